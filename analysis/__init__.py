@@ -1,0 +1,1 @@
+"""Tables, plots and reports, all read from a run's store."""

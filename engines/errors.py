@@ -1,0 +1,26 @@
+"""The error for a mistake in what a user gave us."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A mistake in a config, file, position or argument. The message names it and says what is allowed."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a misspelt `name`, with the nearest known one."""
+    names = list(known)
+    nearest = get_close_matches(name.lower(), names, n=1)
+    hint = f"; did you mean {nearest[0]!r}?" if nearest else "."
+    return InputError(f"unknown {kind} {shorten(name)!r}{hint} Allowed: {', '.join(names) or 'none'}")
+
+
+def shorten(text: str, limit: int = 160) -> str:
+    """`text`, cut so that a message that quotes it stays readable."""
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def check_range(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise InputError(f"{name} is {value}, but must be from {low:,} to {high:,}")

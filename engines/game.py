@@ -1,0 +1,90 @@
+"""A game as the rest of plytune sees it: its terms, its notation and its usual match settings."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Generic, NamedTuple
+
+from plytune.engines.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.interface import MAX_MOVES, P, legal_moves
+from plytune.engines.searcher import MAX_WEIGHT, SCALE
+
+Weights = Mapping[str, float]
+
+
+class Term(NamedTuple):
+    """One feature of an evaluation, with the start, range and step of its weight."""
+
+    name: str
+    start: int
+    min: int
+    max: int
+    step: int
+    meaning: str
+
+
+NOISE = Term("noise", 4, 0, 40, 2, "a number from -1 to 1, fixed by the board and the player's seed")
+
+
+class MatchDefaults(NamedTuple):
+    depth: int
+    max_plies: int
+    opening_plies: int
+    opening_margin: int  # an opening is level if the referee's view of it is within this
+    referee_weights: Weights
+    referee_margin: int
+    tiebreak_weights: Weights
+    tiebreak_margin: int
+
+
+@dataclass(frozen=True)
+class Game(ABC, Generic[P]):
+    """The fields of a subclass are the game's options. Its kernels implement the rules in `interface`."""
+
+    name: ClassVar[str]
+    sides: ClassVar[tuple[str, str]]
+    terms: ClassVar[tuple[Term, ...]]  # in the order that `evaluate` reads them, and NOISE last
+    defaults: ClassVar[MatchDefaults]
+    solvable: ClassVar[bool] = False  # no position can repeat, so a search can reach the end of every line
+
+    @abstractmethod
+    def start(self) -> P: ...
+
+    @abstractmethod
+    def parse_position(self, text: str) -> P:
+        """Raise InputError for any text that is malformed or impossible: compiled code checks nothing."""
+
+    @abstractmethod
+    def position_text(self, position: P) -> str: ...
+
+    @abstractmethod
+    def move_text(self, position: P, move: int) -> str: ...
+
+    @abstractmethod
+    def diagram(self, position: P) -> str: ...
+
+    def moves(self, position: P) -> list[int]:
+        moves = [0] * MAX_MOVES
+        return moves[: legal_moves(position, moves, 0)]
+
+    def parse_move(self, position: P, text: str) -> int:
+        legal = {self.move_text(position, move): move for move in self.moves(position)}
+        for spelling, move in legal.items():
+            if spelling.lower() == text.strip().lower():
+                return move
+        raise InputError(
+            f"{shorten(text)!r} is not a legal move in {self.position_text(position)}. "
+            f"Legal: {', '.join(legal) or 'none, the game is over'}"
+        )
+
+    def start_weights(self) -> dict[str, float]:
+        return {term.name: term.start for term in self.terms}
+
+    def scaled(self, weights: Weights) -> list[int]:
+        """The weights as the search takes them. One that is left out counts as 0."""
+        names = [term.name for term in self.terms]
+        for name, weight in weights.items():
+            if name not in names:
+                raise unknown_name(f"{self.name} weight", name, names)
+            check_range(f"weight {name!r}", weight, -MAX_WEIGHT, MAX_WEIGHT)
+        return [round(weights.get(name, 0) * SCALE) for name in names]

@@ -1,0 +1,141 @@
+"""Playing whole games, a batch at a time, without leaving compiled code."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from plytune.engines.interface import P, Position, final_margin, is_drawn, legal_moves, play
+from plytune.engines.kernels import combine, kernel
+from plytune.engines.openings import make_opening
+from plytune.engines.root import choose_move
+from plytune.engines.search import negamax, static_value
+from plytune.engines.searcher import INFINITY, Searcher, new_game, position_key, remember, times_met
+
+ENDINGS = ("finished", "repetition", "draw_rule", "cap")
+FINISHED, REPETITION, DRAW_RULE, CAP = range(len(ENDINGS))
+UNFINISHED = -1
+MAX_MOVE_BYTES = 9
+
+
+class Seat(NamedTuple):
+    searcher: Searcher
+    table: list[int]
+
+
+class Officials(NamedTuple):
+    scout: Seat  # finds level openings, and keeps the game's moves
+    referee: Searcher
+    tiebreak: Searcher
+    max_plies: int
+    opening_plies: int
+    opening_margin: int
+
+
+class GameRow(Protocol):
+    """A game to be played, with room for its outcome. Results and views are for `player`."""
+
+    player: int  # a row of the weights
+    opponent: int
+    swapped: int  # 1 if the opponent has the side that starts the game
+    opening: int  # a seed
+    seed: int
+
+    opening_key: int
+    ending: int
+    result: int  # 1, 0 or -1 by the rules alone
+    view: int  # the referee's, in thousandths
+    tiebreak: int
+    opening_plies: int
+    plies: int  # the opening's included
+    log_end: int
+
+
+@kernel
+def ending_of(searcher: Searcher, position: Position) -> int:
+    """How the game has ended, if it has. `searcher` remembers the earlier positions."""
+    if legal_moves(position, searcher.moves, 0) == 0:
+        return FINISHED
+    if is_drawn(position):
+        return DRAW_RULE
+    if times_met(searcher, position, position_key(position), 0) >= 2:
+        return REPETITION
+    return UNFINISHED
+
+
+@kernel
+def play_game(start: P, first: Seat, second: Seat, line: list[int], opening: int, cap: int) -> tuple[P, int, int]:
+    """Play on from the `opening` moves in `line`, adding to them. Returns the last position, the plies and the ending."""
+    position, plies = start, 0
+    while True:
+        ending = ending_of(first.searcher, position)
+        if ending != UNFINISHED or plies == cap:
+            return position, plies, CAP if ending == UNFINISHED else ending
+        if plies >= opening:
+            if legal_moves(position, first.searcher.moves, 0) == 1:
+                line[plies] = first.searcher.moves[0]
+            else:
+                mover = second if position.turn else first
+                line[plies] = choose_move(mover.searcher, mover.table, position)
+        remember(first.searcher, position)
+        remember(second.searcher, position)
+        position = play(position, line[plies])
+        plies += 1
+
+
+@kernel
+def write_moves(line: list[int], plies: int, log: list[int], end: int) -> int:
+    """Append moves to a byte log, seven bits to a byte, lowest first. The top bit says that more follow."""
+    for ply in range(plies):
+        move = line[ply]
+        while move >= 0x80:
+            log[end] = move & 0x7F | 0x80
+            move >>= 7
+            end += 1
+        log[end] = move
+        end += 1
+    return end
+
+
+def read_moves(log: bytes) -> list[int]:
+    moves, move, shift = [], 0, 0
+    for byte in log:
+        move |= (byte & 0x7F) << shift
+        shift += 7
+        if byte < 0x80:
+            moves.append(move)
+            move = shift = 0
+    return moves
+
+
+@kernel
+def play_games(
+    start: Position,
+    player: Seat,
+    opponent: Seat,
+    officials: Officials,
+    weights: Sequence[list[int]],
+    games: Sequence[GameRow],
+    log: list[int],
+) -> None:
+    """Fill in each game's outcome. A cap no longer than the opening gives just the openings, at little cost."""
+    scout, no_table = officials.scout
+    opened, opening_plies, log_end = start, 0, 0
+    for index in range(len(games)):
+        game = games[index]
+        if index == 0 or game.opening != games[index - 1].opening:
+            opened, opening_plies = make_opening(
+                scout, no_table, start, officials.opening_plies, officials.opening_margin, game.opening
+            )
+        new_game(player.searcher, player.table, weights[game.player], combine(game.seed, 0))
+        new_game(opponent.searcher, opponent.table, weights[game.opponent], combine(game.seed, 1))
+        first, second = (opponent, player) if game.swapped else (player, opponent)
+        last, plies, ending = play_game(start, first, second, scout.line, opening_plies, officials.max_plies)
+
+        starter = -1 if game.swapped else 1  # turns a value for the side that starts into one for the player
+        mover = -starter if last.turn else starter
+        margin = final_margin(last) if ending == FINISHED else 0
+        game.result = mover * ((margin > 0) - (margin < 0))
+        game.view = mover * negamax(officials.referee, no_table, last, 0, 0, 0, -INFINITY, INFINITY)
+        game.tiebreak = starter * static_value(officials.tiebreak, last)
+        game.opening_key, game.opening_plies = position_key(opened), opening_plies
+        game.ending, game.plies = ending, plies
+        game.log_end = log_end = write_moves(scout.line, plies, log, log_end)

@@ -1,0 +1,94 @@
+"""Kalah behind the game interface, with its notation: the counts in sowing order, then the player to move."""
+
+import re
+from dataclasses import dataclass
+
+from plytune.engines.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.game import Game, MatchDefaults
+from plytune.engines.kalah.evaluation import TERMS
+from plytune.engines.kalah.rules import MAX_PITS, MAX_SEEDS, Pits, first_places, seeds_in, swept
+
+VARIANTS = ("standard", "empty_capture")
+
+
+@dataclass(frozen=True)
+class Kalah(Game[Pits]):
+    pits: int = 6
+    seeds: int = 4
+    variant: str = "standard"
+
+    name = "kalah"
+    sides = ("Player 1", "Player 2")
+    terms = TERMS
+    solvable = True
+    defaults = MatchDefaults(
+        depth=4,
+        max_plies=250,
+        opening_plies=7,
+        opening_margin=200,
+        referee_weights={"store": 100},
+        referee_margin=100,
+        tiebreak_weights={"pit_3": 100, "pit_4": 100},
+        tiebreak_margin=100,
+    )
+
+    def __post_init__(self) -> None:
+        for option in ("pits", "seeds"):
+            if type(value := getattr(self, option)) is not int:
+                raise InputError(f"game.{option} is {value!r}, but must be a whole number")
+        check_range("game.pits", self.pits, 1, MAX_PITS)
+        check_range("game.seeds", self.seeds, 1, MAX_SEEDS // (2 * self.pits))
+        if self.variant not in VARIANTS:
+            raise unknown_name("game.variant", str(self.variant), VARIANTS)
+
+    def start(self) -> Pits:
+        return self._position(([self.seeds] * self.pits + [0]) * 2, turn=0)
+
+    def parse_position(self, text: str) -> Pits:
+        words = text.replace(",", " ").split()
+        places = 2 * self.pits + 2
+        if len(words) != places + 1:
+            problem = (
+                f"expected {places + 1} numbers for {self.pits} pits a side (game.pits), not {len(words)}: "
+                f"each row and its store, then the player to move, as in {self.position_text(self.start())!r}"
+            )
+        elif bad := [word for word in words if not re.fullmatch("[0-9]{1,4}", word)]:
+            problem = f"{shorten(bad[0], 20)!r} is not a count of seeds"
+        elif words[-1] not in ("1", "2"):
+            problem = f"the player to move is {words[-1]}, but must be 1 or 2"
+        elif not 1 <= (total := sum(map(int, words[:-1]))) <= MAX_SEEDS:
+            problem = f"it has {total} seeds, but must have from 1 to {MAX_SEEDS}"
+        else:
+            return self._position([int(word) for word in words[:-1]], turn=int(words[-1]) - 1)
+        raise InputError(f"Kalah position {shorten(text)!r}: {problem}")
+
+    def position_text(self, position: Pits) -> str:
+        return " ".join(map(str, [*self.counts(position), position.turn + 1]))
+
+    def move_text(self, position: Pits, move: int) -> str:
+        return str(move + position.turn * (self.pits + 1))
+
+    def diagram(self, position: Pits) -> str:
+        """Player 1's row at the bottom, sown left to right. The pits' numbers stand outside the rows."""
+        counts = self.counts(position)
+        bottom, top = range(self.pits), range(2 * self.pits, self.pits, -1)
+
+        def numbers(places: range) -> str:
+            return " " * 6 + "".join(f"{place:4} " for place in places).rstrip()
+
+        def row(places: range) -> str:
+            return " " * 6 + "".join(f"({counts[place]:3})" for place in places)
+
+        stores = f"[{counts[-1]:3}] {' ' * 5 * self.pits} [{counts[self.pits]:3}]"
+        return "\n".join([numbers(top), row(top) + "  Player 2", stores, row(bottom) + "  Player 1", numbers(bottom)])
+
+    def counts(self, position: Pits) -> list[int]:
+        """The seeds in sowing order: player 1's pits and store, then player 2's."""
+        sides = (position.other, position.own) if position.turn else (position.own, position.other)
+        return [seeds_in(side, place) for side in sides for place in range(self.pits + 1)]
+
+    def _position(self, counts: list[int], turn: int) -> Pits:
+        sides = [int.from_bytes(bytes(side), "little") for side in (counts[: self.pits + 1], counts[self.pits + 1 :])]
+        if not all(first_places(side, self.pits) for side in sides):
+            sides = [swept(side, self.pits) for side in sides]
+        return Pits(sides[turn], sides[1 - turn], turn, self.pits, int(self.variant == "empty_capture"))

@@ -1,0 +1,22 @@
+"""Counting move sequences, to check a game's rules against known totals."""
+
+from plytune.engines.interface import Position, legal_moves, play
+from plytune.engines.kernels import kernel, recursive_kernel
+
+
+@recursive_kernel
+def count_lines(position: Position, depth: int, moves: list[int], first: int) -> int:
+    end = legal_moves(position, moves, first)
+    if depth == 1:
+        return end - first
+    total = 0
+    for index in range(first, end):
+        child = play(position, moves[index])
+        total += legal_moves(child, moves, end) - end if depth == 2 else count_lines(child, depth - 1, moves, end)
+    return total
+
+
+@kernel
+def count_sequences(position: Position, depth: int, moves: list[int]) -> int:
+    """How many sequences of exactly `depth` legal moves there are. Rules that draw the game are ignored."""
+    return count_lines(position, depth, moves, 0) if depth else 1

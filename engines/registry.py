@@ -1,0 +1,29 @@
+"""The games that ship with plytune. Each is imported only when it is asked for."""
+
+from dataclasses import fields
+from pkgutil import resolve_name
+from typing import Any
+
+from plytune.engines.errors import unknown_name
+from plytune.engines.game import Game
+
+GAMES = {
+    "checkers": "plytune.engines.checkers.game:Checkers",
+    "kalah": "plytune.engines.kalah.game:Kalah",
+}
+
+
+def game_class(name: str) -> type[Game[Any]]:
+    if name.lower() not in GAMES:
+        raise unknown_name("game", name, GAMES)
+    found: type[Game[Any]] = resolve_name(GAMES[name.lower()])
+    return found
+
+
+def make_game(name: str, **options: object) -> Game[Any]:
+    game = game_class(name)
+    known = [field.name for field in fields(game)]
+    for option in options:
+        if option not in known:
+            raise unknown_name(f"{game.name} option", option, known)
+    return game(**options)

@@ -1,0 +1,1 @@
+"""Config, matches and referee, optimizers, statistics, workers, the run store and export."""
