@@ -1,0 +1,1 @@
+"""Tri-D chess, by Jens Meder's tournament rules."""

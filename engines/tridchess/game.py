@@ -1,0 +1,47 @@
+"""Tri-D chess behind the game interface."""
+
+from dataclasses import dataclass
+
+from plytune.engines.game import Game, MatchDefaults
+from plytune.engines.tridchess.board import Board
+from plytune.engines.tridchess.diagram import board_diagram
+from plytune.engines.tridchess.evaluation import TERMS
+from plytune.engines.tridchess.moves import tridchess_moves  # noqa: F401  (importing it registers the rules)
+from plytune.engines.tridchess.notation import move_text, parse_position, position_text
+from plytune.engines.tridchess.validation import SIDES
+
+START = parse_position(
+    "W:4/4/UUUU/NBBN,N:4/4/4/4,B:nbbn/uuuu/4/4,QL1w:UU/RQ,QL6b:rq/uu,KL1w:UU/KR,KL6b:kr/uu w KQkq - 0 1"
+)
+
+
+@dataclass(frozen=True)
+class TriDChess(Game[Board]):
+    name = "tridchess"
+    sides = SIDES
+    terms = TERMS
+    defaults = MatchDefaults(
+        depth=3,
+        max_plies=300,
+        opening_plies=6,
+        opening_margin=50,
+        referee_weights={"pawn": 100, "rook": 500, "knight": 300, "bishop": 300, "queen": 900},
+        referee_margin=150,
+        tiebreak_weights={"middle_material": 100},
+        tiebreak_margin=150,
+    )
+
+    def start(self) -> Board:
+        return START
+
+    def parse_position(self, text: str) -> Board:
+        return parse_position(text)
+
+    def position_text(self, position: Board) -> str:
+        return position_text(position)
+
+    def move_text(self, position: Board, move: int) -> str:
+        return move_text(move)
+
+    def diagram(self, position: Board) -> str:
+        return board_diagram(position)

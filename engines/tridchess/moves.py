@@ -1,0 +1,249 @@
+"""Which moves are legal, and which of them the search should try first."""
+
+from plytune.engines.interface import legal_moves, play, tactical_moves, urgency
+from plytune.engines.kernels import highest_bit, implements, kernel, lookup, lowest_bit
+from plytune.engines.tridchess.board import (
+    BISHOP,
+    EMPTY,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    UNMOVED_PAWN,
+    Army,
+    Board,
+    all_pieces,
+    army_of,
+    attackers,
+    controlled_boards,
+    existing_squares,
+    in_check,
+    kind_on,
+    last_rank,
+    pieces,
+    promotion_cells,
+    reach,
+    side_pieces,
+    worth,
+)
+from plytune.engines.tridchess.geometry import (
+    ALL_CELLS,
+    BOARD_SHAPE,
+    NO_SQUARE,
+    WINGS,
+    Squares,
+    ahead,
+    beside,
+    bishop_reach,
+    cell_of,
+    cells_of,
+    king_reach,
+    only,
+    pawn_reach,
+    pins_ahead,
+    rook_reach,
+    within,
+    without,
+)
+from plytune.engines.tridchess.rules import (
+    BOARD_MOVE,
+    CASTLING,
+    CASTLINGS,
+    EN_PASSANT,
+    ORDINARY,
+    castling_rook,
+    pack_move,
+    uncovered_pawn,
+    unpack_move,
+)
+
+castling_move = lookup(pack_move(king, target, EMPTY, CASTLING) for king, _, target in CASTLINGS)
+
+
+@kernel
+def take_square(squares: Squares) -> tuple[int, Squares]:
+    """The first of the squares, and the rest."""
+    main, wings = squares
+    square = lowest_bit(main) if main else WINGS + lowest_bit(wings)
+    return square, Squares(main & main - 1, wings if main else wings & wings - 1)
+
+
+@kernel
+def any_square(squares: Squares) -> bool:
+    return squares.main | squares.wings != 0
+
+
+@kernel
+def add_moves(origin: int, targets: Squares, manner: int, moves: list[int], end: int) -> int:
+    while any_square(targets):
+        target, targets = take_square(targets)
+        moves[end] = pack_move(origin, target, EMPTY, manner)
+        end += 1
+    return end
+
+
+@kernel
+def add_promotions(origin: int, target: int, manner: int, moves: list[int], end: int) -> int:
+    for kind in range(BISHOP, KNIGHT + 1):
+        moves[end] = pack_move(origin, target, kind, manner)
+        end += 1
+    return end
+
+
+@kernel
+def keep_safe(board: Board, moves: list[int], first: int, end: int) -> int:
+    """Drop the moves from `first` on that leave the king in check. It is slow, so only doubtful moves come here."""
+    kept = first
+    for index in range(first, end):
+        if not in_check(play(board, moves[index]), board.turn):
+            moves[kept] = moves[index]
+            kept += 1
+    return kept
+
+
+@kernel
+def shielding_cells(enemy: Army, king: int, occupied: int) -> int:
+    """The cells that may hold a pinned piece: the nearest on a line from the king, if a slider lies behind one."""
+    straight, diagonal = rook_reach(king, occupied), bishop_reach(king, occupied)
+    if not rook_reach(king, occupied & ~straight) & (enemy.rooks | enemy.queens):
+        straight = 0
+    if not bishop_reach(king, occupied & ~diagonal) & (enemy.bishops | enemy.queens):
+        diagonal = 0
+    return straight | diagonal
+
+
+@kernel
+def add_pawn_moves(board: Board, origin: int, occupied: int, step_cells: int, moves: list[int], end: int) -> int:
+    """Captures, and those steps that end in `step_cells`."""
+    side, cell = board.turn, 1 << cell_of(origin)
+    forward = ahead(cell, side)
+    if kind_on(board, origin) == UNMOVED_PAWN:
+        forward |= ahead(forward & ~occupied, side)
+    steps = within(without(existing_squares(board), all_pieces(board)), forward & step_cells)
+    captures = within(side_pieces(board, 1 - side), pawn_reach(cell, side))
+    targets = Squares(steps.main | captures.main, steps.wings | captures.wings)
+    promoting = within(targets, promotion_cells(board, side))
+    end = add_moves(origin, without(targets, promoting), ORDINARY, moves, end)
+    while any_square(promoting):
+        target, promoting = take_square(promoting)
+        end = add_promotions(origin, target, ORDINARY, moves, end)
+    return end
+
+
+@kernel
+def add_en_passant(board: Board, moves: list[int], end: int) -> int:
+    victim = 1 << cell_of(board.double_stepped)
+    pawns = within(pieces(board, board.turn, PAWN), beside(victim))
+    while any_square(pawns):
+        origin, pawns = take_square(pawns)
+        end = add_moves(origin, within(existing_squares(board), ahead(victim, board.turn)), EN_PASSANT, moves, end)
+    return end
+
+
+@kernel
+def add_piece_moves(board: Board, landing: Squares, step_cells: int, moves: list[int], end: int) -> int:
+    """The legal moves onto `landing`, castling aside. Pawns make any capture, and steps that end in `step_cells`."""
+    side, enemy, occupied = board.turn, army_of(board, 1 - board.turn), cells_of(all_pieces(board))
+    king_square = take_square(pieces(board, side, KING))[0]
+    king, pawns = cell_of(king_square), pieces(board, side, PAWN)
+    doubtful = -1 if attackers(enemy, 1 - side, king, occupied) else shielding_cells(enemy, king, occupied)
+
+    # Most pawns have nothing to do when only captures are wanted.
+    active = ahead(step_cells, 1 - side) | pawn_reach(cells_of(side_pieces(board, 1 - side)), 1 - side)
+    movers = without(without(side_pieces(board, side), only(king_square)), within(pawns, ~active))
+    while any_square(movers):
+        origin, movers = take_square(movers)
+        first, kind, cell = end, kind_on(board, origin), cell_of(origin)
+        if kind >= PAWN:
+            end = add_pawn_moves(board, origin, occupied, step_cells, moves, end)
+        else:
+            end = add_moves(origin, within(landing, reach(kind, cell, occupied)), ORDINARY, moves, end)
+        if end > first and doubtful >> cell & 1:
+            end = keep_safe(board, moves, first, end)
+
+    if board.double_stepped != NO_SQUARE:
+        end = keep_safe(board, moves, end, add_en_passant(board, moves, end))
+
+    vacated = cells_of(without(all_pieces(board), only(king_square)))
+    steps = king_reach(king) & cells_of(landing)
+    while steps:
+        cell = highest_bit(steps)
+        steps ^= 1 << cell
+        if not attackers(enemy, 1 - side, cell, vacated):
+            end = add_moves(king_square, within(landing, 1 << cell), ORDINARY, moves, end)
+    return end
+
+
+@kernel
+def add_castling(board: Board, moves: list[int], end: int) -> int:
+    for right in range(2 * board.turn, 2 * board.turn + 2):
+        target = unpack_move(castling_move(right))[1]
+        if board.castling >> right & 1 and (target == castling_rook(target) or kind_on(board, target) == EMPTY):
+            moves[end] = castling_move(right)
+            end += 1
+    return end
+
+
+@kernel
+def add_board_moves(board: Board, checked: bool, moves: list[int], end: int) -> int:
+    side, corners = board.turn, controlled_boards(board, board.turn)
+    while corners:
+        first, corner = end, lowest_bit(corners)
+        corners &= corners - 1
+        passenger = all_pieces(board).wings & BOARD_SHAPE << corner
+        pins = pins_ahead(2 * corner + side) | (0 if passenger else pins_ahead(2 * corner + 1 - side))
+        pins &= ~(board.white_boards | board.black_boards)
+        pawn_seat = (passenger & pieces(board, side, PAWN).wings) >> corner
+        while pins:
+            pin = lowest_bit(pins)
+            pins &= pins - 1
+            if pawn_seat << pin & last_rank(side):
+                end = add_promotions(WINGS + corner, WINGS + pin, BOARD_MOVE, moves, end)
+            else:
+                moves[end] = pack_move(WINGS + corner, WINGS + pin, EMPTY, BOARD_MOVE)
+                end += 1
+        if checked or passenger or uncovered_pawn(board, corner)[0] != NO_SQUARE:
+            end = keep_safe(board, moves, first, end)
+    return end
+
+
+@implements(legal_moves, Board)
+def tridchess_moves(board: Board, moves: list[int], end: int) -> int:
+    checked = in_check(board, board.turn)
+    landing = without(existing_squares(board), side_pieces(board, board.turn))
+    end = add_piece_moves(board, landing, ALL_CELLS, moves, end)
+    if board.castling and board.move_number > 1 and not checked:
+        end = keep_safe(board, moves, end, add_castling(board, moves, end))
+    return add_board_moves(board, checked, moves, end)
+
+
+@kernel
+def is_promising(board: Board, move: int) -> bool:
+    """Whether a capture or promotion may gain: it makes a queen, or gives no more than it takes, or is unanswered."""
+    origin, target, promotion, manner = unpack_move(move)
+    if promotion != EMPTY or manner == EN_PASSANT:
+        return promotion == QUEEN or manner == EN_PASSANT
+    if worth(kind_on(board, target)) >= worth(kind_on(board, origin)):
+        return True
+    enemy, vacated = 1 - board.turn, cells_of(without(all_pieces(board), only(origin)))
+    return not attackers(army_of(board, enemy), enemy, cell_of(target), vacated)
+
+
+@implements(tactical_moves, Board)
+def tridchess_tactical_moves(board: Board, moves: list[int], end: int) -> int:
+    enemies, last_cells = side_pieces(board, 1 - board.turn), promotion_cells(board, board.turn)
+    for index in range(end, add_piece_moves(board, enemies, last_cells, moves, end)):
+        if is_promising(board, moves[index]):
+            moves[end] = moves[index]
+            end += 1
+    return end
+
+
+@implements(urgency, Board)
+def tridchess_urgency(board: Board, move: int) -> int:
+    """The greatest gain first, and for equal gains the least valuable piece."""
+    origin, target, promotion, manner = unpack_move(move)
+    victim = kind_on(board, target) if manner == ORDINARY else PAWN if manner == EN_PASSANT else EMPTY
+    if victim == EMPTY and promotion != QUEEN:
+        return 0
+    return 10 * (worth(victim) + worth(promotion)) - worth(kind_on(board, origin))
