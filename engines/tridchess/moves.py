@@ -241,9 +241,9 @@ def tridchess_tactical_moves(board: Board, moves: list[int], end: int) -> int:
 
 @implements(urgency, Board)
 def tridchess_urgency(board: Board, move: int) -> int:
-    """The greatest gain first, and for equal gains the least valuable piece."""
+    """The greatest gain first, and for equal gains the least valuable piece. A losing capture counts as quiet."""
     origin, target, promotion, manner = unpack_move(move)
     victim = kind_on(board, target) if manner == ORDINARY else PAWN if manner == EN_PASSANT else EMPTY
-    if victim == EMPTY and promotion != QUEEN:
+    if (victim == EMPTY and promotion != QUEEN) or not is_promising(board, move):
         return 0
     return 10 * (worth(victim) + worth(promotion)) - worth(kind_on(board, origin))
