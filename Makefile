@@ -1,0 +1,62 @@
+# Every target sets up what it needs. `make help` lists them.
+PYTHON ?= python3
+VENV ?= .venv
+CONFIG ?= checkers
+
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+DEV_READY := $(VENV)/.dev-ready
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+VIEW := build/view
+
+.DEFAULT_GOAL := help
+.PHONY: help tune resume rerun plots export test test-slow lint clean needs-run
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+
+tune: $(READY) ## Evolve weights and test them. CONFIG=kalah or a file; ARGS="--seed 2"
+	@$(BIN)/plytune tune "$(CONFIG)" $(ARGS)
+
+resume: needs-run $(READY) ## Finish the stopped run RUN=runs/...
+	@$(BIN)/plytune resume "$(RUN)" $(ARGS)
+
+rerun: needs-run $(READY) ## Play RUN again, and check that every game is the same
+	@$(BIN)/plytune rerun "$(RUN)" $(ARGS)
+
+plots: needs-run $(READY) ## Rebuild the tables, plots and report of RUN
+	@$(BIN)/plytune report "$(RUN)"
+
+export: needs-run $(READY) ## Ship RUN's weights as the player `tuned` if they beat it. FORCE=1 ships them anyway
+	@$(BIN)/plytune ship "$(RUN)" $(if $(filter-out 0,$(FORCE)),--force) $(ARGS)
+
+test: $(DEV_READY) ## Run the tests
+	$(BIN)/pytest $(ARGS)
+
+test-slow: $(DEV_READY) ## Run the deep checks that `make test` leaves out
+	$(BIN)/pytest -m slow $(ARGS)
+
+# mypy cannot follow setuptools' package-dir, so it gets a folder of links in the installed shape.
+lint: $(DEV_READY) ## Run ruff on all code and strict mypy on the source
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@rm -rf $(VIEW)/plytune && mkdir -p $(VIEW)/plytune
+	@ln -s "$(CURDIR)"/app/* $(foreach part,engines tuner analysis configs,"$(CURDIR)/$(part)") $(VIEW)/plytune/
+	cd $(VIEW) && "$(abspath $(BIN))/mypy" --config-file "$(CURDIR)/pyproject.toml" -p plytune
+
+clean: ## Remove the environment and build files. Runs stay
+	rm -rf $(VENV) build dist *.egg-info
+
+needs-run:
+	@test -n "$(RUN)" || { echo "Name a run folder, as in: make $(MAKECMDGOALS) RUN=runs/checkers-..." >&2; exit 2; }
+
+$(READY): pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "plytune needs Python 3.11 or later: set PYTHON=...")'
+	@echo "Setting up the environment in $(VENV)" >&2
+	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	@$(PIP) -r requirements.txt -e .
+	@touch $@
+
+$(DEV_READY): $(READY) requirements-dev.txt
+	@$(PIP) -r requirements.txt -r requirements-dev.txt
+	@touch $@

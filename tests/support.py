@@ -1,0 +1,44 @@
+"""Helpers that tests share."""
+
+import csv
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from plytune.engines.interface import is_drawn, play
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+PLYTUNE = [sys.executable, "-m", "plytune"]
+
+
+def shared_file(name):
+    path = SHARED / name
+    if not path.exists():
+        pytest.skip(f"the outside data file ../shared/{name} is absent")
+    return path
+
+
+def shared_rows(name):
+    lines = [line for line in shared_file(name).read_text().splitlines() if not line.startswith("#")]
+    return list(csv.DictReader(lines, delimiter="\t"))
+
+
+def random_line(game, seed, plies=200):
+    """The positions of a game of random moves, from the start."""
+    chance, line = random.Random(seed), [game.start()]
+    while len(line) <= plies and (moves := game.moves(line[-1])) and not is_drawn(line[-1]):
+        line.append(play(line[-1], chance.choice(moves)))
+    return line
+
+
+def random_weights(game, seed):
+    chance = random.Random(seed)
+    return {term.name: chance.randint(term.min, term.max) or 1 for term in game.terms}
+
+
+def run_plytune(*arguments, **options):
+    return subprocess.run([*PLYTUNE, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
