@@ -1,6 +1,5 @@
 """The compiled engine and perft, behind checks that compiled code does not make."""
 
-from typing import Any
 
 from plytune.engines.compiler import compiled, native, native_buffer
 from plytune.engines.engine import Engine
@@ -17,7 +16,7 @@ COMPILED_CLOCK_INTERVAL = 1024  # nodes; well under a millisecond in every game
 class CompiledEngine(Engine[P]):
     def __init__(self, game: Game[P], weights: Weights, settings: SearchSettings, seed: int = 1) -> None:
         """Compiles or loads the search now, so that no move's time is spent on it."""
-        self._position_type: Any = type(game.start())
+        self._position_type = type(game.start())
         super().__init__(game.scaled(weights), settings, seed)
         self.think(game.start(), depth=0)
 
@@ -34,5 +33,4 @@ class CompiledEngine(Engine[P]):
 
 def perft(position: P, depth: int) -> int:
     check_range("depth", depth, 0, MAX_DEPTH)
-    position_type: Any = type(position)
-    return compiled(count_sequences, position_type)(position, depth, native_buffer((depth + 1) * MAX_MOVES))
+    return compiled(count_sequences, type(position))(position, depth, native_buffer((depth + 1) * MAX_MOVES))

@@ -32,9 +32,13 @@ _taught: set[Function] = set()
 _announced: set[str] = set()
 
 
-@cache
 def compiled(function: F, position_type: type) -> F:
     """`function` as machine code for one game, compiled or loaded from disk when it is first called."""
+    return cast(F, _dispatcher(function, position_type))
+
+
+@cache
+def _dispatcher(function: Function, position_type: type) -> Any:
     _teach_new_kernels()
     dispatcher = numba.njit(function, nogil=True, **OPTIONS)
     if folder := _cache_folder(position_type):
@@ -44,7 +48,7 @@ def compiled(function: F, position_type: type) -> F:
         finally:
             numba.config.CACHE_DIR = users_folder
     _announce_compiling(dispatcher, Path(inspect.getfile(position_type)).parent.name)
-    return cast(F, dispatcher)
+    return dispatcher
 
 
 def native(state: T) -> T:

@@ -9,9 +9,11 @@ from plytune.engines.kernels import BITS_63, F, clock_ns, scramble
 from plytune.engines.root import choose_move
 from plytune.engines.search import final_value, static_value
 from plytune.engines.searcher import (
+    DECIDED,
     MAX_PLY,
     NEVER,
     SCALE,
+    WIN,
     Searcher,
     SearchSettings,
     new_game,
@@ -36,6 +38,18 @@ class Thought:
     alpha_cutoffs: int
     beta_cutoffs: int
     seconds: float
+
+    @property
+    def statistics(self) -> str:
+        cutoffs = f"{self.alpha_cutoffs} alpha cut-offs, {self.beta_cutoffs} beta cut-offs"
+        return f"{self.evaluations} positions evaluated, {cutoffs}, {self.seconds * 1000:.0f} ms"
+
+
+def value_text(value: float) -> str:
+    if abs(value) * SCALE < DECIDED:
+        return f"{value + 0:+.10g}"
+    plies = round(WIN / SCALE - abs(value))
+    return f"{'wins' if value > 0 else 'loses'} in {plies} {'ply' if plies == 1 else 'plies'}"
 
 
 class Engine(Generic[P]):

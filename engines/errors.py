@@ -1,4 +1,4 @@
-"""The error for a mistake in what a user gave us."""
+"""The errors that reach users as a message, without a traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """A mistake in a config, file, position or argument. The message names it and says what is allowed."""
+
+
+class Failure(RuntimeError):
+    """Something that is not the user's mistake kept us from finishing. The message says what, and what to do."""
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:

@@ -1,8 +1,10 @@
 """A game as the rest of plytune sees it: its terms, its notation and its usual match settings."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar, Generic, NamedTuple
 
 from plytune.engines.errors import InputError, check_range, shorten, unknown_name
@@ -76,6 +78,9 @@ class Game(ABC, Generic[P]):
             f"{shorten(text)!r} is not a legal move in {self.position_text(position)}. "
             f"Legal: {', '.join(legal) or 'none, the game is over'}"
         )
+
+    def shipped_weights_file(self) -> Path:
+        return Path(inspect.getfile(type(self))).with_name("tuned.json")
 
     def start_weights(self) -> dict[str, float]:
         return {term.name: term.start for term in self.terms}

@@ -46,6 +46,8 @@ class GameRow(Protocol):
     tiebreak: int
     opening_plies: int
     plies: int  # the opening's included
+    nodes: int
+    fingerprint: int  # a hash of the moves
     log_end: int
 
 
@@ -62,23 +64,38 @@ def ending_of(searcher: Searcher, position: Position) -> int:
 
 
 @kernel
-def play_game(start: P, first: Seat, second: Seat, line: list[int], opening: int, cap: int) -> tuple[P, int, int]:
-    """Play on from the `opening` moves in `line`, adding to them. Returns the last position, the plies and the ending."""
-    position, plies = start, 0
+def play_game(start: P, first: Seat, second: Seat, line: list[int], cap: int, game: GameRow) -> P:
+    """Play on from the opening's moves in `line`, adding to them. Returns the last position."""
+    position = start
+    game.plies = game.nodes = game.fingerprint = 0
     while True:
         ending = ending_of(first.searcher, position)
-        if ending != UNFINISHED or plies == cap:
-            return position, plies, CAP if ending == UNFINISHED else ending
-        if plies >= opening:
-            if legal_moves(position, first.searcher.moves, 0) == 1:
-                line[plies] = first.searcher.moves[0]
-            else:
-                mover = second if position.turn else first
-                line[plies] = choose_move(mover.searcher, mover.table, position)
+        if ending != UNFINISHED or game.plies == cap:
+            game.ending = CAP if ending == UNFINISHED else ending
+            return position
+        if game.plies < game.opening_plies:
+            move = line[game.plies]
+        elif legal_moves(position, first.searcher.moves, 0) == 1:
+            move = first.searcher.moves[0]
+        else:
+            mover = second if position.turn else first
+            move = choose_move(mover.searcher, mover.table, position)
+            game.nodes += mover.searcher.nodes
         remember(first.searcher, position)
         remember(second.searcher, position)
-        position = play(position, line[plies])
-        plies += 1
+        position = play(position, move)
+        line[game.plies] = move
+        game.plies += 1
+        game.fingerprint = combine(game.fingerprint, move)
+
+
+@kernel
+def referee_view(referee: Searcher, no_table: list[int], position: Position) -> int:
+    """The referee's value for the player who starts the game, with pending captures played out if it may."""
+    if is_drawn(position):  # a search would only say 0
+        return static_value(referee, position)
+    value = negamax(referee, no_table, position, 0, 0, 0, -INFINITY, INFINITY)
+    return -value if position.turn else value
 
 
 @kernel
@@ -116,7 +133,7 @@ def play_games(
     games: Sequence[GameRow],
     log: list[int],
 ) -> None:
-    """Fill in each game's outcome. A cap no longer than the opening gives just the openings, at little cost."""
+    """Fill in each game's outcome. A cap of 0 gives just the openings' keys."""
     scout, no_table = officials.scout
     opened, opening_plies, log_end = start, 0, 0
     for index in range(len(games)):
@@ -128,14 +145,12 @@ def play_games(
         new_game(player.searcher, player.table, weights[game.player], combine(game.seed, 0))
         new_game(opponent.searcher, opponent.table, weights[game.opponent], combine(game.seed, 1))
         first, second = (opponent, player) if game.swapped else (player, opponent)
-        last, plies, ending = play_game(start, first, second, scout.line, opening_plies, officials.max_plies)
+        game.opening_key, game.opening_plies = position_key(opened), opening_plies
+        last = play_game(start, first, second, scout.line, officials.max_plies, game)
 
         starter = -1 if game.swapped else 1  # turns a value for the side that starts into one for the player
-        mover = -starter if last.turn else starter
-        margin = final_margin(last) if ending == FINISHED else 0
-        game.result = mover * ((margin > 0) - (margin < 0))
-        game.view = mover * negamax(officials.referee, no_table, last, 0, 0, 0, -INFINITY, INFINITY)
+        margin = final_margin(last) if game.ending == FINISHED else 0
+        game.result = (-starter if last.turn else starter) * ((margin > 0) - (margin < 0))
+        game.view = starter * referee_view(officials.referee, no_table, last)
         game.tiebreak = starter * static_value(officials.tiebreak, last)
-        game.opening_key, game.opening_plies = position_key(opened), opening_plies
-        game.ending, game.plies = ending, plies
-        game.log_end = log_end = write_moves(scout.line, plies, log, log_end)
+        game.log_end = log_end = write_moves(scout.line, game.plies, log, log_end)

@@ -1,5 +1,6 @@
 """The games that ship with plytune. Each is imported only when it is asked for."""
 
+from collections.abc import Mapping
 from dataclasses import fields
 from pkgutil import resolve_name
 from typing import Any
@@ -10,6 +11,7 @@ from plytune.engines.game import Game
 GAMES = {
     "checkers": "plytune.engines.checkers.game:Checkers",
     "kalah": "plytune.engines.kalah.game:Kalah",
+    "tridchess": "plytune.engines.tridchess.game:TriDChess",
 }
 
 
@@ -20,8 +22,8 @@ def game_class(name: str) -> type[Game[Any]]:
     return found
 
 
-def make_game(name: str, **options: object) -> Game[Any]:
-    game = game_class(name)
+def make_game(name: str, options: Mapping[str, object] | None = None) -> Game[Any]:
+    game, options = game_class(name), options or {}
     known = [field.name for field in fields(game)]
     for option in options:
         if option not in known:

@@ -1,0 +1,90 @@
+"""All that a worker needs to play games, apart from the weights and the schedule."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from plytune.engines.compiler import compiled, native, native_buffer
+from plytune.engines.game import Game
+from plytune.engines.games import MAX_MOVE_BYTES, Officials, Seat, play_games
+from plytune.engines.openings import SCOUT_DEPTH
+from plytune.engines.searcher import SCALE, SearchSettings, new_game, new_searcher
+from plytune.tuner.config import Config
+from plytune.tuner.schedule import GAME_ROW, Games, Integers
+
+
+@dataclass(frozen=True)
+class Arena:
+    game: Game[Any]
+    player_search: SearchSettings
+    opponent_search: SearchSettings
+    max_plies: int
+    opening_plies: int
+    opening_margin: int
+    referee_weights: tuple[int, ...]
+    referee_quiescence: bool
+    tiebreak_weights: tuple[int, ...]
+
+    @classmethod
+    def for_tuning(cls, config: Config) -> "Arena":
+        return cls(
+            game=config.game,
+            player_search=config.search,
+            opponent_search=config.search,
+            max_plies=config.match.max_plies,
+            opening_plies=config.match.opening_plies,
+            opening_margin=round(config.match.opening_margin * SCALE),
+            referee_weights=tuple(config.game.scaled(config.referee.weights)),
+            referee_quiescence=config.referee.quiescence,
+            tiebreak_weights=tuple(config.game.scaled(config.referee.tiebreak_weights)),
+        )
+
+    @classmethod
+    def for_measuring(cls, config: Config) -> "Arena":
+        return replace(cls.for_tuning(config), opening_plies=config.verdict.opening_plies)
+
+    def play(self, weights: Integers, games: Games) -> list[bytes]:
+        """Fill in the outcomes of `games`, whose players are rows of `weights`. Returns each game's moves."""
+        start = self.game.start()
+        log = np.empty(len(games) * self.max_plies * MAX_MOVE_BYTES, np.uint8)
+        play: Any = compiled(play_games, type(start))
+        play(start, *_seats(self), weights, games, log)
+        ends = [0, *games["log_end"].tolist()]
+        moves = log[: ends[-1]].tobytes()
+        return [moves[begin:end] for begin, end in pairwise(ends)]
+
+    def opening_keys(self, openings: Integers) -> Integers:
+        """A hash of the position that each opening seed gives."""
+        games = np.zeros(len(openings), GAME_ROW)
+        games["opening"] = openings
+        idle = SearchSettings(depth=0, ordering=False)
+        no_play = replace(self, max_plies=0, player_search=idle, opponent_search=idle)
+        no_play.play(np.zeros((1, len(self.game.terms)), np.int64), games)
+        return games["opening_key"]
+
+
+@lru_cache(maxsize=16)
+def load(arena: Arena) -> None:
+    """Compile or load the game now, so that the first games take no longer than the rest."""
+    arena.play(np.zeros((0, 0), np.int64), np.zeros(0, GAME_ROW))
+
+
+@lru_cache(maxsize=4)
+def _seats(arena: Arena) -> tuple[Seat, Seat, Officials]:
+    def seat(settings: SearchSettings, weights: tuple[int, ...] = (0,)) -> Seat:
+        searcher = new_searcher(settings)
+        new_game(searcher, [], list(weights), 0)
+        return Seat(native(searcher), native_buffer(settings.table_size))
+
+    officials = Officials(
+        scout=seat(SearchSettings(depth=SCOUT_DEPTH, killers=False, history=False), arena.referee_weights),
+        referee=seat(SearchSettings(quiescence=arena.referee_quiescence), arena.referee_weights).searcher,
+        tiebreak=seat(SearchSettings(), arena.tiebreak_weights).searcher,
+        max_plies=arena.max_plies,
+        opening_plies=arena.opening_plies,
+        opening_margin=arena.opening_margin,
+    )
+    return seat(arena.player_search), seat(arena.opponent_search), officials

@@ -1,0 +1,195 @@
+"""A run's settings: checked, with every default filled in. docs/config.md describes each key."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from plytune.engines.errors import InputError, check_range, unknown_name
+from plytune.engines.game import Game, Term
+from plytune.engines.registry import GAMES, make_game
+from plytune.engines.searcher import MAX_DEPTH, MAX_GAME_PLIES, SearchSettings
+from plytune.tuner.optimizers import OPTIMIZERS
+from plytune.tuner.optimizers.base import OptimizerSettings
+from plytune.tuner.referee import Amount, Referee
+from plytune.tuner.sections import Section, as_table, parse_section
+from plytune.tuner.space import Space, Weight, tidy
+
+Table = dict[str, Any]
+MAX_GAMES = 10**9
+MAX_PAIRS = 500_000
+MAX_SEED = 2**63 - 1
+OpeningPlies = Annotated[int, Field(ge=0, le=100)]
+
+
+@dataclass(frozen=True)
+class Plan(Section):
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 1
+    games: Annotated[int, Field(ge=1, le=MAX_GAMES)] = 20_000
+    earlier_games: tuple[int, ...] = ()  # the budgets that the run had before it was extended
+
+    @property
+    def budgets(self) -> tuple[int, ...]:
+        return (*self.earlier_games, self.games)
+
+
+@dataclass(frozen=True)
+class MatchSettings(Section):
+    max_plies: Annotated[int, Field(ge=1, le=MAX_GAME_PLIES)]
+    opening_plies: OpeningPlies
+    opening_margin: Amount
+
+
+@dataclass(frozen=True)
+class VerdictSettings(Section):
+    opening_plies: OpeningPlies
+    pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 2000
+    checkpoints: Annotated[int, Field(ge=0, le=1000)] = 8
+    checkpoint_pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 200
+
+
+@dataclass(frozen=True)
+class Config:
+    plan: Plan
+    game: Game[Any]
+    search: SearchSettings
+    match: MatchSettings
+    referee: Referee
+    optimizer: OptimizerSettings
+    verdict: VerdictSettings
+    weights: dict[str, Weight]
+
+    def __post_init__(self) -> None:
+        check_range("search.depth", self.search.depth, 1, MAX_DEPTH)
+        if self.search.time_ms:
+            raise InputError("search.time_ms would make games impossible to repeat. Use search.depth or search.nodes.")
+        if (opening := max(self.match.opening_plies, self.verdict.opening_plies)) >= self.match.max_plies:
+            raise InputError(
+                f"match.max_plies is {self.match.max_plies}, but must be more than the opening's {opening} plies "
+                "(match.opening_plies and verdict.opening_plies)"
+            )
+        for key in ("weights", "tiebreak_weights"):
+            try:
+                self.game.scaled(getattr(self.referee, key))
+            except InputError as error:
+                raise InputError(f"referee.{key}: {error}") from None
+
+    def check_tunable(self) -> None:
+        """The checks that matter for tuning only, and not for a match or an analysis."""
+        budgets, needed = self.plan.budgets, self.optimizer.generation_games
+        if not self.space.names:
+            raise InputError("every weight is frozen, so there is nothing to tune")
+        if budgets[0] < needed:
+            raise InputError(
+                f"games is {budgets[0]:,}, but one generation takes {needed:,}. "
+                "Raise games, or lower optimizer.population."
+            )
+        for earlier, later in pairwise(budgets):
+            if later < (least := (earlier // needed + 1) * needed):
+                raise InputError(
+                    f"games is {later:,}, but to extend a run of {earlier:,} games it must be at least {least:,}: "
+                    f"it is the new total, and one generation takes {needed:,}"
+                )
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.weights)
+
+    @property
+    def start_weights(self) -> dict[str, float]:
+        return self.space.named(self.space.start)
+
+    def extended(self, games: int) -> "Config":
+        check_range("games", games, 1, MAX_GAMES)
+        return replace(self, plan=replace(self.plan, games=games, earlier_games=self.plan.budgets))
+
+    def table(self) -> Table:
+        """Every setting, such that `parse_config` gives an equal config."""
+        table = asdict(self)
+        table["game"] = {"name": self.game.name} | table["game"]
+        del table["search"]["time_ms"]
+        return dict(_tidied(table.pop("plan") | table))
+
+
+def _tidied(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _tidied(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return list(value)
+    return tidy(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
+    result = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        result[key] = merged(base[key], value) if both_tables else value
+    return result
+
+
+def parse_config(table: Mapping[str, Any]) -> Config:
+    plan_keys = [field.name for field in fields(Plan)]
+    sections = [field.name for field in fields(Config) if field.name != "plan"]
+    for key in table:
+        if key not in plan_keys + sections:
+            raise unknown_name("key", key, plan_keys + sections)
+    game = _parse_game(table.get("game", {}))
+    full = merged(_defaults(game, as_table("search", table.get("search", {}))), table)
+    optimizer = str(as_table("optimizer", full["optimizer"])["name"])
+    if optimizer not in OPTIMIZERS:
+        raise unknown_name("optimizer.name", optimizer, OPTIMIZERS)
+    return Config(
+        plan=parse_section(Plan, "", {key: full[key] for key in plan_keys if key in full}),
+        game=game,
+        search=parse_section(SearchSettings, "search", full["search"]),
+        match=parse_section(MatchSettings, "match", full["match"]),
+        referee=parse_section(Referee, "referee", full["referee"]),
+        optimizer=parse_section(OPTIMIZERS[optimizer], "optimizer", full["optimizer"]),
+        verdict=parse_section(VerdictSettings, "verdict", full["verdict"]),
+        weights=_parse_weights(game, as_table("weights", full.get("weights", {}))),
+    )
+
+
+def _parse_game(value: object) -> Game[Any]:
+    options = as_table("game", value)
+    if "name" not in options:
+        raise InputError(f'the game is not named. Add [game] with name = "...", one of {", ".join(GAMES)}')
+    return make_game(str(options.pop("name")), options)
+
+
+def _defaults(game: Game[Any], search: Table) -> Table:
+    usual = game.defaults
+    return {
+        "search": {"depth": MAX_DEPTH if search.get("nodes") else usual.depth},
+        "match": {key: getattr(usual, key) for key in ("max_plies", "opening_plies", "opening_margin")},
+        "referee": {
+            "weights": usual.referee_weights,
+            "margin": usual.referee_margin,
+            "tiebreak_weights": usual.tiebreak_weights,
+            "tiebreak_margin": usual.tiebreak_margin,
+        },
+        "optimizer": {"name": "ga"},
+        "verdict": {"opening_plies": usual.opening_plies},
+    }
+
+
+def _parse_weights(game: Game[Any], table: Table) -> dict[str, Weight]:
+    names = [term.name for term in game.terms]
+    for name in table:
+        if name not in names:
+            raise unknown_name(f"{game.name} weight", name, names)
+    return {term.name: _parse_weight(term, table.get(term.name, {})) for term in game.terms}
+
+
+def _parse_weight(term: Term, value: object) -> Weight:
+    key = f"weights.{term.name}"
+    given = as_table(key, value)
+    numbers = {name: given.get(name, getattr(term, name)) for name in ("start", "min", "max", "step")}
+    if given.get("frozen") is True and isinstance(start := numbers["start"], int | float):
+        # The game's own range is no reason to refuse a weight that never moves.
+        numbers |= {"min": min(term.min, start), "max": max(term.max, start)}
+    whole = not any(isinstance(number, float) for number in numbers.values())
+    return parse_section(Weight, key, {"integer": whole} | numbers | given)

@@ -1,0 +1,105 @@
+"""Configs as users give them: a TOML file, a bundled config's name or a table, with single settings changed."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from plytune.engines.errors import InputError, shorten, unknown_name
+from plytune.engines.registry import GAMES
+from plytune.tuner.config import Config, Table, merged, parse_config
+from plytune.tuner.files import read_text
+
+ConfigSource = str | Path | Mapping[str, Any]
+MAX_NESTING = 8
+
+
+def bundled_configs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(str(files("plytune.configs"))).glob("*.toml"))}
+
+
+def load_config(source: ConfigSource, changes: Mapping[str, Any] | None = None, *, to_tune: bool = False) -> Config:
+    """`changes` has dotted keys, such as "search.depth"."""
+    table = source if isinstance(source, Mapping) else _read_table(source)
+    try:
+        table = _normalized(table)
+        for key, value in (changes or {}).items():
+            for part in reversed(key.split(".")):
+                value = {part.strip(): value}
+            table = merged(table, _normalized(value))
+        config = parse_config(table)
+        if to_tune:
+            config.check_tunable()
+    except InputError as error:
+        raise InputError(f"{'config' if isinstance(source, Mapping) else source}: {error}") from None
+    return config
+
+
+def parse_changes(assignments: Iterable[str]) -> Table:
+    """Texts such as "search.depth=6". A value is read as TOML, or else as a word without quotes."""
+    changes = {}
+    for assignment in assignments:
+        key, _, text = (part.strip() for part in assignment.partition("="))
+        if not key or not text:
+            raise InputError(f"--set {shorten(assignment)!r} must be KEY=VALUE, such as search.depth=6")
+        try:
+            changes[key] = tomllib.loads(f"value = {text.lower()}")["value"]
+        except (ValueError, RecursionError):
+            changes[key] = text
+    return changes
+
+
+def config_text(config: Config) -> str:
+    """TOML, with a line for each weight."""
+
+    def inline(table: Table) -> str:
+        return "{ " + ", ".join(tomli_w.dumps(table).splitlines()) + " }"
+
+    table = config.table()
+    weights = "".join(f"{name} = {inline(weight)}\n" for name, weight in table.pop("weights").items())
+    return f"{tomli_w.dumps(table)}\n[weights]\n{weights}"
+
+
+def _read_table(source: str | Path) -> Table:
+    path, name, bundled = Path(source), str(source).lower(), bundled_configs()
+    if not path.is_file():
+        if name in bundled:
+            path = bundled[name]
+        elif name in GAMES:
+            return {"game": {"name": name}}
+        elif path.is_dir():
+            raise InputError(f"{source} is a folder. Name a config file, such as {path / 'config.toml'}")
+        elif path.suffix or len(path.parts) > 1:
+            raise InputError(f"there is no config file {source}")
+        else:
+            raise unknown_name("game or config", str(source), bundled)
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{source} nests deeper than the limit of {MAX_NESTING} levels") from None
+    except ValueError as error:
+        raise InputError(f"{source} is not valid TOML: {error}") from None
+
+
+def _normalized(value: Any, path: tuple[str, ...] = ()) -> Any:
+    """Keys and words in lower case, and the short forms `game = "kalah"` and `king = 130` written out."""
+    if len(path) > MAX_NESTING:
+        raise InputError(f"{shorten('.'.join(path))} nests deeper than the limit of {MAX_NESTING} levels")
+    if isinstance(value, Mapping):
+        table = {}
+        for key, item in value.items():
+            name = str(key).lower()
+            if name in table:
+                raise InputError(f"{'.'.join((*path, name))} is given twice, in different letter case")
+            table[name] = _normalized(item, (*path, name))
+        return table
+    if isinstance(value, list | tuple):
+        return [_normalized(item, (*path, "[]")) for item in value]
+    value = value.strip().lower() if isinstance(value, str) else value
+    if path in (("game",), ("optimizer",)):
+        return {"name": value}
+    return {"start": value} if len(path) == 2 and path[0] == "weights" else value

@@ -1,0 +1,73 @@
+"""Reading text as people save it, and writing files whole or not at all."""
+
+import codecs
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from plytune.engines.errors import InputError
+
+MAX_FILE_BYTES = 1 << 20
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, or UTF-16 with its byte order mark, with any line endings."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    try:
+        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_json_object(path: Path) -> dict[str, Any]:
+    """Its keys, at every level, are in lower case."""
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        table: dict[str, Any] = {}
+        for key, value in pairs:
+            if key.lower() in table:
+                raise ValueError(f"{key!r} is given twice")
+            table[key.lower()] = value
+        return table
+
+    text = read_text(path)
+    try:
+        content = json.loads(text, object_pairs_hook=without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path} must hold a JSON object, in braces")
+    return content
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """A reader, or a crash, sees the old file or the new one and never a part."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_new(path: Path, content: str, replace: bool = False) -> None:
+    """Write a file that the user has named."""
+    if path.exists() and not replace:
+        raise InputError(f"{path} already exists. Choose another name, or replace it with --force.")
+    try:
+        write_whole(path, content)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def json_text(content: object) -> str:
+    return json.dumps(content, indent=2) + "\n"

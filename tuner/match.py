@@ -1,0 +1,71 @@
+"""Measuring one player against another, in pairs of games from openings that tuning never meets."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from plytune.engines.errors import check_range
+from plytune.tuner.arena import Arena
+from plytune.tuner.config import MAX_PAIRS, Config
+from plytune.tuner.players import Player
+from plytune.tuner.progress import Progress, Status, silent
+from plytune.tuner.referee import count_outcomes
+from plytune.tuner.schedule import Games, Integers, Stream, opening_seeds, schedule
+from plytune.tuner.score import Score
+from plytune.tuner.workers import Workers
+
+OPENING_DRAWS = 4  # seeds tried for each opening wanted, before one is used again
+
+
+def fresh_openings(arena: Arena, seed: int, stream: Stream, number: int, count: int, used: set[int]) -> Integers:
+    """Seeds of openings that differ from each other and from the `used` positions, to which they are added.
+
+    A game with too few openings gets some twice.
+    """
+    seeds = opening_seeds(seed, stream, number, OPENING_DRAWS * count)
+    fresh: list[int] = []
+    tried = 0
+    while len(fresh) < count and tried < len(seeds):
+        trial = seeds[tried : tried + count - len(fresh)]
+        tried += len(trial)
+        for opening, key in zip(trial.tolist(), arena.opening_keys(trial).tolist(), strict=True):
+            if key not in used:
+                used.add(key)
+                fresh.append(opening)
+    return np.concatenate([np.array(fresh, np.int64), seeds[: count - len(fresh)]])
+
+
+def match_schedule(seed: int, stream: Stream, number: int, openings: Integers) -> Games:
+    """Candidate 0 against candidate 1."""
+    return schedule(seed, stream, number, np.tile([0, 1], (len(openings), 1)), openings, paired=True)
+
+
+def score_of(games: Games) -> Score:
+    """A pair that repeats an earlier one move for move tells nothing new, and is left out."""
+    pairs = games.reshape(-1, 2)
+    _, first_seen = np.unique(pairs["fingerprint"], axis=0, return_index=True)
+    different = pairs[first_seen]
+    pentanomial = np.bincount(different["winner"].sum(axis=1) + 2, minlength=5).tolist()
+    return Score(pentanomial, count_outcomes(different.ravel()), repeated_pairs=len(pairs) - len(different))
+
+
+def play_match(
+    config: Config, player: Player, opponent: Player, pairs: int, workers: int, progress: Progress = silent
+) -> Score:
+    check_range("the number of pairs", pairs, 1, MAX_PAIRS)
+    arena = replace(
+        Arena.for_measuring(config),
+        player_search=player.search(config.search),
+        opponent_search=opponent.search(config.search),
+    )
+    weights = np.array([config.game.scaled(player.weights), config.game.scaled(opponent.weights)])
+    seed = config.plan.seed
+    games = match_schedule(seed, Stream.MATCH, 0, fresh_openings(arena, seed, Stream.MATCH, 0, pairs, set()))
+    played = 0
+    with Workers(workers) as pool:
+        for batch in pool.play(arena, weights, games):
+            games[batch.offset : batch.offset + len(batch.games)] = batch.games
+            played += len(batch.games)
+            progress(Status("match", played, len(games), played))
+    config.referee.score(games)
+    return score_of(games)

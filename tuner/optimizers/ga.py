@@ -1,0 +1,157 @@
+"""The genetic algorithm: a round robin, elites, pivot crossover, mutation by one step, and random newcomers."""
+
+import random
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import combinations, cycle
+from typing import Annotated, Literal
+
+import numpy as np
+from deap import base, tools
+from pydantic import Field
+
+from plytune.engines.errors import InputError
+from plytune.tuner.optimizers.base import Generation, Lesson, Optimizer, OptimizerSettings
+from plytune.tuner.schedule import Games, points_by_candidate
+from plytune.tuner.space import Genes, Space
+
+MAX_POPULATION = 1000
+MAX_GENERATION_GAMES = 1_000_000
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+@dataclass(frozen=True)
+class GaSettings(OptimizerSettings):
+    population: Annotated[int, Field(ge=2, le=MAX_POPULATION)] = 16
+    elites: Annotated[int, Field(ge=1)] = 4
+    newcomers: Annotated[int, Field(ge=0)] = 1
+    games_per_pairing: Annotated[int, Field(ge=1)] = 2
+    include_start: bool = True
+    spread: Annotated[int, Field(ge=0, le=10**6)] = 2
+    crossover_rate: Share = 1.0
+    mutation_rate: Share = 0.4
+    mutation_steps: tuple[Annotated[int, Field(ge=-1000, le=1000)], ...] = (-1, 1)
+    mutate_elites: bool = False
+    result: Literal["mean", "best"] = "mean"
+    late_share: Share = 0.4
+    convergence_generations: Annotated[int, Field(ge=1)] = 5
+    stop_on_convergence: bool = False
+
+    def __post_init__(self) -> None:
+        if self.elites + self.newcomers > self.population:
+            raise InputError(
+                f"elites ({self.elites}) and newcomers ({self.newcomers}) are more than the population of "
+                f"{self.population} sets. Lower them, or raise population."
+            )
+        if self.games_per_pairing > 1 and self.games_per_pairing % 2:
+            raise InputError(f"games_per_pairing is {self.games_per_pairing}, but must be 1 or an even number")
+        if not self.mutation_steps:
+            raise InputError("mutation_steps is empty, but must list at least one step, such as [-1, 1]")
+        if self.generation_games > MAX_GENERATION_GAMES:
+            raise InputError(f"a generation has {self.generation_games:,} games; the limit is {MAX_GENERATION_GAMES:,}")
+
+    @property
+    def generation_games(self) -> int:
+        return self.population * (self.population - 1) // 2 * self.games_per_pairing
+
+    def build(self, space: Space, seed: int) -> Optimizer:
+        return GeneticAlgorithm(self, space, seed)
+
+
+class Points(base.Fitness):  # type: ignore[misc]
+    weights = (1.0,)  # more is better
+
+
+class Individual(list[float]):
+    def __init__(self, genes: Iterable[float], origin: str) -> None:
+        super().__init__(genes)
+        self.origin = origin
+        self.fitness = Points()
+
+
+class GeneticAlgorithm(Optimizer):
+    def __init__(self, settings: GaSettings, space: Space, seed: int) -> None:
+        self.settings, self.space = settings, space
+        self._random_state = random.Random(seed).getstate()
+        round_robin = np.array(list(combinations(range(settings.population), 2)))
+        self._pairings = np.repeat(round_robin, max(1, settings.games_per_pairing // 2), axis=0)
+        self._best = space.start
+        self._elite_totals = [np.zeros_like(space.start)]  # running sums of each generation's mean elite
+        self._close_generations = 0
+        with self._own_random():
+            self._population = [Individual(space.start.tolist(), "start")] if settings.include_start else []
+            self._population += [self._newcomer() for _ in range(settings.population - len(self._population))]
+
+    def ask(self) -> Generation:
+        self._candidates = self.space.legal(self._population)
+        origins = [individual.origin for individual in self._population]
+        return Generation(self._candidates, origins, self._pairings, paired=self.settings.games_per_pairing > 1)
+
+    def tell(self, games: Games) -> Lesson:
+        settings = self.settings
+        # Elites are scored afresh like the rest: a score depends on luck and on the opponents.
+        for individual, points in zip(self._population, points_by_candidate(games).tolist(), strict=True):
+            individual.fitness.values = (points,)
+        slots = {id(individual): slot for slot, individual in enumerate(self._population)}
+        with self._own_random():
+            shuffled = random.sample(self._population, settings.population)  # or ties would go to the old elites
+            chosen = [slots[id(individual)] for individual in tools.selBest(shuffled, settings.elites)]
+            elites = self._candidates[chosen]
+            self._population = self._next_population(elites.tolist())
+
+        self._best = elites[0]
+        self._elite_totals.append(self._elite_totals[-1] + elites.mean(axis=0))
+        close = len(elites) > 1 and (np.ptp(elites, axis=0) <= self.space.step + 1e-9).all()
+        self._close_generations = self._close_generations + 1 if close else 0
+        converged = self._close_generations >= settings.convergence_generations
+        return Lesson(chosen, converged, stop=converged and settings.stop_on_convergence)
+
+    def result(self) -> Genes:
+        if self.settings.result == "best":
+            return self._best
+        late = max(1, round(self.settings.late_share * (len(self._elite_totals) - 1)))
+        return self.space.legal((self._elite_totals[-1] - self._elite_totals[-1 - late]) / late)
+
+    def _next_population(self, elites: list[list[float]]) -> list[Individual]:
+        settings = self.settings
+        survivors = [Individual(genes, "elite") for genes in elites]
+        children = self._children(elites, settings.population - settings.elites - settings.newcomers)
+        for individual in survivors + children if settings.mutate_elites else children:
+            self._mutate(individual)
+        return survivors + children + [self._newcomer() for _ in range(settings.newcomers)]
+
+    def _children(self, elites: list[list[float]], count: int) -> list[Individual]:
+        """Each couple of elites in turn, best first, has two children that swap all genes after a random pivot."""
+        children: list[Individual] = []
+        couples = cycle(combinations(elites * 2 if len(elites) == 1 else elites, 2))
+        while len(children) < count:
+            twins = [Individual(parent, "child") for parent in next(couples)]
+            if len(self.space.names) > 1 and random.random() < self.settings.crossover_rate:
+                tools.cxOnePoint(*twins)
+            children += twins
+        return children[:count]
+
+    def _mutate(self, individual: Individual) -> None:
+        for gene, step in enumerate(self.space.step.tolist()):
+            if random.random() < self.settings.mutation_rate:
+                individual[gene] += step * random.choice(self.settings.mutation_steps)
+
+    def _newcomer(self) -> Individual:
+        """Each gene is a whole number of steps from its start, within `spread` and within its range."""
+        space, spread = self.space, self.settings.spread
+        down = np.minimum(spread, (space.start - space.low + 1e-9) // space.step).astype(int).tolist()
+        up = np.minimum(spread, (space.high - space.start + 1e-9) // space.step).astype(int).tolist()
+        steps = [random.randint(-most_down, most_up) for most_down, most_up in zip(down, up, strict=True)]
+        return Individual((space.start + space.step * steps).tolist(), "newcomer")
+
+    @contextmanager
+    def _own_random(self) -> Iterator[None]:
+        """DEAP draws from the global generator: lend it our state, and give the caller's back."""
+        callers_state = random.getstate()
+        random.setstate(self._random_state)
+        try:
+            yield
+        finally:
+            self._random_state = random.getstate()
+            random.setstate(callers_state)

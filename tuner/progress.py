@@ -1,0 +1,18 @@
+"""How long work tells its caller where it stands."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Status(NamedTuple):
+    activity: str
+    done: int  # games
+    total: int
+    played: int  # of those done, the ones played just now rather than read from a store
+
+
+Progress = Callable[[Status], None]
+
+
+def silent(status: Status) -> None:
+    pass

@@ -1,0 +1,52 @@
+"""Scoring games: by the rules where they have an answer, and by the referee's view where they have none."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from plytune.engines.errors import InputError
+from plytune.engines.games import ENDINGS
+from plytune.engines.searcher import SCALE
+from plytune.tuner.schedule import Games
+from plytune.tuner.sections import Section
+
+JUDGES = ("rules", "referee", "tiebreak", "tie")
+BY_RULES, BY_REFEREE, BY_TIEBREAK, TIED = range(len(JUDGES))
+OUTCOMES = ("win", "draw", "repetition", "draw_rule", "referee", "tiebreak", "tie")
+
+Amount = Annotated[float, Field(ge=0, le=10**9)]
+
+
+@dataclass(frozen=True)
+class Referee(Section):
+    weights: dict[str, float]
+    margin: Amount
+    tiebreak_weights: dict[str, float]
+    tiebreak_margin: Amount
+    win_points: Amount = 2
+    points: Amount = 1
+    judges: tuple[Literal["cap", "repetition", "draw_rule"], ...] = ("cap",)
+    quiescence: bool = True
+
+    def __post_init__(self) -> None:
+        if "cap" not in self.judges:
+            raise InputError('judges must include "cap": the rules have no result for such a game')
+
+    def score(self, games: Games) -> None:
+        """Fill in the judge, winner and points of games that have been played."""
+        judged = np.array([ending in self.judges for ending in ENDINGS])[games["ending"]]
+        clear = abs(games["view"]) > self.margin * SCALE
+        clear_tiebreak = abs(games["tiebreak"]) > self.tiebreak_margin * SCALE
+        judge = np.where(judged, np.where(clear, BY_REFEREE, np.where(clear_tiebreak, BY_TIEBREAK, TIED)), BY_RULES)
+        games["judge"] = judge
+        games["winner"] = np.sign(np.choose(judge, [games["result"], games["view"], games["tiebreak"], 0]))
+        games["points"] = games["winner"] * np.where(judged, self.points, self.win_points)
+
+
+def count_outcomes(games: Games) -> dict[str, int]:
+    """How many games ended in each way. The last three are the games that went to the referee."""
+    by_rules = np.where(games["result"] != 0, 0, 1 + games["ending"])
+    outcomes = np.where(games["judge"] == BY_RULES, by_rules, len(ENDINGS) - 1 + games["judge"])
+    return dict(zip(OUTCOMES, np.bincount(outcomes, minlength=len(OUTCOMES)).tolist(), strict=True))

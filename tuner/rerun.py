@@ -1,0 +1,33 @@
+"""Checking a run against a second playing of it."""
+
+from itertools import zip_longest
+
+from plytune.tuner.run_folder import RunFolder
+from plytune.tuner.store import Store
+from plytune.tuner.weights_file import WeightsFile
+
+
+def first_difference(original: RunFolder, again: RunFolder) -> str | None:
+    """How the two differ, or None if the second has every candidate and game of the first, move for move."""
+    with original.reading() as old, again.reading() as new:
+        difference = _first_difference(old, new)
+        if difference and (before := old.fact("signature")) != (now := new.fact("signature")):
+            return f"{difference}. The engine has changed: its signature was {before}, and is now {now}"
+        if difference and old.fact("config") != new.fact("config"):
+            return f"{difference}. {original.config_file} has been edited since the run was played"
+    if difference or not original.weights_file.exists():
+        return difference
+    if WeightsFile.read(original.weights_file).weights != again.standing().weights.weights:
+        return f"{original.weights_file} does not hold the weights that the run gives"
+    return None
+
+
+def _first_difference(old: Store, new: Store) -> str | None:
+    for name, query in (
+        ("game", "SELECT * FROM games ORDER BY id"),
+        ("a candidate of round", "SELECT round, slot, genes FROM candidates ORDER BY round, slot"),
+    ):
+        for before, now in zip_longest(old.database.execute(query), new.database.execute(query)):
+            if before != now:
+                return f"{name} {(before or now)[0]} differs"
+    return None

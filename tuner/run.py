@@ -1,0 +1,177 @@
+"""Playing a run: generations, checkpoints and the verdict.
+
+A stored game is never played again. So to resume a run is simply to play it from the beginning.
+"""
+
+import shlex
+import sqlite3
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from plytune.engines.errors import Failure, InputError
+from plytune.tuner.arena import Arena
+from plytune.tuner.config import Config
+from plytune.tuner.config_file import config_text, load_config
+from plytune.tuner.files import write_whole
+from plytune.tuner.match import fresh_openings, match_schedule, score_of
+from plytune.tuner.progress import Progress, Status, silent
+from plytune.tuner.referee import count_outcomes
+from plytune.tuner.run_folder import RunFolder, standing_of
+from plytune.tuner.schedule import Games, Integers, Stream, opening_seeds, points_by_candidate, schedule
+from plytune.tuner.score import Score
+from plytune.tuner.signature import signature
+from plytune.tuner.space import Genes
+from plytune.tuner.store import Round, Store
+from plytune.tuner.workers import WorkerError, Workers
+
+
+class ReplayError(Failure):
+    """This plytune would not play the games that a run has stored."""
+
+    def __init__(self, folder: RunFolder, reason: str) -> None:
+        super().__init__(
+            f"the run in {folder.path} cannot go on: {reason}. It is unchanged. Its weights so far can start a new "
+            f"run: plytune tune {folder.config_file} --start-from {folder.path}"
+        )
+
+
+class RunInterrupted(KeyboardInterrupt):
+    def __init__(self, folder: RunFolder) -> None:
+        super().__init__(_how_to_resume(folder))
+
+
+def play_run(
+    folder: RunFolder, workers: int, budget: int | None = None, progress: Progress = silent
+) -> tuple[dict[str, float], Score]:
+    """Play what is left of the run, and return its weights and verdict. A `budget` above its own extends it."""
+    with folder.writing() as store:
+        config = standing_of(store).config
+        _check_unchanged(folder, store, config)
+        if budget is not None and budget != config.plan.games:
+            config = config.extended(budget)
+            config.check_tunable()
+            store.set_fact("config", config.table())
+        write_whole(folder.config_file, config_text(config))
+        folder.write_result(standing_of(store))
+        try:
+            with Workers(workers) as pool:
+                score = Run(config, folder, store, pool, progress).play()
+        except KeyboardInterrupt:
+            raise RunInterrupted(folder) from None
+        except (WorkerError, sqlite3.OperationalError) as error:
+            raise Failure(f"{error}. {_how_to_resume(folder)}") from None
+        standing = standing_of(store)
+        folder.write_result(standing)
+        return standing.weights.weights, score
+
+
+def _how_to_resume(folder: RunFolder) -> str:
+    return f"The games so far are saved. Continue with: plytune resume {shlex.quote(str(folder.path))}"
+
+
+def _check_unchanged(folder: RunFolder, store: Store, config: Config) -> None:
+    if folder.config_file.exists():
+        on_disk = load_config(folder.config_file)
+        # A crash while a run is being extended can leave the file a stage behind the store.
+        stage_behind = on_disk.plan.budgets == config.plan.earlier_games and on_disk.plan.seed == config.plan.seed
+        if (replace(on_disk, plan=config.plan) if stage_behind else on_disk) != config:
+            raise InputError(
+                f"{folder.config_file} was edited, but a run's settings cannot change. Undo the edit or delete "
+                "the file; extend the run with --games; or give the file to `plytune tune` for a new run."
+            )
+    if (stored := store.fact("signature")) != (present := signature(config.game)):
+        raise ReplayError(folder, f"its engine had the signature {stored}, and this one has {present}")
+
+
+class Run:
+    def __init__(self, config: Config, folder: RunFolder, store: Store, workers: Workers, progress: Progress) -> None:
+        self.config, self.folder, self.store, self.workers, self.progress = config, folder, store, workers, progress
+        self.seed = config.plan.seed
+        self.optimizer = config.optimizer.build(config.space, self.seed)
+        self.tuning_arena, self.measuring_arena = Arena.for_tuning(config), Arena.for_measuring(config)
+        self.rounds: Counter[Stream] = Counter()
+        self.spent = 0  # games of the budget
+        self.done = 0  # games of every kind
+        self.played = 0  # games that were not in the store
+        self.total = 0
+
+    def play(self) -> Score:
+        verdict = self.config.verdict
+        # Every checkpoint has the same openings, so that they differ by the weights alone.
+        count = verdict.checkpoint_pairs if verdict.checkpoints else 0
+        checkpoint_openings = fresh_openings(self.measuring_arena, self.seed, Stream.CHECKPOINT, 0, count, set())
+        used_by_verdicts: set[int] = set()
+        for stage, budget in enumerate(self.config.plan.budgets, start=1):
+            self._tune_until(budget, checkpoint_openings)
+            self.total = self.done + 2 * verdict.pairs
+            openings = fresh_openings(
+                self.measuring_arena, self.seed, Stream.VERDICT, stage, verdict.pairs, used_by_verdicts
+            )
+            score = self._measure(Stream.VERDICT, openings)
+        return score
+
+    def _tune_until(self, budget: int, checkpoint_openings: Integers) -> None:
+        verdict, size = self.config.verdict, self.config.optimizer.generation_games
+        generations = (budget - self.spent) // size
+        # Evenly spaced, but not after the last generation, which the verdict measures.
+        checkpoints = {n * generations // (verdict.checkpoints + 1) for n in range(1, verdict.checkpoints + 1)} - {0}
+        self.total = self.done + generations * size + 2 * (len(checkpoints) * verdict.checkpoint_pairs + verdict.pairs)
+        for generation in range(1, generations + 1):
+            if not self._play_generation():
+                break
+            if generation in checkpoints:
+                self._measure(Stream.CHECKPOINT, checkpoint_openings)
+
+    def _play_generation(self) -> bool:
+        """Returns whether the optimizer wants to go on."""
+        asked, number = self.optimizer.ask(), self.rounds[Stream.GENERATION] + 1
+        openings = opening_seeds(self.seed, Stream.GENERATION, number, len(asked.pairings))
+        games = schedule(self.seed, Stream.GENERATION, number, asked.pairings, openings, asked.paired)
+        self.spent += len(games)
+        round_ = self._play_round(Stream.GENERATION, self.tuning_arena, asked.candidates, asked.origins, games)
+        lesson = self.optimizer.tell(games)
+        summary = {
+            "outcomes": count_outcomes(games),
+            "result": self.optimizer.result().tolist(),
+            "converged": lesson.converged,
+        }
+        self.store.finish_round(round_, summary, points_by_candidate(games), lesson.elites)
+        return not lesson.stop
+
+    def _measure(self, kind: Stream, openings: Integers) -> Score:
+        """The result so far against the start weights."""
+        games = match_schedule(self.seed, kind, self.rounds[kind] + 1, openings)
+        candidates = np.array([self.optimizer.result(), self.config.space.start])
+        round_ = self._play_round(kind, self.measuring_arena, candidates, ["result", "start"], games)
+        score = score_of(games)
+        self.store.finish_round(round_, asdict(score), points_by_candidate(games))
+        return score
+
+    def _play_round(self, kind: Stream, arena: Arena, candidates: Genes, origins: Sequence[str], games: Games) -> Round:
+        """Fill in the outcomes of `games`: from the store where it has them, and else by playing."""
+        self.rounds[kind] += 1
+        round_ = Round(self.rounds.total(), kind, self.rounds[kind], self.spent, self.done + 1, len(games), {})
+        activity = "verdict" if kind == Stream.VERDICT else f"{kind.name.lower()} {round_.number}"
+        missing = np.arange(len(games))
+        if stored_candidates := self.store.candidates(round_):
+            places, stored = self.store.games(round_)
+            if stored_candidates != candidates.tolist() or (stored["seed"] != games["seed"][places]).any():
+                raise ReplayError(self.folder, f"the candidates or seeds of {activity} differ from the stored ones")
+            games[places] = stored
+            missing = np.delete(missing, places)
+            self.done += len(places)
+        else:
+            self.store.begin_round(round_, candidates, origins)
+
+        for batch in self.workers.play(arena, self.config.space.scaled(candidates), games[missing]):
+            places = missing[batch.offset : batch.offset + len(batch.games)]
+            self.config.referee.score(batch.games)
+            self.store.add_games(round_, places, batch.games, batch.moves)
+            games[places] = batch.games
+            self.done += len(places)
+            self.played += len(places)
+            self.progress(Status(activity, self.done, self.total, self.played))
+        return round_

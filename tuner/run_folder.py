@@ -1,0 +1,151 @@
+"""A run's folder: making one, locking it, and reading what it holds. Nothing here runs a game."""
+
+import platform
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from plytune.engines.errors import InputError
+from plytune.tuner.config import Config, parse_config
+from plytune.tuner.config_file import config_text
+from plytune.tuner.files import json_text, write_whole
+from plytune.tuner.schedule import Stream
+from plytune.tuner.score import Score
+from plytune.tuner.store import FORMAT, Store
+from plytune.tuner.weights_file import WeightsFile
+
+LIBRARIES = ("deap", "joblib", "numba", "numpy")
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a run stands."""
+
+    config: Config
+    generations: int
+    games_spent: int
+    genes: list[float]  # the result so far
+    score: Score | None  # the verdict, once the run is finished
+
+    @property
+    def weights(self) -> WeightsFile:
+        plan = self.config.plan
+        source = {"optimizer": self.config.optimizer.name, "seed": plan.seed, "games": self.games_spent}
+        source |= {"depth": self.config.search.depth, "verdict": self.score.verdict if self.score else "unfinished"}
+        if self.score:
+            source |= {key: self.score.table()[key] for key in ("elo", "elo_low", "elo_high", "pairs")}
+        return WeightsFile(self.config.game, self.config.space.named(self.genes), source)
+
+
+def standing_of(store: Store) -> Standing:
+    config = parse_config(store.fact("config"))
+    generation, verdict = store.latest(Stream.GENERATION), store.latest(Stream.VERDICT)
+    if generation is None:
+        return Standing(config, 0, 0, config.space.start.tolist(), None)
+    score = Score(**verdict.summary) if verdict and verdict.number == len(config.plan.budgets) else None
+    return Standing(config, generation.number, generation.games_spent, generation.summary["result"], score)
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def config_file(self) -> Path:
+        return self.path / "config.toml"
+
+    @property
+    def store_file(self) -> Path:
+        return self.path / "run.sqlite"
+
+    @property
+    def weights_file(self) -> Path:
+        return self.path / "weights.json"
+
+    @property
+    def verdict_file(self) -> Path:
+        return self.path / "verdict.json"
+
+    @property
+    def report_file(self) -> Path:
+        return self.path / "report.html"
+
+    @classmethod
+    def existing(cls, path: str | Path) -> "RunFolder":
+        folder = cls(Path(path))
+        if not folder.store_file.is_file():
+            problem = "it has no run.sqlite" if folder.path.is_dir() else "there is no such folder"
+            raise InputError(f"{path} is not a run folder: {problem}")
+        return folder
+
+    @classmethod
+    def unused(cls, path: str | Path | None, name: str) -> "RunFolder":
+        """A place for a new run, under runs/ if no path is given. Nothing is made yet."""
+        if path is None:
+            stem = f"runs/{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+            choices = (Path(stem if number == 1 else f"{stem}-{number}") for number in count(1))
+            path = next(choice for choice in choices if not choice.exists())
+        folder = cls(Path(path))
+        if folder.path.exists() and (not folder.path.is_dir() or any(folder.path.iterdir())):
+            hint = f", or continue that run with: plytune resume {path}" if folder.store_file.exists() else "."
+            raise InputError(f"{path} already exists and is never overwritten. Choose another --out{hint}")
+        return folder
+
+    def create(self, config: Config, signature: int) -> None:
+        manifest = {
+            "format": FORMAT,
+            "plytune": version("plytune"),
+            "libraries": {name: version(name) for name in LIBRARIES},
+            "signature": signature,
+            "python": platform.python_version(),
+            "platform": platform.platform(),
+        }
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            with (self.path / "manifest.json").open("x") as file:  # "x": of two runs that race here, one loses
+                file.write(json_text(manifest))
+        except OSError as error:
+            raise InputError(f"cannot start a run in {self.path}: {error.strerror}") from None
+        write_whole(self.config_file, config_text(config))
+        write_whole(self.store_file, Store.image({"config": config.table(), "signature": signature}))
+
+    @contextmanager
+    def writing(self) -> Iterator[Store]:
+        """The store, for one process at a time."""
+        lock = FileLock(self.path / ".lock", timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"another process is playing the run in {self.path}") from None
+        try:
+            with Store(self.store_file, writing=True) as store:
+                yield store
+        finally:
+            lock.release()
+
+    def reading(self) -> Store:
+        return Store(self.store_file)
+
+    def standing(self) -> Standing:
+        with self.reading() as store:
+            return standing_of(store)
+
+    def final_score(self) -> Score:
+        if (score := self.standing().score) is None:
+            raise InputError(f"the run in {self.path} is unfinished. Finish it with: plytune resume {self.path}")
+        return score
+
+    def write_result(self, standing: Standing) -> None:
+        """The weights and the verdict. A run that is unfinished, also after being extended, has neither."""
+        if standing.score:
+            write_whole(self.weights_file, standing.weights.json())
+            write_whole(self.verdict_file, json_text(standing.score.table()))
+        else:
+            self.verdict_file.unlink(missing_ok=True)
+            self.weights_file.unlink(missing_ok=True)

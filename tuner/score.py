@@ -1,0 +1,55 @@
+"""The score of a match, and the verdict that it supports."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from plytune.tuner.referee import JUDGES
+from plytune.tuner.statistics import FEW_PAIRS, Estimate, caution, estimate
+
+
+@dataclass(frozen=True)
+class Score:
+    pentanomial: list[int]
+    outcomes: dict[str, int]
+    repeated_pairs: int  # played but not counted
+
+    @property
+    def pairs(self) -> int:
+        return sum(self.pentanomial)
+
+    @property
+    def refereed(self) -> int:
+        return sum(self.outcomes[judge] for judge in JUDGES[1:])
+
+    @property
+    def estimate(self) -> Estimate:
+        return estimate(self.pentanomial)
+
+    @property
+    def verdict(self) -> str:
+        if self.pairs < FEW_PAIRS:
+            return "unclear"
+        return "better" if self.estimate.elo_low > 0 else "worse" if self.estimate.elo_high < 0 else "unclear"
+
+    @property
+    def advice(self) -> str:
+        return {
+            "better": "The tuned weights are stronger than the start weights.",
+            "worse": "The tuned weights are weaker than the start weights: keep your old weights.",
+            "unclear": "The tuned weights are not shown to be better: keep your old weights.",
+        }[self.verdict]
+
+    @property
+    def evidence(self) -> str:
+        share = self.refereed / (2 * self.pairs)
+        return f"{self.pairs:,} pairs of games; {self.refereed:,} games ({share:.1%}) went to the referee"
+
+    @property
+    def cautions(self) -> list[str]:
+        repeats = f"{self.repeated_pairs:,} more pairs repeated an earlier one move for move, and are not counted."
+        return [text for text in (caution(self.pentanomial), self.repeated_pairs and repeats) if text]
+
+    def table(self) -> dict[str, Any]:
+        figures = {name: round(value, 4) for name, value in asdict(self.estimate).items()}
+        counts = {"pairs": self.pairs, "refereed": self.refereed} | asdict(self)
+        return {"verdict": self.verdict} | figures | counts | {"cautions": self.cautions}

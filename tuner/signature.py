@@ -1,0 +1,59 @@
+"""The engine's signature: the nodes that a fixed set of games takes.
+
+A change to the rules, evaluation, search or openings changes it, and a refactoring or a speed-up does not.
+"""
+
+import time
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plytune.engines.game import Game
+from plytune.engines.searcher import MAX_DEPTH, SearchSettings
+from plytune.tuner.arena import Arena, load
+from plytune.tuner.config import parse_config
+from plytune.tuner.schedule import Games, Stream, opening_seeds, schedule
+
+SIGNATURE_PAIRS = 2
+SIGNATURE_PLIES = 120
+
+
+class Speed(NamedTuple):
+    depth: int
+    games_per_second: float
+    nodes_per_second: float
+
+
+@cache
+def signature(game: Game[Any]) -> int:
+    """One side searches as shallow tuning does and the other with a node limit, so every technique takes part."""
+    shallow, deep = SearchSettings(depth=2), SearchSettings(depth=MAX_DEPTH, nodes=1000)
+    arena = replace(_usual_arena(game), player_search=shallow, opponent_search=deep, max_plies=SIGNATURE_PLIES)
+    return int(_self_play(arena, SIGNATURE_PAIRS)["nodes"].sum())
+
+
+def measure_speed(game: Game[Any], seconds: float) -> Speed:
+    """Games at the game's usual depth on one core, for about that much CPU time."""
+    arena = _usual_arena(game)
+    load(arena)
+    pairs = 1
+    while True:
+        started = time.process_time()
+        games = _self_play(arena, pairs)
+        if (spent := time.process_time() - started) >= seconds / 2:
+            return Speed(arena.player_search.depth, len(games) / spent, int(games["nodes"].sum()) / spent)
+        pairs *= 2
+
+
+def _usual_arena(game: Game[Any]) -> Arena:
+    return Arena.for_tuning(parse_config({"game": {"name": game.name} | vars(game)}))
+
+
+def _self_play(arena: Arena, pairs: int) -> Games:
+    every_term_on = arena.game.scaled({term.name: term.start + term.step for term in arena.game.terms})
+    openings = opening_seeds(0, Stream.MATCH, 0, pairs)
+    games = schedule(0, Stream.MATCH, 0, np.zeros((pairs, 2), np.int64), openings, paired=True)
+    arena.play(np.array([every_term_on]), games)
+    return games
