@@ -1,0 +1,9 @@
+"""Evolve the evaluation weights of a game-playing agent, prove the gain on fresh games, and export them.
+
+The names here are the whole public API. Every other module is internal.
+"""
+
+from plytune.api import Result, resume, tune
+from plytune.engines.errors import InputError
+
+__all__ = ["InputError", "Result", "resume", "tune"]

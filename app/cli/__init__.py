@@ -1,0 +1,47 @@
+"""The command line. Each command imports what it needs when it runs, so that `plytune --help` is quick."""
+
+import logging
+import signal
+from typing import Annotated
+
+import typer
+
+from plytune.cli import games, runs
+from plytune.cli.output import ending_plainly
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (*runs.COMMANDS, *games.COMMANDS):
+    app.command(short_help=command.__doc__)(ending_plainly(command))
+app.command(hidden=True)(ending_plainly(runs.ship))
+
+
+def print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"plytune {version('plytune')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=print_version, help="Print the version.")] = False,
+) -> None:
+    """Evolve the evaluation weights of a game-playing agent, prove the gain on fresh games, and export them.
+
+    Start with: plytune tune checkers
+    """
+
+
+def main() -> None:
+    log = logging.getLogger("plytune")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    app(prog_name="plytune")

@@ -1,0 +1,170 @@
+"""The plots of a run's report."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+
+from plytune.analysis.figures import BLUE, GREEN, GREY, ORANGE, WIDTH, legend_above, one_plot, plain
+from plytune.analysis.tables import History
+
+MAX_POINTS = 200  # along a plot; a longer run is shown as means over groups of generations
+OUTCOME_STYLES = {
+    "win": ("won by the rules", BLUE),
+    "draw": ("finished level", "#8db8e0"),
+    "repetition": ("drawn by repetition", "#b9b9b9"),
+    "draw_rule": ("drawn by another rule", GREY),
+    "referee": ("won on the referee's view", ORANGE),
+    "tiebreak": ("won on the tie-break", "#f0b883"),
+    "tie": ("tied by the referee", "#8a4a17"),
+}
+
+
+class Plot(NamedTuple):
+    name: str
+    title: str
+    caption: str
+    draw: Callable[[History], Figure]
+
+
+def thinned(by_generation: pd.DataFrame) -> pd.DataFrame:
+    generations = by_generation.index.to_numpy()
+    groups = (generations - 1) // math.ceil(len(generations) / MAX_POINTS)
+    means = by_generation.groupby(groups).mean()
+    return means.set_index(pd.Series(generations).groupby(groups).mean())
+
+
+def along_generations(axes: Axes, history: History) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    if history.converged_at:
+        axes.axvline(history.converged_at, color=GREEN, linestyle=":", label="converged")
+
+
+def marker(history: History) -> str:
+    return "." if len(history.generations) <= 20 else ""
+
+
+def draw_progress(history: History) -> Figure:
+    figure, axes = one_plot("games spent on tuning", "Elo over the start weights")
+    strength = history.strength
+    axes.axhline(0, color=GREY, linewidth=1)
+    axes.plot([0, *strength["games_spent"]], [0, *strength["elo"]], color=BLUE, alpha=0.35)
+    for kind, colour, shape in (("checkpoint", BLUE, "o"), ("verdict", ORANGE, "D")):
+        if len(rows := strength[strength["kind"] == kind]):
+            errors = [rows["elo"] - rows["elo_low"], rows["elo_high"] - rows["elo"]]
+            axes.errorbar(rows["games_spent"], rows["elo"], errors, fmt=shape, color=colour, capsize=3, label=kind)
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    legend_above(figure, axes)
+    return figure
+
+
+def draw_weights(history: History) -> Figure:
+    names, columns = history.standing.config.space.names, min(3, history.genes.shape[1])
+    rows = math.ceil(len(names) / columns)
+    figure = Figure(figsize=(WIDTH, 1.0 + 1.55 * rows))
+    height = figure.get_figheight()
+    # Fixed margins: an automatic layout of this many plots takes seconds.
+    figure.subplots_adjust(0.06, 0.55 / height, 0.98, 1 - 0.65 / height, wspace=0.22, hspace=0.55)
+    generation, is_elite = history.candidates["generation"], history.candidates["elite"] == 1
+    population = history.genes.groupby(generation)
+    lowest, highest, results = thinned(population.min()), thinned(population.max()), thinned(history.results)
+    elites = thinned(history.genes[is_elite].groupby(generation[is_elite]).mean())
+    for place, name in enumerate(names, start=1):
+        axes = plain(figure.add_subplot(rows, columns, place))
+        axes.fill_between(lowest.index, lowest[name], highest[name], color=BLUE, alpha=0.15, lw=0, label="population")
+        axes.plot(elites[name], color=BLUE, linewidth=1, marker=marker(history), label="mean of the elites")
+        axes.plot(results[name], color=ORANGE, marker=marker(history), label="result so far")
+        axes.axhline(history.standing.config.weights[name].start, color=GREY, linestyle="--", lw=1, label="start")
+        axes.set_title(name, fontsize=10, y=1)
+        axes.tick_params(labelsize=8)
+        axes.yaxis.set_major_locator(MaxNLocator(4))
+        along_generations(axes, history)
+    figure.legend(*axes.get_legend_handles_labels(), loc="upper center", ncols=5, frameon=False)
+    figure.supxlabel("generation", fontsize=10)
+    return figure
+
+
+def draw_fitness(history: History) -> Figure:
+    figure, axes = one_plot("generation", "points in the round robin")
+    candidates = history.candidates
+    points = thinned(candidates.groupby("generation")["points"].agg(["min", "median", "max"]))
+    elites = thinned(candidates[candidates["elite"] == 1].groupby("generation")[["points"]].mean())
+    axes.plot(points["max"], color=BLUE, marker=marker(history), label="best")
+    axes.plot(elites["points"], color=ORANGE, marker=marker(history), label="mean of the elites")
+    axes.plot(points["median"], color=GREY, marker=marker(history), label="median")
+    axes.plot(points["min"], color=BLUE, alpha=0.4, marker=marker(history), label="worst")
+    along_generations(axes, history)
+    legend_above(figure, axes, columns=5)
+    return figure
+
+
+def draw_diversity(history: History) -> Figure:
+    figure, axes = one_plot("generation", "standard deviation, in steps", height=3.0)
+    generation, in_steps = history.candidates["generation"], history.genes.div(history.standing.config.space.step)
+    for label, colour, members in (
+        ("whole population", BLUE, np.ones(len(generation), bool)),
+        ("elites", ORANGE, history.candidates["elite"] == 1),
+    ):
+        spread = thinned(in_steps[members].groupby(generation[members]).std(ddof=0)).mean(axis=1)
+        axes.plot(spread, color=colour, marker=marker(history), label=label)
+    axes.set_ylim(bottom=0)
+    along_generations(axes, history)
+    legend_above(figure, axes)
+    return figure
+
+
+def draw_endings(history: History) -> Figure:
+    figure, axes = one_plot("generation", "share of the games")
+    counts = thinned(history.generations[list(OUTCOME_STYLES)])
+    shares = counts.div(counts.sum(axis=1), axis=0)
+    edges = np.linspace(0.5, len(history.generations) + 0.5, len(shares) + 1)
+    floor = np.zeros(len(shares))
+    for outcome, (label, colour) in OUTCOME_STYLES.items():
+        if shares[outcome].any():
+            top = floor + shares[outcome].to_numpy()
+            axes.stairs(top, edges, baseline=floor, fill=True, color=colour, label=label)
+            floor = top
+    axes.set(xlim=(edges[0], edges[-1]), ylim=(0, 1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    along_generations(axes, history)
+    legend_above(figure, axes)
+    return figure
+
+
+PLOTS = (
+    Plot(
+        "progress",
+        "True progress",
+        "The result so far against the start weights, on openings that tuning never meets, with 95% intervals.",
+        draw_progress,
+    ),
+    Plot(
+        "weights",
+        "Each weight's path and spread",
+        "A weight that moves one way and stays there matters. One that wanders has little effect at this budget.",
+        draw_weights,
+    ),
+    Plot(
+        "fitness",
+        "Fitness by generation",
+        "Round-robin points sum to zero, so they show how clearly the sets differ, and never progress.",
+        draw_fitness,
+    ),
+    Plot(
+        "diversity",
+        "Diversity",
+        "How far the sets lie apart, as a mean over the tuned weights. Near 0, selection has nothing to choose from.",
+        draw_diversity,
+    ),
+    Plot(
+        "endings",
+        "How games ended",
+        "When many games go to the referee, the weights learn to please the referee rather than to win.",
+        draw_endings,
+    ),
+)

@@ -1,0 +1,3 @@
+from plytune.cli import main
+
+main()

@@ -1,0 +1,63 @@
+"""Tuning from Python. The heavy imports wait for a call, so that `plytune --help` is quick."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finished run. The Elo figures are against the start weights, with a 95% interval."""
+
+    folder: Path
+    weights: dict[str, float]
+    verdict: str  # "better", "worse" or "unclear"
+    elo: float
+    elo_low: float
+    elo_high: float
+    pairs: int
+
+
+def tune(
+    config: str | Path | Mapping[str, Any],
+    *,
+    out: str | Path | None = None,
+    seed: int | None = None,
+    games: int | None = None,
+    workers: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    start_from: str | Path | None = None,
+    progress: bool = True,
+) -> Result:
+    """Play a whole run, and write its folder and report.
+
+    `config` is a TOML file, a bundled config's name, or a config as nested dicts. `settings` changes single keys,
+    as in {"search.depth": 6}. `start_from` is a player whose weights replace the start weights. A mistake in any
+    of them raises InputError before anything is written.
+    """
+    from plytune.tuner.new_run import new_run
+    from plytune.tuner.workers import worker_count
+
+    workers = worker_count(workers)
+    plan = {key: value for key, value in (("seed", seed), ("games", games)) if value is not None}
+    folder = new_run(config, {**(settings or {}), **plan}, out, start_from)
+    return resume(folder.path, workers=workers, progress=progress)
+
+
+def resume(run: str | Path, *, games: int | None = None, workers: int | None = None, progress: bool = True) -> Result:
+    """Finish a stopped run, or extend one to a budget of `games` in all."""
+    from plytune.progress import showing_progress
+    from plytune.tuner.run import play_run
+    from plytune.tuner.run_folder import RunFolder
+    from plytune.tuner.workers import worker_count
+
+    folder = RunFolder.existing(run)
+    with showing_progress(progress) as show:
+        weights, score = play_run(folder, worker_count(workers), games, show)
+
+    from plytune.analysis.report import write_report
+
+    write_report(folder)
+    elo = score.estimate
+    return Result(folder.path, weights, score.verdict, elo.elo, elo.elo_low, elo.elo_high, score.pairs)

@@ -1,0 +1,158 @@
+"""The commands that play, count and analyse games outside a run."""
+
+import time
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from plytune.cli.options import (
+    PLAYERS,
+    AsJson,
+    Changes,
+    Depth,
+    GameArgument,
+    PlayerArgument,
+    PositionText,
+    Seed,
+    WorkerCount,
+)
+from plytune.cli.output import answer, interruptibly
+from plytune.engines.errors import InputError
+
+if TYPE_CHECKING:
+    from plytune.tuner.config import Config
+
+
+def match(
+    game: GameArgument,
+    player: PlayerArgument,
+    opponent: PlayerArgument,
+    depth: Depth = None,
+    pairs: Annotated[int, Option(metavar="N", help="Openings, each played from both sides.")] = 500,
+    seed: Seed = None,
+    workers: WorkerCount = None,
+    changes: Changes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play paired games, and give the first player's Elo over the second."""
+    from plytune.progress import showing_progress
+    from plytune.tuner.match import play_match
+    from plytune.tuner.players import load_player
+    from plytune.tuner.workers import worker_count
+
+    config = game_config(game, changes, {"search.depth": depth, "seed": seed})
+    players = load_player(player, config), load_player(opponent, config)
+    with showing_progress() as show:
+        score = play_match(config, *players, pairs, worker_count(workers), show)
+    answer(
+        as_json,
+        score.table(),
+        f"{player} against {opponent}: {score.estimate}",
+        f"  {score.evidence}",
+        f"  pairs scoring 0, 0.5, 1, 1.5 and 2 points: {' '.join(map(str, score.pentanomial))}",
+        *(f"  {caution}" for caution in score.cautions),
+    )
+
+
+def elo(
+    counts: Annotated[
+        tuple[int, int, int, int, int],
+        Argument(metavar="N0 N1 N2 N3 N4", help="Pairs in which the player took 0, 0.5, 1, 1.5 and 2 points."),
+    ],
+    sprt: Annotated[str | None, Option(metavar="LOW,HIGH", help="Also test HIGH Elo against LOW.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give the statistics of a match from its counts of pairs."""
+    from plytune.tuner.sprt import LLR_LIMIT, Sprt
+    from plytune.tuner.statistics import caution, estimate
+
+    found, warning = estimate(counts), caution(counts)
+    table: dict[str, object] = {f"n{cell}": count for cell, count in enumerate(counts)}
+    table |= asdict(found) | {"cautions": [warning] if warning else []}
+    lines = [
+        f"{found} from {sum(counts):,} pairs",
+        f"  normalized Elo {found.nelo:+.1f} ± {found.nelo_95:.1f}; likelihood of superiority {found.los:.1%}",
+    ]
+    if sprt:
+        test = Sprt.parse(sprt)
+        llr, decision = test.llr_logistic(counts), test.decision(counts)
+        table |= asdict(test) | {"llr_logistic": llr, "llr_normalized": test.llr_normalized(counts), "sprt": decision}
+        lines.append(
+            f"  H0 {test.elo0:+g} Elo, H1 {test.elo1:+g}: LLR {llr:.3f}, limits ±{LLR_LIMIT:.3f}, so "
+            + (decision if decision == "inconclusive" else f"accept {decision}")
+        )
+    answer(as_json, table, *lines, *([f"  {warning}"] if warning else []))
+
+
+def perft(
+    game: GameArgument,
+    depth: Annotated[int, Argument(metavar="DEPTH", help="Plies.")],
+    position: PositionText = None,
+    changes: Changes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count the sequences of legal moves of one length."""
+    rules = game_config(game, changes).game
+    start = rules.start() if position is None else rules.parse_position(position)
+
+    from plytune.engines import compiled
+
+    compiled.perft(start, min(depth, 1))  # compiles or loads
+    started = time.perf_counter()
+    nodes = interruptibly(lambda: compiled.perft(start, depth))
+    answer(as_json, {"nodes": nodes, "seconds": time.perf_counter() - started}, str(nodes))
+
+
+def analyse(
+    game: GameArgument,
+    position: PositionText = None,
+    player: Annotated[str, Option("--player", metavar="PLAYER", help=f"Whose weights: {PLAYERS}.")] = "tuned",
+    depth: Depth = None,
+    time_ms: Annotated[int | None, Option("--time", metavar="MS", min=1, help="Search for this long.")] = None,
+    solve: Annotated[bool, Option("--solve", help="Kalah's exact final margins, within --time or 5 minutes.")] = False,
+    seed: Seed = None,
+    changes: Changes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give the value of every move in a position."""
+    from plytune.analysis.position import analyse_position, solve_position
+
+    if depth is not None and (solve or time_ms):
+        raise InputError("--depth cannot go with --time or --solve")
+    config = game_config(game, changes, {"search.depth": depth, "seed": seed})
+    found = interruptibly(
+        lambda: (
+            solve_position(config, position, time_ms) if solve else analyse_position(config, position, player, time_ms)
+        )
+    )
+    answer(as_json, found.table(), found.text())
+
+
+def bench(
+    games: Annotated[list[str] | None, Argument(metavar="[GAME]...", help="Default: every game.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure the engines' speed on one core, and print their node-count signatures."""
+    from plytune.engines.registry import GAMES
+    from plytune.tuner.signature import measure_speed, signature
+
+    table: dict[str, Any] = {}
+    lines = [f"{'game':<10} {'signature':>10} {'depth':>6} {'games/s':>10} {'nodes/s':>12}"]
+    for game in [game_config(name, None).game for name in games or GAMES]:
+        speed = measure_speed(game, seconds=2)
+        table[game.name] = {"signature": signature(game)} | speed._asdict()
+        rates = f"{speed.games_per_second:>10,.1f} {speed.nodes_per_second:>12,.0f}"
+        lines.append(f"{game.name:<10} {signature(game):>10} {speed.depth:>6} {rates}")
+    answer(as_json, table, *lines)
+
+
+def game_config(game: str, changes: list[str] | None, options: dict[str, int | None] | None = None) -> "Config":
+    """The config that GAME names, changed by --set and then by those `options` that were given."""
+    from plytune.tuner.config_file import load_config, parse_changes
+
+    given = {key: value for key, value in (options or {}).items() if value is not None}
+    return load_config(game, parse_changes(changes or []) | given)
+
+
+COMMANDS = (match, elo, perft, analyse, bench)

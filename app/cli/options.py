@@ -1,0 +1,22 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+PLAYERS = "start, tuned, random, a weights file or a run folder, with @DEPTH if it has its own depth"
+
+GameArgument = Annotated[str, Argument(metavar="GAME", help="checkers, kalah, tridchess, or a config that names one.")]
+PlayerArgument = Annotated[str, Argument(help=f"{PLAYERS}.")]
+RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Changes = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, such as game.seeds=6. May repeat.")
+]
+Depth = Annotated[int | None, Option(metavar="N", help="Search depth in plies. Default: the config's.")]
+OutFolder = Annotated[Path | None, Option(metavar="DIR", help="A new folder for the run. Default: one under runs/.")]
+PositionText = Annotated[str | None, Option(metavar="TEXT", help="A position. Default: the start.")]
+Seed = Annotated[int | None, Option(metavar="N", help="The seed of all chance. Default: the config's.")]
+WorkerCount = Annotated[int | None, Option(metavar="N", help="Processes that play games. Default: one for each core.")]
