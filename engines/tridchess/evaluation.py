@@ -1,4 +1,4 @@
-"""The evaluation of Tri-D chess: White's terms less Black's. It never asks whose turn it is.
+"""The evaluation of Tri-D chess: White's terms less Black's.
 
 Terms about attacks and pawns look from above, so two like pieces in one cell count once there.
 """
@@ -68,6 +68,7 @@ TERMS = (
     Term("pawn_support", 0, -20, 40, 3, "pawns that a pawn defends"),
     Term("trade", 0, -20, 60, 4, "the lead in material, in pawns, growing as the other side's pieces leave"),
     Term("king_hunt", 0, -10, 40, 3, "a nearly bare enemy king's distance from the centre, and nearness to ours"),
+    Term("tempo", 0, -20, 60, 4, "having the move"),
     NOISE,
 )
 (
@@ -95,6 +96,7 @@ TERMS = (
     PAWN_SUPPORT,
     TRADE,
     KING_HUNT,
+    TEMPO,
 ) = range(len(TERMS) - 1)
 
 FULL_FORCE = 31  # what a side's knights, bishops, rooks and queen are worth at the start, in pawns
@@ -243,6 +245,8 @@ def any_weight(weights: list[int], first: int, last: int) -> bool:
 def tridchess_evaluate(board: Board, weights: list[int]) -> int:
     """Each group of terms is skipped if none of them has a weight."""
     value = material_value(board, WHITE, weights) - material_value(board, BLACK, weights)
+    # Without it, a search of even depth ends on the opponent's gain, so both sides feel worse and repeat moves.
+    value += weights[TEMPO] if board.turn == WHITE else -weights[TEMPO]
     if any_weight(weights, ATTACK_BOARD, MIDDLE_MATERIAL):
         value += level_value(board, WHITE, weights) - level_value(board, BLACK, weights)
     if any_weight(weights, CENTRE, KING_HUNT):

@@ -1,6 +1,7 @@
 """Tri-D chess as text: positions in six fields, and moves such as b2W-b4N, QL1-QL3 and O-O."""
 
 import re
+from itertools import chain
 
 from plytune.engines.errors import InputError, shorten
 from plytune.engines.tridchess.board import BLACK, EMPTY, WHITE, Board, piece_on, toggled
@@ -128,17 +129,16 @@ def read_boards(labels: list[str]) -> tuple[int, int]:
 
 def read_rows(level: str, text: str) -> dict[int, int]:
     """The piece on each square of a level that has one."""
-    rows, found = rows_of(level), {}
+    rows, letters = rows_of(level), ""
     if text.count("/") + 1 != len(rows):
         raise InputError(f"level {level} has {len(rows)} rows, but {shorten(text, 30)!r} gives {text.count('/') + 1}")
-    for squares, row in zip(rows, text.split("/"), strict=True):
-        letters = re.sub("[1-4]", lambda run: "." * int(run[0]), row)
-        if not re.fullmatch("([KQRBNPUkqrbnpu]|[1-4](?![1-4]))*", row) or len(letters) != len(squares):
+    for row in text.split("/"):
+        spelt_out = re.sub("[1-4]", lambda run: "." * int(run[0]), row)
+        if not re.fullmatch("([KQRBNPUkqrbnpu]|[1-4](?![1-4]))*", row) or len(spelt_out) != len(rows[0]):
             raise InputError(
-                f"row {shorten(row, 20)!r} of level {level} must give {len(squares)} squares: a letter of KQRBNPU or "
+                f"row {shorten(row, 20)!r} of level {level} must give {len(rows[0])} squares: a letter of KQRBNPU or "
                 "kqrbnpu for each piece, and one digit for each run of empty squares"
             )
-        found |= {
-            square: LETTERS.index(letter) for square, letter in zip(squares, letters, strict=True) if letter != "."
-        }
-    return found
+        letters += spelt_out
+    placed = zip(chain(*rows), letters, strict=True)
+    return {square: LETTERS.index(letter) for square, letter in placed if letter != "."}

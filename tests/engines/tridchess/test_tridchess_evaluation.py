@@ -42,6 +42,7 @@ LEADS = {
     "pawn_support": (compose(KINGS + "Pb3W Pc4N"), 1),
     "trade": (compose(KINGS + "Rz0QL1"), 5),
     "king_hunt": (compose("Kc7B Ra1W ke9KL6"), 22),
+    "tempo": (compose(KINGS), 1),
 }
 
 
