@@ -99,6 +99,16 @@ def referee_view(referee: Searcher, no_table: list[int], position: Position) -> 
 
 
 @kernel
+def assess_game(officials: Officials, last: Position, game: GameRow) -> None:
+    """Fill in the result and the referee's views of a game whose ending is known."""
+    starter = -1 if game.swapped else 1  # turns a value for the side that starts into one for the player
+    margin = final_margin(last) if game.ending == FINISHED else 0
+    game.result = (-starter if last.turn else starter) * ((margin > 0) - (margin < 0))
+    game.view = starter * referee_view(officials.referee, officials.scout.table, last)
+    game.tiebreak = starter * static_value(officials.tiebreak, last)
+
+
+@kernel
 def write_moves(line: list[int], plies: int, log: list[int], end: int) -> int:
     """Append moves to a byte log, seven bits to a byte, lowest first. The top bit says that more follow."""
     for ply in range(plies):
@@ -147,10 +157,5 @@ def play_games(
         first, second = (opponent, player) if game.swapped else (player, opponent)
         game.opening_key, game.opening_plies = position_key(opened), opening_plies
         last = play_game(start, first, second, scout.line, officials.max_plies, game)
-
-        starter = -1 if game.swapped else 1  # turns a value for the side that starts into one for the player
-        margin = final_margin(last) if game.ending == FINISHED else 0
-        game.result = (-starter if last.turn else starter) * ((margin > 0) - (margin < 0))
-        game.view = starter * referee_view(officials.referee, no_table, last)
-        game.tiebreak = starter * static_value(officials.tiebreak, last)
+        assess_game(officials, last, game)
         game.log_end = log_end = write_moves(scout.line, game.plies, log, log_end)

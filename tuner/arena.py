@@ -11,7 +11,7 @@ from plytune.engines.compiler import compiled, native, native_buffer
 from plytune.engines.game import Game
 from plytune.engines.games import MAX_MOVE_BYTES, Officials, Seat, play_games
 from plytune.engines.openings import SCOUT_DEPTH
-from plytune.engines.searcher import SCALE, SearchSettings, new_game, new_searcher
+from plytune.engines.searcher import SCALE, Searcher, SearchSettings, new_game, new_searcher
 from plytune.tuner.config import Config
 from plytune.tuner.schedule import GAME_ROW, Games, Integers
 
@@ -65,6 +65,18 @@ class Arena:
         no_play.play(np.zeros((1, len(self.game.terms)), np.int64), games)
         return games["opening_key"]
 
+    def officials(self) -> Officials:
+        """New ones, for kernels that run as plain Python."""
+        scouting = SearchSettings(depth=SCOUT_DEPTH, killers=False, history=False)
+        return Officials(
+            scout=Seat(_searcher(scouting, self.referee_weights), []),
+            referee=_searcher(SearchSettings(quiescence=self.referee_quiescence), self.referee_weights),
+            tiebreak=_searcher(SearchSettings(), self.tiebreak_weights),
+            max_plies=self.max_plies,
+            opening_plies=self.opening_plies,
+            opening_margin=self.opening_margin,
+        )
+
 
 @lru_cache(maxsize=16)
 def load(arena: Arena) -> None:
@@ -74,17 +86,20 @@ def load(arena: Arena) -> None:
 
 @lru_cache(maxsize=4)
 def _seats(arena: Arena) -> tuple[Seat, Seat, Officials]:
-    def seat(settings: SearchSettings, weights: tuple[int, ...] = (0,)) -> Seat:
-        searcher = new_searcher(settings)
-        new_game(searcher, [], list(weights), 0)
-        return Seat(native(searcher), native_buffer(settings.table_size))
+    def seat(searcher: Searcher, table_size: int = 0) -> Seat:
+        return Seat(native(searcher), native_buffer(table_size))
 
-    officials = Officials(
-        scout=seat(SearchSettings(depth=SCOUT_DEPTH, killers=False, history=False), arena.referee_weights),
-        referee=seat(SearchSettings(quiescence=arena.referee_quiescence), arena.referee_weights).searcher,
-        tiebreak=seat(SearchSettings(), arena.tiebreak_weights).searcher,
-        max_plies=arena.max_plies,
-        opening_plies=arena.opening_plies,
-        opening_margin=arena.opening_margin,
+    plain = arena.officials()
+    return (
+        seat(_searcher(arena.player_search), arena.player_search.table_size),
+        seat(_searcher(arena.opponent_search), arena.opponent_search.table_size),
+        plain._replace(
+            scout=seat(plain.scout.searcher), referee=native(plain.referee), tiebreak=native(plain.tiebreak)
+        ),
     )
-    return seat(arena.player_search), seat(arena.opponent_search), officials
+
+
+def _searcher(settings: SearchSettings, weights: tuple[int, ...] = (0,)) -> Searcher:
+    searcher = new_searcher(settings)
+    new_game(searcher, [], list(weights), 0)
+    return searcher
