@@ -45,8 +45,13 @@ class Thought:
         return f"{self.evaluations} positions evaluated, {cutoffs}, {self.seconds * 1000:.0f} ms"
 
 
+def is_decided(value: float) -> bool:
+    """Whether the value is that of a forced win or loss."""
+    return abs(value) * SCALE >= DECIDED
+
+
 def value_text(value: float) -> str:
-    if abs(value) * SCALE < DECIDED:
+    if not is_decided(value):
         return f"{value + 0:+.10g}"
     plies = round(WIN / SCALE - abs(value))
     return f"{'wins' if value > 0 else 'loses'} in {plies} {'ply' if plies == 1 else 'plies'}"
@@ -62,11 +67,11 @@ class Engine(Generic[P]):
         self.settings = settings
         self.seed = scramble(seed & BITS_63)
         self.searcher = self._adopt(new_searcher(settings))
-        self.table = self._buffer(settings.table_size)
         self.new_game()
 
     def new_game(self) -> None:
-        self._run(new_game)(self.searcher, self.table, self.weights, self.seed)
+        self.table = self._buffer(self.settings.table_size)  # in plain Python, far quicker than clearing the old one
+        self._run(new_game)(self.searcher, self._buffer(0), self.weights, self.seed)
 
     def static_value(self, position: P) -> float:
         """The value that the search gives a leaf, for the player who starts the game."""

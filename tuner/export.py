@@ -1,33 +1,91 @@
-"""Weights written out for other programs."""
+"""Weights written out for other programs, bare or inside a playing agent."""
 
 import json
 import re
 from collections.abc import Callable
+from dataclasses import asdict, dataclass
 
-from plytune.engines.errors import InputError, unknown_name
+from plytune.engines.errors import InputError, check_range, unknown_name
+from plytune.engines.searcher import MAX_DEPTH
+from plytune.tuner.bundle import bundle
 from plytune.tuner.players import Player
 from plytune.tuner.weights_file import WeightsFile
 
+# Plain Python fills a table slowly, and a large one takes too long to renew on the referee's clock.
+PLAIN_CHECKERS = {"TABLE_MB": "1", "ENGINE": "Engine(Checkers().scaled(WEIGHTS), timed_search(DEPTH, TABLE_MB), SEED)"}
 
-def export(player: Player, format_name: str) -> str:
-    if format_name.lower() not in FORMATS:
-        raise unknown_name("format", format_name, FORMATS)
+
+@dataclass(frozen=True)
+class AgentOptions:
+    """Each replaces the agent's constant of the same name. None keeps the agent's own."""
+
+    name: str | None = None
+    author: str | None = None
+    depth: int | None = None
+    seed: int | None = None
+    resign: bool = False
+
+    def __post_init__(self) -> None:
+        for option, text in (("name", self.name), ("author", self.author)):
+            if text is not None and not text.strip():
+                raise InputError(f"--{option} is blank")
+        if self.depth is not None:
+            check_range("--depth", self.depth, 1, MAX_DEPTH)
+
+    def given(self) -> dict[str, object]:
+        return {option: value for option, value in asdict(self).items() if value is not None and value is not False}
+
+
+def export(player: Player, format_name: str, agent: AgentOptions | None = None) -> str:
+    agent = agent or AgentOptions()
+    if format_name.lower() not in (known := [*FORMATS, "agent"]):
+        raise unknown_name("format", format_name, known)
     if player.depth == 0:
         raise InputError("the player 'random' has no weights to export")
+    if format_name.lower() == "agent":
+        return as_agent(player, agent)
+    if agent.given():
+        raise InputError(f"--{next(iter(agent.given()))} only goes with --format agent")
     return FORMATS[format_name.lower()](player)
 
 
 def headline(file: WeightsFile) -> str:
     """One line for a comment. The source comes from a user's file, so only plain characters are kept."""
     source = ", ".join(f"{key} {value}" for key, value in file.source.items())
-    source = re.sub(r"[^A-Za-z0-9 .,:+_-]", " ", source)
+    source = re.sub(r"[^A-Za-z0-9 .,+_-]", " ", source)  # no colon: Python would obey a comment with "coding: ..."
     return f"Weights for {file.game.name} from plytune ({source or 'no source'})."
 
 
-def as_python(player: Player) -> str:
+def weights_literal(player: Player) -> str:
     terms = player.file.game.terms
     lines = [f"    {json.dumps(term.name)}: {player.weights[term.name]!r},  # {term.meaning}\n" for term in terms]
-    return f"# {headline(player.file)}\nWEIGHTS = {{\n{''.join(lines)}}}\n"
+    return f"{{\n{''.join(lines)}}}"
+
+
+def as_python(player: Player) -> str:
+    return f"# {headline(player.file)}\nWEIGHTS = {weights_literal(player)}\n"
+
+
+def as_agent(player: Player, options: AgentOptions) -> str:
+    """One file that needs only the standard library. A player's own depth comes before that of the options."""
+    game = player.file.game
+    constants = options.given() | ({"depth": player.depth} if player.depth else {})
+    if game.name == "checkers":
+        main, code = "plytune.engines.checkers.agent", PLAIN_CHECKERS
+    elif game.name == "kalah":
+        if options.resign:
+            raise InputError("--resign is for checkers: the Kalah protocol has no way to resign")
+        main, code, rules = "plytune.engines.kalah.standalone", {}, asdict(game)
+        constants |= {"pits": rules["pits"], "seeds_per_pit": rules["seeds"], "variant": rules["variant"]}
+    else:
+        raise InputError(
+            f"there is no agent protocol for {game.name}, only for checkers and kalah. "
+            f"Its weights export as {', '.join(FORMATS)}"
+        )
+    # As ASCII literals, a user's words stay text whatever they hold, and whichever encoding the file is saved in.
+    values = {name.upper(): ascii(value) for name, value in constants.items()} | {"WEIGHTS": weights_literal(player)}
+    note = f"{headline(player.file)} This file needs only Python 3.11 or later. Edit the constants below freely."
+    return bundle(main, values | code, note)
 
 
 def as_c_header(player: Player) -> str:

@@ -6,8 +6,10 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from plytune import api
+from plytune.cli.agents import GameOptions, config_with_options
 from plytune.cli.options import AsJson, Changes, OutFolder, PlayerArgument, RunArgument, Seed, WorkerCount
 from plytune.cli.output import EXIT_FAILURE, answer
+from plytune.engines.errors import InputError
 
 
 def tune(
@@ -77,18 +79,29 @@ def report(
 
 def export(
     player: PlayerArgument,
-    format_name: Annotated[str, Option("--format", metavar="FORMAT", help="json, python or c.")] = "json",
+    format_name: Annotated[str, Option("--format", metavar="FORMAT", help="json, python, c or agent.")] = "json",
     game: Annotated[str | None, Option("--game", metavar="GAME", help="Needed for start and tuned.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="A new file. Default: stdout.")] = None,
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    changes: GameOptions = None,
+    name: Annotated[str | None, Option(metavar="TEXT", help="An agent's full name.")] = None,
+    author: Annotated[str | None, Option(metavar="TEXT", help="An agent's author.")] = None,
+    depth: Annotated[
+        int | None, Option(metavar="N", help="An agent's depth. Default: 8 in Kalah; in checkers, as time allows.")
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The seed of an agent's chance. Default: 1.")] = None,
+    resign: Annotated[bool, Option("--resign", help="Let a checkers agent resign hopeless games.")] = False,
 ) -> None:
-    """Write a player's weights for another program."""
+    """Write a player's weights for another program, or a playing agent in one file."""
     from plytune.tuner import export as exporter
-    from plytune.tuner.config_file import load_config
     from plytune.tuner.files import write_new
     from plytune.tuner.players import load_player
 
-    text = exporter.export(load_player(player, load_config(game) if game else None), format_name)
+    if changes and not game:
+        raise InputError("--set changes the options of --game, so give that too")
+    options = exporter.AgentOptions(name, author, depth, seed, resign)
+    config = config_with_options(game, changes) if game else None
+    text = exporter.export(load_player(player, config), format_name, options)
     if out:
         write_new(out, text, force)
     print(f"{out}\n" if out else text, end="")

@@ -1,0 +1,64 @@
+"""The command that plays as an agent for someone else's referee."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from plytune.cli.options import PLAYERS
+from plytune.cli.output import interruptibly
+from plytune.engines.errors import InputError, check_range, shorten
+
+if TYPE_CHECKING:
+    from plytune.tuner.config import Config
+
+GameOptions = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="A game option, such as game.seeds=6. May repeat.")
+]
+
+
+def agent(
+    game: Annotated[str, Argument(metavar="GAME", help="kalah, or a config that names it.")],
+    side: Annotated[int, Argument(metavar="1|2", help="Player 1 starts and owns pits 0-5; player 2 owns 7-12.")],
+    player: Annotated[str, Option("--player", metavar="PLAYER", help=f"Whose weights: {PLAYERS}.")] = "tuned",
+    depth: Annotated[int | None, Option(metavar="N", help="Search depth in plies. Default: 8.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="The seed of the noise, and of the choice between equals.")] = 1,
+    changes: GameOptions = None,
+    all_on_stdout: Annotated[bool, Option("--stdout", help="Put boards and values on stdout too.")] = False,
+) -> None:
+    """Play Kalah on stdin and stdout: reads move, opponent N and quit."""
+    from plytune.engines.kalah.agent import USUAL_DEPTH, KalahAgent, exact_search
+    from plytune.engines.kalah.game import Kalah
+    from plytune.engines.searcher import MAX_DEPTH
+    from plytune.tuner.players import load_player
+
+    config = config_with_options(game, changes)
+    if not isinstance(config.game, Kalah):
+        raise InputError(
+            f"this command plays kalah, not {config.game.name}. "
+            "The checkers agent is a module: plytune.engines.checkers.agent"
+        )
+    if side not in (1, 2):
+        raise InputError(f"the player is {side}, but must be 1 or 2")
+    depth = USUAL_DEPTH if depth is None else depth
+    check_range("--depth", depth, 1, MAX_DEPTH)
+    chosen = load_player(player, config)
+
+    from plytune.engines.compiled import CompiledEngine
+
+    engine = CompiledEngine(config.game, chosen.weights, chosen.search(exact_search(depth)), seed)
+    playing = KalahAgent(config.game, engine, side, all_on_stdout)
+    interruptibly(lambda: playing.run(f"plytune ({player})"))
+
+
+def config_with_options(game: str, changes: list[str] | None) -> "Config":
+    """An agent has its own search settings, so a change to anything but the game would silently do nothing."""
+    from plytune.tuner.config_file import load_config, parse_changes
+
+    options = parse_changes(changes or [])
+    for key in options:
+        if not key.lower().startswith("game."):
+            raise InputError(f"--set takes only game options here, such as game.seeds=6, not {shorten(key)!r}")
+    return load_config(game, options)
+
+
+COMMANDS = (agent,)

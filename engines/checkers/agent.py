@@ -1,0 +1,49 @@
+"""A checkers agent. A referee imports it and calls makeMove, introduce, nickname and staticValue.
+
+A state is [board, 'black' or 'red']. A board is 8 lists of 8 of ' ', 'b', 'r', 'B' and 'R'; capitals are kings.
+Black starts on rows 0-2, moves down and moves first.
+"""
+
+import gc
+from typing import Any
+
+from plytune.engines.checkers.contestant import Contestant, timed_search
+from plytune.engines.checkers.game import START, Checkers
+from plytune.engines.checkers.grid import Grid, State, pieces_from_grid
+from plytune.engines.checkers.rules import BLACK, Board
+from plytune.engines.compiled import CompiledEngine
+from plytune.engines.engine import Engine
+from plytune.engines.shipped import shipped_weights
+
+NAME = "Darwin Doublejump"
+AUTHOR = "plytune"
+DEPTH = 64  # plies at most; maxPly and maxTime may stop the search sooner
+SEED = 1  # of the evaluation's noise, the choice between equal moves, and the comments
+RESIGN = False  # whether to give up a hopeless game
+TABLE_MB = 16
+WEIGHTS = shipped_weights(Checkers())
+
+ENGINE: Engine[Board] = CompiledEngine(Checkers(), WEIGHTS, timed_search(DEPTH, TABLE_MB), SEED)
+CONTESTANT = Contestant(ENGINE, SEED)
+
+# What is slow the first time happens now, and not on the referee's clock.
+ENGINE.static_value(START)
+gc.collect()
+
+
+def makeMove(state: State, maxPly: int, maxTime: float) -> list[Any]:
+    """[newState, comment, stats], within `maxTime` milliseconds and `maxPly` plies (-1 is no limit)."""
+    return CONTESTANT.answer(state, maxPly, maxTime, may_resign=RESIGN)
+
+
+def introduce() -> str:
+    return f"I am {NAME}, a checkers player by {AUTHOR}."
+
+
+def nickname() -> str:
+    return NAME.split()[0]
+
+
+def staticValue(board: Grid) -> float:
+    """The value that the search gives this board at a leaf. Above 0 is good for black."""
+    return ENGINE.static_value(Board(*pieces_from_grid(board), turn=BLACK, quiet_plies=0))

@@ -1,0 +1,41 @@
+"""What a checkers agent must work out for itself, since a state has no past: repetitions and the draw clock."""
+
+from plytune.engines.checkers.game import Checkers
+from plytune.engines.checkers.rules import DRAW_PLIES, Board
+from plytune.engines.interface import play
+
+
+class GameMemory:
+    def __init__(self, first: Board) -> None:
+        self.boards = [first]  # since the last capture or man's move, before which nothing can recur
+        self.drawn = False  # by a third repetition
+
+    def follow(self, board: Board) -> bool:
+        """Go on to `board` if it is the latest one, as when one agent plays both sides, or one move after it."""
+        if self.drawn:
+            return False  # the next game may well start from the very position that was repeated
+        latest = self.boards[-1]
+        for move in Checkers().moves(latest):
+            if same_position(play(latest, move), board):
+                self.add_move(move)
+                return True
+        return same_position(latest, board)
+
+    def add_move(self, move: int) -> None:
+        board = play(self.boards[-1], move)
+        self.boards = [*self.boards, board] if board.quiet_plies else [board]
+        self.drawn |= sum(same_position(board, earlier) for earlier in self.boards) >= 3
+
+    @property
+    def present(self) -> Board:
+        """If the referee plays on after the draw clock has run out, it starts again. Else all moves would be equal."""
+        latest = self.boards[-1]
+        return latest._replace(quiet_plies=latest.quiet_plies % DRAW_PLIES)
+
+    @property
+    def earlier(self) -> list[Board]:
+        return self.boards[-1 - self.present.quiet_plies : -1]
+
+
+def same_position(one: Board, other: Board) -> bool:
+    return (one.black, one.white, one.kings, one.turn) == (other.black, other.white, other.kings, other.turn)

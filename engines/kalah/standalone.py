@@ -1,0 +1,45 @@
+"""A Kalah agent. Run it with 1 or 2 for its player: player 1 starts and owns the pits from 0 up.
+
+It reads `move`, `opponent N` and `quit`, and answers each `move` with one pit on stdout. The board and the value
+of each move go to stderr, or with --stdout to stdout as well.
+"""
+
+import argparse
+import os
+
+from plytune.engines.engine import Engine
+from plytune.engines.errors import InputError
+from plytune.engines.kalah.agent import KalahAgent, exact_search
+from plytune.engines.kalah.game import Kalah
+from plytune.engines.kalah.rules import Pits
+from plytune.engines.shipped import shipped_weights
+
+NAME = "Darwin Seedcounter"
+AUTHOR = "plytune"
+DEPTH = 8  # plies; each sowing is one
+SEED = 1  # of the evaluation's noise, and the choice between equal moves
+PITS = 6  # a side
+SEEDS_PER_PIT = 4
+VARIANT = "standard"  # standard or empty_capture
+WEIGHTS = shipped_weights(Kalah())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("player", type=int, choices=(1, 2))
+    parser.add_argument("--stdout", action="store_true", help="put all output on stdout")
+    arguments = parser.parse_args()
+    try:
+        game = Kalah(PITS, SEEDS_PER_PIT, VARIANT)
+        engine: Engine[Pits] = Engine(game.scaled(WEIGHTS), exact_search(DEPTH), SEED)
+        KalahAgent(game, engine, arguments.player, arguments.stdout).run(f"{NAME}, by {AUTHOR},")
+    except InputError as error:
+        parser.error(f"a constant at the top of this file is wrong: {error}")
+    except KeyboardInterrupt:
+        parser.exit(130)
+    except BrokenPipeError:
+        os._exit(1)  # the referee has gone, and an orderly exit would try to flush the pipe again
+
+
+if __name__ == "__main__":
+    main()
