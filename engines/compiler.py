@@ -114,7 +114,7 @@ def _teach_new_kernels() -> None:
 
 def _compile_as(function: Function, choose: Callable[..., Function]) -> None:
     """In compiled code, a call to `function` runs what `choose` returns for the types of the arguments."""
-    overload(function, jit_options=INNER_OPTIONS, strict=False)(choose)
+    overload(function, jit_options=INNER_OPTIONS | {"forceinline": True}, strict=False)(choose)
 
 
 def _teach_kernel(function: Function) -> None:

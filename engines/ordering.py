@@ -15,14 +15,11 @@ def history_index(position: Position, move: int) -> int:
 
 @kernel
 def rank_moves(searcher: Searcher, position: Position, ply: int, first: int, end: int) -> None:
+    killer, older_killer = searcher.killers[2 * ply], searcher.killers[2 * ply + 1]
     for index in range(first, end):
         move = searcher.moves[index]
         rank = urgency(position, move) * URGENT_RANK + searcher.history[history_index(position, move)]
-        if move == searcher.killers[2 * ply]:
-            rank += 2 * KILLER_RANK
-        if move == searcher.killers[2 * ply + 1]:
-            rank += KILLER_RANK
-        searcher.ranks[index] = rank
+        searcher.ranks[index] = rank + KILLER_RANK * (2 * (move == killer) + (move == older_killer))
 
 
 @kernel

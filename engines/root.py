@@ -1,7 +1,8 @@
 """Choosing a move: the root of the search, deepened one ply at a time."""
 
-from plytune.engines.interface import NO_MOVE, Position, legal_moves, play, urgency
+from plytune.engines.interface import NO_MOVE, Position, legal_moves, play
 from plytune.engines.kernels import combine, kernel
+from plytune.engines.ordering import rank_moves, take_best
 from plytune.engines.search import negamax
 from plytune.engines.searcher import INFINITY, NEVER, SCALE, WIN, Searcher, position_key
 
@@ -28,15 +29,13 @@ def begin_search(searcher: Searcher, position: Position) -> None:
     searcher.next_check = NEVER
     searcher.root_turn = position.turn
     key = searcher.trail[searcher.trail_length] = position_key(position)
-    moves = searcher.root_moves
-    searcher.root_count = legal_moves(position, searcher.moves, 0)
-    for index in range(searcher.root_count):
-        moves[index] = searcher.moves[index]
-        if searcher.depth == 0:
-            if preference(searcher, key, moves[index]) > preference(searcher, key, moves[0]):
-                move_to_front(searcher, index)
-        elif searcher.use_ordering and urgency(position, moves[index]) > urgency(position, moves[0]):
-            move_to_front(searcher, index)
+    count = searcher.root_count = legal_moves(position, searcher.moves, 0)
+    for index in range(count):
+        searcher.ranks[index] = preference(searcher, key, searcher.moves[index])
+    if searcher.depth > 0 and searcher.use_ordering:
+        rank_moves(searcher, position, 2, 0, count)  # the last search met positions like this one two plies down
+    for index in range(count):
+        searcher.root_moves[index] = take_best(searcher, index, count)
 
 
 @kernel

@@ -117,9 +117,10 @@ def capture_size(own: int, other: int, pits: int, pit: int) -> int:
     seeds, lap = seeds_in(own, pit), 2 * pits + 1
     went_round = pit + seeds >= lap
     last = pit + seeds - lap * went_round
-    if seeds == 0 or seeds > lap or last >= pits or (last != pit and seeds_in(own, last)):
-        return 0
-    return seeds_in(other, pits - 1 - last) + went_round
+    last = min(last, pits)  # all beyond the mover's row are alike
+    # Written without branches: they are unpredictable, and this is most of the evaluation's work.
+    captures = (seeds > 0) & (seeds <= lap) & (last < pits) & ((last == pit) | (seeds_in(own, last) == 0))
+    return captures * (seeds_in(other, max(0, pits - 1 - last)) + went_round)
 
 
 @implements(urgency, Pits)
