@@ -1,0 +1,1 @@
+"""Tournaments and studies: their standings, files and plots."""

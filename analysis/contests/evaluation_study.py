@@ -1,0 +1,117 @@
+"""What an evaluation is worth: several at equal depths, and how well each foretells the result."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from plytune.analysis.contests import prediction
+from plytune.analysis.contests.folder import new_folder
+from plytune.analysis.contests.plots import COLOURS, draw_calibration, draw_elo_by_evaluation
+from plytune.analysis.contests.results import Results
+from plytune.analysis.contests.sheets import elo_cells, percent_cells
+from plytune.analysis.contests.study import Section, Size, StudyReport, StudyRequest, first_mover_finding
+from plytune.analysis.contests.tournament import Summary
+from plytune.engines.errors import InputError, check_range
+from plytune.tuner.contests.entrants import SAMPLE, Entrant, printable
+from plytune.tuner.progress import Progress, silent
+
+MAX_EVALUATIONS = len(COLOURS)
+SIZES = {"kalah": Size((2, 4, 6, 8), 300), "checkers": Size((2, 4, 6), 200)}
+SMALL = Size((1, 2, 3), 50)  # for a slower game
+
+
+def study_evaluation(request: StudyRequest, progress: Progress = silent) -> Summary:
+    config, texts = request.config, request.players or ["start", "tuned"]
+    check_range("the number of evaluations", len(texts), 2, MAX_EVALUATIONS)
+    depths, pairs = request.size(SIZES.get(config.game.name, SMALL), least_depths=1)
+    players = {printable(text): request.evaluation(text) for text in texts}
+    if len({*players, SAMPLE}) <= len(texts):
+        raise InputError(f"the evaluations must have different names, and none may be called {SAMPLE!r}")
+    contests = [
+        request.round_robin([Entrant(name, replace(one, depth=depth)) for name, one in players.items()], pairs, depth)
+        for depth in depths
+    ]
+    folder = new_folder(request.out, "evaluation-study", config)
+    by_depth = dict(zip(depths, request.play(contests, folder, progress), strict=True))
+
+    ratings = _stacked({depth: _ratings(results) for depth, results in by_depth.items()})
+    among_themselves = [
+        pair for results in by_depth.values() for pair in results.counted if SAMPLE not in pair[0].names
+    ]
+    weights = {name: player.weights for name, player in players.items()}
+    valued = prediction.valued_positions(config.game, weights, among_themselves)
+    running = prediction.forecasts(valued)
+    agreement, accuracy = prediction.agreement(valued), prediction.accuracy(running)
+    calibration = prediction.calibration(running)
+    return StudyReport(
+        title=f"Evaluation study: {config.game.name}",
+        findings=[*_findings(ratings, agreement, accuracy), first_mover_finding(list(by_depth.values()))],
+        cautions=[f"Depth {depth}: {text}" for depth, results in by_depth.items() for text in results.cautions],
+        sections=list(_sections(ratings, agreement, accuracy)),
+        tables={
+            "ratings": ratings,
+            "pairings": _stacked({depth: results.pairings for depth, results in by_depth.items()}),
+            "agreement": agreement,
+            "prediction": accuracy,
+            "calibration": calibration,
+        },
+        plots={
+            "elo": draw_elo_by_evaluation(ratings, [*players, SAMPLE]),
+            "calibration": draw_calibration(calibration, list(players)),
+        },
+    ).write(folder)
+
+
+def _ratings(results: Results) -> pd.DataFrame:
+    return results.standings.sort_index().assign(against_sample=results.shares[:, -1])
+
+
+def _stacked(by_depth: dict[int, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(by_depth, names=["depth"]).reset_index("depth").reset_index(drop=True)
+
+
+def _findings(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataFrame) -> Iterator[str]:
+    anchor, *others, _ = ratings["name"].unique()
+    for name in others:
+        own = ratings[ratings["name"] == name].to_dict("records")
+        leads = ", ".join(f"{round(row['elo']):+} at depth {row['depth']}" for row in own)
+        clear = sum(row["elo_low"] > 0 or row["elo_high"] < 0 for row in own)
+        yield f"Elo of {name} over {anchor}: {leads}. {clear} of these {len(own)} intervals exclude 0."
+    for row in agreement.dropna(subset="agrees").to_dict("records"):
+        yield f"Once the game is over, {row['evaluation']} names the winner in {row['agrees']:.1%} of won games."
+    for name in accuracy.dropna()["evaluation"].unique():
+        phases = accuracy[accuracy["evaluation"] == name].dropna()
+        shares = ", ".join(f"{row['names_winner']:.0%} in the {row['phase']}" for row in phases.to_dict("records"))
+        yield f"During the game, {name} names the winner in {shares}."
+    if accuracy.empty:
+        yield "No game ended by the rules after its opening, so there is nothing to predict."
+
+
+def _sections(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataFrame) -> Iterator[Section]:
+    counts = ratings[["games", "wins", "draws", "losses"]]
+    yield Section(
+        "Ratings",
+        f"A round robin at each depth, with {ratings['name'][0]} rated 0. The sample opponent keeps its own depth.",
+        ratings[["depth", "name"]]
+        .assign(**elo_cells(ratings), **{"against sample": percent_cells(ratings["against_sample"])})
+        .join(counts),
+    )
+    yield Section(
+        "Finished games",
+        "Whether the value of a game's last position has the sign of the true result.",
+        agreement.assign(
+            agrees=percent_cells(agreement["agrees"]), valued_zero=percent_cells(agreement["valued_zero"])
+        ).rename(columns=_spaced),
+    )
+    yield Section(
+        "Predicting the winner",
+        "How often the value's sign names the winner, and the Brier score of its forecast, where less is better.",
+        accuracy.assign(
+            names_winner=percent_cells(accuracy["names_winner"]), brier=[f"{brier:.3f}" for brier in accuracy["brier"]]
+        ).rename(columns=_spaced),
+    )
+
+
+def _spaced(column: str) -> str:
+    return column.replace("_", " ")

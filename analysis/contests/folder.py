@@ -1,0 +1,26 @@
+"""The folder that a contest writes. One that holds anything is never used."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from plytune.engines.errors import InputError
+from plytune.tuner.config import Config
+from plytune.tuner.config_file import config_text
+from plytune.tuner.files import write_whole
+from plytune.tuner.run_folder import RunFolder
+
+
+def new_folder(out: Path | None, kind: str, config: Config) -> Path:
+    path = RunFolder.unused(out, f"{kind}-{config.game.name}").path
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        with (path / "config.toml").open("x", encoding="utf-8") as file:  # "x": of two that race here, one loses
+            file.write(config_text(config))
+    except OSError as error:
+        raise InputError(f"cannot write to {path}: {error.strerror}") from None
+    return path
+
+
+def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    for name, content in files.items():
+        write_whole(folder / name, content)

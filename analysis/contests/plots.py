@@ -1,0 +1,95 @@
+"""The plots of the studies."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from plytune.analysis.contests.prediction import PHASES
+from plytune.analysis.contests.results import Results
+from plytune.analysis.figures import BLUE, GREEN, GREY, ORANGE, WIDTH, legend_above, one_plot, plain
+from plytune.engines.errors import shorten
+
+COLOURS = (BLUE, ORANGE, GREEN, "#9b59b6", "#c0392b", "#17a2b8", "#8a4a17", "#d4a900")
+SHAPES = "os^Dv<>P"
+FEW_POSITIONS = 20  # a mean of fewer is mostly luck
+
+
+def label(name: str) -> str:
+    """Matplotlib would take $ for mathematics, and hide a legend's entry that starts with _."""
+    return " " * name.startswith("_") + shorten(name[::-1], 28)[::-1].replace("$", r"\$")
+
+
+def draw_ratings(axes: Axes, places: Sequence[float], ratings: pd.DataFrame, style: int, name: str) -> None:
+    errors = [ratings["elo"] - ratings["elo_low"], ratings["elo_high"] - ratings["elo"]]
+    axes.errorbar(
+        places, ratings["elo"], errors, marker=SHAPES[style], color=COLOURS[style], capsize=3, label=label(name)
+    )
+
+
+def draw_elo_by_depth(results: Results, depths: Sequence[int], player: str) -> Figure:
+    """The last entrant is the sample opponent."""
+    figure, axes = one_plot("search depth, in plies", f"Elo over depth {depths[0]}, with 95% interval")
+    ratings = results.standings.sort_index()
+    draw_ratings(axes, depths, ratings.iloc[:-1], 0, player)
+    sample = ratings.iloc[-1]
+    axes.axhline(sample["elo"], color=ORANGE, linestyle="--", label="the sample opponent")
+    axes.axhspan(sample["elo_low"], sample["elo_high"], color=ORANGE, alpha=0.15, linewidth=0)
+    axes.set_xticks(depths)
+    legend_above(figure, axes)
+    return figure
+
+
+def draw_crosstable(results: Results) -> Figure:
+    names = [label(name) for name in results.names]
+    figure = Figure(figsize=(WIDTH, 1.4 + 0.45 * len(names)), layout="constrained")
+    axes = figure.add_subplot()
+    axes.imshow(results.shares, cmap="RdBu", vmin=-0.1, vmax=1.1, aspect="auto")
+    for (row, column), share in np.ndenumerate(results.shares):
+        if row != column:
+            colour = "white" if abs(share - 0.5) > 0.35 else "black"
+            axes.text(column, row, f"{share:.0%}", ha="center", va="center", color=colour)
+    slant = 30 * (len(names) * max(map(len, names)) > 80)
+    axes.set_xticks(range(len(names)), names, rotation=slant, ha="right" if slant else "center")
+    axes.set_yticks(range(len(names)), names)
+    axes.set_title("The row's share of the points against the column", fontsize=11)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    return figure
+
+
+def draw_elo_by_evaluation(ratings: pd.DataFrame, names: Sequence[str]) -> Figure:
+    """`names` has the one that is rated 0 first, and the sample opponent last."""
+    figure, axes = one_plot("search depth, in plies", f"Elo over {label(names[0])}, with 95% interval")
+    axes.axhline(0, color=COLOURS[0], label=label(names[0]))
+    for style, name in enumerate(names[1:-1], start=1):
+        own = ratings[ratings["name"] == name]
+        aside = 0.04 * (2 * style - len(names) + 1)  # so that intervals do not hide each other
+        draw_ratings(axes, (own["depth"] + aside).tolist(), own, style, name)
+    depths = ratings["depth"].unique()
+    axes.set(xticks=depths, xlim=(depths.min() - 0.5, depths.max() + 0.5))
+    legend_above(figure, axes)
+    return figure
+
+
+def draw_calibration(bins: pd.DataFrame, names: Sequence[str]) -> Figure:
+    figure = Figure(figsize=(WIDTH, 3.9), layout="constrained")
+    panels = figure.subplots(1, len(PHASES), sharey=True)
+    for axes, phase in zip(panels, PHASES, strict=True):
+        plain(axes).plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=1, label="perfectly calibrated")
+        shown = bins[(bins["phase"] == phase) & (bins["positions"] >= FEW_POSITIONS)]
+        for name, colour, shape in zip(names, cycle(COLOURS), cycle(SHAPES)):
+            own = shown[shown["evaluation"] == name]
+            axes.plot(own["expect"], own["points"], marker=shape, markersize=4, color=colour, label=label(name))
+        axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=[0, 0.25, 0.5, 0.75, 1], aspect="equal")
+        axes.set_title(phase, fontsize=11)
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    panels[0].yaxis.set_major_formatter(PercentFormatter(1))
+    panels[0].set_ylabel("points that the first side took")
+    panels[1].set_xlabel("points that the evaluation forecast")
+    legend_above(figure, panels[0])
+    return figure

@@ -1,0 +1,138 @@
+"""What a round robin shows: standings, the crosstable and each pairing's score."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from plytune.analysis.contests.sheets import elo_cells, percent_cells
+from plytune.tuner.contests.record import JUDGED, GameRecord, Pair
+from plytune.tuner.ratings import PAIR_POINTS, Reals, rate
+from plytune.tuner.schedule import Integers
+from plytune.tuner.statistics import FEW_PAIRS
+
+
+def counted_flags(pairs: Sequence[Pair]) -> list[bool]:
+    """A pair counts only if neither game repeats a counted one. Half a pair would favour one move order."""
+    seen: set[object] = set()
+    flags = []
+    for pair in pairs:
+        games = {(game.names, game.moves, game.ending) for game in pair}
+        flags.append(seen.isdisjoint(games))
+        if flags[-1]:
+            seen |= games
+    return flags
+
+
+@dataclass(frozen=True)
+class Results:
+    names: Sequence[str]
+    pairs: Sequence[Pair]  # all that were played
+    seed: int
+    anchor: int | None = None  # the entrant rated 0; without one, the mean is 0
+
+    @cached_property
+    def played(self) -> list[GameRecord]:
+        return [game for pair in self.pairs for game in pair]
+
+    @cached_property
+    def counted(self) -> list[Pair]:
+        return [pair for pair, counts in zip(self.pairs, counted_flags(self.pairs), strict=True) if counts]
+
+    @cached_property
+    def pentanomials(self) -> Integers:
+        counts = np.zeros((len(self.names), len(self.names), 5), np.int64)
+        for game, return_game in self.counted:
+            player, opponent = map(self.names.index, game.names)
+            lead = game.result - return_game.result
+            counts[player, opponent, 2 + lead] += 1
+            counts[opponent, player, 2 - lead] += 1
+        return counts
+
+    @cached_property
+    def shares(self) -> Reals:
+        """Of the points, that each entrant took from each other one."""
+        games = 2 * self.pentanomials.sum(-1)
+        return np.asarray(self.pentanomials @ PAIR_POINTS / np.where(games, games, np.nan))
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """Best first, and indexed by the order of entry.
+
+        The score gives each opponent the same weight, however many games were repeats. It decides the rank, since a
+        rating from few different games stays near the others'.
+        """
+        counted = [game for pair in self.counted for game in pair]
+        tallies: dict[str, Counter[str | None]] = {
+            "games": Counter(name for game in counted for name in game.names),
+            "wins": Counter(game.winner for game in counted),
+            "draws": Counter(name for game in counted if not game.result for name in game.names),
+            "losses": Counter(game.loser for game in counted),
+            "played": Counter(name for game in self.played for name in game.names),
+            "forfeits": Counter(game.loser for game in self.played if game.forfeited),
+            "false_claims": Counter(
+                name for game in self.played for name, claim in zip(game.names, game.false_claims, strict=True) if claim
+            ),
+        }
+        table = pd.DataFrame({"name": self.names, "score": np.nanmean(self.shares, axis=1).round(12)})
+        table = table.join(pd.DataFrame(rate(self.pentanomials, self.seed, self.anchor)))
+        table = table.assign(**{column: [tally[name] for name in self.names] for column, tally in tallies.items()})
+        table.insert(0, "rank", table["score"].rank(method="min", ascending=False).astype(int))
+        return table.sort_values("rank", kind="stable")
+
+    @property
+    def crosstable(self) -> pd.DataFrame:
+        """The row's share of the points against the column, in the order of the standings."""
+        order = self.standings.index.to_numpy()
+        table = pd.DataFrame(self.shares[np.ix_(order, order)], columns=self.standings["name"].tolist())
+        table.insert(0, "", table.columns)
+        return table
+
+    @cached_property
+    def pairings(self) -> pd.DataFrame:
+        """Each entrant against each earlier one, rated on their own games alone."""
+        rows = []
+        for opponent, player in combinations(range(len(self.names)), 2):
+            counts = self.pentanomials[np.ix_([opponent, player], [opponent, player])]
+            names = {"player": self.names[player], "opponent": self.names[opponent]}
+            score = {"pairs": int(counts[1, 0].sum()), "score": self.shares[player, opponent]}
+            rows.append(names | score | rate(counts, self.seed, anchor=0)[1]._asdict())
+        return pd.DataFrame(rows)
+
+    @property
+    def cautions(self) -> list[str]:
+        found = []
+        if repeats := len(self.pairs) - len(self.counted):
+            found.append(
+                f"{repeats:,} of {len(self.pairs):,} pairs held a game that repeated an earlier one move for move, "
+                "and are not counted."
+            )
+        if few := self.standings["name"][self.standings["games"] < 2 * FEW_PAIRS].tolist():
+            whose = "every entrant" if len(few) == len(self.names) else ", ".join(few)
+            found.append(f"With fewer than {FEW_PAIRS} counted pairs, the interval is only a rough guide for {whose}.")
+        if extreme := self.standings["name"][self.standings["score"].isin([0, 1])].tolist():
+            found.append(f"Winning or losing every game bounds a rating on one side only: {', '.join(extreme)}.")
+        if judged := sum(game.ending in JUDGED for game in self.played):
+            found.append(f"{judged:,} of {len(self.played):,} games went to the referee.")
+        return found
+
+    def standings_sheet(self) -> pd.DataFrame:
+        table = self.standings
+        sheet = table[["rank", "name"]].assign(score=percent_cells(table["score"]), **elo_cells(table))
+        counts = ["games", "wins", "draws", "losses"]
+        counts += ["played"] * (len(self.counted) < len(self.pairs))
+        counts += [column for column in ("forfeits", "false_claims") if table[column].any()]
+        return sheet.join(table[counts]).rename(columns={"false_claims": "false claims"})
+
+    def crosstable_sheet(self) -> pd.DataFrame:
+        """Points out of games. The columns are numbered, since names would make them too wide."""
+        order = self.standings.index
+        sheet = pd.DataFrame({"": range(1, len(order) + 1), "name": self.standings["name"]})
+        for number, opponent in enumerate(order, start=1):
+            against = self.pentanomials[order, opponent]
+            sheet[str(number)] = [f"{row @ PAIR_POINTS:g} / {2 * row.sum()}" if row.any() else "" for row in against]
+        return sheet

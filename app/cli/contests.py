@@ -1,0 +1,122 @@
+"""The commands that hold tournaments and studies."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from plytune.cli.games import game_config
+from plytune.cli.options import PLAYERS, AsJson, Changes, Depth, GameArgument, Seed, WorkerCount
+from plytune.cli.output import answer
+from plytune.engines.errors import InputError, unknown_name
+
+ENTRANTS = (
+    f"{PLAYERS}; sample, the sample opponent; a checkers module's .py file; or a Kalah command in quotes, "
+    "which gets 1 or 2 as its last argument. NAME=ENTRANT gives it a name."
+)
+STUDIES = ("depth", "evaluation")
+
+OutFolder = Annotated[
+    Path | None, Option(metavar="DIR", help="A new folder for the results. Default: one under runs/.")
+]
+
+
+def tournament(
+    game: GameArgument,
+    entrants: Annotated[list[str], Argument(metavar="ENTRANT...", help=ENTRANTS)],
+    pairs: Annotated[int, Option(metavar="N", help="Pairs of games in each pairing, one in each move order.")] = 10,
+    depth: Depth = None,
+    max_ply: Annotated[
+        int | None, Option(metavar="N", help="The maxPly of checkers modules; -1 is no limit. Default: the depth.")
+    ] = None,
+    move_ms: Annotated[int, Option("--time", metavar="MS", help="An outside agent's time for a move.")] = 1000,
+    grace_ms: Annotated[int, Option("--grace", metavar="MS", help="How late a move may be.")] = 100,
+    start_ms: Annotated[int, Option("--start-time", metavar="MS", help="Its time to start, each game.")] = 30_000,
+    watch: Annotated[bool, Option("--watch", help="Only show one game of two entrants, move by move.")] = False,
+    pause_ms: Annotated[
+        int | None, Option("--pause", metavar="MS", help="Between watched moves. Default: 500 on a terminal.")
+    ] = None,
+    out: OutFolder = None,
+    seed: Seed = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Games at a time. Default: one with outside agents, else one a core.")
+    ] = None,
+    changes: Changes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play a round robin among our players and other people's agents, and rate them."""
+    from plytune.analysis.contests.tournament import run_tournament
+    from plytune.analysis.contests.watch import watch_game
+    from plytune.engines.outside.contestant import HIGHEST_MAX_PLY, Limits
+    from plytune.progress import showing_progress
+    from plytune.tuner.contests.entrants import load_entrants
+    from plytune.tuner.contests.round_robin import RoundRobin
+
+    if pause_ms is not None and not watch:
+        raise InputError("--pause goes with --watch")
+    config = game_config(game, changes, {"search.depth": depth, "seed": seed})
+    limits = Limits(
+        min(config.search.depth, HIGHEST_MAX_PLY) if max_ply is None else max_ply, move_ms, grace_ms, start_ms
+    )
+    contest = RoundRobin(config, load_entrants(entrants, config), limits, pairs, pairs, workers)
+    if watch:
+        summary = watch_game(contest, out, sys.stderr if as_json else sys.stdout, pause_ms)
+    else:
+        with showing_progress() as show:
+            summary = run_tournament(contest, out, show)
+    answer(as_json, *summary)
+
+
+def study(
+    kind: Annotated[str, Argument(metavar="depth|evaluation", help="Compare depths, or evaluations at equal depths.")],
+    game: GameArgument,
+    players: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[PLAYER]...",
+            help="start, tuned, weights files or run folders. "
+            "Default: tuned for the depth study, start and tuned for the evaluation study.",
+        ),
+    ] = None,
+    depths: Annotated[str | None, Option(metavar="N,N,...", help="Default: a few that suit the game.")] = None,
+    pairs: Annotated[
+        int | None, Option(metavar="N", help="Pairs of games in each pairing, at least 10. Default: as suits the game.")
+    ] = None,
+    out: OutFolder = None,
+    seed: Seed = None,
+    workers: WorkerCount = None,
+    changes: Changes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure what search depth or an evaluation is worth, with tables and plots."""
+    if kind.lower() not in STUDIES:
+        raise unknown_name("study", kind, STUDIES)
+
+    from plytune.analysis.contests.depth_study import study_depth
+    from plytune.analysis.contests.evaluation_study import study_evaluation
+    from plytune.analysis.contests.study import StudyRequest
+    from plytune.progress import showing_progress
+
+    request = StudyRequest(game_config(game, changes, {"seed": seed}), players or [], depths, pairs, workers, out)
+    with showing_progress() as show:
+        summary = (study_depth if kind.lower() == "depth" else study_evaluation)(request, show)
+    answer(as_json, *summary)
+
+
+def sample(
+    game: Annotated[str, Argument(metavar="GAME", help="checkers or kalah.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="A new file. Default: stdout.")] = None,
+    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Write the sample opponent's source, as the start of an agent of your own."""
+    from plytune.engines.outside.samples import sample_source
+    from plytune.tuner.files import write_new
+
+    text = sample_source(game)
+    if out:
+        write_new(out, text, force)
+    print(f"{out}\n" if out else text, end="")
+
+
+COMMANDS = (tournament, study, sample)

@@ -1,0 +1,1 @@
+"""Other people's agents, each in its own process, behind one interface."""

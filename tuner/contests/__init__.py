@@ -1,0 +1,1 @@
+"""Playing round robins among our players and outside agents."""

@@ -1,0 +1,42 @@
+"""What is kept of a game."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+from plytune.engines.game import Game
+from plytune.engines.interface import P, play
+from plytune.engines.outside.contestant import Fault
+
+RESIGNATION = "resignation"
+JUDGED = ("referee", "tiebreak", "tie")
+
+
+@dataclass(frozen=True)
+class GameRecord:
+    names: tuple[str, str]  # the side that starts the game comes first
+    moves: tuple[int, ...]  # from the start position
+    opening_plies: int  # how many of them were made for the players
+    result: int  # 1, 0 or -1 for the side that starts
+    ending: str  # one of the referee's OUTCOMES, a Fault or RESIGNATION
+    reason: str = ""  # for a forfeit or a resignation
+    false_claims: tuple[str, str] = ("", "")  # each side's first, if it came with a legal move
+    introductions: tuple[str, str] = ("", "")
+
+    @property
+    def winner(self) -> str | None:
+        return self.names[self.result < 0] if self.result else None
+
+    @property
+    def loser(self) -> str | None:
+        return self.names[self.result > 0] if self.result else None
+
+    @property
+    def forfeited(self) -> bool:
+        return self.ending in list(Fault)
+
+    def positions(self, game: Game[P]) -> list[P]:
+        """From the start to the last."""
+        return list(accumulate(self.moves, play, initial=game.start()))
+
+
+Pair = tuple[GameRecord, GameRecord]  # the same opening, in both move orders

@@ -1,0 +1,127 @@
+"""Every entrant against every other, in pairs of games with the move order swapped."""
+
+import logging
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import combinations
+from math import comb
+from threading import Event
+
+import numpy as np
+
+from plytune.engines.compiled import CompiledEngine
+from plytune.engines.errors import InputError, check_range
+from plytune.engines.games import read_moves
+from plytune.engines.outside.contestant import Limits
+from plytune.tuner.arena import Arena
+from plytune.tuner.config import Config
+from plytune.tuner.contests.entrants import Command, Entrant
+from plytune.tuner.contests.record import GameRecord, Pair
+from plytune.tuner.contests.refereed import RefereedGame, Spectator, outcome_of
+from plytune.tuner.match import fresh_openings, match_schedule
+from plytune.tuner.players import Player
+from plytune.tuner.schedule import Games, Stream
+from plytune.tuner.workers import Workers, worker_count
+
+MAX_ENTRANTS = 64
+MAX_GAMES = 200_000  # all are kept in memory, and written out move by move
+log = logging.getLogger("plytune")
+
+
+@dataclass(frozen=True)
+class RoundRobin:
+    config: Config
+    entrants: Sequence[Entrant]
+    limits: Limits
+    pairs: int  # for each two of our players
+    outside_pairs: int  # for each pairing with an outside agent
+    workers: int | None = None  # by default a process for each core, but one game at a time against the clock
+    number: int = 0  # tells apart the seeds of round robins that belong together
+
+    def __post_init__(self) -> None:
+        check_range("the number of entrants", len(self.entrants), 2, MAX_ENTRANTS)
+        worker_count(self.workers)
+        for pairs in (self.pairs, self.outside_pairs):
+            check_range("the number of pairs", pairs, 1, MAX_GAMES // 2)
+        if self.games > MAX_GAMES:
+            raise InputError(f"that makes {self.games:,} games, and the limit is {MAX_GAMES:,}. Lower --pairs.")
+
+    @property
+    def games(self) -> int:
+        own = comb(sum(isinstance(entrant.agent, Player) for entrant in self.entrants), 2)
+        return 2 * (own * self.pairs + (comb(len(self.entrants), 2) - own) * self.outside_pairs)
+
+    def play(self) -> Generator[Pair, None, None]:
+        """In an order that the workers do not change. Close the iterator to stop every process."""
+        warned: set[str | None] = set()
+        with Workers(worker_count(self.workers)) as pool:
+            for place, two in enumerate(combinations(self.entrants, 2)):
+                if all(isinstance(entrant.agent, Player) for entrant in two):
+                    yield from self._in_arena(two, place, pool)
+                else:
+                    yield from self._refereed(two, place, warned)
+
+    def play_watched(self, spectator: Spectator) -> GameRecord:
+        """One game of the first two entrants, from the start position."""
+        arena = replace(self._arena(self.entrants), opening_plies=0)
+        self._load_search()
+        row = match_schedule(self.config.plan.seed, Stream.MATCH, 0, np.zeros(1, np.int64))[0]
+        return RefereedGame(self.config, arena, self.limits, spectator).play(self.entrants, row, Event())
+
+    def _in_arena(self, two: Sequence[Entrant], place: int, pool: Workers) -> Iterator[Pair]:
+        config, arena = self.config, self._arena(two)
+        player, opponent = (entrant.agent for entrant in two if isinstance(entrant.agent, Player))
+        arena = replace(
+            arena, player_search=player.search(config.search), opponent_search=opponent.search(config.search)
+        )
+        weights = np.array([config.game.scaled(player.weights), config.game.scaled(opponent.weights)])
+        waiting: dict[int, GameRecord] = {}
+        due = 0
+        for batch in pool.play(arena, weights, self._schedule(arena, place, self.pairs)):
+            for index, moves in enumerate(batch.moves):
+                row = batch.games[index]
+                names = (two[row["swapped"]].name, two[1 - row["swapped"]].name)
+                outcome = outcome_of(config, batch.games[index : index + 1])
+                record = GameRecord(names, tuple(read_moves(moves)), int(row["opening_plies"]), *outcome)
+                waiting[batch.offset + index] = record
+            while due in waiting and due + 1 in waiting:
+                yield waiting.pop(due), waiting.pop(due + 1)
+                due += 2
+
+    def _refereed(self, two: Sequence[Entrant], place: int, warned: set[str | None]) -> Iterator[Pair]:
+        """Games run on threads, so that Ctrl-C never lands between starting a process and taking charge of it."""
+        arena, stop = self._arena(two), Event()
+        games = self._schedule(arena, place, self.outside_pairs)
+        self._load_search()
+
+        def play_game(row: np.void) -> GameRecord:
+            record = RefereedGame(self.config, arena, self.limits).play(two, row, stop)
+            if record.forfeited and record.loser not in warned:
+                warned.add(record.loser)
+                log.warning("%s forfeits a game (%s): it %s", record.loser, record.ending, record.reason)
+            return record
+
+        threads = ThreadPoolExecutor(self.workers or 1)
+        try:
+            records = threads.map(play_game, games)
+            yield from zip(records, records, strict=True)
+        finally:
+            stop.set()
+            threads.shutdown(cancel_futures=True)
+
+    def _arena(self, two: Sequence[Entrant]) -> Arena:
+        """A command cannot be told an opening. Nor does its opponent play one at random: that would be a handicap."""
+        arena = Arena.for_measuring(self.config)
+        from_start = any(isinstance(entrant.agent, Command) for entrant in two)
+        return replace(arena, opening_plies=0) if from_start else arena
+
+    def _schedule(self, arena: Arena, place: int, pairs: int) -> Games:
+        seed, number = self.config.plan.seed, self.number * comb(len(self.entrants), 2) + place
+        return match_schedule(
+            seed, Stream.MATCH, number, fresh_openings(arena, seed, Stream.MATCH, number, pairs, set())
+        )
+
+    def _load_search(self) -> None:
+        """Compile now, while no clock runs. Our own playing agents then find the search in the cache too."""
+        CompiledEngine(self.config.game, {}, self.config.search)
