@@ -67,11 +67,11 @@ class Engine(Generic[P]):
         self.settings = settings
         self.seed = scramble(seed & BITS_63)
         self.searcher = self._adopt(new_searcher(settings))
+        self.table = self._buffer(settings.table_size)
         self.new_game()
 
     def new_game(self) -> None:
-        self.table = self._buffer(self.settings.table_size)  # in plain Python, far quicker than clearing the old one
-        self._run(new_game)(self.searcher, self._buffer(0), self.weights, self.seed)
+        self._run(new_game)(self.searcher, self.table, self.weights, self.seed)
 
     def static_value(self, position: P) -> float:
         """The value that the search gives a leaf, for the player who starts the game."""

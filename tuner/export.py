@@ -11,7 +11,7 @@ from plytune.tuner.bundle import bundle
 from plytune.tuner.players import Player
 from plytune.tuner.weights_file import WeightsFile
 
-# Plain Python fills a table slowly, and a large one takes too long to renew on the referee's clock.
+# Plain Python fills a table slowly, and a large one takes too long to clear on the referee's clock.
 PLAIN_CHECKERS = {"TABLE_MB": "1", "ENGINE": "Engine(Checkers().scaled(WEIGHTS), timed_search(DEPTH, TABLE_MB), SEED)"}
 
 
