@@ -11,7 +11,6 @@ from plytune.engines.engine import Engine
 from plytune.engines.errors import InputError
 from plytune.engines.kalah.agent import KalahAgent, exact_search
 from plytune.engines.kalah.game import Kalah
-from plytune.engines.kalah.rules import Pits
 from plytune.engines.shipped import shipped_weights
 
 NAME = "Darwin Seedcounter"
@@ -24,15 +23,18 @@ VARIANT = "standard"  # standard or empty_capture
 WEIGHTS = shipped_weights(Kalah())
 
 
+def new_agent(player: int, all_on_stdout: bool = False) -> KalahAgent:
+    game = Kalah(PITS, SEEDS_PER_PIT, VARIANT)
+    return KalahAgent(game, Engine(game.scaled(WEIGHTS), exact_search(DEPTH), SEED), player, all_on_stdout)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("player", type=int, choices=(1, 2))
     parser.add_argument("--stdout", action="store_true", help="put all output on stdout")
     arguments = parser.parse_args()
     try:
-        game = Kalah(PITS, SEEDS_PER_PIT, VARIANT)
-        engine: Engine[Pits] = Engine(game.scaled(WEIGHTS), exact_search(DEPTH), SEED)
-        KalahAgent(game, engine, arguments.player, arguments.stdout).run(f"{NAME}, by {AUTHOR},")
+        new_agent(arguments.player, arguments.stdout).run(f"{NAME}, by {AUTHOR},")
     except InputError as error:
         parser.error(f"a constant at the top of this file is wrong: {error}")
     except KeyboardInterrupt:
