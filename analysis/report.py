@@ -29,6 +29,7 @@ def write_report(folder: RunFolder) -> Path:
     write_whole(folder.path / "generations.csv", history.generations_csv())
 
     standing, config = history.standing, history.standing.config
+    folder.write_result(standing)
     (folder.path / "plots").mkdir(exist_ok=True)
     images = []
     for plot in PLOTS if standing.generations else ():

@@ -104,7 +104,9 @@ class Config:
 
     def extended(self, games: int) -> "Config":
         check_range("games", games, 1, MAX_GAMES)
-        return replace(self, plan=replace(self.plan, games=games, earlier_games=self.plan.budgets))
+        extended = replace(self, plan=replace(self.plan, games=games, earlier_games=self.plan.budgets))
+        extended.check_tunable()
+        return extended
 
     def table(self) -> Table:
         """Every setting, such that `parse_config` gives an equal config."""

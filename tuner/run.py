@@ -38,11 +38,6 @@ class ReplayError(Failure):
         )
 
 
-class RunInterrupted(KeyboardInterrupt):
-    def __init__(self, folder: RunFolder) -> None:
-        super().__init__(_how_to_resume(folder))
-
-
 def play_run(
     folder: RunFolder, workers: int, budget: int | None = None, progress: Progress = silent
 ) -> tuple[dict[str, float], Score]:
@@ -50,26 +45,25 @@ def play_run(
     with folder.writing() as store:
         config = standing_of(store).config
         _check_unchanged(folder, store, config)
-        if budget is not None and budget != config.plan.games:
-            config = config.extended(budget)
-            config.check_tunable()
-            store.set_fact("config", config.table())
-        write_whole(folder.config_file, config_text(config))
-        folder.write_result(standing_of(store))
+        extended = config.extended(budget) if budget is not None and budget != config.plan.games else None
+        command = f"plytune resume {shlex.quote(str(folder.path))}" + (f" --games {budget}" if extended else "")
+        how_to_go_on = f"The games so far are saved. Continue with: {command}"
         try:
             with Workers(workers) as pool:
-                score = Run(config, folder, store, pool, progress).play()
+                run = Run(config, folder, store, pool, progress)
+                for stage_budget in config.plan.budgets:
+                    score = run.play_stage(stage_budget)
+                if extended:  # only now, when the stored games are known to replay
+                    folder.extend(store, extended)
+                    score = run.play_stage(extended.plan.games)
         except KeyboardInterrupt:
-            raise RunInterrupted(folder) from None
+            raise KeyboardInterrupt(how_to_go_on) from None
         except (WorkerError, sqlite3.OperationalError) as error:
-            raise Failure(f"{error}. {_how_to_resume(folder)}") from None
+            raise Failure(f"{error}. {how_to_go_on}") from None
         standing = standing_of(store)
+        write_whole(folder.config_file, config_text(standing.config))
         folder.write_result(standing)
         return standing.weights.weights, score
-
-
-def _how_to_resume(folder: RunFolder) -> str:
-    return f"The games so far are saved. Continue with: plytune resume {shlex.quote(str(folder.path))}"
 
 
 def _check_unchanged(folder: RunFolder, store: Store, config: Config) -> None:
@@ -97,23 +91,20 @@ class Run:
         self.done = 0  # games of every kind
         self.played = 0  # games that were not in the store
         self.total = 0
-
-    def play(self) -> Score:
-        verdict = self.config.verdict
         # Every checkpoint has the same openings, so that they differ by the weights alone.
-        count = verdict.checkpoint_pairs if verdict.checkpoints else 0
-        checkpoint_openings = fresh_openings(self.measuring_arena, self.seed, Stream.CHECKPOINT, 0, count, set())
-        used_by_verdicts: set[int] = set()
-        for stage, budget in enumerate(self.config.plan.budgets, start=1):
-            self._tune_until(budget, checkpoint_openings)
-            self.total = self.done + 2 * verdict.pairs
-            openings = fresh_openings(
-                self.measuring_arena, self.seed, Stream.VERDICT, stage, verdict.pairs, used_by_verdicts
-            )
-            score = self._measure(Stream.VERDICT, openings)
-        return score
+        pairs = config.verdict.checkpoint_pairs if config.verdict.checkpoints else 0
+        self.checkpoint_openings = fresh_openings(self.measuring_arena, self.seed, Stream.CHECKPOINT, 0, pairs, set())
+        self.used_by_verdicts: set[int] = set()
 
-    def _tune_until(self, budget: int, checkpoint_openings: Integers) -> None:
+    def play_stage(self, budget: int) -> Score:
+        """Tune until `budget` games are spent in all, and take a verdict."""
+        self._tune_until(budget)
+        pairs, number = self.config.verdict.pairs, self.rounds[Stream.VERDICT] + 1
+        self.total = self.done + 2 * pairs  # fewer than planned, if the optimizer stopped early
+        openings = fresh_openings(self.measuring_arena, self.seed, Stream.VERDICT, number, pairs, self.used_by_verdicts)
+        return self._measure(Stream.VERDICT, openings)
+
+    def _tune_until(self, budget: int) -> None:
         verdict, size = self.config.verdict, self.config.optimizer.generation_games
         generations = (budget - self.spent) // size
         # Evenly spaced, but not after the last generation, which the verdict measures.
@@ -123,7 +114,7 @@ class Run:
             if not self._play_generation():
                 break
             if generation in checkpoints:
-                self._measure(Stream.CHECKPOINT, checkpoint_openings)
+                self._measure(Stream.CHECKPOINT, self.checkpoint_openings)
 
     def _play_generation(self) -> bool:
         """Returns whether the optimizer wants to go on."""

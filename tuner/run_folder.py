@@ -142,10 +142,14 @@ class RunFolder:
         return score
 
     def write_result(self, standing: Standing) -> None:
-        """The weights and the verdict. A run that is unfinished, also after being extended, has neither."""
+        """The weights and the verdict, if the run is finished."""
         if standing.score:
             write_whole(self.weights_file, standing.weights.json())
             write_whole(self.verdict_file, json_text(standing.score.table()))
-        else:
-            self.verdict_file.unlink(missing_ok=True)
-            self.weights_file.unlink(missing_ok=True)
+
+    def extend(self, store: Store, config: Config) -> None:
+        """Record a larger budget. The run is unfinished again, and only the store keeps its earlier result."""
+        self.verdict_file.unlink(missing_ok=True)
+        self.weights_file.unlink(missing_ok=True)
+        store.set_fact("config", config.table())
+        write_whole(self.config_file, config_text(config))
