@@ -46,7 +46,7 @@ def fen(board: Board) -> str:
 
 def parse_fen(text: str) -> Board:
     try:
-        return _parse_fen("".join(text.split()).upper().removesuffix("."))
+        return _parse_fen(re.sub(r" ?([:,]) ?", r"\1", " ".join(text.split())).upper().removesuffix("."))
     except InputError as error:
         raise InputError(f"checkers position {shorten(text)!r}: {error}") from None
 
@@ -57,7 +57,7 @@ def _parse_fen(text: str) -> Board:
         raise InputError("expected the side to move, White's squares and Black's, as in B:W21,22:B1,K9")
     pieces, kings = {"B": 0, "W": 0}, 0
     for listing in lists:
-        for item in filter(None, listing[1:].split(",")):
+        for item in filter(None, listing[1:].strip().split(",")):
             match = re.fullmatch(r"(K?)([0-9]{1,2})(?:-([0-9]{1,2}))?", item)
             if not match or not 1 <= int(match[2]) <= int(match[3] or match[2]) <= 32:
                 raise InputError(f"{shorten(item, 20)!r} is not a square from 1 to 32, such as 9, K9 or 1-12")
