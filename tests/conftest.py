@@ -1,0 +1,50 @@
+import sys
+
+import pytest
+
+import plytune
+from plytune.cli import app
+
+SMALL_RUN = {
+    "game": {"name": "kalah"},
+    "games": 600,
+    "search": {"depth": 2},
+    "optimizer": {"population": 6, "elites": 3},
+    "verdict": {"pairs": 100, "checkpoints": 2, "checkpoint_pairs": 40},
+}
+
+
+@pytest.fixture
+def small_config():
+    """Twenty generations of Kalah, in a fraction of a second."""
+    return SMALL_RUN
+
+
+@pytest.fixture(scope="session")
+def finished_run(tmp_path_factory):
+    """The folder of a small run. Copy it before changing it."""
+    return plytune.tune(SMALL_RUN, out=tmp_path_factory.mktemp("runs") / "small", workers=1, progress=False).folder
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in this process, in an empty folder. Returns its exit code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            app([str(argument) for argument in arguments], prog_name="plytune")
+        return ending.value.code, *capsys.readouterr()
+
+    return run
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and reporter and reporter.stats.get("skipped"):
+        print("\nTests were skipped, which --no-skips forbids.", file=sys.stderr)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,121 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plytune.engines.compiled import perft
+from plytune.engines.errors import InputError
+from plytune.engines.interface import evaluate, play
+from plytune.engines.kalah.game import VARIANTS, Kalah
+from plytune.engines.kalah.rules import capture_size
+from plytune.engines.searcher import SCALE, SearchSettings
+from plytune.engines.solve import UnsolvedError, solve
+from support import random_line, shared_rows
+
+DEEP = 20_000_000  # nodes
+
+
+def game_of(row):
+    return Kalah(int(row["pits"]), int(row["seeds"]), row["variant"])
+
+
+def sow_seed_by_seed(game, counts, turn, pit):
+    """The rules as a person follows them. Returns the counts, whose turn it is, and the opposite seeds captured."""
+    counts, half = list(counts), game.pits + 1
+    store, skipped, place = turn * half + game.pits, (1 - turn) * half + game.pits, turn * half + pit
+    in_hand, counts[place], captured = counts[place], 0, 0
+    while in_hand:
+        place = (place + 1) % len(counts)
+        if place != skipped:
+            counts[place] += 1
+            in_hand -= 1
+    opposite = 2 * game.pits - place
+    if turn * half <= place < store and counts[place] == 1 and (counts[opposite] or game.variant == "empty_capture"):
+        captured = counts[opposite]
+        counts[store] += captured + 1
+        counts[place] = counts[opposite] = 0
+    if not any(counts[: game.pits]) or not any(counts[half:-1]):
+        counts = [0] * game.pits + [sum(counts[:half])] + [0] * game.pits + [sum(counts[half:])]
+    return counts, turn if place == store else 1 - turn, captured
+
+
+def test_perft_from_the_start_matches_openspiel():
+    assert [perft(Kalah().start(), depth) for depth in range(1, 9)] == [6, 35, 185, 942, 4690, 23233, 114430, 563055]
+    assert perft(Kalah(variant="empty_capture").start(), 5) == 4685
+
+
+@pytest.mark.parametrize("deep", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_perft_matches_the_outside_table(deep):
+    rows = [row for row in shared_rows("games/kalah_perft.tsv") if (int(row["nodes"]) > DEEP) == deep]
+    assert rows
+    for row in rows:
+        assert perft(game_of(row).start(), int(row["depth"])) == int(row["nodes"]), row
+
+
+@settings(max_examples=80, deadline=None, derandomize=True)
+@given(st.integers(1, 6), st.integers(1, 21), st.sampled_from(VARIANTS), st.integers(0, 1000))
+def test_sowing_a_row_at_once_equals_sowing_seed_by_seed(pits, seeds, variant, seed):
+    game = Kalah(pits, seeds, variant)
+    for board in random_line(game, seed):
+        for pit in game.moves(board):
+            child = play(board, pit)
+            found = game.counts(child), child.turn, capture_size(board.own, board.other, pits, pit)
+            assert found == sow_seed_by_seed(game, game.counts(board), board.turn, pit)
+
+
+def margin(game):
+    return solve(game, game.start(), SearchSettings(table_mb=256), time_ms=500_000).value
+
+
+def test_small_games_are_solved_as_published():
+    assert [margin(Kalah(2, 4, variant)) for variant in VARIANTS] == [-10, -12]
+    assert [margin(Kalah(4, 3, variant)) for variant in VARIANTS] == [6, 8]
+
+
+@pytest.mark.parametrize(("fewest", "most"), [(1, 15), pytest.param(16, 18, marks=pytest.mark.slow)])
+def test_solving_matches_the_outside_table(fewest, most):
+    rows = [
+        row for row in shared_rows("games/kalah_truth.tsv") if fewest <= int(row["pits"]) * int(row["seeds"]) <= most
+    ]
+    assert rows
+    for row in rows:
+        assert margin(game_of(row)) == int(row["margin"]), row
+
+
+def test_solving_stops_at_its_time_limit():
+    with pytest.raises(UnsolvedError, match="not solved in 50 ms"):
+        solve(Kalah(seeds=6), Kalah(seeds=6).start(), SearchSettings(), time_ms=50)
+
+
+def test_a_position_with_an_empty_row_is_over():
+    board = Kalah().parse_position("0 0 0 0 0 0 20 1 2 0 0 0 0 25 2")
+    assert Kalah().moves(board) == []
+    assert Kalah().position_text(board) == "0 0 0 0 0 0 20 0 0 0 0 0 0 28 2"
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("4 4 4 0 4 4 4 0 1", "expected 15 numbers for 6 pits"),
+        ("4 4 4 4 4 -4 0 4 4 4 4 4 4 0 1", "'-4' is not a count"),
+        ("4 4 4 4 4 4 0 4 4 4 4 4 4 0 0", "must be 1 or 2"),
+        ("4 4 4 4 4 250 0 4 4 4 4 4 4 0 1", "it has 294 seeds"),
+    ],
+)
+def test_a_bad_position_is_refused_with_the_reason(text, reason):
+    with pytest.raises(InputError, match=reason):
+        Kalah().parse_position(text)
+
+
+@pytest.mark.parametrize(
+    ("term", "count"),
+    [
+        *[("store", 4), ("pit_1", 1 - 3), ("pit_6", 1 - 0), ("hoard", 4 - 2), ("empty_pits", 3 - 3), ("tempo", 1)],
+        *[("extra_turns", 2), ("extra_turns_waiting", 0), ("capture", 9), ("capture_waiting", -2)],
+        ("row_late", (4 - 14) * 16 / 34),
+    ],
+)
+def test_each_term_counts_what_it_says(term, count):
+    game = Kalah()
+    weights = game.scaled({term: 34})
+    assert evaluate(game.parse_position("1 0 0 0 2 1 10  0 0 2 0 9 3 6  1"), weights) == round(34 * count * SCALE)
+    assert evaluate(game.parse_position("0 0 2 0 9 3 6  1 0 0 0 2 1 10  2"), weights) == -round(34 * count * SCALE)

@@ -1,0 +1,99 @@
+import random
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from plytune.tuner.config_file import load_config
+from plytune.tuner.schedule import Stream, points_by_candidate, schedule
+
+
+def make(weights=None, **settings):
+    config = load_config({"game": "checkers", "optimizer": settings, "weights": weights or {}})
+    return config.optimizer.build(config.space, seed=1), config.space
+
+
+def step(optimizer, strength):
+    """One generation in which the stronger set always wins."""
+    asked = optimizer.ask()
+    games = schedule(1, Stream.GENERATION, 1, asked.pairings, np.zeros(len(asked.pairings), int), asked.paired)
+    strengths = np.array([strength(genes) for genes in asked.candidates])
+    games["points"] = 2 * np.sign(strengths[games["player"]] - strengths[games["opponent"]])
+    return asked, games, optimizer.tell(games)
+
+
+def nearness(space, target):
+    return lambda genes: -np.sum(((genes - target) / space.step) ** 2)
+
+
+def test_it_finds_a_known_optimum_and_keeps_within_bounds():
+    optimizer, space = make()
+    target = space.start + 5 * space.step
+    target[-1] = space.low[-1] - 10  # outside the range, so the bound is best
+    for _ in range(120):
+        asked, _, _ = step(optimizer, nearness(space, target))
+        assert ((space.low <= asked.candidates) & (asked.candidates <= space.high)).all()
+        assert (asked.candidates % 1 == 0).all()
+    assert (abs(optimizer.result() - space.legal(target)) <= space.step).all()
+
+
+def test_every_two_sets_meet_and_the_best_survive_unchanged():
+    optimizer, space = make(population=8, elites=3)
+    asked, games, lesson = step(optimizer, nearness(space, space.high))
+    assert asked.pairings.tolist() == [list(pair) for pair in combinations(range(8), 2)]
+    assert sorted(points_by_candidate(games)[lesson.elites]) == sorted(points_by_candidate(games))[-3:]
+    following = optimizer.ask()
+    assert following.origins == ["elite"] * 3 + ["child"] * 4 + ["newcomer"]
+    assert (following.candidates[:3] == asked.candidates[lesson.elites]).all()
+
+
+def test_each_couple_of_elites_swaps_everything_after_a_pivot():
+    optimizer, space = make(population=10, elites=3, mutation_rate=0)
+    step(optimizer, nearness(space, space.high))
+    sets = optimizer.ask().candidates.tolist()
+    for couple, (mother, father) in enumerate(combinations(sets[:3], 2)):
+        swaps = [[mother[:at] + father[at:], father[:at] + mother[at:]] for at in range(1, len(mother))]
+        assert sets[3 + 2 * couple : 5 + 2 * couple] in swaps
+
+
+def test_a_mutation_is_one_step_at_its_rate():
+    optimizer, space = make(population=200, elites=1, newcomers=0, spread=0, mutation_rate=0.25)
+    step(optimizer, lambda genes: 0)
+    steps = (optimizer.ask().candidates[1:] - space.start) / space.step
+    assert set(steps.ravel()) == {-1, 0, 1}
+    assert np.mean(steps != 0) == pytest.approx(0.25, abs=0.03)
+
+
+def test_the_result_is_the_mean_of_the_late_elites_or_the_best_set():
+    for result in ("mean", "best"):
+        optimizer, space = make(result=result, late_share=0.3)
+        generations = [step(optimizer, nearness(space, space.high)) for _ in range(10)]
+        elites = [asked.candidates[lesson.elites] for asked, _, lesson in generations]
+        expected = np.mean(elites[-3:], axis=(0, 1)) if result == "mean" else elites[-1][0]
+        assert abs(optimizer.result() - expected).max() <= 0.5 * (result == "mean") + 1e-9
+
+
+def test_convergence_needs_close_elites_for_some_generations():
+    optimizer, _ = make(spread=0, mutation_rate=0, convergence_generations=3, stop_on_convergence=True)
+    assert [step(optimizer, lambda genes: 0)[2].stop for _ in range(3)] == [False, False, True]
+
+
+def test_a_single_real_gene_works():
+    frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.terms}
+    optimizer, space = make(frozen | {"king": {"step": 0.5}})
+    for _ in range(30):
+        step(optimizer, nearness(space, 133.5))
+    assert optimizer.result().tolist() == [133.5]
+
+
+def test_it_neither_uses_nor_disturbs_the_global_generator():
+    results = []
+    for global_seed in (1, 2):
+        random.seed(global_seed)
+        before = random.getstate()
+        optimizer, space = make()
+        for _ in range(3):
+            step(optimizer, nearness(space, space.high))
+        assert random.getstate() == before
+        results.append(optimizer.ask().candidates.tolist())
+    assert results[0] == results[1]
