@@ -12,6 +12,7 @@ from plytune.engines.errors import InputError, shorten, unknown_name
 from plytune.engines.registry import GAMES
 from plytune.tuner.config import Config, Table, merged, parse_config
 from plytune.tuner.files import read_text
+from plytune.tuner.sections import as_table
 
 ConfigSource = str | Path | Mapping[str, Any]
 MAX_NESTING = 8
@@ -26,10 +27,13 @@ def load_config(source: ConfigSource, changes: Mapping[str, Any] | None = None, 
     table = source if isinstance(source, Mapping) else _read_table(source)
     try:
         table = _normalized(table)
-        for key, value in (changes or {}).items():
+        for key, value in sorted((changes or {}).items(), key=lambda change: not _names_optimizer(change[0])):
             for part in reversed(key.split(".")):
                 value = {part.strip(): value}
-            table = merged(table, _normalized(value))
+            change = _normalized(value)
+            if _optimizer_name(change) not in (None, _optimizer_name(table) or "ga"):
+                table = table | {"optimizer": {}}  # one optimizer's settings mean nothing to another
+            table = merged(table, change)
         config = parse_config(table)
         if to_tune:
             config.check_tunable()
@@ -61,6 +65,14 @@ def config_text(config: Config) -> str:
     table = config.table()
     weights = "".join(f"{name} = {inline(weight)}\n" for name, weight in table.pop("weights").items())
     return f"{tomli_w.dumps(table)}\n[weights]\n{weights}"
+
+
+def _names_optimizer(key: str) -> bool:
+    return key.lower() in ("optimizer", "optimizer.name")
+
+
+def _optimizer_name(table: Table) -> object:
+    return as_table("optimizer", table.get("optimizer", {})).get("name")
 
 
 def _read_table(source: str | Path) -> Table:

@@ -61,11 +61,8 @@ def play_match(
     weights = np.array([config.game.scaled(player.weights), config.game.scaled(opponent.weights)])
     seed = config.plan.seed
     games = match_schedule(seed, Stream.MATCH, 0, fresh_openings(arena, seed, Stream.MATCH, 0, pairs, set()))
-    played = 0
     with Workers(workers) as pool:
-        for batch in pool.play(arena, weights, games):
-            games[batch.offset : batch.offset + len(batch.games)] = batch.games
-            played += len(batch.games)
+        for played in pool.fill(arena, weights, games):
             progress(Status("match", played, len(games), played))
     config.referee.score(games)
     return score_of(games)

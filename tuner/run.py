@@ -17,14 +17,16 @@ from plytune.tuner.config import Config
 from plytune.tuner.config_file import config_text, load_config
 from plytune.tuner.files import write_whole
 from plytune.tuner.match import fresh_openings, match_schedule, score_of
+from plytune.tuner.optimizers.base import Generation, Lesson
 from plytune.tuner.progress import Progress, Status, silent
 from plytune.tuner.referee import count_outcomes
 from plytune.tuner.run_folder import RunFolder, standing_of
-from plytune.tuner.schedule import Games, Integers, Stream, opening_seeds, points_by_candidate, schedule
+from plytune.tuner.schedule import Games, Integers, Stream, points_by_candidate
 from plytune.tuner.score import Score
 from plytune.tuner.signature import signature
 from plytune.tuner.space import Genes
 from plytune.tuner.store import Round, Store
+from plytune.tuner.tuning import Tuning
 from plytune.tuner.workers import WorkerError, Workers
 
 
@@ -84,10 +86,9 @@ class Run:
     def __init__(self, config: Config, folder: RunFolder, store: Store, workers: Workers, progress: Progress) -> None:
         self.config, self.folder, self.store, self.workers, self.progress = config, folder, store, workers, progress
         self.seed = config.plan.seed
-        self.optimizer = config.optimizer.build(config.space, self.seed)
+        self.tuning = Tuning(config)
         self.tuning_arena, self.measuring_arena = Arena.for_tuning(config), Arena.for_measuring(config)
         self.rounds: Counter[Stream] = Counter()
-        self.spent = 0  # games of the budget
         self.done = 0  # games of every kind
         self.played = 0  # games that were not in the store
         self.total = 0
@@ -106,36 +107,31 @@ class Run:
 
     def _tune_until(self, budget: int) -> None:
         verdict, size = self.config.verdict, self.config.optimizer.generation_games
-        generations = (budget - self.spent) // size
+        generations = self.tuning.generations_left(budget)
         # Evenly spaced, but not after the last generation, which the verdict measures.
         checkpoints = {n * generations // (verdict.checkpoints + 1) for n in range(1, verdict.checkpoints + 1)} - {0}
         self.total = self.done + generations * size + 2 * (len(checkpoints) * verdict.checkpoint_pairs + verdict.pairs)
-        for generation in range(1, generations + 1):
-            if not self._play_generation():
+        for generation, (asked, games) in enumerate(self.tuning.generations(budget), start=1):
+            if self._play_generation(asked, games).stop:
                 break
             if generation in checkpoints:
                 self._measure(Stream.CHECKPOINT, self.checkpoint_openings)
 
-    def _play_generation(self) -> bool:
-        """Returns whether the optimizer wants to go on."""
-        asked, number = self.optimizer.ask(), self.rounds[Stream.GENERATION] + 1
-        openings = opening_seeds(self.seed, Stream.GENERATION, number, len(asked.pairings))
-        games = schedule(self.seed, Stream.GENERATION, number, asked.pairings, openings, asked.paired)
-        self.spent += len(games)
+    def _play_generation(self, asked: Generation, games: Games) -> Lesson:
         round_ = self._play_round(Stream.GENERATION, self.tuning_arena, asked.candidates, asked.origins, games)
-        lesson = self.optimizer.tell(games)
+        lesson = self.tuning.optimizer.tell(games)
         summary = {
             "outcomes": count_outcomes(games),
-            "result": self.optimizer.result().tolist(),
+            "result": self.tuning.optimizer.result().tolist(),
             "converged": lesson.converged,
         }
         self.store.finish_round(round_, summary, points_by_candidate(games), lesson.elites)
-        return not lesson.stop
+        return lesson
 
     def _measure(self, kind: Stream, openings: Integers) -> Score:
         """The result so far against the start weights."""
         games = match_schedule(self.seed, kind, self.rounds[kind] + 1, openings)
-        candidates = np.array([self.optimizer.result(), self.config.space.start])
+        candidates = np.array([self.tuning.optimizer.result(), self.config.space.start])
         round_ = self._play_round(kind, self.measuring_arena, candidates, ["result", "start"], games)
         score = score_of(games)
         self.store.finish_round(round_, asdict(score), points_by_candidate(games))
@@ -144,7 +140,7 @@ class Run:
     def _play_round(self, kind: Stream, arena: Arena, candidates: Genes, origins: Sequence[str], games: Games) -> Round:
         """Fill in the outcomes of `games`: from the store where it has them, and else by playing."""
         self.rounds[kind] += 1
-        round_ = Round(self.rounds.total(), kind, self.rounds[kind], self.spent, self.done + 1, len(games), {})
+        round_ = Round(self.rounds.total(), kind, self.rounds[kind], self.tuning.spent, self.done + 1, len(games), {})
         activity = "verdict" if kind == Stream.VERDICT else f"{kind.name.lower()} {round_.number}"
         missing = np.arange(len(games))
         if stored_candidates := self.store.candidates(round_):

@@ -61,7 +61,14 @@ class Space:
     def legal(self, genes: Genes | Sequence[Sequence[float]]) -> Genes:
         """The nearest values that are within bounds, and whole where they must be."""
         rounded = np.where(self.integer, np.round(genes), np.round(genes, DECIMALS))
-        return np.asarray(np.clip(rounded, self.low, self.high) + 0.0)  # adding 0 turns -0.0 into 0.0
+        return self.clip(rounded) + 0.0  # adding 0 turns -0.0 into 0.0
+
+    def clip(self, genes: Genes) -> Genes:
+        return np.asarray(np.clip(genes, self.low, self.high))
+
+    def sample(self, genes: Genes, chance: np.random.Generator) -> Genes:
+        """Legal values that are right on average: a whole weight is rounded up or down by lot."""
+        return self.legal(np.where(self.integer, np.floor(genes + chance.random(genes.shape)), genes))
 
     def scaled(self, candidates: Genes) -> NDArray[np.int64]:
         """A row of all the weights for each candidate, as the search takes them."""

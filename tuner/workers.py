@@ -4,9 +4,9 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from typing import NamedTuple, Self
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, as_completed, wait
+from typing import NamedTuple, Self, TypeVar
 
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
@@ -14,6 +14,9 @@ from joblib.externals.loky import ProcessPoolExecutor
 from plytune.engines.errors import Failure, check_range
 from plytune.tuner.arena import Arena, load
 from plytune.tuner.schedule import Games, Integers
+
+Job = TypeVar("Job")
+T = TypeVar("T")
 
 MAX_WORKERS = 1024
 LONGEST_BATCH_SECONDS = 0.25  # Ctrl-C waits for a batch, and a crash loses it
@@ -70,13 +73,26 @@ class Workers:
                 finished = [_play_batch(*job)]
             else:
                 done, running = wait(running, return_when=FIRST_COMPLETED)
-                try:
-                    finished = [future.result() for future in done]
-                except BrokenExecutor:
-                    raise WorkerError("a worker process died, perhaps killed for lack of memory") from None
+                finished = [_result(future) for future in done]
             for batch in finished:
                 self._time(arena, batch)
                 yield batch
+
+    def fill(self, arena: Arena, weights: Integers, games: Games) -> Iterator[int]:
+        """Play `games` in place, for a caller that needs no moves. Yields the count so far, after each batch."""
+        played = 0
+        for batch in self.play(arena, weights, games):
+            games[batch.offset : batch.offset + len(batch.games)] = batch.games
+            played += len(batch.games)
+            yield played
+
+    def each(self, work: Callable[[Job], T], jobs: Iterable[Job]) -> Iterator[T]:
+        """The results of whole jobs, as they finish."""
+        if not self._pool:
+            yield from map(work, jobs)
+            return
+        for future in as_completed([self._pool.submit(work, job) for job in jobs]):
+            yield _result(future)
 
     def _time(self, arena: Arena, batch: Batch) -> None:
         measured = batch.seconds / len(batch.games)
@@ -88,6 +104,13 @@ class Workers:
         share = unsent if self.count == 1 else unsent / (2 * self.count)
         size = min(max(share, SHORTEST_BATCH_SECONDS / seconds_per_game), LONGEST_BATCH_SECONDS / seconds_per_game)
         return max(1, int(size))
+
+
+def _result(future: Future[T]) -> T:
+    try:
+        return future.result()
+    except BrokenExecutor:
+        raise WorkerError("a worker process died, perhaps killed for lack of memory") from None
 
 
 def _play_batch(arena: Arena, weights: Integers, games: Games, offset: int) -> Batch:

@@ -1,6 +1,16 @@
 """The optimizers, by the name that a config gives them."""
 
+from plytune.tuner.optimizers.auto import AutoSettings
 from plytune.tuner.optimizers.base import OptimizerSettings
+from plytune.tuner.optimizers.cma import CmaSettings
 from plytune.tuner.optimizers.ga import GaSettings
+from plytune.tuner.optimizers.random_search import RandomSettings
+from plytune.tuner.optimizers.spsa import SpsaSettings
 
-OPTIMIZERS: dict[str, type[OptimizerSettings]] = {"ga": GaSettings}
+OPTIMIZERS: dict[str, type[OptimizerSettings]] = {
+    "ga": GaSettings,
+    "spsa": SpsaSettings,
+    "cmaes": CmaSettings,
+    "random": RandomSettings,
+    "auto": AutoSettings,
+}

@@ -1,12 +1,15 @@
 """What every optimizer offers. It proposes games and learns from them, but never plays or stores one."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from plytune.tuner.schedule import Games, Integers
 from plytune.tuner.sections import Section
 from plytune.tuner.space import Genes, Space
+
+MAX_POPULATION = 1000
 
 
 class Generation(NamedTuple):
@@ -17,7 +20,7 @@ class Generation(NamedTuple):
 
 
 class Lesson(NamedTuple):
-    elites: list[int]  # the candidates that it builds on
+    elites: Sequence[int] = ()  # the candidates that it builds on, if it selects any
     converged: bool = False
     stop: bool = False
 
@@ -26,7 +29,8 @@ class Optimizer(ABC):
     """Given the same seed and the same results it asks for the same games, which is how a run is resumed."""
 
     @abstractmethod
-    def ask(self) -> Generation: ...
+    def ask(self, spent: int, budget: int) -> Generation:
+        """The next generation, after `spent` games. The budget grows when a run is extended."""
 
     @abstractmethod
     def tell(self, games: Games) -> Lesson:
@@ -47,3 +51,20 @@ class OptimizerSettings(Section, ABC):
 
     @abstractmethod
     def build(self, space: Space, seed: int) -> Optimizer: ...
+
+
+class LateMean:
+    """The mean of the later part of a series. Luck moves each of its members, and largely cancels in the mean."""
+
+    def __init__(self, start: Genes) -> None:
+        self._start = start
+        self._totals = [0 * start]
+
+    def add(self, genes: Genes) -> None:
+        self._totals.append(self._totals[-1] + genes)
+
+    def mean(self, share: float) -> Genes:
+        if len(self._totals) == 1:
+            return self._start
+        late = max(1, round(share * (len(self._totals) - 1)))
+        return (self._totals[-1] - self._totals[-1 - late]) / late

@@ -12,11 +12,11 @@ from deap import base, tools
 from pydantic import Field
 
 from plytune.engines.errors import InputError
-from plytune.tuner.optimizers.base import Generation, Lesson, Optimizer, OptimizerSettings
+from plytune.tuner.optimizers.base import MAX_POPULATION, Generation, LateMean, Lesson, Optimizer, OptimizerSettings
+from plytune.tuner.optimizers.pairings import round_robin
 from plytune.tuner.schedule import Games, points_by_candidate
 from plytune.tuner.space import Genes, Space
 
-MAX_POPULATION = 1000
 MAX_GENERATION_GAMES = 1_000_000
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -74,16 +74,15 @@ class GeneticAlgorithm(Optimizer):
     def __init__(self, settings: GaSettings, space: Space, seed: int) -> None:
         self.settings, self.space = settings, space
         self._random_state = random.Random(seed).getstate()
-        round_robin = np.array(list(combinations(range(settings.population), 2)))
-        self._pairings = np.repeat(round_robin, max(1, settings.games_per_pairing // 2), axis=0)
+        self._pairings = np.repeat(round_robin(settings.population), max(1, settings.games_per_pairing // 2), axis=0)
         self._best = space.start
-        self._elite_totals = [np.zeros_like(space.start)]  # running sums of each generation's mean elite
+        self._mean_elites = LateMean(space.start)
         self._close_generations = 0
         with self._own_random():
             self._population = [Individual(space.start.tolist(), "start")] if settings.include_start else []
             self._population += [self._newcomer() for _ in range(settings.population - len(self._population))]
 
-    def ask(self) -> Generation:
+    def ask(self, spent: int, budget: int) -> Generation:
         self._candidates = self.space.legal(self._population)
         origins = [individual.origin for individual in self._population]
         return Generation(self._candidates, origins, self._pairings, paired=self.settings.games_per_pairing > 1)
@@ -101,7 +100,7 @@ class GeneticAlgorithm(Optimizer):
             self._population = self._next_population(elites.tolist())
 
         self._best = elites[0]
-        self._elite_totals.append(self._elite_totals[-1] + elites.mean(axis=0))
+        self._mean_elites.add(elites.mean(axis=0))
         close = len(elites) > 1 and (np.ptp(elites, axis=0) <= self.space.step + 1e-9).all()
         self._close_generations = self._close_generations + 1 if close else 0
         converged = self._close_generations >= settings.convergence_generations
@@ -110,8 +109,7 @@ class GeneticAlgorithm(Optimizer):
     def result(self) -> Genes:
         if self.settings.result == "best":
             return self._best
-        late = max(1, round(self.settings.late_share * (len(self._elite_totals) - 1)))
-        return self.space.legal((self._elite_totals[-1] - self._elite_totals[-1 - late]) / late)
+        return self.space.legal(self._mean_elites.mean(self.settings.late_share))
 
     def _next_population(self, elites: list[list[float]]) -> list[Individual]:
         settings = self.settings

@@ -15,7 +15,7 @@ def make(weights=None, **settings):
 
 def step(optimizer, strength):
     """One generation in which the stronger set always wins."""
-    asked = optimizer.ask()
+    asked = optimizer.ask(0, 10_000)
     games = schedule(1, Stream.GENERATION, 1, asked.pairings, np.zeros(len(asked.pairings), int), asked.paired)
     strengths = np.array([strength(genes) for genes in asked.candidates])
     games["points"] = 2 * np.sign(strengths[games["player"]] - strengths[games["opponent"]])
@@ -42,7 +42,7 @@ def test_every_two_sets_meet_and_the_best_survive_unchanged():
     asked, games, lesson = step(optimizer, nearness(space, space.high))
     assert asked.pairings.tolist() == [list(pair) for pair in combinations(range(8), 2)]
     assert sorted(points_by_candidate(games)[lesson.elites]) == sorted(points_by_candidate(games))[-3:]
-    following = optimizer.ask()
+    following = optimizer.ask(0, 10_000)
     assert following.origins == ["elite"] * 3 + ["child"] * 4 + ["newcomer"]
     assert (following.candidates[:3] == asked.candidates[lesson.elites]).all()
 
@@ -50,7 +50,7 @@ def test_every_two_sets_meet_and_the_best_survive_unchanged():
 def test_each_couple_of_elites_swaps_everything_after_a_pivot():
     optimizer, space = make(population=10, elites=3, mutation_rate=0)
     step(optimizer, nearness(space, space.high))
-    sets = optimizer.ask().candidates.tolist()
+    sets = optimizer.ask(0, 10_000).candidates.tolist()
     for couple, (mother, father) in enumerate(combinations(sets[:3], 2)):
         swaps = [[mother[:at] + father[at:], father[:at] + mother[at:]] for at in range(1, len(mother))]
         assert sets[3 + 2 * couple : 5 + 2 * couple] in swaps
@@ -59,7 +59,7 @@ def test_each_couple_of_elites_swaps_everything_after_a_pivot():
 def test_a_mutation_is_one_step_at_its_rate():
     optimizer, space = make(population=200, elites=1, newcomers=0, spread=0, mutation_rate=0.25)
     step(optimizer, lambda genes: 0)
-    steps = (optimizer.ask().candidates[1:] - space.start) / space.step
+    steps = (optimizer.ask(0, 10_000).candidates[1:] - space.start) / space.step
     assert set(steps.ravel()) == {-1, 0, 1}
     assert np.mean(steps != 0) == pytest.approx(0.25, abs=0.03)
 
@@ -95,5 +95,5 @@ def test_it_neither_uses_nor_disturbs_the_global_generator():
         for _ in range(3):
             step(optimizer, nearness(space, space.high))
         assert random.getstate() == before
-        results.append(optimizer.ask().candidates.tolist())
+        results.append(optimizer.ask(0, 10_000).candidates.tolist())
     assert results[0] == results[1]

@@ -1,0 +1,64 @@
+"""CMA-ES from the `cmaes` library, on weights counted in steps from their start."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from plytune.tuner.optimizers.base import MAX_POPULATION, Generation, LateMean, Lesson, Optimizer, OptimizerSettings
+from plytune.tuner.optimizers.pairings import check_opponents, sparse_pairings
+from plytune.tuner.schedule import Games, points_by_candidate
+from plytune.tuner.space import Genes, Space
+
+LATE_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class CmaSettings(OptimizerSettings):
+    population: Annotated[int, Field(ge=4, le=MAX_POPULATION)] = 32
+    opponents: Annotated[int, Field(ge=2)] = 4
+    sigma: Annotated[float, Field(gt=0, le=1000)] = 2  # in steps
+
+    def __post_init__(self) -> None:
+        check_opponents(self.opponents, self.population)
+
+    @property
+    def generation_games(self) -> int:
+        return self.population * self.opponents
+
+    def build(self, space: Space, seed: int) -> Optimizer:
+        return CmaEs(self, space, seed)
+
+
+class CmaEs(Optimizer):
+    def __init__(self, settings: CmaSettings, space: Space, seed: int) -> None:
+        from cmaes import CMA  # only here, since it loads SciPy where that is installed
+
+        self.settings, self.space = settings, space
+        self._chance = np.random.default_rng(seed)
+        self._means = LateMean(space.start)
+        self._strategy = CMA(
+            mean=np.zeros_like(space.start),
+            sigma=settings.sigma,
+            bounds=np.c_[space.low - space.start, space.high - space.start] / space.step[:, None],
+            n_max_resampling=0,  # clip instead: drawing again would push a weight away from its bound
+            seed=int(self._chance.integers(2**32)),
+            population_size=settings.population,
+        )
+
+    def ask(self, spent: int, budget: int) -> Generation:
+        population = self.settings.population
+        self._samples = np.array([self._strategy.ask() for _ in range(population)])
+        candidates = self.space.sample(self.space.start + self.space.step * self._samples, self._chance)
+        pairings = sparse_pairings(population, self.settings.opponents, self._chance)
+        return Generation(candidates, ["sample"] * population, pairings)
+
+    def tell(self, games: Games) -> Lesson:
+        losses = -points_by_candidate(games)  # the library minimizes
+        self._strategy.tell(list(zip(self._samples, losses.tolist(), strict=True)))
+        self._means.add(self.space.start + self.space.step * self._strategy.mean)
+        return Lesson(elites=np.argsort(losses, kind="stable")[: len(losses) // 2].tolist())
+
+    def result(self) -> Genes:
+        return self.space.legal(self._means.mean(LATE_SHARE))

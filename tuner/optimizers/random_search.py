@@ -1,0 +1,29 @@
+"""Random search, the floor that any optimizer should beat: the best set so far against new random ones."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from plytune.tuner.optimizers.base import Optimizer, OptimizerSettings
+from plytune.tuner.optimizers.ga import GaSettings
+from plytune.tuner.space import Space
+
+
+@dataclass(frozen=True)
+class RandomSettings(OptimizerSettings):
+    population: Annotated[int, Field(ge=2, le=100)] = 8
+    spread: Annotated[int, Field(ge=1, le=10**6)] = 4  # in steps from the start
+
+    @property
+    def generation_games(self) -> int:
+        return self._without_breeding().generation_games
+
+    def build(self, space: Space, seed: int) -> Optimizer:
+        return self._without_breeding().build(space, seed)
+
+    def _without_breeding(self) -> GaSettings:
+        newcomers = self.population - 1
+        return GaSettings(
+            self.name, self.population, 1, newcomers, games_per_pairing=8, spread=self.spread, result="best"
+        )
