@@ -61,5 +61,6 @@ def rate(pentanomials: Integers, seed: int, anchor: int | None = None) -> list[R
     resampled[:, first, second], resampled[:, second, first] = taken, 2 * pairs - taken
 
     found = bradley_terry(pentanomials @ PAIR_POINTS, anchor)
-    low, high = np.percentile(bradley_terry(resampled, anchor), [2.5, 97.5], axis=0)
-    return [Rating(*row) for row in np.stack([found, np.minimum(low, found), np.maximum(high, found)], 1).tolist()]
+    low, middle, high = np.percentile(bradley_terry(resampled, anchor), [2.5, 50, 97.5], axis=0)
+    # The imaginary pair pulls the resampled ratings together, so only their spread is used.
+    return [Rating(*row) for row in np.stack([found, found + low - middle, found + high - middle], 1).tolist()]

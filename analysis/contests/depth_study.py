@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from plytune.analysis.contests.folder import new_folder
 from plytune.analysis.contests.plots import draw_crosstable, draw_elo_by_depth
-from plytune.analysis.contests.results import Results
+from plytune.analysis.contests.results import Results, cautions
 from plytune.analysis.contests.study import Section, Size, StudyReport, StudyRequest, first_mover_finding
 from plytune.analysis.contests.tournament import Summary
 from plytune.engines.errors import InputError
@@ -29,8 +29,8 @@ def study_depth(request: StudyRequest, progress: Progress = silent) -> Summary:
     (results,) = request.play([contest], folder, progress)
     return StudyReport(
         title=f"Depth study: {config.game.name}",
-        findings=[*_findings(results, depths), first_mover_finding([results])],
-        cautions=results.cautions,
+        findings=[*_findings(results, depths), first_mover_finding(results)],
+        cautions=cautions(results),
         sections=[
             Section("Ratings", f"Elo over {results.names[0]}, from all pairings.", results.standings_sheet()),
             Section("Crosstable", "The row's points against the column.", results.crosstable_sheet()),

@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import median_low
 
 import pandas as pd
 
 from plytune.analysis.contests import prediction
 from plytune.analysis.contests.folder import new_folder
 from plytune.analysis.contests.plots import COLOURS, draw_calibration, draw_elo_by_evaluation
-from plytune.analysis.contests.results import Results
+from plytune.analysis.contests.results import Results, cautions
 from plytune.analysis.contests.sheets import elo_cells, percent_cells
 from plytune.analysis.contests.study import Section, Size, StudyReport, StudyRequest, first_mover_finding
 from plytune.analysis.contests.tournament import Summary
 from plytune.engines.errors import InputError, check_range
+from plytune.engines.searcher import MAX_DEPTH
 from plytune.tuner.contests.entrants import SAMPLE, Entrant, printable
+from plytune.tuner.contests.round_robin import MAX_GAMES
 from plytune.tuner.progress import Progress, silent
 
 MAX_EVALUATIONS = len(COLOURS)
-SIZES = {"kalah": Size((2, 4, 6, 8), 300), "checkers": Size((2, 4, 6), 200)}
+SIZES = {"kalah": Size((2, 4, 6), 300), "checkers": Size((2, 4, 6), 200)}
 SMALL = Size((1, 2, 3), 50)  # for a slower game
 
 
@@ -28,26 +31,31 @@ def study_evaluation(request: StudyRequest, progress: Progress = silent) -> Summ
     players = {printable(text): request.evaluation(text) for text in texts}
     if len({*players, SAMPLE}) <= len(texts):
         raise InputError(f"the evaluations must have different names, and none may be called {SAMPLE!r}")
-    contests = [
-        request.round_robin([Entrant(name, replace(one, depth=depth)) for name, one in players.items()], pairs, depth)
-        for depth in depths
+
+    def at(depth: int) -> list[Entrant]:
+        return [Entrant(name, replace(player, depth=depth)) for name, player in players.items()]
+
+    contests = [request.round_robin(at(depth), pairs, number=depth) for depth in depths]
+    # Between unequal players, an evaluation would get credit for telling which side the stronger one has.
+    contests += [
+        request.self_play(one, pairs, MAX_DEPTH + 1 + place) for place, one in enumerate(at(median_low(depths)))
     ]
+    check_range("the number of games", sum(contest.games for contest in contests), 0, MAX_GAMES)
     folder = new_folder(request.out, "evaluation-study", config)
-    by_depth = dict(zip(depths, request.play(contests, folder, progress), strict=True))
+    found = request.play(contests, folder, progress)
+    by_depth = dict(zip(depths, found, strict=False))
 
     ratings = _stacked({depth: _ratings(results) for depth, results in by_depth.items()})
-    among_themselves = [
-        pair for results in by_depth.values() for pair in results.counted if SAMPLE not in pair[0].names
-    ]
+    between_equals = [pair for results in found[len(depths) :] for pair in results.counted]
     weights = {name: player.weights for name, player in players.items()}
-    valued = prediction.valued_positions(config.game, weights, among_themselves)
+    valued = prediction.valued_positions(config.game, weights, between_equals)
     running = prediction.forecasts(valued)
     agreement, accuracy = prediction.agreement(valued), prediction.accuracy(running)
     calibration = prediction.calibration(running)
     return StudyReport(
         title=f"Evaluation study: {config.game.name}",
-        findings=[*_findings(ratings, agreement, accuracy), first_mover_finding(list(by_depth.values()))],
-        cautions=[f"Depth {depth}: {text}" for depth, results in by_depth.items() for text in results.cautions],
+        findings=[*_findings(ratings, agreement, accuracy), first_mover_finding(*by_depth.values())],
+        cautions=cautions(*by_depth.values()),
         sections=list(_sections(ratings, agreement, accuracy)),
         tables={
             "ratings": ratings,
@@ -82,8 +90,8 @@ def _findings(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataF
         yield f"Once the game is over, {row['evaluation']} names the winner in {row['agrees']:.1%} of won games."
     for name in accuracy.dropna()["evaluation"].unique():
         phases = accuracy[accuracy["evaluation"] == name].dropna()
-        shares = ", ".join(f"{row['names_winner']:.0%} in the {row['phase']}" for row in phases.to_dict("records"))
-        yield f"During the game, {name} names the winner in {shares}."
+        shares = ", ".join(f"{row['phase']} {row['names_winner']:.0%}" for row in phases.to_dict("records"))
+        yield f"During the game, {name} names the winner in this share of positions: {shares}."
     if accuracy.empty:
         yield "No game ended by the rules after its opening, so there is nothing to predict."
 
@@ -99,7 +107,8 @@ def _sections(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataF
     )
     yield Section(
         "Finished games",
-        "Whether the value of a game's last position has the sign of the true result.",
+        "Whether the value of a game's last position has the sign of the true result. "
+        "Each evaluation plays itself, and all of them judge all those games.",
         agreement.assign(
             agrees=percent_cells(agreement["agrees"]), valued_zero=percent_cells(agreement["valued_zero"])
         ).rename(columns=_spaced),

@@ -1,7 +1,6 @@
 """The plots of the studies."""
 
 from collections.abc import Sequence
-from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from plytune.engines.errors import shorten
 
 COLOURS = (BLUE, ORANGE, GREEN, "#9b59b6", "#c0392b", "#17a2b8", "#8a4a17", "#d4a900")
 SHAPES = "os^Dv<>P"
-FEW_POSITIONS = 20  # a mean of fewer is mostly luck
+FEW_POSITIONS = 40  # a mean of fewer is mostly luck
 
 
 def label(name: str) -> str:
@@ -77,19 +76,23 @@ def draw_elo_by_evaluation(ratings: pd.DataFrame, names: Sequence[str]) -> Figur
 
 
 def draw_calibration(bins: pd.DataFrame, names: Sequence[str]) -> Figure:
-    figure = Figure(figsize=(WIDTH, 3.9), layout="constrained")
-    panels = figure.subplots(1, len(PHASES), sharey=True)
-    for axes, phase in zip(panels, PHASES, strict=True):
+    """Below each phase's plot, how bold the forecasts are: one that always says 50% is calibrated too, and useless."""
+    figure = Figure(figsize=(WIDTH, 4.9), layout="constrained")
+    above, below = figure.subplots(2, len(PHASES), sharex=True, sharey="row", height_ratios=(3, 1.1))
+    for axes, spread, phase in zip(above, below, PHASES, strict=True):
         plain(axes).plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=1, label="perfectly calibrated")
-        shown = bins[(bins["phase"] == phase) & (bins["positions"] >= FEW_POSITIONS)]
-        for name, colour, shape in zip(names, cycle(COLOURS), cycle(SHAPES)):
-            own = shown[shown["evaluation"] == name]
-            axes.plot(own["expect"], own["points"], marker=shape, markersize=4, color=colour, label=label(name))
-        axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=[0, 0.25, 0.5, 0.75, 1], aspect="equal")
+        for name, colour, shape in zip(names, COLOURS, SHAPES, strict=False):
+            own = bins[(bins["phase"] == phase) & (bins["evaluation"] == name)]
+            shown = own[own["positions"] >= FEW_POSITIONS]
+            axes.plot(shown["expect"], shown["points"], marker=shape, markersize=4, color=colour, label=label(name))
+            shares = own["positions"] / own["positions"].sum()
+            plain(spread).plot(own["expect"], shares, marker=shape, markersize=3, color=colour)
+        axes.set(xlim=(-0.05, 1.05), ylim=(-0.03, 1.03), xticks=[0, 0.25, 0.5, 0.75, 1])
         axes.set_title(phase, fontsize=11)
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-    panels[0].yaxis.set_major_formatter(PercentFormatter(1))
-    panels[0].set_ylabel("points that the first side took")
-    panels[1].set_xlabel("points that the evaluation forecast")
-    legend_above(figure, panels[0])
+    for axis in (above[0].xaxis, above[0].yaxis, below[0].yaxis):
+        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+    above[0].set_ylabel("points that the first side took")
+    below[0].set(ylabel="positions", ylim=(0, None))
+    below[1].set_xlabel("points that the evaluation forecast")
+    legend_above(figure, above[0])
     return figure

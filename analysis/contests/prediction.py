@@ -25,7 +25,7 @@ def valued_positions(game: Game[Any], evaluations: Mapping[str, Weights], pairs:
     """A row for each evaluation of each position sampled. Values leave out the noise, and are for the first side."""
     positions, rows = [], []
     for number, pair in enumerate(pairs[:: -(-len(pairs) // MAX_PAIRS) or 1]):
-        for record in (record for record in pair if record.ending in TRUE_ENDINGS):
+        for record in {record.moves: record for record in pair if record.ending in TRUE_ENDINGS}.values():
             line, last = record.positions(game), len(record.moves)
             chosen = [(last, FINISHED)] if record.ending in ("win", "draw") else []
             for phase, plies in zip(PHASES, np.array_split(np.arange(last), len(PHASES)), strict=True):

@@ -103,23 +103,6 @@ class Results:
             rows.append(names | score | rate(counts, self.seed, anchor=0)[1]._asdict())
         return pd.DataFrame(rows)
 
-    @property
-    def cautions(self) -> list[str]:
-        found = []
-        if repeats := len(self.pairs) - len(self.counted):
-            found.append(
-                f"{repeats:,} of {len(self.pairs):,} pairs held a game that repeated an earlier one move for move, "
-                "and are not counted."
-            )
-        if few := self.standings["name"][self.standings["games"] < 2 * FEW_PAIRS].tolist():
-            whose = "every entrant" if len(few) == len(self.names) else ", ".join(few)
-            found.append(f"With fewer than {FEW_PAIRS} counted pairs, the interval is only a rough guide for {whose}.")
-        if extreme := self.standings["name"][self.standings["score"].isin([0, 1])].tolist():
-            found.append(f"Winning or losing every game bounds a rating on one side only: {', '.join(extreme)}.")
-        if judged := sum(game.ending in JUDGED for game in self.played):
-            found.append(f"{judged:,} of {len(self.played):,} games went to the referee.")
-        return found
-
     def standings_sheet(self) -> pd.DataFrame:
         table = self.standings
         sheet = table[["rank", "name"]].assign(score=percent_cells(table["score"]), **elo_cells(table))
@@ -136,3 +119,23 @@ class Results:
             against = self.pentanomials[order, opponent]
             sheet[str(number)] = [f"{row @ PAIR_POINTS:g} / {2 * row.sum()}" if row.any() else "" for row in against]
         return sheet
+
+
+def cautions(*round_robins: Results) -> list[str]:
+    standings = pd.concat(results.standings for results in round_robins)
+    played = [game for results in round_robins for game in results.played]
+    found = []
+    if repeats := sum(len(results.pairs) - len(results.counted) for results in round_robins):
+        found.append(
+            f"{repeats:,} of {len(played) // 2:,} pairs held a game that repeated an earlier one move for move, "
+            "and are not counted."
+        )
+    if (few := standings["games"] < 2 * FEW_PAIRS).any():
+        whose = "every entrant" if few.all() else ", ".join(standings["name"][few].unique())
+        found.append(f"With fewer than {FEW_PAIRS} counted pairs, the interval is only a rough guide for {whose}.")
+    if (extreme := standings["score"].isin([0, 1])).any():
+        whose = ", ".join(standings["name"][extreme].unique())
+        found.append(f"Winning or losing every game bounds a rating on one side only: {whose}.")
+    if judged := sum(game.ending in JUDGED for game in played):
+        found.append(f"{judged:,} of {len(played):,} games went to the referee.")
+    return found

@@ -54,11 +54,12 @@ def _cell_text(cell: object) -> str:
 
 
 def elo_cells(table: pd.DataFrame) -> dict[str, list[str]]:
-    """For a table with the columns of a Rating."""
+    """For a table with the columns of a Rating. An anchor has no interval."""
     return {
         "Elo": [f"{round(elo):+}" for elo in table["elo"]],
         "95% interval": [
-            f"{round(low):+} to {round(high):+}" for low, high in zip(table["elo_low"], table["elo_high"], strict=True)
+            f"{round(low):+} to {round(high):+}" if low < high else ""
+            for low, high in zip(table["elo_low"], table["elo_high"], strict=True)
         ],
     }
 

@@ -1,8 +1,7 @@
 """What the studies share: round robins with the sample opponent, and a report made of sections."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,9 +20,9 @@ from plytune.engines.searcher import MAX_DEPTH
 from plytune.tuner.config import Config
 from plytune.tuner.contests.entrants import SAMPLE, Entrant, load_entrants
 from plytune.tuner.contests.record import Pair
-from plytune.tuner.contests.round_robin import MAX_GAMES, RoundRobin
+from plytune.tuner.contests.round_robin import MAX_GAMES, RoundRobin, play_round_robins
 from plytune.tuner.players import Player, load_player
-from plytune.tuner.progress import Progress, Status
+from plytune.tuner.progress import Progress
 from plytune.tuner.workers import worker_count
 
 LEAST_PAIRS = 10  # so that every pairing has at least 20 games
@@ -72,21 +71,19 @@ class StudyRequest:
         entrants, workers = [*players, *load_entrants([SAMPLE], self.config)], worker_count(self.workers)
         return RoundRobin(self.config, entrants, UNHURRIED, pairs, min(pairs, SAMPLE_PAIRS), workers, number)
 
+    def self_play(self, player: Entrant, pairs: int, number: int) -> RoundRobin:
+        twins = [player, replace(player, name=f"{player.name} #2")]
+        return RoundRobin(self.config, twins, UNHURRIED, pairs, pairs, self.workers, number)
+
     def play(self, contests: Sequence[RoundRobin], folder: Path, progress: Progress) -> list[Results]:
         """Writes every game. The first entrant of each round robin is rated 0."""
-        total, done = sum(contest.games for contest in contests), 0
-        found = []
-        for contest in contests:
-            pairs: list[Pair] = []
-            with closing(contest.play()) as playing:
-                for pair in playing:
-                    pairs.append(pair)
-                    done += 2
-                    progress(Status("study", done, total, done))
-            found.append(Results([entrant.name for entrant in contest.entrants], pairs, self.config.plan.seed, 0))
-        games = numbered(
-            pd.concat(games_table(one, results.pairs) for one, results in zip(contests, found, strict=True))
-        )
+        played: list[list[Pair]] = [[] for _ in contests]
+        play_round_robins(contests, played, progress)
+        found = [
+            Results([entrant.name for entrant in contest.entrants], pairs, self.config.plan.seed, anchor=0)
+            for contest, pairs in zip(contests, played, strict=True)
+        ]
+        games = numbered(pd.concat(map(games_table, contests, played)))
         write_files(folder, {"games.csv": csv_text(games), "games.md": markdown_table(games) + "\n"})
         write_files(folder, transcripts_file(self.config.game, [game for results in found for game in results.played]))
         return found
@@ -102,7 +99,7 @@ def parse_depths(text: str) -> list[int]:
     return depths
 
 
-def first_mover_finding(found: Sequence[Results]) -> str:
+def first_mover_finding(*found: Results) -> str:
     games = [game for results in found for pair in results.counted for game in pair]
     share = sum(game.result + 1 for game in games) / (2 * len(games))
     return f"The side that starts took {share:.1%} of the points in {len(games):,} counted games."

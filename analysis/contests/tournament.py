@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,12 +10,12 @@ import pandas as pd
 
 from plytune.analysis.contests.folder import new_folder, write_files
 from plytune.analysis.contests.games import games_table, numbered, transcripts_file
-from plytune.analysis.contests.results import Results
+from plytune.analysis.contests.results import Results, cautions
 from plytune.analysis.contests.sheets import csv_text, markdown_table, markdown_text, text_table
 from plytune.tuner.contests.record import Pair
-from plytune.tuner.contests.round_robin import RoundRobin
+from plytune.tuner.contests.round_robin import RoundRobin, play_round_robins
 from plytune.tuner.files import json_text
-from plytune.tuner.progress import Progress, Status, silent
+from plytune.tuner.progress import Progress, silent
 
 
 class Summary(NamedTuple):
@@ -29,10 +28,7 @@ def run_tournament(contest: RoundRobin, out: Path | None, progress: Progress = s
     folder = new_folder(out, "tournament", config)
     pairs: list[Pair] = []
     try:
-        with closing(contest.play()) as playing:
-            for pair in playing:
-                pairs.append(pair)
-                progress(Status("tournament", 2 * len(pairs), contest.games, 2 * len(pairs)))
+        play_round_robins([contest], [pairs], progress)
     except KeyboardInterrupt:
         if not pairs:
             raise
@@ -51,7 +47,7 @@ def run_tournament(contest: RoundRobin, out: Path | None, progress: Progress = s
         "standings": rows_of(results.standings),
         "crosstable": json.loads(results.crosstable.set_index("").to_json(orient="index")),
         "incidents": rows_of(incidents),
-        "cautions": results.cautions,
+        "cautions": cautions(results),
     }
     files = {
         "standings.csv": csv_text(results.standings),
@@ -61,7 +57,7 @@ def run_tournament(contest: RoundRobin, out: Path | None, progress: Progress = s
     }
     write_files(folder, files)
     sheets = text_table(results.standings_sheet()), text_table(results.crosstable_sheet())
-    return Summary(table, "\n\n".join([*sheets, "\n".join([*results.cautions, f"Report and games: {folder}"])]))
+    return Summary(table, "\n\n".join([*sheets, "\n".join([*cautions(results), f"Report and games: {folder}"])]))
 
 
 def rows_of(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -81,7 +77,7 @@ def _report(contest: RoundRobin, results: Results, incidents: pd.DataFrame) -> I
     yield f"{len(results.played):,} games in both move orders, with seed {results.seed}. The mean rating is 0."
     yield "## Standings"
     yield markdown_table(results.standings_sheet())
-    yield from map(markdown_text, results.cautions)
+    yield from map(markdown_text, cautions(results))
     yield "## Crosstable"
     yield "The row's points against the column, out of the games counted."
     yield markdown_table(results.crosstable_sheet())

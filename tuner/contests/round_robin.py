@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import combinations
 from math import comb
@@ -21,6 +22,7 @@ from plytune.tuner.contests.record import GameRecord, Pair
 from plytune.tuner.contests.refereed import RefereedGame, Spectator, outcome_of
 from plytune.tuner.match import fresh_openings, match_schedule
 from plytune.tuner.players import Player
+from plytune.tuner.progress import Progress, Status
 from plytune.tuner.schedule import Games, Stream
 from plytune.tuner.workers import Workers, worker_count
 
@@ -52,15 +54,14 @@ class RoundRobin:
         own = comb(sum(isinstance(entrant.agent, Player) for entrant in self.entrants), 2)
         return 2 * (own * self.pairs + (comb(len(self.entrants), 2) - own) * self.outside_pairs)
 
-    def play(self) -> Generator[Pair, None, None]:
-        """In an order that the workers do not change. Close the iterator to stop every process."""
+    def play(self, pool: Workers) -> Generator[Pair, None, None]:
+        """In an order that the workers do not change. Close the generator to stop every outside agent."""
         warned: set[str | None] = set()
-        with Workers(worker_count(self.workers)) as pool:
-            for place, two in enumerate(combinations(self.entrants, 2)):
-                if all(isinstance(entrant.agent, Player) for entrant in two):
-                    yield from self._in_arena(two, place, pool)
-                else:
-                    yield from self._refereed(two, place, warned)
+        for place, two in enumerate(combinations(self.entrants, 2)):
+            if all(isinstance(entrant.agent, Player) for entrant in two):
+                yield from self._in_arena(two, place, pool)
+            else:
+                yield from self._refereed(two, place, warned)
 
     def play_watched(self, spectator: Spectator) -> GameRecord:
         """One game of the first two entrants, from the start position."""
@@ -117,7 +118,7 @@ class RoundRobin:
         return replace(arena, opening_plies=0) if from_start else arena
 
     def _schedule(self, arena: Arena, place: int, pairs: int) -> Games:
-        seed, number = self.config.plan.seed, self.number * comb(len(self.entrants), 2) + place
+        seed, number = self.config.plan.seed, self.number * MAX_ENTRANTS**2 + place
         return match_schedule(
             seed, Stream.MATCH, number, fresh_openings(arena, seed, Stream.MATCH, number, pairs, set())
         )
@@ -125,3 +126,15 @@ class RoundRobin:
     def _load_search(self) -> None:
         """Compile now, while no clock runs. Our own playing agents then find the search in the cache too."""
         CompiledEngine(self.config.game, {}, self.config.search)
+
+
+def play_round_robins(contests: Sequence[RoundRobin], played: Sequence[list[Pair]], progress: Progress) -> None:
+    """Add each contest's pairs to its list in `played`, so that an interrupt does not lose those that are finished."""
+    total, done = sum(contest.games for contest in contests), 0
+    with Workers(worker_count(contests[0].workers)) as pool:
+        for contest, pairs in zip(contests, played, strict=True):
+            with closing(contest.play(pool)) as playing:
+                for pair in playing:
+                    pairs.append(pair)
+                    done += len(pair)
+                    progress(Status("round robin", done, total, done))

@@ -1,0 +1,109 @@
+"""Real agents with faults, and ways to play them."""
+
+import os
+import textwrap
+from dataclasses import replace
+
+from plytune.engines.outside.contestant import Limits
+from plytune.engines.outside.samples import SAMPLES
+from plytune.tuner.config_file import load_config
+from plytune.tuner.contests.entrants import load_entrants
+from plytune.tuner.contests.round_robin import RoundRobin, play_round_robins
+from plytune.tuner.progress import silent
+
+# No fault but the one under test may come from a busy machine.
+PATIENT = Limits(max_ply=2, move_ms=120_000, start_ms=300_000, patience_ms=120_000)
+
+# Each agent notes its process, and starts two more: a child, and a daemon that leaves its session and its parent.
+PREAMBLE = """
+import os, signal, sys, time
+
+def note():
+    with open({pids!r}, "a") as pids:
+        print(os.getpid(), file=pids)
+
+def linger(as_daemon):
+    noted, noting = os.pipe()
+    if os.fork() == 0:
+        if as_daemon:
+            os.setsid()
+            if os.fork():
+                os._exit(0)
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        note()
+        os.write(noting, b".")
+        time.sleep(600)
+        os._exit(0)
+    os.read(noted, 1)
+
+linger(as_daemon=False)
+linger(as_daemon=sys.platform == "linux")
+note()
+sys.path.insert(0, {samples!r})
+"""
+# `fault` runs at each move. It may change `reply` or `pit`, which is a legal move.
+BODIES = {
+    "checkers": """
+import checkers_sample
+{at_start}
+def makeMove(state, maxPly, maxTime):
+    reply = checkers_sample.makeMove(state, 1, maxTime)
+{fault}
+    return reply
+""",
+    "kalah": """
+import kalah_sample
+{at_start}
+def answer(pit):
+{fault}
+    return pit
+
+game, me = kalah_sample.Kalah(), int(sys.argv[1])
+board = game.start
+for line in sys.stdin:
+    if line.startswith("move"):
+        pit = game.moves(board, me)[0]
+        board, _ = game.sow(board, me, pit)
+        print(answer(pit), flush=True)
+    elif line.startswith("opponent"):
+        board, _ = game.sow(board, 3 - me, int(line.split()[1]))
+""",
+}
+
+
+def faulty_agent(folder, game, fault="pass", at_start=""):
+    source = PREAMBLE.format(pids=str(folder / "pids"), samples=str(SAMPLES[game].parent))
+    source += BODIES[game].format(fault=textwrap.indent(fault, "    "), at_start=at_start)
+    (folder / "faulty.py").write_text(source, encoding="utf-8")
+    return f"faulty={folder / 'faulty.py'}"
+
+
+def noted_processes(folder):
+    return [int(pid) for pid in (folder / "pids").read_text().split()] if (folder / "pids").exists() else []
+
+
+def survivors(folder):
+    def alive(pid):
+        try:
+            os.kill(pid, 0)
+        except ProcessLookupError:
+            return False
+        return True
+
+    assert len(noted_processes(folder)) >= 3
+    return list(filter(alive, noted_processes(folder)))
+
+
+def round_robin(game, *entrants, pairs=1, workers=1, settings=None, **limits):
+    config = load_config(game, {"search.depth": 2} | (settings or {}))
+    return RoundRobin(config, load_entrants(entrants, config), replace(PATIENT, **limits), pairs, pairs, workers)
+
+
+def played_pairs(contest):
+    pairs = []
+    play_round_robins([contest], [pairs], silent)
+    return pairs
+
+
+def played_games(contest):
+    return [game for pair in played_pairs(contest) for game in pair]

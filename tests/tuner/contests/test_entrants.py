@@ -1,0 +1,65 @@
+import sys
+
+import pytest
+
+from plytune.engines.errors import InputError
+from plytune.tuner.config_file import load_config
+from plytune.tuner.contests.entrants import Command, Module, load_entrants
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("my agent.py", "a=b.py", "script.sh", "program"):
+        (tmp_path / name).write_text("#!/bin/sh\n")
+    (tmp_path / "program").chmod(0o755)
+    for name in ("weights.json", "weights.txt"):
+        (tmp_path / name).write_text('{"game": "kalah", "weights": {"store": 77}}')
+
+
+def agent(game, text):
+    return load_entrants([text], load_config(game))[0].agent
+
+
+def test_each_kind_of_entrant_is_recognised(tmp_path, finished_run):
+    script = str(tmp_path / "my agent.py")
+    assert agent("checkers", "my agent.py@7") == Module(script, 7)
+    assert agent("kalah", "my agent.py") == Command((sys.executable, script))
+    assert agent("kalah", "'my agent.py' --level=3") == Command((sys.executable, script, "--level=3"))
+    assert agent("kalah", "./program -p {player} --book b.json") == Command(
+        ("./program", "-p", "{player}", "--book", "b.json")
+    )
+    assert agent("kalah", "weights.json@3").depth == 3
+    assert agent("kalah", "weights.txt").weights["store"] == 77
+    assert agent("kalah", str(finished_run)).file.source["optimizer"] == "ga"
+    assert agent("tridchess", "sample").depth == 1
+
+
+def test_names_are_distinct_and_printable():
+    texts = ["start", "start", "ann=start", "a=b.py", "./program \x1b[2J\n1"]
+    names = [entrant.name for entrant in load_entrants(texts, load_config("kalah"))]
+    assert names == ["start", "start #2", "ann", "a=b.py", "./program ?[2J 1"]
+
+
+@pytest.mark.parametrize(
+    ("game", "text", "message"),
+    [
+        ("kalah", "tunde", "did you mean 'tuned'"),
+        ("kalah", " ", "empty"),
+        ("kalah", "x" * 5000, "unknown entrant"),
+        ("kalah", "missing.py", "no readable file missing.py"),
+        ("kalah", "python3 missing.py", "no readable file missing.py"),
+        ("kalah", "missing.json", "cannot read missing.json"),
+        ("kalah", "./script.sh", "must be executable"),
+        ("kalah", "./program 'open", "No closing quotation"),
+        ("kalah", "sample@3", "fixed depth"),
+        ("kalah", "start@0", "from 1 to"),
+        ("checkers", "./program", ".py file"),
+        ("checkers", "my agent.py@21", "from -1 to 20"),
+        ("checkers", "weights.json", "weights for kalah"),
+        ("tridchess", "my agent.py", "no protocol"),
+    ],
+)
+def test_a_bad_entrant_is_refused(game, text, message):
+    with pytest.raises(InputError, match=message):
+        agent(game, text)

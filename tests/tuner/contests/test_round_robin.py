@@ -1,0 +1,61 @@
+from collections import Counter
+from threading import Event
+
+import pytest
+from contest_support import faulty_agent, played_games, played_pairs, round_robin
+
+from plytune.engines.registry import GAMES
+from plytune.tuner.contests.refereed import RefereedGame
+
+
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [*((game, {"match.max_plies": 30}) for game in GAMES), ("kalah", {}), ("checkers", {"weights.noise": 0})],
+)
+def test_the_referee_plays_and_scores_the_same_games_as_the_arena(game, settings):
+    contest = round_robin(game, "start@2", "start@1", pairs=5, settings=settings)
+    arena = contest._arena(contest.entrants)
+    refereed = [
+        RefereedGame(contest.config, arena, contest.limits).play(contest.entrants, row, Event())
+        for row in contest._schedule(arena, 0, contest.pairs)
+    ]
+    assert refereed == played_games(contest)
+
+
+def test_every_pairing_plays_each_opening_in_both_move_orders():
+    contest = round_robin("checkers", "start@1", "random", "sample", pairs=2, settings={"match.max_plies": 20})
+    pairs = played_pairs(contest)
+    assert 2 * len(pairs) == contest.games
+    assert Counter(first.names for first, _ in pairs) == dict.fromkeys(
+        [("start@1", "random"), ("start@1", "sample"), ("random", "sample")], 2
+    )
+    assert all(first.names == second.names[::-1] and first.moves[:8] == second.moves[:8] for first, second in pairs)
+    assert len({first.moves[:8] for first, _ in pairs}) == len(pairs)
+
+
+def test_the_seed_fixes_the_games_and_the_workers_do_not():
+    def games(seed, workers):
+        return played_games(
+            round_robin("kalah", "start", "random", "sample", pairs=2, workers=workers, settings={"seed": seed})
+        )
+
+    assert games(1, workers=1) == games(1, workers=2) != games(2, workers=1)
+
+
+def test_a_command_plays_from_the_start_with_the_options_and_a_new_seed_each_game(tmp_path):
+    script = tmp_path / "echo.py"
+    script.write_text("import os, sys\ninput()\nprint('RESIGN!', *sys.argv[1:], os.environ['PLYTUNE_SEED'])")
+    command = f"'{script}' {{pits}} {{player}} {{seed}}"
+    games = played_games(round_robin("kalah", command, "start", pairs=2, settings={"game.pits": 5}))
+    _, pits, players, seeds, from_environment = zip(*(game.reason.split() for game in games), strict=True)
+    assert (pits, players) == (("5",) * 4, ("1", "2") * 2)
+    assert seeds == from_environment and len(set(seeds)) == 4
+    assert {game.opening_plies for game in games} == {0}
+
+
+def test_two_outside_agents_play_each_other_through_extra_turns(tmp_path):
+    contest = round_robin("kalah", faulty_agent(tmp_path, "kalah"), "sample")
+    for record in played_games(contest):
+        turns = "".join(str(position.turn) for position in record.positions(contest.config.game))
+        assert record.ending in ("win", "draw")
+        assert "00" in turns or "11" in turns
