@@ -6,11 +6,12 @@ CONFIG ?= checkers
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 DEV_READY := $(VENV)/.dev-ready
+BENCH_READY := $(VENV)/.bench-ready
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 VIEW := build/view
 
 .DEFAULT_GOAL := help
-.PHONY: help tune resume rerun plots export test test-slow lint clean needs-run
+.PHONY: help tune resume rerun plots export test test-slow bench lint clean needs-run
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -36,6 +37,9 @@ test: $(DEV_READY) ## Run the tests
 test-slow: $(DEV_READY) ## Run the deep checks that `make test` leaves out
 	$(BIN)/pytest -m slow $(ARGS)
 
+bench: $(BENCH_READY) ## Measure speed and strength beside the peers. ARGS="perft depth" runs some, --quick a smoke run
+	@$(BIN)/python -m benchmarks $(ARGS)
+
 # mypy cannot follow setuptools' package-dir, so it gets a folder of links in the installed shape.
 lint: $(DEV_READY) ## Run ruff on all code and strict mypy on the source
 	$(BIN)/ruff check .
@@ -59,4 +63,8 @@ $(READY): pyproject.toml requirements.txt
 
 $(DEV_READY): $(READY) requirements-dev.txt
 	@$(PIP) -r requirements.txt -r requirements-dev.txt
+	@touch $@
+
+$(BENCH_READY): $(READY) benchmarks/requirements.txt
+	@$(PIP) -r requirements.txt -r benchmarks/requirements.txt
 	@touch $@

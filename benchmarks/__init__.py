@@ -1,0 +1,1 @@
+"""plytune beside its peers and its targets. `make bench` runs these."""

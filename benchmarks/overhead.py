@@ -1,0 +1,57 @@
+"""A whole run on one worker, beside the same games in a bare compiled loop.
+
+The run is the bundled config with a smaller budget, and its checkpoints and verdict shrunk to match. It is timed from
+its first game to its last file, so the optimizer, the referee and the store count, and start-up and the report do not.
+Its games are then read back and played again, with one call of the compiled loop for each round and nothing else.
+They must come out move for move the same. Three repeats, in CPU time.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmarks.measuring import Row, Samples, budget, scratch_run, timed
+from plytune.engines.compiler import compiled
+from plytune.engines.errors import Failure
+from plytune.engines.games import MAX_MOVE_BYTES, play_games
+from plytune.tuner.arena import Arena, _seats
+from plytune.tuner.run import play_run
+from plytune.tuner.run_folder import RunFolder
+from plytune.tuner.schedule import Stream
+
+TARGET = 0.85
+GAMES = {"checkers": 1920, "kalah": 24_000}
+
+
+def compare(quick: bool) -> Iterator[Row]:
+    for name, games in GAMES.items():
+        repeats = [whole_and_bare(name, 480 if quick else games) for _ in range(1 if quick else 3)]
+        whole, bare = (Samples(list(seconds)) for seconds in zip(*repeats, strict=True))
+        speed = bare / whole
+        heading = f"{name}: a whole `tune` on one worker", "its games in a bare compiled loop", f"at least {TARGET}"
+        yield Row(*heading, f"{speed}", speed.median >= TARGET, f"{whole: s} against {bare: s}")
+
+
+def whole_and_bare(name: str, games: int) -> tuple[float, float]:
+    with scratch_run(name, budget(games)) as run:
+        return timed(lambda: play_run(run, workers=1)), bare_seconds(run)
+
+
+def bare_seconds(run: RunFolder) -> float:
+    config, seconds = run.standing().config, 0.0
+    start = config.game.start()
+    loop: Any = compiled(play_games, type(start))
+    with run.reading() as store:
+        for kind in (Stream.GENERATION, Stream.CHECKPOINT, Stream.VERDICT):
+            arena = Arena.for_tuning(config) if kind == Stream.GENERATION else Arena.for_measuring(config)
+            for round_ in store.rounds(kind):
+                games = store.games(round_)[1]
+                stored_moves, games["fingerprint"] = games["fingerprint"].copy(), 0
+                weights = config.space.scaled(np.array(store.candidates(round_)))
+                log = np.empty(len(games) * arena.max_plies * MAX_MOVE_BYTES, np.uint8)
+                seconds += timed(partial(loop, start, *_seats(arena), weights, games, log))
+                if (games["fingerprint"] != stored_moves).any():
+                    raise Failure(f"the bare loop played other games than the run's round {round_.id}")
+    return seconds
