@@ -1,9 +1,11 @@
 """Elo from pairs of games, as Fishtest computes it. docs/method.md gives the formulas."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
+from itertools import accumulate
+from statistics import NormalDist, fmean, stdev
 
 from plytune.engines.errors import InputError, check_range
 
@@ -86,3 +88,17 @@ def caution(pentanomial: Sequence[int]) -> str | None:
     if max(pentanomial) == sum(pentanomial):
         return "Every pair had the same score, so the interval is far too narrow."
     return None
+
+
+def mean_and_margin(samples: Sequence[float]) -> tuple[float, float]:
+    """The mean, and the half-width of its 95% interval by Student's t. With one sample that is NaN."""
+    if len(samples) < 2:
+        return fmean(samples), math.nan
+    return fmean(samples), student_95(len(samples) - 1) * stdev(samples) / math.sqrt(len(samples))
+
+
+def student_95(freedom: int) -> float:
+    """With t = sqrt(freedom) tan(angle), the angle's density is its cosine to the power freedom - 1."""
+    angles = [(step + 0.5) * math.pi / 2 / 20_000 for step in range(20_000)]
+    mass = list(accumulate(math.cos(angle) ** (freedom - 1) for angle in angles))
+    return math.sqrt(freedom) * math.tan(angles[bisect(mass, 0.95 * mass[-1])])

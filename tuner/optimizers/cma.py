@@ -41,8 +41,6 @@ class CmaEs(Optimizer):
         self._strategy = CMA(
             mean=np.zeros_like(space.start),
             sigma=settings.sigma,
-            bounds=np.c_[space.low - space.start, space.high - space.start] / space.step[:, None],
-            n_max_resampling=0,  # clip instead: drawing again would push a weight away from its bound
             seed=int(self._chance.integers(2**32)),
             population_size=settings.population,
         )
@@ -50,12 +48,16 @@ class CmaEs(Optimizer):
     def ask(self, spent: int, budget: int) -> Generation:
         population = self.settings.population
         self._samples = np.array([self._strategy.ask() for _ in range(population)])
-        candidates = self.space.sample(self.space.start + self.space.step * self._samples, self._chance)
+        wanted = self.space.start + self.space.step * self._samples
+        candidates = self.space.sample(wanted, self._chance)
+        self._excess = (abs(wanted - self.space.clip(wanted)) / self.space.step).sum(axis=1)
         pairings = sparse_pairings(population, self.settings.opponents, self._chance)
         return Generation(candidates, ["sample"] * population, pairings)
 
     def tell(self, games: Games) -> Lesson:
-        losses = -points_by_candidate(games)  # the library minimizes
+        # The library minimizes. Its own bounds shrink the search too soon when a best value lies on one, so a
+        # sample plays clipped, and ties go to the one that lay less far outside.
+        losses = -points_by_candidate(games) + 1e-6 * self._excess
         self._strategy.tell(list(zip(self._samples, losses.tolist(), strict=True)))
         self._means.add(self.space.start + self.space.step * self._strategy.mean)
         return Lesson(elites=np.argsort(losses, kind="stable")[: len(losses) // 2].tolist())

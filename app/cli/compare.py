@@ -1,0 +1,54 @@
+"""The command that compares optimizers."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from plytune.cli.games import game_config
+from plytune.cli.options import AsJson, Changes, WorkerCount
+from plytune.cli.output import answer
+
+
+def compare(
+    config: Annotated[str, Argument(metavar="CONFIG", help="A TOML file, or a bundled config such as kalah.")],
+    optimizers: Annotated[
+        list[str] | None,
+        Option(
+            "--optimizer",
+            metavar="NAME",
+            help="An optimizer, or a config whose optimizer to take, perhaps with settings: spsa,r_end=0.01. "
+            "May repeat. Default: all five.",
+        ),
+    ] = None,
+    games: Annotated[
+        list[int] | None, Option(metavar="N", help="A budget. May repeat. Default: 1000, 2500 and 5000.")
+    ] = None,
+    seeds: Annotated[int, Option(metavar="N", help="Runs of each optimizer at each budget.")] = 5,
+    seed: Annotated[int | None, Option(metavar="N", help="The first seed. Default: the config's.")] = None,
+    pairs: Annotated[int, Option(metavar="N", help="Pairs of games that score each result.")] = 1000,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="A new folder, or a comparison to continue. Default: under runs/.")
+    ] = None,
+    workers: WorkerCount = None,
+    changes: Changes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run optimizers at equal budgets over many seeds, and plot Elo against games."""
+    from plytune.analysis.optimizers import summary_text, write_comparison
+    from plytune.progress import showing_progress
+    from plytune.tuner.comparison import BUDGETS, CONTENDERS, plan_trials, run_trials
+    from plytune.tuner.run_folder import RunFolder
+    from plytune.tuner.workers import worker_count
+
+    shared, workers = game_config(config, changes, {"seed": seed}), worker_count(workers)
+    trials = plan_trials(shared, optimizers or CONTENDERS, games or BUDGETS, seeds, pairs)
+    folder = out or RunFolder.unused(None, f"compare-{shared.game.name}").path
+    with showing_progress() as show:
+        summary = write_comparison(folder, run_trials(shared, trials, folder, workers, show))
+    table = {"summary": json.loads(summary.to_json(orient="records")), "folder": str(folder)}
+    answer(as_json, table, summary_text(summary), f"Tables and plot: {folder}")
+
+
+COMMANDS = (compare,)

@@ -1,0 +1,69 @@
+"""Optimizers against a made-up game whose best weights are known."""
+
+import numpy as np
+import pytest
+
+from plytune.tuner.config_file import load_config
+from plytune.tuner.optimizers import OPTIMIZERS
+from plytune.tuner.optimizers.spsa import gains
+from plytune.tuner.statistics import expected_score
+from plytune.tuner.tuning import Tuning
+
+WEIGHTS = {
+    "king": {"start": 130, "min": 100, "max": 300, "step": 8},
+    "centre": {"start": 0, "min": -1, "max": 1, "step": 0.05},
+    "edge": {"start": 0, "min": -30, "max": 30, "step": 2},
+    "noise": {"start": 4, "min": 0, "max": 40, "step": 2},
+}
+BEST = np.array([170, 0.2, -8, -6])  # the last lies beyond its bound
+WIDTH = np.array([8, 0.05, 2, 2])
+
+
+def elo(genes):
+    return -3 * (((genes - BEST) / WIDTH) ** 2).sum(axis=-1)
+
+
+def tuned(optimizer, weights=WEIGHTS, games=12_000, seed=1):
+    frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.terms}
+    config = load_config({"game": "checkers", "seed": seed, "optimizer": optimizer, "weights": frozen | weights})
+    tuning, space, chance = Tuning(config), config.space, np.random.default_rng(seed)
+    for asked, played in tuning.generations(games):
+        assert len(played) == config.optimizer.generation_games
+        assert (asked.candidates == space.legal(asked.candidates)).all()
+        strength = elo(asked.candidates)
+        score = expected_score(np.clip(strength[played["player"]] - strength[played["opponent"]], -999, 999))
+        played["points"] = played["winner"] = np.where(chance.random(len(played)) < score, 1, -1)
+        tuning.optimizer.tell(played)
+    assert games - config.optimizer.generation_games < tuning.spent <= games
+    return tuning.optimizer.result(), space
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_it_gains_most_of_what_there_is_with_legal_weights(name):
+    result, space = tuned({"name": name})
+    possible = elo(space.legal(BEST)) - elo(space.start)
+    assert (result == space.legal(result)).all()
+    assert elo(result) - elo(space.start) > (0.5 if name == "random" else 0.9) * possible
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_a_weight_with_no_room_stays_put(name):
+    result, _ = tuned({"name": name}, WEIGHTS | {"edge": {"start": 3, "min": 3, "max": 3}}, games=1000)
+    assert result[2] == 3
+
+
+def test_spsa_follows_fishtests_schedule():
+    assert gains(4.0, 0.002, 1, 1000) == pytest.approx((8.0364, 0.016765), rel=1e-4)
+    assert gains(4.0, 0.002, 1000, 1000) == pytest.approx((4, 0.008))
+
+
+def test_a_whole_weight_is_rounded_by_lot():
+    space = load_config("checkers").space
+    samples = space.sample(np.tile(space.start + 0.25, (4000, 1)), np.random.default_rng(1))
+    assert samples.mean(axis=0) == pytest.approx(space.start + 0.25, abs=0.03)
+
+
+def test_changing_the_optimizer_drops_the_others_settings():
+    config = load_config("kalah", {"optimizer.r_end": 0.01, "optimizer.name": "spsa"})
+    assert (config.optimizer.name, config.optimizer.r_end) == ("spsa", 0.01)
+    assert load_config("kalah", {"optimizer.name": "ga"}) == load_config("kalah")

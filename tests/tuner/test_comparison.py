@@ -1,0 +1,104 @@
+import json
+
+import pandas as pd
+import pytest
+
+from plytune.engines.errors import InputError
+from plytune.tuner.comparison import contender, plan_trials, play_trial, run_trials
+from plytune.tuner.config_file import load_config
+from plytune.tuner.new_run import new_rerun, new_run
+from plytune.tuner.optimizers import OPTIMIZERS
+from plytune.tuner.progress import silent
+from plytune.tuner.rerun import first_difference
+from plytune.tuner.run import play_run
+from plytune.tuner.statistics import mean_and_margin, student_95
+
+QUICK = load_config("kalah", {"search.depth": 2})
+COMPARE = [
+    "compare",
+    "kalah",
+    "--set",
+    "search.depth=2",
+    "--games",
+    300,
+    "--games",
+    600,
+    "--pairs",
+    50,
+    "--out",
+    "here",
+]
+COMPARE += ["--optimizer", "auto", "--optimizer", "spsa,r_end=0.01", "--json"]
+
+
+def stop_after(games):
+    def watch(status):
+        if status.done >= games:
+            raise KeyboardInterrupt
+
+    return watch
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_each_optimizer_resumes_and_reruns_exactly_and_a_trial_tunes_the_same(name, small_config, tmp_path):
+    changes = {"optimizer.name": name, "games": 700, "weights.tempo.step": 7.5, "weights.store.frozen": True}
+    folder = new_run(small_config, changes, tmp_path / "run")
+    with pytest.raises(KeyboardInterrupt):
+        play_run(folder, workers=1, progress=stop_after(333))
+    weights, _ = play_run(folder, workers=1)
+    config = folder.standing().config
+    assert play_trial(plan_trials(config, [str(folder.config_file)], [700], 1, 30)[0])["weights"] == weights
+    assert weights["store"] == 100
+    assert weights != config.start_weights
+
+    play_run(folder, workers=1, budget=1000)
+    again = new_rerun(folder, tmp_path / "again")
+    play_run(again, workers=1)
+    assert first_difference(folder, again) is None
+
+
+def test_a_contender_is_a_name_or_a_config_with_settings():
+    assert contender(QUICK, "SPSA, r_end=0.01").optimizer.r_end == 0.01
+    classic = contender(QUICK, "kalah-classic")
+    assert (classic.optimizer, classic.search) == (load_config("kalah-classic").optimizer, QUICK.search)
+
+
+@pytest.mark.parametrize(
+    ("label", "message"),
+    [("spas", "did you mean 'spsa'"), ("spsa,rend=1", "did you mean 'r_end'"), ("ga", "takes 240")],
+)
+def test_a_bad_contender_is_named(label, message):
+    with pytest.raises(InputError, match=f"--optimizer '{label}'.*{message}"):
+        plan_trials(QUICK, [label], [100], seeds=2, pairs=10)
+
+
+def test_a_stopped_comparison_goes_on_where_it_was(tmp_path):
+    trials = plan_trials(QUICK, ["auto", "random"], [300], seeds=3, pairs=30)
+    with pytest.raises(KeyboardInterrupt, match="repeat the command with --out"):
+        run_trials(QUICK, trials, tmp_path / "stopped", 1, stop_after(700))
+    statuses = []
+    continued = run_trials(QUICK, trials, tmp_path / "stopped", 1, statuses.append)
+    assert statuses[-1].total == 4 * 360
+    assert continued == run_trials(QUICK, trials, tmp_path / "unbroken", 2, silent)
+
+
+def test_the_command_gives_means_and_leads_and_never_mixes_conditions(cli, tmp_path):
+    code, out, _ = cli(*COMPARE, "--seeds", 3, "--workers", 1)
+    summary = {(row["optimizer"], row["games"]): row for row in json.loads(out)["summary"]}
+    means = pd.read_csv(tmp_path / "here/trials.csv").groupby(["optimizer", "games"])["elo"].mean()
+    assert (code, len(summary)) == (0, 4)
+    assert {cell: row["elo"] for cell, row in summary.items()} == pytest.approx(means.to_dict(), abs=0.02)
+    lead = means["spsa,r_end=0.01", 600] - means["auto", 600]
+    assert summary["spsa,r_end=0.01", 600]["lead"] == pytest.approx(lead, abs=0.02)
+    assert (tmp_path / "here/elo.png").read_bytes().startswith(b"\x89PNG")
+
+    assert json.loads(cli(*COMPARE, "--seeds", 1, "--workers", 1)[1])["summary"][0]["elo_95"] is None
+    code, _, err = cli(*COMPARE, "--set", "game.seeds=5")
+    assert (code, "differs in" in err and "game" in err) == (2, True)
+
+
+def test_students_t_matches_its_table():
+    assert [student_95(freedom) for freedom in (1, 2, 4, 9, 30)] == pytest.approx(
+        [12.706, 4.303, 2.776, 2.262, 2.042], rel=1e-3
+    )
+    assert mean_and_margin([1, 2, 3]) == pytest.approx((2, 4.303 / 3**0.5), rel=1e-3)

@@ -1,0 +1,147 @@
+"""Comparing optimizers: many small runs at equal budgets, each scored on the same fresh openings.
+
+A trial tunes exactly as `plytune tune` would with its seed, but keeps only its result. Whole trials go to the
+workers, so no core waits for the end of a generation.
+"""
+
+import shlex
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from plytune.engines.errors import InputError, check_range, unknown_name
+from plytune.tuner.arena import Arena
+from plytune.tuner.config import MAX_GAMES, MAX_PAIRS, MAX_SEED, Config, Plan
+from plytune.tuner.config_file import bundled_configs, load_config, parse_changes
+from plytune.tuner.files import json_text, read_json_object, write_whole
+from plytune.tuner.match import fresh_openings, match_schedule, score_of
+from plytune.tuner.optimizers import OPTIMIZERS
+from plytune.tuner.progress import Progress, Status
+from plytune.tuner.schedule import Games, Integers, Stream
+from plytune.tuner.signature import signature
+from plytune.tuner.space import Genes
+from plytune.tuner.tuning import Tuning
+from plytune.tuner.workers import Workers
+
+FORMAT = 1
+MAX_TRIALS = 100_000
+CONTENDERS = ("auto", "ga", "spsa", "cmaes", "random")
+BUDGETS = (1000, 2500, 5000)
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Trial:
+    label: str
+    config: Config  # with the trial's optimizer, budget and seed
+    openings: Integers
+
+    @property
+    def games(self) -> int:
+        return self.config.plan.games + 2 * len(self.openings)
+
+    def file_in(self, folder: Path) -> Path:
+        """Named by what decides the result, so that a finished trial is found again under any label."""
+        settings, plan = self.config.optimizer, self.config.plan
+        digest = sha256(repr(settings).encode()).hexdigest()[:10]
+        return folder / "trials" / f"{settings.name}-{digest}-{plan.games}-{plan.seed}.json"
+
+
+def contender(config: Config, text: str) -> Config:
+    """`config` with another optimizer: a name or a config whose optimizer to take, then KEY=VALUE settings."""
+    name, *assignments = text.replace(",", " ").split() or [""]
+    if name.lower() in OPTIMIZERS:
+        table = {"name": name}
+    elif name.lower() in bundled_configs() or Path(name).is_file():
+        table = load_config(name).table()["optimizer"]
+    else:
+        raise unknown_name("optimizer or config", name, [*OPTIMIZERS, *bundled_configs()])
+    changes = {f"optimizer.{key}": value for key, value in parse_changes(assignments).items()}
+    return load_config(config.table() | {"optimizer": table}, changes)
+
+
+def plan_trials(config: Config, labels: Sequence[str], budgets: Sequence[int], seeds: int, pairs: int) -> list[Trial]:
+    """Seed by seed, so that a comparison that is stopped early is still balanced."""
+    check_range("--seeds", seeds, 1, min(MAX_TRIALS // (len(labels) * len(budgets)), MAX_SEED - config.plan.seed + 1))
+    check_range("--pairs", pairs, 1, MAX_PAIRS)
+    cells = []
+    for label in dict.fromkeys(labels):
+        try:
+            rival = contender(config, label)
+            for budget in sorted(set(budgets)):
+                check_range("--games", budget, 1, MAX_GAMES)
+                cells.append((label, replace(rival, plan=Plan(games=budget))))
+                cells[-1][1].check_tunable()
+        except InputError as error:
+            raise InputError(f"--optimizer {label!r}: {error}") from None
+    openings = fresh_openings(Arena.for_measuring(config), config.plan.seed, Stream.MATCH, 0, pairs, set())
+    return [
+        Trial(label, replace(cell, plan=replace(cell.plan, seed=seed)), openings)
+        for seed in range(config.plan.seed, config.plan.seed + seeds)
+        for label, cell in cells
+    ]
+
+
+def play_trial(trial: Trial) -> Row:
+    config, tuning, workers = trial.config, Tuning(trial.config), Workers(1)
+
+    def play(arena: Arena, candidates: Genes, games: Games) -> Games:
+        deque(workers.fill(arena, config.space.scaled(candidates), games), maxlen=0)
+        config.referee.score(games)
+        return games
+
+    for asked, games in tuning.generations(config.plan.games):
+        if tuning.optimizer.tell(play(Arena.for_tuning(config), asked.candidates, games)).stop:
+            break
+    result = tuning.optimizer.result()
+    games = match_schedule(config.plan.seed, Stream.MATCH, 0, trial.openings)
+    score = score_of(play(Arena.for_measuring(config), np.array([result, config.space.start]), games))
+    return {"games_spent": tuning.spent, "elo": score.estimate.elo, "weights": config.space.named(result)}
+
+
+def run_trials(config: Config, trials: Sequence[Trial], folder: Path, workers: int, progress: Progress) -> list[Row]:
+    """Play the trials that the folder does not hold yet, and return a row for every trial."""
+    _claim(folder, config, len(trials[0].openings))
+    missing = {trial.file_in(folder): trial for trial in trials if not trial.file_in(folder).exists()}
+    total, played = sum(trial.games for trial in missing.values()), 0
+    try:
+        with Workers(workers) as pool:
+            progress(Status("trials", 0, total, 0))
+            for path, row in pool.each(_play_for_file, missing.items()):
+                write_whole(path, json_text(row))
+                played += missing[path].games
+                progress(Status("trials", played, total, played))
+    except KeyboardInterrupt:
+        out = shlex.quote(str(folder))
+        raise KeyboardInterrupt(f"Finished trials are saved. To go on, repeat the command with --out {out}") from None
+    return [
+        {"optimizer": trial.label, "games": trial.config.plan.games, "seed": trial.config.plan.seed}
+        | read_json_object(trial.file_in(folder))
+        for trial in trials
+    ]
+
+
+def _play_for_file(job: tuple[Path, Trial]) -> tuple[Path, Row]:
+    return job[0], play_trial(job[1])
+
+
+def _claim(folder: Path, config: Config, pairs: int) -> None:
+    """Make the folder, or check that its trials were played under the same conditions."""
+    shared = {key: value for key, value in config.table().items() if key not in ("optimizer", "games", "earlier_games")}
+    conditions = {"format": FORMAT, "signature": signature(config.game), "pairs": pairs} | shared
+    record = folder / "comparison.json"
+    if record.is_file():
+        saved = read_json_object(record)
+        if changed := [key for key in conditions if saved.get(key) != conditions[key]]:
+            raise InputError(f"{folder} holds a comparison that differs in {', '.join(changed)}. Choose another --out.")
+    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists and is not a comparison. Choose another --out.")
+    else:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_whole(record, json_text(conditions))
+    (folder / "trials").mkdir(exist_ok=True)
