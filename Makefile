@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 CONFIG ?= checkers
+GAME ?= kalah
 
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
@@ -11,7 +12,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 VIEW := build/view
 
 .DEFAULT_GOAL := help
-.PHONY: help tune resume rerun plots export test test-slow bench lint clean needs-run
+.PHONY: help tune resume rerun plots export studies study-docs test test-slow bench lint clean needs-run
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -30,6 +31,13 @@ plots: needs-run $(READY) ## Rebuild the tables, plots and report of RUN
 
 export: needs-run $(READY) ## Ship RUN's weights as the player `tuned` if they beat it. FORCE=1 ships them anyway
 	@$(BIN)/plytune ship "$(RUN)" $(if $(filter-out 0,$(FORCE)),--force) $(ARGS)
+
+studies: $(READY) ## Measure what depth and tuning are worth in Kalah. GAME=checkers or tridchess for another game
+	@$(BIN)/plytune study depth "$(GAME)" $(ARGS)
+	@$(BIN)/plytune study evaluation "$(GAME)" $(ARGS)
+
+study-docs: $(READY) ## Run the Kalah studies again, and put their findings into docs/studies.md
+	@$(BIN)/python docs/refresh_studies.py
 
 test: $(DEV_READY) ## Run the tests
 	$(BIN)/pytest $(ARGS)
