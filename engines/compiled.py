@@ -1,6 +1,5 @@
 """The compiled engine and perft, behind checks that compiled code does not make."""
 
-
 from plytune.engines.compiler import compiled, native, native_buffer
 from plytune.engines.engine import Engine
 from plytune.engines.errors import check_range

@@ -92,7 +92,7 @@ def _announce_compiling(dispatcher: Any, game: str) -> None:
     def announce(*signature: object) -> object:
         if game not in _announced:
             _announced.add(game)
-            log.info("Compiling the %s engine. This takes up to a minute, the first time only.", game)
+            log.info("Compiling the %s engine. This can take a minute, the first time only.", game)
         return compile_now(*signature)
 
     dispatcher._compiler.compile = announce

@@ -50,7 +50,7 @@ def search_root(searcher: Searcher, table: list[int], position: Position, depth:
         to_beat = best - (preference(searcher, key, move) > preference(searcher, key, searcher.root_moves[best_index]))
         narrow = index > 0 and searcher.use_pruning and not searcher.value_every_move
         low = to_beat if narrow else -INFINITY
-        high = low + 1 if narrow and searcher.use_principal_variation else INFINITY
+        high = best + 1 if narrow and searcher.use_principal_variation else INFINITY
         child = play(position, move)
         while True:
             same = child.turn == position.turn
@@ -81,7 +81,10 @@ def choose_move(searcher: Searcher, table: list[int], position: Position) -> int
     if searcher.root_count == 0:
         return NO_MOVE
     if searcher.depth > 0:
-        for depth in range(1 if searcher.use_deepening else searcher.depth, searcher.depth + 1):
+        # With no limit to stop it early, the shallower searches only serve to order moves, and every other will do.
+        stride = 2 if searcher.node_limit == NEVER and searcher.deadline == NEVER else 1
+        shallowest = 1 + (searcher.depth - 1) % stride if searcher.use_deepening else searcher.depth
+        for depth in range(shallowest, searcher.depth + 1, stride):
             # A first ply always finishes, so that there is a move to play.
             searcher.next_check = NEVER if depth == 1 else searcher.nodes
             search_root(searcher, table, position, depth)

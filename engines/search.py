@@ -35,8 +35,11 @@ MIN_TABLE_DEPTH = 2  # nearer the leaves, searching again is quicker than lookin
 @kernel
 def static_value(searcher: Searcher, position: Position) -> int:
     """The evaluation with its noise, for the player who starts the game."""
-    chance = (scramble(board_key(position) ^ searcher.seed) & 0xFFFF) - 0x8000
-    return evaluate(position, searcher.weights) + (searcher.noise * chance >> 15)
+    value = evaluate(position, searcher.weights)
+    if searcher.noise:
+        chance = (scramble(board_key(position) ^ searcher.seed) & 0xFFFF) - 0x8000
+        value += searcher.noise * chance >> 15
+    return value
 
 
 @kernel

@@ -113,18 +113,29 @@ def runaways(black_men: int, white_men: int, black_safe: int, white_safe: int) -
     return lead(black_men & black_from, white_men & white_from)
 
 
+@kernel
+def material_only(weights: list[int]) -> bool:
+    positional = 0
+    for term in range(BACK_ROW, PURSUIT + 1):
+        positional |= weights[term]
+    return positional == 0
+
+
 @implements(evaluate, Board)
 def checkers_evaluate(board: Board, weights: list[int]) -> int:
     black, white, empty = board.black, board.white, empty_squares(board)
     black_kings, white_kings = black & board.kings, white & board.kings
     black_men, white_men = black ^ black_kings, white ^ white_kings
+    value = weights[MAN] * lead(black_men, white_men) + weights[KING] * lead(black_kings, white_kings)
+    if material_only(weights):  # as the start weights and the referee are
+        return value
+
     black_safe = empty & ~(above(white) | below(white_kings))
     white_safe = empty & ~(below(black) | above(black_kings))
     pieces, piece_lead = count_bits(black | white), lead(black, white)
     back_row = lead(black_men & BLACK_HOME_ROW, white_men & WHITE_HOME_ROW)
     advancement = row_sum(black_men) - (7 * count_bits(white_men) - row_sum(white_men))
 
-    value = weights[MAN] * lead(black_men, white_men)
     value += weights[BACK_ROW] * back_row
     value += weights[BRIDGE] * ((black_men & BLACK_BRIDGE == BLACK_BRIDGE) - (white_men & WHITE_BRIDGE == WHITE_BRIDGE))
     value += weights[CENTRE] * lead(black_men & CENTRE_SQUARES, white_men & CENTRE_SQUARES)
@@ -136,7 +147,6 @@ def checkers_evaluate(board: Board, weights: list[int]) -> int:
     value += weights[RUNAWAY] * runaways(black_men, white_men, black_safe, white_safe)
 
     if board.kings:
-        value += weights[KING] * lead(black_kings, white_kings)
         value += weights[KING_CENTRE] * lead(black_kings & CENTRE_SQUARES, white_kings & CENTRE_SQUARES)
         value += weights[TRAPPED_KING] * lead(black_kings & ~around(black_safe), white_kings & ~around(white_safe))
         if piece_lead > 0:
