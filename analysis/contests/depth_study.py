@@ -13,7 +13,7 @@ from plytune.engines.errors import InputError
 from plytune.tuner.contests.entrants import Entrant, printable
 from plytune.tuner.progress import Progress, silent
 
-SIZES = {"kalah": Size(range(1, 9), 100), "checkers": Size(range(1, 7), 50)}
+SIZES = {"kalah": Size(range(1, 9), 50), "checkers": Size(range(1, 7), 50)}
 SMALL = Size(range(1, 5), 20)  # for a slower game
 
 

@@ -20,7 +20,7 @@ from plytune.tuner.contests.round_robin import MAX_GAMES
 from plytune.tuner.progress import Progress, silent
 
 MAX_EVALUATIONS = len(COLOURS)
-SIZES = {"kalah": Size((2, 4, 6), 300), "checkers": Size((2, 4, 6), 200)}
+SIZES = {"kalah": Size((2, 4, 6), 200), "checkers": Size((2, 4, 6), 200)}
 SMALL = Size((1, 2, 3), 50)  # for a slower game
 
 

@@ -25,7 +25,7 @@ class Commentary(Spectator):
         self._plies = 0
 
     def introduced(self, side: int, introduction: str) -> None:
-        self._show(self._titles[side] + (f" is {introduction}" if introduction else ""))
+        self._show(self._titles[side] + (f" - {introduction}" if introduction else ""))
         if side:
             self._show(f"\n{self._game.diagram(self._game.start())}\n")
 

@@ -24,7 +24,7 @@ OutFolder = Annotated[
 
 def tournament(
     game: GameArgument,
-    entrants: Annotated[list[str], Argument(metavar="ENTRANT...", help=ENTRANTS)],
+    entrants: Annotated[list[str], Argument(metavar="ENTRANT", help=ENTRANTS)],
     pairs: Annotated[int, Option(metavar="N", help="Pairs of games in each pairing, one in each move order.")] = 10,
     depth: Depth = None,
     max_ply: Annotated[

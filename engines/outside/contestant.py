@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple
 
 from plytune.engines.engine import Engine, value_text
 from plytune.engines.errors import check_range
-from plytune.engines.interface import P
+from plytune.engines.interface import P, reversible_plies
 
 HIGHEST_MAX_PLY = 20
 MAX_WAIT_MS = 3_600_000
@@ -90,6 +90,7 @@ class OwnPlayer(Contestant[P]):
         self._engine = engine
 
     def choose(self, position: P, earlier: Sequence[P]) -> Reply:
-        thought = self._engine.think(position, earlier)
+        may_recur = earlier[max(0, len(earlier) - reversible_plies(position)) :]
+        thought = self._engine.think(position, may_recur)
         assert thought.move is not None
         return Reply(thought.move, f"value: {value_text(thought.value)}" if thought.depth else "", thought.statistics)

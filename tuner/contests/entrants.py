@@ -83,7 +83,7 @@ def load_entrants(texts: Sequence[str], config: Config) -> list[Entrant]:
 
 def printable(text: str) -> str:
     """One line, with nothing that a terminal would obey or a file could not hold."""
-    return "".join(letter if letter.isprintable() else "?" for letter in " ".join(text.split()))
+    return "".join(letter if letter.isprintable() else " " if letter.isspace() else "?" for letter in text.rstrip())
 
 
 def _agent(text: str, config: Config) -> Player | Module | Command:

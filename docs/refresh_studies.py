@@ -1,0 +1,38 @@
+"""Runs both Kalah studies, and puts their findings and plots into studies.md. Run it with `make study-docs`."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+DOCS = Path(__file__).parent
+PLOTS = {"depth": "elo", "evaluation": "calibration"}
+
+
+def findings(study: str) -> str:
+    """The study's report, to stand under a heading of the third level."""
+    image = f"images/kalah-{study}.png"
+    (DOCS / image).parent.mkdir(exist_ok=True)
+    with TemporaryDirectory() as folder:
+        subprocess.run([sys.executable, "-m", "plytune", "study", study, "kalah", "--out", folder], check=True)
+        shutil.copyfile(Path(folder, f"{PLOTS[study]}.png"), DOCS / image)
+        report = Path(folder, "report.md").read_text(encoding="utf-8")
+    _title, remarks, *sections = report.split("\n\n## Plots")[0].split("\n\n", 2)
+    tables = "".join(sections).split("\n\n## Crosstable")[0].replace("## ", "#### ")
+    return f"{remarks}\n\n![The {PLOTS[study]} plot of the {study} study]({image})\n\n{tables}"
+
+
+def main() -> None:
+    page = (DOCS / "studies.md").read_text(encoding="utf-8")
+    for study in PLOTS:
+        before, opening, _, closing, after = re.split(
+            f"(<!-- {study}: .*? -->)(.*?)(<!-- end -->)", page, flags=re.DOTALL
+        )
+        page = f"{before}{opening}\n{findings(study)}\n{closing}{after}"
+    (DOCS / "studies.md").write_text(page, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
