@@ -30,17 +30,19 @@ class Plot(NamedTuple):
     title: str
     caption: str
     draw: Callable[[History], Figure]
+    suits: Callable[[History], bool] = lambda history: True
 
 
 def thinned(by_generation: pd.DataFrame) -> pd.DataFrame:
     generations = by_generation.index.to_numpy()
-    groups = (generations - 1) // math.ceil(len(generations) / MAX_POINTS)
+    groups = np.arange(len(generations)) // math.ceil(len(generations) / MAX_POINTS)
     means = by_generation.groupby(groups).mean()
     return means.set_index(pd.Series(generations).groupby(groups).mean())
 
 
-def along_generations(axes: Axes, history: History) -> None:
-    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+def along_generations(axes: Axes, history: History, ticks: int = 10) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     if history.converged_at:
         axes.axvline(history.converged_at, color=GREEN, linestyle=":", label="converged")
 
@@ -51,7 +53,7 @@ def marker(history: History) -> str:
 
 def draw_progress(history: History) -> Figure:
     figure, axes = one_plot("games spent on tuning", "Elo over the start weights")
-    strength = history.strength
+    strength = history.progress
     axes.axhline(0, color=GREY, linewidth=1)
     axes.plot([0, *strength["games_spent"]], [0, *strength["elo"]], color=BLUE, alpha=0.35)
     for kind, colour, shape in (("checkpoint", BLUE, "o"), ("verdict", ORANGE, "D")):
@@ -63,6 +65,18 @@ def draw_progress(history: History) -> Figure:
     return figure
 
 
+def draw_credit(history: History) -> Figure:
+    figure, axes = one_plot("Elo that the weight's change earned", "", height=0.9 + 0.26 * len(history.credit))
+    axes.axvline(0, color=GREY, linewidth=1)
+    for row, score in enumerate(history.credit.values()):
+        found, colour = score.estimate, {"better": BLUE, "worse": ORANGE, "unclear": GREY}[score.verdict]
+        errors = [[found.elo - found.elo_low], [found.elo_high - found.elo]]
+        axes.errorbar(found.elo, row, xerr=errors, fmt="o", color=colour, capsize=3)
+    axes.set_yticks(range(len(history.credit)), list(history.credit))
+    axes.set_ylim(len(history.credit) - 0.5, -0.5)
+    return figure
+
+
 def draw_weights(history: History) -> Figure:
     names, columns = history.standing.config.space.names, min(3, history.genes.shape[1])
     rows = math.ceil(len(names) / columns)
@@ -70,32 +84,36 @@ def draw_weights(history: History) -> Figure:
     height = figure.get_figheight()
     # Fixed margins: an automatic layout of this many plots takes seconds.
     figure.subplots_adjust(0.06, 0.55 / height, 0.98, 1 - 0.65 / height, wspace=0.22, hspace=0.55)
-    generation, is_elite = history.candidates["generation"], history.candidates["elite"] == 1
-    population = history.genes.groupby(generation)
-    lowest, highest, results = thinned(population.min()), thinned(population.max()), thinned(history.results)
-    elites = thinned(history.genes[is_elite].groupby(generation[is_elite]).mean())
+    generation = history.candidates["generation"]
+    tried = history.genes.groupby(generation)
+    lowest, highest, results = thinned(tried.min()), thinned(tried.max()), thinned(history.results)
+    favoured = history.genes[history.candidates["elite"]] if history.selects else history.genes
+    centres = thinned(favoured.groupby(generation).mean())
+    centre_label = "mean of the elites" if history.selects else "mean of the sets"
     for place, name in enumerate(names, start=1):
         axes = plain(figure.add_subplot(rows, columns, place))
-        axes.fill_between(lowest.index, lowest[name], highest[name], color=BLUE, alpha=0.15, lw=0, label="population")
-        axes.plot(elites[name], color=BLUE, linewidth=1, marker=marker(history), label="mean of the elites")
+        axes.fill_between(lowest.index, lowest[name], highest[name], color=BLUE, alpha=0.15, lw=0, label="sets tried")
+        if history.evolves or not history.selects:  # the one elite of a random search is its result
+            axes.plot(centres[name], color=BLUE, linewidth=1, marker=marker(history), label=centre_label)
         axes.plot(results[name], color=ORANGE, marker=marker(history), label="result so far")
         axes.axhline(history.standing.config.weights[name].start, color=GREY, linestyle="--", lw=1, label="start")
         axes.set_title(name, fontsize=10, y=1)
         axes.tick_params(labelsize=8)
         axes.yaxis.set_major_locator(MaxNLocator(4))
-        along_generations(axes, history)
+        along_generations(axes, history, ticks=5)
     figure.legend(*axes.get_legend_handles_labels(), loc="upper center", ncols=5, frameon=False)
     figure.supxlabel("generation", fontsize=10)
     return figure
 
 
 def draw_fitness(history: History) -> Figure:
-    figure, axes = one_plot("generation", "points in the round robin")
+    figure, axes = one_plot("generation", "points against the other sets")
     candidates = history.candidates
     points = thinned(candidates.groupby("generation")["points"].agg(["min", "median", "max"]))
-    elites = thinned(candidates[candidates["elite"] == 1].groupby("generation")[["points"]].mean())
+    elites = thinned(candidates[candidates["elite"]].groupby("generation")[["points"]].mean())
     axes.plot(points["max"], color=BLUE, marker=marker(history), label="best")
-    axes.plot(elites["points"], color=ORANGE, marker=marker(history), label="mean of the elites")
+    if history.evolves:
+        axes.plot(elites["points"], color=ORANGE, marker=marker(history), label="mean of the elites")
     axes.plot(points["median"], color=GREY, marker=marker(history), label="median")
     axes.plot(points["min"], color=BLUE, alpha=0.4, marker=marker(history), label="worst")
     along_generations(axes, history)
@@ -105,13 +123,8 @@ def draw_fitness(history: History) -> Figure:
 
 def draw_diversity(history: History) -> Figure:
     figure, axes = one_plot("generation", "standard deviation, in steps", height=3.0)
-    generation, in_steps = history.candidates["generation"], history.genes.div(history.standing.config.space.step)
-    for label, colour, members in (
-        ("whole population", BLUE, np.ones(len(generation), bool)),
-        ("elites", ORANGE, history.candidates["elite"] == 1),
-    ):
-        spread = thinned(in_steps[members].groupby(generation[members]).std(ddof=0)).mean(axis=1)
-        axes.plot(spread, color=colour, marker=marker(history), label=label)
+    for label, colour, members in (("whole population", BLUE, None), ("elites", ORANGE, history.candidates["elite"])):
+        axes.plot(thinned(history.spread(members)).mean(axis=1), color=colour, marker=marker(history), label=label)
     axes.set_ylim(bottom=0)
     along_generations(axes, history)
     legend_above(figure, axes)
@@ -142,6 +155,15 @@ PLOTS = (
         "True progress",
         "The result so far against the start weights, on openings that tuning never meets, with 95% intervals.",
         draw_progress,
+        lambda history: not history.progress.empty,
+    ),
+    Plot(
+        "credit",
+        "Which weights earned the gain",
+        "The result against itself with one weight put back to its start, with 95% intervals; grey ones include 0. "
+        "Weights work together, so the figures need not add up to the whole gain.",
+        draw_credit,
+        lambda history: bool(history.credit),
     ),
     Plot(
         "weights",
@@ -152,14 +174,16 @@ PLOTS = (
     Plot(
         "fitness",
         "Fitness by generation",
-        "Round-robin points sum to zero, so they show how clearly the sets differ, and never progress.",
+        "A generation's points sum to zero, so they show how clearly its sets differ, and never progress.",
         draw_fitness,
+        lambda history: history.selects,
     ),
     Plot(
         "diversity",
         "Diversity",
         "How far the sets lie apart, as a mean over the tuned weights. Near 0, selection has nothing to choose from.",
         draw_diversity,
+        lambda history: history.evolves,
     ),
     Plot(
         "endings",

@@ -1,53 +1,54 @@
 """A run's tables, plots and self-contained report, all made from its store."""
 
-from base64 import b64encode
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from plytune.analysis.diagnosis import diagnose
 from plytune.analysis.figures import png
-from plytune.analysis.plots import OUTCOME_STYLES, PLOTS
-from plytune.analysis.tables import read_history
+from plytune.analysis.pages import render
+from plytune.analysis.plots import OUTCOME_STYLES, PLOTS, Plot
+from plytune.analysis.tables import History, generations_csv, read_history
 from plytune.tuner.config_file import config_text
 from plytune.tuner.files import write_whole
+from plytune.tuner.optimizers.ga import GaSettings
 from plytune.tuner.run_folder import RunFolder
-from plytune.tuner.space import tidy
-
-TEMPLATES = Environment(
-    loader=PackageLoader("plytune.analysis"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-TEMPLATES.filters |= {"tidy": tidy, "count": "{:,}".format, "signed": lambda elo: f"{round(elo):+}"}
 
 
-def write_report(folder: RunFolder) -> Path:
+def write_report(folder: RunFolder) -> History:
+    """Returns what it read, since a long run takes a while to read."""
     with folder.reading() as store:
         history = read_history(store)
-    write_whole(folder.path / "generations.csv", history.generations_csv())
-
-    standing, config = history.standing, history.standing.config
+        standing, config = history.standing, history.standing.config
+        write_whole(folder.path / "generations.csv", generations_csv(store, config.space.names))
     folder.write_result(standing)
-    (folder.path / "plots").mkdir(exist_ok=True)
-    images = []
-    for plot in PLOTS if standing.generations else ():
-        image = png(plot.draw(history))
-        write_whole(folder.path / "plots" / f"{plot.name}.png", image)
-        images.append((plot, b64encode(image).decode()))
-
-    page = TEMPLATES.get_template("report.html").render(
+    page = render(
+        "report.html",
         name=folder.path.resolve().name,
         standing=standing,
         config=config,
         score=standing.score,
+        findings=diagnose(history),
+        can_converge=isinstance(config.optimizer, GaSettings) and config.optimizer.elites > 1,
         converged_at=history.converged_at,
         results=dict(zip(config.space.names, standing.genes, strict=True)),
         strength=history.strength.to_dict("records"),
+        credit=history.credit,
+        unprobed=[name for name, effect in history.effects.items() if effect.unknown],
         endings={label: (int(history.generations[name].sum()), name) for name, (label, _) in OUTCOME_STYLES.items()},
-        images=images,
+        images=_write_plots(history, folder.path / "plots"),
         config_text=config_text(config),
     )
     write_whole(folder.report_file, page)
-    return folder.report_file
+    return history
+
+
+def _write_plots(history: History, folder: Path) -> list[tuple[Plot, bytes]]:
+    folder.mkdir(exist_ok=True)
+    images = []
+    for plot in PLOTS:
+        file = folder / f"{plot.name}.png"
+        if history.standing.generations and plot.suits(history):
+            images.append((plot, png(plot.draw(history))))
+            write_whole(file, images[-1][1])
+        else:
+            file.unlink(missing_ok=True)  # the credit of a run that has since been extended
+    return images

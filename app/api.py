@@ -8,15 +8,16 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Result:
-    """A finished run. The Elo figures are against the start weights, with a 95% interval."""
+    """A finished run. The Elo figures are against the verdict's opponent, by default the start weights."""
 
     folder: Path
     weights: dict[str, float]
     verdict: str  # "better", "worse" or "unclear"
     elo: float
-    elo_low: float
+    elo_low: float  # the 95% interval
     elo_high: float
     pairs: int
+    diagnosis: list[dict[str, str]]  # each finding's "kind", "problem" and "remedy"
 
 
 def tune(
@@ -36,12 +37,11 @@ def tune(
     as in {"search.depth": 6}. `start_from` is a player whose weights replace the start weights. A mistake in any
     of them raises InputError before anything is written.
     """
-    from plytune.tuner.new_run import new_run
+    from plytune.tuner.new_run import new_run, with_plan
     from plytune.tuner.workers import worker_count
 
     workers = worker_count(workers)
-    plan = {key: value for key, value in (("seed", seed), ("games", games)) if value is not None}
-    folder = new_run(config, {**(settings or {}), **plan}, out, start_from)
+    folder = new_run(config, with_plan(settings or {}, seed, games), out, start_from)
     return resume(folder.path, workers=workers, progress=progress)
 
 
@@ -56,8 +56,9 @@ def resume(run: str | Path, *, games: int | None = None, workers: int | None = N
     with showing_progress(progress) as show:
         weights, score = play_run(folder, worker_count(workers), games, show)
 
+    from plytune.analysis.diagnosis import diagnose
     from plytune.analysis.report import write_report
 
-    write_report(folder)
+    diagnosis = [finding._asdict() for finding in diagnose(write_report(folder))]
     elo = score.estimate
-    return Result(folder.path, weights, score.verdict, elo.elo, elo.elo_low, elo.elo_high, score.pairs)
+    return Result(folder.path, weights, score.verdict, elo.elo, elo.elo_low, elo.elo_high, score.pairs, diagnosis)

@@ -1,10 +1,10 @@
 """A run's settings: checked, with every default filled in. docs/config.md describes each key."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from plytune.engines.errors import InputError, check_range, unknown_name
 from plytune.engines.game import Game, Term
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.searcher import MAX_DEPTH, MAX_GAME_PLIES, SearchSettings
+from plytune.engines.shipped import shipped_weights
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.referee import Amount, Referee
@@ -49,6 +50,13 @@ class VerdictSettings(Section):
     pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 2000
     checkpoints: Annotated[int, Field(ge=0, le=1000)] = 8
     checkpoint_pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 200
+    depth: Annotated[int, Field(ge=0, le=MAX_DEPTH)] = 0  # 0 searches as tuning does
+    opponent: Literal["start", "tuned"] = "start"
+    opponent_weights: dict[str, float] = field(default_factory=dict)  # a copy of `tuned`, which may change later
+
+    @property
+    def opponent_name(self) -> str:
+        return "the start weights" if self.opponent == "start" else "the shipped weights"
 
 
 @dataclass(frozen=True)
@@ -71,11 +79,15 @@ class Config:
                 f"match.max_plies is {self.match.max_plies}, but must be more than the opening's {opening} plies "
                 "(match.opening_plies and verdict.opening_plies)"
             )
-        for key in ("weights", "tiebreak_weights"):
+        for key, weights in (
+            ("referee.weights", self.referee.weights),
+            ("referee.tiebreak_weights", self.referee.tiebreak_weights),
+            ("verdict.opponent_weights", self.verdict.opponent_weights),
+        ):
             try:
-                self.game.scaled(getattr(self.referee, key))
+                self.game.scaled(weights)
             except InputError as error:
-                raise InputError(f"referee.{key}: {error}") from None
+                raise InputError(f"{key}: {error}") from None
 
     def check_tunable(self) -> None:
         """The checks that matter for tuning only, and not for a match or an analysis."""
@@ -102,6 +114,23 @@ class Config:
     def start_weights(self) -> dict[str, float]:
         return self.space.named(self.space.start)
 
+    @property
+    def opponent_weights(self) -> dict[str, float]:
+        return self.verdict.opponent_weights or self.start_weights
+
+    @property
+    def verdict_search(self) -> SearchSettings:
+        return replace(self.search, depth=self.verdict.depth, nodes=0) if self.verdict.depth else self.search
+
+    @property
+    def verdict_is_like_checkpoints(self) -> bool:
+        """Checkpoints always meet the start weights, and search as tuning does."""
+        return self.verdict.opponent == "start" and self.verdict_search == self.search
+
+    @property
+    def verdict_conditions(self) -> str:
+        return f"against {self.verdict.opponent_name} at {search_text(self.verdict_search)}"
+
     def extended(self, games: int) -> "Config":
         check_range("games", games, 1, MAX_GAMES)
         extended = replace(self, plan=replace(self.plan, games=games, earlier_games=self.plan.budgets))
@@ -113,7 +142,13 @@ class Config:
         table = asdict(self)
         table["game"] = {"name": self.game.name} | table["game"]
         del table["search"]["time_ms"]
+        if not self.verdict.opponent_weights:
+            del table["verdict"]["opponent_weights"]
         return dict(_tidied(table.pop("plan") | table))
+
+
+def search_text(search: SearchSettings) -> str:
+    return f"{search.nodes:,} nodes a move" if search.nodes else f"depth {search.depth}"
 
 
 def _tidied(value: Any) -> Any:
@@ -150,7 +185,7 @@ def parse_config(table: Mapping[str, Any]) -> Config:
         match=parse_section(MatchSettings, "match", full["match"]),
         referee=parse_section(Referee, "referee", full["referee"]),
         optimizer=parse_section(OPTIMIZERS[optimizer], "optimizer", full["optimizer"]),
-        verdict=parse_section(VerdictSettings, "verdict", full["verdict"]),
+        verdict=_parse_verdict(game, full["verdict"]),
         weights=_parse_weights(game, as_table("weights", full.get("weights", {}))),
     )
 
@@ -160,6 +195,17 @@ def _parse_game(value: object) -> Game[Any]:
     if "name" not in options:
         raise InputError(f'the game is not named. Add [game] with name = "...", one of {", ".join(GAMES)}')
     return make_game(str(options.pop("name")), options)
+
+
+def _parse_verdict(game: Game[Any], table: object) -> VerdictSettings:
+    verdict = parse_section(VerdictSettings, "verdict", table)
+    if verdict.opponent == "start":
+        return replace(verdict, opponent_weights={})
+    if verdict.opponent_weights:
+        return verdict
+    if not game.shipped_weights_file().exists():
+        raise InputError(f'verdict.opponent is "tuned", but {game.name} ships no tuned weights')
+    return replace(verdict, opponent_weights=shipped_weights(game))
 
 
 def _defaults(game: Game[Any], search: Table) -> Table:

@@ -1,5 +1,6 @@
 """Measuring one player against another, in pairs of games from openings that tuning never meets."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,9 +13,11 @@ from plytune.tuner.progress import Progress, Status, silent
 from plytune.tuner.referee import count_outcomes
 from plytune.tuner.schedule import Games, Integers, Stream, opening_seeds, schedule
 from plytune.tuner.score import Score
+from plytune.tuner.sprt import Sprt
 from plytune.tuner.workers import Workers
 
 OPENING_DRAWS = 4  # seeds tried for each opening wanted, before one is used again
+PAIRS_IN_A_LEG = 500  # a sequential test finds its openings a leg at a time, since it seldom reaches its cap
 
 
 def fresh_openings(arena: Arena, seed: int, stream: Stream, number: int, count: int, used: set[int]) -> Integers:
@@ -53,12 +56,7 @@ def play_match(
     config: Config, player: Player, opponent: Player, pairs: int, workers: int, progress: Progress = silent
 ) -> Score:
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
-    arena = replace(
-        Arena.for_measuring(config),
-        player_search=player.search(config.search),
-        opponent_search=opponent.search(config.search),
-    )
-    weights = np.array([config.game.scaled(player.weights), config.game.scaled(opponent.weights)])
+    arena, weights = _seat(config, player, opponent)
     seed = config.plan.seed
     games = match_schedule(seed, Stream.MATCH, 0, fresh_openings(arena, seed, Stream.MATCH, 0, pairs, set()))
     with Workers(workers) as pool:
@@ -66,3 +64,49 @@ def play_match(
             progress(Status("match", played, len(games), played))
     config.referee.score(games)
     return score_of(games)
+
+
+def play_until_decided(
+    config: Config, player: Player, opponent: Player, test: Sprt, cap: int, workers: int, progress: Progress = silent
+) -> Score:
+    """The test sees the pairs in the order of the schedule, so workers and batches cannot change where it stops."""
+    check_range("the number of pairs", cap, 1, MAX_PAIRS)
+    played: list[Games] = []
+
+    def different_scores(pool: Workers) -> Iterator[int]:
+        seen = set()
+        for pair in _pairs_in_order(config, *_seat(config, player, opponent), cap, pool):
+            played.append(pair)
+            progress(Status("sequential test", 2 * len(played), 2 * cap, 2 * len(played)))
+            if (moves := tuple(pair["fingerprint"].tolist())) not in seen:
+                seen.add(moves)
+                yield int(pair["winner"].sum()) + 2
+
+    with Workers(workers) as pool:
+        test.follow(different_scores(pool))
+    return score_of(np.array(played).ravel())
+
+
+def _seat(config: Config, player: Player, opponent: Player) -> tuple[Arena, Integers]:
+    arena = replace(
+        Arena.for_measuring(config),
+        player_search=player.search(config.search),
+        opponent_search=opponent.search(config.search),
+    )
+    return arena, np.array([config.game.scaled(player.weights), config.game.scaled(opponent.weights)])
+
+
+def _pairs_in_order(config: Config, arena: Arena, weights: Integers, pairs: int, pool: Workers) -> Iterator[Games]:
+    """Each scored pair, as soon as it and all before it are played."""
+    seed, used = config.plan.seed, set[int]()
+    for leg, first in enumerate(range(0, pairs, PAIRS_IN_A_LEG)):
+        openings = fresh_openings(arena, seed, Stream.MATCH, leg, min(PAIRS_IN_A_LEG, pairs - first), used)
+        games = match_schedule(seed, Stream.MATCH, leg, openings)
+        finished, given = np.zeros(len(games), bool), 0
+        for batch in pool.play(arena, weights, games):
+            config.referee.score(batch.games)
+            places = slice(batch.offset, batch.offset + len(batch.games))
+            games[places], finished[places] = batch.games, True
+            while given < len(games) and finished[given : given + 2].all():
+                yield games[given : given + 2]
+                given += 2

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from plytune.engines.errors import InputError
 from plytune.tuner.config import Config
 from plytune.tuner.config_file import ConfigSource, load_config
 from plytune.tuner.players import load_player
@@ -18,15 +19,32 @@ def new_run(
     out: str | Path | None,
     start_from: str | Path | None = None,
 ) -> RunFolder:
+    config, folder = plan_run(source, changes, out, start_from)
+    folder.create(config, signature(config.game))
+    return folder
+
+
+def plan_run(
+    source: ConfigSource, changes: Mapping[str, Any], out: str | Path | None, start_from: str | Path | None
+) -> tuple[Config, RunFolder]:
+    """The checked config, and a place for a folder that is not made yet."""
     if "games" in changes:  # a new budget replaces all the stages of a saved config
         changes = {"earlier_games": [], **changes}
     config = load_config(source, changes, to_tune=True)
     if start_from is not None:
-        config = load_config(source, {**changes, **_starts(config, str(start_from))}, to_tune=True)
+        starts = _starts(config, str(start_from))
+        try:  # a start that is set by name goes before the player's
+            config = load_config(source, {**starts, **changes}, to_tune=True)
+        except InputError as error:
+            raise InputError(
+                f"the weights of {start_from} do not fit {error}. Change that weight's settings with --set."
+            ) from None
     named_by_file = not isinstance(source, Mapping) and Path(source).stem != "config"
-    folder = RunFolder.unused(out, Path(str(source)).stem if named_by_file else config.game.name)
-    folder.create(config, signature(config.game))
-    return folder
+    return config, RunFolder.unused(out, Path(str(source)).stem if named_by_file else config.game.name)
+
+
+def with_plan(changes: Mapping[str, Any], seed: int | None, games: int | None) -> dict[str, Any]:
+    return {**changes, **{key: value for key, value in (("seed", seed), ("games", games)) if value is not None}}
 
 
 def new_rerun(original: RunFolder, out: str | Path | None) -> RunFolder:
@@ -34,6 +52,10 @@ def new_rerun(original: RunFolder, out: str | Path | None) -> RunFolder:
     return new_run(original.config_file, {}, out)
 
 
-def _starts(config: Config, player: str) -> dict[str, float]:
-    weights = load_player(player, config).weights
-    return {f"weights.{name}.start": tidy(value / config.weights[name].unit) for name, value in weights.items()}
+def _starts(config: Config, text: str) -> dict[str, float]:
+    player = load_player(text, config)
+    if player.depth is not None:
+        raise InputError(
+            f"a run starts from weights alone, but {text!r} is a way to play. Set depth with search.depth."
+        )
+    return {f"weights.{name}.start": tidy(value / config.weights[name].unit) for name, value in player.weights.items()}

@@ -3,21 +3,24 @@
 A stored game is never played again. So to resume a run is simply to play it from the beginning.
 """
 
+import math
 import shlex
 import sqlite3
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
 
 from plytune.engines.errors import Failure, InputError
+from plytune.engines.game import Weights
 from plytune.tuner.arena import Arena
 from plytune.tuner.config import Config
 from plytune.tuner.config_file import config_text, load_config
 from plytune.tuner.files import write_whole
 from plytune.tuner.match import fresh_openings, match_schedule, score_of
 from plytune.tuner.optimizers.base import Generation, Lesson
+from plytune.tuner.probe import SAMPLE_GAMES, probe, sample_games
 from plytune.tuner.progress import Progress, Status, silent
 from plytune.tuner.referee import count_outcomes
 from plytune.tuner.run_folder import RunFolder, standing_of
@@ -82,6 +85,18 @@ def _check_unchanged(folder: RunFolder, store: Store, config: Config) -> None:
         raise ReplayError(folder, f"its engine had the signature {stored}, and this one has {present}")
 
 
+def verdict_arena(config: Config) -> Arena:
+    search = config.verdict_search
+    return replace(Arena.for_measuring(config), player_search=search, opponent_search=search)
+
+
+def checkpoint_generations(config: Config, generations: int) -> set[int]:
+    """Evenly spaced over a stage. The last generation needs one only if the verdict measures something else."""
+    count = config.verdict.checkpoints
+    last = count + 1 if count and not config.verdict_is_like_checkpoints else count
+    return {n * generations // (count + 1) for n in range(1, last + 1)} - {0}
+
+
 class Run:
     def __init__(self, config: Config, folder: RunFolder, store: Store, workers: Workers, progress: Progress) -> None:
         self.config, self.folder, self.store, self.workers, self.progress = config, folder, store, workers, progress
@@ -96,29 +111,35 @@ class Run:
         pairs = config.verdict.checkpoint_pairs if config.verdict.checkpoints else 0
         self.checkpoint_openings = fresh_openings(self.measuring_arena, self.seed, Stream.CHECKPOINT, 0, pairs, set())
         self.used_by_verdicts: set[int] = set()
+        enough_to_probe = math.ceil(SAMPLE_GAMES / config.optimizer.generation_games)
+        self.last_generations: deque[tuple[Genes, Games]] = deque(maxlen=enough_to_probe)
 
     def play_stage(self, budget: int) -> Score:
         """Tune until `budget` games are spent in all, and take a verdict."""
         self._tune_until(budget)
         pairs, number = self.config.verdict.pairs, self.rounds[Stream.VERDICT] + 1
+        self._probe(number)
         self.total = self.done + 2 * pairs  # fewer than planned, if the optimizer stopped early
         openings = fresh_openings(self.measuring_arena, self.seed, Stream.VERDICT, number, pairs, self.used_by_verdicts)
-        return self._measure(Stream.VERDICT, openings)
+        arena, opponent = verdict_arena(self.config), self.config.opponent_weights
+        return self._measure(Stream.VERDICT, arena, openings, self.config.verdict.opponent, opponent)
 
     def _tune_until(self, budget: int) -> None:
         verdict, size = self.config.verdict, self.config.optimizer.generation_games
         generations = self.tuning.generations_left(budget)
-        # Evenly spaced, but not after the last generation, which the verdict measures.
-        checkpoints = {n * generations // (verdict.checkpoints + 1) for n in range(1, verdict.checkpoints + 1)} - {0}
+        checkpoints = checkpoint_generations(self.config, generations)
         self.total = self.done + generations * size + 2 * (len(checkpoints) * verdict.checkpoint_pairs + verdict.pairs)
         for generation, (asked, games) in enumerate(self.tuning.generations(budget), start=1):
             if self._play_generation(asked, games).stop:
                 break
             if generation in checkpoints:
-                self._measure(Stream.CHECKPOINT, self.checkpoint_openings)
+                start = self.config.start_weights
+                self._measure(Stream.CHECKPOINT, self.measuring_arena, self.checkpoint_openings, "start", start)
 
     def _play_generation(self, asked: Generation, games: Games) -> Lesson:
-        round_ = self._play_round(Stream.GENERATION, self.tuning_arena, asked.candidates, asked.origins, games)
+        weights = self.config.space.scaled(asked.candidates)
+        round_ = self._play_round(Stream.GENERATION, self.tuning_arena, asked.candidates, asked.origins, weights, games)
+        self.last_generations.append((asked.candidates, games))
         lesson = self.tuning.optimizer.tell(games)
         summary = {
             "outcomes": count_outcomes(games),
@@ -128,16 +149,28 @@ class Run:
         self.store.finish_round(round_, summary, points_by_candidate(games), lesson.elites)
         return lesson
 
-    def _measure(self, kind: Stream, openings: Integers) -> Score:
-        """The result so far against the start weights."""
+    def _probe(self, stage: int) -> None:
+        """Done now and stored, because a report never plays a game."""
+        if self.store.fact(f"effects {stage}") is None:
+            sample = sample_games(self.last_generations)
+            effects = probe(self.tuning_arena, self.config.space, sample, self.tuning.spent)
+            self.store.set_fact(f"effects {stage}", {name: asdict(effect) for name, effect in effects.items()})
+
+    def _measure(self, kind: Stream, arena: Arena, openings: Integers, origin: str, opponent: Weights) -> Score:
+        """The result so far against the `opponent`, whose frozen weights need not be those of the run."""
+        space, result = self.config.space, self.tuning.optimizer.result()
         games = match_schedule(self.seed, kind, self.rounds[kind] + 1, openings)
-        candidates = np.array([self.tuning.optimizer.result(), self.config.space.start])
-        round_ = self._play_round(kind, self.measuring_arena, candidates, ["result", "start"], games)
+        in_units = [opponent.get(name, 0) / space.weights[name].unit for name in space.names]
+        candidates = np.array([result, space.start if origin == "start" else in_units])
+        weights = np.vstack([space.scaled(result[None]), self.config.game.scaled(opponent)])
+        round_ = self._play_round(kind, arena, candidates, ["result", origin], weights, games)
         score = score_of(games)
         self.store.finish_round(round_, asdict(score), points_by_candidate(games))
         return score
 
-    def _play_round(self, kind: Stream, arena: Arena, candidates: Genes, origins: Sequence[str], games: Games) -> Round:
+    def _play_round(
+        self, kind: Stream, arena: Arena, candidates: Genes, origins: Sequence[str], weights: Integers, games: Games
+    ) -> Round:
         """Fill in the outcomes of `games`: from the store where it has them, and else by playing."""
         self.rounds[kind] += 1
         round_ = Round(self.rounds.total(), kind, self.rounds[kind], self.tuning.spent, self.done + 1, len(games), {})
@@ -153,7 +186,7 @@ class Run:
         else:
             self.store.begin_round(round_, candidates, origins)
 
-        for batch in self.workers.play(arena, self.config.space.scaled(candidates), games[missing]):
+        for batch in self.workers.play(arena, weights, games[missing]):
             places = missing[batch.offset : batch.offset + len(batch.games)]
             self.config.referee.score(batch.games)
             self.store.add_games(round_, places, batch.games, batch.moves)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -34,10 +35,35 @@ class Standing:
     score: Score | None  # the verdict, once the run is finished
 
     @property
+    def stage(self) -> int:
+        """From 1. Each extension of the budget begins another."""
+        return len(self.config.plan.budgets)
+
+    @property
+    def advice(self) -> str:
+        opponent = self.config.verdict.opponent_name
+        return {
+            "better": f"The new weights are stronger than {opponent}.",
+            "worse": f"The new weights are weaker than {opponent}: keep your old weights.",
+            "unclear": f"The new weights are not shown to be better than {opponent}: keep your old weights.",
+            "unfinished": "There is no verdict yet.",
+        }[self.verdict]
+
+    @property
+    def verdict(self) -> str:
+        return self.score.verdict if self.score else "unfinished"
+
+    def verdict_table(self) -> dict[str, Any]:
+        conditions = {"opponent": self.config.verdict.opponent, "depth": self.config.verdict_search.depth}
+        return (self.score.table() if self.score else {"verdict": self.verdict}) | conditions
+
+    @property
     def weights(self) -> WeightsFile:
         plan = self.config.plan
         source = {"optimizer": self.config.optimizer.name, "seed": plan.seed, "games": self.games_spent}
-        source |= {"depth": self.config.search.depth, "verdict": self.score.verdict if self.score else "unfinished"}
+        source |= {"depth": self.config.search.depth, "verdict": self.verdict}
+        if not self.config.verdict_is_like_checkpoints:
+            source |= {"opponent": self.config.verdict.opponent, "verdict_depth": self.config.verdict_search.depth}
         if self.score:
             source |= {key: self.score.table()[key] for key in ("elo", "elo_low", "elo_high", "pairs")}
         return WeightsFile(self.config.game, self.config.space.named(self.genes), source)
@@ -50,6 +76,13 @@ def standing_of(store: Store) -> Standing:
         return Standing(config, 0, 0, config.space.start.tolist(), None)
     score = Score(**verdict.summary) if verdict and verdict.number == len(config.plan.budgets) else None
     return Standing(config, generation.number, generation.games_spent, generation.summary["result"], score)
+
+
+def dated_path(name: str, suffix: str = "") -> Path:
+    """One under runs/ that does not exist yet."""
+    stem = f"runs/{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    choices = (Path(f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}") for number in count(1))
+    return next(choice for choice in choices if not choice.exists())
 
 
 @dataclass(frozen=True)
@@ -87,11 +120,7 @@ class RunFolder:
     @classmethod
     def unused(cls, path: str | Path | None, name: str) -> "RunFolder":
         """A place for a new run, under runs/ if no path is given. Nothing is made yet."""
-        if path is None:
-            stem = f"runs/{name}-{time.strftime('%Y%m%d-%H%M%S')}"
-            choices = (Path(stem if number == 1 else f"{stem}-{number}") for number in count(1))
-            path = next(choice for choice in choices if not choice.exists())
-        folder = cls(Path(path))
+        folder = cls(dated_path(name) if path is None else Path(path))
         if folder.path.exists() and (not folder.path.is_dir() or any(folder.path.iterdir())):
             hint = f", or continue that run with: plytune resume {path}" if folder.store_file.exists() else "."
             raise InputError(f"{path} already exists and is never overwritten. Choose another --out{hint}")
@@ -145,7 +174,7 @@ class RunFolder:
         """The weights and the verdict, if the run is finished."""
         if standing.score:
             write_whole(self.weights_file, standing.weights.json())
-            write_whole(self.verdict_file, json_text(standing.score.table()))
+            write_whole(self.verdict_file, json_text(standing.verdict_table()))
 
     def extend(self, store: Store, config: Config) -> None:
         """Record a larger budget. The run is unfinished again, and only the store keeps its earlier result."""

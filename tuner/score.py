@@ -32,14 +32,6 @@ class Score:
         return "better" if self.estimate.elo_low > 0 else "worse" if self.estimate.elo_high < 0 else "unclear"
 
     @property
-    def advice(self) -> str:
-        return {
-            "better": "The tuned weights are stronger than the start weights.",
-            "worse": "The tuned weights are weaker than the start weights: keep your old weights.",
-            "unclear": "The tuned weights are not shown to be better: keep your old weights.",
-        }[self.verdict]
-
-    @property
     def evidence(self) -> str:
         share = self.refereed / (2 * self.pairs)
         return f"{self.pairs:,} pairs of games; {self.refereed:,} games ({share:.1%}) went to the referee"

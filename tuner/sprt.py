@@ -1,8 +1,8 @@
 """The generalized sequential probability ratio test on pairs of games, in its exact form."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass
 
 from plytune.engines.errors import InputError, check_range, shorten
 from plytune.tuner.statistics import NELO_PER_DEVIATION, SCORES, expected_score, filled, mean_score, moment
@@ -11,6 +11,7 @@ ERROR_RATE = 0.05  # of either kind
 LLR_LIMIT = math.log((1 - ERROR_RATE) / ERROR_RATE)
 MAX_ELO = 1000
 MAX_NORMALIZED_ELO = 200  # not far beyond this, no distribution fits
+PAIRS_BETWEEN_LOOKS = 10  # a look costs as much as a quick game
 
 Shares = Sequence[float]
 
@@ -48,6 +49,27 @@ class Sprt:
     def decision(self, pentanomial: Sequence[int]) -> str:
         llr = self.llr_logistic(pentanomial)
         return "H1" if llr >= LLR_LIMIT else "H0" if llr <= -LLR_LIMIT else "inconclusive"
+
+    def follow(self, pair_scores: Iterable[int]) -> list[int]:
+        """Count pairs, each given as half points from 0 to 4, until the test decides or they run out."""
+        pentanomial = [0] * len(SCORES)
+        for pairs, half_points in enumerate(pair_scores, start=1):
+            pentanomial[half_points] += 1
+            if pairs % PAIRS_BETWEEN_LOOKS == 0 and self.decision(pentanomial) != "inconclusive":
+                break
+        return pentanomial
+
+    def table(self, pentanomial: Sequence[int]) -> dict[str, object]:
+        ratios = {"llr_logistic": self.llr_logistic(pentanomial), "llr_normalized": self.llr_normalized(pentanomial)}
+        return asdict(self) | ratios | {"sprt": self.decision(pentanomial)}
+
+    def text(self, pentanomial: Sequence[int]) -> str:
+        conclusion = {
+            "H1": f"accept H1: {self.elo1:+g} Elo fits the games better than {self.elo0:+g}",
+            "H0": f"accept H0: {self.elo0:+g} Elo fits the games better than {self.elo1:+g}",
+            "inconclusive": f"inconclusive between {self.elo0:+g} and {self.elo1:+g} Elo",
+        }[self.decision(pentanomial)]
+        return f"LLR {self.llr_logistic(pentanomial):.3f}, limits ±{LLR_LIMIT:.3f}, so {conclusion}"
 
     def _llr(self, pentanomial: Sequence[int], fit: Callable[[Shares, float], Shares]) -> float:
         counts = filled(pentanomial)

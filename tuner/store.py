@@ -90,8 +90,9 @@ class Store:
         if kind is sqlite3.DatabaseError:  # and none of its subclasses, which are other troubles
             raise InputError(f"{self._path} is damaged: {error}") from None
 
-    def fact(self, key: str) -> Any:
-        return json.loads(self.database.execute("SELECT value FROM run WHERE key = ?", (key,)).fetchone()[0])
+    def fact(self, key: str, default: object = None) -> Any:
+        row = self.database.execute("SELECT value FROM run WHERE key = ?", (key,)).fetchone()
+        return json.loads(row[0]) if row else default
 
     def set_fact(self, key: str, value: object) -> None:
         with self.database:

@@ -23,13 +23,25 @@ from plytune.engines.errors import InputError
 if TYPE_CHECKING:
     from plytune.tuner.config import Config
 
+MATCH_PAIRS, SPRT_PAIRS = 500, 20_000
+BIAS = "The test stopped when the score looked decisive, so this Elo is biased. Measure it without --sprt."
+
 
 def match(
     game: GameArgument,
     player: PlayerArgument,
     opponent: PlayerArgument,
     depth: Depth = None,
-    pairs: Annotated[int, Option(metavar="N", help="Openings, each played from both sides.")] = 500,
+    pairs: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help=f"Openings, each played from both sides. Default: {MATCH_PAIRS}; with --sprt a cap of {SPRT_PAIRS:,}.",
+        ),
+    ] = None,
+    sprt: Annotated[
+        str | None, Option(metavar="LOW,HIGH", help="Stop as soon as the games decide between these two Elo figures.")
+    ] = None,
     seed: Seed = None,
     workers: WorkerCount = None,
     changes: Changes = None,
@@ -37,21 +49,36 @@ def match(
 ) -> None:
     """Play paired games, and give the first player's Elo over the second."""
     from plytune.progress import showing_progress
-    from plytune.tuner.match import play_match
+    from plytune.tuner.match import play_match, play_until_decided
     from plytune.tuner.players import load_player
+    from plytune.tuner.sprt import Sprt
     from plytune.tuner.workers import worker_count
 
     config = game_config(game, changes, {"search.depth": depth, "seed": seed})
     players = load_player(player, config), load_player(opponent, config)
+    test, workers = None if sprt is None else Sprt.parse(sprt), worker_count(workers)
+    if pairs is None:
+        pairs = SPRT_PAIRS if test else MATCH_PAIRS
     with showing_progress() as show:
-        score = play_match(config, *players, pairs, worker_count(workers), show)
+        if test:
+            score = play_until_decided(config, *players, test, pairs, workers, show)
+        else:
+            score = play_match(config, *players, pairs, workers, show)
+
+    table, cautions, decision = score.table(), score.cautions, []
+    if test:
+        table |= test.table(score.pentanomial)
+        at_cap = f"The test reached its cap of {pairs:,} pairs. Raise --pairs, or set the bounds further apart."
+        cautions.append(at_cap if table["sprt"] == "inconclusive" else BIAS)
+        decision.append(f"Sequential test: {test.text(score.pentanomial)}")
     answer(
         as_json,
-        score.table(),
+        table | {"cautions": cautions},
+        *decision,
         f"{player} against {opponent}: {score.estimate}",
         f"  {score.evidence}",
         f"  pairs scoring 0, 0.5, 1, 1.5 and 2 points: {' '.join(map(str, score.pentanomial))}",
-        *(f"  {caution}" for caution in score.cautions),
+        *(f"  {caution}" for caution in cautions),
     )
 
 
@@ -64,7 +91,7 @@ def elo(
     as_json: AsJson = False,
 ) -> None:
     """Give the statistics of a match from its counts of pairs."""
-    from plytune.tuner.sprt import LLR_LIMIT, Sprt
+    from plytune.tuner.sprt import Sprt
     from plytune.tuner.statistics import caution, estimate
 
     found, warning = estimate(counts), caution(counts)
@@ -74,14 +101,10 @@ def elo(
         f"{found} from {sum(counts):,} pairs",
         f"  normalized Elo {found.nelo:+.1f} ± {found.nelo_95:.1f}; likelihood of superiority {found.los:.1%}",
     ]
-    if sprt:
+    if sprt is not None:
         test = Sprt.parse(sprt)
-        llr, decision = test.llr_logistic(counts), test.decision(counts)
-        table |= asdict(test) | {"llr_logistic": llr, "llr_normalized": test.llr_normalized(counts), "sprt": decision}
-        lines.append(
-            f"  H0 {test.elo0:+g} Elo, H1 {test.elo1:+g}: LLR {llr:.3f}, limits ±{LLR_LIMIT:.3f}, so "
-            + (decision if decision == "inconclusive" else f"accept {decision}")
-        )
+        table |= test.table(counts)
+        lines.append(f"  {test.text(counts)}")
     answer(as_json, table, *lines, *([f"  {warning}"] if warning else []))
 
 

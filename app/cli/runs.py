@@ -1,15 +1,20 @@
 """The commands that make, continue and read runs."""
 
+from dataclasses import asdict
+from datetime import timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from plytune import api
 from plytune.cli.agents import GameOptions, config_with_options
 from plytune.cli.options import AsJson, Changes, OutFolder, PlayerArgument, RunArgument, Seed, WorkerCount
-from plytune.cli.output import EXIT_FAILURE, answer
+from plytune.cli.output import EXIT_FAILURE, answer, interruptibly
 from plytune.engines.errors import InputError
+
+if TYPE_CHECKING:
+    from plytune.tuner.config import Config
 
 
 def tune(
@@ -22,16 +27,20 @@ def tune(
     workers: WorkerCount = None,
     changes: Changes = None,
     start_from: Annotated[str | None, Option(metavar="PLAYER", help="Start from this player's weights.")] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only tell the games, the time and the smallest gain that the verdict detects.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Evolve weights, and test them against the start weights on fresh games."""
+    """Evolve weights, and test them on fresh games."""
     from plytune.tuner.config_file import parse_changes
+    from plytune.tuner.new_run import plan_run, with_plan
 
-    settings = parse_changes(changes or [])
-    result = api.tune(
-        config, out=out, seed=seed, games=games, workers=workers, settings=settings, start_from=start_from
-    )
-    _announce(result, as_json)
+    settings = with_plan(parse_changes(changes or []), seed, games)
+    if dry_run:
+        _foretell(plan_run(config, settings, out, start_from)[0], workers, as_json)
+    else:
+        _announce(api.tune(config, out=out, workers=workers, settings=settings, start_from=start_from), as_json)
 
 
 def resume(
@@ -66,15 +75,63 @@ def rerun(run: RunArgument, out: OutFolder = None, workers: WorkerCount = None, 
 
 
 def report(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")], as_json: AsJson = False
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")],
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="A new page that compares the runs. Default: one under runs/.")
+    ] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Rebuild tables, plots and report.html, also for a run in progress."""
+    """Rebuild tables, plots and report.html, also for a run in progress; and compare several runs."""
+    from plytune.analysis import side_by_side
     from plytune.analysis.report import write_report
     from plytune.tuner.run_folder import RunFolder
 
-    folders = [RunFolder.existing(run) for run in runs]
-    reports = [str(write_report(folder)) for folder in folders]
-    answer(as_json, {"reports": reports}, *reports)
+    folders = list({run.resolve(): RunFolder.existing(run) for run in runs}.values())
+    if out and len(folders) == 1:
+        raise InputError("--out names the page that compares runs, so give two or more different runs")
+    page = side_by_side.unused_page(out) if len(folders) > 1 else None
+    histories = {folder: write_report(folder) for folder in folders}
+    reports = [str(folder.report_file) for folder in folders]
+    if page is None:
+        return answer(as_json, {"reports": reports}, *reports)
+    conclusions = side_by_side.write_comparison(histories, page)
+    table = {"reports": reports, "comparison": str(page), "conclusions": conclusions}
+    answer(as_json, table, *reports, *conclusions, f"Comparison: {page}")
+
+
+def credit(
+    run: RunArgument,
+    pairs: Annotated[int, Option(metavar="N", help="Pairs of games for each weight.")] = 500,
+    workers: WorkerCount = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure which weights earned a run's gain, by putting each back to its start."""
+    from plytune.analysis.report import write_report
+    from plytune.progress import showing_progress
+    from plytune.tuner.credit import measure_credit
+    from plytune.tuner.run_folder import RunFolder
+    from plytune.tuner.workers import worker_count
+
+    folder = RunFolder.existing(run)
+    with showing_progress() as show:
+        scores = measure_credit(folder, pairs, worker_count(workers), show)
+    standing = write_report(folder).standing
+    start, result = standing.config.start_weights, standing.weights.weights
+    remarks = {"better": ", a gain", "worse": ", a loss", "unclear": ""}
+    width = max(map(len, scores), default=0)
+    lines = [
+        f"  {name:<{width}} {start[name]:>6} to {result[name]:<6} {score.estimate}{remarks[score.verdict]}"
+        for name, score in scores.items()
+    ]
+    cautions = dict.fromkeys(caution for score in scores.values() for caution in score.cautions)
+    answer(
+        as_json,
+        {"credit": {name: score.table() for name, score in scores.items()}, "report": str(folder.report_file)},
+        "The result against itself with one weight put back:" if scores else "No weight has moved from its start.",
+        *lines,
+        *cautions,
+        f"Report: {folder.report_file}",
+    )
 
 
 def export(
@@ -123,21 +180,47 @@ def ship(
     print(f"Shipped the weights of {run} as `tuned`. Against the weights before them: {score.estimate}")
 
 
+def _foretell(config: "Config", workers: int | None, as_json: bool) -> None:
+    from plytune.tuner.forecast import forecast
+    from plytune.tuner.statistics import FEW_PAIRS
+    from plytune.tuner.workers import worker_count
+
+    count = worker_count(workers)
+    found = interruptibly(lambda: forecast(config, count))
+    reach = f"it would have fewer than {FEW_PAIRS} different pairs, so it could detect no gain"
+    if found.detectable_elo is not None:
+        reach = f"a gain of {found.detectable_elo:.0f} Elo or more is detected at least four times in five"
+    answer(
+        as_json,
+        asdict(found),
+        f"Games:   {found.games:,}: {found.tuning_games:,} for tuning in {found.generations:,} generations, "
+        f"{found.checkpoint_games:,} for checkpoints and {found.verdict_games:,} for the verdict",
+        f"Time:    about {timedelta(seconds=round(found.seconds))} on {found.workers} "
+        f"{'core' if found.workers == 1 else 'cores'}, judging by {found.sample_games:,} games played just now",
+        f"Verdict: {config.verdict_conditions}; {reach}",
+        "This was a dry run. Nothing was written.",
+    )
+
+
 def _announce(result: api.Result, as_json: bool) -> None:
+    from plytune.tuner.config import search_text
     from plytune.tuner.run_folder import RunFolder
 
     folder = RunFolder(result.folder)
-    score = folder.final_score()
+    standing, score = folder.standing(), folder.final_score()
+    files = {"folder": str(folder.path), "report": str(folder.report_file)}
     answer(
         as_json,
-        score.table() | {"weights": result.weights, "folder": str(folder.path), "report": str(folder.report_file)},
-        f"Verdict: {score.verdict}. {score.advice}",
-        f"  {score.estimate} on openings that tuning never saw",
+        standing.verdict_table() | {"weights": result.weights, "diagnosis": result.diagnosis} | files,
+        f"Verdict: {score.verdict}. {standing.advice}",
+        f"  {score.estimate} at {search_text(standing.config.verdict_search)}, on openings that tuning never saw",
         f"  {score.evidence}",
         *(f"  {caution}" for caution in score.cautions),
+        "Diagnosis:" if result.diagnosis else "Diagnosis: no problem found.",
+        *(f"  - {finding['problem']}\n    {finding['remedy']}" for finding in result.diagnosis),
         f"Weights: {folder.weights_file}",
         f"Report:  {folder.report_file}",
     )
 
 
-COMMANDS = (tune, resume, rerun, report, export)
+COMMANDS = (tune, resume, rerun, report, credit, export)

@@ -1,0 +1,57 @@
+"""Which weights earned a run's gain: the result plays itself with one weight put back to its start."""
+
+import logging
+from dataclasses import asdict
+
+import numpy as np
+
+from plytune.engines.errors import check_range
+from plytune.tuner.config import MAX_PAIRS
+from plytune.tuner.match import fresh_openings, match_schedule, score_of
+from plytune.tuner.progress import Progress, Status, silent
+from plytune.tuner.run import verdict_arena
+from plytune.tuner.run_folder import RunFolder, standing_of
+from plytune.tuner.schedule import Stream
+from plytune.tuner.score import Score
+from plytune.tuner.signature import signature
+from plytune.tuner.store import Store
+from plytune.tuner.workers import Workers
+
+log = logging.getLogger("plytune")
+
+
+def stored_credit(store: Store, stage: int) -> dict[str, Score]:
+    """For each weight measured so far, the result's score against itself without that change. Largest first."""
+    scores = {name: Score(**score) for name, score in store.fact(f"credit {stage}", {}).items()}
+    return dict(sorted(scores.items(), key=lambda entry: -entry[1].estimate.elo))
+
+
+def measure_credit(folder: RunFolder, pairs: int, workers: int, progress: Progress = silent) -> dict[str, Score]:
+    """Each score goes into the store as it is found, and one of the same length is not measured again."""
+    check_range("the number of pairs", pairs, 1, MAX_PAIRS)
+    folder.final_score()  # refuses an unfinished run
+    with folder.writing() as store, Workers(workers) as pool:
+        standing = standing_of(store)
+        config, space, result = standing.config, standing.config.space, np.array(standing.genes)
+        if store.fact("signature") != signature(config.game):
+            log.warning("The engine has changed since this run. The credit is measured with the present one.")
+        stored = stored_credit(store, standing.stage).items()
+        scores = {name: asdict(score) for name, score in stored if score.pairs + score.repeated_pairs == pairs}
+        moved = np.flatnonzero(result != space.start).tolist()
+        missing = [gene for gene in moved if space.names[gene] not in scores]
+
+        arena, seed = verdict_arena(config), config.plan.seed
+        for finished, gene in enumerate(missing):
+            name, without = space.names[gene], result.copy()
+            without[gene] = space.start[gene]
+            # Openings of its own: on shared ones, the result's luck would shift every weight's figure alike.
+            games = match_schedule(
+                seed, Stream.MATCH, gene, fresh_openings(arena, seed, Stream.MATCH, gene, pairs, set())
+            )
+            for played in pool.fill(arena, space.scaled(np.array([result, without])), games):
+                done = finished * len(games) + played
+                progress(Status(name, done, len(missing) * len(games), done))
+            config.referee.score(games)
+            scores[name] = asdict(score_of(games))
+            store.set_fact(f"credit {standing.stage}", scores)
+        return stored_credit(store, standing.stage)
