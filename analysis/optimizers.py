@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from plytune.analysis.contests.sheets import csv_text, text_table
 from plytune.analysis.figures import legend_above, one_plot, png
+from plytune.analysis.sheets import csv_text, text_table
 from plytune.tuner.comparison import Row
 from plytune.tuner.files import write_whole
 from plytune.tuner.statistics import mean_and_margin

@@ -10,9 +10,9 @@ from plytune.analysis.contests import prediction
 from plytune.analysis.contests.folder import new_folder
 from plytune.analysis.contests.plots import COLOURS, draw_calibration, draw_elo_by_evaluation
 from plytune.analysis.contests.results import Results, cautions
-from plytune.analysis.contests.sheets import elo_cells, percent_cells
 from plytune.analysis.contests.study import Section, Size, StudyReport, StudyRequest, first_mover_finding
 from plytune.analysis.contests.tournament import Summary
+from plytune.analysis.sheets import elo_cells, percent_cells
 from plytune.engines.errors import InputError, check_range
 from plytune.engines.searcher import MAX_DEPTH
 from plytune.tuner.contests.entrants import SAMPLE, Entrant, printable

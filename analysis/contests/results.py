@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from plytune.analysis.contests.sheets import elo_cells, percent_cells
+from plytune.analysis.sheets import elo_cells, percent_cells
 from plytune.tuner.contests.record import JUDGED, GameRecord, Pair
 from plytune.tuner.ratings import PAIR_POINTS, Reals, rate
 from plytune.tuner.schedule import Integers

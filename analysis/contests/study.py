@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from plytune.analysis.contests.folder import write_files
 from plytune.analysis.contests.games import games_table, numbered, transcripts_file
 from plytune.analysis.contests.results import Results
-from plytune.analysis.contests.sheets import csv_text, markdown_table, markdown_text, text_table
 from plytune.analysis.contests.tournament import Summary, rows_of
 from plytune.analysis.figures import png
+from plytune.analysis.sheets import csv_text, markdown_table, markdown_text, text_table
 from plytune.engines.errors import InputError, check_range, shorten
 from plytune.engines.outside.contestant import Limits
 from plytune.engines.searcher import MAX_DEPTH

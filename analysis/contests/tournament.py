@@ -11,7 +11,7 @@ import pandas as pd
 from plytune.analysis.contests.folder import new_folder, write_files
 from plytune.analysis.contests.games import games_table, numbered, transcripts_file
 from plytune.analysis.contests.results import Results, cautions
-from plytune.analysis.contests.sheets import csv_text, markdown_table, markdown_text, text_table
+from plytune.analysis.sheets import csv_text, markdown_table, markdown_text, text_table
 from plytune.tuner.contests.record import Pair
 from plytune.tuner.contests.round_robin import RoundRobin, play_round_robins
 from plytune.tuner.files import json_text
