@@ -1,4 +1,8 @@
-"""Our best method."""
+"""Our best method: mirrored twins far apart, a rate that falls with the games played, and a mean of the late centres.
+
+SPSA ends on its last step, so its rate must be small enough to end quietly, and the right one depends on the budget.
+Here the mean does the quieting. That lets the rate stay large, and leaves the budget out of it.
+"""
 
 from dataclasses import dataclass
 
@@ -8,6 +12,12 @@ from plytune.tuner.optimizers.base import Generation, LateMean, Lesson, Optimize
 from plytune.tuner.optimizers.twins import TwinSettings, leads, twin_generation
 from plytune.tuner.schedule import Games
 from plytune.tuner.space import Genes, Space
+
+REACH = 2.5  # steps from the centre to each twin: the wider, the more a game's result is signal and not luck
+FIRST_RATE = 0.05  # of that reach, for each game by which one twin leads
+WARM_PAIRS = 200  # after these, the rate starts to fall in earnest
+DECAY = 0.65
+LATE_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -23,8 +33,9 @@ class Auto(Optimizer):
         self._centre, self._centres = space.start, LateMean(space.start)
 
     def ask(self, spent: int, budget: int) -> Generation:
-        self._rate = 0.6 / np.sqrt(spent / 2 + 200)
-        self._offsets = 2 * self.space.step * self._chance.choice([-1.0, 1.0], (self.settings.twins, len(self._centre)))
+        self._rate = FIRST_RATE / (1 + spent / 2 / WARM_PAIRS) ** DECAY
+        signs = self._chance.choice([-1.0, 1.0], (self.settings.twins, len(self._centre)))
+        self._offsets = REACH * self.space.step * signs
         return twin_generation(self.space, self._centre, self._offsets, self._chance)
 
     def tell(self, games: Games) -> Lesson:
@@ -33,4 +44,4 @@ class Auto(Optimizer):
         return Lesson()
 
     def result(self) -> Genes:
-        return self.space.legal(self._centres.mean(0.5))
+        return self.space.legal(self._centres.mean(LATE_SHARE))

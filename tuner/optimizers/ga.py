@@ -13,7 +13,7 @@ from pydantic import Field
 
 from plytune.engines.errors import InputError
 from plytune.tuner.optimizers.base import MAX_POPULATION, Generation, LateMean, Lesson, Optimizer, OptimizerSettings
-from plytune.tuner.optimizers.pairings import round_robin
+from plytune.tuner.optimizers.pairings import check_opponents, round_robin, sparse_pairings
 from plytune.tuner.schedule import Games, points_by_candidate
 from plytune.tuner.space import Genes, Space
 
@@ -26,12 +26,15 @@ class GaSettings(OptimizerSettings):
     population: Annotated[int, Field(ge=2, le=MAX_POPULATION)] = 16
     elites: Annotated[int, Field(ge=1)] = 4
     newcomers: Annotated[int, Field(ge=0)] = 1
+    opponents: Annotated[int, Field(ge=0)] = 0  # 0 is all the others: a round robin
     games_per_pairing: Annotated[int, Field(ge=1)] = 2
     include_start: bool = True
     spread: Annotated[int, Field(ge=0, le=10**6)] = 2
     crossover_rate: Share = 1.0
     mutation_rate: Share = 0.4
     mutation_steps: tuple[Annotated[int, Field(ge=-1000, le=1000)], ...] = (-1, 1)
+    first_mutation_scale: Annotated[float, Field(ge=1, le=100)] = 1  # shrinks to 1 as the budget is spent
+    mirror_mutations: bool = True
     mutate_elites: bool = False
     result: Literal["mean", "best"] = "mean"
     late_share: Share = 0.4
@@ -44,6 +47,7 @@ class GaSettings(OptimizerSettings):
                 f"elites ({self.elites}) and newcomers ({self.newcomers}) are more than the population of "
                 f"{self.population} sets. Lower them, or raise population."
             )
+        check_opponents(self.opponents, self.population)
         if self.games_per_pairing > 1 and self.games_per_pairing % 2:
             raise InputError(f"games_per_pairing is {self.games_per_pairing}, but must be 1 or an even number")
         if not self.mutation_steps:
@@ -53,7 +57,7 @@ class GaSettings(OptimizerSettings):
 
     @property
     def generation_games(self) -> int:
-        return self.population * (self.population - 1) // 2 * self.games_per_pairing
+        return self.population * (self.opponents or self.population - 1) // 2 * self.games_per_pairing
 
     def build(self, space: Space, seed: int) -> Optimizer:
         return GeneticAlgorithm(self, space, seed)
@@ -74,7 +78,7 @@ class GeneticAlgorithm(Optimizer):
     def __init__(self, settings: GaSettings, space: Space, seed: int) -> None:
         self.settings, self.space = settings, space
         self._random_state = random.Random(seed).getstate()
-        self._pairings = np.repeat(round_robin(settings.population), max(1, settings.games_per_pairing // 2), axis=0)
+        self._seating = np.random.default_rng(seed)
         self._best = space.start
         self._mean_elites = LateMean(space.start)
         self._close_generations = 0
@@ -83,9 +87,16 @@ class GeneticAlgorithm(Optimizer):
             self._population += [self._newcomer() for _ in range(settings.population - len(self._population))]
 
     def ask(self, spent: int, budget: int) -> Generation:
+        settings = self.settings
+        self._mutation_scale = round(settings.first_mutation_scale ** (1 - spent / budget))
         self._candidates = self.space.legal(self._population)
         origins = [individual.origin for individual in self._population]
-        return Generation(self._candidates, origins, self._pairings, paired=self.settings.games_per_pairing > 1)
+        if settings.opponents:
+            meetings = sparse_pairings(settings.population, settings.opponents, self._seating)
+        else:
+            meetings = round_robin(settings.population)
+        pairings = np.repeat(meetings, max(1, settings.games_per_pairing // 2), axis=0)
+        return Generation(self._candidates, origins, pairings, paired=settings.games_per_pairing > 1)
 
     def tell(self, games: Games) -> Lesson:
         settings = self.settings
@@ -115,8 +126,11 @@ class GeneticAlgorithm(Optimizer):
         settings = self.settings
         survivors = [Individual(genes, "elite") for genes in elites]
         children = self._children(elites, settings.population - settings.elites - settings.newcomers)
-        for individual in survivors + children if settings.mutate_elites else children:
-            self._mutate(individual)
+        for survivor in survivors if settings.mutate_elites else ():
+            self._mutate([survivor])
+        brood = 2 if settings.mirror_mutations else 1
+        for first in range(0, len(children), brood):
+            self._mutate(children[first : first + brood])
         return survivors + children + [self._newcomer() for _ in range(settings.newcomers)]
 
     def _children(self, elites: list[list[float]], count: int) -> list[Individual]:
@@ -130,10 +144,13 @@ class GeneticAlgorithm(Optimizer):
             children += twins
         return children[:count]
 
-    def _mutate(self, individual: Individual) -> None:
+    def _mutate(self, siblings: list[Individual]) -> None:
+        """A second sibling gets the opposite of each of the first one's mutations."""
         for gene, step in enumerate(self.space.step.tolist()):
             if random.random() < self.settings.mutation_rate:
-                individual[gene] += step * random.choice(self.settings.mutation_steps)
+                change = step * self._mutation_scale * random.choice(self.settings.mutation_steps)
+                for sibling, sign in zip(siblings, (1, -1), strict=False):
+                    sibling[gene] += sign * change
 
     def _newcomer(self) -> Individual:
         """Each gene is a whole number of steps from its start, within `spread` and within its range."""

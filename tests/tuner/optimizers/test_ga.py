@@ -13,9 +13,9 @@ def make(weights=None, **settings):
     return config.optimizer.build(config.space, seed=1), config.space
 
 
-def step(optimizer, strength):
+def step(optimizer, strength, spent=0):
     """One generation in which the stronger set always wins."""
-    asked = optimizer.ask(0, 10_000)
+    asked = optimizer.ask(spent, 10_000)
     games = schedule(1, Stream.GENERATION, 1, asked.pairings, np.zeros(len(asked.pairings), int), asked.paired)
     strengths = np.array([strength(genes) for genes in asked.candidates])
     games["points"] = 2 * np.sign(strengths[games["player"]] - strengths[games["opponent"]])
@@ -97,3 +97,27 @@ def test_it_neither_uses_nor_disturbs_the_global_generator():
         assert random.getstate() == before
         results.append(optimizer.ask(0, 10_000).candidates.tolist())
     assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("mirrored", [True, False])
+def test_two_children_may_mutate_in_opposite_ways(mirrored):
+    optimizer, space = make(population=41, elites=1, newcomers=0, spread=0, mirror_mutations=mirrored)
+    step(optimizer, lambda genes: 0)
+    changes = optimizer.ask(0, 10_000).candidates[1:] - space.start
+    assert changes.any()
+    assert (changes[::2] == -changes[1::2]).all() == mirrored
+
+
+@pytest.mark.parametrize(("spent", "steps"), [(0, 4), (5000, 2), (9900, 1)])
+def test_mutations_may_shrink_as_the_budget_is_spent(spent, steps):
+    optimizer, space = make(elites=1, newcomers=0, spread=0, first_mutation_scale=4)
+    step(optimizer, lambda genes: 0, spent)
+    assert (abs(optimizer.ask(0, 10_000).candidates - space.start) / space.step).max() == steps
+
+
+def test_in_a_large_population_each_set_may_meet_only_a_few():
+    optimizer, _ = make(population=48, opponents=4)
+    first, second = (step(optimizer, lambda genes: 0)[0].pairings for _ in range(2))
+    assert np.bincount(first.ravel()).tolist() == [4] * 48
+    assert len({frozenset(pair) for pair in first.tolist()}) == 96
+    assert first.tolist() != second.tolist()
