@@ -8,11 +8,12 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 DEV_READY := $(VENV)/.dev-ready
 BENCH_READY := $(VENV)/.bench-ready
+FUZZ_READY := $(VENV)/.fuzz-ready
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 VIEW := build/view
 
 .DEFAULT_GOAL := help
-.PHONY: help tune resume rerun plots export studies study-docs test test-slow bench lint clean needs-run
+.PHONY: help tune resume rerun plots export studies study-docs test test-slow fuzz bench lint clean needs-run
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -45,6 +46,9 @@ test: $(DEV_READY) ## Run the tests
 test-slow: $(DEV_READY) ## Run the deep checks that `make test` leaves out
 	$(BIN)/pytest -m slow $(ARGS)
 
+fuzz: $(FUZZ_READY) ## Fuzz each parser for ten minutes. ARGS="pdn fen --seconds 30" for less
+	@PYTHONPATH=tests $(BIN)/python -m fuzzing $(ARGS)
+
 bench: $(BENCH_READY) ## Measure speed and strength beside the peers. ARGS="perft depth" runs some, --quick a smoke run
 	@$(BIN)/python -m benchmarks $(ARGS)
 
@@ -75,4 +79,8 @@ $(DEV_READY): $(READY) requirements-dev.txt
 
 $(BENCH_READY): $(READY) benchmarks/requirements.txt
 	@$(PIP) -r requirements.txt -r benchmarks/requirements.txt
+	@touch $@
+
+$(FUZZ_READY): $(READY) tests/fuzzing/requirements.txt
+	@$(PIP) -r tests/fuzzing/requirements.txt
 	@touch $@

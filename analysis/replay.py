@@ -1,18 +1,24 @@
 """Any game of a run, read back from its store."""
 
 import json
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from plytune.engines.errors import InputError
+from plytune.analysis.transcripts import transcript
+from plytune.engines.errors import InputError, shorten
+from plytune.engines.game import Game
 from plytune.engines.games import read_moves
 from plytune.tuner.config import Config
 from plytune.tuner.contests.record import GameRecord
 from plytune.tuner.referee import count_outcomes
-from plytune.tuner.schedule import GAME_ROW
+from plytune.tuner.schedule import GAME_ROW, Stream
 from plytune.tuner.store import GAME_COLUMNS, Store
 
+MAX_REPLAYS = 100_000  # at a time
 GAME = f"""
 SELECT round, kind, number, moves, {", ".join(GAME_COLUMNS)} FROM games JOIN rounds ON round = rounds.id
 WHERE games.id = ?
@@ -31,10 +37,51 @@ class Replay:
     weights: tuple[dict[str, float], dict[str, float]]  # in the order of `record.names`
     nodes: int
 
+    def transcript(self, game: Game[Any], boards: bool = False) -> str:
+        return transcript(game, self.record, self.id, f"{self.kind} {self.number}", boards)
+
+    def table(self, game: Game[Any]) -> dict[str, object]:
+        record, positions = self.record, self.record.positions(game)
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "number": self.number,
+            "names": record.names,
+            "weights": self.weights,
+            "start": game.position_text(positions[0]),
+            "moves": list(map(game.move_text, positions, record.moves)),
+            "opening_plies": record.opening_plies,
+            "result": record.result,
+            "ending": record.ending,
+        }
+
 
 def last_game(store: Store) -> int:
     """0 if there is none yet. While a round is being played, some of its earlier games may be missing."""
     return int(store.database.execute("SELECT coalesce(max(id), 0) FROM games").fetchone()[0])
+
+
+def chosen_games(store: Store, choices: Sequence[str]) -> list[int]:
+    """The ids that texts such as 7, 1-20, verdict and all name, each once."""
+    last, chosen = last_game(store), list[int]()
+    for choice in choices:
+        if choice.lower() == "all":
+            low, high = 1, last
+        elif choice.lower() == "verdict":
+            if (verdict := store.latest(Stream.VERDICT)) is None:
+                raise InputError("the run has no verdict yet")
+            low, high = verdict.first_game, verdict.first_game + verdict.games - 1
+        elif numbers := re.fullmatch("([0-9]{1,18})(?:-([0-9]{1,18}))?", choice):
+            low, high = int(numbers[1]), int(numbers[2] or numbers[1])
+        else:
+            raise InputError(f"{shorten(choice, 40)!r} is not a game's number, a range such as 1-20, verdict or all")
+        if not 1 <= low <= high <= last:
+            raise _missing(choice, last)
+        if len(chosen) + high - low >= MAX_REPLAYS:
+            raise InputError(f"that is more than the limit of {MAX_REPLAYS:,} games at a time. Name a smaller range.")
+        stored = store.database.execute("SELECT id FROM games WHERE id BETWEEN ? AND ?", (low, high))
+        chosen += [game_id for (game_id,) in stored] or [low]
+    return list(dict.fromkeys(chosen))
 
 
 def read_replay(store: Store, config: Config, game_id: int) -> Replay:
@@ -42,8 +89,7 @@ def read_replay(store: Store, config: Config, game_id: int) -> Replay:
     last = last_game(store)
     found = store.database.execute(GAME, (game_id,)).fetchone() if 1 <= game_id <= last else None
     if found is None:
-        known = f"its games are numbered from 1 to {last}" if last else "it has played none yet"
-        raise InputError(f"the run has no game {game_id}: {'it is not played yet' if 1 <= game_id <= last else known}")
+        raise InputError(f"game {game_id} is not played yet") if 1 <= game_id <= last else _missing(game_id, last)
     round_id, kind, number, moves, *values = found
     row = dict(zip(GAME_COLUMNS, values, strict=True))
 
@@ -59,6 +105,12 @@ def read_replay(store: Store, config: Config, game_id: int) -> Replay:
     result = -row["winner"] if row["swapped"] else row["winner"]
     record = GameRecord(names, tuple(read_moves(moves)), row["opening_plies"], result, _outcome(row))
     return Replay(game_id, kind, number, record, weights, row["nodes"])
+
+
+def _missing(choice: object, last: int) -> InputError:
+    if not last:
+        return InputError("the run has played no game yet")
+    return InputError(f"the run has no game {choice}: its games are numbered from 1 to {last}")
 
 
 def _outcome(row: dict[str, int]) -> str:

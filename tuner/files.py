@@ -11,17 +11,21 @@ from plytune.engines.errors import InputError
 MAX_FILE_BYTES = 1 << 20
 
 
-def read_text(path: Path) -> str:
-    """UTF-8, or UTF-16 with its byte order mark, with any line endings."""
+def read_text(path: Path, limit: int = MAX_FILE_BYTES, strict: bool = True) -> str:
+    """UTF-8, or UTF-16 with its byte order mark, with any line endings.
+
+    Unless `strict`, other bytes become U+FFFD: for files in which only ASCII has a meaning, such as PDN.
+    """
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit >> 20} MB")
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        text = data.decode(encoding, "strict" if strict else "replace")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
@@ -29,6 +33,14 @@ def read_text(path: Path) -> str:
 
 
 def read_json_object(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return json_object(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def json_object(text: str) -> dict[str, Any]:
     """Its keys, at every level, are in lower case."""
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -39,13 +51,12 @@ def read_json_object(path: Path) -> dict[str, Any]:
             table[key.lower()] = value
         return table
 
-    text = read_text(path)
     try:
         content = json.loads(text, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON: {error}") from None
+        raise InputError(f"it is not valid JSON: {error}") from None
     if not isinstance(content, dict):
-        raise InputError(f"{path} must hold a JSON object, in braces")
+        raise InputError("it must hold a JSON object, in braces")
     return content
 
 

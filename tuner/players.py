@@ -56,7 +56,7 @@ def _stored_weights(path: Path, game: Game[Any] | None) -> WeightsFile:
             log.warning("The run in %s is unfinished. These are its weights so far, with no verdict.", path)
         file = standing.weights
     elif path.exists() or path.suffix or len(path.parts) > 1:
-        file = WeightsFile.read(path)
+        file = WeightsFile.read(path, game)
     else:
         hint = unknown_name("player", str(path), NAMED_PLAYERS)
         raise InputError(f"{hint}, a weights file or a run folder, each with @DEPTH if it has its own depth")

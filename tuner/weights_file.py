@@ -1,15 +1,17 @@
 """A set of weights with its game and where it came from, as weights.json holds them."""
 
 import logging
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from plytune.engines.errors import InputError, shorten
 from plytune.engines.game import Game
-from plytune.engines.registry import make_game
-from plytune.tuner.files import json_text, read_json_object
+from plytune.engines.registry import GAMES, make_game
+from plytune.tuner.files import json_object, json_text, read_text
 from plytune.tuner.sections import as_table
+from plytune.tuner.weights_table import table_weights
 
 FORMAT = 1
 log = logging.getLogger("plytune")
@@ -26,22 +28,53 @@ class WeightsFile:
         return json_text(head | {"weights": self.weights, "source": self.source})
 
     @classmethod
-    def read(cls, path: Path) -> "WeightsFile":
-        content = read_json_object(path)
+    def read(cls, path: Path, game: Game[Any] | None = None) -> "WeightsFile":
+        """A weight that the file leaves out keeps its start value."""
+        text = read_text(path)
         try:
-            if content.get("format", FORMAT) != FORMAT:
-                raise InputError(f"it has format {content['format']!r}, and this plytune reads format {FORMAT}")
-            if not isinstance(content.get("game"), str) or not isinstance(content.get("weights"), dict):
-                raise InputError('expected {"game": NAME, "weights": {NAME: NUMBER, ...}}')
-            game = make_game(content["game"], as_table("options", content.get("options", {})))
-            weights = content["weights"]
-            for name, value in weights.items():
-                if type(value) not in (int, float):
-                    raise InputError(f"weight {shorten(name)!r} is {shorten(repr(value))}, but must be a number")
-            game.scaled(weights)
+            file = cls.parse(text, game)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        if missing := [term.name for term in game.terms if term.name not in weights]:
+        if missing := [term.name for term in file.game.terms if term.name not in file.weights]:
             log.warning("%s leaves these weights at their start values: %s", path, ", ".join(missing))
-        source = content.get("source")
-        return cls(game, game.start_weights() | weights, source if isinstance(source, dict) else {})
+        return replace(file, weights=file.game.start_weights() | file.weights)
+
+    @classmethod
+    def parse(cls, text: str, game: Game[Any] | None = None) -> "WeightsFile":
+        """Also from a flat JSON object or a table. `game` is for such texts, which name none."""
+        content = _content(text)
+        if content.get("format", FORMAT) != FORMAT:
+            raise InputError(f"it has format {content['format']!r}, and this plytune reads format {FORMAT}")
+        weights, source = content["weights"], content.get("source")
+        if not isinstance(content.get("game", ""), str) or not isinstance(weights, dict):
+            raise InputError('expected {"game": NAME, "weights": {NAME: NUMBER, ...}} or {NAME: NUMBER, ...}')
+        if "game" in content:
+            game = make_game(content["game"], as_table("options", content.get("options", {})))
+        game = game or _game_with(weights)
+        for name, value in weights.items():
+            if type(value) not in (int, float):
+                raise InputError(f"weight {shorten(name)!r} is {shorten(repr(value))}, but must be a number")
+        game.scaled(weights)
+        return cls(game, weights, source if isinstance(source, dict) else {})
+
+
+def _content(text: str) -> dict[str, Any]:
+    """In the layout of weights.json."""
+    if not text.lstrip().startswith(("{", "[")):
+        return {"weights": table_weights(text)}
+    content = json_object(text)
+    if "weights" in content:
+        return content
+    head = {"game": content.pop("game")} if "game" in content else {}
+    if not content:
+        raise InputError("it holds no weights")
+    return head | {"weights": content}
+
+
+def _game_with(names: Iterable[str]) -> Game[Any]:
+    """The one game that has more of these weights than any other."""
+    shared = {game: len(game.start_weights().keys() & names) for game in map(make_game, GAMES)}
+    likeliest = [game for game, count in shared.items() if count == max(shared.values())]
+    if len(likeliest) > 1:
+        raise InputError("it names no game, and its weights do not tell which. Say which, with --game")
+    return likeliest[0]

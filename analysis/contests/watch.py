@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import TextIO
 
 from plytune.analysis.contests.folder import new_folder, write_files
-from plytune.analysis.contests.games import RESULTS, ending_text, notes, transcript, transcripts_file
+from plytune.analysis.contests.games import notes, transcripts_file
 from plytune.analysis.contests.tournament import Summary
+from plytune.analysis.transcripts import RESULTS, ending_text, transcript
 from plytune.engines.errors import InputError, check_range
 from plytune.engines.interface import Position, play
 from plytune.engines.outside.contestant import Reply

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from plytune.cli import agents, compare, contests, games, runs
+from plytune.cli import agents, books, compare, contests, games, runs
 from plytune.cli.output import ending_plainly
 
 app = typer.Typer(
@@ -16,8 +16,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (*runs.COMMANDS, *games.COMMANDS, *compare.COMMANDS, *agents.COMMANDS, *contests.COMMANDS):
-    app.command(short_help=command.__doc__)(ending_plainly(command))
+for group in (runs, games, books, compare, agents, contests):
+    for command in group.COMMANDS:
+        app.command(short_help=command.__doc__)(ending_plainly(command))
 app.command(hidden=True)(ending_plainly(runs.ship))
 
 

@@ -24,6 +24,7 @@ from plytune.tuner.players import NAMED_PLAYERS, Player, load_player
 SAMPLE = "sample"
 SAMPLE_WITHOUT_PROTOCOL = "start@1"
 BUILT_IN_MODULE = "plytune.engines.checkers.agent"
+WEIGHTS_SUFFIXES = (".json", ".csv", ".tsv")
 AGENT_SEEDS = 1 << 31  # so that a seed fits an integer in any language
 
 
@@ -113,8 +114,8 @@ def _holds_weights(text: str) -> bool:
     """os.path, unlike Path, takes a long command for a file that does not exist."""
     if os.path.isfile(text):  # noqa: PTH113
         with_program = text.endswith(".py") or os.access(text, os.X_OK)
-        return text.lower().endswith(".json") or (not with_program and _starts_like_json(Path(text)))
-    return os.path.isdir(text) or re.fullmatch(r"\S+\.json", text) is not None  # noqa: PTH112
+        return text.lower().endswith(WEIGHTS_SUFFIXES) or (not with_program and _starts_like_json(Path(text)))
+    return os.path.isdir(text) or (text.endswith(WEIGHTS_SUFFIXES) and len(text.split()) == 1)  # noqa: PTH112
 
 
 def _starts_like_json(path: Path) -> bool:

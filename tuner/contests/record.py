@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any
 
 from plytune.engines.game import Game
 from plytune.engines.interface import P, play
@@ -14,13 +15,14 @@ JUDGED = ("referee", "tiebreak", "tie")
 @dataclass(frozen=True)
 class GameRecord:
     names: tuple[str, str]  # the side that starts the game comes first
-    moves: tuple[int, ...]  # from the start position
+    moves: tuple[int, ...]
     opening_plies: int  # how many of them were made for the players
     result: int  # 1, 0 or -1 for the side that starts
     ending: str  # one of the referee's OUTCOMES, a Fault or RESIGNATION
     reason: str = ""  # for a forfeit or a resignation
     false_claims: tuple[str, str] = ("", "")  # each side's first, if it came with a legal move
     introductions: tuple[str, str] = ("", "")
+    start: Any = None  # a book's position; None is the game's own start
 
     @property
     def winner(self) -> str | None:
@@ -36,7 +38,7 @@ class GameRecord:
 
     def positions(self, game: Game[P]) -> list[P]:
         """From the start to the last."""
-        return list(accumulate(self.moves, play, initial=game.start()))
+        return list(accumulate(self.moves, play, initial=game.start() if self.start is None else self.start))
 
 
 Pair = tuple[GameRecord, GameRecord]  # the same opening, in both move orders

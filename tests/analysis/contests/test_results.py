@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from plytune.analysis.contests.games import transcript
 from plytune.analysis.contests.results import Results, cautions, counted_flags
 from plytune.analysis.sheets import csv_text, markdown_table
+from plytune.analysis.transcripts import transcript
 from plytune.engines.checkers.game import Checkers
 from plytune.tuner.contests.record import GameRecord
 
