@@ -13,7 +13,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 VIEW := build/view
 
 .DEFAULT_GOAL := help
-.PHONY: help tune resume rerun plots export studies study-docs test test-slow fuzz bench lint clean needs-run
+.PHONY: help tune resume rerun plots export studies study-docs test test-slow soak fuzz bench lint clean needs-run
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -48,6 +48,9 @@ test-slow: $(DEV_READY) ## Run the deep checks that `make test` leaves out
 
 fuzz: $(FUZZ_READY) ## Fuzz each parser for ten minutes. ARGS="pdn fen --seconds 30" for less
 	@PYTHONPATH=tests $(BIN)/python -m fuzzing $(ARGS)
+
+soak: $(DEV_READY) ## Kill runs at 100 random moments, and check that each ends as an unbroken one does
+	@$(BIN)/python tests/soak.py $(ARGS)
 
 bench: $(BENCH_READY) ## Measure speed and strength beside the peers. ARGS="perft depth" runs some, --quick a smoke run
 	@$(BIN)/python -m benchmarks $(ARGS)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from plytune.tuner.stopping import resumable
+
 
 @dataclass(frozen=True)
 class Result:
@@ -27,6 +29,7 @@ def tune(
     seed: int | None = None,
     games: int | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
     settings: Mapping[str, Any] | None = None,
     start_from: str | Path | None = None,
     progress: bool = True,
@@ -35,26 +38,40 @@ def tune(
 
     `config` is a TOML file, a bundled config's name, or a config as nested dicts. `settings` changes single keys,
     as in {"search.depth": 6}. `start_from` is a player whose weights replace the start weights. A mistake in any
-    of them raises InputError before anything is written.
+    of them raises InputError before anything is written. `cluster` is a dask scheduler's address.
     """
     from plytune.tuner.new_run import new_run, with_plan
-    from plytune.tuner.workers import worker_count
+    from plytune.tuner.workers import where_to_play
 
-    workers = worker_count(workers)
+    where = where_to_play(workers, cluster)
     folder = new_run(config, with_plan(settings or {}, seed, games), out, start_from)
-    return resume(folder.path, workers=workers, progress=progress)
+    with resumable(folder.path, None, cluster):
+        return _finish(folder.path, None, where, progress)
 
 
-def resume(run: str | Path, *, games: int | None = None, workers: int | None = None, progress: bool = True) -> Result:
+def resume(
+    run: str | Path,
+    *,
+    games: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: bool = True,
+) -> Result:
     """Finish a stopped run, or extend one to a budget of `games` in all."""
+    with resumable(run, games, cluster):
+        from plytune.tuner.workers import where_to_play
+
+        return _finish(run, games, where_to_play(workers, cluster), progress)
+
+
+def _finish(run: str | Path, games: int | None, where: int | str, progress: bool) -> Result:
     from plytune.progress import showing_progress
     from plytune.tuner.run import play_run
     from plytune.tuner.run_folder import RunFolder
-    from plytune.tuner.workers import worker_count
 
     folder = RunFolder.existing(run)
     with showing_progress(progress) as show:
-        weights, score = play_run(folder, worker_count(workers), games, show)
+        weights, score = play_run(folder, where, games, show)
 
     from plytune.analysis.diagnosis import diagnose
     from plytune.analysis.report import write_report

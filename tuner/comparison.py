@@ -25,8 +25,9 @@ from plytune.tuner.progress import Progress, Status
 from plytune.tuner.schedule import Games, Integers, Stream
 from plytune.tuner.signature import signature
 from plytune.tuner.space import Genes
+from plytune.tuner.stopping import advising
 from plytune.tuner.tuning import Tuning
-from plytune.tuner.workers import Workers
+from plytune.tuner.workers import Where, Workers
 
 FORMAT = 1
 MAX_TRIALS = 100_000
@@ -44,6 +45,9 @@ class Trial:
     @property
     def games(self) -> int:
         return self.config.plan.games + 2 * len(self.openings)
+
+    def __str__(self) -> str:
+        return f"the trial of {self.label} with {self.config.plan.games:,} games and seed {self.config.plan.seed}"
 
     def file_in(self, folder: Path) -> Path:
         """Named by what decides the result, so that a finished trial is found again under any label."""
@@ -104,30 +108,23 @@ def play_trial(trial: Trial) -> Row:
     return {"games_spent": tuning.spent, "elo": score.estimate.elo, "weights": config.space.named(result)}
 
 
-def run_trials(config: Config, trials: Sequence[Trial], folder: Path, workers: int, progress: Progress) -> list[Row]:
+def run_trials(config: Config, trials: Sequence[Trial], folder: Path, workers: Where, progress: Progress) -> list[Row]:
     """Play the trials that the folder does not hold yet, and return a row for every trial."""
     _claim(folder, config, len(trials[0].openings))
     missing = {trial.file_in(folder): trial for trial in trials if not trial.file_in(folder).exists()}
     total, played = sum(trial.games for trial in missing.values()), 0
-    try:
-        with Workers(workers) as pool:
-            progress(Status("trials", 0, total, 0))
-            for path, row in pool.each(_play_for_file, missing.items()):
-                write_whole(path, json_text(row))
-                played += missing[path].games
-                progress(Status("trials", played, total, played))
-    except KeyboardInterrupt:
-        out = shlex.quote(str(folder))
-        raise KeyboardInterrupt(f"Finished trials are saved. To go on, repeat the command with --out {out}") from None
+    advice = f"Finished trials are saved. To go on, repeat the command with --out {shlex.quote(str(folder))}"
+    with advising(advice), Workers(workers) as pool:
+        progress(Status("trials", 0, total, 0))
+        for trial, row in pool.each(Arena.for_tuning(config), play_trial, list(missing.values())):
+            write_whole(trial.file_in(folder), json_text(row))
+            played += trial.games
+            progress(Status("trials", played, total, played))
     return [
         {"optimizer": trial.label, "games": trial.config.plan.games, "seed": trial.config.plan.seed}
         | read_json_object(trial.file_in(folder))
         for trial in trials
     ]
-
-
-def _play_for_file(job: tuple[Path, Trial]) -> tuple[Path, Row]:
-    return job[0], play_trial(job[1])
 
 
 def _claim(folder: Path, config: Config, pairs: int) -> None:

@@ -14,7 +14,7 @@ from plytune.tuner.referee import count_outcomes
 from plytune.tuner.schedule import Games, Integers, Stream, opening_seeds, schedule
 from plytune.tuner.score import Score
 from plytune.tuner.sprt import Sprt
-from plytune.tuner.workers import Workers
+from plytune.tuner.workers import Where, Workers
 
 OPENING_DRAWS = 4  # seeds tried for each opening wanted, before one is used again
 PAIRS_IN_A_LEG = 500  # a sequential test finds its openings a leg at a time, since it seldom reaches its cap
@@ -53,7 +53,7 @@ def score_of(games: Games) -> Score:
 
 
 def play_match(
-    config: Config, player: Player, opponent: Player, pairs: int, workers: int, progress: Progress = silent
+    config: Config, player: Player, opponent: Player, pairs: int, workers: Where, progress: Progress = silent
 ) -> Score:
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
     arena, weights = _seat(config, player, opponent)
@@ -67,7 +67,7 @@ def play_match(
 
 
 def play_until_decided(
-    config: Config, player: Player, opponent: Player, test: Sprt, cap: int, workers: int, progress: Progress = silent
+    config: Config, player: Player, opponent: Player, test: Sprt, cap: int, workers: Where, progress: Progress = silent
 ) -> Score:
     """The test sees the pairs in the order of the schedule, so workers and batches cannot change where it stops."""
     check_range("the number of pairs", cap, 1, MAX_PAIRS)

@@ -7,12 +7,23 @@ from plytune.tuner.store import Store
 from plytune.tuner.weights_file import WeightsFile
 
 
+def engine_change(original: RunFolder, again: RunFolder) -> str | None:
+    with original.reading() as old, again.reading() as new:
+        before, now = old.fact("signature"), new.fact("signature")
+    if before == now:
+        return None
+    return (
+        f"The engine has changed: its signature was {before}, and is now {now}. "
+        "Its rules, evaluation, search or openings differ, so the same seeds may give other games"
+    )
+
+
 def first_difference(original: RunFolder, again: RunFolder) -> str | None:
     """How the two differ, or None if the second has every candidate and game of the first, move for move."""
     with original.reading() as old, again.reading() as new:
         difference = _first_difference(old, new)
-        if difference and (before := old.fact("signature")) != (now := new.fact("signature")):
-            return f"{difference}. The engine has changed: its signature was {before}, and is now {now}"
+        if difference and (change := engine_change(original, again)):
+            return f"{difference}. {change}"
         if difference and old.fact("config") != new.fact("config"):
             return f"{difference}. {original.config_file} has been edited since the run was played"
     if difference or not original.weights_file.exists():

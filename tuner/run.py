@@ -4,15 +4,13 @@ A stored game is never played again. So to resume a run is simply to play it fro
 """
 
 import math
-import shlex
-import sqlite3
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
 
-from plytune.engines.errors import Failure, InputError
+from plytune.engines.errors import InputError
 from plytune.engines.game import Weights
 from plytune.tuner.arena import Arena
 from plytune.tuner.config import Config
@@ -28,12 +26,13 @@ from plytune.tuner.schedule import Games, Integers, Stream, points_by_candidate
 from plytune.tuner.score import Score
 from plytune.tuner.signature import signature
 from plytune.tuner.space import Genes
+from plytune.tuner.stopping import DeadEnd, resumable
 from plytune.tuner.store import Round, Store
 from plytune.tuner.tuning import Tuning
-from plytune.tuner.workers import WorkerError, Workers
+from plytune.tuner.workers import Where, Workers
 
 
-class ReplayError(Failure):
+class ReplayError(DeadEnd):
     """This plytune would not play the games that a run has stored."""
 
     def __init__(self, folder: RunFolder, reason: str) -> None:
@@ -44,27 +43,20 @@ class ReplayError(Failure):
 
 
 def play_run(
-    folder: RunFolder, workers: int, budget: int | None = None, progress: Progress = silent
+    folder: RunFolder, workers: Where, budget: int | None = None, progress: Progress = silent
 ) -> tuple[dict[str, float], Score]:
     """Play what is left of the run, and return its weights and verdict. A `budget` above its own extends it."""
-    with folder.writing() as store:
+    with resumable(folder.path, budget, workers if isinstance(workers, str) else None), folder.writing() as store:
         config = standing_of(store).config
         _check_unchanged(folder, store, config)
         extended = config.extended(budget) if budget is not None and budget != config.plan.games else None
-        command = f"plytune resume {shlex.quote(str(folder.path))}" + (f" --games {budget}" if extended else "")
-        how_to_go_on = f"The games so far are saved. Continue with: {command}"
-        try:
-            with Workers(workers) as pool:
-                run = Run(config, folder, store, pool, progress)
-                for stage_budget in config.plan.budgets:
-                    score = run.play_stage(stage_budget)
-                if extended:  # only now, when the stored games are known to replay
-                    folder.extend(store, extended)
-                    score = run.play_stage(extended.plan.games)
-        except KeyboardInterrupt:
-            raise KeyboardInterrupt(how_to_go_on) from None
-        except (WorkerError, sqlite3.OperationalError) as error:
-            raise Failure(f"{error}. {how_to_go_on}") from None
+        with Workers(workers) as pool:
+            run = Run(config, folder, store, pool, progress)
+            for stage_budget in config.plan.budgets:
+                score = run.play_stage(stage_budget)
+            if extended:  # only now, when the stored games are known to replay
+                folder.extend(store, extended)
+                score = run.play_stage(extended.plan.games)
         standing = standing_of(store)
         write_whole(folder.config_file, config_text(standing.config))
         folder.write_result(standing)

@@ -3,14 +3,14 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plytune.engines.errors import InputError
+from plytune.engines.errors import Failure, InputError, shorten
 from plytune.tuner.schedule import GAME_ROW, Games, Integers, Stream
 from plytune.tuner.space import Genes
 
@@ -33,6 +33,12 @@ CREATE TABLE candidates (
 CREATE TABLE games (id INTEGER PRIMARY KEY, round INTEGER NOT NULL, {", ".join(GAME_COLUMNS)}, moves BLOB NOT NULL);
 PRAGMA user_version = {FORMAT};
 """
+# The errors that say nothing against the file, each with a hint where SQLite's words need one.
+OUTSIDE_TROUBLES = {
+    sqlite3.SQLITE_IOERR: ", as when the disk is full",
+    sqlite3.SQLITE_BUSY: " by another process",
+    **dict.fromkeys((sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM), ""),
+}
 
 
 class Round(NamedTuple):
@@ -48,23 +54,32 @@ class Round(NamedTuple):
 
 
 class Store:
+    """Use it in a `with`, which turns SQLite's errors into ours. The file is not touched before the first change."""
+
     def __init__(self, path: Path, *, writing: bool = False) -> None:
-        self._path, self._writing = path, writing
+        self._path, self._writing, self._has_log = path, writing, False
         try:
-            address = f"{path.resolve().as_uri()}?mode={'rw' if writing else 'ro'}"
-            self.database = sqlite3.connect(address, uri=True, timeout=30)
-            version = self.database.execute("PRAGMA user_version").fetchone()[0]
-        except sqlite3.DatabaseError as error:
-            raise InputError(f"{path} is damaged or is not a run's store: {error}") from None
-        if version != FORMAT:
-            self.database.close()
-            problem = "was written by a newer plytune" if version > FORMAT else "is not a run's store"
-            raise InputError(f"{path} {problem}: it has format {version}, and this plytune reads format {FORMAT}")
-        if writing:
-            # With a write-ahead log a commit is cheap, survives a kill, and does not block readers.
-            self.database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-        else:
-            self.database.execute("BEGIN")  # see one moment of a run that is still going
+            with ExitStack() as unless_kept:
+                # Even a writer begins by reading, since closing a writable store can change its file.
+                self.database = unless_kept.enter_context(closing(_connect_to_read(path)))
+                self._check(thoroughly=writing)
+                if not writing:
+                    unless_kept.pop_all()
+                    return
+            self.database = _connect(path, "rw")
+        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+            raise self._explained(error) from None
+
+    def _check(self, thoroughly: bool) -> None:
+        if (version := self.database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+            raise InputError(
+                f"{self._path} was written by a newer plytune: it has format {version}, and this one reads format "
+                f"{FORMAT}. Upgrade plytune to open it."
+            )
+        if version != FORMAT or not isinstance(self.fact("config"), dict):
+            raise self._damaged("it holds no run")
+        if thoroughly and (finding := self.database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise self._damaged(finding.splitlines()[-1])
 
     @staticmethod
     def image(facts: dict[str, Any]) -> bytes:
@@ -83,19 +98,37 @@ class Store:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if self._writing:
             # Back to a single file, which can be copied alone or read from a read-only disk. A reader may prevent it.
-            with suppress(sqlite3.OperationalError):
+            with suppress(sqlite3.DatabaseError):
                 self.database.rollback()
                 self.database.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
         self.database.close()
-        if kind is sqlite3.DatabaseError:  # and none of its subclasses, which are other troubles
-            raise InputError(f"{self._path} is damaged: {error}") from None
+        if isinstance(error, sqlite3.DatabaseError | json.JSONDecodeError):
+            raise self._explained(error) from None
+
+    def _explained(self, error: Exception) -> Exception:
+        if (hint := OUTSIDE_TROUBLES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)) is None:
+            return self._damaged(error)
+        return Failure(f"cannot use {self._path}: {error}{hint}")
+
+    def _damaged(self, sign: object) -> InputError:
+        return InputError(
+            f"{self._path} is damaged ({shorten(str(sign))}), and is left as it is. Put back a copy of it, or play "
+            f"the same run again with: plytune tune {self._path.with_name('config.toml')}"
+        )
+
+    def _transaction(self) -> sqlite3.Connection:
+        if not self._has_log:
+            # With a write-ahead log a commit is cheap, survives a kill, and does not block readers.
+            self.database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            self._has_log = True
+        return self.database
 
     def fact(self, key: str, default: object = None) -> Any:
         row = self.database.execute("SELECT value FROM run WHERE key = ?", (key,)).fetchone()
         return json.loads(row[0]) if row else default
 
     def set_fact(self, key: str, value: object) -> None:
-        with self.database:
+        with self._transaction():
             self.database.execute("REPLACE INTO run VALUES (?, ?)", (key, json.dumps(value)))
 
     def candidates(self, round_: Round) -> list[list[float]]:
@@ -105,14 +138,14 @@ class Store:
     def begin_round(self, round_: Round, candidates: Genes, origins: Sequence[str]) -> None:
         row = (round_.id, round_.kind.name.lower(), round_.number, round_.games_spent, round_.first_game, round_.games)
         entries = zip(range(len(origins)), origins, map(json.dumps, candidates.tolist()), strict=True)
-        with self.database:
+        with self._transaction():
             self.database.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?, NULL)", row)
             self.database.executemany(f"INSERT INTO candidates VALUES ({round_.id}, ?, ?, ?, NULL, NULL)", entries)
 
     def add_games(self, round_: Round, places: Integers, games: Games, moves: list[bytes]) -> None:
         columns = [(places + round_.first_game).tolist(), *(games[name].tolist() for name in GAME_COLUMNS), moves]
         insert = f"INSERT INTO games VALUES (?, {round_.id}{', ?' * (len(columns) - 1)})"
-        with self.database:
+        with self._transaction():
             self.database.executemany(insert, zip(*columns, strict=True))
 
     def games(self, round_: Round) -> tuple[Integers, Games]:
@@ -121,7 +154,10 @@ class Store:
             f"SELECT id - :first, {', '.join(GAME_COLUMNS)} FROM games WHERE id >= :first AND id < :first + :count",
             {"first": round_.first_game, "count": round_.games},
         )
-        stored = np.fromiter(rows, [("place", np.int64), *((name, GAME_ROW[name]) for name in GAME_COLUMNS)])
+        try:
+            stored = np.fromiter(rows, [("place", np.int64), *((name, GAME_ROW[name]) for name in GAME_COLUMNS)])
+        except (TypeError, ValueError, OverflowError):
+            raise self._damaged(f"a game of round {round_.id} cannot be read") from None
         games = np.zeros(len(stored), GAME_ROW)
         for name in GAME_COLUMNS:
             games[name] = stored[name]
@@ -130,12 +166,13 @@ class Store:
     def finish_round(
         self, round_: Round, summary: dict[str, Any], points: NDArray[np.float64], elites: Sequence[int] = ()
     ) -> None:
+        if self.database.execute("SELECT summary FROM rounds WHERE id = ?", (round_.id,)).fetchone() != (None,):
+            return  # the round is being replayed
         scores = [(score, slot in elites, round_.id, slot) for slot, score in enumerate(points.tolist())]
-        with self.database:
-            update = "UPDATE rounds SET summary = ? WHERE id = ? AND summary IS NULL"
-            if self.database.execute(update, (json.dumps(summary), round_.id)).rowcount:
-                update = "UPDATE candidates SET points = ?, elite = ? WHERE round = ? AND slot = ?"
-                self.database.executemany(update, scores)
+        with self._transaction():
+            self.database.execute("UPDATE rounds SET summary = ? WHERE id = ?", (json.dumps(summary), round_.id))
+            update = "UPDATE candidates SET points = ?, elite = ? WHERE round = ? AND slot = ?"
+            self.database.executemany(update, scores)
 
     def rounds(self, kind: Stream, *, latest_first: bool = False) -> Iterator[Round]:
         """The finished rounds of one kind."""
@@ -145,3 +182,24 @@ class Store:
 
     def latest(self, kind: Stream) -> Round | None:
         return next(self.rounds(kind, latest_first=True), None)
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, timeout=30)
+
+
+def _connect_to_read(path: Path) -> sqlite3.Connection:
+    """It sees one moment of a run that is still going."""
+    database = _connect(path, "ro")
+    try:
+        database.execute("PRAGMA user_version")
+    except sqlite3.DatabaseError as error:
+        database.close()
+        if error.sqlite_errorcode != sqlite3.SQLITE_READONLY_ROLLBACK:
+            raise
+        # A kill came while the log was being switched on or off. Only a writer can undo the half-made change.
+        with closing(_connect(path, "rw")) as writer:
+            writer.execute("PRAGMA user_version")
+        database = _connect(path, "ro")
+    database.execute("BEGIN")
+    return database

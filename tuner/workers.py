@@ -1,37 +1,39 @@
-"""Playing games in batches, in this process or on joblib's worker processes."""
+"""Playing games in batches: in this process, on worker processes, or on a cluster."""
 
-import os
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, as_completed, wait
-from typing import NamedTuple, Self, TypeVar
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
 
-from plytune.engines.errors import Failure, check_range
+from plytune.engines.errors import Failure, InputError, check_range
 from plytune.tuner.arena import Arena, load
+from plytune.tuner.crew import Crew, LocalCrew
+from plytune.tuner.dispatch import Dispatcher, Job, Pace
 from plytune.tuner.schedule import Games, Integers
-
-Job = TypeVar("Job")
-T = TypeVar("T")
+from plytune.tuner.signature import signature
 
 MAX_WORKERS = 1024
-LONGEST_BATCH_SECONDS = 0.25  # Ctrl-C waits for a batch, and a crash loses it
-SHORTEST_BATCH_SECONDS = 0.002  # below this, sending a batch costs more than playing it
+Where = int | str  # a number of processes on this machine, or the address of a dask scheduler
 
 
-class WorkerError(Failure):
-    """A worker process died."""
+class Task(Protocol):
+    """Work that goes to a worker whole. Its `str` tells the user which it is."""
+
+    @property
+    def games(self) -> int: ...
+
+
+T = TypeVar("T", bound=Task)
 
 
 class Batch(NamedTuple):
     offset: int  # of its first game, among those asked for
     games: Games
     moves: list[bytes]
-    seconds: float
 
 
 def worker_count(asked: int | None) -> int:
@@ -41,42 +43,46 @@ def worker_count(asked: int | None) -> int:
     return asked
 
 
-class Workers:
-    """Compile the game before using these, or each worker will compile it for itself."""
+def where_to_play(workers: int | None, cluster: str | None) -> Where:
+    """Checked now, before anything is written."""
+    if cluster is None:
+        return worker_count(workers)
+    if workers is not None:
+        raise InputError("--workers cannot go with --cluster: the games go to every worker of the cluster")
+    from plytune.tuner.cluster import check_scheduler
 
-    def __init__(self, count: int) -> None:
-        self.count = count
-        self._pool = None
-        if count > 1:
-            self._pool = ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),))
-        self._seconds_per_game: dict[Arena, float] = {}
+    check_scheduler(cluster)
+    return cluster
+
+
+class Workers:
+    """Nothing starts until there is a game to play."""
+
+    def __init__(self, where: Where) -> None:
+        self._alone = where == 1
+        self._crew = _crew(where)
+        self._dispatcher = Dispatcher(self._crew)
+        self._paces: defaultdict[Arena, Pace] = defaultdict(Pace)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(kill_workers=True)
+        self._crew.close()
 
     def play(self, arena: Arena, weights: Integers, games: Games) -> Iterator[Batch]:
         """Played copies of `games`, in batches as they finish. How they are batched never changes a game."""
-        sent = 0
-        running: set[Future[Batch]] = set()
-        while sent < len(games) or running:
-            if sent < len(games) and len(running) < 2 * self.count:  # one batch waits behind each that is playing
-                size = self._batch_size(arena, len(games) - sent)
-                job = (arena, weights, games[sent : sent + size].copy(), sent)
+        pace = self._paces[arena]
+
+        def batches() -> Iterator[Job]:
+            sent = 0
+            while sent < len(games):
+                size = batch_size(len(games) - sent, self._dispatcher.count, pace.seconds_per_game, self._crew)
+                yield _BatchJob(arena, weights, games[sent : sent + size].copy(), sent)
                 sent += size
-                if self._pool:
-                    running.add(self._pool.submit(_play_batch, *job))
-                    continue
-                finished = [_play_batch(*job)]
-            else:
-                done, running = wait(running, return_when=FIRST_COMPLETED)
-                finished = [_result(future) for future in done]
-            for batch in finished:
-                self._time(arena, batch)
-                yield batch
+
+        if len(games):
+            yield from self._results(arena, batches(), pace)
 
     def fill(self, arena: Arena, weights: Integers, games: Games) -> Iterator[int]:
         """Play `games` in place, for a caller that needs no moves. Yields the count so far, after each batch."""
@@ -86,47 +92,88 @@ class Workers:
             played += len(batch.games)
             yield played
 
-    def each(self, work: Callable[[Job], T], jobs: Iterable[Job]) -> Iterator[T]:
-        """The results of whole jobs, as they finish."""
-        if not self._pool:
-            yield from map(work, jobs)
+    def each(self, arena: Arena, work: Callable[[T], Any], tasks: Sequence[T]) -> Iterator[tuple[T, Any]]:
+        """Each task with its result, as they finish. Their games are like those of `arena`."""
+        if tasks:
+            jobs = (_TaskJob(work, task, place) for place, task in enumerate(tasks))
+            for place, result in self._results(arena, jobs, Pace()):
+                yield tasks[place], result
+
+    def _results(self, arena: Arena, jobs: Iterator[Job], pace: Pace) -> Iterator[Any]:
+        if not self._alone:
+            # Taking the signature also compiles the game, once, before the workers need it.
+            yield from self._dispatcher.results(jobs, pace, partial(_prepare, arena, signature(arena.game)))
             return
-        for future in as_completed([self._pool.submit(work, job) for job in jobs]):
-            yield _result(future)
-
-    def _time(self, arena: Arena, batch: Batch) -> None:
-        measured = batch.seconds / len(batch.games)
-        self._seconds_per_game[arena] = (self._seconds_per_game.get(arena, measured) + measured) / 2
-
-    def _batch_size(self, arena: Arena, unsent: int) -> int:
-        """Batches shrink towards the end of a round, so that the workers finish together."""
-        seconds_per_game = self._seconds_per_game.get(arena, LONGEST_BATCH_SECONDS)
-        share = unsent if self.count == 1 else unsent / (2 * self.count)
-        size = min(max(share, SHORTEST_BATCH_SECONDS / seconds_per_game), LONGEST_BATCH_SECONDS / seconds_per_game)
-        return max(1, int(size))
+        for job in jobs:
+            result, seconds = job()
+            pace.add(job.size, seconds)
+            yield result
 
 
-def _result(future: Future[T]) -> T:
-    try:
-        return future.result()
-    except BrokenExecutor:
-        raise WorkerError("a worker process died, perhaps killed for lack of memory") from None
+def batch_size(unsent: int, workers: int, seconds_per_game: float, crew: Crew) -> int:
+    """Batches shrink towards the end of a round, so that the workers finish together."""
+    if not seconds_per_game:
+        return 1
+    share = unsent / (2 * workers) if workers > 1 else unsent
+    least, most = crew.shortest_batch_seconds / seconds_per_game, crew.longest_batch_seconds / seconds_per_game
+    return max(1, int(min(max(share, least), most)))
 
 
-def _play_batch(arena: Arena, weights: Integers, games: Games, offset: int) -> Batch:
+def _crew(where: Where) -> Crew:
+    if isinstance(where, int):
+        return LocalCrew(where)
+    from plytune.tuner.cluster import Cluster
+
+    return Cluster(where)
+
+
+def _prepare(arena: Arena, expected: int) -> None:
+    """A worker may be on another machine, or have started after plytune was upgraded."""
+    if (found := signature(arena.game)) != expected:
+        raise Failure(f"a worker's engine has the signature {found}, but these games are played under {expected}")
     load(arena)
-    started = time.perf_counter()
-    moves = arena.play(weights, games)
-    return Batch(offset, games, moves, time.perf_counter() - started)
 
 
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it even if it is killed."""
+@dataclass(frozen=True)
+class _BatchJob:
+    arena: Arena
+    weights: Integers
+    games: Games
+    offset: int
 
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
+    @property
+    def size(self) -> int:
+        return len(self.games)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    def __call__(self) -> tuple[Batch, float]:
+        load(self.arena)
+        started = time.perf_counter()
+        moves = self.arena.play(self.weights, self.games)
+        return Batch(self.offset, self.games, moves), time.perf_counter() - started
+
+    def pieces(self) -> list[Self]:
+        return [replace(self, games=self.games[[place]], offset=self.offset + place) for place in range(self.size)]
+
+    def __str__(self) -> str:
+        return f"the game with opening {self.games['opening'][0]} and seed {self.games['seed'][0]}"
+
+
+@dataclass(frozen=True)
+class _TaskJob:
+    work: Callable[[Any], Any]
+    task: Task
+    place: int
+
+    @property
+    def size(self) -> int:
+        return self.task.games
+
+    def __call__(self) -> tuple[tuple[int, Any], float]:
+        started = time.perf_counter()
+        return (self.place, self.work(self.task)), time.perf_counter() - started
+
+    def pieces(self) -> list[Self]:
+        return [self]
+
+    def __str__(self) -> str:
+        return str(self.task)

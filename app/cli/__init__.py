@@ -1,13 +1,15 @@
 """The command line. Each command imports what it needs when it runs, so that `plytune --help` is quick."""
 
 import logging
-import signal
+import sys
 from typing import Annotated
 
 import typer
 
-from plytune.cli import agents, books, compare, contests, games, runs
+from plytune.cli import agents, books, compare, contests, games, interrupts, runs
 from plytune.cli.output import ending_plainly
+
+SAVING_AT_THE_END = {"tournament"}  # commands that an interrupt must not cut short
 
 app = typer.Typer(
     add_completion=False,
@@ -44,5 +46,5 @@ def main() -> None:
     log = logging.getLogger("plytune")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupts.listen(with_deadline=SAVING_AT_THE_END.isdisjoint(sys.argv[1:2]))
     app(prog_name="plytune")

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from plytune.cli.options import PLAYERS
-from plytune.cli.output import interruptibly
 from plytune.engines.errors import InputError, check_range, shorten
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ def agent(
 
     engine = CompiledEngine(config.game, chosen.weights, chosen.search(exact_search(depth)), seed)
     playing = KalahAgent(config.game, engine, side, all_on_stdout)
-    interruptibly(lambda: playing.run(f"plytune ({player})"))
+    playing.run(f"plytune ({player})")
 
 
 def config_with_options(game: str, changes: list[str] | None) -> "Config":

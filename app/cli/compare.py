@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from plytune.cli.games import game_config
-from plytune.cli.options import AsJson, Changes, WorkerCount
+from plytune.cli.options import AsJson, Changes, ClusterAddress, WorkerCount
 from plytune.cli.output import answer
 
 
@@ -32,6 +32,7 @@ def compare(
         Path | None, Option(metavar="DIR", help="A new folder, or a comparison to continue. Default: under runs/.")
     ] = None,
     workers: WorkerCount = None,
+    cluster: ClusterAddress = None,
     changes: Changes = None,
     as_json: AsJson = False,
 ) -> None:
@@ -40,13 +41,13 @@ def compare(
     from plytune.progress import showing_progress
     from plytune.tuner.comparison import BUDGETS, CONTENDERS, plan_trials, run_trials
     from plytune.tuner.run_folder import RunFolder
-    from plytune.tuner.workers import worker_count
+    from plytune.tuner.workers import where_to_play
 
-    shared, workers = game_config(config, changes, {"seed": seed}), worker_count(workers)
+    shared, where = game_config(config, changes, {"seed": seed}), where_to_play(workers, cluster)
     trials = plan_trials(shared, optimizers or CONTENDERS, games or BUDGETS, seeds, pairs)
     folder = out or RunFolder.unused(None, f"compare-{shared.game.name}").path
     with showing_progress() as show:
-        summary = write_comparison(folder, run_trials(shared, trials, folder, workers, show))
+        summary = write_comparison(folder, run_trials(shared, trials, folder, where, show))
     table = {"summary": json.loads(summary.to_json(orient="records")), "folder": str(folder)}
     answer(as_json, table, summary_text(summary), f"Tables and plot: {folder}")
 

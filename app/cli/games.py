@@ -10,6 +10,7 @@ from plytune.cli.options import (
     PLAYERS,
     AsJson,
     Changes,
+    ClusterAddress,
     Depth,
     GameArgument,
     PlayerArgument,
@@ -17,7 +18,7 @@ from plytune.cli.options import (
     Seed,
     WorkerCount,
 )
-from plytune.cli.output import answer, interruptibly
+from plytune.cli.output import answer
 from plytune.engines.errors import InputError
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ def match(
     ] = None,
     seed: Seed = None,
     workers: WorkerCount = None,
+    cluster: ClusterAddress = None,
     changes: Changes = None,
     as_json: AsJson = False,
 ) -> None:
@@ -52,18 +54,18 @@ def match(
     from plytune.tuner.match import play_match, play_until_decided
     from plytune.tuner.players import load_player
     from plytune.tuner.sprt import Sprt
-    from plytune.tuner.workers import worker_count
+    from plytune.tuner.workers import where_to_play
 
     config = game_config(game, changes, {"search.depth": depth, "seed": seed})
     players = load_player(player, config), load_player(opponent, config)
-    test, workers = None if sprt is None else Sprt.parse(sprt), worker_count(workers)
+    test, where = None if sprt is None else Sprt.parse(sprt), where_to_play(workers, cluster)
     if pairs is None:
         pairs = SPRT_PAIRS if test else MATCH_PAIRS
     with showing_progress() as show:
         if test:
-            score = play_until_decided(config, *players, test, pairs, workers, show)
+            score = play_until_decided(config, *players, test, pairs, where, show)
         else:
-            score = play_match(config, *players, pairs, workers, show)
+            score = play_match(config, *players, pairs, where, show)
 
     table, cautions, decision = score.table(), score.cautions, []
     if test:
@@ -123,7 +125,7 @@ def perft(
 
     compiled.perft(start, min(depth, 1))  # compiles or loads
     started = time.perf_counter()
-    nodes = interruptibly(lambda: compiled.perft(start, depth))
+    nodes = compiled.perft(start, depth)
     answer(as_json, {"nodes": nodes, "seconds": time.perf_counter() - started}, str(nodes))
 
 
@@ -144,11 +146,7 @@ def analyse(
     if depth is not None and (solve or time_ms):
         raise InputError("--depth cannot go with --time or --solve")
     config = game_config(game, changes, {"search.depth": depth, "seed": seed})
-    found = interruptibly(
-        lambda: (
-            solve_position(config, position, time_ms) if solve else analyse_position(config, position, player, time_ms)
-        )
-    )
+    found = solve_position(config, position, time_ms) if solve else analyse_position(config, position, player, time_ms)
     answer(as_json, found.table(), found.text())
 
 

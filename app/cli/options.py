@@ -15,6 +15,9 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Changes = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, such as game.seeds=6. May repeat.")
 ]
+ClusterAddress = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play the games on the dask cluster whose scheduler is there.")
+]
 Depth = Annotated[int | None, Option(metavar="N", help="Search depth in plies. Default: the config's.")]
 OutFolder = Annotated[Path | None, Option(metavar="DIR", help="A new folder for the run. Default: one under runs/.")]
 PositionText = Annotated[str | None, Option(metavar="TEXT", help="A position. Default: the start.")]

@@ -1,5 +1,6 @@
 """The commands that make, continue and read runs."""
 
+import sys
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
@@ -9,8 +10,8 @@ from typer import Argument, Exit, Option
 
 from plytune import api
 from plytune.cli.agents import GameOptions, config_with_options
-from plytune.cli.options import AsJson, Changes, OutFolder, PlayerArgument, RunArgument, Seed, WorkerCount
-from plytune.cli.output import EXIT_FAILURE, answer, interruptibly
+from plytune.cli.options import AsJson, Changes, ClusterAddress, OutFolder, PlayerArgument, RunArgument, Seed, WorkerCount
+from plytune.cli.output import EXIT_FAILURE, answer
 from plytune.engines.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def tune(
         int | None, Option(metavar="N", help="The tuning budget. The verdict's games come on top.")
     ] = None,
     workers: WorkerCount = None,
+    cluster: ClusterAddress = None,
     changes: Changes = None,
     start_from: Annotated[str | None, Option(metavar="PLAYER", help="Start from this player's weights.")] = None,
     dry_run: Annotated[
@@ -37,31 +39,35 @@ def tune(
     from plytune.tuner.new_run import plan_run, with_plan
 
     settings = with_plan(parse_changes(changes or []), seed, games)
+    if dry_run and cluster is not None:
+        raise InputError("--dry-run times this machine, so it cannot go with --cluster")
     if dry_run:
-        _foretell(plan_run(config, settings, out, start_from)[0], workers, as_json)
-    else:
-        _announce(api.tune(config, out=out, workers=workers, settings=settings, start_from=start_from), as_json)
+        return _foretell(plan_run(config, settings, out, start_from)[0], workers, as_json)
+    _announce(api.tune(config, out=out, workers=workers, cluster=cluster, settings=settings, start_from=start_from), as_json)
 
 
 def resume(
     run: RunArgument,
     games: Annotated[int | None, Option(metavar="N", help="Extend the run to this budget in all.")] = None,
     workers: WorkerCount = None,
+    cluster: ClusterAddress = None,
     as_json: AsJson = False,
 ) -> None:
     """Finish a stopped run, or extend one to a larger budget."""
-    _announce(api.resume(run, games=games, workers=workers), as_json)
+    _announce(api.resume(run, games=games, workers=workers, cluster=cluster), as_json)
 
 
 def rerun(run: RunArgument, out: OutFolder = None, workers: WorkerCount = None, as_json: AsJson = False) -> None:
     """Play a run again, and check that every game and weight is the same."""
     from plytune.tuner.new_run import new_rerun
-    from plytune.tuner.rerun import first_difference
+    from plytune.tuner.rerun import engine_change, first_difference
     from plytune.tuner.run_folder import RunFolder
     from plytune.tuner.workers import worker_count
 
     original, workers = RunFolder.existing(run), worker_count(workers)
     again = new_rerun(original, out)
+    if change := engine_change(original, again):
+        print(f"{change}.", file=sys.stderr)
     api.resume(again.path, workers=workers)
     difference = first_difference(original, again)
     answer(
@@ -186,7 +192,7 @@ def _foretell(config: "Config", workers: int | None, as_json: bool) -> None:
     from plytune.tuner.workers import worker_count
 
     count = worker_count(workers)
-    found = interruptibly(lambda: forecast(config, count))
+    found = forecast(config, count)
     reach = f"it would have fewer than {FEW_PAIRS} different pairs, so it could detect no gain"
     if found.detectable_elo is not None:
         reach = f"a gain of {found.detectable_elo:.0f} Elo or more is detected at least four times in five"

@@ -1,73 +1,72 @@
-"""Real processes: workers, kills and interrupts."""
+"""Real processes: workers, kills, interrupts and a full disk."""
 
+import json
 import os
+import resource
 import signal
-import sqlite3
-import subprocess
-import time
-from contextlib import closing, suppress
 
 import pytest
-
-from support import PLYTUNE, run_plytune
+from processes import results, start_plytune, stored_games
+from soak import INTERRUPTS, KILLS, Soak
 
 RUN = ["tune", "checkers", "--games", "2400", "--set", "search.depth=3", "--set", "verdict.pairs=100"]
 RUN += ["--set", "verdict.checkpoints=1", "--set", "verdict.checkpoint_pairs=30"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def stored_games(folder):
-    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{folder}/run.sqlite?mode=ro", uri=True)) as database:
-        return database.execute("SELECT count(*) FROM games").fetchone()[0]
-    return 0
-
-
-def living(group):
-    table = subprocess.run(["ps", "-A", "-o", "pgid=,stat="], capture_output=True, text=True, check=True).stdout
-    return [row for row in map(str.split, table.splitlines()) if int(row[0]) == group and row[1][0] != "Z"]
-
-
-def results(folder):
-    return [(folder / name).read_bytes() for name in ("generations.csv", "weights.json", "verdict.json")]
+ENDLESS_RUN = ["tune", "kalah", "--set", "search.depth=40"]  # no game of it ends while a test lasts
 
 
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "unbroken"
-    assert run_plytune(*RUN, "--workers", 1, "--out", folder).returncode == 0
+    with start_plytune(*RUN, "--workers", 1, "--out", folder) as command:
+        assert command.end() == 0
     return folder
 
 
-def test_two_workers_play_the_same_run_as_one(unbroken, tmp_path):
-    assert run_plytune("rerun", unbroken, "--workers", 2, "--out", tmp_path / "run").returncode == 0
-    assert results(tmp_path / "run") == results(unbroken)
+def test_a_short_soak(tmp_path):
+    soak = Soak(tmp_path, seed=1)
+    soak.play([*KILLS, *INTERRUPTS], ["ga", "cmaes"])
+    assert soak.struck.total() == 5
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["kill -9", "Ctrl-C"])
-def test_a_stopped_run_leaves_no_process_and_resumes_to_the_same_bytes(unbroken, tmp_path, how):
+def test_a_run_can_be_read_but_not_played_by_others_and_outlasts_its_workers(unbroken, tmp_path, cli):
     folder = tmp_path / "run"
-    with (tmp_path / "stderr").open("w") as stderr:
-        process = subprocess.Popen(
-            [*PLYTUNE, *RUN, "--workers", "2", "--out", folder],
-            stderr=stderr,
-            start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
-        )
-    wait_until(lambda: stored_games(folder) > 300 or process.poll() is not None)
-    assert len(living(process.pid)) >= 3
-    (os.kill if how == signal.SIGKILL else os.killpg)(process.pid, how)
-    assert process.wait(60) == (-9 if how == signal.SIGKILL else 130)
-    wait_until(lambda: not living(process.pid))
-    if how == signal.SIGINT:
-        assert (tmp_path / "stderr").read_text().endswith(f"plytune resume {folder}\n")
-        assert "Traceback" not in (tmp_path / "stderr").read_text()
+    with start_plytune(*RUN, "--workers", 2, "--out", folder) as command:
+        command.wait_until(lambda: stored_games(folder) > 300)
+        command.process.send_signal(signal.SIGSTOP)  # or it would finish before we have looked
+        code, _, error = cli("resume", folder)
+        assert (code, "another process is playing" in error) == (2, True)
+        assert cli("report", folder)[0] == 0
+        assert json.loads(cli("export", folder)[1])["source"]["verdict"] == "unfinished"
 
-    assert 300 < stored_games(folder) < stored_games(unbroken)
-    assert run_plytune("resume", folder, "--workers", 1).returncode == 0
+        first, second = command.workers()
+        os.kill(first, signal.SIGKILL)
+        os.kill(second, signal.SIGSTOP)
+        command.process.send_signal(signal.SIGCONT)
+        assert command.end() == 0
+        assert command.output.count("Going on after a worker") == 2
+    assert results(folder) == results(unbroken)
+
+
+@pytest.mark.parametrize(("workers", "how"), [(1, signal.SIGINT), (2, signal.SIGTERM), (2, signal.SIGKILL)])
+def test_stopping_does_not_wait_for_a_game(tmp_path, workers, how):
+    folder = tmp_path / "run"
+    with start_plytune(*ENDLESS_RUN, "--set", "verdict.checkpoints=0", "--workers", workers, "--out", folder) as command:
+        command.wait_until(folder.exists)
+        command.wait_for_work(seconds=0.5 if workers == 1 else 4)
+        command.process.send_signal(how)
+        assert command.end() == (-how if how == signal.SIGKILL else 130)
+        assert how == signal.SIGKILL or command.output.endswith(f"Continue with: plytune resume {folder}\n")
+
+
+def test_a_full_disk_stops_the_run_with_its_games_saved(unbroken, tmp_path, cli):
+    def no_file_above_300_kb():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+
+    folder = tmp_path / "run"
+    with start_plytune(*RUN, "--workers", 1, "--out", folder, limits=no_file_above_300_kb) as command:
+        assert command.end() == 1
+        assert "disk is full" in command.output
+        assert command.output.endswith(f"plytune resume {folder}\n")
+    assert 0 < stored_games(folder) < stored_games(unbroken)
+    assert cli("resume", folder, "--workers", 1)[0] == 0
     assert results(folder) == results(unbroken)

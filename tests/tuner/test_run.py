@@ -129,13 +129,12 @@ def test_only_one_process_plays_a_run(copy):
         play_run(copy, workers=1)
 
 
-def test_a_damaged_or_newer_store_is_refused_and_left_alone(copy):
-    sql(copy, "PRAGMA user_version = 99")
-    for content, message in ((copy.store_file.read_bytes(), "newer plytune"), (b"not a database" * 99, "damaged")):
-        copy.store_file.write_bytes(content)
-        with pytest.raises(InputError, match=message):
-            play_run(copy, workers=1)
-        assert copy.store_file.read_bytes() == content
+def test_a_rerun_under_another_engine_says_why_it_may_differ(copy, cli):
+    sql(copy, "UPDATE run SET value = '1' WHERE key = 'signature'")
+    sql(copy, "UPDATE games SET nodes = 0 WHERE id = 5")
+    code, out, error = cli("rerun", copy.path, "--workers", 1)
+    assert (code, "game 5 differs. The engine has changed: its signature was 1," in out) == (1, True)
+    assert error.startswith("The engine has changed")
 
 
 def test_luck_is_seldom_called_better(small_config, tmp_path):

@@ -1,0 +1,54 @@
+"""Answering Ctrl-C and SIGTERM in good time, also while compiled code runs, which cannot hear them."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from typing import NoReturn
+
+from plytune.tuner import stopping
+
+EXIT_INTERRUPT = 130
+SECONDS_TO_UNWIND = 1
+SIGNALS = (signal.SIGINT, signal.SIGTERM)
+SHOW_CURSOR = "\x1b[?25h\n"  # the progress bar hides it
+
+_last_word = threading.Lock()
+
+
+def listen(with_deadline: bool) -> None:
+    """Past the deadline the process ends as it is, so a command that has one must be able to survive a kill."""
+    for number in SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as in a script's background job
+            signal.signal(number, _raise_interrupt)
+    if with_deadline:
+        arrivals, wakeup = os.pipe()
+        os.set_blocking(wakeup, False)
+        signal.set_wakeup_fd(wakeup)
+        threading.Thread(target=_keep_deadline, args=(arrivals,), daemon=True).start()
+
+
+def say_interrupted(advice: str) -> None:
+    """Once, though both the command and the deadline may get here."""
+    if not stopping.asked.is_set() or _last_word.acquire(blocking=False):
+        print(f"Interrupted. {advice}".rstrip(), file=sys.stderr, flush=True)
+
+
+def _raise_interrupt(*_: object) -> NoReturn:
+    stopping.asked.set()
+    raise KeyboardInterrupt
+
+
+def _keep_deadline(arrivals: int) -> None:
+    while os.read(arrivals, 1)[0] not in SIGNALS:
+        pass
+    advice = stopping.present_advice()
+    stopping.asked.set()
+    time.sleep(SECONDS_TO_UNWIND)
+    try:
+        if os.isatty(2) and not _last_word.locked():
+            os.write(2, SHOW_CURSOR.encode())
+        say_interrupted(advice)
+    finally:
+        os._exit(EXIT_INTERRUPT)
