@@ -13,13 +13,16 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 VIEW := build/view
 
 .DEFAULT_GOAL := help
-.PHONY: help tune resume rerun plots export studies study-docs test test-slow soak fuzz bench lint clean needs-run
+.PHONY: help tune play resume rerun plots export studies study-docs test test-slow soak fuzz bench lint clean needs-run
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
 
 tune: $(READY) ## Evolve weights and test them. CONFIG=kalah or a file; ARGS="--seed 2"
 	@$(BIN)/plytune tune "$(CONFIG)" $(ARGS)
+
+play: $(READY) ## Play the agents and watch runs in the browser. ARGS="--port 8080"
+	@$(BIN)/plytune serve --open $(ARGS)
 
 resume: needs-run $(READY) ## Finish the stopped run RUN=runs/...
 	@$(BIN)/plytune resume "$(RUN)" $(ARGS)

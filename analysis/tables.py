@@ -87,7 +87,7 @@ def read_history(store: Store) -> History:
         genes,
         generations,
         results,
-        _strength(store),
+        strength_table(store),
         duplicate_share=(games - different) / max(games, 1),
         effects=effects,
         credit=stored_credit(store, standing.stage),
@@ -127,7 +127,7 @@ def _generations(store: Store, names: list[str]) -> tuple[pd.DataFrame, pd.DataF
     return pd.DataFrame(facts, index, ["games_spent", "converged", *OUTCOMES]), pd.DataFrame(results, index, names)
 
 
-def _strength(store: Store) -> pd.DataFrame:
+def strength_table(store: Store) -> pd.DataFrame:
     def row(round_: Round) -> tuple[object, ...]:
         score = Score(**round_.summary)
         found = score.estimate

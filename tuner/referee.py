@@ -9,7 +9,7 @@ from pydantic import Field
 from plytune.engines.errors import InputError
 from plytune.engines.games import ENDINGS
 from plytune.engines.searcher import SCALE
-from plytune.tuner.schedule import Games
+from plytune.tuner.schedule import Games, Integers
 from plytune.tuner.sections import Section
 
 JUDGES = ("rules", "referee", "tiebreak", "tie")
@@ -45,8 +45,11 @@ class Referee(Section):
         games["points"] = games["winner"] * np.where(judged, self.points, self.win_points)
 
 
-def count_outcomes(games: Games) -> dict[str, int]:
-    """How many games ended in each way. The last three are the games that went to the referee."""
+def outcomes_of(games: Games) -> Integers:
+    """Each game's place in OUTCOMES. The last three are for the games that went to the referee."""
     by_rules = np.where(games["result"] != 0, 0, 1 + games["ending"])
-    outcomes = np.where(games["judge"] == BY_RULES, by_rules, len(ENDINGS) - 1 + games["judge"])
-    return dict(zip(OUTCOMES, np.bincount(outcomes, minlength=len(OUTCOMES)).tolist(), strict=True))
+    return np.where(games["judge"] == BY_RULES, by_rules, len(ENDINGS) - 1 + games["judge"])
+
+
+def count_outcomes(games: Games) -> dict[str, int]:
+    return dict(zip(OUTCOMES, np.bincount(outcomes_of(games), minlength=len(OUTCOMES)).tolist(), strict=True))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -22,6 +23,7 @@ from plytune.tuner.store import FORMAT, Store
 from plytune.tuner.weights_file import WeightsFile
 
 LIBRARIES = ("deap", "joblib", "numba", "numpy")
+_looking = Lock()  # at a run's lock; two threads that did so at once would take each other for its player
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,10 @@ class RunFolder:
     def report_file(self) -> Path:
         return self.path / "report.html"
 
+    @property
+    def lock_file(self) -> Path:
+        return self.path / ".lock"
+
     @classmethod
     def existing(cls, path: str | Path) -> "RunFolder":
         folder = cls(Path(path))
@@ -147,7 +153,7 @@ class RunFolder:
     @contextmanager
     def writing(self) -> Iterator[Store]:
         """The store, for one process at a time."""
-        lock = FileLock(self.path / ".lock", timeout=0)
+        lock = FileLock(self.lock_file, timeout=0.5)  # outlasts a look by `is_being_played`
         try:
             lock.acquire()
         except Timeout:
@@ -157,6 +163,15 @@ class RunFolder:
                 yield store
         finally:
             lock.release()
+
+    def is_being_played(self) -> bool:
+        if not self.lock_file.exists():
+            return False
+        try:
+            with _looking, FileLock(self.lock_file, timeout=0):
+                return False
+        except OSError as error:  # any other means a folder that we may only read
+            return isinstance(error, Timeout)
 
     def reading(self) -> Store:
         return Store(self.store_file)

@@ -1,0 +1,81 @@
+"""Finding runs and tournaments under one folder, and nothing outside it."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from plytune.engines.errors import InputError, shorten
+from plytune.engines.game import Game
+from plytune.engines.registry import GAMES, game_class, make_game
+from plytune.tuner.run_folder import RunFolder
+
+MAX_NESTING = 3
+
+
+class NotFound(InputError):
+    pass
+
+
+def shipped_game(table: Mapping[str, Any]) -> Game[Any] | None:
+    """The game of a config's [game] table, or None if to play or replay it would run a user's code."""
+    name, options = table.get("name"), {key: value for key, value in table.items() if key != "name" and value}
+    if not isinstance(name, str) or name not in GAMES:
+        return None
+    harmless = {field.name for field in fields(game_class(name))} - {"terms_file"}
+    return make_game(name, options) if options.keys() <= harmless else None
+
+
+def playable(table: Mapping[str, Any], whose: str) -> Game[Any]:
+    if (game := shipped_game(table)) is None:
+        raise InputError(f"{whose} has a game or terms from outside plytune, and the server never runs their code")
+    return game
+
+
+def kind_of(folder: Path) -> str | None:
+    if os.path.isfile(RunFolder(folder).store_file):  # noqa: PTH113  (Path.is_file raises if it may not look)
+        return "run"
+    return "tournament" if os.path.isfile(folder / "games.csv") else None  # noqa: PTH113
+
+
+def _begun(folder: Path) -> float:
+    """By files that are written once, so that a list does not shuffle while runs are played."""
+    files = (folder / "manifest.json", folder / "config.toml")
+    return next((file.lstat().st_mtime for file in files if os.path.lexists(file)), 0)
+
+
+@dataclass(frozen=True)
+class Archive:
+    root: Path
+
+    def names(self) -> list[str]:
+        """Of every run and tournament, the newest first. Links are not followed."""
+
+        def found_in(folder: Path, depth: int) -> Iterator[Path]:
+            _, subfolders, _ = next(os.walk(folder), ("", [], []))
+            for path in (folder / name for name in subfolders if name.isprintable()):
+                if path.is_symlink():
+                    continue
+                if kind_of(path):
+                    yield path
+                elif depth < MAX_NESTING:
+                    yield from found_in(path, depth + 1)
+
+        paths = sorted(found_in(self.root, 1), key=_begun, reverse=True)
+        return [path.relative_to(self.root).as_posix() for path in paths]
+
+    def folder(self, name: str, kind: str | None = None) -> Path:
+        """Raise NotFound unless the folder and all that lies in it are under the root."""
+        root, relative = self.root.resolve(), PurePosixPath(name)
+        plain = name.isprintable() and not relative.is_absolute() and ".." not in relative.parts
+        path = Path(os.path.realpath(root / name)) if plain else root
+        if root not in path.parents or kind_of(path) not in ([kind] if kind else ["run", "tournament"]):
+            raise NotFound(f"there is no {kind or 'run or tournament'} {shorten(name, 80)!r} in the runs folder")
+        for entry in path.iterdir():
+            if not Path(os.path.realpath(entry)).is_relative_to(root):
+                raise NotFound(f"{name}/{entry.name} is a link that leads out of the runs folder")
+        return path
+
+    def run(self, name: str) -> RunFolder:
+        return RunFolder(self.folder(name, "run"))

@@ -1,0 +1,89 @@
+"""The folder of a tournament or a study, read back from its tables and transcripts."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from plytune.analysis.archive.crosstable import Crosstable
+from plytune.analysis.archive.folders import NotFound
+from plytune.analysis.transcripts import ENDING_TEXTS
+from plytune.analysis.sheets import FORMULA_STARTS
+from plytune.engines.errors import InputError
+from plytune.tuner.books.entry import Entry
+from plytune.tuner.books.pdn import pdn_entries
+from plytune.tuner.files import read_json_object, read_text
+from plytune.tuner.sections import as_table
+
+COLUMNS = {"game": int, "first": str, "second": str, "points": float, "plies": int, "ending": str}
+
+
+@dataclass(frozen=True)
+class Tournament:
+    path: Path
+    changed: int  # when the folder last did, so that a cached one is never stale
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """Its config as a bare table, since to load it could run code that it names."""
+        try:
+            return tomllib.loads(read_text(self.path / "config.toml"))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"the config of {self.path.name} cannot be read: {error}") from None
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        return as_table("game", self.settings.get("game"))
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """Empty for a study, and for a tournament that was interrupted."""
+        file = self.path / "tournament.json"
+        return read_json_object(file) if file.exists() else {}
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        try:
+            games = pd.read_csv(self.path / "games.csv", dtype=COLUMNS, keep_default_na=False)[list(COLUMNS)]
+        except (ValueError, KeyError) as error:
+            raise InputError(f"games.csv of {self.path.name} is not a table of games: {error}") from None
+        first, second = (games[side].map(_as_named) for side in ("first", "second"))
+        return games.assign(first=first, second=second, winner=(2 * games["points"] - 1).round().astype(int))
+
+    @cached_property
+    def crosstable(self) -> Crosstable:
+        games = self.games
+        slots, names = pd.factorize(pd.concat([games["first"], games["second"]]))
+        table = games.assign(
+            first=slots[: len(games)],
+            second=slots[len(games) :],
+            points=games["winner"],
+            ending=games["ending"].replace(ENDING_TEXTS),
+        )
+        return Crosstable(pd.DataFrame({"name": names, "note": "", "details": ""}), table)
+
+    @cached_property
+    def _transcripts(self) -> list[Entry]:
+        files = [file for name in ("games.pdn", "games.txt") if (file := self.path / name).is_file()]
+        return [entry for file in files for entry in pdn_entries(file.read_text("utf-8", "replace"))]
+
+    def game(self, number: int) -> tuple["pd.Series[Any]", Entry]:
+        """Its row in the table, and its transcript."""
+        if not 1 <= number <= (count := min(len(self.games), len(self._transcripts))):
+            raise NotFound(f"{self.path.name} has no game {number:,}: it has the moves of {count:,}")
+        return self.games.iloc[number - 1], self._transcripts[number - 1]
+
+
+_kept = lru_cache(maxsize=32)(Tournament)
+
+
+def read_tournament(path: Path) -> Tournament:
+    return _kept(path, path.stat().st_mtime_ns)
+
+
+def _as_named(cell: str) -> str:
+    """Without the quote that keeps a spreadsheet from running a name."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell

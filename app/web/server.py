@@ -1,0 +1,72 @@
+"""The web app put together, and the server that runs it."""
+
+import mimetypes
+import socket
+from pathlib import Path
+
+import uvicorn
+from anyio import CapacityLimiter
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from plytune.analysis.archive.folders import Archive, NotFound
+from plytune.engines.errors import InputError, check_range
+from plytune.web import browsing, playing
+from plytune.web.calls import REFUSALS
+from plytune.web.guard import Guard
+
+STATIC = Path(__file__).with_name("static")
+AT_ONCE = {"quick": 8, "search": 4, "compile": 3, "diagnosis": 1}
+# A run folder may come from anyone, so its report gets no script, no network and an origin of its own.
+REPORT_POLICY = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def report(request: Request) -> Response:
+    file = request.app.state.archive.run(request.query_params.get("run", "")).report_file
+    if not file.is_file():
+        raise NotFound("this run has no report yet. Make one with `plytune report`")
+    return FileResponse(file, headers={"Content-Security-Policy": REPORT_POLICY})
+
+
+def web_app(runs: Path, host: str) -> Starlette:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and a browser then refuses a module
+    calls = playing.CALLS | browsing.CALLS
+    app = Starlette(
+        routes=[
+            Route("/", lambda request: FileResponse(STATIC / "index.html")),
+            Route("/report", report),
+            *(Route(f"/api/{name}", call.respond, methods=["POST"]) for name, call in calls.items()),
+            Mount("/static", StaticFiles(directory=STATIC)),
+        ],
+        middleware=[Middleware(Guard, listening_on=host)],
+        exception_handlers=REFUSALS,
+    )
+    app.state.archive = Archive(runs)
+    app.state.queues = {name: CapacityLimiter(size) for name, size in AT_ONCE.items()}
+    return app
+
+
+class Server:
+    """It listens from the moment it is made, so its address can be opened before `run` is called."""
+
+    def __init__(self, runs: Path, host: str, port: int) -> None:
+        check_range("--port", port, 0, 65535)
+        is_ipv6 = ":" in host
+        try:
+            self._socket = socket.create_server((host, port), family=socket.AF_INET6 if is_ipv6 else socket.AF_INET)
+        except (OSError, TypeError) as error:
+            raise InputError(f"cannot listen on {host}, port {port}: {error}. Choose another --port or --host") from None
+        reachable = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if is_ipv6 else host)
+        self.address = f"http://{reachable}:{self._socket.getsockname()[1]}/"
+        settings = uvicorn.Config(web_app(runs, host), log_level="warning", lifespan="off", ws="none")
+        self._server = uvicorn.Server(settings)
+
+    def run(self) -> None:
+        self._server.run([self._socket])
+
+    def stop(self) -> None:
+        self._server.should_exit = True

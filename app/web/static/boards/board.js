@@ -1,0 +1,114 @@
+// What all boards share: entering a move spot by spot, with the mouse or the keyboard.
+//
+// The server lists each legal move with its path, the spots to click. A game's `draw` gives every spot a `data-spot`.
+
+import { classes, fill, html } from "../dom.js";
+import * as checkers from "./checkers.js";
+import * as kalah from "./kalah.js";
+import * as tridchess from "./tridchess.js";
+
+const GAMES = { checkers, kalah, tridchess };
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+const startsWith = (path, spots) => spots.every((spot, index) => path[index] === spot);
+
+export class Board {
+  element = html("div", {
+    class: "board",
+    tabindex: 0,
+    role: "group",
+    "aria-label": "Board",
+    onclick: (event) => this.#pick(event.target.closest("[data-spot]")?.dataset.spot),
+    onkeydown: (event) => this.#press(event),
+  });
+  #view;
+  #picked = [];
+  #play;
+  #prompt;
+
+  /** `play` gets the text of a move that is complete, and `prompt` a hint for each click that leads there. */
+  constructor(play = () => {}, prompt = () => {}) {
+    this.#play = play;
+    this.#prompt = prompt;
+  }
+
+  /** `view` has the game, layout and frame, whether it is `flipped`, and the `choices` if a person is to move. */
+  show(view, animate = false) {
+    this.#view = { choices: [], ...view };
+    this.#picked = [];
+    this.#draw(animate && !matchMedia("(prefers-reduced-motion: reduce)").matches);
+  }
+
+  #open(picked = this.#picked) {
+    return this.#view.choices.filter(({ path }) => startsWith(path, picked));
+  }
+
+  #pick(spot) {
+    if (!this.#view?.choices.length) return;
+    // A click that does not go on with the move may begin another, and else it takes the move back.
+    const tries = spot ? [[...this.#picked, spot], ...(spot === this.#picked[0] ? [] : [[spot]])] : [];
+    this.#picked = tries.find((spots) => this.#open(spots).length) ?? [];
+    const complete = this.#open().find(({ path }) => path.length === this.#picked.length);
+    if (complete) {
+      this.#view.choices = [];
+      this.#play(complete.text);
+      return;
+    }
+    this.#draw(false);
+    this.#prompt(this.#picked.length ? GAMES[this.#view.game].prompt(this.#picked, this.#open()) : "");
+  }
+
+  #draw(animate) {
+    const { game, frame, choices } = this.#view;
+    const picked = this.#picked;
+    const next = new Set(this.#open().map(({ path }) => path[picked.length]));
+    const starts = new Set(choices.map(({ path }) => path[0]));
+    const spot = (name, label, ...ownClasses) => ({
+      "data-spot": name,
+      "aria-label": label,
+      role: next.has(name) || starts.has(name) ? "button" : "img",
+      tabindex: next.has(name) ? -1 : null,
+      class: classes(
+        ...ownClasses,
+        next.has(name) && (picked.length ? "target" : "movable"),
+        picked.includes(name) && "picked",
+        frame.last?.path.includes(name) && "last",
+      ),
+    });
+    const hadFocus = this.element.contains(document.activeElement);
+    fill(this.element, GAMES[game].draw({ ...this.#view, picked, open: this.#open(), spot, animate }));
+    this.element.dataset.game = game;
+    if (hadFocus) (this.#offered()[0] ?? this.element).focus({ preventScroll: true });
+  }
+
+  #offered() {
+    return [...this.element.querySelectorAll("[tabindex]")];
+  }
+
+  #press(event) {
+    const spot = event.target.dataset.spot;
+    if (event.key === "Escape") this.#pick(null);
+    else if (!this.#offered().length) return;
+    else if (event.key in ARROWS) this.#neighbour(event.target, ARROWS[event.key]).focus();
+    else if (event.key !== "Enter" && event.key !== " ") return;
+    else if (spot) this.#pick(spot);
+    else this.#offered()[0].focus();
+    event.preventDefault();
+  }
+
+  /** The next offered spot in reading order for left and right, so that all can be reached; else the nearest. */
+  #neighbour(from, [right, down]) {
+    const spots = this.#offered().map((element) => {
+      const { x, y, width, height } = element.getBoundingClientRect();
+      return { element, x: x + width / 2, y: Math.round((y + height / 2) / 10) * 10 };
+    });
+    spots.sort((one, other) => one.y - other.y || one.x - other.x);
+    const index = spots.findIndex(({ element }) => element === from);
+    if (index < 0) return spots[0].element;
+    if (right) return spots.at((index + right) % spots.length).element;
+    const { x, y } = spots[index];
+    const distance = (spot) => Math.hypot(spot.x - x, spot.y - y);
+    const beyond = spots.filter((spot) => (spot.y - y) * down > 0).sort((one, other) => distance(one) - distance(other));
+    return beyond[0]?.element ?? from;
+  }
+}

@@ -1,0 +1,65 @@
+// The charts of a run, drawn to the width they are given so that their text keeps its size.
+
+import { html, svg } from "./dom.js";
+import { count, decimal, interval, signed } from "./format.js";
+
+const scale = (low, high, from, to) => (value) => from + ((value - low) / (high - low || 1)) * (to - from);
+
+/** About `wanted` round numbers from `low` to `high`. */
+function ticks(low, high, wanted) {
+  const rough = (high - low) / wanted;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = Math.max(1, power * [1, 2, 5, 10].find((factor) => power * factor >= rough));
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
+}
+
+export function eloChart(measured, budget, width) {
+  const height = 270;
+  const points = [{ games_spent: 0, elo: 0, elo_low: 0, elo_high: 0 }, ...measured];
+  const low = Math.min(...points.map(({ elo_low }) => elo_low));
+  const high = Math.max(20, ...points.map(({ elo_high }) => elo_high));
+  const x = scale(0, budget, 48, width - 30);
+  const y = scale(low, high, height - 46, 12);
+  const line = (key) => points.map((point) => [x(point.games_spent), y(point[key])]);
+  const dot = (point) =>
+    svg(
+      "circle",
+      { class: point.kind, cx: x(point.games_spent), cy: y(point.elo), r: point.kind === "verdict" ? 6 : 4 },
+      svg("title", {}, `${signed(point.elo)} Elo (${interval(point)}) after ${count(point.games_spent)} games`),
+    );
+  return svg(
+    "svg",
+    { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Elo by the games spent" },
+    ticks(low, high, 5).map((elo) => [
+      svg("line", { class: elo ? "grid" : "zero", x1: x(0), x2: x(budget), y1: y(elo), y2: y(elo) }),
+      svg("text", { class: "beside", x: x(0) - 8, y: y(elo) }, signed(elo)),
+    ]),
+    ticks(0, budget, width / 130).map((games) => svg("text", { x: x(games), y: height - 28 }, count(games))),
+    svg("text", { x: x(budget / 2), y: height - 8 }, "games spent on tuning"),
+    svg("polygon", { class: "band", points: [...line("elo_high"), ...line("elo_low").reverse()].join(" ") }),
+    svg("polyline", { class: "line", points: line("elo").join(" ") }),
+    measured.map(dot),
+  );
+}
+
+/** A small chart for one weight. It spans at least four steps, so that a weight that stays put looks flat. */
+export function weightPath({ name, meaning, step, path }, games, budget) {
+  const [start, now] = [path[0], path.at(-1)];
+  const x = scale(0, budget, 0, 100);
+  const y = scale(Math.min(start - 2 * step, ...path), Math.max(start + 2 * step, ...path), 38, 2);
+  const points = path.map((value, index) => [x(games[index]), y(value)]);
+  return html(
+    "li",
+    { title: meaning },
+    html("span", { class: "label" }, name),
+    html("span", { class: "amount" }, html("small", {}, `${decimal(start)} → `), decimal(now, step < 1 ? 3 : 1)),
+    svg(
+      "svg",
+      { class: "chart", viewBox: "0 0 100 40", preserveAspectRatio: "none", "aria-hidden": "true" },
+      svg("polygon", { class: "band", points: [...points, [x(games.at(-1)), y(start)]].join(" ") }),
+      svg("line", { class: "zero", x2: 100, y1: y(start), y2: y(start) }),
+      svg("polyline", { class: "line", points: points.join(" ") }),
+    ),
+  );
+}

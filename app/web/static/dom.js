@@ -1,0 +1,54 @@
+// Building elements. Text is always added as text, never read as markup.
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") for (const [key, text] of Object.entries(value)) element.style.setProperty(key, text);
+    else if (value === true) element.setAttribute(name, "");
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  return fill(element, children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const classes = (...names) => names.filter(Boolean).join(" ");
+
+export const button = (label, onclick, attributes = {}) =>
+  html("button", { type: "button", onclick, ...attributes }, label);
+
+export const card = (title, ...children) =>
+  html("section", { class: "card", "aria-label": title }, html("h2", {}, title), children);
+
+export const quiet = (...children) => html("p", { class: "quiet" }, children);
+
+/** `choices` has a [value, label] for each option. */
+export function select(label, choices, chosen, choose) {
+  const options = choices.map(([value, text]) => html("option", { value, selected: value === chosen }, text));
+  return html("select", { "aria-label": label, onchange: (event) => choose(event.target.value) }, options);
+}
+
+export function table(headings, rows, attributes = {}) {
+  const head = html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text))));
+  return html("div", { class: "scrolls" }, html("table", attributes, head, html("tbody", {}, rows)));
+}
+
+export const row = (...cells) => html("tr", {}, cells.map((cell) => html("td", {}, cell)));
+
+/** Run `redraw`, and give the focus back to the element of the same label, if it was replaced. */
+export function keepingFocus(redraw) {
+  const focused = document.activeElement;
+  const label = focused?.getAttribute("aria-label");
+  redraw();
+  if (label && !focused.isConnected) {
+    document.querySelector(`[aria-label="${CSS.escape(label)}"]`)?.focus({ preventScroll: true });
+  }
+}

@@ -1,0 +1,212 @@
+// Playing a game, or watching two agents. The game is its list of moves, which the server checks at every step.
+
+import { Board } from "../boards/board.js";
+import { button, card, fill, html, keepingFocus } from "../dom.js";
+import { capital } from "../format.js";
+import { call, pause, remember, report, showProblem } from "../server.js";
+import { HUMAN, gameTabs, newSeed, playerControls, playerName, readSetup, rulesForm, setupParameters } from "../setup.js";
+import { plate, showMoves } from "../table.js";
+import { thoughtCards } from "../thought.js";
+
+const LEAST_REPLY_MS = 550; // so that the eye can follow
+const SLOW_LOAD_MS = 2500;
+const THOUGHTS_KEPT = 8; // over a reload
+
+export async function playPage(page, parameters, signal) {
+  const catalogue = await call("catalogue", {}, signal);
+  const table = new PlayTable(page, catalogue, readSetup(parameters, catalogue.games), signal);
+  await table.begin();
+}
+
+const question = ({ game, options, start, moves }) => ({ game, options, start, moves });
+
+class PlayTable {
+  #state; // what the server says of the game so far
+  #thoughts = history.state?.thoughts ?? [];
+  #runs = [];
+  #loaded = new Set(); // the games whose engine has been asked for
+  #compiling = new Set();
+  #turn = new AbortController();
+  #board = new Board(
+    (move) => this.#change({ moves: [...this.setup.moves, move] }, { animate: this.setup.game !== "checkers" }),
+    (hint) => this.#showStatus(hint),
+  );
+  #parts = {
+    tabs: html("div"),
+    seats: html("div", { class: "seats" }),
+    actions: html("div", { class: "actions" }),
+    rules: html("details", { class: "card rules" }),
+    moves: html("ol", { class: "moves" }),
+    far: html("div"),
+    near: html("div"),
+    status: html("p", { class: "status", role: "status" }),
+    thought: html("div", { class: "column mind" }),
+  };
+
+  constructor(page, catalogue, setup, signal) {
+    Object.assign(this, { catalogue, setup, signal });
+    signal.addEventListener("abort", () => this.#turn.abort());
+    const { tabs, seats, actions, rules, moves, far, near, status, thought } = this.#parts;
+    const typed = html("input", { "aria-label": "Type a move", placeholder: "Type a move", autocomplete: "off" });
+    const form = html("form", { onsubmit: (event) => this.#playTyped(event, typed) }, typed);
+    fill(
+      page,
+      html("div", { class: "games" }, tabs),
+      html("div", { class: "column stage" }, far, this.#board.element, html("div", { class: "foot" }, near, actions), status),
+      html("div", { class: "column side" }, card("Players", seats), card("Moves", moves, form), rules),
+      thought,
+    );
+  }
+
+  async begin() {
+    this.#showSetup();
+    const started = this.#change({});
+    this.#runs = (await call("folders", {}, this.signal)).runs;
+    this.#showSetup();
+    await started;
+  }
+
+  get #game() {
+    return this.catalogue.games.find(({ name }) => name === this.setup.game);
+  }
+
+  get #humanToMove() {
+    return !this.#state.outcome && this.setup.players[this.#state.frame.turn] === HUMAN;
+  }
+
+  get #watching() {
+    return !this.setup.players.includes(HUMAN);
+  }
+
+  /** Take on the changes if the server accepts them, and then let the agents move. This ends any turn under way. */
+  async #change(changes, { animate = false } = {}) {
+    this.#turn.abort();
+    const { signal } = (this.#turn = new AbortController());
+    const wanted = { ...this.setup, ...changes };
+    showProblem("");
+    try {
+      await this.#adopt(wanted, animate, signal).catch(async (error) => {
+        if (signal.aborted || !this.#state) throw error;
+        report(error);
+        await this.#adopt(this.setup, false, signal);
+      });
+      while (!this.#state.outcome && !this.#humanToMove && !(this.setup.paused && this.#watching)) {
+        await this.#letAgentMove(signal);
+      }
+    } catch (error) {
+      report(error);
+    }
+  }
+
+  async #adopt(setup, animate, signal, thought) {
+    const state = await call("state", question(setup), signal);
+    const controlsDiffer = Object.keys(setup).some((key) => key !== "moves" && setup[key] !== this.setup[key]);
+    [this.#state, this.setup] = [state, { ...setup, moves: state.moves.map(({ text }) => text) }];
+    this.#thoughts = [...this.#thoughts.filter(({ ply }) => ply <= setup.moves.length), ...(thought ? [thought] : [])];
+    remember("play", setupParameters(this.setup), { thoughts: this.#thoughts.slice(-THOUGHTS_KEPT) });
+    document.querySelector("#to-play").href = location.hash;
+    if (controlsDiffer) this.#showSetup();
+    this.#showGame(animate);
+    this.#loadEngine(setup.game).catch(report);
+  }
+
+  async #letAgentMove(signal) {
+    const { players, strengths, seed, moves } = this.setup;
+    const side = this.#state.frame.turn;
+    const last = this.#thoughts.findLast((thought) => thought.side === side);
+    const turn = { player: players[side], strength: strengths[side], seed: 2 * seed + side };
+    const [reply] = await Promise.all([
+      call("reply", { ...question(this.setup), ...turn, before: last ? [last.comment, last.value] : null }, signal),
+      pause(LEAST_REPLY_MS, signal),
+    ]);
+    const thought = { ...reply, name: playerName(players[side]), ply: moves.length + 1 };
+    await this.#adopt({ ...this.setup, moves: [...moves, reply.move] }, true, signal, thought);
+  }
+
+  /** Ahead of the first reply, while the person thinks. */
+  async #loadEngine(game) {
+    if (this.#loaded.has(game)) return;
+    this.#loaded.add(game);
+    const slow = setTimeout(() => this.#compiling.add(game) && this.#showStatus(), SLOW_LOAD_MS);
+    await call("engine", { game }, this.signal).finally(() => clearTimeout(slow));
+    if (this.#compiling.delete(game)) this.#showStatus();
+  }
+
+  #playTyped(event, input) {
+    event.preventDefault();
+    if (!this.#state || !input.value.trim()) return;
+    if (!this.#humanToMove) return showProblem(this.#state.outcome ? "The game is over." : "It is not your move.");
+    this.#change({ moves: [...this.setup.moves, input.value.trim()] }, { animate: true });
+    input.value = "";
+  }
+
+  /** The ply of the last move by a person, or of any move if two agents play. */
+  get #undoPly() {
+    return this.#state?.moves.findLastIndex(({ side }) => this.#watching || this.setup.players[side] === HUMAN) ?? -1;
+  }
+
+  async #save() {
+    const { file, text } = await call("save", { ...question(this.setup), names: this.setup.players.map(playerName) });
+    html("a", { href: `data:text/plain;charset=utf-8,${encodeURIComponent(text)}`, download: file }).click();
+  }
+
+  #showSetup() {
+    const { setup, catalogue } = this;
+    const { tabs, seats, rules } = this.#parts;
+    const change = (changes) => this.#change(changes);
+    const swap = () => change({ players: setup.players.toReversed(), strengths: setup.strengths.toReversed() });
+    document.title = `${this.#game.title} · plytune`;
+    keepingFocus(() => {
+      fill(tabs, gameTabs(setup, catalogue.games, change));
+      const controls = playerControls(setup, this.#game.sides, catalogue.strengths, this.#runs, change);
+      fill(seats, controls, button("Swap sides", swap, { "aria-label": "Swap sides" }));
+      fill(rules, rulesForm(setup, this.#game, ({ options, start }) => change({ options, start, moves: [] })));
+    });
+  }
+
+  #showGame(animate) {
+    const { game, sides, frame, moves, choices, outcome } = this.#state;
+    const { players, paused } = this.setup;
+    const { far, near, actions, thought } = this.#parts;
+    const flipped = players[1] === HUMAN && players[0] !== HUMAN;
+    const plateOf = (side) => plate(game, sides, side, playerName(players[side]), !outcome && frame.turn === side);
+    const action = (label, act, enabled = true) => button(label, act, { "aria-label": label, disabled: !enabled });
+    const undo = () => this.#change({ moves: this.setup.moves.slice(0, this.#undoPly), paused: this.#watching });
+    this.#board.show({ ...this.#state, flipped, choices: this.#humanToMove ? choices : [] }, animate);
+    fill(far, plateOf(flipped ? 0 : 1));
+    fill(near, plateOf(flipped ? 1 : 0));
+    keepingFocus(() =>
+      fill(
+        actions,
+        this.#watching && action(paused ? "Go on" : "Pause", () => this.#change({ paused: !paused }), !outcome),
+        action("Undo", undo, this.#undoPly >= 0),
+        action("New game", () => this.#change({ moves: [], seed: newSeed(), paused: false })),
+        action("Save", () => this.#save().catch(report), moves.length > 0),
+      ),
+    );
+    showMoves(this.#parts.moves, moves);
+    fill(thought, thoughtCards(this.#thoughts.at(-1), sides));
+    this.#showStatus();
+  }
+
+  #showStatus(hint = "") {
+    const { sides, frame, notice, outcome } = this.#state;
+    const { players, paused, game } = this.setup;
+    const againstAgent = players.filter((player) => player === HUMAN).length === 1;
+    let [kind, headline, detail] = ["waiting", `${sides[frame.turn]} is thinking…`, ""];
+    if (outcome) {
+      const youWin = againstAgent && players[outcome.winner] === HUMAN;
+      headline = outcome.winner === null ? "A draw." : youWin ? "You win!" : `${sides[outcome.winner]} wins.`;
+      [kind, detail] = ["over", `${capital(outcome.reason)}.`];
+    } else if (this.#humanToMove) {
+      headline = againstAgent ? "Your move." : `${sides[frame.turn]} to move.`;
+      [kind, detail] = ["yours", hint || notice];
+    } else if (paused && this.#watching) {
+      headline = "Paused.";
+    } else if (this.#compiling.has(game)) {
+      detail = "Its engine is being compiled. This can take a minute, the first time only.";
+    }
+    this.#parts.status.dataset.kind = kind;
+    fill(this.#parts.status, html("strong", {}, headline), " ", detail);
+  }
+}

@@ -1,0 +1,111 @@
+// Stepping through a stored game of a run or a tournament.
+
+import { Board } from "../boards/board.js";
+import { button, card, fill, html, quiet } from "../dom.js";
+import { capital, count, decimal, resultText, signed } from "../format.js";
+import { address, call, remember } from "../server.js";
+import { rulesParameters } from "../setup.js";
+import { plate, showMoves } from "../table.js";
+
+const AUTOPLAY_MS = 700;
+
+function refereeCard({ view, margin, tiebreak, tiebreak_margin, cause }, [first]) {
+  const finding = (title, value, needed) =>
+    html("div", {}, html("dt", {}, title), html("dd", {}, signed(value, 1)), html("dt", {}, `wins beyond ±${decimal(needed)}`));
+  return card(
+    "The referee's view",
+    quiet(`${cause}, so the referee valued the last position. Above 0 favours ${first}.`),
+    html("dl", { class: "figures two" }, finding("view", view, margin), finding("tie-break", tiebreak, tiebreak_margin)),
+  );
+}
+
+export async function replayPage(page, parameters, signal) {
+  const { folder, game: number } = parameters;
+  const stored = await call("replay", { folder, game: Number(number) }, signal);
+  const { game, sides, names, moves, frames } = stored;
+  const last = moves.length;
+  let [ply, flipped, autoplay] = [0, false, null];
+
+  const board = new Board();
+  const [far, near, positionText] = [html("div"), html("div"), html("code", { class: "position" })];
+  const list = html("ol", { class: "moves" });
+  const status = html("p", { class: "status", role: "status" });
+  const playOn = html("a", { class: "button" }, "Play on from here");
+  const slider = html("input", { type: "range", max: last, "aria-label": "Ply", oninput: () => step(slider.valueAsNumber) });
+  const playButton = button("Play", () => setAutoplay(!autoplay));
+
+  function show(wanted) {
+    const isNext = wanted === ply + 1;
+    ply = Math.min(Math.max(wanted, 0), last);
+    const frame = frames[ply];
+    const plateOf = (side) => plate(game, sides, side, names[side], ply < last && frame.turn === side);
+    board.show({ ...stored, frame, flipped }, isNext && ply === wanted);
+    fill(far, plateOf(flipped ? 0 : 1));
+    fill(near, plateOf(flipped ? 1 : 0));
+    showMoves(list, moves, { current: ply, openingPlies: stored.opening_plies, goTo: step });
+    const remark = ply === last ? `${capital(stored.ending)}.` : ply && ply <= stored.opening_plies && "Part of the set opening.";
+    fill(status, html("strong", {}, `Ply ${ply} of ${last}.`), " ", remark || "");
+    slider.value = ply;
+    positionText.textContent = frame.text;
+    const players = frame.turn ? { first: stored.opponent, second: "you" } : { second: stored.opponent };
+    const played = moves.slice(0, ply).map(({ text }) => text);
+    playOn.href = address("play", { ...rulesParameters(stored.rules), start: stored.start, ...players, moves: played.join(" ") });
+    remember("replay", { folder, game: number, ply });
+  }
+
+  function step(wanted) {
+    setAutoplay(false);
+    show(wanted);
+  }
+
+  function setAutoplay(on) {
+    clearInterval(autoplay);
+    if (on && ply === last) show(0);
+    autoplay = on ? setInterval(() => (ply < last ? show(ply + 1) : setAutoplay(false)), AUTOPLAY_MS) : null;
+    playButton.textContent = on ? "Pause" : "Play";
+  }
+
+  function press(event) {
+    const wanted = { ArrowLeft: ply - 1, ArrowRight: ply + 1, Home: 0, End: last }[event.key];
+    if (wanted === undefined || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    step(wanted);
+  }
+
+  function flip() {
+    flipped = !flipped;
+    show(ply);
+  }
+
+  const jump = (sign, label, wanted) => button(sign, () => step(wanted()), { "aria-label": label, title: label });
+  const actions = html(
+    "div",
+    { class: "actions" },
+    jump("«", "First", () => 0),
+    jump("‹", "Back", () => ply - 1),
+    playButton,
+    jump("›", "Forward", () => ply + 1),
+    jump("»", "Last", () => last),
+    button("Flip", flip),
+  );
+  const back = html("a", { href: address(stored.kind, { name: folder, ...stored.round }) }, `‹ ${folder}`);
+  const where = stored.round ? `${capital(stored.round.kind)} ${count(stored.round.number)}, game` : "Game";
+  const winner = stored.winner ? `${names[stored.winner > 0 ? 0 : 1]} wins` : "A draw";
+  document.title = `Game ${number} of ${folder} · plytune`;
+  fill(
+    page,
+    html("div", { class: "games" }, back, html("h1", {}, `${where} ${count(Number(number))}`)),
+    html("div", { class: "column stage" }, far, board.element, html("div", { class: "foot" }, near, actions), slider, status),
+    html("div", { class: "column side" }, card("Moves", list)),
+    html(
+      "div",
+      { class: "column mind" },
+      card("Result", html("p", { class: "comment" }, `${resultText(stored.winner)}. ${winner}.`), quiet(`${capital(stored.ending)}.`)),
+      stored.referee && refereeCard(stored.referee, sides),
+      card("Position", positionText, playOn),
+    ),
+  );
+  addEventListener("keydown", press, { signal });
+  signal.addEventListener("abort", () => setAutoplay(false));
+  show(Number.parseInt(parameters.ply) || 0);
+}

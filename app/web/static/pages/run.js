@@ -1,0 +1,136 @@
+// One run, followed while it is played.
+
+import { eloChart, weightPath } from "../charts.js";
+import { Crosstable } from "../crosstable.js";
+import { button, card, fill, html, keepingFocus, quiet, select } from "../dom.js";
+import { capital, count, interval, signed } from "../format.js";
+import { call, pause, remember, report } from "../server.js";
+import { badge, playLink } from "./runs.js";
+
+const REFRESH_MS = { running: 1000, stopped: 3000, finished: 10_000 }; // a finished run may be extended
+const DIAGNOSIS_MS = 10_000; // it reads the whole run
+
+function heading(name, run) {
+  const reportAddress = `/report?${new URLSearchParams({ run: name })}`;
+  return [
+    html(
+      "div",
+      {},
+      html("h1", {}, name, " ", badge(run.state)),
+      quiet(`${run.game} · ${run.optimizer} · ${run.search} · seed ${run.seed}`),
+    ),
+    html(
+      "div",
+      { class: "actions" },
+      run.has_report && html("a", { class: "button", href: reportAddress }, "Full report"),
+      playLink(name, run, "Play against these weights"),
+    ),
+  ];
+}
+
+function standing({ state, verdict, strength, games, budget, rounds, activity, advice, conditions, evidence }) {
+  const latest = state === "finished" ? verdict : strength.at(-1);
+  const spent = `${count(games)} of ${count(budget)} games, in ${count(rounds.generation)} generations.`;
+  const now = { running: `Now: ${activity}.`, stopped: ["It has stopped. ", html("code", {}, "plytune resume"), " goes on with it."] };
+  return [
+    html("h2", {}, state === "finished" ? "Verdict" : "So far"),
+    latest && html("p", { class: "elo" }, `${signed(latest.elo)} Elo `, state === "finished" && badge(verdict.verdict)),
+    latest && quiet(`95% interval ${interval(latest)}, ${state === "finished" ? conditions : "at the last checkpoint"}.`),
+    html("p", {}, advice),
+    evidence && quiet(`${evidence}.`),
+    verdict.cautions?.map((caution) => quiet(caution)),
+    html("progress", { value: games, max: budget, "aria-label": "Progress" }),
+    quiet(spent, " ", now[state]),
+  ];
+}
+
+/** Chooses the round whose games are shown. It stays on the one chosen, so that a live run does not move it away. */
+function roundPicker(name, parameters, crosstable) {
+  let [rounds, round] = [{}, null];
+  const [element, controls] = [html("div", { class: "actions" }), {}];
+
+  function choose(kind, wanted) {
+    round = { kind, number: Math.min(Math.max(Math.trunc(wanted) || 1, 1), rounds[kind]) };
+    remember("run", { name, ...round });
+    draw();
+    crosstable.show(round).catch(report);
+  }
+
+  function draw() {
+    const { kind, number } = round;
+    const kinds = Object.keys(rounds).filter((one) => rounds[one]).map((one) => [one, capital(one)]);
+    const onchange = (event) => choose(kind, event.target.valueAsNumber);
+    const step = (sign, label, wanted) => button(sign, () => choose(kind, wanted()), { "aria-label": label, title: label });
+    controls.kinds = kinds.length;
+    controls.total = html("span", { class: "quiet" }, `of ${count(rounds[kind])}`);
+    keepingFocus(() =>
+      fill(
+        element,
+        select("Kind of round", kinds, kind, (chosen) => choose(chosen, rounds[chosen])),
+        html("input", { type: "number", min: 1, value: number, "aria-label": "Round", onchange }),
+        controls.total,
+        step("‹", "Earlier round", () => number - 1),
+        step("›", "Later round", () => number + 1),
+        step("»", "Latest round", () => rounds[kind]),
+      ),
+    );
+  }
+
+  function update(latest) {
+    rounds = latest;
+    if (!rounds.generation) fill(element, quiet("No generation is finished yet."));
+    else if (!round && rounds[parameters.kind] > 0) choose(parameters.kind, Number(parameters.number));
+    else if (!round) choose("generation", rounds.generation);
+    else if (Object.values(rounds).filter(Boolean).length !== controls.kinds) draw();
+    else controls.total.textContent = `of ${count(rounds[round.kind])}`;
+  }
+
+  return { element, update };
+}
+
+function findingsList(findings, finished) {
+  const finding = ({ problem, remedy }) => html("div", { class: "finding" }, html("p", {}, problem), quiet(remedy));
+  return findings.length ? findings.map(finding) : quiet(`Nothing seems to have held this run back${finished ? "" : " so far"}.`);
+}
+
+export async function runPage(page, parameters, signal) {
+  const { name = "" } = parameters;
+  const ask = (what) => call(what, { folder: name }, signal);
+  let run = await ask("run");
+  const [head, summary] = [html("header", { class: "heading" }), html("section", { class: "card summary" })];
+  const [elo, paths, diagnosis] = [html("div"), html("ul", { class: "paths" }), html("div", {}, quiet("Reading the run…"))];
+  const crosstable = new Crosstable(name, run.playable);
+  const picker = roundPicker(name, parameters, crosstable);
+  document.title = `${name} · plytune`;
+  fill(
+    page,
+    head,
+    html("div", { class: "pair" }, summary, card("Elo against the start weights", elo)),
+    card("The weights' paths", paths),
+    card("Diagnosis", diagnosis),
+    card("Games", picker.element, quiet("A cell has the row's points against one opponent. Choose it to see their games."), crosstable.element),
+  );
+
+  const drawElo = () => fill(elo, eloChart(run.strength, run.budget, elo.clientWidth));
+  addEventListener("resize", drawElo, { signal });
+
+  let [shownHead, shownRun, diagnosed] = ["", "", { state: "", games: -1, at: 0 }];
+  for (; ; run = await pause(REFRESH_MS[run.state], signal).then(() => ask("run"))) {
+    if (shownHead !== (shownHead = `${run.state} ${run.has_report}`)) fill(head, heading(name, run));
+    if (shownRun !== (shownRun = JSON.stringify(run))) {
+      fill(summary, standing(run));
+      fill(paths, run.weights.map((weight) => weightPath(weight, run.path_games, run.budget)));
+      drawElo();
+      picker.update(run.rounds);
+    }
+    const { state, games } = run;
+    if (state !== diagnosed.state || (games !== diagnosed.games && Date.now() > diagnosed.at + DIAGNOSIS_MS)) {
+      const attempt = (diagnosed = { state, games, at: Infinity });
+      const done = ({ findings }) => {
+        attempt.at = Date.now();
+        fill(diagnosis, findingsList(findings, state === "finished"));
+      };
+      ask("diagnosis").then(done).catch(report);
+    }
+  }
+}

@@ -1,0 +1,56 @@
+// The list of runs and tournaments, kept up to date.
+
+import { card, fill, html, quiet, row, table } from "../dom.js";
+import { count, interval, signed } from "../format.js";
+import { address, call, pause } from "../server.js";
+import { RUN_PREFIX, rulesParameters } from "../setup.js";
+
+const REFRESH_MS = 3000;
+
+export const badge = (word) => html("span", { class: `badge ${word}` }, word);
+
+export const playLink = (name, { rules, playable }, label) =>
+  playable &&
+  html("a", { class: "button primary", href: address("play", { ...rulesParameters(rules), second: RUN_PREFIX + name }) }, label);
+
+const link = (page, name) => html("a", { class: "name", href: address(page, { name }) }, name);
+
+function runRow(run) {
+  const { name, game, optimizer, state, games, budget, verdict } = run;
+  const finished = state === "finished";
+  return row(
+    link("run", name),
+    game,
+    optimizer,
+    badge(state),
+    finished ? `${count(games)} games` : `${count(games)} of ${count(budget)} games`,
+    finished
+      ? [badge(verdict.verdict), html("strong", {}, ` ${signed(verdict.elo)} Elo `), html("small", {}, interval(verdict))]
+      : html("progress", { value: games, max: budget, "aria-label": "Progress" }),
+    playLink(name, run, "Play"),
+  );
+}
+
+const tournamentRow = ({ name, game, entrants, games }) =>
+  row(link("tournament", name), game, `${count(entrants)} players`, `${count(games)} games`);
+
+function listing({ runs, tournaments, unreadable }) {
+  const noRuns = quiet("No run yet. Start one with ", html("code", {}, "plytune tune checkers"), ", and watch it here.");
+  const runHeadings = ["Run", "Game", "Optimizer", "State", "Tuning", "Verdict", ""];
+  return [
+    card("Runs", runs.length ? table(runHeadings, runs.map(runRow), { class: "listing" }) : noRuns),
+    tournaments.length > 0 &&
+      card("Tournaments and studies", table(["Folder", "Game", "Players", "Games"], tournaments.map(tournamentRow), { class: "listing" })),
+    unreadable.length > 0 &&
+      card("Folders that cannot be read", unreadable.map(({ name, problem }) => html("p", {}, html("strong", {}, name), " ", problem))),
+  ];
+}
+
+export async function runsPage(page, parameters, signal) {
+  document.title = "Runs · plytune";
+  for (let shown; ; await pause(REFRESH_MS, signal)) {
+    const folders = await call("folders", {}, signal);
+    if (JSON.stringify(folders) !== shown) fill(page, listing(folders));
+    shown = JSON.stringify(folders);
+  }
+}

@@ -1,0 +1,82 @@
+"""The pages of runs and tournaments in Chromium. Any message on the console fails a test."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from plytune.tuner.new_run import new_run
+from plytune.tuner.run import play_run
+
+
+def test_a_live_run_advances_on_its_page(own_site, page, small_config):
+    folder = new_run(small_config, {}, own_site.runs / "live", None)
+    page.goto(own_site.page("run", name="live"))
+    summary, checkpoints = page.locator(".summary"), page.locator(".chart circle")
+    expect(summary).to_contain_text("0 of 600 games")
+    stops = {"generation 3": ("60 of 600 games", 0), "generation 19": ("540 of 600 games", 2)}
+
+    def look(status):
+        """The run waits while we look."""
+        if status.activity in stops:
+            progress, measured = stops.pop(status.activity)
+            expect(summary).to_contain_text(progress)
+            expect(page.locator("h1 .badge")).to_have_text("running")
+            expect(checkpoints).to_have_count(measured)
+
+    _, score = play_run(folder, workers=1, progress=look)
+    assert not stops
+    expect(summary.locator(".badge")).to_have_text(score.verdict)
+    expect(checkpoints).to_have_count(3)
+    expect(page.get_by_label("Diagnosis")).to_contain_text(own_site.ask("diagnosis", folder="live")["findings"][-1]["problem"])
+
+
+@pytest.mark.parametrize("folder", ["old/capped", "cup"])
+def test_a_game_is_replayed_from_its_crosstable(site, page, folder):
+    page.goto(site.page("runs"))
+    page.get_by_role("link", name=folder).click()
+    page.locator(".cell").first.click()
+    page.locator(".pairing a").first.click()
+    status, pieces = page.locator(".status"), page.locator(".disc")
+    expect(status).to_contain_text("Ply 0 of 30.")
+    expect(pieces).to_have_count(24)
+    page.get_by_role("button", name="Forward").click()
+    page.keyboard.press("ArrowRight")
+    page.reload()
+    expect(status).to_contain_text("Ply 2 of 30.")
+    page.keyboard.press("End")
+    stored = site.ask("replay", folder=folder, game=int(re.search(r"game=(\d+)", page.url)[1]))
+    expect(pieces).to_have_count(len(stored["frames"][-1]["pieces"]))
+    expect(page.get_by_label("The referee's view")).to_contain_text("reached its cap")
+
+    page.get_by_role("link", name="Play on from here").click()
+    expect(status).to_contain_text("Your move.")
+    expect(page.locator(".move")).to_have_text([move["text"] for move in stored["moves"]])
+
+
+def test_one_click_plays_a_runs_weights_and_its_name_stays_text(own_site, page):
+    name = "<img src=x> & 50% #1?"
+    folder = (own_site.runs / "small").rename(own_site.runs / name)
+    page.goto(own_site.page("runs"))
+    page.get_by_role("link", name=name).click()
+    expect(page.locator("h1")).to_have_text(f"{name} finished")
+    page.get_by_role("link", name="Play against these weights").click()
+    page.click('[data-spot="0"]')
+    tempo = json.loads((folder / "weights.json").read_text())["weights"]["tempo"]
+    expect(page.get_by_title(f"having the move (weight {tempo})".replace("-", "−"))).to_be_attached()
+    expect(page.locator(".plate").first).to_contain_text(name)
+
+
+def test_no_page_is_wider_than_a_phone(site, page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    for address, last_drawn in (
+        *((site.page("play", game=game), f"[data-game={game}]") for game in ("checkers", "kalah", "tridchess")),
+        (site.page("runs"), ".listing"),
+        (site.page("run", name="small"), ".run .cell"),
+        (site.page("tournament", name="cup"), ".tournament .cell"),
+        (site.page("replay", folder="cup", game=1), ".replay .disc"),
+    ):
+        page.goto(address)
+        page.wait_for_selector(last_drawn)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, address

@@ -1,0 +1,118 @@
+"""The calls of the play page."""
+
+import json
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from itertools import pairwise
+
+import pytest
+
+from plytune.analysis.play import reply as replies
+from plytune.analysis.play.line import follow
+from plytune.engines.engine import Engine
+from plytune.engines.interface import play
+from plytune.engines.registry import GAMES, make_game
+from plytune.engines.searcher import SearchSettings
+from plytune.web import calls, playing, server
+from plytune.web.scenes import scene_of
+from support import random_line, random_weights
+from web_support import refusal
+
+BARE_LEVELS = "N:4/4/4/4,B:4/4/4/4,QL1w:2/2,QL6b:2/2,KL1w:2/2,KL6b:2/2"
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_every_legal_move_has_clicks_of_its_own(name):
+    game = make_game(name)
+    scene = scene_of(game)
+    for position in (position for seed in range(4) for position in random_line(game, seed, plies=120)):
+        paths = sorted(scene.path(position, move) for move in game.moves(position))
+        assert not any(longer[: len(path)] == path for path, longer in pairwise(paths))
+        assert all(scene.pieces(position)[path[0]] for path in paths)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_weights_shares_add_up_to_the_value(name):
+    game = make_game(name)
+    weights, settings = random_weights(game, 1), SearchSettings(depth=1)
+    for position in random_line(game, seed=2, plies=24)[10:-1]:
+        reply = replies.reply_to(follow(game, position, []), weights, settings, seed=5)
+        whole = Engine(game.scaled(weights), settings, seed=5).static_value(play(position, reply.move))
+        assert sum(share.value for share in reply.shares) == pytest.approx(-whole if position.turn else whole, abs=0.03)
+
+
+def test_a_reply_uses_the_players_weights_and_values_every_move(site):
+    turn = {"game": "kalah", "moves": ["0"], "strength": "club"}
+    reply = site.ask("reply", **turn, player="run:small")
+    weights = json.loads((site.runs / "small/weights.json").read_text())["weights"]
+    assert {share["name"]: share["weight"] for share in reply["shares"]} == weights
+    assert sorted(int(row["move"]) for row in reply["values"]) == [7, 8, 9, 10, 11, 12]
+    assert (reply["values"][0]["move"], reply["search"]["depth"]) == (reply["move"], 4)
+    assert f"I play pit {reply['move']}" in reply["comment"]
+    assert site.ask("reply", **turn, player="start")["values"] != reply["values"]
+
+
+def test_the_checkers_agent_does_not_repeat_its_mood(site):
+    turn = {"game": "checkers", "moves": ["11-15"], "player": "start", "strength": "beginner"}
+    first = site.ask("reply", **turn)
+    assert site.ask("reply", **turn)["comment"] == first["comment"]
+    again = site.ask("reply", **turn, before=[first["comment"], first["value"]])
+    assert again["comment"][:12] != first["comment"][:12]
+
+
+@pytest.mark.parametrize(
+    ("game", "start", "moves", "winner", "reason"),
+    [
+        ("checkers", "B:W14:B9", "9x18", 0, "Red has no piece left"),
+        ("checkers", "W:W9,14,K29:B5", "29-25", 1, "Black has no legal move"),
+        ("checkers", "B:WK32:BK1", "1-5 32-28 5-1 28-32 " * 2, None, "the same position arose for the third time"),
+        ("kalah", "0 0 0 0 0 1 20 1 0 0 0 0 0 26 1", "5", 1, "the stores hold 27 and 21 seeds"),
+        ("kalah", "0 0 0 0 0 1 23 1 0 0 0 0 0 23 1", "5", None, "the stores hold 24 and 24 seeds"),
+        ("tridchess", f"W:3k/4/n3/K3,{BARE_LEVELS} w - - 0 9", "a1W-a2W", None, "only the kings remain"),
+        ("tridchess", f"W:3k/4/n3/K3,{BARE_LEVELS} w - - 99 90", "a1W-b1W", None, "50 moves each passed"),
+    ],
+)
+def test_a_result_comes_with_its_reason(site, game, start, moves, winner, reason):
+    state = site.ask("state", game=game, start=start, moves=moves.split())
+    assert (state["outcome"]["winner"], state["choices"]) == (winner, [])
+    assert reason in state["outcome"]["reason"]
+
+
+def test_twenty_games_at_once(site):
+    def play_through(number):
+        game, chance, moves = list(GAMES)[number % 3], random.Random(number), []
+        while len(moves) < 16 and (choices := site.ask("state", game=game, moves=moves)["choices"]):
+            if len(moves) % 2:
+                moves.append(site.ask("reply", game=game, moves=moves, player="tuned", strength="casual")["move"])
+            else:
+                moves.append(chance.choice(choices)["text"])
+        return moves
+
+    with ThreadPoolExecutor(20) as players:
+        together = list(players.map(play_through, range(20)))
+    assert [play_through(number) for number in range(3)] == together[:3]
+
+
+def test_searches_are_capped_and_hold_up_nothing_else(site, monkeypatch):
+    searches, waiting = server.AT_ONCE["search"], 2
+    entered, release = threading.Semaphore(0), threading.Event()
+
+    def long_search(*arguments):
+        entered.release()
+        release.wait()
+        return replies.reply_to(*arguments)
+
+    monkeypatch.setattr(playing, "reply_to", long_search)
+    monkeypatch.setattr(calls, "MAX_WAITING", waiting)
+    turn = json.dumps({"game": "kalah", "player": "start", "strength": "beginner"})
+    with ThreadPoolExecutor(searches + waiting + 1) as tabs:
+        try:
+            asked = [tabs.submit(site.request, "POST", "/api/reply", turn) for _ in range(searches + waiting + 1)]
+            assert refusal(next(as_completed(asked, timeout=120)).result()).startswith("429 ")
+            assert all(entered.acquire(timeout=120) for _ in range(searches))
+            assert len(site.ask("state", game="checkers")["choices"]) == 7
+            assert not entered.acquire(blocking=False)
+        finally:
+            release.set()
+    assert sorted(answer.result().status for answer in asked) == [200] * (searches + waiting) + [429]
