@@ -4,7 +4,6 @@ from base64 import b64encode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from plytune.tuner.config import search_text
 from plytune.tuner.space import tidy
 
 TEMPLATES = Environment(
@@ -18,7 +17,6 @@ TEMPLATES.filters |= {
     "tidy": tidy,
     "count": "{:,}".format,
     "signed": lambda elo: f"{round(elo):+}",
-    "search": search_text,
     "inline": lambda image: f"data:image/png;base64,{b64encode(image).decode()}",
 }
 

@@ -22,6 +22,8 @@ OUTCOME_STYLES = {
     "referee": ("won on the referee's view", ORANGE),
     "tiebreak": ("won on the tie-break", "#f0b883"),
     "tie": ("tied by the referee", "#8a4a17"),
+    "adjudication": ("ended on both engines' scores", GREEN),
+    "forfeit": ("forfeited", "#b3392f"),
 }
 
 

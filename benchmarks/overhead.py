@@ -16,7 +16,7 @@ from benchmarks.measuring import Row, Samples, budget, scratch_run, timed
 from plytune.engines.compiler import compiled
 from plytune.engines.errors import Failure
 from plytune.engines.games import MAX_MOVE_BYTES, play_games
-from plytune.tuner.arena import Arena, _seats
+from plytune.tuner.arena import Arena
 from plytune.tuner.run import play_run
 from plytune.tuner.run_folder import RunFolder
 from plytune.tuner.schedule import Stream
@@ -51,7 +51,7 @@ def bare_seconds(run: RunFolder) -> float:
                 stored_moves, games["fingerprint"] = games["fingerprint"].copy(), 0
                 weights = config.space.scaled(np.array(store.candidates(round_)))
                 log = np.empty(len(games) * arena.max_plies * MAX_MOVE_BYTES, np.uint8)
-                seconds += timed(partial(loop, start, *_seats(arena), weights, games, log))
+                seconds += timed(partial(loop, start, *arena.seats(), weights, games, log))
                 if (games["fingerprint"] != stored_moves).any():
                     raise Failure(f"the bare loop played other games than the run's round {round_.id}")
     return seconds

@@ -30,6 +30,15 @@ class CompiledEngine(Engine[P]):
         return native_buffer(size)
 
 
-def perft(position: P, depth: int) -> int:
+def new_engine(game: Game[P], weights: Weights, settings: SearchSettings, seed: int = 1) -> Engine[P]:
+    """The fastest that the game allows."""
+    if game.compiled:
+        return CompiledEngine(game, weights, settings, seed)
+    return Engine(game.scaled(weights), settings, seed)
+
+
+def perft(position: P, depth: int, *, as_python: bool = False) -> int:
     check_range("depth", depth, 0, MAX_DEPTH)
+    if as_python:
+        return count_sequences(position, depth, [0] * (depth + 1) * MAX_MOVES)
     return compiled(count_sequences, type(position))(position, depth, native_buffer((depth + 1) * MAX_MOVES))

@@ -165,6 +165,13 @@ def _wrapping_product(left: int, right: int) -> Any:
     return np.int64(np.uint64(left) * np.uint64(right)) & kernels.BITS_63  # a signed overflow is undefined
 
 
+def _count_equal(values: list[int], wanted: int, first: int, end: int) -> int:
+    count = 0
+    for index in range(first, end):
+        count += values[index] == wanted
+    return count
+
+
 # Compiled code calls Python's own clock by a name, which unlike an address can be kept on disk.
 _clock_callback = ctypes.CFUNCTYPE(ctypes.c_int64)(time.perf_counter_ns)
 binding.add_symbol("plytune_clock_ns", ctypes.cast(_clock_callback, ctypes.c_void_p).value)
@@ -177,4 +184,5 @@ _teach_instruction(
     kernels.highest_bit, lambda build, bits: build.sub(bits.type(63), build.ctlz(bits, _DEFINED_AT_ZERO))
 )
 _compile_as(kernels.wrapping_product, lambda *_: _wrapping_product)
+_compile_as(kernels.count_equal, lambda *_: _count_equal)
 _compile_as(kernels.clock_ns, lambda *_: _named(kernels.clock_ns, lambda: _external_clock()))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
 
 
 class InputError(ValueError):
@@ -15,9 +17,17 @@ class Failure(RuntimeError):
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a misspelt `name`, with the nearest known one."""
     names = list(known)
-    nearest = get_close_matches(name.lower(), names, n=1)
-    hint = f"; did you mean {nearest[0]!r}?" if nearest else "."
+    spellings = {known.lower(): known for known in names}
+    nearest = get_close_matches(name.lower(), spellings, n=1)
+    hint = f"; did you mean {spellings[nearest[0]]!r}?" if nearest else "."
     return InputError(f"unknown {kind} {shorten(name)!r}{hint} Allowed: {', '.join(names) or 'none'}")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ModuleNotFoundError:
+        raise InputError(f"this needs the optional extra {extra!r}. Install it with: pip install 'plytune[{extra}]'") from None
 
 
 def shorten(text: str, limit: int = 160) -> str:

@@ -3,9 +3,9 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import ClassVar, Generic, NamedTuple
+from typing import Any, ClassVar, Generic, NamedTuple
 
 from plytune.engines.errors import InputError, check_range, shorten, unknown_name
 from plytune.engines.interface import MAX_MOVES, P, legal_moves
@@ -18,10 +18,10 @@ class Term(NamedTuple):
     """One feature of an evaluation, with the start, range and step of its weight."""
 
     name: str
-    start: int
-    min: int
-    max: int
-    step: int
+    start: float
+    min: float
+    max: float
+    step: float
     meaning: str
 
 
@@ -43,11 +43,22 @@ class MatchDefaults(NamedTuple):
 class Game(ABC, Generic[P]):
     """The fields of a subclass are the game's options. Its kernels implement the rules in `interface`."""
 
-    name: ClassVar[str]
     sides: ClassVar[tuple[str, str]]
-    terms: ClassVar[tuple[Term, ...]]  # in the order that `evaluate` reads them, and NOISE last
-    defaults: ClassVar[MatchDefaults]
     solvable: ClassVar[bool] = False  # no position can repeat, so a search can reach the end of every line
+    compiled: ClassVar[bool] = True
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def terms(self) -> tuple[Term, ...]:
+        """In the order that `evaluate` reads them, and NOISE last."""
+
+    @property
+    @abstractmethod
+    def defaults(self) -> MatchDefaults: ...
 
     @abstractmethod
     def start(self) -> P: ...
@@ -78,6 +89,9 @@ class Game(ABC, Generic[P]):
             f"{shorten(text)!r} is not a legal move in {self.position_text(position)}. "
             f"Legal: {', '.join(legal) or 'none, the game is over'}"
         )
+
+    def options(self) -> dict[str, Any]:
+        return asdict(self)
 
     def shipped_weights_file(self) -> Path:
         return Path(inspect.getfile(type(self))).with_name("tuned.json")

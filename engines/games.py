@@ -10,8 +10,8 @@ from plytune.engines.root import choose_move
 from plytune.engines.search import negamax, static_value
 from plytune.engines.searcher import INFINITY, Searcher, new_game, position_key, remember, times_met
 
-ENDINGS = ("finished", "repetition", "draw_rule", "cap")
-FINISHED, REPETITION, DRAW_RULE, CAP = range(len(ENDINGS))
+ENDINGS = ("finished", "repetition", "draw_rule", "cap", "adjudication", "forfeit")  # the last two: outside engines
+FINISHED, REPETITION, DRAW_RULE, CAP, ADJUDICATION, FORFEIT = range(len(ENDINGS))
 UNFINISHED = -1
 MAX_MOVE_BYTES = 9
 
@@ -105,7 +105,7 @@ def assess_game(officials: Officials, last: Position, game: GameRow) -> None:
     margin = final_margin(last) if game.ending == FINISHED else 0
     game.result = (-starter if last.turn else starter) * ((margin > 0) - (margin < 0))
     game.view = starter * referee_view(officials.referee, officials.scout.table, last)
-    game.tiebreak = starter * static_value(officials.tiebreak, last)
+    game.tiebreak = 0 if game.ending == FINISHED else starter * static_value(officials.tiebreak, last)
 
 
 @kernel

@@ -46,10 +46,15 @@ def rule(default: F) -> F:
 
 def implements(generic: Function, position_type: type) -> Callable[[F], F]:
     """Make a kernel one game's version of a rule."""
+    return lambda function: kernel(interprets(generic, position_type)(function))
+
+
+def interprets(generic: Function, position_type: type) -> Callable[[F], F]:
+    """The same for any function, in a game that is never compiled."""
 
     def register(function: F) -> F:
         RULES[generic][position_type] = function
-        return kernel(function)
+        return function
 
     return register
 
@@ -80,6 +85,10 @@ def highest_bit(bits: int) -> int:
 
 def wrapping_product(left: int, right: int) -> int:
     return left * right & BITS_63
+
+
+def count_equal(values: list[int], wanted: int, first: int, end: int) -> int:
+    return values[first:end].count(wanted)
 
 
 def clock_ns() -> int:

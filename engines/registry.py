@@ -27,5 +27,5 @@ def make_game(name: str, options: Mapping[str, object] | None = None) -> Game[An
     known = [field.name for field in fields(game)]
     for option in options:
         if option not in known:
-            raise unknown_name(f"{game.name} option", option, known)
+            raise unknown_name(f"{name.lower()} option", option, known)
     return game(**options)

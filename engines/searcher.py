@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from plytune.engines.errors import InputError, check_range
 from plytune.engines.interface import MAX_MOVES, Position, board_key, reversible_plies
-from plytune.engines.kernels import kernel
+from plytune.engines.kernels import count_equal, kernel
 
 SCALE = 1000  # the search counts in thousandths, so that real weights give exact values
 MAX_WEIGHT = 100_000
@@ -177,7 +177,5 @@ def remember(searcher: Searcher, position: Position) -> None:
 def times_met(searcher: Searcher, position: Position, key: int, ply: int) -> int:
     """How often the position arose before, in the game or in the `ply` plies of the line being searched."""
     end = searcher.trail_length + ply
-    times = 0
-    for index in range(max(0, end - reversible_plies(position)), end):
-        times += searcher.trail[index] == key
-    return times
+    reach = reversible_plies(position)
+    return count_equal(searcher.trail, key, max(0, end - reach), end) if reach else 0

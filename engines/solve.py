@@ -17,7 +17,7 @@ class UnsolvedError(Failure):
 def solve(game: Game[P], position: P, settings: SearchSettings, time_ms: float) -> Thought:
     """Each value is the mover's final margin."""
     if not game.solvable:
-        raise InputError(f"{game.name} cannot be solved, because its positions can repeat. Use --depth or --time.")
+        raise InputError(f"{game.name} cannot be solved, because its positions may repeat. Use --depth or --time.")
     engine = CompiledEngine(game, {}, replace(settings, depth=MAX_DEPTH, nodes=0, time_ms=time_ms, random_cutoff=0))
     engine.searcher.solving, engine.searcher.use_deepening = 1, 0
     thought = engine.think(position, every_move=True)

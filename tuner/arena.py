@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from plytune.engines.adapters.outside_game import Bout, OutsideGame
 from plytune.engines.compiler import compiled, native, native_buffer
 from plytune.engines.game import Game
 from plytune.engines.games import MAX_MOVE_BYTES, Officials, Seat, play_games
@@ -48,10 +49,12 @@ class Arena:
 
     def play(self, weights: Integers, games: Games) -> list[bytes]:
         """Fill in the outcomes of `games`, whose players are rows of `weights`. Returns each game's moves."""
+        if isinstance(self.game, OutsideGame) and not self.game.compiled:
+            return [self._play_outside(self.game, weights, row) for row in games]
         start = self.game.start()
         log = np.empty(len(games) * self.max_plies * MAX_MOVE_BYTES, np.uint8)
         play: Any = compiled(play_games, type(start))
-        play(start, *_seats(self), weights, games, log)
+        play(start, *self.seats(), weights, games, log)
         ends = [0, *games["log_end"].tolist()]
         moves = log[: ends[-1]].tobytes()
         return [moves[begin:end] for begin, end in pairwise(ends)]
@@ -65,6 +68,15 @@ class Arena:
         no_play.play(np.zeros((1, len(self.game.terms)), np.int64), games)
         return games["opening_key"]
 
+    def seats(self) -> tuple[Seat, Seat, Officials]:
+        """The player's, the opponent's and the officials', as `play_games` takes them. They are used again."""
+        return _seats(self)
+
+    def release(self) -> None:
+        """End any engine that was kept alive between games."""
+        if isinstance(self.game, OutsideGame):
+            self.game.release()
+
     def officials(self) -> Officials:
         """New ones, for kernels that run as plain Python."""
         scouting = SearchSettings(depth=SCOUT_DEPTH, killers=False, history=False)
@@ -77,6 +89,13 @@ class Arena:
             opening_margin=self.opening_margin,
         )
 
+    def _play_outside(self, game: OutsideGame, weights: Integers, row: np.void) -> bytes:
+        bout = Bout(*(int(row[name]) for name in ("swapped", "opening", "seed")))
+        moves = game.play_one(self, (weights[row["player"]].tolist(), weights[row["opponent"]].tolist()), bout)
+        for name in vars(bout).keys() - {"player", "opponent"}:
+            row[name] = getattr(bout, name)
+        return moves.encode(errors="replace")
+
 
 @lru_cache(maxsize=16)
 def load(arena: Arena) -> None:
@@ -86,10 +105,15 @@ def load(arena: Arena) -> None:
 
 @lru_cache(maxsize=4)
 def _seats(arena: Arena) -> tuple[Seat, Seat, Officials]:
+    plain = arena.officials()
+    if not arena.game.compiled:
+        searches = arena.player_search, arena.opponent_search
+        player, opponent = (Seat(_searcher(search), [0] * search.table_size) for search in searches)
+        return player, opponent, plain
+
     def seat(searcher: Searcher, table_size: int = 0) -> Seat:
         return Seat(native(searcher), native_buffer(table_size))
 
-    plain = arena.officials()
     return (
         seat(_searcher(arena.player_search), arena.player_search.table_size),
         seat(_searcher(arena.opponent_search), arena.opponent_search.table_size),

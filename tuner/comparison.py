@@ -4,6 +4,7 @@ A trial tunes exactly as `plytune tune` would with its seed, but keeps only its 
 workers, so no core waits for the end of a generation.
 """
 
+import json
 import shlex
 from collections import deque
 from collections.abc import Sequence
@@ -18,7 +19,7 @@ from plytune.engines.errors import InputError, check_range, unknown_name
 from plytune.tuner.arena import Arena
 from plytune.tuner.config import MAX_GAMES, MAX_PAIRS, MAX_SEED, Config, Plan
 from plytune.tuner.config_file import bundled_configs, load_config, parse_changes
-from plytune.tuner.files import json_text, read_json_object, write_whole
+from plytune.tuner.files import json_text, read_json_object, read_text, write_whole
 from plytune.tuner.match import fresh_openings, match_schedule, score_of
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.progress import Progress, Status
@@ -66,7 +67,7 @@ def contender(config: Config, text: str) -> Config:
     else:
         raise unknown_name("optimizer or config", name, [*OPTIMIZERS, *bundled_configs()])
     changes = {f"optimizer.{key}": value for key, value in parse_changes(assignments).items()}
-    return load_config(config.table() | {"optimizer": table}, changes)
+    return load_config(config.table() | {"optimizer": table}, changes, inputs=config.inputs)
 
 
 def plan_trials(config: Config, labels: Sequence[str], budgets: Sequence[int], seeds: int, pairs: int) -> list[Trial]:
@@ -131,9 +132,10 @@ def _claim(folder: Path, config: Config, pairs: int) -> None:
     """Make the folder, or check that its trials were played under the same conditions."""
     shared = {key: value for key, value in config.table().items() if key not in ("optimizer", "games", "earlier_games")}
     conditions = {"format": FORMAT, "signature": signature(config.game), "pairs": pairs} | shared
+    conditions["inputs"] = config.inputs.digests()
     record = folder / "comparison.json"
     if record.is_file():
-        saved = read_json_object(record)
+        saved = json.loads(read_text(record)) if read_json_object(record) else {}  # with its names' letter case
         if changed := [key for key in conditions if saved.get(key) != conditions[key]]:
             raise InputError(f"{folder} holds a comparison that differs in {', '.join(changed)}. Choose another --out.")
     elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):

@@ -9,14 +9,17 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from plytune.engines.errors import InputError, check_range, unknown_name
-from plytune.engines.game import Game, Term
-from plytune.engines.registry import GAMES, make_game
+from plytune.engines.game import Game
+from plytune.engines.adapters.outside_game import OutsideGame
+from plytune.tuner.game_section import parse_game, parse_weights
+from plytune.tuner.inputs import Inputs
+from pathlib import Path
 from plytune.engines.searcher import MAX_DEPTH, MAX_GAME_PLIES, SearchSettings
 from plytune.engines.shipped import shipped_weights
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.referee import Amount, Referee
-from plytune.tuner.sections import Section, as_table, parse_section
+from plytune.tuner.sections import Section, as_table, parse_section, spelled_as
 from plytune.tuner.space import Space, Weight, tidy
 
 Table = dict[str, Any]
@@ -69,10 +72,11 @@ class Config:
     optimizer: OptimizerSettings
     verdict: VerdictSettings
     weights: dict[str, Weight]
+    inputs: Inputs = field(compare=False, repr=False)  # the files that it names
 
     def __post_init__(self) -> None:
         check_range("search.depth", self.search.depth, 1, MAX_DEPTH)
-        if self.search.time_ms:
+        if self.search.time_ms and not self.game_varies:
             raise InputError("search.time_ms would make games impossible to repeat. Use search.depth or search.nodes.")
         if (opening := max(self.match.opening_plies, self.verdict.opening_plies)) >= self.match.max_plies:
             raise InputError(
@@ -106,6 +110,10 @@ class Config:
                     f"it is the new total, and one generation takes {needed:,}"
                 )
 
+    @property
+    def game_varies(self) -> bool:
+        return isinstance(self.game, OutsideGame) and self.game.varies
+
     @cached_property
     def space(self) -> Space:
         return Space(self.weights)
@@ -120,7 +128,7 @@ class Config:
 
     @property
     def verdict_search(self) -> SearchSettings:
-        return replace(self.search, depth=self.verdict.depth, nodes=0) if self.verdict.depth else self.search
+        return replace(self.search, depth=self.verdict.depth, nodes=0, time_ms=0) if self.verdict.depth else self.search
 
     @property
     def verdict_is_like_checkpoints(self) -> bool:
@@ -129,7 +137,15 @@ class Config:
 
     @property
     def verdict_conditions(self) -> str:
-        return f"against {self.verdict.opponent_name} at {search_text(self.verdict_search)}"
+        return f"against {self.verdict.opponent_name}{self.at(self.verdict_search)}"
+
+    def at(self, search: SearchSettings) -> str:
+        """As in " at depth 4". A user's own match searches as it pleases."""
+        if isinstance(self.game, OutsideGame) and not self.game.takes_limits:
+            return ""
+        if search.time_ms:
+            return f" at {search.time_ms:,g} ms a move"
+        return f" at {search.nodes:,} nodes a move" if search.nodes else f" at depth {search.depth}"
 
     def extended(self, games: int) -> "Config":
         check_range("games", games, 1, MAX_GAMES)
@@ -139,16 +155,15 @@ class Config:
 
     def table(self) -> Table:
         """Every setting, such that `parse_config` gives an equal config."""
-        table = asdict(self)
-        table["game"] = {"name": self.game.name} | table["game"]
-        del table["search"]["time_ms"]
+        sections = ("search", "match", "referee", "optimizer", "verdict")
+        table = asdict(self.plan) | {"game": {"name": self.game.name} | self.game.options()}
+        table |= {name: asdict(getattr(self, name)) for name in sections}
+        table["weights"] = {name: asdict(weight) for name, weight in self.weights.items()}
+        if not self.search.time_ms:
+            del table["search"]["time_ms"]
         if not self.verdict.opponent_weights:
             del table["verdict"]["opponent_weights"]
-        return dict(_tidied(table.pop("plan") | table))
-
-
-def search_text(search: SearchSettings) -> str:
-    return f"{search.nodes:,} nodes a move" if search.nodes else f"depth {search.depth}"
+        return dict(_tidied(table))
 
 
 def _tidied(value: Any) -> Any:
@@ -161,40 +176,41 @@ def _tidied(value: Any) -> Any:
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
     result = dict(base)
-    for key, value in changes.items():
+    for key, value in spelled_as(changes, base).items():
         both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
         result[key] = merged(base[key], value) if both_tables else value
     return result
 
 
-def parse_config(table: Mapping[str, Any]) -> Config:
+def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Config:
+    """With no `inputs`, no file is read, and an outside game is a description that cannot be played."""
     plan_keys = [field.name for field in fields(Plan)]
-    sections = [field.name for field in fields(Config) if field.name != "plan"]
+    sections = [field.name for field in fields(Config) if field.name not in ("plan", "inputs")]
     for key in table:
         if key not in plan_keys + sections:
             raise unknown_name("key", key, plan_keys + sections)
-    game = _parse_game(table.get("game", {}))
+    listed = as_table("weights", table.get("weights", {}))
+    game = parse_game(as_table("game", table.get("game", {})), listed, inputs)
     full = merged(_defaults(game, as_table("search", table.get("search", {}))), table)
     optimizer = str(as_table("optimizer", full["optimizer"])["name"])
     if optimizer not in OPTIMIZERS:
         raise unknown_name("optimizer.name", optimizer, OPTIMIZERS)
+    referee, names = parse_section(Referee, "referee", full["referee"]), [term.name for term in game.terms]
     return Config(
         plan=parse_section(Plan, "", {key: full[key] for key in plan_keys if key in full}),
         game=game,
         search=parse_section(SearchSettings, "search", full["search"]),
         match=parse_section(MatchSettings, "match", full["match"]),
-        referee=parse_section(Referee, "referee", full["referee"]),
+        referee=replace(
+            referee,
+            weights=spelled_as(referee.weights, names),
+            tiebreak_weights=spelled_as(referee.tiebreak_weights, names),
+        ),
         optimizer=parse_section(OPTIMIZERS[optimizer], "optimizer", full["optimizer"]),
         verdict=_parse_verdict(game, full["verdict"]),
-        weights=_parse_weights(game, as_table("weights", full.get("weights", {}))),
+        weights=parse_weights(game, listed),
+        inputs=inputs or Inputs(Path()),
     )
-
-
-def _parse_game(value: object) -> Game[Any]:
-    options = as_table("game", value)
-    if "name" not in options:
-        raise InputError(f'the game is not named. Add [game] with name = "...", one of {", ".join(GAMES)}')
-    return make_game(str(options.pop("name")), options)
 
 
 def _parse_verdict(game: Game[Any], table: object) -> VerdictSettings:
@@ -211,7 +227,7 @@ def _parse_verdict(game: Game[Any], table: object) -> VerdictSettings:
 def _defaults(game: Game[Any], search: Table) -> Table:
     usual = game.defaults
     return {
-        "search": {"depth": MAX_DEPTH if search.get("nodes") else usual.depth},
+        "search": {"depth": MAX_DEPTH if search.get("nodes") or search.get("time_ms") else usual.depth},
         "match": {key: getattr(usual, key) for key in ("max_plies", "opening_plies", "opening_margin")},
         "referee": {
             "weights": usual.referee_weights,
@@ -222,22 +238,3 @@ def _defaults(game: Game[Any], search: Table) -> Table:
         "optimizer": {"name": "ga"},
         "verdict": {"opening_plies": usual.opening_plies},
     }
-
-
-def _parse_weights(game: Game[Any], table: Table) -> dict[str, Weight]:
-    names = [term.name for term in game.terms]
-    for name in table:
-        if name not in names:
-            raise unknown_name(f"{game.name} weight", name, names)
-    return {term.name: _parse_weight(term, table.get(term.name, {})) for term in game.terms}
-
-
-def _parse_weight(term: Term, value: object) -> Weight:
-    key = f"weights.{term.name}"
-    given = as_table(key, value)
-    numbers = {name: given.get(name, getattr(term, name)) for name in ("start", "min", "max", "step")}
-    if given.get("frozen") is True and isinstance(start := numbers["start"], int | float):
-        # The game's own range is no reason to refuse a weight that never moves.
-        numbers |= {"min": min(term.min, start), "max": max(term.max, start)}
-    whole = not any(isinstance(number, float) for number in numbers.values())
-    return parse_section(Weight, key, {"integer": whole} | numbers | given)

@@ -1,9 +1,10 @@
 """Configs as users give them: a TOML file, a bundled config's name or a table, with single settings changed."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import tomli_w
@@ -12,29 +13,44 @@ from plytune.engines.errors import InputError, shorten, unknown_name
 from plytune.engines.registry import GAMES
 from plytune.tuner.config import Config, Table, merged, parse_config
 from plytune.tuner.files import read_text
+from plytune.tuner.inputs import Inputs
+from plytune.tuner.parameters import with_parameters
 from plytune.tuner.sections import as_table
 
 ConfigSource = str | Path | Mapping[str, Any]
 MAX_NESTING = 8
+# Letter case is kept where a user's own names and paths stand: in the keys of these tables, and in other values.
+TABLES_OF_NAMES = (("weights",), ("game", "uci_options"), ("optimizer", "r_ends"), ("verdict", "opponent_weights"))
+WORDS = (
+    *((section, *name) for section in ("game", "optimizer") for name in ((), ("name",))),
+    *(("game", "variant"), ("optimizer", "result"), ("referee", "judges"), ("verdict", "opponent")),
+)
 
 
 def bundled_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(Path(str(files("plytune.configs"))).glob("*.toml"))}
 
 
-def load_config(source: ConfigSource, changes: Mapping[str, Any] | None = None, *, to_tune: bool = False) -> Config:
-    """`changes` has dotted keys, such as "search.depth"."""
+def load_config(
+    source: ConfigSource,
+    changes: Mapping[str, Any] | None = None,
+    *,
+    to_tune: bool = False,
+    inputs: Inputs | None = None,
+) -> Config:
+    """`changes` has dotted keys, such as "search.depth". `inputs` are those of the config that a table comes from."""
     table = source if isinstance(source, Mapping) else _read_table(source)
+    inputs = inputs or Inputs(Path() if isinstance(source, Mapping) else Path(source).parent)
     try:
         table = _normalized(table)
         for key, value in sorted((changes or {}).items(), key=lambda change: not _names_optimizer(change[0])):
-            for part in reversed(key.split(".")):
+            for part in reversed(_key_parts(key)):
                 value = {part.strip(): value}
             change = _normalized(value)
             if _optimizer_name(change) not in (None, _optimizer_name(table) or "ga"):
                 table = table | {"optimizer": {}}  # one optimizer's settings mean nothing to another
             table = merged(table, change)
-        config = parse_config(table)
+        config = parse_config(with_parameters(table, inputs), inputs)
         if to_tune:
             config.check_tunable()
     except InputError as error:
@@ -50,7 +66,8 @@ def parse_changes(assignments: Iterable[str]) -> Table:
         if not key or not text:
             raise InputError(f"--set {shorten(assignment)!r} must be KEY=VALUE, such as search.depth=6")
         try:
-            changes[key] = tomllib.loads(f"value = {text.lower()}")["value"]
+            spelling = text.lower() if text.lower() in ("true", "false") else text
+            changes[key] = tomllib.loads(f"value = {spelling}")["value"]
         except (ValueError, RecursionError):
             changes[key] = text
     return changes
@@ -63,8 +80,18 @@ def config_text(config: Config) -> str:
         return "{ " + ", ".join(tomli_w.dumps(table).splitlines()) + " }"
 
     table = config.table()
-    weights = "".join(f"{name} = {inline(weight)}\n" for name, weight in table.pop("weights").items())
+    weights = "".join(f"{key_text(name)} = {inline(weight)}\n" for name, weight in table.pop("weights").items())
     return f"{tomli_w.dumps(table)}\n[weights]\n{weights}"
+
+
+def key_text(name: str) -> str:
+    """In quotes, if TOML needs them."""
+    return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
+
+
+def _key_parts(key: str) -> list[str]:
+    """A part with a dot in it goes in quotes."""
+    return [quoted or plain for quoted, plain in re.findall(r'\s*"([^"]+)"\s*|([^.]+)', key)] or [key]
 
 
 def _names_optimizer(key: str) -> bool:
@@ -102,16 +129,20 @@ def _normalized(value: Any, path: tuple[str, ...] = ()) -> Any:
     if len(path) > MAX_NESTING:
         raise InputError(f"{shorten('.'.join(path))} nests deeper than the limit of {MAX_NESTING} levels")
     if isinstance(value, Mapping):
-        table = {}
+        table, seen = {}, set()
         for key, item in value.items():
-            name = str(key).lower()
-            if name in table:
-                raise InputError(f"{'.'.join((*path, name))} is given twice, in different letter case")
+            name = str(key) if path in TABLES_OF_NAMES else str(key).lower()
+            if name.lower() in seen:
+                raise InputError(f"{'.'.join((*path, name.lower()))} is given twice, in different letter case")
+            seen.add(name.lower())
             table[name] = _normalized(item, (*path, name))
         return table
     if isinstance(value, list | tuple):
         return [_normalized(item, (*path, "[]")) for item in value]
-    value = value.strip().lower() if isinstance(value, str) else value
+    if isinstance(value, PurePath):
+        value = str(value)
+    if isinstance(value, str) and path[:2] in WORDS:
+        value = value.strip().lower()
     if path in (("game",), ("optimizer",)):
         return {"name": value}
     return {"start": value} if len(path) == 2 and path[0] == "weights" else value

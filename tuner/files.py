@@ -23,6 +23,10 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES, strict: bool = True) -> s
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {limit >> 20} MB")
+    return decoded(data, path, strict)
+
+
+def decoded(data: bytes, path: Path | str, strict: bool = True) -> str:
     encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
         text = data.decode(encoding, "strict" if strict else "replace")

@@ -7,14 +7,16 @@ import numpy as np
 from pydantic import Field
 
 from plytune.engines.errors import InputError
-from plytune.engines.games import ENDINGS
+from plytune.engines.games import ENDINGS, FINISHED
 from plytune.engines.searcher import SCALE
 from plytune.tuner.schedule import Games, Integers
 from plytune.tuner.sections import Section
 
 JUDGES = ("rules", "referee", "tiebreak", "tie")
 BY_RULES, BY_REFEREE, BY_TIEBREAK, TIED = range(len(JUDGES))
-OUTCOMES = ("win", "draw", "repetition", "draw_rule", "referee", "tiebreak", "tie")
+OUTCOMES = ("win", "draw", "repetition", "draw_rule", "referee", "tiebreak", "tie", "adjudication", "forfeit")
+_OUTCOME_OF_ENDING = np.array([OUTCOMES.index(name if name in OUTCOMES else "draw") for name in ENDINGS])
+_OUTCOME_OF_JUDGE = np.array([0, *map(OUTCOMES.index, JUDGES[1:])])
 
 Amount = Annotated[float, Field(ge=0, le=10**9)]
 
@@ -46,9 +48,10 @@ class Referee(Section):
 
 
 def outcomes_of(games: Games) -> Integers:
-    """Each game's place in OUTCOMES. The last three are for the games that went to the referee."""
-    by_rules = np.where(games["result"] != 0, 0, 1 + games["ending"])
-    return np.where(games["judge"] == BY_RULES, by_rules, len(ENDINGS) - 1 + games["judge"])
+    """Each game's place in OUTCOMES."""
+    won = (games["ending"] == FINISHED) & (games["result"] != 0)
+    by_rules = np.where(won, OUTCOMES.index("win"), _OUTCOME_OF_ENDING[games["ending"]])
+    return np.where(games["judge"] == BY_RULES, by_rules, _OUTCOME_OF_JUDGE[games["judge"]])
 
 
 def count_outcomes(games: Games) -> dict[str, int]:

@@ -1,7 +1,8 @@
 """Checking one table of a config against its model, with errors that a user can act on."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, TypeVar
@@ -11,6 +12,8 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from plytune.engines.errors import InputError, shorten, unknown_name
 
 S = TypeVar("S")
+T = TypeVar("T")
+_TYPE_NAME = re.compile(r"str|bool|int|float|tuple\[.*")  # pydantic names the member of a union that failed
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,17 @@ def as_table(key: str, value: object) -> dict[str, Any]:
     return dict(value)
 
 
+def spelled_as(table: Mapping[str, T], names: Iterable[str]) -> dict[str, T]:
+    """With each key in the letter case that it has among `names`."""
+    spellings = {name.lower(): name for name in names}
+    return {spellings.get(key.lower(), key): value for key, value in table.items()}
+
+
 def parse_section(model: type[S], key: str, table: object) -> S:
     """`key` names the table in messages, and is empty for the top level."""
     values = as_table(key, table)
     prefix = f"{key}." if key else ""
-    known = [field.name for field in fields(model)]  # type: ignore[arg-type]
+    known = [field.name for field in fields(model) if "internal" not in field.metadata]  # type: ignore[arg-type]
     for name in values:
         if name not in known:
             raise unknown_name(f"key in [{key}]:" if key else "key", name, known)
@@ -45,7 +54,9 @@ def parse_section(model: type[S], key: str, table: object) -> S:
         problem = error.errors()[0]
         if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
             raise InputError(f"{key}: {cause}" if key else str(cause)) from None
-        name = ".".join(part for part in problem["loc"] if isinstance(part, str))
+        name = ".".join(part for part in problem["loc"] if isinstance(part, str) and not _TYPE_NAME.fullmatch(part))
+        if problem["type"] == "missing":
+            raise InputError(f"{prefix}{name} is missing") from None
         demand = problem["msg"].replace("Input should", "must").replace("a valid ", "of type ")
         raise InputError(f"{prefix}{name} is {shorten(json.dumps(problem['input']))}, but {demand}") from None
     return section

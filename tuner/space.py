@@ -38,8 +38,8 @@ class Weight(Section):
             raise InputError(f"min {low} is above max {high}")
         if not self.min <= self.start <= self.max:
             raise InputError(f"start {tidy(self.start)} is outside its range, from min {low} to max {high}")
-        if self.integer and any(value % 1 for value in (self.start, self.min, self.max, self.step)):
-            raise InputError("start, min, max and step must be whole numbers, unless integer = false")
+        if self.integer and any(value % 1 for value in (self.start, self.min, self.max)):
+            raise InputError("start, min and max must be whole numbers, unless integer = false")
         check_range("min", tidy(self.min * self.unit), -MAX_WEIGHT, MAX_WEIGHT)
         check_range("max", tidy(self.max * self.unit), -MAX_WEIGHT, MAX_WEIGHT)
 

@@ -209,7 +209,6 @@ def _foretell(config: "Config", workers: int | None, as_json: bool) -> None:
 
 
 def _announce(result: api.Result, as_json: bool) -> None:
-    from plytune.tuner.config import search_text
     from plytune.tuner.run_folder import RunFolder
 
     folder = RunFolder(result.folder)
@@ -219,7 +218,7 @@ def _announce(result: api.Result, as_json: bool) -> None:
         as_json,
         standing.verdict_table() | {"weights": result.weights, "diagnosis": result.diagnosis} | files,
         f"Verdict: {score.verdict}. {standing.advice}",
-        f"  {score.estimate} at {search_text(standing.config.verdict_search)}, on openings that tuning never saw",
+        f"  {score.estimate}{standing.config.at(standing.config.verdict_search)}, on openings that tuning never saw",
         f"  {score.evidence}",
         *(f"  {caution}" for caution in score.cautions),
         "Diagnosis:" if result.diagnosis else "Diagnosis: no problem found.",

@@ -30,10 +30,19 @@ EXIT_SECONDS = 0.5  # to end by itself after the game
 class AgentProcess:
     """A line on stdout that matches `answer` is an answer. All other output is chatter."""
 
-    def __init__(self, command: Sequence[str], answer: bytes, limits: Limits, seed: int, stop: Event) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        answer: bytes,
+        limits: Limits,
+        seed: int,
+        stop: Event,
+        folder: str | None = None,
+        chatter_bytes: int = CHATTER_BYTES,
+    ) -> None:
         """Setting `stop`, from any thread, makes a waiting `ask` raise CancelledError."""
         self._pattern = re.compile(rb"^[ \t]*(" + answer + rb")[ \t\r]*\n", re.MULTILINE)
-        self._limits, self._stop = limits, stop
+        self._limits, self._stop, self._chatter_bytes = limits, stop, chatter_bytes
         self._answer: bytes | None = None
         self._part_line = self._chatter = b""
         self._started = False
@@ -41,17 +50,8 @@ class AgentProcess:
 
         self._stdin, self._questions = os.pipe()  # we keep the reading end too, to see what is still unread
         os.set_blocking(self._questions, False)
-        keepers_end, self._lifeline = os.pipe()
-        self._keeper = subprocess.Popen(
-            [sys.executable, "-I", "-S", str(KEEPER), str(keepers_end), *command],
-            stdin=self._stdin,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=os.environ | {"PLYTUNE_SEED": str(seed), "PYTHONHASHSEED": str(seed)},
-            pass_fds=[keepers_end],
-            start_new_session=True,  # Ctrl-C is for the referee alone
-        )
-        os.close(keepers_end)
+        seeds = {"PLYTUNE_SEED": str(seed), "PYTHONHASHSEED": str(seed)}
+        self._keeper, self._lifeline = _start_kept(command, self._stdin, folder, os.environ | seeds)
         assert self._keeper.stdout and self._keeper.stderr
         self._outputs = selectors.DefaultSelector()
         self._outputs.register(self._keeper.stdout, selectors.EVENT_READ, self._hear_stdout)
@@ -139,7 +139,38 @@ class AgentProcess:
         self._hear_chatter(lines)
 
     def _hear_chatter(self, data: bytes) -> None:
-        self._chatter = (self._chatter + data)[-CHATTER_BYTES:]
+        self._chatter = (self._chatter + data)[-self._chatter_bytes :]
+
+
+def run_kept(command: Sequence[str], question: str, folder: str, seconds: float) -> tuple[int, str, str]:
+    """The exit code, stdout and stderr. Raises TimeoutExpired. Either way, nothing that it started is left."""
+    keeper, lifeline = _start_kept(command, subprocess.PIPE, folder, dict(os.environ))
+    with keeper:
+        try:
+            output, errors = keeper.communicate(question.encode(), seconds)
+        finally:
+            os.close(lifeline)
+    return keeper.returncode, output.decode(errors="replace"), errors.decode(errors="replace")
+
+
+def _start_kept(
+    command: Sequence[str], stdin: int, folder: str | None, environment: dict[str, str]
+) -> tuple[subprocess.Popen[bytes], int]:
+    """The command's keeper, and the lifeline: closing that kills the command."""
+    keepers_end, lifeline = os.pipe()
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-I", "-S", str(KEEPER), str(keepers_end), *command],
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=folder,
+            env=environment,
+            pass_fds=[keepers_end],
+            start_new_session=True,  # Ctrl-C is for the referee alone
+        ), lifeline
+    finally:
+        os.close(keepers_end)
 
 
 def exit_text(code: int) -> str:

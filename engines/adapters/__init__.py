@@ -1,0 +1,1 @@
+"""Games and engines that users bring, behind the same interface as ours."""

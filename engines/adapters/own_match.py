@@ -1,0 +1,112 @@
+"""Games that a user's function or command plays from start to end, given two sets of weights and a seed."""
+
+import os
+import subprocess
+import sys
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Self
+
+from plytune.engines.adapters.nodes import RESULTS
+from plytune.engines.adapters.outside_game import Bout, ClosedGame, Conditions, Inputs, TwoWeights, stable_hash
+from plytune.engines.adapters.user_code import USER_ERRORS, load_code
+from plytune.engines.errors import InputError, check_range, shorten
+from plytune.engines.game import Weights
+
+SEEDS = 1 << 31  # so that a seed fits an integer in any language
+MAX_RECORD = 1 << 16  # characters
+RESULT_WORDS = {"1": 1, "+1": 1, "1-0": 1, "0": 0, "1/2-1/2": 0, "-1": -1, "0-1": -1}
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnMatch(ClosedGame):
+    takes_limits = False
+
+    @abstractmethod
+    def _play(self, first: Weights, second: Weights, seed: int) -> tuple[int, str]:
+        """The result for the first, and the game's record if there is one."""
+
+    def play_one(self, conditions: Conditions, weights: TwoWeights, bout: Bout) -> str:
+        if conditions.player_search != conditions.opponent_search:
+            raise InputError("your own match takes only weights, so a player cannot be random or have a depth")
+        seed = bout.opening_key = bout.opening % SEEDS  # both games of a pair have it, and so the same opening
+        if conditions.max_plies == 0:
+            return ""
+        first, second = map(self.named, weights[::-1] if bout.swapped else weights)
+        try:
+            result, record = self._play(dict(first), dict(second), seed)
+        except InputError as error:
+            raise InputError(
+                f"{error}\n  In the game with seed {seed}, between the weights {first} (first) and {second}."
+            ) from error.__cause__
+        bout.result, bout.plies = -result if bout.swapped else result, min(len(record.split()), 30_000)
+        bout.fingerprint = stable_hash(f"{result} {record or seed}")
+        return record[:MAX_RECORD]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FunctionMatch(OwnMatch):
+    file: str
+    data: tuple[str, ...] = ()
+
+    name = "function"
+
+    def with_inputs(self, inputs: Inputs) -> Self:
+        file = inputs.code("game.file", self.file)
+        data = tuple(inputs.data("game.data", path, self.file) for path in self.data)
+        return replace(self, file=file, data=data, files=inputs.contents())
+
+    def _play(self, first: Weights, second: Weights, seed: int) -> tuple[int, str]:
+        code = load_code(self.file, self.files)
+        play_game = code.needed("play_game(first, second, seed)")
+        try:
+            with code.running():
+                answer = play_game(first, second, seed)
+        except USER_ERRORS as error:
+            raise code.blame(error, play_game) from error
+        result, record = answer if isinstance(answer, tuple) and len(answer) == 2 else (answer, "")
+        if (word := str(result).removesuffix(".0")) not in RESULT_WORDS:
+            raise code.fault(play_game, f"returned {shorten(repr(answer))}, but must return {RESULTS}")
+        return RESULT_WORDS[word], " ".join(map(str, record)) if isinstance(record, list) else str(record)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommandMatch(OwnMatch):
+    command: str | tuple[str, ...]
+    folder: str = "."
+    hang_seconds: float = 600
+
+    name = "command"
+
+    def __post_init__(self) -> None:
+        check_range("hang_seconds", self.hang_seconds, 0.1, 86_400)
+
+    def with_inputs(self, inputs: Inputs) -> Self:
+        folder = inputs.folder("game.folder", self.folder)
+        return replace(self, command=inputs.command("game.command", self.command, folder), folder=folder)
+
+    def _play(self, first: Weights, second: Weights, seed: int) -> tuple[int, str]:
+        question = "".join([f"{seed}\n", *(f"{first[name]} {second[name]} {name}\n" for name in first)])
+        program = os.path.basename(self.command[0])  # noqa: PTH119
+        try:
+            code, output, errors = self._run(question)
+        except subprocess.TimeoutExpired:
+            raise InputError(f"{program} did not end in {self.hang_seconds:g} s (game.hang_seconds)") from None
+        except OSError as error:
+            raise InputError(f"cannot run {program} in {self.folder}: {error.strerror}") from None
+        word, _, record = (output.strip().splitlines() or [""])[-1].strip().partition(" ")
+        if code == 0 and word in RESULT_WORDS:
+            return RESULT_WORDS[word], record
+        problem = f"ended with exit code {code}" if code else f"printed {shorten(word)!r} last, but must print {RESULTS}"
+        last_words = "".join(f"\n    {shorten(line)}" for line in errors.strip().splitlines()[-5:])
+        raise InputError(f"{program} {problem}{last_words}")
+
+    def _run(self, question: str) -> tuple[int, str, str]:
+        if sys.platform == "win32":
+            done = subprocess.run(
+                self.command, input=question, cwd=self.folder, timeout=self.hang_seconds, capture_output=True, text=True
+            )
+            return done.returncode, done.stdout, done.stderr
+        from plytune.engines.outside.process import run_kept
+
+        return run_kept(self.command, question, self.folder, self.hang_seconds)

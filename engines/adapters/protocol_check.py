@@ -1,0 +1,72 @@
+"""Random games under suspicion: the faults of a Python game that would otherwise spoil a run in silence."""
+
+import pickle
+import random
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from plytune.engines.adapters.nodes import RESULTS, Node, move_text
+from plytune.engines.adapters.outside_game import Problem
+from plytune.engines.interface import evaluate
+
+GAMES = 30
+MAX_POSITIONS = 3000
+ADDRESS = re.compile(r"at ?0x[0-9a-fA-F]{6,}")
+
+
+def protocol_problems(start: Node, weights: list[int], max_plies: int) -> Iterator[Problem]:
+    """Raises InputError for a fault."""
+    rules, chance = start.rules, random.Random(1)
+    results: Counter[int | None] = Counter()
+    turns: set[int] = set()
+    moves_by_key: dict[tuple[int, int], tuple[set[int], str]] = {}
+    positions = 0
+    while results.total() < GAMES and positions < MAX_POSITIONS:
+        node = Node(rules)
+        while node.result is None and node.ply < max_plies:
+            turns.add(node.turn)
+            child = _step(node, weights, chance)
+            earlier, line = moves_by_key.setdefault((node.key, node.turn), (set(node.legal()), node.line()))
+            if rules.key and earlier != set(node.legal()):
+                raise node.fault(rules.key, f"is the same as after the moves {line!r}, where other moves are legal")
+            node, positions = child, positions + 1
+        results[node.result] += 1
+
+    if start.result is not None:
+        raise start.fault(rules.result, f"returned {start.result!r}, but must return None while play goes on")
+    if len(turns) == 1 and positions > results.total():
+        raise start.fault(rules.turn, f"returned {turns.pop()} in every position of {results.total()} random games")
+    if not (results[1] and results[-1]):
+        seen = ", ".join(f"{'no end' if result is None else result} in {games}" for result, games in results.items())
+        yield Problem(f"in {results.total()} random games, result gave {seen}. It must give {RESULTS}.", fatal=False)
+
+
+def _step(node: Node, weights: list[int], chance: random.Random) -> Node:
+    rules, before = node.rules, _snapshot(node.position)
+
+    def unchanged(function: Callable[..., Any]) -> None:
+        if _snapshot(node.position) != before:
+            raise node.fault(function, "changed the position in place. Copy it first: the search comes back to it")
+
+    number, move = chance.choice(list(node.legal().items()))
+    unchanged(rules.legal_moves)
+    if ADDRESS.search(move_text(move)):
+        raise node.fault(rules.legal_moves, f"returned {move}, which prints differently each time. Use a tuple")
+    if rules.key and ADDRESS.search(repr(key := rules.key(node.position))):
+        raise node.fault(rules.key, f"returned {key!r}, which prints differently each time. Use a tuple")
+    evaluate(node, weights)
+    unchanged(rules.evaluation.function)
+    child = Node(rules, node, number)
+    unchanged(rules.play)
+    return child
+
+
+def _snapshot(position: object) -> object:
+    """Its content, to any depth."""
+    with suppress(Exception):
+        # Through a copy, since equal values pickle differently by which of their parts are one object.
+        return pickle.dumps(pickle.loads(pickle.dumps(position)))
+    return repr(position), repr(getattr(position, "__dict__", None))

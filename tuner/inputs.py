@@ -1,0 +1,124 @@
+"""The files that a config names. They are read once, travel with it, and are copied into its run folder."""
+
+import ast
+import os
+import shlex
+import shutil
+from collections.abc import Iterator
+from hashlib import file_digest, sha256
+from pathlib import Path, PurePosixPath
+
+from plytune.engines.adapters.outside_game import Files
+from plytune.engines.errors import InputError, shorten
+
+FOLDER = "inputs"
+MAX_BYTES = 256 << 20  # in all
+MAX_FILES = 1000
+
+
+class Inputs:
+    """Each method takes a key of the config and a path from it, and returns what the saved config says instead."""
+
+    def __init__(self, base: Path) -> None:
+        """Relative paths start from `base`."""
+        self._base = base.absolute()
+        self.files: dict[str, bytes] = {}  # by their paths in a run folder
+        self.origins: dict[str, str] = {}
+        self.programs: dict[str, str] = {}  # are hashed, and not copied
+
+    def file(self, key: str, path: str, name: str | None = None) -> str:
+        """`name` is the copy's path, if that is not just the file's name."""
+        if path in self.files:
+            return path
+        source, saved = self._base / Path(path).expanduser(), f"{FOLDER}/{name or Path(path).name}"
+        content = self.read(key, path)
+        if self.files.setdefault(saved, content) != content:
+            raise InputError(f"{key}: the config names two different files that are both called {Path(path).name}")
+        if len(self.files) > MAX_FILES or sum(map(len, self.files.values())) > MAX_BYTES:
+            raise InputError(f"{key}: a config may bring at most {MAX_FILES:,} files, of {MAX_BYTES >> 20} MB in all")
+        self.origins[saved] = os.path.normpath(source)
+        return saved
+
+    def read(self, key: str, path: str) -> bytes:
+        """For a file that the saved config has no more need of."""
+        source = self._base / Path(path).expanduser()
+        try:
+            if source.stat().st_size > MAX_BYTES or not source.is_file():
+                raise InputError(f"{key}: {source} must be a file of at most {MAX_BYTES >> 20} MB")
+            return source.read_bytes()
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None)
+            raise InputError(f"{key}: cannot read {shorten(str(source))}: {reason}") if reason else error from None
+
+    def code(self, key: str, path: str) -> str:
+        """A Python file, with the modules and packages beside it that it imports."""
+        if path in self.files:
+            return path
+        main = self.file(key, path)
+        home, waiting = Path(self.origins[main]).parent, [main]
+        while waiting:
+            for module in _imported(self.files[waiting.pop()]):
+                for source in (*home.glob(f"{module}.py"), *sorted(home.glob(f"{module}/**/*.py"))):
+                    if f"{FOLDER}/{(name := source.relative_to(home).as_posix())}" not in self.files:
+                        waiting.append(self.file(key, str(source), name))
+        return main
+
+    def data(self, key: str, path: str, code: str) -> str:
+        """A file that the one named `code` reads. It keeps its place beside that."""
+        if path in self.files:
+            return path
+        home = os.path.normpath(self._base / Path(code).expanduser().parent)
+        source = Path(os.path.normpath(self._base / Path(path).expanduser()))
+        if not source.is_relative_to(home):
+            raise InputError(f"{key}: {path} must lie in the folder of {code}, or below it")
+        return self.file(key, path, source.relative_to(home).as_posix())
+
+    def folder(self, key: str, path: str) -> str:
+        if not (folder := self._base / Path(path).expanduser()).is_dir():
+            raise InputError(f"{key}: there is no folder {folder}")
+        return os.path.normpath(folder)
+
+    def command(self, key: str, words: str | tuple[str, ...], folder: str) -> tuple[str, ...]:
+        """With the full path of its program, and of each argument that is a file in `folder`."""
+        try:
+            program, *arguments = shlex.split(words) if isinstance(words, str) else words
+        except ValueError:
+            raise InputError(f"{key} is {shorten(repr(words))}, but must be a program and its arguments") from None
+        local = os.path.normpath(Path(folder, program if "~" not in program else Path(program).expanduser()))
+        if not (found := shutil.which(local) or shutil.which(program)):
+            problem = "it is not executable" if os.path.isfile(local) else "there is no such program"  # noqa: PTH113
+            raise InputError(f"{key}: cannot run {shorten(program)}: {problem}")
+        command = [os.path.abspath(found)]  # noqa: PTH100
+        for word in arguments:
+            path = os.path.normpath(Path(folder, word))
+            command.append(path if os.path.isfile(path) else word)  # noqa: PTH113
+        for word in filter(os.path.isabs, command):
+            if os.path.isfile(word):  # noqa: PTH113
+                with Path(word).open("rb") as file:
+                    self.programs[word] = file_digest(file, "sha256").hexdigest()
+        return tuple(command)
+
+    def contents(self) -> Files:
+        return tuple(sorted(self.files.items()))
+
+    def digests(self) -> dict[str, str]:
+        return {name: sha256(content).hexdigest() for name, content in self.contents()} | self.programs
+
+    def copy_to(self, folder: Path) -> None:
+        for name, content in self.files.items():
+            path = folder / PurePosixPath(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+
+
+def _imported(source: bytes) -> Iterator[str]:
+    """The first part of each module's name. A mistake in the source is reported when it runs."""
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError):
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]
