@@ -44,7 +44,7 @@ study-docs: $(READY) ## Run the Kalah studies again, and put their findings into
 	@$(BIN)/python docs/refresh_studies.py
 
 test: $(DEV_READY) ## Run the tests
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadscope $(ARGS)
 
 test-slow: $(DEV_READY) ## Run the deep checks that `make test` leaves out
 	$(BIN)/pytest -m slow $(ARGS)
@@ -63,7 +63,7 @@ lint: $(DEV_READY) ## Run ruff on all code and strict mypy on the source
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@rm -rf $(VIEW)/plytune && mkdir -p $(VIEW)/plytune
-	@ln -s "$(CURDIR)"/app/* $(foreach part,engines tuner analysis configs,"$(CURDIR)/$(part)") $(VIEW)/plytune/
+	@ln -s "$(CURDIR)"/app/* $(foreach part,engines tuner analysis configs examples,"$(CURDIR)/$(part)") $(VIEW)/plytune/
 	cd $(VIEW) && "$(abspath $(BIN))/mypy" --config-file "$(CURDIR)/pyproject.toml" -p plytune
 
 clean: ## Remove the environment and build files. Runs stay
@@ -83,7 +83,7 @@ $(DEV_READY): $(READY) requirements-dev.txt
 	@$(PIP) -r requirements.txt -r requirements-dev.txt
 	@touch $@
 
-$(BENCH_READY): $(READY) benchmarks/requirements.txt
+$(BENCH_READY): $(DEV_READY) benchmarks/requirements.txt
 	@$(PIP) -r requirements.txt -r benchmarks/requirements.txt
 	@touch $@
 

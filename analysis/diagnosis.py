@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from plytune.analysis.tables import History
 from plytune.engines.game import NOISE
+from plytune.tuner.config_file import key_text
 from plytune.tuner.optimizers.ga import GaSettings
 from plytune.tuner.optimizers.random_search import RandomSettings
 from plytune.tuner.optimizers.spsa import SpsaSettings
@@ -55,7 +56,7 @@ def _idle_weights(history: History) -> Iterator[Finding]:
             "idle_weight",
             f"{_weights(idle)} never changed a move, even at the far end of the range, in {min(idle.values())} "
             "tuning games that were played again. A value tuned for such a weight is luck.",
-            f"Freeze such a weight, as with weights.{next(iter(idle))}.frozen = true, or check that its term is ever "
+            f"Freeze such a weight, as with weights.{key_text(next(iter(idle)))}.frozen = true, or check that its term is ever "
             "anything but constant.",
         )
 
@@ -67,7 +68,7 @@ def _small_steps(history: History) -> Iterator[Finding]:
             "small_steps",
             f"{_weights(names)} can change the play, but {NUDGE_STEPS} steps seldom did, so the games cannot tell "
             "a better value from a worse one.",
-            f"Raise the step to about a twentieth of the range, as with weights.{names[0]}.step = "
+            f"Raise the step to about a twentieth of the range, as with weights.{key_text(names[0])}.step = "
             f"{tidy((weight.max - weight.min) / 20, 0 if weight.integer else 3)}.",
         )
 
@@ -85,7 +86,7 @@ def _pinned_weights(history: History) -> Iterator[Finding]:
                 "pinned_weight",
                 f"{_weights([name])} ended at {tidy(value)}, against its {key} of {tidy(bound)}. "
                 "Its best value may lie beyond.",
-                f"{'Raise' if outward > 0 else 'Lower'} weights.{name}.{key}, and tune on with --start-from this run.",
+                f"{'Raise' if outward > 0 else 'Lower'} weights.{key_text(name)}.{key}, and tune on with --start-from this run.",
             )
 
 
@@ -133,7 +134,7 @@ def _collapse(history: History) -> Iterator[Finding]:
 
 def _cycling(history: History) -> Iterator[Finding]:
     """Each generation beats the one before. If strength against a fixed opponent falls, that leads in circles."""
-    measured = history.progress[history.progress["pairs"] >= FEW_PAIRS].itertuples()
+    measured: Iterable[Any] = history.progress[history.progress["pairs"] >= FEW_PAIRS].itertuples()
     falls = [
         (peak.elo - later.elo, peak, later)
         for peak, later in combinations(measured, 2)
@@ -163,7 +164,7 @@ def _referee(history: History) -> Iterator[Finding]:
         return awarded / max(1, awarded + outcomes["win"])
 
     score = history.standing.score
-    in_tuning, in_verdict = awarded_share(history.generations.sum()), awarded_share(score.outcomes) if score else 0
+    in_tuning, in_verdict = awarded_share(dict(history.generations.sum())), awarded_share(score.outcomes) if score else 0
     if max(in_tuning, in_verdict) > REFEREE_SHARE:
         yield Finding(
             "referee",

@@ -12,8 +12,10 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from plytune.analysis.figures import BLUE, GREEN, GREY, ORANGE, WIDTH, legend_above, one_plot, plain
 from plytune.analysis.tables import History
+from plytune.engines.errors import shorten
 
 MAX_POINTS = 200  # along a plot; a longer run is shown as means over groups of generations
+MAX_PANELS = 36  # of more weights, those that have moved most are shown
 OUTCOME_STYLES = {
     "win": ("won by the rules", BLUE),
     "draw": ("finished level", "#8db8e0"),
@@ -74,13 +76,16 @@ def draw_credit(history: History) -> Figure:
         found, colour = score.estimate, {"better": BLUE, "worse": ORANGE, "unclear": GREY}[score.verdict]
         errors = [[found.elo - found.elo_low], [found.elo_high - found.elo]]
         axes.errorbar(found.elo, row, xerr=errors, fmt="o", color=colour, capsize=3)
-    axes.set_yticks(range(len(history.credit)), list(history.credit))
+    axes.set_yticks(range(len(history.credit)), list(history.credit), parse_math=False)
     axes.set_ylim(len(history.credit) - 0.5, -0.5)
     return figure
 
 
 def draw_weights(history: History) -> Figure:
-    names, columns = history.standing.config.space.names, min(3, history.genes.shape[1])
+    space = history.standing.config.space
+    travelled = (history.results.iloc[-1] - space.start).abs() / space.step
+    names = [name for name in space.names if name in travelled.nlargest(MAX_PANELS).index]
+    columns = min(3, len(names))
     rows = math.ceil(len(names) / columns)
     figure = Figure(figsize=(WIDTH, 1.0 + 1.55 * rows))
     height = figure.get_figheight()
@@ -99,7 +104,7 @@ def draw_weights(history: History) -> Figure:
             axes.plot(centres[name], color=BLUE, linewidth=1, marker=marker(history), label=centre_label)
         axes.plot(results[name], color=ORANGE, marker=marker(history), label="result so far")
         axes.axhline(history.standing.config.weights[name].start, color=GREY, linestyle="--", lw=1, label="start")
-        axes.set_title(name, fontsize=10, y=1)
+        axes.set_title(shorten(name, 36), fontsize=10, y=1, parse_math=False)
         axes.tick_params(labelsize=8)
         axes.yaxis.set_major_locator(MaxNLocator(4))
         along_generations(axes, history, ticks=5)
@@ -170,7 +175,8 @@ PLOTS = (
     Plot(
         "weights",
         "Each weight's path and spread",
-        "A weight that moves one way and stays there matters. One that wanders has little effect at this budget.",
+        "A weight that moves one way and stays there matters. One that wanders has little effect at this budget. "
+        f"Of more than {MAX_PANELS} weights, those that moved most are shown.",
         draw_weights,
     ),
     Plot(

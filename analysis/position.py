@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled import new_engine
 from plytune.engines.engine import Thought, value_text
 from plytune.engines.errors import InputError
 from plytune.engines.game import Game
@@ -54,7 +54,7 @@ def analyse_position(config: Config, text: str | None, player_name: str, time_ms
     if player.depth == 0:
         raise InputError("the player 'random' values no move. Choose start, tuned, a weights file or a run folder.")
     settings = player.search(replace(config.search, depth=MAX_DEPTH, time_ms=time_ms) if time_ms else config.search)
-    thought = CompiledEngine(game, player.weights, settings, config.plan.seed).think(position, every_move=True)
+    thought = new_engine(game, player.weights, settings, config.plan.seed).think(position, every_move=True)
     if thought.move is not None and is_drawn(position):
         thought = replace(thought, move=None, value=0, values={})
     return Analysis(game, position, thought)

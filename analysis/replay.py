@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from plytune.analysis.transcripts import transcript
+from plytune.analysis.transcripts import transcript, transcript_of_log
 from plytune.engines.errors import InputError, shorten
 from plytune.engines.game import Game
-from plytune.engines.games import read_moves
 from plytune.tuner.config import Config
 from plytune.tuner.contests.record import GameRecord
+from plytune.tuner.logs import log_text, read_log
 from plytune.tuner.referee import count_outcomes
 from plytune.tuner.schedule import GAME_ROW, Stream
 from plytune.tuner.store import GAME_COLUMNS, Store
@@ -28,7 +28,7 @@ CANDIDATE = "SELECT origin, genes FROM candidates WHERE round = ? AND slot = ?"
 
 @dataclass(frozen=True)
 class Replay:
-    """`record.positions(game)` gives every position of the game, from the one it started in."""
+    """A user's own rules are never run for it, so the moves of such a game are in `log` and not in `record`."""
 
     id: int  # its place in the run's schedule, from 1
     kind: str  # "generation", "checkpoint" or "verdict"
@@ -36,20 +36,34 @@ class Replay:
     record: GameRecord
     weights: tuple[dict[str, float], dict[str, float]]  # in the order of `record.names`
     nodes: int
+    log: str = ""
 
     def transcript(self, game: Game[Any], boards: bool = False) -> str:
-        return transcript(game, self.record, self.id, f"{self.kind} {self.number}", boards)
+        stage = f"{self.kind} {self.number}"
+        if rules := game.plain():
+            return transcript(rules, self.record, self.id, stage, boards)
+        if boards:
+            raise InputError("--boards would need the game's own code, and reading a run never runs code")
+        return transcript_of_log(game, self.record, self.log, self.id, stage)
 
     def table(self, game: Game[Any]) -> dict[str, object]:
-        record, positions = self.record, self.record.positions(game)
+        record, start = self.record, ""
+        if rules := game.plain():
+            positions = record.positions(rules)
+            start, moves = rules.position_text(positions[0]), list(map(rules.move_text, positions, record.moves))
+        elif game.name == "uci":
+            start, _, line = self.log.partition("\n")[0].partition(" moves")
+            moves = line.split()
+        else:
+            moves = self.log.split()
         return {
             "id": self.id,
             "kind": self.kind,
             "number": self.number,
             "names": record.names,
             "weights": self.weights,
-            "start": game.position_text(positions[0]),
-            "moves": list(map(game.move_text, positions, record.moves)),
+            "start": start,
+            "moves": moves,
             "opening_plies": record.opening_plies,
             "result": record.result,
             "ending": record.ending,
@@ -90,7 +104,7 @@ def read_replay(store: Store, config: Config, game_id: int) -> Replay:
     found = store.database.execute(GAME, (game_id,)).fetchone() if 1 <= game_id <= last else None
     if found is None:
         raise InputError(f"game {game_id} is not played yet") if 1 <= game_id <= last else _missing(game_id, last)
-    round_id, kind, number, moves, *values = found
+    round_id, kind, number, log, *values = found
     row = dict(zip(GAME_COLUMNS, values, strict=True))
 
     def side(slot: int) -> tuple[str, dict[str, float]]:
@@ -103,8 +117,10 @@ def read_replay(store: Store, config: Config, game_id: int) -> Replay:
     slots = (row["opponent"], row["player"]) if row["swapped"] else (row["player"], row["opponent"])
     names, weights = zip(*map(side, slots), strict=True)
     result = -row["winner"] if row["swapped"] else row["winner"]
-    record = GameRecord(names, tuple(read_moves(moves)), row["opening_plies"], result, _outcome(row))
-    return Replay(game_id, kind, number, record, weights, row["nodes"])
+    rules = config.game.plain()
+    start, moves = read_log(config, rules, log) if rules else (None, ())
+    record = GameRecord(names, moves, row["opening_plies"], result, _outcome(row), start=start)
+    return Replay(game_id, kind, number, record, weights, row["nodes"], "" if rules else log_text(config, log))
 
 
 def _missing(choice: object, last: int) -> InputError:

@@ -1,8 +1,9 @@
 """Tables of formatted cells as CSV, Markdown and aligned text. Names come from other people, and must stay text."""
 
 import csv
+import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
@@ -11,11 +12,18 @@ MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")  # an undersco
 FIGURE = re.compile(r"([-+]?[0-9][0-9,.]*%?( to | / )?)*")
 
 
-def csv_text(table: pd.DataFrame) -> str:
-    def inert(cell: object) -> object:
-        """A spreadsheet would run such a cell, even in quotes."""
-        return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+def inert(cell: object) -> object:
+    """A spreadsheet would run such a cell, even in quotes."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
+
+def csv_line(cells: Iterable[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(map(inert, cells))
+    return line.getvalue()
+
+
+def csv_text(table: pd.DataFrame) -> str:
     safe = table.round(4).astype(object).apply(lambda column: pd.Series(map(inert, column), column.index, object))
     return safe.rename(columns=inert).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
 

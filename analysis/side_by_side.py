@@ -118,10 +118,10 @@ def _conclusions(groups: Sequence[Rivals]) -> list[str]:
 
 def _conditions(config: Config) -> dict[str, object]:
     return {
-        "the game's options": config.game,
+        "the game's options": config.game.options(),
         "the opponent": config.opponent_weights,
         "the search": config.verdict_search,
-        "the openings": (config.verdict.opening_plies, config.match.opening_margin),
+        "the openings": (config.verdict.opening_plies, config.match.opening_margin, config.match.book),
         "the move cap": config.match.max_plies,
         "the referee": config.referee,
     }

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from plytune.analysis.sheets import csv_line
 from plytune.tuner.credit import stored_credit
 from plytune.tuner.optimizers.random_search import RandomSettings
 from plytune.tuner.probe import Effect
@@ -99,7 +100,7 @@ def generations_csv(store: Store, names: list[str]) -> str:
     rows = store.database.execute(
         f"SELECT printf('%d,%d,%s,%.10g,%d,%s', number, slot, origin, points, elite, genes) {CANDIDATES}", (1,)
     )
-    parts = [",".join(["generation", "candidate", "origin", "points", "elite", *names]) + "\n"]
+    parts = [csv_line(["generation", "candidate", "origin", "points", "elite", *names])]
     while chunk := rows.fetchmany(10_000):
         text = "".join([row for (row,) in chunk])
         parts.append(text.replace("[", "").replace(".0]", "]").replace("]", "\n").replace(".0,", ",").replace(" ", ""))

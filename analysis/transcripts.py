@@ -2,12 +2,12 @@
 
 import textwrap
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from typing import Any
 
+from plytune.engines.errors import import_extra
 from plytune.engines.game import Game
 from plytune.tuner.books.notation import ENGLISH_CHECKERS
-from plytune.tuner.contests.record import RESIGNATION, GameRecord
+from plytune.tuner.contests.record import RESIGNATION, UNDECIDED, GameRecord
 
 RESULTS = {1: "1-0", 0: "1/2-1/2", -1: "0-1"}
 NO_BREAK = "\N{NO-BREAK SPACE}"
@@ -20,6 +20,9 @@ ENDING_TEXTS = {
     "referee": "won on the referee's view",
     "tiebreak": "won on the referee's tie-break",
     "tie": "tied by the referee",
+    "adjudication": "ended on both engines' scores",
+    "forfeit": "forfeited",
+    UNDECIDED: "unfinished",
 }
 
 
@@ -31,13 +34,13 @@ def ending_text(record: GameRecord) -> str:
 
 def transcript(game: Game[Any], record: GameRecord, number: int, stage: str = "", boards: bool = False) -> str:
     """With `boards`, a comment after each move shows the position."""
-    positions, result = record.positions(game), RESULTS[record.result]
-    tags: dict[str, object] = {"Event": f"plytune {game.name}{stage and ', '}{stage}", "Round": number}
-    tags |= {side.replace(" ", ""): name for side, name in zip(game.sides, record.names, strict=True)}
-    tags |= {"Result": result, "Termination": ending_text(record)}
+    positions, tags = record.positions(game), _tags(game, record, number, stage)
+    result = str(tags["Result"])
     tags |= {"GameType": PDN_GAME_TYPES[game.name]} if game.name in PDN_GAME_TYPES else {}
-    tags |= {option.title(): value for option, value in asdict(game).items()}
-    tags |= {"SetUp": 1, "FEN": game.position_text(positions[0])} if positions[0] != game.start() else {}
+    if rules := game.plain():
+        tags |= {option.title(): value for option, value in rules.options().items()}
+        if (start := game.position_text(positions[0])) != rules.position_text(rules.start()):
+            tags |= {"SetUp": 1, "FEN": start}
 
     plies = _plies(game, record, positions)
     if boards:
@@ -47,6 +50,25 @@ def transcript(game: Game[Any], record: GameRecord, number: int, stage: str = ""
         unbroken = " ".join([*(ply.replace(" ", NO_BREAK) for ply in plies), result])
         moves = textwrap.fill(unbroken, 79, break_on_hyphens=False, break_long_words=False).replace(NO_BREAK, " ")
     return f"{_tag_lines(tags)}\n{moves}\n"
+
+
+def transcript_of_log(game: Game[Any], record: GameRecord, log: str, number: int, stage: str) -> str:
+    """For a game whose moves we have only as text. A chess engine's is PGN."""
+    tags = _tags(game, record, number, stage)
+    if game.name == "uci":
+        import_extra("chess", "uci")
+        from plytune.engines.adapters.chess_game import pgn
+
+        return pgn(log, {tag: str(value) for tag, value in tags.items()})
+    moves = textwrap.fill(f"{log} {tags['Result']}".strip(), 79, break_on_hyphens=False, break_long_words=False)
+    return f"{_tag_lines(tags)}\n{moves}\n"
+
+
+def _tags(game: Game[Any], record: GameRecord, number: int, stage: str) -> dict[str, object]:
+    tags: dict[str, object] = {"Event": f"plytune {game.name}{stage and ', '}{stage}", "Round": number}
+    tags |= {side.replace(" ", ""): name for side, name in zip(game.sides, record.names, strict=True)}
+    result = "*" if record.ending == UNDECIDED else RESULTS[record.result]
+    return tags | {"Result": result, "Termination": ending_text(record)}
 
 
 def _plies(game: Game[Any], record: GameRecord, positions: list[Any]) -> Iterator[str]:

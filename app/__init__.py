@@ -1,6 +1,6 @@
 """Evolve the evaluation weights of a game-playing agent, prove the gain on fresh games, and export them.
 
-The names here are the whole public API. Every other module is internal.
+These names, `plytune.compiled` and the checkers agent are the whole public API. Every other module is internal.
 """
 
 from plytune.api import Result, resume, tune

@@ -46,7 +46,7 @@ def tune(
     where = where_to_play(workers, cluster)
     folder = new_run(config, with_plan(settings or {}, seed, games), out, start_from)
     with resumable(folder.path, None, cluster):
-        return _finish(folder.path, None, where, progress)
+        return finish(folder.path, None, where, progress)
 
 
 def resume(
@@ -59,12 +59,17 @@ def resume(
 ) -> Result:
     """Finish a stopped run, or extend one to a budget of `games` in all."""
     with resumable(run, games, cluster):
+        from plytune.tuner.copies import announce_copies
+        from plytune.tuner.run_folder import RunFolder
         from plytune.tuner.workers import where_to_play
 
-        return _finish(run, games, where_to_play(workers, cluster), progress)
+        folder, where = RunFolder.existing(run), where_to_play(workers, cluster)
+        with folder.reading() as store:
+            announce_copies(folder, store)
+        return finish(run, games, where, progress)
 
 
-def _finish(run: str | Path, games: int | None, where: int | str, progress: bool) -> Result:
+def finish(run: str | Path, games: int | None, where: int | str, progress: bool) -> Result:
     from plytune.progress import showing_progress
     from plytune.tuner.run import play_run
     from plytune.tuner.run_folder import RunFolder

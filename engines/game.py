@@ -3,6 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple
@@ -92,6 +93,14 @@ class Game(ABC, Generic[P]):
 
     def options(self) -> dict[str, Any]:
         return asdict(self)
+
+    def running(self) -> AbstractContextManager[None]:
+        """What must be in force while its rules are called."""
+        return nullcontext()
+
+    def plain(self) -> "Game[Any] | None":
+        """The shipped game with these rules, if there is one. To use it runs no code of a user's."""
+        return self
 
     def shipped_weights_file(self) -> Path:
         return Path(inspect.getfile(type(self))).with_name("tuned.json")

@@ -21,7 +21,7 @@ def test_the_package_list_matches_the_tree():
     found = {
         ".".join([package, *source.parent.relative_to(ROOT / folder).parts])
         for package, folder in SETUP["package-dir"].items()
-        for source in (ROOT / folder).rglob("*.py")
+        for source in (ROOT / folder).rglob("__init__.py" if folder == "examples" else "*.py")
     }
     assert found == set(SETUP["packages"])
 

@@ -11,8 +11,10 @@ from plytune.engines.adapters.outside_game import Bout, OutsideGame
 from plytune.engines.compiler import compiled, native, native_buffer
 from plytune.engines.game import Game
 from plytune.engines.games import MAX_MOVE_BYTES, Officials, Seat, play_games
+from plytune.engines.kernels import BITS_63
 from plytune.engines.openings import SCOUT_DEPTH
 from plytune.engines.searcher import SCALE, Searcher, SearchSettings, new_game, new_searcher
+from plytune.tuner.books.openings import Openings
 from plytune.tuner.config import Config
 from plytune.tuner.schedule import GAME_ROW, Games, Integers
 
@@ -28,6 +30,15 @@ class Arena:
     referee_weights: tuple[int, ...]
     referee_quiescence: bool
     tiebreak_weights: tuple[int, ...]
+    book: Openings | None = None
+
+    @classmethod
+    def usual(cls, game: Game[Any]) -> "Arena":
+        """With the game's own settings."""
+        usual, search = game.defaults, SearchSettings(depth=game.defaults.depth)
+        limits = usual.max_plies, usual.opening_plies, round(usual.opening_margin * SCALE)
+        referee, tiebreak = (tuple(game.scaled(weights)) for weights in (usual.referee_weights, usual.tiebreak_weights))
+        return cls(game, search, search, *limits, referee, True, tiebreak)
 
     @classmethod
     def for_tuning(cls, config: Config) -> "Arena":
@@ -41,6 +52,7 @@ class Arena:
             referee_weights=tuple(config.game.scaled(config.referee.weights)),
             referee_quiescence=config.referee.quiescence,
             tiebreak_weights=tuple(config.game.scaled(config.referee.tiebreak_weights)),
+            book=config.openings,
         )
 
     @classmethod
@@ -48,16 +60,21 @@ class Arena:
         return replace(cls.for_tuning(config), opening_plies=config.verdict.opening_plies)
 
     def play(self, weights: Integers, games: Games) -> list[bytes]:
-        """Fill in the outcomes of `games`, whose players are rows of `weights`. Returns each game's moves."""
+        """Fill in the outcomes of `games`, whose players are rows of `weights`. Returns their logs: see `logs`."""
         if isinstance(self.game, OutsideGame) and not self.game.compiled:
             return [self._play_outside(self.game, weights, row) for row in games]
-        start = self.game.start()
-        log = np.empty(len(games) * self.max_plies * MAX_MOVE_BYTES, np.uint8)
-        play: Any = compiled(play_games, type(start))
-        play(start, *self.seats(), weights, games, log)
-        ends = [0, *games["log_end"].tolist()]
-        moves = log[: ends[-1]].tobytes()
-        return [moves[begin:end] for begin, end in pairwise(ends)]
+        if self.book is None or not len(games):
+            return self._play_compiled(self.game.start(), weights, games)
+        logs = []
+        for alike in np.split(games, np.flatnonzero(np.diff(games["opening"])) + 1):
+            opening = self.book.opening(int(alike["opening"][0]))
+            moves = self._play_compiled(self.game.parse_position(opening), weights, alike)
+            logs += [f"{opening}\n".encode() + log for log in moves]
+        games["fingerprint"] = (games["fingerprint"] + games["opening_key"]) & BITS_63
+        return logs
+
+    def book_opening(self, seed: int) -> str | None:
+        return self.book.opening(seed) if self.book else None
 
     def opening_keys(self, openings: Integers) -> Integers:
         """A hash of the position that each opening seed gives."""
@@ -72,8 +89,8 @@ class Arena:
         """The player's, the opponent's and the officials', as `play_games` takes them. They are used again."""
         return _seats(self)
 
-    def release(self) -> None:
-        """End any engine that was kept alive between games."""
+    def close(self) -> None:
+        """End any engine that was kept alive between games. The next game starts it again."""
         if isinstance(self.game, OutsideGame):
             self.game.release()
 
@@ -85,16 +102,25 @@ class Arena:
             referee=_searcher(SearchSettings(quiescence=self.referee_quiescence), self.referee_weights),
             tiebreak=_searcher(SearchSettings(), self.tiebreak_weights),
             max_plies=self.max_plies,
-            opening_plies=self.opening_plies,
+            opening_plies=0 if self.book else self.opening_plies,
             opening_margin=self.opening_margin,
         )
+
+    def _play_compiled(self, start: Any, weights: Integers, games: Games) -> list[bytes]:
+        log = np.empty(len(games) * self.max_plies * MAX_MOVE_BYTES, np.uint8)
+        play: Any = compiled(play_games, type(start))
+        play(start, *self.seats(), weights, games, log)
+        ends = [0, *games["log_end"].tolist()]
+        moves = log[: ends[-1]].tobytes()
+        return [moves[begin:end] for begin, end in pairwise(ends)]
 
     def _play_outside(self, game: OutsideGame, weights: Integers, row: np.void) -> bytes:
         bout = Bout(*(int(row[name]) for name in ("swapped", "opening", "seed")))
         moves = game.play_one(self, (weights[row["player"]].tolist(), weights[row["opponent"]].tolist()), bout)
         for name in vars(bout).keys() - {"player", "opponent"}:
             row[name] = getattr(bout, name)
-        return moves.encode(errors="replace")
+        opening = self.book_opening(bout.opening) if game.plain() else None  # an engine's log has it already
+        return (f"{opening}\n{moves}" if opening else moves).encode(errors="replace")
 
 
 @lru_cache(maxsize=16)

@@ -4,7 +4,6 @@ A trial tunes exactly as `plytune tune` would with its seed, but keeps only its 
 workers, so no core waits for the end of a generation.
 """
 
-import json
 import shlex
 from collections import deque
 from collections.abc import Sequence
@@ -17,9 +16,10 @@ import numpy as np
 
 from plytune.engines.errors import InputError, check_range, unknown_name
 from plytune.tuner.arena import Arena
+from plytune.tuner.check import check_playable
 from plytune.tuner.config import MAX_GAMES, MAX_PAIRS, MAX_SEED, Config, Plan
 from plytune.tuner.config_file import bundled_configs, load_config, parse_changes
-from plytune.tuner.files import json_text, read_json_object, read_text, write_whole
+from plytune.tuner.files import json_text, read_json_object, write_whole
 from plytune.tuner.match import fresh_openings, match_schedule, score_of
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.progress import Progress, Status
@@ -84,6 +84,7 @@ def plan_trials(config: Config, labels: Sequence[str], budgets: Sequence[int], s
                 cells[-1][1].check_tunable()
         except InputError as error:
             raise InputError(f"--optimizer {label!r}: {error}") from None
+    check_playable(config, max(budgets) // 2, pairs)
     openings = fresh_openings(Arena.for_measuring(config), config.plan.seed, Stream.MATCH, 0, pairs, set())
     return [
         Trial(label, replace(cell, plan=replace(cell.plan, seed=seed)), openings)
@@ -93,7 +94,12 @@ def plan_trials(config: Config, labels: Sequence[str], budgets: Sequence[int], s
 
 
 def play_trial(trial: Trial) -> Row:
-    config, tuning, workers = trial.config, Tuning(trial.config), Workers(1)
+    with Workers(1) as workers:
+        return _play_trial(trial, workers)
+
+
+def _play_trial(trial: Trial, workers: Workers) -> Row:
+    config, tuning = trial.config, Tuning(trial.config)
 
     def play(arena: Arena, candidates: Genes, games: Games) -> Games:
         deque(workers.fill(arena, config.space.scaled(candidates), games), maxlen=0)
@@ -135,7 +141,7 @@ def _claim(folder: Path, config: Config, pairs: int) -> None:
     conditions["inputs"] = config.inputs.digests()
     record = folder / "comparison.json"
     if record.is_file():
-        saved = json.loads(read_text(record)) if read_json_object(record) else {}  # with its names' letter case
+        saved = read_json_object(record)
         if changed := [key for key in conditions if saved.get(key) != conditions[key]]:
             raise InputError(f"{folder} holds a comparison that differs in {', '.join(changed)}. Choose another --out.")
     elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):

@@ -11,6 +11,8 @@ from pydantic import Field
 from plytune.engines.errors import InputError, check_range, unknown_name
 from plytune.engines.game import Game
 from plytune.engines.adapters.outside_game import OutsideGame
+from plytune.tuner.books.openings import Openings, book_openings
+from plytune.tuner.files import MAX_BOOK_BYTES, decoded
 from plytune.tuner.game_section import parse_game, parse_weights
 from plytune.tuner.inputs import Inputs
 from pathlib import Path
@@ -45,6 +47,8 @@ class MatchSettings(Section):
     max_plies: Annotated[int, Field(ge=1, le=MAX_GAME_PLIES)]
     opening_plies: OpeningPlies
     opening_margin: Amount
+    book: str = ""  # a file of openings, which then replace the random ones
+    book_plies: OpeningPlies = 20
 
 
 @dataclass(frozen=True)
@@ -73,12 +77,14 @@ class Config:
     verdict: VerdictSettings
     weights: dict[str, Weight]
     inputs: Inputs = field(compare=False, repr=False)  # the files that it names
+    openings: Openings | None = field(compare=False, repr=False)  # of its book, unless it was read from a store
 
     def __post_init__(self) -> None:
         check_range("search.depth", self.search.depth, 1, MAX_DEPTH)
-        if self.search.time_ms and not self.game_varies:
+        if self.search.time_ms and not (isinstance(self.game, OutsideGame) and self.game.takes_time):
             raise InputError("search.time_ms would make games impossible to repeat. Use search.depth or search.nodes.")
-        if (opening := max(self.match.opening_plies, self.verdict.opening_plies)) >= self.match.max_plies:
+        opening = 0 if self.match.book else max(self.match.opening_plies, self.verdict.opening_plies)
+        if opening >= self.match.max_plies:
             raise InputError(
                 f"match.max_plies is {self.match.max_plies}, but must be more than the opening's {opening} plies "
                 "(match.opening_plies and verdict.opening_plies)"
@@ -109,10 +115,6 @@ class Config:
                     f"games is {later:,}, but to extend a run of {earlier:,} games it must be at least {least:,}: "
                     f"it is the new total, and one generation takes {needed:,}"
                 )
-
-    @property
-    def game_varies(self) -> bool:
-        return isinstance(self.game, OutsideGame) and self.game.varies
 
     @cached_property
     def space(self) -> Space:
@@ -185,7 +187,7 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
 def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Config:
     """With no `inputs`, no file is read, and an outside game is a description that cannot be played."""
     plan_keys = [field.name for field in fields(Plan)]
-    sections = [field.name for field in fields(Config) if field.name not in ("plan", "inputs")]
+    sections = [field.name for field in fields(Config) if field.name not in ("plan", "inputs", "openings")]
     for key in table:
         if key not in plan_keys + sections:
             raise unknown_name("key", key, plan_keys + sections)
@@ -196,11 +198,12 @@ def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Conf
     if optimizer not in OPTIMIZERS:
         raise unknown_name("optimizer.name", optimizer, OPTIMIZERS)
     referee, names = parse_section(Referee, "referee", full["referee"]), [term.name for term in game.terms]
+    match, openings = _with_book(game, parse_section(MatchSettings, "match", full["match"]), inputs)
     return Config(
         plan=parse_section(Plan, "", {key: full[key] for key in plan_keys if key in full}),
         game=game,
         search=parse_section(SearchSettings, "search", full["search"]),
-        match=parse_section(MatchSettings, "match", full["match"]),
+        match=match,
         referee=replace(
             referee,
             weights=spelled_as(referee.weights, names),
@@ -210,7 +213,20 @@ def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Conf
         verdict=_parse_verdict(game, full["verdict"]),
         weights=parse_weights(game, listed),
         inputs=inputs or Inputs(Path()),
+        openings=openings,
     )
+
+
+def _with_book(game: Game[Any], match: MatchSettings, inputs: Inputs | None) -> tuple[MatchSettings, Openings | None]:
+    if not (match.book and inputs):
+        return match, None
+    saved = inputs.file("match.book", match.book)
+    try:
+        if len(content := inputs.files[saved]) > MAX_BOOK_BYTES:
+            raise InputError(f"it is larger than the limit of {MAX_BOOK_BYTES >> 20} MB")
+        return replace(match, book=saved), book_openings(game, decoded(content, saved, strict=False), match.book_plies)
+    except InputError as error:
+        raise InputError(f"match.book: {match.book}: {error}") from None
 
 
 def _parse_verdict(game: Game[Any], table: object) -> VerdictSettings:

@@ -1,12 +1,15 @@
 """Which weights earned a run's gain: the result plays itself with one weight put back to its start."""
 
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
-from plytune.engines.errors import check_range
-from plytune.tuner.config import MAX_PAIRS
+from plytune.engines.adapters.outside_game import OutsideGame
+from plytune.engines.errors import InputError, check_range
+from plytune.tuner.config import MAX_PAIRS, Config
+from plytune.tuner.config_file import load_config
+from plytune.tuner.copies import playable_config
 from plytune.tuner.match import fresh_openings, match_schedule, score_of
 from plytune.tuner.progress import Progress, Status, silent
 from plytune.tuner.run import verdict_arena
@@ -26,13 +29,13 @@ def stored_credit(store: Store, stage: int) -> dict[str, Score]:
     return dict(sorted(scores.items(), key=lambda entry: -entry[1].estimate.elo))
 
 
-def measure_credit(folder: RunFolder, pairs: int, workers: int, progress: Progress = silent) -> dict[str, Score]:
+def measure_credit(folder: RunFolder, pairs: int, workers: int, progress: Progress = silent, game: str | None = None) -> dict[str, Score]:
     """Each score goes into the store as it is found, and one of the same length is not measured again."""
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
     folder.final_score()  # refuses an unfinished run
     with folder.writing() as store, Workers(workers) as pool:
         standing = standing_of(store)
-        config, space, result = standing.config, standing.config.space, np.array(standing.genes)
+        config, space, result = _playable(folder, store, game), standing.config.space, np.array(standing.genes)
         if store.fact("signature") != signature(config.game):
             log.warning("The engine has changed since this run. The credit is measured with the present one.")
         stored = stored_credit(store, standing.stage).items()
@@ -55,3 +58,16 @@ def measure_credit(folder: RunFolder, pairs: int, workers: int, progress: Progre
             scores[name] = asdict(score_of(games))
             store.set_fact(f"credit {standing.stage}", scores)
         return stored_credit(store, standing.stage)
+
+
+def _playable(folder: RunFolder, store: Store, game: str | None) -> Config:
+    """Only `resume` and `rerun` run code that a run folder names, so a user's game comes from the config `game`."""
+    stored = standing_of(store).config
+    if not isinstance(stored.game, OutsideGame):
+        return playable_config(folder, store)
+    if game is None:
+        raise InputError("this plays games with your own code, so name its config: --game CONFIG")
+    named = load_config(game)
+    if list(named.weights) != list(stored.weights):
+        raise InputError(f"{game} does not have the weights of the run: {', '.join(stored.weights)}")
+    return replace(stored, game=named.game, openings=named.openings)

@@ -7,7 +7,7 @@ import logging
 import math
 import pickle
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +23,7 @@ LEAST_PATIENCE_SECONDS = 10
 PATIENCE = 20  # times as long as a job should take
 PATIENCE_GROWTH = 3  # with each try, so that a game that is merely long does finish
 START_SECONDS = 1800  # a new worker may have to compile the game
+Preparation = Callable[[], object]
 log = logging.getLogger("plytune")
 
 
@@ -60,7 +61,7 @@ class Pace:
 
 @dataclass
 class Attempt:
-    job: Job | None  # None while the worker starts
+    job: Job | None  # None while the worker prepares
     failures: int = 0
     waited: float = 0  # counted in inspections, so that time in which we were suspended does not count
 
@@ -70,6 +71,7 @@ class Dispatcher:
         self._crew = crew
         self._idle: list[Worker] = []
         self._busy: dict[Worker, Attempt] = {}
+        self._prepared: defaultdict[Worker, list[Preparation]] = defaultdict(list)
         self._retries: deque[Attempt] = deque()
         self._false_starts = 0  # in a row, with no other worker to fall back on
         self._largest_count = 0
@@ -83,14 +85,14 @@ class Dispatcher:
     def _has_jobs_out(self) -> bool:
         return any(attempt.job for attempt in self._busy.values())
 
-    def results(self, jobs: Iterator[Job], pace: Pace, prepare: Callable[[], object]) -> Iterator[Any]:
-        """As they finish. A job is taken from `jobs` only when a worker is free. A new worker first calls `prepare`."""
+    def results(self, jobs: Iterator[Job], pace: Pace, prepare: Preparation) -> Iterator[Any]:
+        """As they finish. A job is taken from `jobs` only when a worker is free, and has once called `prepare`."""
         self._abandon_jobs()
         finished: list[Any] = []
         while True:
             if time.monotonic() >= self._next_inspection:
-                self._inspect(pace, prepare)
-            more = self._hand_out(jobs)
+                self._inspect(pace)
+            more = self._hand_out(jobs, prepare)
             yield from finished  # only now, so that the workers play while the caller stores
             if not (more or self._retries or self._has_jobs_out):
                 return
@@ -104,8 +106,12 @@ class Dispatcher:
         for worker in [worker for worker, attempt in self._busy.items() if attempt.job]:
             self._dismiss(worker)
 
-    def _hand_out(self, jobs: Iterator[Job]) -> bool:
+    def _hand_out(self, jobs: Iterator[Job], prepare: Preparation) -> bool:
         """Returns whether there may be more jobs."""
+        for worker in [worker for worker in self._idle if prepare not in self._prepared[worker]]:
+            self._idle.remove(worker)
+            self._prepared[worker].append(prepare)
+            self._assign(worker, Attempt(None), prepare)
         while self._idle:
             attempt = self._retries.popleft() if self._retries else Attempt(next(jobs, None))
             if attempt.job is None:
@@ -134,9 +140,8 @@ class Dispatcher:
         del self._busy[worker]
         self._idle.append(worker)
 
-    def _inspect(self, pace: Pace, prepare: Callable[[], object]) -> None:
-        for worker in self._crew.recruit():
-            self._assign(worker, Attempt(None), prepare)
+    def _inspect(self, pace: Pace) -> None:
+        self._idle += self._crew.recruit()
         self._largest_count = max(self._largest_count, self.count)
         for worker in [*self._idle, *self._busy]:
             self._guarding(worker, partial(self._check, worker, pace))
@@ -177,4 +182,5 @@ class Dispatcher:
         """The next inspection fills its place."""
         if not self._busy.pop(worker, None):
             self._idle.remove(worker)
+        self._prepared.pop(worker, None)
         self._crew.dismiss(worker)

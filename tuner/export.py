@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from itertools import chain, count
 
 from plytune.engines.errors import InputError, check_range, unknown_name
 from plytune.engines.searcher import MAX_DEPTH
@@ -58,7 +59,10 @@ def headline(file: WeightsFile) -> str:
 
 def weights_literal(player: Player) -> str:
     terms = player.file.game.terms
-    lines = [f"    {json.dumps(term.name)}: {player.weights[term.name]!r},  # {term.meaning}\n" for term in terms]
+    remarks = {term.name: term.meaning and f"  # {term.meaning}" for term in terms}
+    # JSON would write a rare letter as two halves, which Python does not join.
+    keys = {name: json.dumps(name) if name.isascii() else ascii(name) for name in remarks}
+    lines = [f"    {keys[name]}: {player.weights[name]!r},{remark}\n" for name, remark in remarks.items()]
     return f"{{\n{''.join(lines)}}}"
 
 
@@ -70,12 +74,14 @@ def as_agent(player: Player, options: AgentOptions) -> str:
     """One file that needs only the standard library. A player's own depth comes before that of the options."""
     game = player.file.game
     constants = options.given() | ({"depth": player.depth} if player.depth else {})
+    if game.plain() not in (None, game):
+        raise InputError(f"an agent's file cannot hold terms of your own. The weights export as {', '.join(FORMATS)}")
     if game.name == "checkers":
         main, code = "plytune.engines.checkers.agent", PLAIN_CHECKERS
     elif game.name == "kalah":
         if options.resign:
             raise InputError("--resign is for checkers: the Kalah protocol has no way to resign")
-        main, code, rules = "plytune.engines.kalah.standalone", {}, asdict(game)
+        main, code, rules = "plytune.engines.kalah.standalone", {}, game.options()
         constants |= {"pits": rules["pits"], "seeds_per_pit": rules["seeds"], "variant": rules["variant"]}
     else:
         raise InputError(
@@ -91,13 +97,25 @@ def as_agent(player: Player, options: AgentOptions) -> str:
 def as_c_header(player: Player) -> str:
     game = player.file.game
     prefix = game.name.upper()
-    lines = [f"#define {prefix}_{t.name.upper()} ({player.weights[t.name]!r}) /* {t.meaning} */\n" for t in game.terms]
+    macros: dict[str, str] = {}
+    for term in game.terms:
+        stem = f"{prefix}_{re.sub(r'[^A-Z0-9]+', '_', term.name.upper()).strip('_')}"
+        macro = next(name for name in chain([stem], (f"{stem}_{number}" for number in count(2))) if name not in macros)
+        # No star, slash or question mark, with which a user's name could end the comment.
+        remark = term.meaning or re.sub(r"[^ -~]|[*/?\\]", "_", term.name)
+        macros[macro] = f"#define {macro} ({player.weights[term.name]!r}) /* {remark} */\n"
+    lines = macros.values()
     guard = f"PLYTUNE_{prefix}_WEIGHTS_H"
     return f"/* {headline(player.file)} */\n#ifndef {guard}\n#define {guard}\n\n{''.join(lines)}\n#endif\n"
+
+
+def as_uci_commands(player: Player) -> str:
+    return "".join(f"setoption name {name} value {value!r}\n" for name, value in player.weights.items())
 
 
 FORMATS: dict[str, Callable[[Player], str]] = {
     "json": lambda player: player.file.json(),
     "python": as_python,
     "c": as_c_header,
+    "uci": as_uci_commands,
 }

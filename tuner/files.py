@@ -3,12 +3,14 @@
 import codecs
 import json
 import os
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from plytune.engines.errors import InputError
 
 MAX_FILE_BYTES = 1 << 20
+MAX_BOOK_BYTES = 32 << 20
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES, strict: bool = True) -> str:
@@ -45,15 +47,13 @@ def read_json_object(path: Path) -> dict[str, Any]:
 
 
 def json_object(text: str) -> dict[str, Any]:
-    """Its keys, at every level, are in lower case."""
+    """Its own keys are in lower case. Those further down may be a user's names, and keep theirs."""
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        table: dict[str, Any] = {}
-        for key, value in pairs:
-            if key.lower() in table:
+        for key, times in Counter(key.lower() for key, _ in pairs).items():
+            if times > 1:
                 raise ValueError(f"{key!r} is given twice")
-            table[key.lower()] = value
-        return table
+        return dict(pairs)
 
     try:
         content = json.loads(text, object_pairs_hook=without_repeats)
@@ -61,7 +61,11 @@ def json_object(text: str) -> dict[str, Any]:
         raise InputError(f"it is not valid JSON: {error}") from None
     if not isinstance(content, dict):
         raise InputError("it must hold a JSON object, in braces")
-    return content
+    return lower_keys(content)
+
+
+def lower_keys(table: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower(): value for key, value in table.items()}
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

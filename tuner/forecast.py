@@ -88,5 +88,6 @@ def _sample(config: Config, arena: Arena, weights: Integers, pairings: Integers)
         batch = games[played : played + 2 * (1 + played // 8)]
         arena.play(weights, batch)
         played, seconds = played + len(batch), time.perf_counter() - started
+    arena.close()
     config.referee.score(games[:played])
     return games[:played], seconds / played

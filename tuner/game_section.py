@@ -92,6 +92,8 @@ def _own_term(name: str, given: Mapping[str, Any]) -> Term:
     start = numbers.get("start", min(max(0, low), high))
     reach = 2 * abs(start) or RANGE_AROUND_ZERO
     low, high = numbers.get("min", max(low, start - reach)), numbers.get("max", min(high, start + reach))
+    if numbers.get("step", 0) > 0:
+        return Term(name, start, low, high, numbers["step"], "")
     step = (high - low) / STEPS_IN_A_RANGE
     whole = given.get("integer", step >= 0.5 and all(type(number) is int for number in (start, low, high)))
     return Term(name, start, low, high, max(1, round(step)) if whole else float(max(1 / SCALE, tidy(step))), "")

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from plytune.engines.errors import InputError
+from plytune.tuner.check import check_playable
 from plytune.tuner.config import Config
 from plytune.tuner.config_file import ConfigSource, load_config
+from plytune.tuner.copies import announce_copies
 from plytune.tuner.players import load_player
 from plytune.tuner.run_folder import RunFolder
 from plytune.tuner.signature import signature
@@ -20,6 +22,7 @@ def new_run(
     start_from: str | Path | None = None,
 ) -> RunFolder:
     config, folder = plan_run(source, changes, out, start_from)
+    check_playable(config, config.plan.games // 2, config.verdict.pairs)
     folder.create(config, signature(config.game))
     return folder
 
@@ -39,8 +42,18 @@ def plan_run(
             raise InputError(
                 f"the weights of {start_from} do not fit {error}. Change that weight's settings with --set."
             ) from None
-    named_by_file = not isinstance(source, Mapping) and Path(source).stem != "config"
-    return config, RunFolder.unused(out, Path(str(source)).stem if named_by_file else config.game.name)
+    return config, RunFolder.unused(out, _name(source, config))
+
+
+def _name(source: ConfigSource, config: Config) -> str:
+    """That of the config's file; or else, for a user's own game, of its folder."""
+    if isinstance(source, Mapping):
+        return config.game.name
+    path = Path(source)
+    if path.stem != "config":
+        return path.stem
+    is_run = RunFolder(path.parent).store_file.exists()
+    return config.game.name if is_run or config.game.plain() else path.resolve().parent.name or config.game.name
 
 
 def with_plan(changes: Mapping[str, Any], seed: int | None, games: int | None) -> dict[str, Any]:
@@ -49,13 +62,15 @@ def with_plan(changes: Mapping[str, Any], seed: int | None, games: int | None) -
 
 def new_rerun(original: RunFolder, out: str | Path | None) -> RunFolder:
     original.final_score()  # refuses an unfinished run
+    with original.reading() as store:
+        announce_copies(original, store)
     return new_run(original.config_file, {}, out)
 
 
-def _starts(config: Config, text: str) -> dict[str, float]:
+def _starts(config: Config, text: str) -> dict[str, Any]:
     player = load_player(text, config)
     if player.depth is not None:
         raise InputError(
             f"a run starts from weights alone, but {text!r} is a way to play. Set depth with search.depth."
         )
-    return {f"weights.{name}.start": tidy(value / config.weights[name].unit) for name, value in player.weights.items()}
+    return {"weights": {name: {"start": tidy(value / config.weights[name].unit)} for name, value in player.weights.items()}}

@@ -2,15 +2,17 @@
 
 import logging
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from plytune.engines.errors import InputError, check_range, unknown_name
 from plytune.engines.game import Game
 from plytune.engines.searcher import MAX_DEPTH, SearchSettings
+from plytune.engines.shipped import shipped_weights
 from plytune.tuner.config import Config
 from plytune.tuner.run_folder import RunFolder
+from plytune.tuner.sections import spelled_as
 from plytune.tuner.weights_file import WeightsFile
 
 NAMED_PLAYERS = ("start", "tuned", "random")
@@ -44,7 +46,8 @@ def load_player(text: str, config: Config | None) -> Player:
     if name.lower() == "tuned":
         if not config.game.shipped_weights_file().exists():
             raise InputError(f"{config.game.name} ships no tuned weights")
-        return Player(text, replace(WeightsFile.read(config.game.shipped_weights_file()), game=config.game), depth)
+        shipped = WeightsFile.read(config.game.shipped_weights_file())
+        return Player(text, WeightsFile(config.game, shipped_weights(config.game), shipped.source), depth)
     start = WeightsFile(config.game, config.start_weights, {"player": "start"})
     return Player(text, start, 0 if name.lower() == "random" else depth)
 
@@ -60,8 +63,22 @@ def _stored_weights(path: Path, game: Game[Any] | None) -> WeightsFile:
     else:
         hint = unknown_name("player", str(path), NAMED_PLAYERS)
         raise InputError(f"{hint}, a weights file or a run folder, each with @DEPTH if it has its own depth")
-    if game and file.game.name != game.name:
+    return _for_game(path, file, game) if game else file
+
+
+def _for_game(path: Path, file: WeightsFile, game: Game[Any]) -> WeightsFile:
+    """A user's game may be tuned in one form and played in another, as Python and compiled, so its names decide."""
+    theirs, ours = file.game.plain(), game.plain()
+    if (theirs and theirs.name) != (ours and ours.name):
         raise InputError(f"{path} holds weights for {file.game.name}, not for {game.name}")
-    if game and file.game != game:
-        log.warning("%s was tuned with the options %s, not %s.", path, asdict(file.game), asdict(game))
-    return replace(file, game=game or file.game)
+    if theirs and ours and theirs != ours:
+        log.warning("%s was tuned with the options %s, not %s.", path, theirs.options(), ours.options())
+    start = game.start_weights()
+    weights = spelled_as(file.weights, start)
+    try:
+        game.scaled(weights)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if missing := start.keys() - weights.keys():
+        log.warning("%s leaves these weights at their start values: %s", path, ", ".join(sorted(missing)))
+    return replace(file, game=game, weights=start | weights)

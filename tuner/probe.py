@@ -15,6 +15,7 @@ SAMPLE_GAMES = 200
 NUDGE_STEPS = 3
 # The work is limited in nodes and games, never by the clock, so that a rerun finds the same.
 ALLOWED_NODES = 10_000_000
+SLOW_GAMES = 60  # instead, for a game that is not compiled
 ALLOWED_SHARE = 0.02  # of the tuning games, if that is more
 ENOUGH_GAMES = 20  # to say that something did not happen
 
@@ -68,22 +69,30 @@ def sample_games(generations: Iterable[tuple[Genes, Games]]) -> list[Played]:
 def probe(arena: Arena, space: Space, sample: list[Played], games_spent: int) -> dict[str, Effect]:
     """A healthy weight is settled within a few games, so nearly all the work goes to the doubtful ones."""
     nodes_per_game = 1 + np.mean([played.game["nodes"] for played in sample])
-    allowed = max(ALLOWED_NODES / nodes_per_game, ALLOWED_SHARE * games_spent)
+    allowed = max(ALLOWED_NODES / nodes_per_game if arena.game.compiled else SLOW_GAMES, ALLOWED_SHARE * games_spent)
+    if not any(played.game["plies"][0] for played in sample):
+        allowed = 0  # a user's own match that tells us no moves
     effects = [Effect() for _ in space.names]
     for played, (gene, effect) in product(sample, enumerate(effects)):
         if effect.settled or allowed <= 0:
             continue
         values, nudge = played.players[:, gene], NUDGE_STEPS * space.step[gene]
-        far_end = np.where(values - space.low[gene] > space.high[gene] - values, space.low[gene], space.high[gene])
-        nudged = _differs(arena, space, played, gene, values + np.clip(far_end - values, -nudge, nudge))
+        far = far_end(space, played, gene)
+        nudged = differs(arena, space, played, gene, values + np.clip(far - values, -nudge, nudge))
         effect.games += 1
         effect.nudged += nudged
-        effect.changed += nudged or _differs(arena, space, played, gene, far_end)
+        effect.changed += nudged or differs(arena, space, played, gene, far)
         allowed -= 1 if nudged else 2
     return dict(zip(space.names, effects, strict=True))
 
 
-def _differs(arena: Arena, space: Space, played: Played, gene: int, values: Genes) -> bool:
+def far_end(space: Space, played: Played, gene: int) -> Genes:
+    """For each of the two players, the bound that is further from its value."""
+    values = played.players[:, gene]
+    return np.where(values - space.low[gene] > space.high[gene] - values, space.low[gene], space.high[gene])
+
+
+def differs(arena: Arena, space: Space, played: Played, gene: int, values: Genes) -> bool:
     players, again = played.players.copy(), played.game.copy()
     players[:, gene] = values
     again["player"], again["opponent"] = 0, 1

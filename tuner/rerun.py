@@ -2,6 +2,7 @@
 
 from itertools import zip_longest
 
+from plytune.tuner.copies import changed_inputs
 from plytune.tuner.run_folder import RunFolder
 from plytune.tuner.store import Store
 from plytune.tuner.weights_file import WeightsFile
@@ -9,6 +10,8 @@ from plytune.tuner.weights_file import WeightsFile
 
 def engine_change(original: RunFolder, again: RunFolder) -> str | None:
     with original.reading() as old, again.reading() as new:
+        if change := changed_inputs(old.fact("inputs", {}), new.fact("inputs", {})):
+            return f"{change}, so the same seeds may give other games"
         before, now = old.fact("signature"), new.fact("signature")
     if before == now:
         return None

@@ -6,6 +6,7 @@ A stored game is never played again. So to resume a run is simply to play it fro
 import math
 from collections import Counter, deque
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from plytune.engines.game import Weights
 from plytune.tuner.arena import Arena
 from plytune.tuner.config import Config
 from plytune.tuner.config_file import config_text, load_config
+from plytune.tuner.copies import changed_inputs, playable_config
 from plytune.tuner.files import write_whole
 from plytune.tuner.match import fresh_openings, match_schedule, score_of
 from plytune.tuner.optimizers.base import Generation, Lesson
@@ -47,7 +49,7 @@ def play_run(
 ) -> tuple[dict[str, float], Score]:
     """Play what is left of the run, and return its weights and verdict. A `budget` above its own extends it."""
     with resumable(folder.path, budget, workers if isinstance(workers, str) else None), folder.writing() as store:
-        config = standing_of(store).config
+        config = playable_config(folder, store)
         _check_unchanged(folder, store, config)
         extended = config.extended(budget) if budget is not None and budget != config.plan.games else None
         with Workers(workers) as pool:
@@ -64,11 +66,13 @@ def play_run(
 
 
 def _check_unchanged(folder: RunFolder, store: Store, config: Config) -> None:
+    if change := changed_inputs(store.fact("inputs", {}), config.inputs.digests()):
+        raise ReplayError(folder, change)
     if folder.config_file.exists():
         on_disk = load_config(folder.config_file)
         # A crash while a run is being extended can leave the file a stage behind the store.
         stage_behind = on_disk.plan.budgets == config.plan.earlier_games and on_disk.plan.seed == config.plan.seed
-        if (replace(on_disk, plan=config.plan) if stage_behind else on_disk) != config:
+        if (replace(on_disk, plan=config.plan) if stage_behind else on_disk).table() != config.table():
             raise InputError(
                 f"{folder.config_file} was edited, but a run's settings cannot change. Undo the edit or delete "
                 "the file; extend the run with --games; or give the file to `plytune tune` for a new run."
@@ -143,9 +147,10 @@ class Run:
 
     def _probe(self, stage: int) -> None:
         """Done now and stored, because a report never plays a game."""
-        if self.store.fact(f"effects {stage}") is None:
+        if self.store.fact(f"effects {stage}") is None and not self.config.search.time_ms:
             sample = sample_games(self.last_generations)
-            effects = probe(self.tuning_arena, self.config.space, sample, self.tuning.spent)
+            with closing(self.tuning_arena):
+                effects = probe(self.tuning_arena, self.config.space, sample, self.tuning.spent)
             self.store.set_fact(f"effects {stage}", {name: asdict(effect) for name, effect in effects.items()})
 
     def _measure(self, kind: Stream, arena: Arena, openings: Integers, origin: str, opponent: Weights) -> Score:

@@ -14,7 +14,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from plytune.engines.errors import InputError
-from plytune.tuner.config import Config, parse_config
+from plytune.tuner.config import Config, merged, parse_config
 from plytune.tuner.config_file import config_text
 from plytune.tuner.files import json_text, write_whole
 from plytune.tuner.schedule import Stream
@@ -72,7 +72,9 @@ class Standing:
 
 
 def standing_of(store: Store) -> Standing:
-    config = parse_config(store.fact("config"))
+    config = parse_config(table := store.fact("config"))
+    if later_terms := config.weights.keys() - table["weights"].keys():  # the game has gained them since
+        config = parse_config(merged(table, {"weights": {name: {"start": 0, "frozen": True} for name in later_terms}}))
     generation, verdict = store.latest(Stream.GENERATION), store.latest(Stream.VERDICT)
     if generation is None:
         return Standing(config, 0, 0, config.space.start.tolist(), None)
@@ -148,7 +150,9 @@ class RunFolder:
         except OSError as error:
             raise InputError(f"cannot start a run in {self.path}: {error.strerror}") from None
         write_whole(self.config_file, config_text(config))
-        write_whole(self.store_file, Store.image({"config": config.table(), "signature": signature}))
+        config.inputs.copy_to(self.path)
+        facts = {"config": config.table(), "signature": signature}
+        write_whole(self.store_file, Store.image(facts | {"inputs": config.inputs.digests(), "origins": config.inputs.origins}))
 
     @contextmanager
     def writing(self) -> Iterator[Store]:

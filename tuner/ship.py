@@ -1,7 +1,5 @@
 """Making a run's weights the ones that a game ships with, as the player `tuned`."""
 
-from dataclasses import asdict
-
 from plytune.engines.errors import InputError
 from plytune.engines.registry import make_game
 from plytune.tuner.config_file import config_text, load_config
@@ -18,8 +16,10 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Sc
     folder.final_score()  # refuses an unfinished run
     standing = folder.standing()
     game = standing.config.game
+    if game.plain() != game:
+        raise InputError(f"{folder.path} tuned a game or terms of your own, and weights are shipped only for our games")
     if game != make_game(game.name):
-        raise InputError(f"{folder.path} was tuned with {asdict(game)}, but shipped weights are for the usual options")
+        raise InputError(f"{folder.path} was tuned with {game.options()}, but shipped weights are for the usual options")
 
     usual = load_config(game.name)
     target = game.shipped_weights_file()

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from plytune.engines.adapters.outside_game import ClosedGame
 from plytune.engines.game import Game
 from plytune.engines.searcher import MAX_DEPTH, SearchSettings
 from plytune.tuner.arena import Arena, load
-from plytune.tuner.config import parse_config
 from plytune.tuner.schedule import Games, Stream, opening_seeds, schedule
 
-SIGNATURE_PAIRS = 2
-SIGNATURE_PLIES = 120
+COMPILED_TRIAL = 2, 120, 1000  # pairs of games, plies, and nodes a move
+PLAIN_TRIAL = 1, 20, 100
 
 
 class Speed(NamedTuple):
@@ -29,14 +29,17 @@ class Speed(NamedTuple):
 @cache
 def signature(game: Game[Any]) -> int:
     """One side searches as shallow tuning does and the other with a node limit, so every technique takes part."""
-    shallow, deep = SearchSettings(depth=2), SearchSettings(depth=MAX_DEPTH, nodes=1000)
-    arena = replace(_usual_arena(game), player_search=shallow, opponent_search=deep, max_plies=SIGNATURE_PLIES)
-    return int(_self_play(arena, SIGNATURE_PAIRS)["nodes"].sum())
+    if isinstance(game, ClosedGame):
+        return 0  # we search nothing in it, and a run knows its programs by their hashes
+    pairs, plies, nodes = COMPILED_TRIAL if game.compiled else PLAIN_TRIAL
+    shallow, deep = SearchSettings(depth=2), SearchSettings(depth=MAX_DEPTH, nodes=nodes)
+    arena = replace(Arena.usual(game), player_search=shallow, opponent_search=deep, max_plies=plies)
+    return int(_self_play(arena, pairs)["nodes"].sum())
 
 
 def measure_speed(game: Game[Any], seconds: float) -> Speed:
     """Games at the game's usual depth on one core, for about that much CPU time."""
-    arena = _usual_arena(game)
+    arena = Arena.usual(game)
     load(arena)
     pairs = 1
     while True:
@@ -47,12 +50,8 @@ def measure_speed(game: Game[Any], seconds: float) -> Speed:
         pairs *= 2
 
 
-def _usual_arena(game: Game[Any]) -> Arena:
-    return Arena.for_tuning(parse_config({"game": {"name": game.name} | vars(game)}))
-
-
 def _self_play(arena: Arena, pairs: int) -> Games:
-    every_term_on = arena.game.scaled({term.name: term.start + term.step for term in arena.game.terms})
+    every_term_on = arena.game.scaled({term.name: min(term.start + term.step, term.max) for term in arena.game.terms})
     openings = opening_seeds(0, Stream.MATCH, 0, pairs)
     games = schedule(0, Stream.MATCH, 0, np.zeros((pairs, 2), np.int64), openings, paired=True)
     arena.play(np.array([every_term_on]), games)

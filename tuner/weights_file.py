@@ -2,15 +2,16 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from plytune.engines.errors import InputError, shorten
 from plytune.engines.game import Game
 from plytune.engines.registry import GAMES, make_game
-from plytune.tuner.files import json_object, json_text, read_text
-from plytune.tuner.sections import as_table
+from plytune.tuner.files import json_object, json_text, lower_keys, read_text
+from plytune.tuner.game_section import parse_game
+from plytune.tuner.sections import as_table, spelled_as
 from plytune.tuner.weights_table import table_weights
 
 FORMAT = 1
@@ -24,7 +25,7 @@ class WeightsFile:
     source: dict[str, Any] = field(default_factory=dict)
 
     def json(self) -> str:
-        head = {"format": FORMAT, "game": self.game.name, "options": asdict(self.game)}
+        head = {"format": FORMAT, "game": self.game.name, "options": self.game.options()}
         return json_text(head | {"weights": self.weights, "source": self.source})
 
     @classmethod
@@ -48,12 +49,14 @@ class WeightsFile:
         weights, source = content["weights"], content.get("source")
         if not isinstance(content.get("game", ""), str) or not isinstance(weights, dict):
             raise InputError('expected {"game": NAME, "weights": {NAME: NUMBER, ...}} or {NAME: NUMBER, ...}')
-        if "game" in content:
-            game = make_game(content["game"], as_table("options", content.get("options", {})))
-        game = game or _game_with(weights)
         for name, value in weights.items():
             if type(value) not in (int, float):
                 raise InputError(f"weight {shorten(name)!r} is {shorten(repr(value))}, but must be a number")
+        if "game" in content:
+            options = lower_keys(as_table("options", content.get("options", {})))
+            game = parse_game(options | {"name": content["game"]}, {name: {"start": 0} for name in weights})
+        game = game or _game_with(map(str.lower, weights))
+        weights = spelled_as(weights, game.start_weights())
         game.scaled(weights)
         return cls(game, weights, source if isinstance(source, dict) else {})
 
@@ -73,6 +76,7 @@ def _content(text: str) -> dict[str, Any]:
 
 def _game_with(names: Iterable[str]) -> Game[Any]:
     """The one game that has more of these weights than any other."""
+    names = set(names)
     shared = {game: len(game.start_weights().keys() & names) for game in map(make_game, GAMES)}
     likeliest = [game for game, count in shared.items() if count == max(shared.values())]
     if len(likeliest) > 1:

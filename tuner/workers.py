@@ -1,10 +1,9 @@
 """Playing games in batches: in this process, on worker processes, or on a cluster."""
 
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import count
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from joblib import cpu_count
@@ -18,6 +17,9 @@ from plytune.tuner.signature import signature
 
 MAX_WORKERS = 1024
 Where = int | str  # a number of processes on this machine, or the address of a dask scheduler
+
+_numbers = count()
+_arenas: dict[int, Arena] = {}  # those that this process has been sent, by their venues' numbers
 
 
 class Task(Protocol):
@@ -62,27 +64,30 @@ class Workers:
         self._alone = where == 1
         self._crew = _crew(where)
         self._dispatcher = Dispatcher(self._crew)
-        self._paces: defaultdict[Arena, Pace] = defaultdict(Pace)
+        self._venues: dict[Arena, _Venue] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._crew.close()
+        for venue in self._venues.values():
+            if arena := _arenas.pop(venue.number, None):
+                arena.close()
 
     def play(self, arena: Arena, weights: Integers, games: Games) -> Iterator[Batch]:
         """Played copies of `games`, in batches as they finish. How they are batched never changes a game."""
-        pace = self._paces[arena]
+        venue = self._venue(arena)
 
         def batches() -> Iterator[Job]:
             sent = 0
             while sent < len(games):
-                size = batch_size(len(games) - sent, self._dispatcher.count, pace.seconds_per_game, self._crew)
-                yield _BatchJob(arena, weights, games[sent : sent + size].copy(), sent)
+                size = batch_size(len(games) - sent, self._dispatcher.count, venue.pace.seconds_per_game, self._crew)
+                yield _BatchJob(venue.number, weights, games[sent : sent + size].copy(), sent)
                 sent += size
 
         if len(games):
-            yield from self._results(arena, batches(), pace)
+            yield from self._results(venue, batches(), venue.pace)
 
     def fill(self, arena: Arena, weights: Integers, games: Games) -> Iterator[int]:
         """Play `games` in place, for a caller that needs no moves. Yields the count so far, after each batch."""
@@ -96,14 +101,20 @@ class Workers:
         """Each task with its result, as they finish. Their games are like those of `arena`."""
         if tasks:
             jobs = (_TaskJob(work, task, place) for place, task in enumerate(tasks))
-            for place, result in self._results(arena, jobs, Pace()):
+            for place, result in self._results(self._venue(arena), jobs, Pace()):
                 yield tasks[place], result
 
-    def _results(self, arena: Arena, jobs: Iterator[Job], pace: Pace) -> Iterator[Any]:
-        if not self._alone:
+    def _venue(self, arena: Arena) -> "_Venue":
+        if arena not in self._venues:
             # Taking the signature also compiles the game, once, before the workers need it.
-            yield from self._dispatcher.results(jobs, pace, partial(_prepare, arena, signature(arena.game)))
+            self._venues[arena] = _Venue(next(_numbers), arena, signature(arena.game), Pace())
+        return self._venues[arena]
+
+    def _results(self, venue: "_Venue", jobs: Iterator[Job], pace: Pace) -> Iterator[Any]:
+        if not self._alone:
+            yield from self._dispatcher.results(jobs, pace, venue)
             return
+        venue()
         for job in jobs:
             result, seconds = job()
             pace.add(job.size, seconds)
@@ -127,16 +138,26 @@ def _crew(where: Where) -> Crew:
     return Cluster(where)
 
 
-def _prepare(arena: Arena, expected: int) -> None:
-    """A worker may be on another machine, or have started after plytune was upgraded."""
-    if (found := signature(arena.game)) != expected:
-        raise Failure(f"a worker's engine has the signature {found}, but these games are played under {expected}")
-    load(arena)
+@dataclass(frozen=True, eq=False)
+class _Venue:
+    """An arena goes to each worker only once, since it may hold a large book or a user's files."""
+
+    number: int
+    arena: Arena
+    signature: int
+    pace: Pace
+
+    def __call__(self) -> None:
+        """A worker may be on another machine, or have started after plytune was upgraded."""
+        if (found := signature(self.arena.game)) != self.signature:
+            raise Failure(f"a worker's engine has the signature {found}, but the games need {self.signature}")
+        load(self.arena)
+        _arenas[self.number] = self.arena
 
 
 @dataclass(frozen=True)
 class _BatchJob:
-    arena: Arena
+    venue: int
     weights: Integers
     games: Games
     offset: int
@@ -146,9 +167,8 @@ class _BatchJob:
         return len(self.games)
 
     def __call__(self) -> tuple[Batch, float]:
-        load(self.arena)
         started = time.perf_counter()
-        moves = self.arena.play(self.weights, self.games)
+        moves = _arenas[self.venue].play(self.weights, self.games)
         return Batch(self.offset, self.games, moves), time.perf_counter() - started
 
     def pieces(self) -> list[Self]:

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from plytune.engines.errors import InputError, shorten
 from plytune.engines.game import Game
-from plytune.engines.registry import GAMES, game_class, make_game
+from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.run_folder import RunFolder
 
 MAX_NESTING = 3
@@ -23,8 +23,7 @@ def shipped_game(table: Mapping[str, Any]) -> Game[Any] | None:
     name, options = table.get("name"), {key: value for key, value in table.items() if key != "name" and value}
     if not isinstance(name, str) or name not in GAMES:
         return None
-    harmless = {field.name for field in fields(game_class(name))} - {"terms_file"}
-    return make_game(name, options) if options.keys() <= harmless else None
+    return None if "terms_file" in options else make_game(name, options)
 
 
 def playable(table: Mapping[str, Any], whose: str) -> Game[Any]:

@@ -7,7 +7,6 @@ from typing import Any
 from plytune.analysis.archive.folders import shipped_game
 from plytune.analysis.diagnosis import Finding, diagnose
 from plytune.analysis.tables import read_run, strength_table
-from plytune.tuner.config import search_text
 from plytune.tuner.run_folder import RunFolder, Standing, standing_of
 from plytune.tuner.schedule import Stream
 from plytune.tuner.space import tidy
@@ -44,7 +43,7 @@ def overview(folder: RunFolder) -> dict[str, Any]:
         against_start = strength[(strength["kind"] == "checkpoint") | config.verdict_is_like_checkpoints]
         latest = {kind: store.latest(kind) for kind in (Stream.GENERATION, Stream.CHECKPOINT, Stream.VERDICT)}
         return headline(folder, standing) | {
-            "search": search_text(config.search),
+            "search": config.at(config.search).removeprefix(" at "),
             "seed": str(config.plan.seed),
             "activity": _activity(store),
             "advice": standing.advice,

@@ -22,7 +22,7 @@ def study_depth(request: StudyRequest, progress: Progress = silent) -> Summary:
     text, *others = request.players or ["tuned"]
     if others:
         raise InputError(f"the depth study takes one player, not {len(request.players)}")
-    depths, pairs = request.size(SIZES.get(config.game.name, SMALL), least_depths=2)
+    depths, pairs = request.size(SIZES.get(config.game.name, SMALL) if config.game.compiled else SMALL, least_depths=2)
     player, name = request.evaluation(text), printable(text)
     contest = request.round_robin([Entrant(f"{name}@{depth}", replace(player, depth=depth)) for depth in depths], pairs)
     folder = new_folder(request.out, "depth-study", config)

@@ -27,7 +27,7 @@ SMALL = Size((1, 2, 3), 50)  # for a slower game
 def study_evaluation(request: StudyRequest, progress: Progress = silent) -> Summary:
     config, texts = request.config, request.players or ["start", "tuned"]
     check_range("the number of evaluations", len(texts), 2, MAX_EVALUATIONS)
-    depths, pairs = request.size(SIZES.get(config.game.name, SMALL), least_depths=1)
+    depths, pairs = request.size(SIZES.get(config.game.name, SMALL) if config.game.compiled else SMALL, least_depths=1)
     players = {printable(text): request.evaluation(text) for text in texts}
     if len({*players, SAMPLE}) <= len(texts):
         raise InputError(f"the evaluations must have different names, and none may be called {SAMPLE!r}")

@@ -16,6 +16,7 @@ def new_folder(out: Path | None, kind: str, config: Config) -> Path:
         path.mkdir(parents=True, exist_ok=True)
         with (path / "config.toml").open("x", encoding="utf-8") as file:  # "x": of two that race here, one loses
             file.write(config_text(config))
+        config.inputs.copy_to(path)
     except OSError as error:
         raise InputError(f"cannot write to {path}: {error.strerror}") from None
     return path

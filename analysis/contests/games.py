@@ -9,6 +9,7 @@ from plytune.analysis.contests.results import counted_flags
 from plytune.analysis.transcripts import PDN_GAME_TYPES, ending_text, transcript
 from plytune.engines.game import Game
 from plytune.engines.interface import evaluate
+from plytune.engines.searcher import SCALE
 from plytune.tuner.contests.record import GameRecord, Pair
 from plytune.tuner.contests.round_robin import RoundRobin
 
@@ -17,7 +18,7 @@ def games_table(contest: RoundRobin, pairs: Sequence[Pair]) -> pd.DataFrame:
     game = contest.config.game
     depths = {entrant.name: entrant.depth(contest.config) for entrant in contest.entrants}
     material = game.scaled(game.defaults.referee_weights)
-    unit = min(filter(None, material))  # a seed, a man or a pawn
+    unit = min(map(abs, filter(None, material)), default=SCALE)  # a seed, a man or a pawn
     rows = [
         {
             "first": record.names[0],

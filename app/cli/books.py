@@ -18,14 +18,17 @@ def book(
     as_json: AsJson = False,
 ) -> None:
     """Check a file of openings or games."""
-    from plytune.tuner.books.book import BOOK_PLIES, read_book
-    from plytune.tuner.books.reading import MAX_BOOK_BYTES
-    from plytune.tuner.files import read_text
+    from plytune.tuner.books.book import read_book
+    from plytune.tuner.books.openings import book_openings
+    from plytune.tuner.files import MAX_BOOK_BYTES, read_text
 
     config = game_config(game, changes)
     text = read_text(file, MAX_BOOK_BYTES, strict=False)
     try:
-        found = read_book(config.game, text, BOOK_PLIES)
+        if config.game.name == "uci":
+            count = len(book_openings(config.game, text, config.match.book_plies))
+            return answer(as_json, {"openings": count, "problems": []}, f"{count:,} different openings.")
+        found = read_book(config.game, text, config.match.book_plies)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     answer(as_json, found.table(), found.summary, *(f"  {line}" for line in found.findings()))
@@ -41,7 +44,7 @@ def replay(
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write games of a run move by move, as PDN."""
+    """Write games of a run move by move, as PDN or PGN."""
     from plytune.analysis.replay import chosen_games, read_replay
     from plytune.tuner.files import json_text, write_new
     from plytune.tuner.run_folder import RunFolder, standing_of

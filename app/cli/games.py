@@ -61,6 +61,8 @@ def match(
     test, where = None if sprt is None else Sprt.parse(sprt), where_to_play(workers, cluster)
     if pairs is None:
         pairs = SPRT_PAIRS if test else MATCH_PAIRS
+    if config.openings:
+        config.openings.warn_if_few(0, pairs)
     with showing_progress() as show:
         if test:
             score = play_until_decided(config, *players, test, pairs, where, show)
@@ -119,20 +121,23 @@ def perft(
 ) -> None:
     """Count the sequences of legal moves of one length."""
     rules = game_config(game, changes).game
-    start = rules.start() if position is None else rules.parse_position(position)
+    with rules.running():
+        start = rules.start() if position is None else rules.parse_position(position)
 
-    from plytune.engines import compiled
+        from plytune.engines import compiled
 
-    compiled.perft(start, min(depth, 1))  # compiles or loads
-    started = time.perf_counter()
-    nodes = compiled.perft(start, depth)
+        compiled.perft(start, min(depth, 1), as_python=not rules.compiled)  # compiles or loads
+        started = time.perf_counter()
+        nodes = compiled.perft(start, depth, as_python=not rules.compiled)
     answer(as_json, {"nodes": nodes, "seconds": time.perf_counter() - started}, str(nodes))
 
 
 def analyse(
     game: GameArgument,
     position: PositionText = None,
-    player: Annotated[str, Option("--player", metavar="PLAYER", help=f"Whose weights: {PLAYERS}.")] = "tuned",
+    player: Annotated[
+        str | None, Option("--player", metavar="PLAYER", help=f"Whose weights: {PLAYERS}. Default: tuned, or else start.")
+    ] = None,
     depth: Depth = None,
     time_ms: Annotated[int | None, Option("--time", metavar="MS", min=1, help="Search for this long.")] = None,
     solve: Annotated[bool, Option("--solve", help="Kalah's exact final margins, within --time or 5 minutes.")] = False,
@@ -146,8 +151,11 @@ def analyse(
     if depth is not None and (solve or time_ms):
         raise InputError("--depth cannot go with --time or --solve")
     config = game_config(game, changes, {"search.depth": depth, "seed": seed})
-    found = solve_position(config, position, time_ms) if solve else analyse_position(config, position, player, time_ms)
-    answer(as_json, found.table(), found.text())
+    player = player or ("tuned" if config.game.plain() else "start")
+    with config.game.running():
+        found = solve_position(config, position, time_ms) if solve else analyse_position(config, position, player, time_ms)
+        table, text = found.table(), found.text()
+    answer(as_json, table, text)
 
 
 def bench(

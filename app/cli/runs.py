@@ -68,7 +68,7 @@ def rerun(run: RunArgument, out: OutFolder = None, workers: WorkerCount = None, 
     again = new_rerun(original, out)
     if change := engine_change(original, again):
         print(f"{change}.", file=sys.stderr)
-    api.resume(again.path, workers=workers)
+    api.finish(again.path, None, workers, progress=True)
     difference = first_difference(original, again)
     answer(
         as_json,
@@ -108,6 +108,9 @@ def report(
 def credit(
     run: RunArgument,
     pairs: Annotated[int, Option(metavar="N", help="Pairs of games for each weight.")] = 500,
+    game: Annotated[
+        str | None, Option("--game", metavar="CONFIG", help="For a run of your own game: the config with its code.")
+    ] = None,
     workers: WorkerCount = None,
     as_json: AsJson = False,
 ) -> None:
@@ -120,7 +123,7 @@ def credit(
 
     folder = RunFolder.existing(run)
     with showing_progress() as show:
-        scores = measure_credit(folder, pairs, worker_count(workers), show)
+        scores = measure_credit(folder, pairs, worker_count(workers), show, game)
     standing = write_report(folder).standing
     start, result = standing.config.start_weights, standing.weights.weights
     remarks = {"better": ", a gain", "worse": ", a loss", "unclear": ""}
@@ -142,7 +145,7 @@ def credit(
 
 def export(
     player: PlayerArgument,
-    format_name: Annotated[str, Option("--format", metavar="FORMAT", help="json, python, c or agent.")] = "json",
+    format_name: Annotated[str, Option("--format", metavar="FORMAT", help="json, python, c, uci or agent.")] = "json",
     game: Annotated[str | None, Option("--game", metavar="GAME", help="Needed for start and tuned.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="A new file. Default: stdout.")] = None,
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,

@@ -1,7 +1,9 @@
 """Chess openings, each as UCI's `position` command takes it: generated, or read from EPD or PGN."""
 
 import io
+import logging
 import random
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -11,9 +13,9 @@ import chess.pgn
 from plytune.engines.adapters.outside_game import stable_hash
 from plytune.engines.errors import InputError, shorten
 
-MAX_OPENINGS = 50_000  # each batch of games carries them; of a larger book, this many are taken at even distances
-MAX_PGN_PLIES = 40
+MAX_OPENINGS = 100_000  # python-chess takes some seconds to check this many
 PIECE_VALUES = {chess.PAWN: 100, chess.KNIGHT: 300, chess.BISHOP: 300, chess.ROOK: 500, chess.QUEEN: 900}
+log = logging.getLogger("plytune")
 
 
 def board_of(opening: str) -> chess.Board:
@@ -51,23 +53,23 @@ def random_opening(plies: int, seed: int) -> str:
     return "startpos moves"
 
 
-def read_openings(name: str, text: str) -> tuple[str, ...]:
-    """Each position once."""
-    is_pgn = name.lower().endswith(".pgn") or text.lstrip().startswith(("[", "1."))
+def read_openings(text: str, plies: int) -> dict[int, str]:
+    """By the keys of their positions. Of a game in PGN, the first `plies` are taken."""
+    is_pgn = re.search(r"^\s*(\[|1\.)", text, re.MULTILINE)
     openings = {}
-    for place, board in _pgn_boards(name, text) if is_pgn else _epd_boards(name, text):
+    for place, board in _pgn_boards(text, plies) if is_pgn else _epd_boards(text):
         if not board.is_valid() or board.is_game_over():
-            raise InputError(f"{name}, {place}: no game can be played from {board.fen()}")
+            raise InputError(f"{place}: no game can be played from {board.fen()}")
         root = board.root()
         start = "startpos" if root.fen() == chess.STARTING_FEN else f"fen {root.fen()}"
-        openings[board.epd()] = " ".join([start, "moves", *(move.uci() for move in board.move_stack)])
-    if len(openings) < 2:
-        raise InputError(f"{name} must hold at least two different openings: one to tune on, and one to measure on")
-    return tuple(openings.values())
+        openings[opening_key(board)] = " ".join([start, "moves", *(move.uci() for move in board.move_stack)])
+    return openings
 
 
-def _epd_boards(name: str, text: str) -> Iterator[tuple[str, chess.Board]]:
+def _epd_boards(text: str) -> Iterator[tuple[str, chess.Board]]:
     lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()[:1] not in ("", "#")]
+    if len(lines) > MAX_OPENINGS:
+        log.warning("Of the book's %s lines, at most %s are taken, evenly spaced.", f"{len(lines):,}", f"{MAX_OPENINGS:,}")
     for number, line in lines[:: -(-len(lines) // MAX_OPENINGS) or 1]:
         words = line.replace(";", " ").split()
         counters = words[4:6] if len(words) > 5 and all(map(str.isdecimal, words[4:6])) else []
@@ -76,7 +78,7 @@ def _epd_boards(name: str, text: str) -> Iterator[tuple[str, chess.Board]]:
                 raise ValueError("it has fewer than four fields")
             yield f"line {number}", chess.Board(" ".join(words[:4] + counters))
         except ValueError as error:
-            raise InputError(f"{name}, line {number}: {shorten(line)!r} is not EPD or FEN: {shorten(str(error))}") from None
+            raise InputError(f"line {number}: {shorten(line)!r} is not EPD or FEN: {shorten(str(error))}") from None
 
 
 class _StrictBuilder(chess.pgn.GameBuilder[chess.pgn.Game]):
@@ -84,7 +86,7 @@ class _StrictBuilder(chess.pgn.GameBuilder[chess.pgn.Game]):
         raise error
 
 
-def _pgn_boards(name: str, text: str) -> Iterator[tuple[str, chess.Board]]:
+def _pgn_boards(text: str, plies: int) -> Iterator[tuple[str, chess.Board]]:
     source = io.StringIO(text)
     for number in range(1, MAX_OPENINGS + 1):
         try:
@@ -92,7 +94,8 @@ def _pgn_boards(name: str, text: str) -> Iterator[tuple[str, chess.Board]]:
                 return
             board = game.board()
         except ValueError as error:
-            raise InputError(f"{name}, game {number}: {shorten(str(error))}") from None
-        for move in list(game.mainline_moves())[:MAX_PGN_PLIES]:
+            raise InputError(f"game {number}: {shorten(str(error))}") from None
+        for move in list(game.mainline_moves())[:plies]:
             board.push(move)
         yield f"game {number}", board
+    log.warning("Only the first %s games of the book are taken.", f"{MAX_OPENINGS:,}")

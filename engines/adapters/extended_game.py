@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from plytune.engines import interface
@@ -47,7 +48,10 @@ class ExtendedGame(SearchedGame):
     def options(self) -> dict[str, Any]:
         return self.base.options() | super().options()
 
-    def shipped_weights_file(self) -> Any:
+    def plain(self) -> Game[Any]:
+        return self.base
+
+    def shipped_weights_file(self) -> Path:
         return self.base.shipped_weights_file()
 
     def start(self) -> Extended:

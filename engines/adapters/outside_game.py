@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from hashlib import blake2b
+from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, Protocol, Self
 
 from plytune.engines.errors import InputError
@@ -19,7 +20,6 @@ ANY_OPENING = 10**8  # as a margin, it rules out only those with a forced win in
 class Inputs(Protocol):
     """Takes in what a config names. Each method returns the name under which a saved config finds it again."""
 
-    def file(self, key: str, path: str) -> str: ...
     def code(self, key: str, path: str) -> str: ...
     def data(self, key: str, path: str, code: str) -> str: ...
     def folder(self, key: str, path: str) -> str: ...
@@ -38,6 +38,9 @@ class Conditions(Protocol):
     def max_plies(self) -> int: ...
     @property
     def opening_plies(self) -> int: ...
+    def book_opening(self, seed: int) -> str | None:
+        """The position's text, if the openings come from a book."""
+
     def seats(self) -> tuple[Seat, Seat, Officials]: ...
 
 
@@ -78,7 +81,8 @@ class OutsideGame(Game[Any]):
     max_terms = 2000
     adds_noise = False
     takes_limits = True  # those of [search]
-    varies = False  # whether the same game may well go differently a second time
+    takes_time = False  # a limit by the clock too
+    varies = False  # whether it is no fault if the same game goes differently a second time
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -110,7 +114,10 @@ class OutsideGame(Game[Any]):
     def options(self) -> dict[str, Any]:
         return {option.name: getattr(self, option.name) for option in fields(self) if not option.metadata}
 
-    def shipped_weights_file(self) -> NoReturn:
+    def plain(self) -> Game[Any] | None:
+        return None
+
+    def shipped_weights_file(self) -> Path:
         raise InputError("the player 'tuned' exists only for the games that ship with plytune. Name a run folder.")
 
     def named(self, weights: list[int]) -> dict[str, float]:
@@ -122,6 +129,8 @@ class OutsideGame(Game[Any]):
 @dataclass(frozen=True, kw_only=True)
 class ClosedGame(OutsideGame):
     """One whose moves are chosen elsewhere."""
+
+    varies = True
 
     def _refuse(self, *_: object) -> NoReturn:
         raise InputError(

@@ -40,7 +40,7 @@ class OwnMatch(ClosedGame):
                 f"{error}\n  In the game with seed {seed}, between the weights {first} (first) and {second}."
             ) from error.__cause__
         bout.result, bout.plies = -result if bout.swapped else result, min(len(record.split()), 30_000)
-        bout.fingerprint = stable_hash(f"{result} {record or seed}")
+        bout.fingerprint = stable_hash(f"{result} {record or bout.seed}")  # with no record, no two games count as the same
         return record[:MAX_RECORD]
 
 

@@ -45,7 +45,7 @@ class PythonGame(SearchedGame):
             raise self.code.blame(error, draw) from error
 
     def problems(self, conditions: Conditions, ranges: Mapping[str, tuple[float, float]]) -> Iterator[Problem]:
-        with self.code.running():
+        with self.running():
             return iter(list(protocol_problems(self.start(), self.scaled(self.start_weights()), conditions.max_plies)))
 
 

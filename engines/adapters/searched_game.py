@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, Self
@@ -50,6 +51,9 @@ class SearchedGame(OutsideGame):
         }
         return replace(self, **options, files=inputs.contents())
 
+    def running(self) -> AbstractContextManager[None]:
+        return self.code.running()
+
     def parse_position(self, text: str) -> Any:
         """The moves that lead to it."""
         return reduce(lambda position, word: play(position, self.parse_move(position, word)), text.split(), self.start())
@@ -57,9 +61,10 @@ class SearchedGame(OutsideGame):
     def play_one(self, conditions: Conditions, weights: TwoWeights, bout: Bout) -> str:
         player, opponent, officials = conditions.seats()
         log = [0] * (conditions.max_plies * MAX_MOVE_BYTES)
+        opening = conditions.book_opening(bout.opening)
         try:
-            with self.code.running():
-                start = self.start()
+            with self.running():
+                start = self.parse_position(opening) if opening else self.start()
                 play_games(start, player, opponent, officials, weights, [bout], log)
                 return " ".join(self._move_texts(start, read_moves(bytes(log[: bout.log_end]))))
         except InputError as error:
@@ -70,17 +75,9 @@ class SearchedGame(OutsideGame):
             ) from error.__cause__
 
     def problems(self, conditions: Conditions, ranges: Mapping[str, tuple[float, float]]) -> Iterator[Problem]:
-        with self.code.running():
+        with self.running():
             self.start()
         return iter(())
-
-    def moves_in(self, log: bytes) -> list[int]:
-        """The numbers of the moves that `play_one` gave as text."""
-        position, moves = self.start(), []
-        for word in log.decode().split():
-            moves.append(self.parse_move(position, word))
-            position = play(position, moves[-1])
-        return moves
 
     def _move_texts(self, position: Any, moves: list[int]) -> Iterator[str]:
         for move in moves:

@@ -33,15 +33,13 @@ log = logging.getLogger("plytune")
 class UciGame(ClosedGame):
     engine: str | tuple[str, ...]
     uci_options: dict[str, Value] = field(default_factory=dict, hash=False)
-    openings: str = ""
     resign_score: int = 800
     draw_score: int = 10
     hang_seconds: float = 30
-    book: tuple[str, ...] = field(default=(), repr=False, hash=False, metadata={"internal": True})
 
     name = "uci"
     sides = ("White", "Black")
-    varies = True
+    takes_time = True
 
     def __post_init__(self) -> None:
         check_range("hang_seconds", self.hang_seconds, 0.1, 86_400)
@@ -57,13 +55,7 @@ class UciGame(ClosedGame):
 
     def with_inputs(self, inputs: Inputs) -> Self:
         command = (self.engine,) if isinstance(self.engine, str) else self.engine  # a path may hold spaces
-        game = replace(self, engine=inputs.command("game.engine", command, inputs.folder("game.engine", ".")))
-        if not self.openings:
-            return game
-        game = replace(game, openings=inputs.file("game.openings", self.openings))
-        if content := dict(inputs.contents()).get(game.openings):
-            game = replace(game, book=_book(self.openings, content))
-        return game
+        return replace(self, engine=inputs.command("game.engine", command, inputs.folder("game.engine", ".")))
 
     def completed(self, listed: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
         if all({"start", "min", "max"} <= given.keys() for given in listed.values()):
@@ -81,9 +73,7 @@ class UciGame(ClosedGame):
         from plytune.engines.adapters.chess_game import ChessGame
         from plytune.engines.adapters.chess_openings import opening_key, random_opening
 
-        # Tuning has even seeds and measuring odd ones, so each keeps to its own half of a book.
-        half = self.book[bout.opening & 1 :: 2]
-        opening = half[bout.opening // 2 % len(half)] if half else random_opening(conditions.opening_plies, bout.opening)
+        opening = conditions.book_opening(bout.opening) or random_opening(conditions.opening_plies, bout.opening)
         game = ChessGame(opening, conditions.max_plies, self.resign_score, self.draw_score)
         bout.opening_key, bout.opening_plies = opening_key(game.board), len(game.board.move_stack)
         if conditions.max_plies == 0:
@@ -171,12 +161,3 @@ class Seated:
 @cache
 def _stable(game: UciGame) -> Stable:
     return Stable(game)
-
-
-@cache
-def _book(name: str, content: bytes) -> tuple[str, ...]:
-    import_extra("chess", "uci")
-    from plytune.engines.adapters.chess_openings import read_openings
-
-    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return read_openings(name, content.decode(encoding, errors="replace").replace("\r\n", "\n").replace("\r", "\n"))

@@ -12,12 +12,12 @@ TERMS = (
         for n in range(1, MAX_PITS + 1)
     ),
     Term("row_late", 0, -60, 150, 10, "seeds in the row, growing as the stores fill"),
-    Term("hoard", 0, -60, 100, 6, "seeds in pits whose sowing stays on the player's own side"),
-    Term("empty_pits", 0, -100, 100, 8, "empty pits"),
-    Term("tempo", 0, -100, 300, 16, "having the move"),
+    Term("hoard", 0, -60, 160, 6, "seeds in pits whose sowing stays on the player's own side"),
+    Term("empty_pits", 0, -150, 100, 8, "empty pits"),
+    Term("tempo", 0, -200, 300, 16, "having the move"),
     Term("extra_turns", 0, -60, 250, 14, "the mover's pits whose last seed would reach the store"),
-    Term("extra_turns_waiting", 0, -60, 200, 12, "the same for the player who waits"),
-    Term("capture", 0, -40, 160, 10, "opposite seeds in the mover's largest capture on offer"),
+    Term("extra_turns_waiting", 0, -160, 200, 12, "the same for the player who waits"),
+    Term("capture", 0, -40, 260, 10, "opposite seeds in the mover's largest capture on offer"),
     Term("capture_waiting", 0, -40, 120, 6, "the same for the player who waits"),
     NOISE,
 )

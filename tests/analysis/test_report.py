@@ -5,18 +5,21 @@ import pandas as pd
 import pytest
 
 import plytune
-from plytune.analysis.plots import MAX_POINTS, PLOTS, thinned
+from plytune.analysis.plots import MAX_POINTS, thinned
 from plytune.analysis.report import write_report
 from plytune.tuner.new_run import new_run
 from plytune.tuner.run import play_run
 from plytune.tuner.run_folder import RunFolder
+
+PLOTS = {"progress", "weights", "fitness", "diversity", "endings"}
 
 
 def test_the_report_is_self_contained_and_gives_the_verdict(finished_run):
     page = (finished_run / "report.html").read_text()
     assert str(RunFolder(finished_run).final_score().estimate) in page
     assert "went to the referee" in page
-    assert page.count('src="data:image/png;base64,') == len(PLOTS) == len(list(finished_run.glob("plots/*.png")))
+    assert page.count('src="data:image/png;base64,') == len(PLOTS)
+    assert {file.stem for file in finished_run.glob("plots/*.png")} == PLOTS
     assert not re.search(r'(src|href)="(?!data:)', page)
 
 
@@ -31,20 +34,22 @@ def test_everything_is_rebuilt_from_the_store_alone_and_names_stay_text(finished
     folder = tmp_path / "<script>&"
     folder.mkdir()
     shutil.copy(finished_run / "run.sqlite", folder)
-    page = write_report(RunFolder(folder)).read_text()
+    write_report(RunFolder(folder))
+    page = (folder / "report.html").read_text()
     assert "<script>" not in page
     assert "&lt;script&gt;&amp;" in page
     for name in ("generations.csv", "weights.json", "verdict.json"):
         assert (folder / name).read_bytes() == (finished_run / name).read_bytes()
 
 
-@pytest.mark.parametrize(("games", "plots"), [(1, 0), (40, len(PLOTS))])
+@pytest.mark.parametrize(("games", "plots"), [(1, 0), (40, len(PLOTS - {"progress"}))])
 def test_a_run_in_progress_has_a_report(small_config, tmp_path, games, plots):
     folder, pages = new_run(small_config, {}, tmp_path / "run"), []
 
     def report_once(status):
         if status.done >= games and not pages:
-            pages.append(write_report(folder).read_text())
+            write_report(folder)
+            pages.append(folder.report_file.read_text())
 
     play_run(folder, workers=1, progress=report_once)
     assert "no verdict yet" in pages[0]

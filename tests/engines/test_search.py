@@ -78,7 +78,7 @@ def test_alpha_beta_equals_plain_minimax_with_noise_on(name, seed, share, data):
 @pytest.mark.parametrize("name", GAMES)
 def test_the_techniques_change_the_work_but_not_the_move(name):
     game = make_game(name)
-    depth = 6 if len(game.moves(game.start())) < 10 else 3
+    depth = 8 if len(game.moves(game.start())) < 10 else 3
     common = {"depth": depth, "quiescence": False, "table_cutoffs": False}
     searches = [replace(MINIMAX, **common), replace(MINIMAX, pruning=True, **common), SearchSettings(**common)]
     nodes = [0, 0, 0]

@@ -18,7 +18,7 @@ from plytune.tuner.referee import JUDGES, count_outcomes
 from plytune.tuner.schedule import GAME_ROW, Stream, opening_seeds
 from plytune.tuner.signature import signature
 
-SIGNATURES = {"checkers": 0, "kalah": 0, "tridchess": 0}
+SIGNATURES = {"checkers": 130427, "kalah": 50243, "tridchess": 308536}
 
 
 def played(config, pairs):

@@ -1,7 +1,6 @@
-"""The openings of a book, in two halves: one for tuning and one for measuring."""
+"""A book of one of our games: its openings, and what was found in reading it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from plytune.engines.errors import InputError
@@ -9,30 +8,24 @@ from plytune.engines.game import Game
 from plytune.engines.interface import is_drawn
 from plytune.engines.searcher import position_key
 from plytune.tuner.books.entry import Line
+from plytune.tuner.books.openings import Openings
 from plytune.tuner.books.reading import Contents, read_games
-
-BOOK_PLIES = 20
 
 
 @dataclass(frozen=True)
 class Book:
     contents: Contents
-    tuning: list[Line]
-    measuring: list[Line]
+    openings: Openings
     plies: int  # taken from a longer line
     finished: int  # lines that leave no game to play
-
-    @property
-    def size(self) -> int:
-        return len(self.tuning) + len(self.measuring)
 
     @property
     def summary(self) -> str:
         contents = self.contents
         return (
             f"{counted(contents.games, 'game')}, {counted(contents.plies, 'ply', 'plies')}, "
-            f"{len(contents.problems):,} rejected. {counted(self.size, 'different opening')}: "
-            f"{len(self.tuning):,} for tuning and {len(self.measuring):,} for measuring."
+            f"{len(contents.problems):,} rejected. {counted(len(self.openings), 'different opening')}: "
+            f"{len(self.openings.tuning):,} for tuning and {len(self.openings.measuring):,} for measuring."
         )
 
     @property
@@ -55,43 +48,29 @@ class Book:
             "plies": contents.plies,
             "problems": [problem._asdict() for problem in contents.problems],
             "notes": self.notes,
-            "openings": self.size,
-            "tuning_openings": len(self.tuning),
-            "measuring_openings": len(self.measuring),
+            "openings": len(self.openings),
+            "tuning_openings": len(self.openings.tuning),
+            "measuring_openings": len(self.openings.measuring),
         }
 
-    def opening(self, seed: int) -> Line:
-        """Even seeds are for tuning, and odd ones for measuring."""
-        half = self.measuring if seed & 1 else self.tuning
-        return half[(seed >> 1) % len(half)]
 
-
-@lru_cache(maxsize=2)
 def read_book(game: Game[Any], text: str, plies: int) -> Book:
-    """Lines that reach the same position are one opening, and the order of the lines makes no difference.
-
-    The hash of a position decides its half, as it does for random openings. So an opening stays in its half when
-    the book is edited, and weights tuned with one book can be measured with another.
-    """
-    contents = read_games(game, text)
+    """Lines that reach the same position are one opening."""
+    if (rules := game.plain()) is None:
+        raise InputError(f"books of this kind are for checkers, kalah and tridchess, not for a {game.name!r} game")
+    contents = read_games(rules, text)
     if not contents.games:
         raise InputError("it holds no game, position or list of moves")
-    openings: dict[int, Line] = {}
+    openings: dict[int, str] = {}
     finished = 0
     for start, moves in contents.lines:
-        line = Line(start, moves[:plies])
-        end = line.end
-        if is_drawn(end) or not game.moves(end):
+        end = Line(start, moves[:plies]).end
+        if is_drawn(end) or not rules.moves(end):
             finished += 1
         else:
-            key = position_key(end)
-            openings[key] = min(line, openings.get(key, line))
-    keys = sorted(openings)
-    halves = [[key for key in keys if key & 1 == parity] for parity in (0, 1)]
-    if not all(halves):  # only in a tiny book
-        halves = [keys[1::2], keys[::2]]
-    tuning, measuring = ([openings[key] for key in half] for half in halves)
-    return Book(contents, tuning, measuring, plies, finished)
+            key, position = position_key(end), rules.position_text(end)
+            openings[key] = min(position, openings.get(key, position))  # their counters may differ
+    return Book(contents, Openings.halved(openings), plies, finished)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

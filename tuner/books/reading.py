@@ -12,7 +12,6 @@ from plytune.tuner.books.moves import MoveError, follow
 from plytune.tuner.books.notation import DIGIT, Notation, notation_of
 from plytune.tuner.books.pdn import is_pdn, pdn_entries
 
-MAX_BOOK_BYTES = 32 << 20
 MAX_PROBLEMS = 10_000
 # What word processors make of typed text, and what DOS and joined files leave in it.
 AS_TYPED = {

@@ -12,8 +12,9 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from plytune.engines.adapters.outside_game import OutsideGame
 from plytune.engines.checkers.game import Checkers
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled import new_engine
 from plytune.engines.errors import InputError, check_range, shorten, unknown_name
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.outside.contestant import HIGHEST_MAX_PLY, Contestant, Limits, OwnPlayer
@@ -51,7 +52,7 @@ class Entrant:
     def seat(self, config: Config, limits: Limits, side: int, seed: int, stop: Event) -> Contestant[Any]:
         agent, game = self.agent, config.game
         if isinstance(agent, Player):
-            engine = CompiledEngine(game, agent.weights, agent.search(config.search))
+            engine = new_engine(game, agent.weights, agent.search(config.search))
             engine.seed = seed  # as the arena takes it, so that both play the same game
             engine.new_game()
             return OwnPlayer(engine)
@@ -96,7 +97,7 @@ def _agent(text: str, config: Config) -> Player | Module | Command:
     if stem.lower() == SAMPLE:
         if with_depth:
             raise InputError(f"{text!r}: the sample opponent has a fixed depth")
-        if game.name not in SAMPLES:
+        if game.name not in SAMPLES or isinstance(game, OutsideGame):
             return load_player(SAMPLE_WITHOUT_PROTOCOL, config)
     elif stem.lower() in NAMED_PLAYERS or _holds_weights(stem):
         return load_player(text, config)
@@ -107,7 +108,7 @@ def _agent(text: str, config: Config) -> Player | Module | Command:
         return _command(text)
     if isinstance(game, Checkers):
         return _module(stem, int(with_depth[2]) if with_depth else None)
-    raise _unknown(text, f"a weights file or a run folder: {game.name} has no protocol for outside agents")
+    raise _unknown(text, f"a weights file or a run folder: this game has no protocol for outside agents")
 
 
 def _holds_weights(text: str) -> bool:

@@ -9,6 +9,7 @@ from plytune.engines.interface import P, play
 from plytune.engines.outside.contestant import Fault
 
 RESIGNATION = "resignation"
+UNDECIDED = "undecided"  # of a game that is saved before its end
 JUDGED = ("referee", "tiebreak", "tie")
 
 

@@ -41,7 +41,7 @@ def outcome_of(config: Config, game: Games) -> tuple[int, str]:
 class RefereedGame:
     def __init__(self, config: Config, arena: Arena, limits: Limits, spectator: Spectator | None = None) -> None:
         self._config, self._limits, self._spectator = config, limits, spectator or Spectator()
-        self._officials = arena.officials()
+        self._arena, self._officials = arena, arena.officials()
         self._memory = new_searcher(SearchSettings())
         self._positions = [config.game.start()]
         self._moves: list[int] = []
@@ -75,9 +75,12 @@ class RefereedGame:
             reason=reason,
             false_claims=(self._false_claims[0], self._false_claims[1]),
             introductions=(self._introductions[0], self._introductions[1]),
+            start=self._positions[0] if self._arena.book else None,
         )
 
     def _open(self, seed: int) -> int:
+        if opening := self._arena.book_opening(seed):
+            self._positions = [self._config.game.parse_position(opening)]
         officials = self._officials
         scout, no_table = officials.scout
         start = self._positions[0]

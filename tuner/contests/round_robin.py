@@ -11,15 +11,15 @@ from threading import Event
 
 import numpy as np
 
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled import new_engine
 from plytune.engines.errors import InputError, check_range
-from plytune.engines.games import read_moves
 from plytune.engines.outside.contestant import Limits
 from plytune.tuner.arena import Arena
 from plytune.tuner.config import Config
 from plytune.tuner.contests.entrants import Command, Entrant
 from plytune.tuner.contests.record import GameRecord, Pair
 from plytune.tuner.contests.refereed import RefereedGame, Spectator, outcome_of
+from plytune.tuner.logs import read_log
 from plytune.tuner.match import fresh_openings, match_schedule
 from plytune.tuner.players import Player
 from plytune.tuner.progress import Progress, Status
@@ -44,6 +44,7 @@ class RoundRobin:
     def __post_init__(self) -> None:
         check_range("the number of entrants", len(self.entrants), 2, MAX_ENTRANTS)
         worker_count(self.workers)
+        self.config.game.start()  # refuses a game that we cannot look into
         for pairs in (self.pairs, self.outside_pairs):
             check_range("the number of pairs", pairs, 1, MAX_GAMES // 2)
         if self.games > MAX_GAMES:
@@ -65,7 +66,7 @@ class RoundRobin:
 
     def play_watched(self, spectator: Spectator) -> GameRecord:
         """One game of the first two entrants, from the start position."""
-        arena = replace(self._arena(self.entrants), opening_plies=0)
+        arena = replace(self._arena(self.entrants), opening_plies=0, book=None)
         self._load_search()
         row = match_schedule(self.config.plan.seed, Stream.MATCH, 0, np.zeros(1, np.int64))[0]
         return RefereedGame(self.config, arena, self.limits, spectator).play(self.entrants, row, Event())
@@ -80,11 +81,12 @@ class RoundRobin:
         waiting: dict[int, GameRecord] = {}
         due = 0
         for batch in pool.play(arena, weights, self._schedule(arena, place, self.pairs)):
-            for index, moves in enumerate(batch.moves):
+            for index, game_log in enumerate(batch.moves):
                 row = batch.games[index]
                 names = (two[row["swapped"]].name, two[1 - row["swapped"]].name)
                 outcome = outcome_of(config, batch.games[index : index + 1])
-                record = GameRecord(names, tuple(read_moves(moves)), int(row["opening_plies"]), *outcome)
+                start, moves = read_log(config, config.game, game_log)
+                record = GameRecord(names, moves, int(row["opening_plies"]), *outcome, start=start)
                 waiting[batch.offset + index] = record
             while due in waiting and due + 1 in waiting:
                 yield waiting.pop(due), waiting.pop(due + 1)
@@ -115,7 +117,7 @@ class RoundRobin:
         """A command cannot be told an opening. Nor does its opponent play one at random: that would be a handicap."""
         arena = Arena.for_measuring(self.config)
         from_start = any(isinstance(entrant.agent, Command) for entrant in two)
-        return replace(arena, opening_plies=0) if from_start else arena
+        return replace(arena, opening_plies=0, book=None) if from_start else arena
 
     def _schedule(self, arena: Arena, place: int, pairs: int) -> Games:
         seed, number = self.config.plan.seed, self.number * MAX_ENTRANTS**2 + place
@@ -125,7 +127,7 @@ class RoundRobin:
 
     def _load_search(self) -> None:
         """Compile now, while no clock runs. Our own playing agents then find the search in the cache too."""
-        CompiledEngine(self.config.game, {}, self.config.search)
+        new_engine(self.config.game, {}, self.config.search)
 
 
 def play_round_robins(contests: Sequence[RoundRobin], played: Sequence[list[Pair]], progress: Progress) -> None:

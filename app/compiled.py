@@ -1,0 +1,34 @@
+"""What a game needs in order to be compiled as ours are. docs/own-game.md describes each name."""
+
+from plytune.engines.interface import (
+    board_key,
+    evaluate,
+    final_margin,
+    is_calm,
+    is_drawn,
+    legal_moves,
+    play,
+    reversible_plies,
+    tactical_moves,
+    urgency,
+)
+from plytune.engines.kernels import combine, count_bits, implements, kernel, lookup, lowest_bit
+
+__all__ = [
+    "board_key",
+    "combine",
+    "count_bits",
+    "evaluate",
+    "final_margin",
+    "implements",
+    "is_calm",
+    "is_drawn",
+    "kernel",
+    "legal_moves",
+    "lookup",
+    "lowest_bit",
+    "play",
+    "reversible_plies",
+    "tactical_moves",
+    "urgency",
+]

@@ -1,0 +1,136 @@
+"""Trying a user's game before a run is spent on it."""
+
+import logging
+import pickle
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from multiprocessing.connection import wait
+
+import numpy as np
+
+from plytune.engines.adapters.outside_game import OutsideGame, Problem
+from plytune.engines.errors import InputError
+from plytune.tuner.arena import Arena
+from plytune.tuner.config import Config
+from plytune.tuner.match import match_schedule
+from plytune.tuner.probe import Played, differs, far_end
+from plytune.tuner.schedule import Games, Integers, Stream, opening_seeds
+from plytune.tuner.space import tidy
+from plytune.tuner.worker_process import WorkerLost, WorkerProcess, result_of
+
+PAIRS = 10  # at most
+SECONDS = 2  # for these games; the search for idle weights gets a few times as long
+IDLE_SECONDS = 6
+FAIR_CHANCE = 6  # games in which a weight must have done nothing, before we say so
+log = logging.getLogger("plytune")
+
+
+def check_playable(config: Config, tuning_pairs: int, measuring_pairs: int) -> None:
+    """Warn of what is doubtful, and raise InputError for what is wrong."""
+    if config.openings:
+        config.openings.warn_if_few(tuning_pairs, measuring_pairs)
+    if isinstance(config.game, OutsideGame):
+        for warning in checked(config)[1]:
+            log.warning("Warning: %s", warning)
+
+
+def checked(config: Config) -> tuple[int, list[str]]:
+    """The number of games played, and the warnings. Raises InputError for a fault."""
+    arena = Arena.for_tuning(config)
+    with closing(arena):
+        trial, warnings = _Trial(config, arena), []
+        for step in (trial.inspect, trial.play, trial.repeat, trial.vary_weights):
+            problems = list(step())
+            if faults := [problem.text for problem in problems if problem.fatal]:
+                raise InputError("\n".join(faults))
+            warnings += [problem.text for problem in problems]
+        return trial.games, warnings
+
+
+class _Trial:
+    def __init__(self, config: Config, arena: Arena) -> None:
+        self._config, self._arena = config, arena
+        self._sample: list[Played] = []
+        self.games = 0
+
+    def inspect(self) -> Iterator[Problem]:
+        def bounds(name: str) -> tuple[float, float]:
+            weight = self._config.weights[name]
+            low, high = (weight.start, weight.start) if weight.frozen else (weight.min, weight.max)
+            keep = tidy if weight.integer or weight.frozen else float
+            return keep(low * weight.unit), keep(high * weight.unit)
+
+        if isinstance(game := self._config.game, OutsideGame):
+            yield from game.problems(self._arena, {name: bounds(name) for name in self._config.weights})
+
+    def play(self) -> Iterator[Problem]:
+        """Between sets near the start, as in tuning. The start weights themselves may well be all 0."""
+        space, seed = self._config.space, self._config.plan.seed
+        chance = np.random.default_rng(seed)
+        games = match_schedule(seed, Stream.GENERATION, 0, opening_seeds(seed, Stream.GENERATION, 0, PAIRS))
+        self._arena.play(space.scaled(space.start[None]), games[:0])  # compiles
+        started = time.monotonic()
+        for place in range(len(games)):
+            players = space.legal(space.start + space.step * chance.choice([-2, -1, 1, 2], (2, len(space.names))))
+            self._sample.append(Played(players, games[[place]]))
+            self._arena.play(space.scaled(players), self._sample[-1].game)
+            self.games += 1
+            if place and time.monotonic() - started > SECONDS:
+                break
+        outcomes = np.concatenate([played.game for played in self._sample])
+        self._config.referee.score(outcomes)
+        for_first = set((outcomes["winner"] * np.where(outcomes["swapped"], -1, 1)).tolist())
+        if len(outcomes) >= 2 * FAIR_CHANCE and len(for_first) == 1:
+            result = {1: "won by the first player", 0: "drawn", -1: "won by the second player"}[for_first.pop()]
+            yield Problem(f"all {len(outcomes)} trial games were {result}. Such games teach nothing.", fatal=False)
+
+    def repeat(self) -> Iterator[Problem]:
+        """In another process, where hash() and so the order of a set differ."""
+        game, sample = self._config.game, self._sample[:4]
+        if self._config.search.time_ms:
+            yield Problem("games against the clock cannot be repeated, so `rerun` will differ.", fatal=False)
+            return
+        again = _in_worker(partial(_replayed, self._arena, [self._config.space.scaled(p.players) for p in sample], sample))
+        self.games += len(sample)
+        if any(old.game["fingerprint"] != new["fingerprint"] for old, new in zip(sample, again, strict=True)):
+            varies = isinstance(game, OutsideGame) and game.varies
+            cause = "threads, a clock or unseeded chance" if varies else "hash(), the order of a set, or random"
+            harm = "Tuning works, but `rerun` will differ." if varies else "The rules must depend on the position alone."
+            yield Problem(f"the same game went differently a second time, as with {cause}. {harm}", fatal=not varies)
+
+    def vary_weights(self) -> Iterator[Problem]:
+        space, started = self._config.space, time.monotonic()
+        tried = dict.fromkeys(range(len(space.names)), 0)  # of the weights that have done nothing so far
+        for played in self._sample:
+            for gene in list(tried):
+                if time.monotonic() - started > IDLE_SECONDS:
+                    break
+                self.games += 1
+                tried[gene] += 1
+                if differs(self._arena, space, played, gene, far_end(space, played, gene)):
+                    del tried[gene]
+        for gene, games in tried.items():
+            if games >= FAIR_CHANCE:
+                problem = f"the weight {space.names[gene]!r} changed nothing in {games} games, even at the end of its range."
+                yield Problem(f"{problem} Check that it is used, and spelt the same.", fatal=False)
+
+
+def _replayed(arena: Arena, weights: list[Integers], sample: list[Played]) -> list[Games]:
+    for players, played in zip(weights, sample, strict=True):
+        arena.play(players, played.game)
+    arena.close()
+    return [played.game for played in sample]
+
+
+def _in_worker(work: "partial[list[Games]]") -> list[Games]:
+    with closing(WorkerProcess()) as worker:
+        try:
+            worker.send(pickle.dumps(work))
+            while not wait([worker.fileno()], 1):
+                worker.check()
+            games: list[Games] = result_of(worker.receive())
+        except WorkerLost as fate:
+            raise InputError(f"a process that was playing a trial game {fate}") from None
+        return games
