@@ -56,8 +56,8 @@ def _idle_weights(history: History) -> Iterator[Finding]:
             "idle_weight",
             f"{_weights(idle)} never changed a move, even at the far end of the range, in {min(idle.values())} "
             "tuning games that were played again. A value tuned for such a weight is luck.",
-            f"Freeze such a weight, as with weights.{key_text(next(iter(idle)))}.frozen = true, or check that its term is ever "
-            "anything but constant.",
+            f"Freeze such a weight, as with weights.{key_text(next(iter(idle)))}.frozen = true, "
+            "or check that its term is ever anything but constant.",
         )
 
 
@@ -86,7 +86,8 @@ def _pinned_weights(history: History) -> Iterator[Finding]:
                 "pinned_weight",
                 f"{_weights([name])} ended at {tidy(value)}, against its {key} of {tidy(bound)}. "
                 "Its best value may lie beyond.",
-                f"{'Raise' if outward > 0 else 'Lower'} weights.{key_text(name)}.{key}, and tune on with --start-from this run.",
+                f"{'Raise' if outward > 0 else 'Lower'} weights.{key_text(name)}.{key}, "
+                "and tune on with --start-from this run.",
             )
 
 
@@ -164,7 +165,10 @@ def _referee(history: History) -> Iterator[Finding]:
         return awarded / max(1, awarded + outcomes["win"])
 
     score = history.standing.score
-    in_tuning, in_verdict = awarded_share(dict(history.generations.sum())), awarded_share(score.outcomes) if score else 0
+    in_tuning, in_verdict = (
+        awarded_share(dict(history.generations.sum())),
+        awarded_share(score.outcomes) if score else 0,
+    )
     if max(in_tuning, in_verdict) > REFEREE_SHARE:
         yield Finding(
             "referee",

@@ -12,7 +12,19 @@ from importlib.metadata import version
 from benchmarks.measuring import Row
 from plytune.engines.errors import Failure, InputError, unknown_name
 
-NAMES = ("perft", "depth", "tuning", "overhead", "workers", "cluster", "scale", "mcts", "strength", "startup", "time_limit")
+NAMES = (
+    "perft",
+    "depth",
+    "tuning",
+    "overhead",
+    "workers",
+    "cluster",
+    "scale",
+    "mcts",
+    "strength",
+    "startup",
+    "time_limit",
+)
 VERDICTS = {True: "yes", False: "**no**", None: "-"}
 log = logging.getLogger("plytune")
 

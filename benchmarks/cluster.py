@@ -61,11 +61,15 @@ def compare(quick: bool) -> Iterator[Row]:
     sizes = ", ".join(f"{size:,}" for size in GENERATION_GAMES)
     for name, seconds in GAME_SECONDS.items():
         cores = ", ".join(f"{cores_fed(size, seconds, overheads):,}" for size in GENERATION_GAMES)
-        yield Row(f"cluster: cores kept {BUSY:.0%} busy by games of {name}", "", "", cores, None, f"{sizes} a generation")
+        yield Row(
+            f"cluster: cores kept {BUSY:.0%} busy by games of {name}", "", "", cores, None, f"{sizes} a generation"
+        )
 
 
 def cores_fed(games: int, seconds: float, overheads: tuple[float, float, float]) -> int:
-    return max(cores for cores in range(games + 1) if not cores or busy_share(cores, games, seconds, *overheads) >= BUSY)
+    return max(
+        cores for cores in range(games + 1) if not cores or busy_share(cores, games, seconds, *overheads) >= BUSY
+    )
 
 
 def busy_share(cores: int, games: int, seconds: float, per_game: float, per_batch: float, round_trip: float) -> float:

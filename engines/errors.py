@@ -27,7 +27,9 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError:
-        raise InputError(f"this needs the optional extra {extra!r}. Install it with: pip install 'plytune[{extra}]'") from None
+        raise InputError(
+            f"this needs the optional extra {extra!r}. Install it with: pip install 'plytune[{extra}]'"
+        ) from None
 
 
 def shorten(text: str, limit: int = 160) -> str:

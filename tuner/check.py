@@ -92,12 +92,16 @@ class _Trial:
         if self._config.search.time_ms:
             yield Problem("games against the clock cannot be repeated, so `rerun` will differ.", fatal=False)
             return
-        again = _in_worker(partial(_replayed, self._arena, [self._config.space.scaled(p.players) for p in sample], sample))
+        again = _in_worker(
+            partial(_replayed, self._arena, [self._config.space.scaled(p.players) for p in sample], sample)
+        )
         self.games += len(sample)
         if any(old.game["fingerprint"] != new["fingerprint"] for old, new in zip(sample, again, strict=True)):
             varies = isinstance(game, OutsideGame) and game.varies
             cause = "threads, a clock or unseeded chance" if varies else "hash(), the order of a set, or random"
-            harm = "Tuning works, but `rerun` will differ." if varies else "The rules must depend on the position alone."
+            harm = (
+                "Tuning works, but `rerun` will differ." if varies else "The rules must depend on the position alone."
+            )
             yield Problem(f"the same game went differently a second time, as with {cause}. {harm}", fatal=not varies)
 
     def vary_weights(self) -> Iterator[Problem]:
@@ -113,7 +117,9 @@ class _Trial:
                     del tried[gene]
         for gene, games in tried.items():
             if games >= FAIR_CHANCE:
-                problem = f"the weight {space.names[gene]!r} changed nothing in {games} games, even at the end of its range."
+                problem = (
+                    f"the weight {space.names[gene]!r} changed nothing in {games} games, even at the end of its range."
+                )
                 yield Problem(f"{problem} Check that it is used, and spelt the same.", fatal=False)
 
 

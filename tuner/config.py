@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from plytune.engines.adapters.outside_game import OutsideGame
 from plytune.engines.errors import InputError, check_range, unknown_name
 from plytune.engines.game import Game
-from plytune.engines.adapters.outside_game import OutsideGame
+from plytune.engines.searcher import MAX_DEPTH, MAX_GAME_PLIES, SearchSettings
+from plytune.engines.shipped import shipped_weights
 from plytune.tuner.books.openings import Openings, book_openings
 from plytune.tuner.files import MAX_BOOK_BYTES, decoded
 from plytune.tuner.game_section import parse_game, parse_weights
 from plytune.tuner.inputs import Inputs
-from pathlib import Path
-from plytune.engines.searcher import MAX_DEPTH, MAX_GAME_PLIES, SearchSettings
-from plytune.engines.shipped import shipped_weights
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.referee import Amount, Referee

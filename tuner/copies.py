@@ -37,5 +37,9 @@ def announce_copies(folder: RunFolder, store: Store) -> None:
         log.warning("This runs the code that the run names: %s", ", ".join(running))
     for name, origin in store.fact("origins", {}).items():
         path = Path(origin)
-        if path.is_file() and (path.stat().st_size > MAX_BYTES or sha256(path.read_bytes()).hexdigest() != digests[name]):
-            log.warning("%s has changed since the run began. The run keeps to its own copy, %s.", path, folder.path / name)
+        if path.is_file() and (
+            path.stat().st_size > MAX_BYTES or sha256(path.read_bytes()).hexdigest() != digests[name]
+        ):
+            log.warning(
+                "%s has changed since the run began. The run keeps to its own copy, %s.", path, folder.path / name
+            )

@@ -29,7 +29,9 @@ def stored_credit(store: Store, stage: int) -> dict[str, Score]:
     return dict(sorted(scores.items(), key=lambda entry: -entry[1].estimate.elo))
 
 
-def measure_credit(folder: RunFolder, pairs: int, workers: int, progress: Progress = silent, game: str | None = None) -> dict[str, Score]:
+def measure_credit(
+    folder: RunFolder, pairs: int, workers: int, progress: Progress = silent, game: str | None = None
+) -> dict[str, Score]:
     """Each score goes into the store as it is found, and one of the same length is not measured again."""
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
     folder.final_score()  # refuses an unfinished run

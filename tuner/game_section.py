@@ -37,7 +37,9 @@ def parse_game(table: Mapping[str, Any], listed: Mapping[str, Any], inputs: Inpu
     """`listed` is the table of weights."""
     options = dict(table)
     if "name" not in options:
-        raise InputError(f'the game is not named. Add [game] with name = "...", one of {", ".join([*GAMES, *ADAPTERS])}')
+        raise InputError(
+            f'the game is not named. Add [game] with name = "...", one of {", ".join([*GAMES, *ADAPTERS])}'
+        )
     name = str(options.pop("name")).lower()
     if name in ADAPTERS:
         game: OutsideGame = parse_section(resolve_name(f"plytune.engines.adapters.{ADAPTERS[name]}"), "game", options)

@@ -73,4 +73,6 @@ def _starts(config: Config, text: str) -> dict[str, Any]:
         raise InputError(
             f"a run starts from weights alone, but {text!r} is a way to play. Set depth with search.depth."
         )
-    return {"weights": {name: {"start": tidy(value / config.weights[name].unit)} for name, value in player.weights.items()}}
+    return {
+        "weights": {name: {"start": tidy(value / config.weights[name].unit)} for name, value in player.weights.items()}
+    }

@@ -45,7 +45,9 @@ def _rows(path: str, text: str) -> Iterator[tuple[int, str, dict[str, Any]]]:
         if not line.strip(' \t,;"') or line.lstrip(' "').startswith(("#", "//")):
             continue
         mark = "\t" if "\t" in line.strip() and ", " not in line else ";" if line.count(";") >= 5 else ","
-        name, *cells = (cell.strip() for cell in next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True)))
+        name, *cells = (
+            cell.strip() for cell in next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True))
+        )
         while cells and not cells[-1]:
             cells.pop()
         kind = cells.pop(0).lower() if cells and cells[0].lower() in ("int", "float") else "int"

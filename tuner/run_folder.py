@@ -152,7 +152,9 @@ class RunFolder:
         write_whole(self.config_file, config_text(config))
         config.inputs.copy_to(self.path)
         facts = {"config": config.table(), "signature": signature}
-        write_whole(self.store_file, Store.image(facts | {"inputs": config.inputs.digests(), "origins": config.inputs.origins}))
+        write_whole(
+            self.store_file, Store.image(facts | {"inputs": config.inputs.digests(), "origins": config.inputs.origins})
+        )
 
     @contextmanager
     def writing(self) -> Iterator[Store]:

@@ -34,14 +34,17 @@ class Score:
     @property
     def evidence(self) -> str:
         share = self.refereed / (2 * self.pairs)
-        return f"{self.pairs:,} {'pair' if self.pairs == 1 else 'pairs'} of games; {self.refereed:,} games ({share:.1%}) went to the referee"
+        pairs = "1 pair" if self.pairs == 1 else f"{self.pairs:,} pairs"
+        return f"{pairs} of games; {self.refereed:,} games ({share:.1%}) went to the referee"
 
     @property
     def cautions(self) -> list[str]:
         repeats = f"{self.repeated_pairs:,} more pairs repeated an earlier one move for move, and are not counted."
         forfeits = self.outcomes["forfeit"]
         lost = f"{forfeits:,} games were lost by an engine that died, hung or moved illegally."
-        return [text for text in (caution(self.pentanomial), self.repeated_pairs and repeats, forfeits and lost) if text]
+        return [
+            text for text in (caution(self.pentanomial), self.repeated_pairs and repeats, forfeits and lost) if text
+        ]
 
     def table(self) -> dict[str, Any]:
         figures = {name: round(value, 4) for name, value in asdict(self.estimate).items()}

@@ -19,7 +19,9 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Sc
     if game.plain() != game:
         raise InputError(f"{folder.path} tuned a game or terms of your own, and weights are shipped only for our games")
     if game != make_game(game.name):
-        raise InputError(f"{folder.path} was tuned with {game.options()}, but shipped weights are for the usual options")
+        raise InputError(
+            f"{folder.path} was tuned with {game.options()}, but shipped weights are for the usual options"
+        )
 
     usual = load_config(game.name)
     target = game.shipped_weights_file()

@@ -54,7 +54,9 @@ class Crosstable:
 
 def round_crosstable(folder: RunFolder, kind: str, number: int) -> Crosstable:
     with folder.reading() as store:
-        query = "SELECT id, kind, number, games_spent, first_game, games, NULL FROM rounds WHERE kind = ? AND number = ?"
+        query = (
+            "SELECT id, kind, number, games_spent, first_game, games, NULL FROM rounds WHERE kind = ? AND number = ?"
+        )
         if (row := store.database.execute(query, (kind, number)).fetchone()) is None:
             raise NotFound(f"the run has no {kind} {number:,}")
         round_, names = Round(*row), standing_of(store).config.space.names
@@ -63,7 +65,9 @@ def round_crosstable(folder: RunFolder, kind: str, number: int) -> Crosstable:
             {
                 "name": f"candidate {slot}" if kind == "generation" else origin,
                 "note": f"{origin}{', elite' * bool(elite)}" if kind == "generation" else "",
-                "details": ", ".join(f"{name} {tidy(gene)}" for name, gene in zip(names, json.loads(genes), strict=True)),
+                "details": ", ".join(
+                    f"{name} {tidy(gene)}" for name, gene in zip(names, json.loads(genes), strict=True)
+                ),
             }
             for slot, origin, elite, genes in store.database.execute(query, (round_.id,))
         ]

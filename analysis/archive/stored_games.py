@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from plytune.analysis.archive.folders import playable
 from plytune.analysis.archive.tournaments import Tournament
-from plytune.analysis.transcripts import ENDING_TEXTS
 from plytune.analysis.play.line import follow
 from plytune.analysis.replay import read_replay
+from plytune.analysis.transcripts import ENDING_TEXTS
 from plytune.engines.errors import InputError
 from plytune.engines.game import Game
 from plytune.engines.games import CAP, DRAW_RULE, REPETITION, referee_view
@@ -75,7 +75,9 @@ def game_of_run(folder: RunFolder, number: int) -> StoredGame:
 def game_of_tournament(tournament: Tournament, number: int) -> StoredGame:
     game = playable(tournament.rules, "this tournament")
     row, transcript = tournament.game(number)
-    line = follow(game, game.parse_position(transcript.position) if transcript.position else game.start(), transcript.words)
+    line = follow(
+        game, game.parse_position(transcript.position) if transcript.position else game.start(), transcript.words
+    )
     referee = None
     if row["ending"] in JUDGED:  # a tournament keeps only the decision, so the referee looks again
         config = parse_config({"game": tournament.rules, "referee": tournament.settings.get("referee", {})})
@@ -83,7 +85,9 @@ def game_of_tournament(tournament: Tournament, number: int) -> StoredGame:
         values = referee_view(officials.referee, [], line.present), static_value(officials.tiebreak, line.present)
         referee = _view(config.referee, line.ending if line.over else CAP, *values)
     ending = transcript.tags.get("termination", row["ending"])
-    return StoredGame(game, (row["first"], row["second"]), line.positions, line.moves, 0, int(row["winner"]), ending, referee)
+    return StoredGame(
+        game, (row["first"], row["second"]), line.positions, line.moves, 0, int(row["winner"]), ending, referee
+    )
 
 
 def _view(referee: Referee, ending: int, view: int, tiebreak: int) -> RefereesView:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from plytune.analysis.archive.crosstable import Crosstable
 from plytune.analysis.archive.folders import NotFound
-from plytune.analysis.transcripts import ENDING_TEXTS
 from plytune.analysis.sheets import FORMULA_STARTS
+from plytune.analysis.transcripts import ENDING_TEXTS
 from plytune.engines.errors import InputError
 from plytune.tuner.books.entry import Entry
 from plytune.tuner.books.pdn import pdn_entries

@@ -136,7 +136,8 @@ def analyse(
     game: GameArgument,
     position: PositionText = None,
     player: Annotated[
-        str | None, Option("--player", metavar="PLAYER", help=f"Whose weights: {PLAYERS}. Default: tuned, or else start.")
+        str | None,
+        Option("--player", metavar="PLAYER", help=f"Whose weights: {PLAYERS}. Default: tuned, or else start."),
     ] = None,
     depth: Depth = None,
     time_ms: Annotated[int | None, Option("--time", metavar="MS", min=1, help="Search for this long.")] = None,
@@ -153,7 +154,9 @@ def analyse(
     config = game_config(game, changes, {"search.depth": depth, "seed": seed})
     player = player or ("tuned" if config.game.plain() else "start")
     with config.game.running():
-        found = solve_position(config, position, time_ms) if solve else analyse_position(config, position, player, time_ms)
+        found = (
+            solve_position(config, position, time_ms) if solve else analyse_position(config, position, player, time_ms)
+        )
         table, text = found.table(), found.text()
     answer(as_json, table, text)
 

@@ -11,7 +11,9 @@ from plytune.cli.output import answer
 
 
 def init(
-    kind: Annotated[str, Argument(metavar="KIND", help="python, terms, function, command, openspiel, compiled or uci.")],
+    kind: Annotated[
+        str, Argument(metavar="KIND", help="python, terms, function, command, openspiel, compiled or uci.")
+    ],
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write it.")],
     engine: Annotated[str | None, Option(metavar="PATH", help="For uci: the engine, whose options are listed.")] = None,
     as_json: AsJson = False,

@@ -10,7 +10,16 @@ from typer import Argument, Exit, Option
 
 from plytune import api
 from plytune.cli.agents import GameOptions, config_with_options
-from plytune.cli.options import AsJson, Changes, ClusterAddress, OutFolder, PlayerArgument, RunArgument, Seed, WorkerCount
+from plytune.cli.options import (
+    AsJson,
+    Changes,
+    ClusterAddress,
+    OutFolder,
+    PlayerArgument,
+    RunArgument,
+    Seed,
+    WorkerCount,
+)
 from plytune.cli.output import EXIT_FAILURE, answer
 from plytune.engines.errors import InputError
 
@@ -43,7 +52,9 @@ def tune(
         raise InputError("--dry-run times this machine, so it cannot go with --cluster")
     if dry_run:
         return _foretell(plan_run(config, settings, out, start_from)[0], workers, as_json)
-    _announce(api.tune(config, out=out, workers=workers, cluster=cluster, settings=settings, start_from=start_from), as_json)
+    _announce(
+        api.tune(config, out=out, workers=workers, cluster=cluster, settings=settings, start_from=start_from), as_json
+    )
 
 
 def resume(

@@ -40,7 +40,7 @@ class Rules(Question):
 
 class GameSoFar(Rules):
     start: Text = ""
-    moves: Annotated[list[Annotated[str, Field(max_length=60)]], Field(max_length=MAX_GAME_PLIES)] = []
+    moves: Annotated[tuple[Annotated[str, Field(max_length=60)], ...], Field(max_length=MAX_GAME_PLIES)] = ()
 
     def line(self) -> Line:
         game = self.made()

@@ -59,7 +59,9 @@ class Server:
         try:
             self._socket = socket.create_server((host, port), family=socket.AF_INET6 if is_ipv6 else socket.AF_INET)
         except (OSError, TypeError) as error:
-            raise InputError(f"cannot listen on {host}, port {port}: {error}. Choose another --port or --host") from None
+            raise InputError(
+                f"cannot listen on {host}, port {port}: {error}. Choose another --port or --host"
+            ) from None
         reachable = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if is_ipv6 else host)
         self.address = f"http://{reachable}:{self._socket.getsockname()[1]}/"
         settings = uvicorn.Config(web_app(runs, host), log_level="warning", lifespan="off", ws="none")

@@ -69,7 +69,9 @@ def read_openings(text: str, plies: int) -> dict[int, str]:
 def _epd_boards(text: str) -> Iterator[tuple[str, chess.Board]]:
     lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()[:1] not in ("", "#")]
     if len(lines) > MAX_OPENINGS:
-        log.warning("Of the book's %s lines, at most %s are taken, evenly spaced.", f"{len(lines):,}", f"{MAX_OPENINGS:,}")
+        log.warning(
+            "Of the book's %s lines, at most %s are taken, evenly spaced.", f"{len(lines):,}", f"{MAX_OPENINGS:,}"
+        )
     for number, line in lines[:: -(-len(lines) // MAX_OPENINGS) or 1]:
         words = line.replace(";", " ").split()
         counters = words[4:6] if len(words) > 5 and all(map(str.isdecimal, words[4:6])) else []

@@ -40,7 +40,9 @@ class OwnMatch(ClosedGame):
                 f"{error}\n  In the game with seed {seed}, between the weights {first} (first) and {second}."
             ) from error.__cause__
         bout.result, bout.plies = -result if bout.swapped else result, min(len(record.split()), 30_000)
-        bout.fingerprint = stable_hash(f"{result} {record or bout.seed}")  # with no record, no two games count as the same
+        bout.fingerprint = stable_hash(
+            f"{result} {record or bout.seed}"
+        )  # with no record, no two games count as the same
         return record[:MAX_RECORD]
 
 
@@ -97,7 +99,9 @@ class CommandMatch(OwnMatch):
         word, _, record = (output.strip().splitlines() or [""])[-1].strip().partition(" ")
         if code == 0 and word in RESULT_WORDS:
             return RESULT_WORDS[word], record
-        problem = f"ended with exit code {code}" if code else f"printed {shorten(word)!r} last, but must print {RESULTS}"
+        problem = (
+            f"ended with exit code {code}" if code else f"printed {shorten(word)!r} last, but must print {RESULTS}"
+        )
         last_words = "".join(f"\n    {shorten(line)}" for line in errors.strip().splitlines()[-5:])
         raise InputError(f"{program} {problem}{last_words}")
 

@@ -56,7 +56,9 @@ class SearchedGame(OutsideGame):
 
     def parse_position(self, text: str) -> Any:
         """The moves that lead to it."""
-        return reduce(lambda position, word: play(position, self.parse_move(position, word)), text.split(), self.start())
+        return reduce(
+            lambda position, word: play(position, self.parse_move(position, word)), text.split(), self.start()
+        )
 
     def play_one(self, conditions: Conditions, weights: TwoWeights, bout: Bout) -> str:
         player, opponent, officials = conditions.seats()

@@ -49,5 +49,7 @@ def _load(text: str) -> Any:
         (kind.information == kinds.Information.PERFECT_INFORMATION, "hides information"),
     ):
         if not suits:
-            raise InputError(f"{name} {flaw}, but the search needs two players who take turns, see all, and roll no dice")
+            raise InputError(
+                f"{name} {flaw}, but the search needs two players who take turns, see all, and roll no dice"
+            )
     return game

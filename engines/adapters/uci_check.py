@@ -64,4 +64,6 @@ def limit_problems(engine: UciEngine, limits: SearchSettings) -> Iterator[Proble
         (limits.time_ms and taken_ms > 2 * limits.time_ms + 1000, f"took {taken_ms:,.0f} ms"),
     ):
         if exceeded:
-            yield Problem(f"the engine ignores `go {limits_text(limits)}`: it {evidence}. Use another limit in [search].")
+            yield Problem(
+                f"the engine ignores `go {limits_text(limits)}`: it {evidence}. Use another limit in [search]."
+            )

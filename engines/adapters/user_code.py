@@ -110,7 +110,9 @@ def refuse_while_loading() -> None:
 
 def _unpacked(files: Files, top: PurePosixPath, place: Path) -> Path:
     try:
-        return _write(files, top, Path(os.environ.get("PLYTUNE_CACHE") or user_cache_path("plytune")).absolute() / place)
+        return _write(
+            files, top, Path(os.environ.get("PLYTUNE_CACHE") or user_cache_path("plytune")).absolute() / place
+        )
     except OSError:
         return _write(files, top, Path(tempfile.mkdtemp(prefix="plytune-"), place.name))
 

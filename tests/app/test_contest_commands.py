@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from contest_support import faulty_agent, noted_processes, survivors
 
+from contest_support import faulty_agent, noted_processes, survivors
 from plytune.engines.checkers.game import Checkers
 from plytune.engines.interface import play
 from support import PLYTUNE

@@ -6,6 +6,7 @@ import resource
 import signal
 
 import pytest
+
 from processes import results, start_plytune, stored_games
 from soak import INTERRUPTS, KILLS, Soak
 
@@ -50,7 +51,9 @@ def test_a_run_can_be_read_but_not_played_by_others_and_outlasts_its_workers(unb
 @pytest.mark.parametrize(("workers", "how"), [(1, signal.SIGINT), (2, signal.SIGTERM), (2, signal.SIGKILL)])
 def test_stopping_does_not_wait_for_a_game(tmp_path, workers, how):
     folder = tmp_path / "run"
-    with start_plytune(*ENDLESS_RUN, "--set", "verdict.checkpoints=0", "--workers", workers, "--out", folder) as command:
+    with start_plytune(
+        *ENDLESS_RUN, "--set", "verdict.checkpoints=0", "--workers", workers, "--out", folder
+    ) as command:
         command.wait_until(folder.exists)
         command.wait_for_work(seconds=0.5 if workers == 1 else 4)
         command.process.send_signal(how)

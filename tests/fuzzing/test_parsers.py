@@ -1,9 +1,10 @@
 """A short, seeded version of `make fuzz`."""
 
 import pytest
-from fuzzing.targets import TARGETS
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+
+from fuzzing.targets import TARGETS
 
 
 @st.composite

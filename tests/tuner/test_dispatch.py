@@ -1,8 +1,8 @@
 """Real worker processes that die, freeze and hang."""
 
 import pytest
-from faulty_jobs import BAD_GAME, GAMES, complain, die, freeze, hang, play, ready, take_long
 
+from faulty_jobs import BAD_GAME, GAMES, complain, die, freeze, hang, play, ready, take_long
 from plytune.engines.errors import Failure, InputError
 from plytune.tuner import dispatch
 from plytune.tuner.crew import LocalCrew

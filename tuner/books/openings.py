@@ -64,7 +64,9 @@ def book_openings(game: Game[Any], text: str, plies: int) -> Openings:
         book = read_book(game, text, plies)
         if rejected := len(book.contents.problems):
             findings = "\n  ".join(book.findings(SHOWN_PROBLEMS))
-            log.warning("%s of the book's games are left out. `plytune book` lists all.\n  %s", f"{rejected:,}", findings)
+            log.warning(
+                "%s of the book's games are left out. `plytune book` lists all.\n  %s", f"{rejected:,}", findings
+            )
         openings = book.openings
     if len(openings) < 2:
         raise InputError("it must hold at least two different openings: one to tune on, and one to measure on")

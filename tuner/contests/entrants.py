@@ -108,7 +108,7 @@ def _agent(text: str, config: Config) -> Player | Module | Command:
         return _command(text)
     if isinstance(game, Checkers):
         return _module(stem, int(with_depth[2]) if with_depth else None)
-    raise _unknown(text, f"a weights file or a run folder: this game has no protocol for outside agents")
+    raise _unknown(text, "a weights file or a run folder: this game has no protocol for outside agents")
 
 
 def _holds_weights(text: str) -> bool:

@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from contest_support import played_pairs, round_robin
 
+from contest_support import played_pairs, round_robin
 from plytune.analysis.contests import prediction
 
 

@@ -69,7 +69,9 @@ def test_kalah_is_played_to_the_end_from_the_second_side(site, page):
     play_to_the_end(page)
     winner, loser = (page.locator(f'[data-spot="{store}"] .seed').count() for store in (6, 13))
     assert winner + loser == 48
-    expect(page.locator(".status")).to_have_text(f"Player 1 wins. A row ran empty, and the stores hold {winner} and {loser} seeds.")
+    expect(page.locator(".status")).to_have_text(
+        f"Player 1 wins. A row ran empty, and the stores hold {winner} and {loser} seeds."
+    )
 
 
 def test_tridchess_is_played_through_a_board_move_and_a_promotion(site, page):
@@ -106,7 +108,9 @@ def test_each_player_has_a_dark_square_at_the_lower_left(site, page):
         page.goto(site.page("play", **players))
         page.reload()
         square, board = (page.locator(part).bounding_box() for part in (f'[data-spot="{corner}"] rect', ".light"))
-        assert round(square["x"] - board["x"]) == round(square["y"] + square["height"] - board["y"] - board["height"]) == 0
+        assert (
+            round(square["x"] - board["x"]) == round(square["y"] + square["height"] - board["y"] - board["height"]) == 0
+        )
 
 
 def test_the_keyboard_enters_moves(site, page, complaints):

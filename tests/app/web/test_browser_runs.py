@@ -29,7 +29,9 @@ def test_a_live_run_advances_on_its_page(own_site, page, small_config):
     assert not stops
     expect(summary.locator(".badge")).to_have_text(score.verdict)
     expect(checkpoints).to_have_count(3)
-    expect(page.get_by_label("Diagnosis")).to_contain_text(own_site.ask("diagnosis", folder="live")["findings"][-1]["problem"])
+    expect(page.get_by_label("Diagnosis")).to_contain_text(
+        own_site.ask("diagnosis", folder="live")["findings"][-1]["problem"]
+    )
 
 
 @pytest.mark.parametrize("folder", ["old/capped", "cup"])

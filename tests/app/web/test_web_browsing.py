@@ -102,5 +102,7 @@ def test_the_referees_view_explains_a_capped_games_result(site, folder):
 def test_a_tournaments_crosstable_agrees_with_its_standings(site):
     standings = site.ask("tournament", folder="cup")["standings"]
     rows = site.ask("crosstable", folder="cup")["rows"]
-    assert {row["name"]: row["points"] for row in rows} == {one["name"]: one["wins"] - one["losses"] for one in standings}
+    assert {row["name"]: row["points"] for row in rows} == {
+        one["name"]: one["wins"] - one["losses"] for one in standings
+    }
     assert site.refusal("replay", folder="cup", game=13).startswith("404 cup has no game 13")

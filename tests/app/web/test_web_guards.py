@@ -48,7 +48,9 @@ def test_a_bad_turn_is_refused_with_its_reason(site, changes, reason):
     assert re.match(f"400 .*{re.escape(reason)}", site.refusal("reply", **TURN | changes))
 
 
-@pytest.mark.parametrize("body", [b"", b"{", b"[]", b"\xff\xfe", b"[" * 50_000, b'{"game": "\\ud800"}', b'{"game": NaN}'], ids=range(7))
+@pytest.mark.parametrize(
+    "body", [b"", b"{", b"[]", b"\xff\xfe", b"[" * 50_000, b'{"game": "\\ud800"}', b'{"game": NaN}'], ids=range(7)
+)
 def test_a_malformed_body_is_refused(site, body):
     assert re.match("400 (the request|game): .+", refusal(site.request("POST", "/api/state", body)))
 
@@ -112,7 +114,12 @@ def test_a_runs_report_is_served_without_scripts(site):
 
 def test_only_a_shipped_game_with_its_own_terms_is_ever_made():
     assert shipped_game({"name": "kalah", "seeds": 6}) == Kalah(seeds=6)
-    for table in ({"name": "nim"}, {"name": "kalah", "terms_file": "mine.py"}, {"name": "kalah", "file": "mine.py"}, {}):
+    for table in (
+        {"name": "nim"},
+        {"name": "kalah", "terms_file": "mine.py"},
+        {"name": "python", "file": "mine.py"},
+        {},
+    ):
         assert shipped_game(table) is None
 
 

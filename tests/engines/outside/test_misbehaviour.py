@@ -1,6 +1,7 @@
 """Each fault, from a real agent in its own process, which also starts processes that try to stay."""
 
 import pytest
+
 from contest_support import faulty_agent, played_games, round_robin, survivors
 
 NEVER_ANSWERS = {"move_ms": 1, "grace_ms": 0, "patience_ms": 200}

@@ -1,5 +1,7 @@
 """PDN and lists, as people write them."""
 
+import itertools
+
 import pytest
 
 from plytune.analysis.transcripts import transcript
@@ -166,7 +168,7 @@ def test_a_game_under_other_options_is_refused():
 
 
 def moves_of(game, positions):
-    for before, after in zip(positions, positions[1:], strict=False):
+    for before, after in itertools.pairwise(positions):
         yield before, next(move for move in game.moves(before) if play(before, move) == after)
 
 

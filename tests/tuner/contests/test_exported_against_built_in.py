@@ -1,6 +1,7 @@
 """Both of our own sides of each protocol, under our referee."""
 
 import pytest
+
 from contest_support import played_games, round_robin
 
 BUILT_IN = {"checkers": "plytune.engines.checkers.agent", "kalah": "plytune agent kalah --depth 4 --seed {seed}"}

@@ -2,8 +2,8 @@ from collections import Counter
 from threading import Event
 
 import pytest
-from contest_support import faulty_agent, played_games, played_pairs, round_robin
 
+from contest_support import faulty_agent, played_games, played_pairs, round_robin
 from plytune.engines.registry import GAMES
 from plytune.tuner.contests.refereed import RefereedGame
 
