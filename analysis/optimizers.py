@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -49,7 +50,12 @@ def draw_summary(axes: Axes, summary: pd.DataFrame) -> None:
     contenders = summary.groupby("optimizer", sort=False)
     for place, (label, rows) in enumerate(contenders):
         aside = 1.025 ** (place - (len(contenders) - 1) / 2)  # so that the intervals do not hide each other
-        style = {"fmt": f"{MARKERS[place % len(MARKERS)]}-", "capsize": 3, "markersize": 4, "linewidth": 1.2}
+        style: dict[str, Any] = {
+            "fmt": f"{MARKERS[place % len(MARKERS)]}-",
+            "capsize": 3,
+            "markersize": 4,
+            "linewidth": 1.2,
+        }
         axes.errorbar(rows["games"] * aside, rows["elo"], rows["elo_95"], label=str(label).replace("$", r"\$"), **style)
     budgets = sorted(set(summary["games"]))
     axes.set_xscale("log")

@@ -68,7 +68,7 @@ class History:
     def spread(self, members: "pd.Series[bool] | None" = None) -> pd.DataFrame:
         """By generation: each weight's standard deviation in steps, over these candidates or all."""
         genes = self.genes if members is None else self.genes[members]
-        return genes.groupby(self.candidates["generation"]).std(ddof=0) / self.standing.config.space.step
+        return genes.groupby(self.candidates["generation"]).std(ddof=0).div(self.standing.config.space.step)
 
 
 def read_run(folder: RunFolder) -> History:

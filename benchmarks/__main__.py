@@ -15,6 +15,7 @@ from plytune.engines.errors import Failure, InputError, unknown_name
 NAMES = (
     "perft",
     "depth",
+    "own_game",
     "tuning",
     "overhead",
     "workers",
@@ -40,7 +41,7 @@ def main() -> int:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
 
-    versions = ", ".join(f"{name} {version(name)}" for name in ("plytune", "numba", "open-spiel", "deap"))
+    versions = ", ".join(f"{name} {version(name)}" for name in ("plytune", "numba", "open-spiel", "easyAI", "deap"))
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}, {versions}.")
     print("A smoke run." if arguments.quick else "Figures are medians, with the least and the most in brackets.")
     print("\n| Measure | Beside | Target | Measured | Met | Detail |\n|---|---|---|---|---|---|", flush=True)

@@ -172,6 +172,11 @@ def _count_equal(values: list[int], wanted: int, first: int, end: int) -> int:
     return count
 
 
+def _fill(values: list[int], value: int) -> None:
+    for index in range(len(values)):
+        values[index] = value
+
+
 # Compiled code calls Python's own clock by a name, which unlike an address can be kept on disk.
 _clock_callback = ctypes.CFUNCTYPE(ctypes.c_int64)(time.perf_counter_ns)
 binding.add_symbol("plytune_clock_ns", ctypes.cast(_clock_callback, ctypes.c_void_p).value)
@@ -185,4 +190,5 @@ _teach_instruction(
 )
 _compile_as(kernels.wrapping_product, lambda *_: _wrapping_product)
 _compile_as(kernels.count_equal, lambda *_: _count_equal)
+_compile_as(kernels.fill, lambda *_: _fill)
 _compile_as(kernels.clock_ns, lambda *_: _named(kernels.clock_ns, lambda: _external_clock()))

@@ -36,10 +36,13 @@ def rule(default: F) -> F:
     """A kernel that each game writes for itself, chosen by the type of the position, its first argument."""
     by_type: dict[type, Function] = {object: default}
 
-    @wraps(default)
-    def dispatch(position: object, *arguments: object) -> object:
-        return by_type.get(type(position), default)(position, *arguments)
-
+    # One for each number of arguments, since passing on *arguments takes twice as long in plain Python.
+    dispatchers: list[Function] = [
+        lambda position: by_type.get(type(position), default)(position),
+        lambda position, second: by_type.get(type(position), default)(position, second),
+        lambda position, second, third: by_type.get(type(position), default)(position, second, third),
+    ]
+    dispatch = wraps(default)(dispatchers[default.__code__.co_argcount - 1])
     RULES[dispatch] = by_type
     return cast(F, dispatch)
 
@@ -89,6 +92,10 @@ def wrapping_product(left: int, right: int) -> int:
 
 def count_equal(values: list[int], wanted: int, first: int, end: int) -> int:
     return values[first:end].count(wanted)
+
+
+def fill(values: list[int], value: int) -> None:
+    values[:] = [value] * len(values)
 
 
 def clock_ns() -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from plytune.engines.errors import InputError, check_range
 from plytune.engines.interface import MAX_MOVES, Position, board_key, reversible_plies
-from plytune.engines.kernels import count_equal, kernel
+from plytune.engines.kernels import count_equal, fill, kernel
 
 SCALE = 1000  # the search counts in thousandths, so that real weights give exact values
 MAX_WEIGHT = 100_000
@@ -150,13 +150,10 @@ def new_game(searcher: Searcher, table: list[int], weights: list[int], seed: int
     searcher.noise = weights[len(weights) - 1]
     searcher.seed = seed
     searcher.trail_length = 0
-    for index in range(len(table)):
-        table[index] = 0
-    for index in range(len(searcher.killers)):
-        searcher.killers[index] = -1
+    fill(table, 0)
+    fill(searcher.killers, -1)
     if searcher.use_history:
-        for index in range(len(searcher.history)):
-            searcher.history[index] = 0
+        fill(searcher.history, 0)
 
 
 @kernel

@@ -2,6 +2,8 @@
 
 import logging
 import pickle
+import re
+import textwrap
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,10 +11,11 @@ from functools import partial
 from multiprocessing.connection import wait
 
 import numpy as np
+from numba.core.errors import NumbaError
 
 from plytune.engines.adapters.outside_game import OutsideGame, Problem
 from plytune.engines.errors import InputError
-from plytune.tuner.arena import Arena
+from plytune.tuner.arena import Arena, load
 from plytune.tuner.config import Config
 from plytune.tuner.match import match_schedule
 from plytune.tuner.probe import Played, differs, far_end
@@ -70,7 +73,10 @@ class _Trial:
         space, seed = self._config.space, self._config.plan.seed
         chance = np.random.default_rng(seed)
         games = match_schedule(seed, Stream.GENERATION, 0, opening_seeds(seed, Stream.GENERATION, 0, PAIRS))
-        self._arena.play(space.scaled(space.start[None]), games[:0])  # compiles
+        try:
+            load(self._arena)
+        except NumbaError as error:
+            raise InputError(f"the game cannot be compiled:\n{_first_cause(error)}") from None
         started = time.monotonic()
         for place in range(len(games)):
             players = space.legal(space.start + space.step * chance.choice([-2, -1, 1, 2], (2, len(space.names))))
@@ -121,6 +127,13 @@ class _Trial:
                     f"the weight {space.names[gene]!r} changed nothing in {games} games, even at the end of its range."
                 )
                 yield Problem(f"{problem} Check that it is used, and spelt the same.", fatal=False)
+
+
+def _first_cause(error: Exception) -> str:
+    """Numba wraps the cause in pages about each caller. The first line that it quotes is the innermost."""
+    lines = [line.rstrip() for line in re.sub(r"\x1b\[[0-9]*m", "", str(error)).splitlines() if line.strip()]
+    quoted = next((number for number, line in enumerate(lines) if line.lstrip().startswith('File "')), len(lines))
+    return textwrap.indent(textwrap.dedent("\n".join(lines[max(0, quoted - 4) : quoted + 4])), "  ")
 
 
 def _replayed(arena: Arena, weights: list[Integers], sample: list[Played]) -> list[Games]:

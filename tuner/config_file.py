@@ -21,6 +21,7 @@ ConfigSource = str | Path | Mapping[str, Any]
 MAX_NESTING = 8
 # Letter case is kept where a user's own names and paths stand: in the keys of these tables, and in other values.
 TABLES_OF_NAMES = (("weights",), ("game", "uci_options"), ("optimizer", "r_ends"), ("verdict", "opponent_weights"))
+PATHS = (("parameters",), ("match", "book"), ("game", "file"), ("game", "terms_file"), ("game", "folder"))
 WORDS = (
     *((section, *name) for section in ("game", "optimizer") for name in ((), ("name",))),
     *(("game", "variant"), ("optimizer", "result"), ("referee", "judges"), ("verdict", "opponent")),
@@ -47,6 +48,7 @@ def load_config(
             for part in reversed(_key_parts(key)):
                 value = {part.strip(): value}
             change = _normalized(value)
+            _anchor_paths(change)
             if _optimizer_name(change) not in (None, _optimizer_name(table) or "ga"):
                 table = table | {"optimizer": {}}  # one optimizer's settings mean nothing to another
             table = merged(table, change)
@@ -87,6 +89,14 @@ def config_text(config: Config) -> str:
 def key_text(name: str) -> str:
     """In quotes, if TOML needs them."""
     return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
+
+
+def _anchor_paths(change: Table) -> None:
+    """A path in a config file starts from that file's folder, but one in a change starts from the present folder."""
+    for *sections, key in PATHS:
+        table = change.get(sections[0]) if sections else change
+        if isinstance(table, dict) and isinstance(path := table.get(key), str) and path:
+            table[key] = str(Path(path).expanduser().absolute())
 
 
 def _key_parts(key: str) -> list[str]:

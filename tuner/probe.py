@@ -89,7 +89,8 @@ def probe(arena: Arena, space: Space, sample: list[Played], games_spent: int) ->
 def far_end(space: Space, played: Played, gene: int) -> Genes:
     """For each of the two players, the bound that is further from its value."""
     values = played.players[:, gene]
-    return np.where(values - space.low[gene] > space.high[gene] - values, space.low[gene], space.high[gene])
+    low, high = space.low[gene], space.high[gene]
+    return np.asarray(np.where(values - low > high - values, low, high))
 
 
 def differs(arena: Arena, space: Space, played: Played, gene: int, values: Genes) -> bool:

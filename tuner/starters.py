@@ -18,7 +18,7 @@ REPEATABLE = {"ownbook": "false", "threads": "1"}
 SMALL_HASH_MB = 4  # it is cleared before each game
 # At a fixed depth, an option that makes the engine search more always looks like a gain.
 NO_EVALUATION = re.compile(
-    "hash|thread|multipv|overhead|time|slow|skill|elo|syzygy|bitbase|nalimov|cache|depth|ply|node|move|book|split|"
+    "hash|thread|multipv|overhead|time|slow|skill|elo|syzygy|bitbase|nalimov|cache|depth|ply|plies|node|move|book|split|"
     "extension|reduction|prun|margin|threshold|razor|futil|history|random|clock|buffer|memory|contempt",
     re.IGNORECASE,
 )

@@ -58,6 +58,6 @@ def follow(game: Game[Any], start: Position, texts: Iterable[str]) -> Line:
 
 
 @lru_cache(maxsize=20_000)  # every move of a game is read again for each later one
-def _step(game: Game[Any], position: Position, text: str) -> tuple[int, Position]:
+def _step(game: Game[Any], position: Any, text: str) -> tuple[int, Position]:
     move = game.parse_move(position, text)
     return move, play(position, move)

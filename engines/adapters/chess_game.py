@@ -87,6 +87,5 @@ def pgn(record: str, tags: dict[str, str]) -> str:
     """`record` is a stored game: the position as UCI writes it, and on a second line the reason for a forfeit."""
     position, _, reason = record.partition("\n")
     game = chess.pgn.Game.from_board(board_of(position))
-    game.headers.update(tags)
-    game.end().comment = reason
+    game.headers.update(tags | ({"Termination": f"forfeited: {reason}".replace('"', "'")} if reason else {}))
     return f"{game.accept(chess.pgn.StringExporter())}\n"

@@ -52,7 +52,7 @@ class CompiledGame(SearchedGame):
         """Plain Python first: it stops at a bad index, where compiled code would read on."""
         start, weights = self.start(), self.scaled({term.name: term.start + term.step for term in self.terms})
         for seed in range(CHECKED_GAMES):
-            engine, line = Engine(weights, SearchSettings(depth=2), seed), [start]
+            engine, line = Engine[Any](weights, SearchSettings(depth=2), seed), [start]
             try:
                 while len(line) < conditions.max_plies and (move := engine.think(line[-1]).move) is not None:
                     line.append(play(line[-1], move))

@@ -31,9 +31,14 @@ class Evaluation:
         except USER_ERRORS as error:
             raise self._code.blame(error, self.function) from error
         try:
-            value = sum([named[name] * amount for name, amount in answer.items()]) if self._linear else answer + 0.0
+            if self._linear:
+                value = 0.0
+                for name, amount in answer.items():
+                    value += named[name] * amount
+            else:
+                value = answer + 0.0
             if -MAX_VALUE < (value := value * SCALE) < MAX_VALUE:
-                return round(value)  # type: ignore[no-any-return]
+                return round(value)
             if not math.isnan(value):
                 return MAX_VALUE if value > 0 else -MAX_VALUE
         except (AttributeError, KeyError, TypeError, ValueError, OverflowError):

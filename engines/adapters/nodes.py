@@ -53,6 +53,9 @@ class Node:
 
     __slots__ = ("key", "move", "moves", "parent", "ply", "position", "result", "rules", "turn")
 
+    position: Any
+    result: Any
+
     def __init__(self, rules: Rules, parent: "Node | None" = None, move: int = NO_MOVE) -> None:
         self.rules, self.parent, self.move = rules, parent, move
         self.moves: dict[int, Any] | None = None

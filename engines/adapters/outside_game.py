@@ -132,7 +132,7 @@ class ClosedGame(OutsideGame):
 
     varies = True
 
-    def _refuse(self, *_: object) -> NoReturn:
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError(
             f"a game of the kind {self.name!r} is played by your own program, so plytune cannot look into it. "
             "It works with check, tune, match and compare."

@@ -15,7 +15,7 @@ def play_game(first: dict[str, float], second: dict[str, float], seed: int) -> t
 
     Take all chance from the seed. The two games of a pair have the same one, so luck partly cancels.
     """
-    dice, scores, record = random.Random(seed), [0, 0], []
+    dice, scores, record = random.Random(seed), [0, 0], list[int]()
     while max(scores) < GOAL:
         mover, turn_total = len(record) % 2, 0
         while (roll := dice.randint(1, 6)) != 1:

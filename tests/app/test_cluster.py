@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from faulty_jobs import BAD_GAME, GAMES, complain, die, freeze_host, hang_with_a_child, kill_host, play, ready
+from own_games import sticks
 from plytune.engines.errors import Failure
 from plytune.tuner import cluster as cluster_module
 from plytune.tuner import dispatch
@@ -106,6 +107,13 @@ def test_a_match_and_a_comparison_are_the_same_as_here(staffed, cli):
     compare = ["compare", "kalah", "--optimizer", "ga", "--games", 500, "--seeds", 3, "--pairs", 50, "--json"]
     there, here = cli(*compare, "--cluster", staffed.address)[1], cli(*compare, "--workers", 1)[1]
     assert json.loads(there)["summary"] == json.loads(here)["summary"]
+
+
+def test_a_users_own_game_travels_to_the_workers(staffed, tmp_path, cli):
+    config = sticks(tmp_path / "game")
+    assert cli("tune", config, "--cluster", staffed.address, "--out", "there")[0] == 0
+    assert cli("tune", config, "--workers", 1, "--out", "here")[0] == 0
+    assert results(tmp_path / "there") == results(tmp_path / "here")
 
 
 @pytest.mark.parametrize("fault", [kill_host, hang_with_a_child])

@@ -1,0 +1,110 @@
+"""Our search over a game in plain Python, beside easyAI's.
+
+The game is examples/python, and both sides call its functions for the rules and the features. easyAI's Negamax gets
+`unmake_move`, so that it never copies a game; it runs with and without its transposition table, and the faster counts.
+The 20 positions come from 4 to 13 random plies. Both must give the same value in every position that is not decided.
+Five repeats, in CPU time.
+"""
+
+import random
+import runpy
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from easyAI import Negamax, TranspositionTable, TwoPlayerGame
+
+from benchmarks.measuring import Row, side_by_side, timed
+from plytune.engines.compiled import new_engine
+from plytune.engines.engine import is_decided
+from plytune.engines.errors import Failure
+from plytune.engines.searcher import SearchSettings
+from plytune.tuner.config_file import load_config
+
+EXAMPLE = Path(__file__).parent.parent / "examples/python"
+WEIGHTS = {"centre": 30, "edge": -10, "threats": 20, "lasting_threats": 40}
+WIN = 10_000
+_rules = runpy.run_path(str(EXAMPLE / "connect_four.py"))
+start, turn, legal_moves, play, result, features = (
+    _rules[name] for name in ("start", "turn", "legal_moves", "play", "result", "features")
+)
+
+
+class ConnectFour(TwoPlayerGame):
+    def __init__(self, position: Any) -> None:
+        self.line, self.current_player = [position], 1 + turn(position)
+
+    def possible_moves(self) -> Any:
+        return legal_moves(self.line[-1])
+
+    def make_move(self, move: int) -> None:
+        self.line.append(play(self.line[-1], move))
+
+    def unmake_move(self, move: int) -> None:
+        self.line.pop()
+
+    def is_over(self) -> bool:
+        return result(self.line[-1]) is not None
+
+    def scoring(self) -> float:
+        position = self.line[-1]
+        if (winner := result(position)) is None:
+            value = sum([WEIGHTS[name] * amount for name, amount in features(position).items()])
+        else:
+            value = WIN * winner
+        return value if self.current_player == 1 else -value
+
+    def ttentry(self) -> Any:
+        return self.line[-1]
+
+
+def compare(quick: bool) -> Iterator[Row]:
+    for depth in (3,) if quick else (2, 4, 6):
+        yield compare_at(depth, repeats=1 if quick else 5)
+
+
+def compare_at(depth: int, repeats: int) -> Row:
+    game, lines = (
+        load_config(EXAMPLE / "config.toml").game,
+        [random_line(4 + number // 2, number) for number in range(20)],
+    )
+    engine = new_engine(game, WEIGHTS, SearchSettings(depth=depth, table_mb=1))
+    nodes = [game.parse_position(" ".join(map(str, moves))) for moves, _ in lines]
+    passes = max(1, 4 ** (6 - depth) // 8)
+
+    def our_values() -> list[float]:
+        engine.new_game()
+        return [engine.think(node).value for node in nodes]
+
+    def their_values(with_table: bool) -> list[float]:
+        search, values = Negamax(depth, tt=TranspositionTable() if with_table else None), []
+        for _, position in lines:
+            search(ConnectFour(position))
+            values.append(search.alpha)
+        return values
+
+    for ours, theirs in zip(our_values(), their_values(False), strict=True):
+        if not (abs(theirs) >= WIN if is_decided(ours) else theirs == ours):
+            raise Failure(f"easyAI gives a position the value {theirs}, not {ours}")
+
+    def milliseconds(search: Any, *arguments: bool) -> float:
+        return 1000 * timed(lambda: [search(*arguments) for _ in range(passes)]) / passes
+
+    our_time, plain, with_table = side_by_side(
+        repeats,
+        lambda: milliseconds(our_values),
+        *(lambda on=on: milliseconds(their_values, on) for on in (False, True)),
+    )
+    their_time = min(plain, with_table, key=lambda samples: samples.median)
+    speed = their_time / our_time
+    heading = f"Connect Four in Python: time to depth {depth}, 20 positions", "easyAI's Negamax", "1×"
+    return Row(*heading, f"{speed:×}", speed.median >= 1, f"{our_time: ms} against {their_time: ms}")
+
+
+def random_line(plies: int, seed: int) -> tuple[list[int], Any]:
+    chance, moves, position = random.Random(seed), [], start()
+    while len(moves) < plies:
+        move = chance.choice(legal_moves(position))
+        if result(after := play(position, move)) is None:
+            moves, position = [*moves, move], after
+    return moves, position
