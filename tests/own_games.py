@@ -78,8 +78,9 @@ for line in sys.stdin:
             board.push_uci(move)
     elif words[0] == "go":
         move = random.Random(f"{style} {board.fen()}").choice(sorted(move.uci() for move in board.legal_moves))
-        fault, _, every = (Path("fault").read_text() if Path("fault").exists() else "none 1").partition(" ")
-        if games % int(every) == 0 and board.turn:
+        fault, _, when = (Path("fault").read_text() if Path("fault").exists() else "none never").partition(" ")
+        if when in ("always", str(games)) and board.turn:
+            when == "always" or Path("fault").unlink()
             move = "a1a1" if fault == "illegal" else move
             fault == "die" and os._exit(3)
             fault == "hang" and time.sleep(600)

@@ -78,7 +78,7 @@ def test_an_engine_that_fails_loses_that_game_and_is_restarted(fault, words, tmp
 def test_a_run_stops_if_that_keeps_happening_and_notices_a_new_engine(tmp_path, cli):
     config, engine = fake_engine(tmp_path), tmp_path / "engine"
     assert cli("tune", config, "--workers=1", "--out=run")[0] == 0
-    (tmp_path / "fault").write_text("illegal 1")
+    (tmp_path / "fault").write_text("illegal always")
     code, _, error = cli("resume", "run", "--games=64", "--workers=1")
     assert (code, "has forfeited 5 of the last 5 games" in error, "plytune resume run" in error) == (1, True, True)
     (tmp_path / "fault").unlink()
