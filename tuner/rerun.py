@@ -4,8 +4,11 @@ from itertools import zip_longest
 
 from plytune.tuner.copies import changed_inputs
 from plytune.tuner.run_folder import RunFolder
-from plytune.tuner.store import Store
+from plytune.tuner.store import GAME_COLUMNS, Store
 from plytune.tuner.weights_file import WeightsFile
+
+# A UCI engine's count of nodes can depend on the games that it played before.
+COMPARED = ", ".join(column for column in GAME_COLUMNS if column != "nodes")
 
 
 def engine_change(original: RunFolder, again: RunFolder) -> str | None:
@@ -38,7 +41,7 @@ def first_difference(original: RunFolder, again: RunFolder) -> str | None:
 
 def _first_difference(old: Store, new: Store) -> str | None:
     for name, query in (
-        ("game", "SELECT * FROM games ORDER BY id"),
+        ("game", f"SELECT id, round, {COMPARED}, moves FROM games ORDER BY id"),
         ("a candidate of round", "SELECT round, slot, genes FROM candidates ORDER BY round, slot"),
     ):
         for before, now in zip_longest(old.database.execute(query), new.database.execute(query)):

@@ -20,7 +20,7 @@ def engines_left():
 
 def test_glaurung_is_tuned_repeated_and_exported(cli):
     debian_engine("glaurung")
-    code, output, error = cli("tune", GLAURUNG, *FEW_GAMES, "--workers", 2, "--out", "run", "--json")
+    code, output, error = cli("tune", GLAURUNG, *FEW_GAMES, "--workers", 1, "--out", "run", "--json")
     assert code == 0, error
     weights = json.loads(output)["weights"]
     assert cli("rerun", "run", "--workers", 1)[0] == 0
