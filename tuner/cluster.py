@@ -29,6 +29,8 @@ SILENCE_SECONDS = 60  # of a scheduler that has answered before
 CLOSE_SECONDS = 1
 VERSION = version("plytune")
 log = logging.getLogger("plytune")
+for _name in ("distributed.client", "distributed.batched"):  # they log tracebacks of what we say in a sentence
+    logging.getLogger(_name).setLevel(logging.CRITICAL)
 
 
 def check_scheduler(address: str) -> None:

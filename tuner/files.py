@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -76,6 +77,16 @@ def write_whole(path: Path, content: str | bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_stale_drafts(folder: Path) -> None:
+    """Those of a process that was killed in `write_whole`."""
+    for draft in folder.rglob(".*.tmp"):
+        if writer := re.fullmatch(r".+\.([0-9]{1,9})\.tmp", draft.name):
+            try:
+                os.kill(int(writer[1]), 0)
+            except OSError:
+                draft.unlink(missing_ok=True)
 
 
 def write_new(path: Path, content: str, replace: bool = False) -> None:

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from plytune.engines.errors import InputError
 from plytune.tuner.config import Config, merged, parse_config
 from plytune.tuner.config_file import config_text
-from plytune.tuner.files import json_text, write_whole
+from plytune.tuner.files import json_text, remove_stale_drafts, write_whole
 from plytune.tuner.schedule import Stream
 from plytune.tuner.score import Score
 from plytune.tuner.store import FORMAT, Store
@@ -117,6 +117,10 @@ class RunFolder:
     def lock_file(self) -> Path:
         return self.path / ".lock"
 
+    @property
+    def _start_mark(self) -> Path:
+        return self.path / ".starting"
+
     @classmethod
     def existing(cls, path: str | Path) -> "RunFolder":
         folder = cls(Path(path))
@@ -129,10 +133,15 @@ class RunFolder:
     def unused(cls, path: str | Path | None, name: str) -> "RunFolder":
         """A place for a new run, under runs/ if no path is given. Nothing is made yet."""
         folder = cls(dated_path(name) if path is None else Path(path))
-        if folder.path.exists() and (not folder.path.is_dir() or any(folder.path.iterdir())):
+        if folder.path.exists() and not (folder.path.is_dir() and folder._is_vacant()):
             hint = f", or continue that run with: plytune resume {path}" if folder.store_file.exists() else "."
             raise InputError(f"{path} already exists and is never overwritten. Choose another --out{hint}")
         return folder
+
+    def _is_vacant(self) -> bool:
+        """Empty, or left by a run that was killed before it had a store."""
+        half_made = self._start_mark.exists() and not self.store_file.exists()
+        return half_made or all(path == self.lock_file for path in self.path.iterdir())
 
     def create(self, config: Config, signature: int) -> None:
         manifest = {
@@ -143,30 +152,37 @@ class RunFolder:
             "python": platform.python_version(),
             "platform": platform.platform(),
         }
+        facts = {"config": config.table(), "signature": signature}
+        facts |= {"inputs": config.inputs.digests(), "origins": config.inputs.origins}
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            with (self.path / "manifest.json").open("x") as file:  # "x": of two runs that race here, one loses
-                file.write(json_text(manifest))
+            with self._locked():
+                self.unused(self.path, "")  # of two runs that race here, one loses
+                self._start_mark.touch()
+                write_whole(self.path / "manifest.json", json_text(manifest))
+                write_whole(self.config_file, config_text(config))
+                config.inputs.copy_to(self.path)
+                write_whole(self.store_file, Store.image(facts))
         except OSError as error:
             raise InputError(f"cannot start a run in {self.path}: {error.strerror}") from None
-        write_whole(self.config_file, config_text(config))
-        config.inputs.copy_to(self.path)
-        facts = {"config": config.table(), "signature": signature}
-        write_whole(
-            self.store_file, Store.image(facts | {"inputs": config.inputs.digests(), "origins": config.inputs.origins})
-        )
 
     @contextmanager
     def writing(self) -> Iterator[Store]:
         """The store, for one process at a time."""
+        with self._locked(), Store(self.store_file, writing=True) as store:
+            self._start_mark.unlink(missing_ok=True)
+            remove_stale_drafts(self.path)
+            yield store
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
         lock = FileLock(self.lock_file, timeout=0.5)  # outlasts a look by `is_being_played`
         try:
             lock.acquire()
         except Timeout:
             raise InputError(f"another process is playing the run in {self.path}") from None
         try:
-            with Store(self.store_file, writing=True) as store:
-                yield store
+            yield
         finally:
             lock.release()
 

@@ -43,7 +43,7 @@ class WeightsFile:
     @classmethod
     def parse(cls, text: str, game: Game[Any] | None = None) -> "WeightsFile":
         """Also from a flat JSON object or a table. `game` is for such texts, which name none."""
-        content = _content(text)
+        content = _content(text, game)
         if content.get("format", FORMAT) != FORMAT:
             raise InputError(f"it has format {content['format']!r}, and this plytune reads format {FORMAT}")
         weights, source = content["weights"], content.get("source")
@@ -61,10 +61,11 @@ class WeightsFile:
         return cls(game, weights, source if isinstance(source, dict) else {})
 
 
-def _content(text: str) -> dict[str, Any]:
+def _content(text: str, game: Game[Any] | None) -> dict[str, Any]:
     """In the layout of weights.json."""
     if not text.lstrip().startswith(("{", "[")):
-        return {"weights": table_weights(text)}
+        known = {name.lower() for one in ([game] if game else map(make_game, GAMES)) for name in one.start_weights()}
+        return {"weights": table_weights(text, known)}
     content = json_object(text)
     if "weights" in content:
         return content

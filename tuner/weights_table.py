@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from plytune.engines.errors import InputError, shorten
 
@@ -12,12 +12,12 @@ GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")  # thousands to some
 DELIMITERS = "\t;,|=: "  # the first that stands between a name and a number is the file's
 
 
-def table_weights(text: str) -> dict[str, float]:
-    """Titles, headings, empty rows and columns, and columns of notes are passed over."""
+def table_weights(text: str, known: Container[str]) -> dict[str, float]:
+    """Titles, headings, empty rows and columns, and columns of notes are passed over. A `known` name is no heading."""
     text = text.replace("\N{MINUS SIGN}", "-").replace("\N{NO-BREAK SPACE}", " ")
     tables = ((delimiter, list(_named_numbers(text, delimiter))) for delimiter in DELIMITERS)
     delimiter, rows = max(tables, key=lambda table: sum(bool(numbers) for _, _, numbers in table[1]))
-    while rows and not rows[0][2]:
+    while rows and not rows[0][2] and rows[0][1] not in known:
         del rows[0]
     if not rows:
         raise InputError("expected a JSON object, or a table with a name and a number in each row, such as king,130")

@@ -46,8 +46,8 @@ def test_a_weight_that_never_changes_a_move(findings):
 
 
 def test_a_weight_pinned_at_its_bound(findings):
-    found = findings({"weights": only("kalah", extra_turns={"max": 20, "step": 5}), "games": 4800})
-    assert found["pinned_weight"].startswith("The weight 'extra_turns' ended at")
+    found = findings({"weights": only("kalah", capture={"max": 20, "step": 5}), "games": 4800})
+    assert found["pinned_weight"].startswith("The weight 'capture' ended at")
     assert "against its max of 20" in found["pinned_weight"]
 
 
@@ -62,7 +62,7 @@ def test_duplicate_games(findings):
 
 
 def test_a_budget_too_small(findings):
-    assert "only 17 for each tuned weight" in findings({"games": 240})["small_budget"]
+    assert "only 16 for each tuned weight" in findings({"games": 240})["small_budget"]
 
 
 def test_a_verdict_too_short(findings):

@@ -96,11 +96,12 @@ def test_a_damaged_position_is_refused_or_is_a_position(game, data):
         assert game.parse_position(game.position_text(position)) == position
 
 
-def test_no_index_is_out_of_bounds(game):
+@pytest.mark.parametrize("name", ["checkers", "kalah", pytest.param("tridchess", marks=pytest.mark.slow)])
+def test_no_index_is_out_of_bounds(name):
     """Compiled code checks no index unless Numba is told to, which needs a process of its own."""
     script = (
         "from plytune.engines.registry import make_game; from plytune.tuner.signature import signature;"
-        f"print(signature(make_game({game.name!r})))"
+        f"print(signature(make_game({name!r})))"
     )
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
     checked = subprocess.run([sys.executable, "-c", script], env=environment, cwd=ROOT, capture_output=True, text=True)

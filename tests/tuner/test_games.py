@@ -43,7 +43,7 @@ def test_the_signature_is_pinned(name):
 
 @pytest.mark.parametrize(
     ("name", "pairs", "endings"),
-    [("checkers", 150, set(ENDINGS)), ("kalah", 20, {"finished"}), ("tridchess", 6, {"finished", "cap"})],
+    [("checkers", 150, set(ENDINGS[: CAP + 1])), ("kalah", 20, {"finished"}), ("tridchess", 6, {"finished", "cap"})],
 )
 def test_recorded_games_replay_to_their_recorded_end(name, pairs, endings):
     config = load_config(name, {"search.depth": 1, "match.max_plies": 170, "referee.quiescence": False})

@@ -124,6 +124,13 @@ def test_a_new_run_can_start_from_an_old_one(finished_run, small_config, tmp_pat
     assert folder.standing().config.start_weights == RunFolder(finished_run).standing().weights.weights
 
 
+def test_a_folder_that_a_kill_left_half_made_is_used_again(small_config, tmp_path):
+    folder = new_run(small_config, {}, tmp_path / "run")
+    folder.store_file.rename(folder.path / ".run.sqlite.999999999.tmp")
+    play_run(new_run(small_config, {}, folder.path), workers=1)
+    assert [path.name for path in folder.path.glob(".*") if path != folder.lock_file] == []
+
+
 def test_only_one_process_plays_a_run(copy):
     with copy.writing(), pytest.raises(InputError, match="another process"):
         play_run(copy, workers=1)
@@ -131,7 +138,7 @@ def test_only_one_process_plays_a_run(copy):
 
 def test_a_rerun_under_another_engine_says_why_it_may_differ(copy, cli):
     sql(copy, "UPDATE run SET value = '1' WHERE key = 'signature'")
-    sql(copy, "UPDATE games SET nodes = 0 WHERE id = 5")
+    sql(copy, "UPDATE games SET plies = 0 WHERE id = 5")
     code, out, error = cli("rerun", copy.path, "--workers", 1)
     assert (code, "game 5 differs. The engine has changed: its signature was 1," in out) == (1, True)
     assert error.startswith("The engine has changed")

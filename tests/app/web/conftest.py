@@ -4,10 +4,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import plytune
+from plytune.analysis.play.reply import prepare
 from plytune.cli import app
+from plytune.engines.registry import GAMES, make_game
 from web_support import serving
 
-PATIENCE_MS = 300_000  # a first reply may have to compile its game
+PATIENCE_MS = 60_000  # only so that a failing test ends
 CAPPED_RUN = {
     "game": "checkers",
     "games": 60,
@@ -43,6 +45,8 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium:
         pytest.skip("the browser tests need chromium on the PATH")
+    for name in GAMES:
+        prepare(make_game(name))
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)

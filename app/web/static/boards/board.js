@@ -51,6 +51,7 @@ export class Board {
     const complete = this.#open().find(({ path }) => path.length === this.#picked.length);
     if (complete) {
       this.#view.choices = [];
+      for (const target of this.element.querySelectorAll(".target")) target.classList.remove("target");
       this.#play(complete.text);
       return;
     }
