@@ -79,7 +79,7 @@ def _pinned_weights(history: History) -> Iterator[Finding]:
     for name, value in zip(standing.config.space.names, standing.genes, strict=True):
         weight, effect = standing.config.weights[name], history.effects.get(name)
         key, bound, outward = ("max", weight.max, 1) if 2 * value > weight.min + weight.max else ("min", weight.min, -1)
-        if abs(bound - value) >= weight.step or (name, bound) == (NOISE.name, 0) or (effect and effect.idle):
+        if abs(bound - value) > weight.step or (name, bound) == (NOISE.name, 0) or (effect and effect.idle):
             continue
         if outward * (value - weight.start) >= TRAVELLED_STEPS * weight.step or outward * pull[name] > CLEAR:
             yield Finding(

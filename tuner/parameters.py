@@ -3,6 +3,7 @@
 import csv
 import math
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import Any
 
 from plytune.engines.errors import InputError, shorten
@@ -11,7 +12,9 @@ from plytune.tuner.files import decoded
 from plytune.tuner.inputs import Inputs
 from plytune.tuner.sections import as_table, spelled_as
 from plytune.tuner.space import tidy
+from plytune.tuner.weights_table import NUMBER, cell_value, decimal_marks
 
+MAX_LINE = 10_000  # characters
 COLUMNS = "name, start, min, max, c_end, r_end; or with int or float after the name"
 
 
@@ -41,25 +44,32 @@ def with_parameters(table: dict[str, Any], inputs: Inputs) -> dict[str, Any]:
 
 
 def _rows(path: str, text: str) -> Iterator[tuple[int, str, dict[str, Any]]]:
-    for number, line in enumerate(text.splitlines(), start=1):
-        if not line.strip(' \t,;"') or line.lstrip(' "').startswith(("#", "//")):
-            continue
-        mark = "\t" if "\t" in line.strip() and ", " not in line else ";" if line.count(";") >= 5 else ","
-        name, *cells = (
-            cell.strip() for cell in next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True))
-        )
-        while cells and not cells[-1]:
-            cells.pop()
+    """Titles, headings, comments, and empty rows and columns are passed over."""
+    tables = ((delimiter, list(_cells(text, delimiter))) for delimiter in ",;\t")
+    delimiter, rows = max(tables, key=lambda table: sum(len(_numbers(cells)) >= 5 for _, cells in table[1]))
+    marks = decimal_marks((number for _, cells in rows for number in _numbers(cells)), delimiter)
+    for line, (name, *cells) in dropwhile(lambda row: len(_numbers(row[1])) < 2, rows):
         kind = cells.pop(0).lower() if cells and cells[0].lower() in ("int", "float") else "int"
-        if "c_end" in map(str.lower, cells):  # a heading
-            continue
+        if len(cells) != 5 or _numbers(cells) != cells:
+            raise InputError(f"{path}, line {line}: the row of {shorten(name, 40)!r} must be: {COLUMNS}")
         try:
-            start, low, high, c_end, r_end = numbers = [float(cell.replace(",", ".")) for cell in cells]
+            start, low, high, c_end, r_end = numbers = [float(cell_value(cell, marks)) for cell in cells]
             if not all(map(math.isfinite, numbers)) or c_end <= 0 or r_end <= 0:
-                raise ValueError
-        except ValueError:
-            raise InputError(f"{path}, line {number}: {shorten(line)!r} must be: {COLUMNS}") from None
+                raise InputError("is not finite, or is a c_end or r_end that is not above 0")
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: a number of {shorten(name, 40)!r} {error}") from None
         if kind == "int":  # a tune that goes on from an earlier one starts from its unrounded result
             start, low, high = round(start), math.ceil(low), math.floor(high)
         weight = {"start": start, "min": low, "max": high, "step": max(tidy(c_end), 1 / SCALE)}
-        yield number, name, weight | {"integer": kind == "int", "r_end": r_end}
+        yield line, name, weight | {"integer": kind == "int", "r_end": r_end}
+
+
+def _cells(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(text.replace("\N{MINUS SIGN}", "-").splitlines(), start=1):
+        row = next(csv.reader([line[:MAX_LINE]], delimiter=delimiter, skipinitialspace=True))
+        if (cells := [cell for raw in row if (cell := raw.strip())]) and not cells[0].startswith(("#", "//")):
+            yield number, cells
+
+
+def _numbers(cells: list[str]) -> list[str]:
+    return list(filter(NUMBER.fullmatch, cells))

@@ -12,6 +12,7 @@ from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.files import json_object, json_text, lower_keys, read_text
 from plytune.tuner.game_section import parse_game
 from plytune.tuner.sections import as_table, spelled_as
+from plytune.tuner.space import tidy
 from plytune.tuner.weights_table import table_weights
 
 FORMAT = 1
@@ -54,7 +55,8 @@ class WeightsFile:
                 raise InputError(f"weight {shorten(name)!r} is {shorten(repr(value))}, but must be a number")
         if "game" in content:
             options = lower_keys(as_table("options", content.get("options", {})))
-            game = parse_game(options | {"name": content["game"]}, {name: {"start": 0} for name in weights})
+            options = {key: tidy(value) if isinstance(value, float) else value for key, value in options.items()}
+            game = parse_game(options | {"name": content["game"].strip()}, {name: {"start": 0} for name in weights})
         game = game or _game_with(map(str.lower, weights))
         weights = spelled_as(weights, game.start_weights())
         game.scaled(weights)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from plytune.engines.errors import InputError, shorten
 
@@ -22,15 +22,15 @@ def table_weights(text: str, known: Container[str]) -> dict[str, float]:
     if not rows:
         raise InputError("expected a JSON object, or a table with a name and a number in each row, such as king,130")
 
-    # Where commas divide the cells, or nothing suggests another custom, a point is a decimal point.
-    marks = {mark for _, _, numbers in rows for n in numbers if not GROUPED.fullmatch(n) for mark in ".," if mark in n}
-    decimal_marks = marks or (set() if delimiter == ";" else {"."})
+    marks = decimal_marks((number for _, _, numbers in rows for number in numbers), delimiter)
     weights: dict[str, float] = {}
     for line, name, numbers in rows:
         try:
             if name in weights:
                 raise InputError("is given twice")
-            weights[name] = _value(numbers, decimal_marks)
+            if len(numbers) != 1:
+                raise InputError(f"must have one number, but has {shorten(' and '.join(numbers), 60) or 'none'}")
+            weights[name] = cell_value(numbers[0], marks)
         except InputError as error:
             raise InputError(f"line {line}: {shorten(name, 40)!r} {error}") from None
     return weights
@@ -50,12 +50,15 @@ def _named_numbers(text: str, delimiter: str) -> Iterator[tuple[int, str, list[s
         raise InputError(f"line {reader.line_num}: {error}") from None
 
 
-def _value(numbers: list[str], decimal_marks: set[str]) -> float:
-    if len(numbers) != 1:
-        raise InputError(f"must have one number, but has {shorten(' and '.join(numbers), 60) or 'none'}")
-    (number,) = numbers
+def decimal_marks(numbers: Iterable[str], delimiter: str) -> set[str]:
+    """Those that a table's numbers show. Where none does, a point is one, unless semicolons suggest another custom."""
+    marks = {mark for number in numbers if not GROUPED.fullmatch(number) for mark in ".," if mark in number}
+    return marks or (set() if delimiter == ";" else {"."})
+
+
+def cell_value(number: str, marks: set[str]) -> float:
     grouped = GROUPED.fullmatch(number)
-    if (grouped and decimal_marks != {grouped[1]}) or number.count(".") + number.count(",") > 1:
+    if (grouped and marks != {grouped[1]}) or number.count(".") + number.count(",") > 1:
         raise InputError(
             f"is {shorten(number, 40)}, which may be in thousands or have decimals. "
             "Write no thousands separator, and not exactly three decimals"

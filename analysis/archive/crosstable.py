@@ -64,7 +64,7 @@ def round_crosstable(folder: RunFolder, kind: str, number: int) -> Crosstable:
         entrants = [
             {
                 "name": f"candidate {slot}" if kind == "generation" else origin,
-                "note": f"{origin}{', elite' * bool(elite)}" if kind == "generation" else "",
+                "note": f"{origin}{', chosen' * bool(elite)}" if kind == "generation" else "",
                 "details": ", ".join(
                     f"{name} {tidy(gene)}" for name, gene in zip(names, json.loads(genes), strict=True)
                 ),

@@ -79,7 +79,7 @@ export class Board {
     const hadFocus = this.element.contains(document.activeElement);
     fill(this.element, GAMES[game].draw({ ...this.#view, picked, open: this.#open(), spot, animate }));
     this.element.dataset.game = game;
-    if (hadFocus) (this.#offered()[0] ?? this.element).focus({ preventScroll: true });
+    if (hadFocus) this.#neighbour(null, ARROWS.ArrowRight).focus({ preventScroll: true });
   }
 
   #offered() {
@@ -93,7 +93,7 @@ export class Board {
     else if (event.key in ARROWS) this.#neighbour(event.target, ARROWS[event.key]).focus();
     else if (event.key !== "Enter" && event.key !== " ") return;
     else if (spot) this.#pick(spot);
-    else this.#offered()[0].focus();
+    else this.#neighbour(null, ARROWS.ArrowRight).focus();
     event.preventDefault();
   }
 
@@ -105,7 +105,7 @@ export class Board {
     });
     spots.sort((one, other) => one.y - other.y || one.x - other.x);
     const index = spots.findIndex(({ element }) => element === from);
-    if (index < 0) return spots[0].element;
+    if (index < 0) return spots[0]?.element ?? this.element;
     if (right) return spots.at((index + right) % spots.length).element;
     const { x, y } = spots[index];
     const distance = (spot) => Math.hypot(spot.x - x, spot.y - y);

@@ -30,7 +30,7 @@ function heading(name, run) {
 
 function standing({ state, verdict, strength, games, budget, rounds, activity, advice, conditions, evidence }) {
   const latest = state === "finished" ? verdict : strength.at(-1);
-  const spent = `${count(games)} of ${count(budget)} games, in ${count(rounds.generation)} generations.`;
+  const spent = `${count(games)} of ${count(budget)} games, in ${count(rounds.generation)} generation${rounds.generation === 1 ? "" : "s"}.`;
   const now = { running: `Now: ${activity}.`, stopped: ["It has stopped. ", html("code", {}, "plytune resume"), " goes on with it."] };
   return [
     html("h2", {}, state === "finished" ? "Verdict" : "So far"),
