@@ -1,6 +1,7 @@
 """SPSA parameter lists, as Fishtest and OpenBench write them, turned into a config's weights."""
 
 import csv
+import io
 import math
 from collections.abc import Iterator
 from itertools import dropwhile
@@ -14,7 +15,6 @@ from plytune.tuner.sections import as_table, spelled_as
 from plytune.tuner.space import tidy
 from plytune.tuner.weights_table import NUMBER, cell_value, decimal_marks
 
-MAX_LINE = 10_000  # characters
 COLUMNS = "name, start, min, max, c_end, r_end; or with int or float after the name"
 
 
@@ -29,6 +29,8 @@ def with_parameters(table: dict[str, Any], inputs: Inputs) -> dict[str, Any]:
     for line, name, weight in _rows(path, decoded(inputs.read("parameters", path), path)):
         if name.lower() in listed:
             raise InputError(f"{path}, line {line}: {name!r} is given twice")
+        if listed and name.lower() in ("total", "sum"):
+            raise InputError(f"{path}, line {line}: {name!r} looks like a spreadsheet's sum. Delete or rename the row.")
         listed[name.lower()] = name, weight
     if not listed:
         raise InputError(f"{path} lists no parameter. Each line must be: {COLUMNS}")
@@ -65,10 +67,13 @@ def _rows(path: str, text: str) -> Iterator[tuple[int, str, dict[str, Any]]]:
 
 
 def _cells(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(text.replace("\N{MINUS SIGN}", "-").splitlines(), start=1):
-        row = next(csv.reader([line[:MAX_LINE]], delimiter=delimiter, skipinitialspace=True))
-        if (cells := [cell for raw in row if (cell := raw.strip())]) and not cells[0].startswith(("#", "//")):
-            yield number, cells
+    reader = csv.reader(io.StringIO(text.replace("\N{MINUS SIGN}", "-")), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            if (cells := [cell for raw in row if (cell := raw.strip())]) and not cells[0].startswith(("#", "//")):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"parameters, line {reader.line_num}: {error}") from None
 
 
 def _numbers(cells: list[str]) -> list[str]:

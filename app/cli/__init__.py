@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `plytune --help` is quick."""
 
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -43,6 +44,8 @@ def options(
 
 
 def main() -> None:
+    if os.name != "posix":  # workers and interrupts rest on its signals and process groups
+        sys.exit("plytune needs Linux or macOS. On Windows, use WSL.")
     log = logging.getLogger("plytune")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

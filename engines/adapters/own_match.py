@@ -1,10 +1,9 @@
 """Games that a user's function or command plays from start to end, given two sets of weights and a seed."""
 
-import os
 import subprocess
-import sys
 from abc import abstractmethod
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 from plytune.engines.adapters.nodes import RESULTS
@@ -12,6 +11,7 @@ from plytune.engines.adapters.outside_game import Bout, ClosedGame, Conditions, 
 from plytune.engines.adapters.user_code import USER_ERRORS, load_code
 from plytune.engines.errors import InputError, check_range, shorten
 from plytune.engines.game import Weights
+from plytune.engines.outside.process import run_kept
 
 SEEDS = 1 << 31  # so that a seed fits an integer in any language
 MAX_RECORD = 1 << 16  # characters
@@ -89,9 +89,9 @@ class CommandMatch(OwnMatch):
 
     def _play(self, first: Weights, second: Weights, seed: int) -> tuple[int, str]:
         question = "".join([f"{seed}\n", *(f"{first[name]} {second[name]} {name}\n" for name in first)])
-        program = os.path.basename(self.command[0])  # noqa: PTH119
+        program = Path(self.command[0]).name
         try:
-            code, output, errors = self._run(question)
+            code, output, errors = run_kept(self.command, question, self.folder, self.hang_seconds)
         except subprocess.TimeoutExpired:
             raise InputError(f"{program} did not end in {self.hang_seconds:g} s (game.hang_seconds)") from None
         except OSError as error:
@@ -104,13 +104,3 @@ class CommandMatch(OwnMatch):
         )
         last_words = "".join(f"\n    {shorten(line)}" for line in errors.strip().splitlines()[-5:])
         raise InputError(f"{program} {problem}{last_words}")
-
-    def _run(self, question: str) -> tuple[int, str, str]:
-        if sys.platform == "win32":
-            done = subprocess.run(
-                self.command, input=question, cwd=self.folder, timeout=self.hang_seconds, capture_output=True, text=True
-            )
-            return done.returncode, done.stdout, done.stderr
-        from plytune.engines.outside.process import run_kept
-
-        return run_kept(self.command, question, self.folder, self.hang_seconds)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from plytune.engines.errors import InputError
 from plytune.engines.outside.contestant import Forfeit, Limits
+from plytune.engines.outside.process import AgentProcess
 from plytune.engines.searcher import MAX_DEPTH, SearchSettings
 
 Value = bool | int | float | str
@@ -40,8 +41,6 @@ class Search(NamedTuple):
 
 class UciEngine:
     def __init__(self, command: Sequence[str], hang_seconds: float) -> None:
-        from plytune.engines.outside.process import AgentProcess  # only here, since it needs a POSIX system
-
         self._patience_ms = round(hang_seconds * 1000)
         self._process = AgentProcess(
             command,

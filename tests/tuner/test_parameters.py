@@ -42,6 +42,7 @@ def test_the_configs_own_weights_come_first(loaded):
     ("text", "message"),
     [
         ("a,1,0,2,1", "line 1"),
+        ("a,1,0,2,1,1\nTotal,1,0,2,1,1", "spreadsheet's sum"),
         ('a,"3,000",0,9000,1,0.002', "may be in thousands"),
         ("a,1,0,2,1,nan", "line 1"),
         ("a,1,0,2,1,1\nA,1,0,2,1,1", "given twice"),

@@ -17,7 +17,9 @@ from plytune.engines.checkers.game import Checkers
 from plytune.engines.compiled import new_engine
 from plytune.engines.errors import InputError, check_range, shorten, unknown_name
 from plytune.engines.kalah.game import Kalah
+from plytune.engines.outside.checkers_module import CheckersModule
 from plytune.engines.outside.contestant import HIGHEST_MAX_PLY, Contestant, Limits, OwnPlayer
+from plytune.engines.outside.kalah_command import KalahCommand
 from plytune.engines.outside.samples import SAMPLES
 from plytune.tuner.config import Config
 from plytune.tuner.players import NAMED_PLAYERS, Player, load_player
@@ -56,10 +58,6 @@ class Entrant:
             engine.seed = seed  # as the arena takes it, so that both play the same game
             engine.new_game()
             return OwnPlayer(engine)
-
-        # Imported here because they need a POSIX system, and our own players do not.
-        from plytune.engines.outside.checkers_module import CheckersModule
-        from plytune.engines.outside.kalah_command import KalahCommand
 
         if isinstance(agent, Module):
             assert isinstance(game, Checkers)
@@ -102,8 +100,6 @@ def _agent(text: str, config: Config) -> Player | Module | Command:
     elif stem.lower() in NAMED_PLAYERS or _holds_weights(stem):
         return load_player(text, config)
 
-    if os.name != "posix":
-        raise InputError(f"{shorten(text)!r}: outside agents need Linux or macOS. On Windows, use WSL.")
     if isinstance(game, Kalah):
         return _command(text)
     if isinstance(game, Checkers):
