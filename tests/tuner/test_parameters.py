@@ -22,7 +22,8 @@ def loaded(tmp_path):
     [
         "KnightValue,300,200,400,10,0.002\nMargin,50,0,100,2.5,0.0040\n",
         "KnightValue, int, 300.0, 200.0, 400.0, 10.0, 0.002\nMargin, int, 50.2, 0.0, 100.0, 2.5, 0.004\n",
-        "\ufeffsep=;\r\nMy tune\r\nname;start;min;max;c_end;r_end\r\n\r\nKnightValue;300;200;400;10;0,002\r\nMargin;50;0;100;2,5;0,004\r\n",
+        "\ufeffsep=;\r\nMy tune\r\nname;start;min;max;c_end;r_end\r\n\r\n"
+        "KnightValue;300;200;400;10;0,002\r\nMargin;50;0;100;2,5;0,004\r\n",
     ],
     ids=["Fishtest", "OpenBench", "a spreadsheet"],
 )
