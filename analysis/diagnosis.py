@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plytune.analysis.tables import History
+from plytune.engines.adapters.own_match import OwnMatch
 from plytune.engines.game import NOISE
 from plytune.tuner.config_file import key_text
 from plytune.tuner.optimizers.ga import GaSettings
@@ -100,7 +101,12 @@ def _pull(history: History) -> dict[str, float]:
 
 
 def _duplicates(history: History) -> Iterator[Finding]:
-    remedy = "Raise {}.opening_plies, or keep the weight 'noise' above 0."
+    config, remedy = history.standing.config, "Raise {}.opening_plies"
+    if isinstance(config.game, OwnMatch):
+        remedy = "Let the seed choose the opening, or add chance to the play"
+    elif config.match.book:
+        remedy = "Use a larger book"
+    remedy += ", or keep the weight 'noise' above 0." if NOISE.name in config.weights else "."
     if history.duplicate_share > DUPLICATE_SHARE:
         problem = (
             f"{history.duplicate_share:.0%} of the tuning games repeat another move for move, and teach nothing new."
@@ -192,7 +198,7 @@ def _small_budget(history: History) -> Iterator[Finding]:
         return
     more = max(4 * standing.config.plan.games, 2 * FEW_GAMES_PER_WEIGHT * len(standing.genes))
     yield Finding(
-        "small_budget", problem, f"Extend the run with `plytune resume --games {more}`, or tune fewer weights."
+        "small_budget", problem, f"Extend the run with `plytune resume RUN --games {more}`, or tune fewer weights."
     )
 
 

@@ -15,6 +15,7 @@ from numba.core.errors import NumbaError
 
 from plytune.engines.adapters.outside_game import OutsideGame, Problem
 from plytune.engines.errors import InputError
+from plytune.engines.games import FORFEIT
 from plytune.tuner.arena import Arena, load
 from plytune.tuner.config import Config
 from plytune.tuner.match import match_schedule
@@ -86,6 +87,9 @@ class _Trial:
             if place and time.monotonic() - started > SECONDS:
                 break
         outcomes = np.concatenate([played.game for played in self._sample])
+        if forfeits := int((outcomes["ending"] == FORFEIT).sum()):
+            hint = "If it gives no move, its limit in [search] may be too low."
+            yield Problem(f"the engine forfeited {forfeits} of {len(outcomes)} trial games. {hint}", fatal=forfeits > 1)
         self._config.referee.score(outcomes)
         for_first = set((outcomes["winner"] * np.where(outcomes["swapped"], -1, 1)).tolist())
         if len(outcomes) >= 2 * FAIR_CHANCE and len(for_first) == 1:

@@ -5,8 +5,11 @@ import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from itertools import chain, count
+from pathlib import Path
+from typing import Any
 
 from plytune.engines.errors import InputError, check_range, unknown_name
+from plytune.engines.game import Game
 from plytune.engines.searcher import MAX_DEPTH
 from plytune.tuner.bundle import bundle
 from plytune.tuner.players import Player
@@ -96,10 +99,10 @@ def as_agent(player: Player, options: AgentOptions) -> str:
 
 def as_c_header(player: Player) -> str:
     game = player.file.game
-    prefix = game.name.upper()
+    prefix = _macro_part(_label(game))
     macros: dict[str, str] = {}
     for term in game.terms:
-        stem = f"{prefix}_{re.sub(r'[^A-Z0-9]+', '_', term.name.upper()).strip('_')}"
+        stem = f"{prefix}_{_macro_part(term.name)}"
         macro = next(name for name in chain([stem], (f"{stem}_{number}" for number in count(2))) if name not in macros)
         # No star, slash or question mark, with which a user's name could end the comment.
         remark = term.meaning or re.sub(r"[^ -~]|[*/?\\]", "_", term.name)
@@ -107,6 +110,18 @@ def as_c_header(player: Player) -> str:
     lines = macros.values()
     guard = f"PLYTUNE_{prefix}_WEIGHTS_H"
     return f"/* {headline(player.file)} */\n#ifndef {guard}\n#define {guard}\n\n{''.join(lines)}\n#endif\n"
+
+
+def _label(game: Game[Any]) -> str:
+    """A user's game goes by the name of its file or program."""
+    options = game.options()
+    source = options.get("file") or (options.get("engine") or options.get("command") or [""])[-1]
+    stem = Path(source).stem
+    return stem if re.match("[A-Za-z]", stem) else game.name
+
+
+def _macro_part(name: str) -> str:
+    return re.sub(r"[^A-Z0-9]+", "_", name.upper()).strip("_")
 
 
 def as_uci_commands(player: Player) -> str:

@@ -75,7 +75,7 @@ class Inputs:
 
     def folder(self, key: str, path: str) -> str:
         if not (folder := self._base / Path(path).expanduser()).is_dir():
-            raise InputError(f"{key}: there is no folder {folder}")
+            raise InputError(f"{key}: there is no folder {folder}. A command's files must stay where they are.")
         return os.path.normpath(folder)
 
     def command(self, key: str, words: str | tuple[str, ...], folder: str) -> tuple[str, ...]:

@@ -73,6 +73,8 @@ def _for_game(path: Path, file: WeightsFile, game: Game[Any]) -> WeightsFile:
         raise InputError(f"{path} holds weights for {file.game.name}, not for {game.name}")
     if theirs and ours and theirs != ours:
         log.warning("%s was tuned with the options %s, not %s.", path, theirs.options(), ours.options())
+    if theirs and theirs != file.game and ours == game:
+        raise InputError(f"{path} has terms of your own, so name the config with their code in place of {game.name}")
     start = game.start_weights()
     weights = spelled_as(file.weights, start)
     try:

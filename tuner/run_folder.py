@@ -14,6 +14,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from plytune.engines.errors import InputError
+from plytune.engines.searcher import MAX_DEPTH
 from plytune.tuner.config import Config, merged, parse_config
 from plytune.tuner.config_file import config_text
 from plytune.tuner.files import json_text, remove_stale_drafts, write_whole
@@ -63,7 +64,11 @@ class Standing:
     def weights(self) -> WeightsFile:
         plan = self.config.plan
         source = {"optimizer": self.config.optimizer.name, "seed": plan.seed, "games": self.games_spent}
-        source |= {"depth": self.config.search.depth, "verdict": self.verdict}
+        search = self.config.search
+        if self.config.at(search):
+            limits = {"depth": search.depth % MAX_DEPTH, "nodes": search.nodes, "time_ms": search.time_ms}
+            source |= {name: limit for name, limit in limits.items() if limit}
+        source["verdict"] = self.verdict
         if not self.config.verdict_is_like_checkpoints:
             source |= {"opponent": self.config.verdict.opponent, "verdict_depth": self.config.verdict_search.depth}
         if self.score:

@@ -5,6 +5,7 @@ from typing import Any
 
 from plytune.tuner.referee import JUDGES
 from plytune.tuner.statistics import FEW_PAIRS, Estimate, caution, estimate
+from plytune.tuner.words import counted
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ class Score:
     @property
     def evidence(self) -> str:
         share = self.refereed / (2 * self.pairs)
-        pairs = "1 pair" if self.pairs == 1 else f"{self.pairs:,} pairs"
-        return f"{pairs} of games; {self.refereed:,} games ({share:.1%}) went to the referee"
+        pairs, refereed = counted(self.pairs, "pair"), counted(self.refereed, "game")
+        return f"{pairs} of games; {refereed} ({share:.1%}) went to the referee"
 
     @property
     def cautions(self) -> list[str]:

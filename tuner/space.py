@@ -13,6 +13,7 @@ from plytune.engines.searcher import MAX_WEIGHT, SCALE
 from plytune.tuner.sections import Section
 
 Genes = NDArray[np.float64]  # a value for each weight that is not frozen; or a row of them for each candidate
+LOST_IN_ROUNDING = 0.05  # at most, as a share of a setting
 DECIMALS = 3  # the search counts in thousandths
 
 
@@ -40,6 +41,12 @@ class Weight(Section):
             raise InputError(f"start {tidy(self.start)} is outside its range, from min {low} to max {high}")
         if self.integer and any(value % 1 for value in (self.start, self.min, self.max)):
             raise InputError("start, min and max must be whole numbers, unless integer = false")
+        for key in ("start", "min", "max", "step"):
+            if abs(tidy(exact := getattr(self, key) * self.unit) - exact) > LOST_IN_ROUNDING * abs(exact):
+                raise InputError(
+                    f"{key} gives {exact:g}, but weights count in thousandths. "
+                    "Tune this one a thousand times as large, and divide it in your own code."
+                )
         check_range("min", tidy(self.min * self.unit), -MAX_WEIGHT, MAX_WEIGHT)
         check_range("max", tidy(self.max * self.unit), -MAX_WEIGHT, MAX_WEIGHT)
 

@@ -50,7 +50,7 @@ class CompiledGame(SearchedGame):
 
     def problems(self, conditions: Conditions, ranges: Mapping[str, tuple[float, float]]) -> Iterator[Problem]:
         """Plain Python first: it stops at a bad index, where compiled code would read on."""
-        start, weights = self.start(), self.scaled({term.name: term.start + term.step for term in self.terms})
+        start, weights = self.start(), self.scaled(self.busy_weights())
         for seed in range(CHECKED_GAMES):
             engine, line = Engine[Any](weights, SearchSettings(depth=2), seed), [start]
             try:

@@ -19,7 +19,12 @@ class Evaluation:
         features, evaluate = code.function("features"), code.function("evaluate")
         if (function := evaluate or features) is None:
             raise InputError(f"{code.name} must define features(position) or evaluate(position, weights)")
+        if features and evaluate:
+            raise InputError(
+                f"{code.name} defines both features and evaluate. Rename the one that plytune must not call."
+            )
         self._code, self.function, self._linear = code, function, evaluate is None
+        self._hint = ". The names of the game's own terms are taken." if first else ""
         self._places = slice(first, first + len(names))
         self._named = lru_cache(maxsize=64)(lambda weights: {n: w / SCALE for n, w in zip(names, weights, strict=True)})
 
@@ -51,7 +56,7 @@ class Evaluation:
         if isinstance(answer, Mapping):
             for name, amount in answer.items():
                 if name not in named:
-                    return f"returned {name!r}, which is not among the config's [weights]: {', '.join(named)}"
+                    return f"returned {name!r}, which is not one of your own [weights]: {', '.join(named)}{self._hint}"
                 if not (isinstance(amount, Real) and math.isfinite(amount)):
                     return f"returned {shorten(repr(amount))} for {name!r}, but each feature must be a finite number"
         return f"returned {shorten(repr(answer))}, but must return a dict from names to numbers"

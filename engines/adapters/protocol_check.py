@@ -8,12 +8,15 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from plytune.engines.adapters.evaluation import MAX_VALUE
 from plytune.engines.adapters.nodes import RESULTS, Node, move_text
 from plytune.engines.adapters.outside_game import Problem
 from plytune.engines.interface import evaluate
+from plytune.engines.searcher import SCALE
 
 GAMES = 30
 MAX_POSITIONS = 3000
+SMALL_VALUE = 50  # thousandths
 ADDRESS = re.compile(r"at ?0x[0-9a-fA-F]{6,}")
 
 
@@ -23,15 +26,16 @@ def protocol_problems(start: Node, weights: list[int], max_plies: int) -> Iterat
     results: Counter[int | None] = Counter()
     turns: set[int] = set()
     moves_by_key: dict[tuple[int, int], tuple[set[int], str]] = {}
-    positions = 0
+    positions = largest_value = 0
     while results.total() < GAMES and positions < MAX_POSITIONS:
         node = Node(rules)
         while node.result is None and node.ply < max_plies:
             turns.add(node.turn)
             child = _step(node, weights, chance)
+            largest_value = max(largest_value, abs(evaluate(node, weights)))
             earlier, line = moves_by_key.setdefault((node.key, node.turn), (set(node.legal()), node.line()))
             if rules.key and earlier != set(node.legal()):
-                raise node.fault(rules.key, f"is the same as after the moves {line!r}, where other moves are legal")
+                raise node.fault(rules.key, f"is the same as at {line or 'the start'}, where other moves are legal")
             node, positions = child, positions + 1
         results[node.result] += 1
 
@@ -39,6 +43,13 @@ def protocol_problems(start: Node, weights: list[int], max_plies: int) -> Iterat
         raise start.fault(rules.result, f"returned {start.result!r}, but must return None while play goes on")
     if len(turns) == 1 and positions > results.total():
         raise start.fault(rules.turn, f"returned {turns.pop()} in every position of {results.total()} random games")
+    if largest_value >= MAX_VALUE:
+        yield Problem(
+            f"the evaluation passes ±{MAX_VALUE // SCALE:,}, and all such values count as equal.", fatal=False
+        )
+    elif largest_value < SMALL_VALUE:
+        within = f"the evaluation stayed within ±{SMALL_VALUE / SCALE}"
+        yield Problem(f"{within}, but the search counts in thousandths. Scale it up.", fatal=False)
     if not (results[1] and results[-1]):
         seen = ", ".join(f"{'no end' if result is None else result} in {games}" for result, games in results.items())
         yield Problem(f"in {results.total()} random games, result gave {seen}. It must give {RESULTS}.", fatal=False)

@@ -8,7 +8,7 @@ from plytune.engines.adapters.evaluation import Evaluation
 from plytune.engines.adapters.nodes import Node, Rules, move_text
 from plytune.engines.adapters.outside_game import Conditions, Problem
 from plytune.engines.adapters.protocol_check import protocol_problems
-from plytune.engines.adapters.searched_game import SearchedGame
+from plytune.engines.adapters.searched_game import START, SearchedGame
 from plytune.engines.adapters.user_code import USER_ERRORS
 
 PROTOCOL = ("start()", "legal_moves(position)", "play(position, move)", "turn(position)", "result(position)")
@@ -32,7 +32,7 @@ class PythonGame(SearchedGame):
         return Node(_rules(self))
 
     def position_text(self, position: Node) -> str:
-        return position.line()
+        return position.line() or START
 
     def move_text(self, position: Node, move: int) -> str:
         return move_text(position.legal()[move])
@@ -46,7 +46,7 @@ class PythonGame(SearchedGame):
 
     def problems(self, conditions: Conditions, ranges: Mapping[str, tuple[float, float]]) -> Iterator[Problem]:
         with self.running():
-            return iter(list(protocol_problems(self.start(), self.scaled(self.start_weights()), conditions.max_plies)))
+            return iter(list(protocol_problems(self.start(), self.scaled(self.busy_weights()), conditions.max_plies)))
 
 
 @cache

@@ -1,5 +1,6 @@
 """Outside games that our own search plays."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -14,6 +15,8 @@ from plytune.engines.game import NOISE, MatchDefaults, Term
 from plytune.engines.games import MAX_MOVE_BYTES, play_games, read_moves
 from plytune.engines.interface import play
 from plytune.engines.searcher import MAX_TERMS
+
+START = "the start"  # as a position's text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,14 +54,17 @@ class SearchedGame(OutsideGame):
         }
         return replace(self, **options, files=inputs.contents())
 
+    def busy_weights(self) -> dict[str, float]:
+        """For a trial, since the start weights may well be all 0."""
+        return {term.name: min(term.start + term.step, term.max) for term in self.terms}
+
     def running(self) -> AbstractContextManager[None]:
         return self.code.running()
 
     def parse_position(self, text: str) -> Any:
-        """The moves that lead to it."""
-        return reduce(
-            lambda position, word: play(position, self.parse_move(position, word)), text.split(), self.start()
-        )
+        """The moves that lead to it. A move may have spaces after its commas, as Python prints a tuple."""
+        words = re.sub(r",\s+", ",", text.strip().removeprefix(START)).split()
+        return reduce(lambda position, word: play(position, self.parse_move(position, word)), words, self.start())
 
     def play_one(self, conditions: Conditions, weights: TwoWeights, bout: Bout) -> str:
         player, opponent, officials = conditions.seats()

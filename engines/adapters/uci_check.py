@@ -17,12 +17,9 @@ FIRST_WAIT_MS = 2000
 def option_problems(
     options: Mapping[str, Option], fixed: Mapping[str, Value], ranges: Mapping[str, tuple[float, float]]
 ) -> Iterator[Problem]:
-    given: dict[str, tuple[Value, ...]] = {name: (value,) for name, value in fixed.items()} | dict(ranges)
-    for name, values in given.items():
-        if (option := options.get(name.lower())) is None:
-            yield Problem(str(unknown_name("engine option", name, [option.name for option in options.values()])))
-        elif flaw := _flaw(option, values, tuned=name in ranges):
-            yield Problem(f"the engine's option {option.name!r} {flaw}")
+    yield from value_problems(options, fixed)
+    for name, bounds in ranges.items():
+        yield from _problems(options, name, bounds, tuned=True)
     for name in {name.lower() for name in fixed} & {name.lower() for name in ranges}:
         yield Problem(f"{name!r} is both in [game.uci_options] and in [weights]. Keep one.")
 
@@ -33,6 +30,18 @@ def option_problems(
             yield Problem(f"set {options[name].name} = {wanted} in [game.uci_options], or {harm}", fatal=False)
 
 
+def value_problems(options: Mapping[str, Option], values: Mapping[str, Value]) -> Iterator[Problem]:
+    for name, value in values.items():
+        yield from _problems(options, name, (value,), tuned=False)
+
+
+def _problems(options: Mapping[str, Option], name: str, values: tuple[Value, ...], tuned: bool) -> Iterator[Problem]:
+    if (option := options.get(name.lower())) is None:
+        yield Problem(str(unknown_name("engine option", name, [option.name for option in options.values()])))
+    elif flaw := _flaw(option, values, tuned):
+        yield Problem(f"the engine's option {option.name!r} {flaw}")
+
+
 def _flaw(option: Option, values: tuple[Value, ...], tuned: bool) -> str | None:
     texts = " to ".join(dict.fromkeys(map(value_text, values)))
     if option.type == "spin":
@@ -40,7 +49,7 @@ def _flaw(option: Option, values: tuple[Value, ...], tuned: bool) -> str | None:
             return f"takes whole numbers, not {texts}"
         if option.min is not None and option.max is not None:
             inside = all(option.min <= int(value) <= option.max for value in values)
-            return None if inside else f"runs from {option.min} to {option.max}, but the config gives {texts}"
+            return None if inside else f"runs from {option.min} to {option.max}, but is given {texts}"
     elif tuned and option.type != "string":  # real numbers go as strings
         return f"is of type {option.type}, and only numbers can be tuned"
     elif option.type == "check" and texts not in ("true", "false"):

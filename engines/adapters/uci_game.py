@@ -17,7 +17,7 @@ from plytune.engines.adapters.outside_game import (
     TwoWeights,
     stable_hash,
 )
-from plytune.engines.adapters.uci_check import limit_problems, option_problems
+from plytune.engines.adapters.uci_check import limit_problems, option_problems, value_problems
 from plytune.engines.adapters.uci_engine import Search, UciEngine, Value, engine_options
 from plytune.engines.errors import Failure, InputError, check_range, import_extra, unknown_name
 from plytune.engines.game import MatchDefaults
@@ -153,6 +153,8 @@ class Seated:
     def __call__(self, position: str) -> Search:
         engine = self.stable.engine(self.role)
         if not self.ready:
+            for problem in value_problems(engine.options, self.values):  # as in a weights file of another engine
+                raise InputError(problem.text)
             engine.new_game(self.values)
             self.ready = True
         return engine.search(position.removesuffix(" moves"), self.limits)

@@ -5,7 +5,7 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stdout
 from functools import cache
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
@@ -18,6 +18,10 @@ from plytune.engines.adapters.outside_game import Files
 from plytune.engines.errors import InputError, shorten
 
 USER_ERRORS = (Exception, SystemExit)
+COPY_HINT = (
+    "plytune runs a copy of your file, with the modules beside it that it imports; "
+    'list each other file as data = ["NAME"] in [game]'
+)
 _loading: list[str] = []
 
 
@@ -37,7 +41,7 @@ class UserCode:
         self.module.__file__ = str(self._folder / self.name)
         _loading.append(self.name)
         try:
-            with self.running():
+            with self.running(), chdir(self._folder):  # so that it opens the copies of its data
                 exec(compile(dict(files)[main], self.module.__file__, "exec", dont_inherit=True), vars(self.module))
         except USER_ERRORS as error:
             raise self.blame(error) from error
@@ -75,6 +79,9 @@ class UserCode:
     def blame(self, error: BaseException, called: Callable[..., Any] | None = None) -> InputError:
         """Names the user's innermost line, or else the function that was `called`."""
         problem = f"{type(error).__name__}: {shorten(str(error), 1000)}".removesuffix(": ")
+        problem = problem.replace(f"{self._folder}/", "")
+        if isinstance(error, FileNotFoundError | ModuleNotFoundError):
+            problem += f". {COPY_HINT}"
         if isinstance(error, SyntaxError) and error.filename and self._owns(error.filename):
             return InputError(f"{self._place(error.filename, error.lineno)}: SyntaxError: {error.msg}")
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if self._owns(frame.filename)]

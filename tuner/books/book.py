@@ -10,6 +10,7 @@ from plytune.engines.searcher import position_key
 from plytune.tuner.books.entry import Line
 from plytune.tuner.books.openings import Openings
 from plytune.tuner.books.reading import Contents, read_games
+from plytune.tuner.words import counted
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,3 @@ def read_book(game: Game[Any], text: str, plies: int) -> Book:
             key, position = position_key(end), rules.position_text(end)
             openings[key] = min(position, openings.get(key, position))  # their counters may differ
     return Book(contents, Openings.halved(openings), plies, finished)
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

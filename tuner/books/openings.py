@@ -8,6 +8,7 @@ from typing import Any
 
 from plytune.engines.errors import InputError, import_extra
 from plytune.engines.game import Game
+from plytune.tuner.words import counted
 
 SHOWN_PROBLEMS = 5
 log = logging.getLogger("plytune")
@@ -46,7 +47,7 @@ class Openings:
             ("measuring", self.measuring, measuring_pairs, "the Elo interval holds only for these"),
         ):
             if pairs > len(half):
-                counts = f"{len(half):,} openings for {purpose}, and {pairs:,} pairs of games are asked"
+                counts = f"{counted(len(half), 'opening')} for {purpose}, and {pairs:,} pairs of games are asked"
                 log.warning("The book is small: it has %s. Openings will repeat, and %s.", counts, harm)
 
 

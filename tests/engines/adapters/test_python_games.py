@@ -70,9 +70,11 @@ FAULTS = {
     ),
     "an unlisted feature": (
         "def features(position):\n    return {'five': 1}",
-        "'five', which is not among the config's",
+        "'five', which is not one of your own",
     ),
     "a syntax error": ("def features(", "SyntaxError"),
+    "two evaluations": ("def evaluate(position, weights):\n    return 0", "defines both features and evaluate"),
+    "an unlisted file": ("open('table.bin')", 'list each other file as data = ["NAME"]'),
     "a missing function": ("del turn", "must define turn(position)"),
     "no new position": ("def play(position, move):\n    pass", "play returned None"),
     "a result of 2": ("def result(position):\n    return None if position[0] else 2", "result returned 2"),
@@ -104,6 +106,26 @@ def test_a_fault_is_named_before_a_run_folder_is_made(fault, tmp_path, cli):
     assert not (tmp_path / "runs").exists()
 
 
+def test_an_evaluation_too_small_for_the_search_is_named(tmp_path, cli):
+    tiny = "del features\ndef evaluate(position, weights):\n    return weights['Odd'] * position[0] / 1e6"
+    assert "the search counts in thousandths" in cli("check", sticks(tmp_path, tiny))[1]
+
+
+@pytest.mark.parametrize("weight", ["0.0004", "{start=5, min=1, max=100, unit=0.0001}"])
+def test_a_weight_too_small_for_the_search_is_refused(weight, tmp_path, cli):
+    code, _, error = cli("check", sticks(tmp_path), f"--set=weights.rate={weight}")
+    assert (code, "weights count in thousandths" in error) == (2, True), error
+
+
+def test_data_is_read_from_the_runs_copy(tmp_path, cli):
+    config = sticks(tmp_path / "game", "assert open('table.txt').read() == 'first'")
+    config.write_text(config.read_text().replace('"sticks.py"', '"sticks.py", data = ["table.txt"]'))
+    (tmp_path / "game/table.txt").write_text("first")
+    assert cli("tune", config, "--workers", 1, "--out", "run")[0] == 0
+    (tmp_path / "game/table.txt").write_text("second")
+    assert cli("rerun", "run", "--workers", 2)[0] == 0
+
+
 def test_a_weight_with_no_effect_is_named(tmp_path, cli):
     code, output, _ = cli("check", sticks(tmp_path), "--set", "weights.unused=0", "--json")
     [warning] = json.loads(output)["warnings"]
@@ -112,7 +134,7 @@ def test_a_weight_with_no_effect_is_named(tmp_path, cli):
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_late_exception_names_the_line_and_the_game_and_is_no_draw(tmp_path, cli, workers):
-    rare = "def evaluate(position, weights):\n    assert abs(weights['fours']) != 25\n    return weights['Odd']"
+    rare = "def evaluate(position, weights):\n    assert abs(weights['fours']) != 25\n    return weights['Odd']\ndel features"
     code, _, error = cli("tune", sticks(tmp_path, rare), "--workers", workers, "--out", "run")
     assert code == 2
     assert f"sticks.py, line {LINE_OF_EXTRA + 1}, in evaluate: AssertionError" in error
@@ -195,6 +217,6 @@ def test_odd_names_stay_text_in_every_output(tmp_path, cli):
     assert exported["WEIGHTS"] == result.weights
     if not shutil.which("cc"):
         pytest.skip("there is no C compiler")
-    (tmp_path / "use.c").write_text(cli("export", result.folder, "--format", "c")[1] + "int w = FUNCTION_1_1_2;\n")
+    (tmp_path / "use.c").write_text(cli("export", result.folder, "--format", "c")[1] + "int w = MATCH_1_1_2;\n")
     subprocess.run(["cc", "-Wall", "-Werror", "-c", "use.c"], cwd=tmp_path, check=True)
     assert cli("tune", result.folder / "config.toml", "--start-from", result.folder, *QUICK)[0] == 0

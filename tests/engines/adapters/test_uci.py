@@ -45,7 +45,7 @@ def test_init_lists_the_options_with_their_ranges(cli, tmp_path):
     ("change", "message"),
     [
         ("weights.Spaec.start=100", "did you mean 'Space'"),
-        ("weights.Space.max=300", "'Space' runs from 0 to 200, but the config gives 0 to 300"),
+        ("weights.Space.max=300", "'Space' runs from 0 to 200, but is given 0 to 300"),
         ("game.uci_options.Ponderr=false", "did you mean 'Ponder'"),
         ("game.uci_options.OwnBook=3", "takes true or false"),
         ("game.engine=/bin/true", "not a working UCI engine"),
@@ -55,6 +55,19 @@ def test_a_bad_option_is_named(change, message, cli):
     debian_engine("glaurung")
     code, _, error = cli("check", GLAURUNG, "--set", change)
     assert (code, message in error) == (2, True), error
+
+
+@pytest.mark.parametrize(("value", "message"), [(900, "runs from 0 to 100"), (50.5, "takes whole numbers")])
+def test_a_player_with_a_value_that_the_engine_would_not_take_is_refused(value, message, tmp_path, cli):
+    (tmp_path / "other.csv").write_text(f"style */,{value}")
+    code, _, error = cli("match", fake_engine(tmp_path), "other.csv", "start", "--pairs=1", "--workers=1")
+    assert (code, message in error) == (2, True), error
+
+
+def test_check_reports_a_forfeit(tmp_path, cli):
+    config = fake_engine(tmp_path)
+    (tmp_path / "fault").write_text("illegal 2")
+    assert "the engine forfeited 1 of" in cli("check", config)[1]
 
 
 def test_an_ignored_limit_is_noticed(cli):
