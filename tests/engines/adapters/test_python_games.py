@@ -134,7 +134,8 @@ def test_a_weight_with_no_effect_is_named(tmp_path, cli):
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_late_exception_names_the_line_and_the_game_and_is_no_draw(tmp_path, cli, workers):
-    rare = "def evaluate(position, weights):\n    assert abs(weights['fours']) != 25\n    return weights['Odd']\ndel features"
+    rare = "def evaluate(position, weights):\n    assert abs(weights['fours']) != 25\n    return weights['Odd']"
+    rare += "\ndel features"
     code, _, error = cli("tune", sticks(tmp_path, rare), "--workers", workers, "--out", "run")
     assert code == 2
     assert f"sticks.py, line {LINE_OF_EXTRA + 1}, in evaluate: AssertionError" in error
