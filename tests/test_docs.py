@@ -3,12 +3,15 @@
 import re
 import shlex
 import tomllib
+from dataclasses import fields
 
 import pytest
 
+from plytune import compiled
 from plytune.cli import app
 from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.config_file import bundled_configs, load_config
+from plytune.tuner.optimizers import OPTIMIZERS
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,7 +52,7 @@ def test_every_term_is_documented_as_it_is(name):
         assert f"| `{term.name}` | {term.start} | {term.min} to {term.max} | {term.step} |" in text
 
 
-@pytest.mark.parametrize("page", ["commands.md", "search.md"])
+@pytest.mark.parametrize("page", ["commands.md", "search.md", "diagnosis.md"])
 def test_the_example_commands_run(page, cli):
     lines = "".join(blocks(page, "sh")).splitlines()
     assert lines
@@ -63,3 +66,21 @@ def test_the_example_configs_and_program_run(tmp_path, monkeypatch):
     names = {}
     exec(*blocks("commands.md", "python"), names)
     assert names["longer"].verdict == "better"
+
+
+def test_the_program_that_tunes_an_own_game_runs(cli):
+    assert cli("init", "python", "mygame")[0] == 0
+    names = {}
+    exec(*blocks("own-game.md", "python"), names)
+    assert list(names["result"].weights) == ["centre", "edge", "threats", "lasting_threats", "noise"]
+
+
+def test_every_name_for_compiled_games_is_documented():
+    page = (ROOT / "docs/own-game.md").read_text()
+    assert [name for name in compiled.__all__ if not re.search(rf"`@?{name}\b", page)] == []
+
+
+def test_every_optimizers_settings_are_documented():
+    pages = (ROOT / "docs/optimizers.md").read_text() + (ROOT / "docs/config.md").read_text()
+    keys = {field.name for settings in OPTIMIZERS.values() for field in fields(settings)}
+    assert [key for key in keys if f"`{key}`" not in pages] == []
