@@ -36,7 +36,9 @@ def row_value(own: int, other: int, pits: int, weights: list[int], extra_turn_we
         hoard += seeds if seeds <= to_store else 0
         empty_pits += seeds == 0
         extra_turns += seeds == to_store
-        capture = max(capture, capture_size(own, other, pits, pit))
+    if capture_weight:  # it is half of the work
+        for pit in range(pits):
+            capture = max(capture, capture_size(own, other, pits, pit))
     value += weights[HOARD] * hoard + weights[EMPTY_PITS] * empty_pits
     return value + extra_turn_weight * extra_turns + capture_weight * capture
 
