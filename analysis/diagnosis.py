@@ -168,7 +168,7 @@ def _cycling(history: History) -> Iterator[Finding]:
 def _referee(history: History) -> Iterator[Finding]:
     def awarded_share(outcomes: Mapping[str, int]) -> float:
         awarded = outcomes["referee"] + outcomes["tiebreak"]
-        return awarded / max(1, awarded + outcomes["win"])
+        return awarded / max(1, awarded + outcomes["win"] + outcomes["adjudication"])
 
     score = history.standing.score
     in_tuning, in_verdict = (
