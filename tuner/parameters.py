@@ -25,7 +25,7 @@ def with_parameters(table: dict[str, Any], inputs: Inputs) -> dict[str, Any]:
         return table
     if not isinstance(path, str):
         raise InputError(f"parameters is {shorten(repr(path))}, but must name a file")
-    listed = {}
+    listed: dict[str, tuple[str, dict[str, Any]]] = {}
     for line, name, weight in _rows(path, decoded(inputs.read("parameters", path), path)):
         if name.lower() in listed:
             raise InputError(f"{path}, line {line}: {name!r} is given twice")

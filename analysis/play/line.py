@@ -39,7 +39,7 @@ class Line:
         return GameRecord(names, tuple(self.moves), 0, result, ending, start=self.positions[0])
 
 
-def follow(game: Game[Any], start: Position, texts: Iterable[str]) -> Line:
+def follow(game: Game[Any], start: Any, texts: Iterable[str]) -> Line:
     """Raise InputError at a move that is illegal, or that comes after the end."""
     memory, positions, moves = Searcher(), [start], list[int]()
     ending = ending_of(memory, start)
