@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from filelock import FileLock
 from llvmlite import binding, ir
 from numba import types
 from numba.extending import intrinsic, overload
@@ -47,6 +48,7 @@ def _dispatcher(function: Function, position_type: type) -> Any:
             dispatcher.enable_caching()
         finally:
             numba.config.CACHE_DIR = users_folder
+        _compile_in_turns(dispatcher, folder / function.__name__)
     _announce_compiling(dispatcher, Path(inspect.getfile(position_type)).parent.name)
     return dispatcher
 
@@ -84,6 +86,21 @@ def _cache_folder(position_type: type) -> Path | None:
             return folder
     log.warning("Cannot write to %s, so every start compiles again. Set PLYTUNE_CACHE to a writable folder.", root)
     return None
+
+
+def _compile_in_turns(dispatcher: Any, mark: Path) -> None:
+    """Of several processes that need the same code, as on a cluster's machine, one compiles and the rest load it."""
+    compile_or_load = dispatcher.compile
+
+    def in_turn(signature: object) -> object:
+        if mark.exists():
+            return compile_or_load(signature)
+        with FileLock(mark.with_suffix(".lock")):
+            code = compile_or_load(signature)
+            mark.touch()
+            return code
+
+    dispatcher.compile = in_turn
 
 
 def _announce_compiling(dispatcher: Any, game: str) -> None:

@@ -42,7 +42,7 @@ def test_every_setting_and_command_is_documented():
     page = (ROOT / "docs/config.md").read_text()
     assert [key for key in [*keys, *bundled_configs()] if not re.search(rf"`\[?{key}\]?`", page)] == []
     names = [command.callback.__name__ for command in app.registered_commands if not command.hidden]
-    assert [name for name in names if f"| `{name} " not in (ROOT / "docs/commands.md").read_text()] == []
+    assert [name for name in names if not re.search(rf"\| `{name}[ `]", (ROOT / "docs/commands.md").read_text())] == []
 
 
 @pytest.mark.parametrize("name", GAMES)

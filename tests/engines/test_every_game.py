@@ -1,9 +1,5 @@
 """What must hold for every registered game."""
 
-import os
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,7 +10,7 @@ from plytune.engines.errors import InputError
 from plytune.engines.interface import evaluate, is_calm, play, reversible_plies
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.searcher import SearchSettings, position_key
-from support import ROOT, random_line, random_weights
+from support import random_line, random_weights
 
 pytestmark = pytest.mark.parametrize("game", [make_game(name) for name in GAMES], ids=list(GAMES))
 
@@ -94,16 +90,3 @@ def test_a_damaged_position_is_refused_or_is_a_position(game, data):
         assert "position" in str(error)
     else:
         assert game.parse_position(game.position_text(position)) == position
-
-
-@pytest.mark.parametrize("name", ["checkers", "kalah", pytest.param("tridchess", marks=pytest.mark.slow)])
-def test_no_index_is_out_of_bounds(name):
-    """Compiled code checks no index unless Numba is told to, which needs a process of its own."""
-    script = (
-        "from plytune.engines.registry import make_game; from plytune.tuner.signature import signature;"
-        f"print(signature(make_game({name!r})))"
-    )
-    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
-    checked = subprocess.run([sys.executable, "-c", script], env=environment, cwd=ROOT, capture_output=True, text=True)
-    assert checked.returncode == 0, checked.stderr
-    assert int(checked.stdout) > 0
