@@ -9,6 +9,7 @@ from typing import Any
 
 import tomli_w
 
+from plytune.engines.adapters.user_code import refuse_while_loading
 from plytune.engines.errors import InputError, shorten, unknown_name
 from plytune.engines.registry import GAMES
 from plytune.tuner.config import Config, Table, merged, parse_config
@@ -40,6 +41,7 @@ def load_config(
     inputs: Inputs | None = None,
 ) -> Config:
     """`changes` has dotted keys, such as "search.depth". `inputs` are those of the config that a table comes from."""
+    refuse_while_loading()
     table = source if isinstance(source, Mapping) else _read_table(source)
     inputs = inputs or Inputs(Path() if isinstance(source, Mapping) else Path(source).parent)
     try:

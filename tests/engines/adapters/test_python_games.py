@@ -75,6 +75,7 @@ FAULTS = {
     "a syntax error": ("def features(", "SyntaxError"),
     "two evaluations": ("def evaluate(position, weights):\n    return 0", "defines both features and evaluate"),
     "an unlisted file": ("open('table.bin')", 'list each other file as data = ["NAME"]'),
+    "a run that it starts itself": ("import plytune\nplytune.tune('kalah')", "calls plytune as it is loaded"),
     "a missing function": ("del turn", "must define turn(position)"),
     "no new position": ("def play(position, move):\n    pass", "play returned None"),
     "a result of 2": ("def result(position):\n    return None if position[0] else 2", "result returned 2"),
