@@ -20,8 +20,8 @@ from plytune.tuner.arena import Arena, load
 from plytune.tuner.config import Config
 from plytune.tuner.match import match_schedule
 from plytune.tuner.probe import Played, differs, far_end
-from plytune.tuner.schedule import Games, Integers, Stream, opening_seeds
-from plytune.tuner.space import tidy
+from plytune.tuner.schedule import Games, Stream, opening_seeds
+from plytune.tuner.space import Space, tidy
 from plytune.tuner.worker_process import WorkerLost, WorkerProcess, result_of
 
 PAIRS = 10  # at most
@@ -102,9 +102,7 @@ class _Trial:
         if self._config.search.time_ms:
             yield Problem("games against the clock cannot be repeated, so `rerun` will differ.", fatal=False)
             return
-        again = _in_worker(
-            partial(_replayed, self._arena, [self._config.space.scaled(p.players) for p in sample], sample)
-        )
+        again = _in_worker(partial(_replayed, self._arena, self._config.space, sample))
         self.games += len(sample)
         if any(old.game["fingerprint"] != new["fingerprint"] for old, new in zip(sample, again, strict=True)):
             varies = isinstance(game, OutsideGame) and game.varies
@@ -140,9 +138,9 @@ def _first_cause(error: Exception) -> str:
     return textwrap.indent(textwrap.dedent("\n".join(lines[max(0, quoted - 4) : quoted + 4])), "  ")
 
 
-def _replayed(arena: Arena, weights: list[Integers], sample: list[Played]) -> list[Games]:
-    for players, played in zip(weights, sample, strict=True):
-        arena.play(players, played.game)
+def _replayed(arena: Arena, space: Space, sample: list[Played]) -> list[Games]:
+    for played in sample:
+        arena.play(space.scaled(played.players), played.game)
     arena.close()
     return [played.game for played in sample]
 
