@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plytune.analysis.tables import History
+from plytune.analysis.history import History
 from plytune.engines.adapters.own_match import OwnMatch
 from plytune.engines.game import NOISE
-from plytune.tuner.config_file import key_text
+from plytune.tuner.config.loading import key_text
 from plytune.tuner.optimizers.ga import GaSettings
 from plytune.tuner.optimizers.random_search import RandomSettings
 from plytune.tuner.optimizers.spsa import SpsaSettings
 from plytune.tuner.probe import NUDGE_STEPS
 from plytune.tuner.space import tidy
-from plytune.tuner.statistics import FEW_PAIRS, Z_95
+from plytune.tuner.stats.elo import FEW_PAIRS, Z_95
 
 # The thresholds lean towards silence: a diagnosis that often cries wolf is not read.
 CLEAR = 2.5  # standard errors

@@ -11,21 +11,22 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from plytune.analysis.figures import BLUE, GREEN, GREY, ORANGE, WIDTH, legend_above, one_plot, plain
-from plytune.analysis.tables import History
+from plytune.analysis.history import History
+from plytune.analysis.transcripts import ENDING_TEXTS
 from plytune.engines.errors import shorten
 
 MAX_POINTS = 200  # along a plot; a longer run is shown as means over groups of generations
 MAX_PANELS = 36  # of more weights, those that have moved most are shown
-OUTCOME_STYLES = {
-    "win": ("won by the rules", BLUE),
-    "draw": ("finished level", "#8db8e0"),
-    "repetition": ("drawn by repetition", "#b9b9b9"),
-    "draw_rule": ("drawn by another rule", GREY),
-    "referee": ("won on the referee's view", ORANGE),
-    "tiebreak": ("won on the tie-break", "#f0b883"),
-    "tie": ("tied by the referee", "#8a4a17"),
-    "adjudication": ("ended on both engines' scores", GREEN),
-    "forfeit": ("forfeited", "#b3392f"),
+OUTCOME_COLOURS = {
+    "win": BLUE,
+    "draw": "#8db8e0",
+    "repetition": "#b9b9b9",
+    "draw_rule": GREY,
+    "referee": ORANGE,
+    "tiebreak": "#f0b883",
+    "tie": "#8a4a17",
+    "adjudication": GREEN,
+    "forfeit": "#b3392f",
 }
 
 
@@ -140,14 +141,14 @@ def draw_diversity(history: History) -> Figure:
 
 def draw_endings(history: History) -> Figure:
     figure, axes = one_plot("generation", "share of the games")
-    counts = thinned(history.generations[list(OUTCOME_STYLES)])
+    counts = thinned(history.generations[list(OUTCOME_COLOURS)])
     shares = counts.div(counts.sum(axis=1), axis=0)
     edges = np.linspace(0.5, len(history.generations) + 0.5, len(shares) + 1)
     floor = np.zeros(len(shares))
-    for outcome, (label, colour) in OUTCOME_STYLES.items():
+    for outcome, colour in OUTCOME_COLOURS.items():
         if shares[outcome].any():
             top = floor + shares[outcome].to_numpy()
-            axes.stairs(top, edges, baseline=floor, fill=True, color=colour, label=label)
+            axes.stairs(top, edges, baseline=floor, fill=True, color=colour, label=ENDING_TEXTS[outcome])
             floor = top
     axes.set(xlim=(edges[0], edges[-1]), ylim=(0, 1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))

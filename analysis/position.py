@@ -3,16 +3,16 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from plytune.engines.compiled import new_engine
+from plytune.engines.compiled_engine import new_engine
 from plytune.engines.engine import Thought, value_text
 from plytune.engines.errors import InputError
 from plytune.engines.game import Game
 from plytune.engines.interface import Position, is_drawn
 from plytune.engines.searcher import MAX_DEPTH
 from plytune.engines.solve import solve
-from plytune.tuner.config import Config
-from plytune.tuner.players import load_player
+from plytune.tuner.config.model import Config
 from plytune.tuner.space import tidy
+from plytune.tuner.weights.players import load_player
 
 SOLVE_TIME_MS = 300_000
 SOLVE_TABLE_MB = 256

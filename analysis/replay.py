@@ -11,12 +11,12 @@ import numpy as np
 from plytune.analysis.transcripts import transcript, transcript_of_log
 from plytune.engines.errors import InputError, shorten
 from plytune.engines.game import Game
-from plytune.tuner.config import Config
+from plytune.tuner.config.model import Config
 from plytune.tuner.contests.record import GameRecord
 from plytune.tuner.logs import log_text, read_log
-from plytune.tuner.referee import count_outcomes
+from plytune.tuner.referee import outcome_of
+from plytune.tuner.runs.store import GAME_COLUMNS, Store
 from plytune.tuner.schedule import GAME_ROW, Stream
-from plytune.tuner.store import GAME_COLUMNS, Store
 
 MAX_REPLAYS = 100_000  # at a time
 GAME = f"""
@@ -116,10 +116,9 @@ def read_replay(store: Store, config: Config, game_id: int) -> Replay:
 
     slots = (row["opponent"], row["player"]) if row["swapped"] else (row["player"], row["opponent"])
     names, weights = zip(*map(side, slots), strict=True)
-    result = -row["winner"] if row["swapped"] else row["winner"]
     rules = config.game.plain()
     start, moves = read_log(config, rules, log) if rules else (None, ())
-    record = GameRecord(names, moves, row["opening_plies"], result, _outcome(row), start=start)
+    record = GameRecord(names, moves, row["opening_plies"], *_outcome(row), start=start)
     return Replay(game_id, kind, number, record, weights, row["nodes"], "" if rules else log_text(config, log))
 
 
@@ -129,8 +128,8 @@ def _missing(choice: object, last: int) -> InputError:
     return InputError(f"the run has no game {choice}: its games are numbered from 1 to {last}")
 
 
-def _outcome(row: dict[str, int]) -> str:
+def _outcome(row: dict[str, int]) -> tuple[int, str]:
     game = np.zeros(1, GAME_ROW)
     for name, value in row.items():
         game[name] = value
-    return next(name for name, count in count_outcomes(game).items() if count)
+    return outcome_of(game)

@@ -4,13 +4,15 @@ from pathlib import Path
 
 from plytune.analysis.diagnosis import diagnose
 from plytune.analysis.figures import png
+from plytune.analysis.history import History, generations_csv, read_history
 from plytune.analysis.pages import render
-from plytune.analysis.plots import OUTCOME_STYLES, PLOTS, Plot
-from plytune.analysis.tables import History, generations_csv, read_history
-from plytune.tuner.config_file import config_text
+from plytune.analysis.plots import PLOTS, Plot
+from plytune.analysis.transcripts import ENDING_TEXTS
+from plytune.tuner.config.loading import config_text
 from plytune.tuner.files import write_whole
 from plytune.tuner.optimizers.ga import GaSettings
-from plytune.tuner.run_folder import RunFolder
+from plytune.tuner.referee import OUTCOMES
+from plytune.tuner.runs.folder import RunFolder
 
 
 def write_report(folder: RunFolder) -> History:
@@ -33,7 +35,7 @@ def write_report(folder: RunFolder) -> History:
         strength=history.strength.to_dict("records"),
         credit=history.credit,
         unprobed=[name for name, effect in history.effects.items() if effect.unknown],
-        endings={label: (int(history.generations[name].sum()), name) for name, (label, _) in OUTCOME_STYLES.items()},
+        endings={ENDING_TEXTS[name]: (int(history.generations[name].sum()), name) for name in OUTCOMES},
         images=_write_plots(history, folder.path / "plots"),
         config_text=config_text(config),
     )

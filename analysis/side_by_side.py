@@ -11,12 +11,13 @@ from matplotlib.ticker import StrMethodFormatter
 
 from plytune.analysis.diagnosis import Finding, diagnose
 from plytune.analysis.figures import GREY, legend_above, one_plot, png
+from plytune.analysis.history import History
 from plytune.analysis.pages import render
-from plytune.analysis.tables import History
 from plytune.engines.errors import InputError
-from plytune.tuner.config import Config
+from plytune.tuner.config.model import Config
 from plytune.tuner.files import write_new
-from plytune.tuner.run_folder import RunFolder, Standing, dated_path
+from plytune.tuner.runs.folder import RunFolder, dated_path
+from plytune.tuner.runs.standing import Standing
 
 MARKERS = "osD^v"  # with the ten colours, they tell fifty runs apart
 
@@ -88,7 +89,7 @@ def unused_page(path: Path | None) -> Path:
     return path
 
 
-def write_comparison(runs: Mapping[RunFolder, History], page: Path) -> list[str]:
+def write_side_by_side(runs: Mapping[RunFolder, History], page: Path) -> list[str]:
     """Returns the page's conclusions."""
     groups = _by_game(runs)
     conclusions = _conclusions(groups)

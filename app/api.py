@@ -40,13 +40,12 @@ def tune(
     as in {"search.depth": 6}. `start_from` is a player whose weights replace the start weights. A mistake in any
     of them raises InputError before anything is written. `cluster` is a dask scheduler's address.
     """
-    from plytune.tuner.new_run import new_run, with_plan
-    from plytune.tuner.workers import where_to_play
+    from plytune.tuner.runs.new_run import new_run, with_plan
+    from plytune.tuner.workers.pool import where_to_play
 
     where = where_to_play(workers, cluster)
     folder = new_run(config, with_plan(settings or {}, seed, games), out, start_from)
-    with resumable(folder.path, None, cluster):
-        return finish(folder.path, None, where, progress)
+    return finish(folder.path, None, where, progress)
 
 
 def resume(
@@ -59,28 +58,30 @@ def resume(
 ) -> Result:
     """Finish a stopped run, or extend one to a budget of `games` in all."""
     with resumable(run, games, cluster):
-        from plytune.tuner.copies import announce_copies
-        from plytune.tuner.run_folder import RunFolder
-        from plytune.tuner.workers import where_to_play
+        from plytune.tuner.runs.copies import announce_copies
+        from plytune.tuner.runs.folder import RunFolder
+        from plytune.tuner.workers.pool import where_to_play
 
         folder, where = RunFolder.existing(run), where_to_play(workers, cluster)
         with folder.reading() as store:
             announce_copies(folder, store)
-        return finish(run, games, where, progress)
+    return finish(run, games, where, progress)
 
 
 def finish(run: str | Path, games: int | None, where: int | str, progress: bool) -> Result:
-    from plytune.progress import showing_progress
-    from plytune.tuner.run import play_run
-    from plytune.tuner.run_folder import RunFolder
+    """Internal: play what is left of a run, and write its report."""
+    with resumable(run, games, where if isinstance(where, str) else None):
+        from plytune.progress import showing_progress
+        from plytune.tuner.runs.folder import RunFolder
+        from plytune.tuner.runs.run import play_run
 
-    folder = RunFolder.existing(run)
-    with showing_progress(progress) as show:
-        weights, score = play_run(folder, where, games, show)
+        folder = RunFolder.existing(run)
+        with showing_progress(progress) as show:
+            weights, score = play_run(folder, where, games, show)
 
-    from plytune.analysis.diagnosis import diagnose
-    from plytune.analysis.report import write_report
+        from plytune.analysis.diagnosis import diagnose
+        from plytune.analysis.report import write_report
 
-    diagnosis = [finding._asdict() for finding in diagnose(write_report(folder))]
+        diagnosis = [finding._asdict() for finding in diagnose(write_report(folder))]
     elo = score.estimate
     return Result(folder.path, weights, score.verdict, elo.elo, elo.elo_low, elo.elo_high, score.pairs, diagnosis)

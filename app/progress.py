@@ -15,7 +15,7 @@ from plytune.tuner.progress import Progress, Status, silent
 SECONDS_BETWEEN_LINES = 5
 
 
-class Pace:
+class Speedometer:
     """Rate and time left, counted from the first games played so that start-up does not distort them."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ def showing_progress(wanted: bool = True) -> Iterator[Progress]:
 
 @contextmanager
 def _bar(console: Console) -> Iterator[Progress]:
-    pace = Pace()
+    pace = Speedometer()
     columns = TextColumn("{task.description:<15}"), BarColumn(bar_width=None), TextColumn("{task.fields[pace]}")
     with Bar(*columns, console=console, transient=True, refresh_per_second=5, redirect_stdout=False) as bar:
         task = bar.add_task("starting", total=None, pace="")
@@ -60,7 +60,7 @@ def _bar(console: Console) -> Iterator[Progress]:
 
 
 def _lines() -> Progress:
-    pace, next_line = Pace(), 0.0
+    pace, next_line = Speedometer(), 0.0
 
     def show(status: Status) -> None:
         nonlocal next_line

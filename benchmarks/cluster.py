@@ -23,10 +23,10 @@ import psutil
 
 from benchmarks.measuring import Row, Samples, scratch_run
 from plytune.engines.errors import Failure
-from plytune.tuner.cluster import Cluster
 from plytune.tuner.progress import Status
-from plytune.tuner.run import play_run
-from plytune.tuner.workers import batch_size
+from plytune.tuner.runs.run import play_run
+from plytune.tuner.workers.cluster import Cluster
+from plytune.tuner.workers.pool import batch_size
 
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 THREADS = 2

@@ -12,7 +12,7 @@ from math import copysign
 
 from benchmarks.measuring import Row, side_by_side, timed
 from benchmarks.spiel import WIN, State, alpha_beta, random_position
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled_engine import CompiledEngine
 from plytune.engines.engine import is_decided
 from plytune.engines.errors import Failure
 from plytune.engines.registry import make_game

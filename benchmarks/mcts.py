@@ -19,11 +19,11 @@ import pyspiel
 
 from benchmarks.measuring import Row
 from benchmarks.spiel import PEER_GAMES, State, random_position
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled_engine import CompiledEngine
 from plytune.engines.registry import make_game
 from plytune.engines.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.shipped import shipped_weights
-from plytune.tuner.workers import worker_count
+from plytune.tuner.workers.pool import worker_count
 
 TARGETS = {"checkers": 0.9, "kalah": 0.7}
 MOVE_MS = 20

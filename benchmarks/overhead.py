@@ -15,10 +15,11 @@ import numpy as np
 from benchmarks.measuring import Row, Samples, budget, scratch_run, timed
 from plytune.engines.compiler import compiled
 from plytune.engines.errors import Failure
-from plytune.engines.games import MAX_MOVE_BYTES, play_games
+from plytune.engines.move_log import MAX_MOVE_BYTES
+from plytune.engines.playing import play_games
 from plytune.tuner.arena import Arena
-from plytune.tuner.run import play_run
-from plytune.tuner.run_folder import RunFolder
+from plytune.tuner.runs.folder import RunFolder
+from plytune.tuner.runs.run import play_run
 from plytune.tuner.schedule import Stream
 
 TARGET = 0.85

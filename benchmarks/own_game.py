@@ -15,11 +15,11 @@ from typing import Any
 from easyAI import Negamax, TranspositionTable, TwoPlayerGame
 
 from benchmarks.measuring import Row, side_by_side, timed
-from plytune.engines.compiled import new_engine
+from plytune.engines.compiled_engine import new_engine
 from plytune.engines.engine import is_decided
 from plytune.engines.errors import Failure
 from plytune.engines.searcher import SearchSettings
-from plytune.tuner.config_file import load_config
+from plytune.tuner.config.loading import load_config
 
 EXAMPLE = Path(__file__).parent.parent / "examples/python"
 WEIGHTS = {"centre": 30, "edge": -10, "threats": 20, "lasting_threats": 40}

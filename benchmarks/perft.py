@@ -13,8 +13,8 @@ from pathlib import Path
 
 from benchmarks.measuring import Row, side_by_side, timed
 from plytune.engines.checkers.game import START
-from plytune.engines.compiled import perft
 from plytune.engines.errors import Failure
+from plytune.engines.perft import perft
 
 YARDSTICK = Path(__file__).resolve().parents[2] / "shared" / "yardstick.c"
 TARGET = 0.7

@@ -8,10 +8,10 @@ the spread is the 95% interval of the Elo difference, and its lower bound is wha
 from collections.abc import Iterator
 
 from benchmarks.measuring import Row
-from plytune.tuner.config_file import load_config
+from plytune.tuner.config.loading import load_config
 from plytune.tuner.match import play_match
-from plytune.tuner.players import load_player
-from plytune.tuner.workers import worker_count
+from plytune.tuner.weights.players import load_player
+from plytune.tuner.workers.pool import worker_count
 
 TARGETS = {"checkers": 50, "kalah": 20, "tridchess": 50}
 PAIRS = {"checkers": 100, "kalah": 1000, "tridchess": 50}

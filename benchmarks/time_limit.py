@@ -17,13 +17,13 @@ from benchmarks.measuring import Row, Samples
 from plytune.engines.checkers import agent
 from plytune.engines.checkers.game import START, Checkers
 from plytune.engines.checkers.grid import board_from_state, state_from_board
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled_engine import CompiledEngine
 from plytune.engines.interface import is_drawn, play
 from plytune.engines.registry import make_game
 from plytune.engines.searcher import MAX_DEPTH, SearchSettings
-from plytune.tuner.config_file import load_config
-from plytune.tuner.export import export
-from plytune.tuner.players import load_player
+from plytune.tuner.config.loading import load_config
+from plytune.tuner.weights.export import export
+from plytune.tuner.weights.players import load_player
 
 LIMIT_MS = 50
 GAME_PLIES = 150

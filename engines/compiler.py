@@ -17,9 +17,9 @@ from filelock import FileLock
 from llvmlite import binding, ir
 from numba import types
 from numba.extending import intrinsic, overload
-from platformdirs import user_cache_path
 
 from plytune.engines import kernels
+from plytune.engines.cache import cache_root
 from plytune.engines.kernels import F, Function
 
 T = TypeVar("T")
@@ -75,7 +75,7 @@ def _cache_folder(position_type: type) -> Path | None:
     digest = hashlib.sha256(f"{position_type.__qualname__} {numba.config.BOUNDSCHECK}".encode())
     for source in sorted([*Path(__file__).parent.glob("*.py"), *game_folder.glob("*.py")]):
         digest.update(source.read_bytes())
-    root = Path(os.environ.get("PLYTUNE_CACHE") or user_cache_path("plytune"))
+    root = cache_root()
     folder = root / f"{game_folder.name}-{digest.hexdigest()[:16]}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -109,7 +109,7 @@ def _announce_compiling(dispatcher: Any, game: str) -> None:
     def announce(*signature: object) -> object:
         if game not in _announced:
             _announced.add(game)
-            log.info("Compiling the %s engine. This can take a minute, the first time only.", game)
+            log.info("Compiling the %s engine. This can take a minute or two, the first time only.", game)
         return compile_now(*signature)
 
     dispatcher._compiler.compile = announce

@@ -1,5 +1,7 @@
 """The errors that reach users as a message, without a traceback."""
 
+import shlex
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib import import_module
@@ -27,9 +29,9 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError:
-        raise InputError(
-            f"this needs the optional extra {extra!r}. Install it with: pip install 'plytune[{extra}]'"
-        ) from None
+        # With this very interpreter: the `pip` on the PATH may belong to another environment, which has no plytune.
+        command = shlex.join([sys.executable, "-m", "pip", "install", f"plytune[{extra}]"])
+        raise InputError(f"this needs the optional extra {extra!r}. Install it with: {command}") from None
 
 
 def shorten(text: str, limit: int = 160) -> str:

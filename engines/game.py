@@ -98,6 +98,9 @@ class Game(ABC, Generic[P]):
         """What must be in force while its rules are called."""
         return nullcontext()
 
+    def close(self) -> None:
+        """End any process that it keeps between games. The next game starts it again."""
+
     def plain(self) -> "Game[Any] | None":
         """The shipped game with these rules, if there is one. To use it runs no code of a user's."""
         return self
@@ -107,6 +110,10 @@ class Game(ABC, Generic[P]):
 
     def start_weights(self) -> dict[str, float]:
         return {term.name: term.start for term in self.terms}
+
+    def busy_weights(self) -> dict[str, float]:
+        """With every term switched on, for a trial: the start weights may well be 0."""
+        return {term.name: min(term.start + term.step, term.max) for term in self.terms}
 
     def scaled(self, weights: Weights) -> list[int]:
         """The weights as the search takes them. One that is left out counts as 0."""

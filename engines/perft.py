@@ -1,7 +1,10 @@
 """Counting move sequences, to check a game's rules against known totals."""
 
-from plytune.engines.interface import Position, legal_moves, play
+from plytune.engines.compiler import compiled, native_buffer
+from plytune.engines.errors import check_range
+from plytune.engines.interface import MAX_MOVES, Position, legal_moves, play
 from plytune.engines.kernels import kernel, recursive_kernel
+from plytune.engines.searcher import MAX_DEPTH
 
 
 @recursive_kernel
@@ -20,3 +23,10 @@ def count_lines(position: Position, depth: int, moves: list[int], first: int) ->
 def count_sequences(position: Position, depth: int, moves: list[int]) -> int:
     """How many sequences of exactly `depth` legal moves there are. Rules that draw the game are ignored."""
     return count_lines(position, depth, moves, 0) if depth else 1
+
+
+def perft(position: Position, depth: int, *, as_python: bool = False) -> int:
+    check_range("depth", depth, 0, MAX_DEPTH)
+    if as_python:
+        return count_sequences(position, depth, [0] * (depth + 1) * MAX_MOVES)
+    return compiled(count_sequences, type(position))(position, depth, native_buffer((depth + 1) * MAX_MOVES))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled_engine import CompiledEngine
 from plytune.engines.engine import Thought
 from plytune.engines.errors import Failure, InputError
 from plytune.engines.game import Game

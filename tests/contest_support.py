@@ -4,9 +4,9 @@ import os
 import textwrap
 from dataclasses import replace
 
-from plytune.engines.outside.contestant import Limits
-from plytune.engines.outside.samples import SAMPLES
-from plytune.tuner.config_file import load_config
+from plytune.engines.contestants.contestant import Limits
+from plytune.engines.contestants.samples import SAMPLES
+from plytune.tuner.config.loading import load_config
 from plytune.tuner.contests.entrants import load_entrants
 from plytune.tuner.contests.round_robin import RoundRobin, play_round_robins
 from plytune.tuner.progress import silent

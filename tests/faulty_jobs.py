@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from plytune.engines.errors import InputError
-from plytune.tuner.dispatch import Dispatcher, Pace
+from plytune.tuner.workers.dispatch import Dispatcher, Pace
 
 GAMES, BAD_GAME = 12, 7
 

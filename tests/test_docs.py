@@ -10,7 +10,7 @@ import pytest
 from plytune import compiled
 from plytune.cli import app
 from plytune.engines.registry import GAMES, make_game
-from plytune.tuner.config_file import bundled_configs, load_config
+from plytune.tuner.config.loading import bundled_configs, load_config
 from plytune.tuner.optimizers import OPTIMIZERS
 from support import ROOT
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from plytune.tuner.config_file import load_config
+from plytune.tuner.config.loading import load_config
 from support import ROOT
 
 

@@ -1,5 +1,6 @@
-"""All that a worker needs to play games, apart from the weights and the schedule."""
+"""Where games are played and scored. It holds all that a worker needs, apart from the weights and the schedule."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -10,12 +11,14 @@ import numpy as np
 from plytune.engines.adapters.outside_game import Bout, OutsideGame
 from plytune.engines.compiler import compiled, native, native_buffer
 from plytune.engines.game import Game
-from plytune.engines.games import MAX_MOVE_BYTES, Officials, Seat, play_games
 from plytune.engines.kernels import BITS_63
+from plytune.engines.move_log import MAX_MOVE_BYTES
 from plytune.engines.openings import SCOUT_DEPTH
+from plytune.engines.playing import Officials, Seat, play_games
 from plytune.engines.searcher import SCALE, Searcher, SearchSettings, new_game, new_searcher
 from plytune.tuner.books.openings import Openings
-from plytune.tuner.config import Config
+from plytune.tuner.config.model import Config
+from plytune.tuner.referee import Referee
 from plytune.tuner.schedule import GAME_ROW, Games, Integers
 
 
@@ -27,9 +30,7 @@ class Arena:
     max_plies: int
     opening_plies: int
     opening_margin: int
-    referee_weights: tuple[int, ...]
-    referee_quiescence: bool
-    tiebreak_weights: tuple[int, ...]
+    referee: Referee
     book: Openings | None = None
 
     @classmethod
@@ -37,8 +38,7 @@ class Arena:
         """With the game's own settings."""
         usual, search = game.defaults, SearchSettings(depth=game.defaults.depth)
         limits = usual.max_plies, usual.opening_plies, round(usual.opening_margin * SCALE)
-        referee, tiebreak = (tuple(game.scaled(weights)) for weights in (usual.referee_weights, usual.tiebreak_weights))
-        return cls(game, search, search, *limits, referee, True, tiebreak)
+        return cls(game, search, search, *limits, Referee.usual(game))
 
     @classmethod
     def for_tuning(cls, config: Config) -> "Arena":
@@ -49,9 +49,7 @@ class Arena:
             max_plies=config.match.max_plies,
             opening_plies=config.match.opening_plies,
             opening_margin=round(config.match.opening_margin * SCALE),
-            referee_weights=tuple(config.game.scaled(config.referee.weights)),
-            referee_quiescence=config.referee.quiescence,
-            tiebreak_weights=tuple(config.game.scaled(config.referee.tiebreak_weights)),
+            referee=config.referee,
             book=config.openings,
         )
 
@@ -59,18 +57,15 @@ class Arena:
     def for_measuring(cls, config: Config) -> "Arena":
         return replace(cls.for_tuning(config), opening_plies=config.verdict.opening_plies)
 
+    @classmethod
+    def for_verdict(cls, config: Config) -> "Arena":
+        search = config.verdict_search
+        return replace(cls.for_measuring(config), player_search=search, opponent_search=search)
+
     def play(self, weights: Integers, games: Games) -> list[bytes]:
-        """Fill in the outcomes of `games`, whose players are rows of `weights`. Returns their logs: see `logs`."""
-        if isinstance(self.game, OutsideGame) and not self.game.compiled:
-            return [self._play_outside(self.game, weights, row) for row in games]
-        if self.book is None or not len(games):
-            return self._play_compiled(self.game.start(), weights, games)
-        logs = []
-        for alike in np.split(games, np.flatnonzero(np.diff(games["opening"])) + 1):
-            opening = self.book.opening(int(alike["opening"][0]))
-            moves = self._play_compiled(self.game.parse_position(opening), weights, alike)
-            logs += [f"{opening}\n".encode() + log for log in moves]
-        games["fingerprint"] = (games["fingerprint"] + games["opening_key"]) & BITS_63
+        """Play and score `games` in place. Their players are rows of `weights`. Returns their logs: see `logs`."""
+        logs = self._play(weights, games)
+        self.referee.score(games)
         return logs
 
     def book_opening(self, seed: int) -> str | None:
@@ -90,21 +85,33 @@ class Arena:
         return _seats(self)
 
     def close(self) -> None:
-        """End any engine that was kept alive between games. The next game starts it again."""
-        if isinstance(self.game, OutsideGame):
-            self.game.release()
+        self.game.close()
 
     def officials(self) -> Officials:
         """New ones, for kernels that run as plain Python."""
         scouting = SearchSettings(depth=SCOUT_DEPTH, killers=False, history=False)
+        weights, tiebreak = map(self.game.scaled, (self.referee.weights, self.referee.tiebreak_weights))
         return Officials(
-            scout=Seat(_searcher(scouting, self.referee_weights), []),
-            referee=_searcher(SearchSettings(quiescence=self.referee_quiescence), self.referee_weights),
-            tiebreak=_searcher(SearchSettings(), self.tiebreak_weights),
+            scout=Seat(_searcher(scouting, weights), []),
+            referee=_searcher(SearchSettings(quiescence=self.referee.quiescence), weights),
+            tiebreak=_searcher(SearchSettings(), tiebreak),
             max_plies=self.max_plies,
             opening_plies=0 if self.book else self.opening_plies,
             opening_margin=self.opening_margin,
         )
+
+    def _play(self, weights: Integers, games: Games) -> list[bytes]:
+        if isinstance(self.game, OutsideGame) and not self.game.compiled:
+            return [self._play_outside(self.game, weights, row) for row in games]
+        if self.book is None or not len(games):
+            return self._play_compiled(self.game.start(), weights, games)
+        logs = []
+        for alike in np.split(games, np.flatnonzero(np.diff(games["opening"])) + 1):
+            opening = self.book.opening(int(alike["opening"][0]))
+            moves = self._play_compiled(self.game.parse_position(opening), weights, alike)
+            logs += [f"{opening}\n".encode() + log for log in moves]
+        games["fingerprint"] = (games["fingerprint"] + games["opening_key"]) & BITS_63
+        return logs
 
     def _play_compiled(self, start: Any, weights: Integers, games: Games) -> list[bytes]:
         log = np.empty(len(games) * self.max_plies * MAX_MOVE_BYTES, np.uint8)
@@ -149,7 +156,7 @@ def _seats(arena: Arena) -> tuple[Seat, Seat, Officials]:
     )
 
 
-def _searcher(settings: SearchSettings, weights: tuple[int, ...] = (0,)) -> Searcher:
+def _searcher(settings: SearchSettings, weights: Sequence[int] = (0,)) -> Searcher:
     searcher = new_searcher(settings)
     new_game(searcher, [], list(weights), 0)
     return searcher

@@ -14,15 +14,15 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from plytune.engines.adapters.outside_game import OutsideGame, Problem
+from plytune.engines.endings import FORFEIT
 from plytune.engines.errors import InputError
-from plytune.engines.games import FORFEIT
 from plytune.tuner.arena import Arena, load
-from plytune.tuner.config import Config
+from plytune.tuner.config.model import Config
 from plytune.tuner.match import match_schedule
 from plytune.tuner.probe import Played, differs, far_end
 from plytune.tuner.schedule import Games, Stream, opening_seeds
 from plytune.tuner.space import Space, tidy
-from plytune.tuner.worker_process import WorkerLost, WorkerProcess, result_of
+from plytune.tuner.workers.process import WorkerLost, WorkerProcess, result_of
 
 PAIRS = 10  # at most
 SECONDS = 2  # for these games; the search for idle weights gets a few times as long
@@ -33,8 +33,7 @@ log = logging.getLogger("plytune")
 
 def check_playable(config: Config, tuning_pairs: int, measuring_pairs: int) -> None:
     """Warn of what is doubtful, and raise InputError for what is wrong."""
-    if config.openings:
-        config.openings.warn_if_few(tuning_pairs, measuring_pairs)
+    config.warn_if_few_openings(tuning_pairs, measuring_pairs)
     if isinstance(config.game, OutsideGame):
         for warning in checked(config)[1]:
             log.warning("Warning: %s", warning)
@@ -44,16 +43,16 @@ def checked(config: Config) -> tuple[int, list[str]]:
     """The number of games played, and the warnings. Raises InputError for a fault."""
     arena = Arena.for_tuning(config)
     with closing(arena):
-        trial, warnings = _Trial(config, arena), []
-        for step in (trial.inspect, trial.play, trial.repeat, trial.vary_weights):
+        check, warnings = _Check(config, arena), []
+        for step in (check.inspect, check.play, check.repeat, check.vary_weights):
             problems = list(step())
             if faults := [problem.text for problem in problems if problem.fatal]:
                 raise InputError("\n".join(faults))
             warnings += [problem.text for problem in problems]
-        return trial.games, warnings
+        return check.games, warnings
 
 
-class _Trial:
+class _Check:
     def __init__(self, config: Config, arena: Arena) -> None:
         self._config, self._arena = config, arena
         self._sample: list[Played] = []
@@ -90,7 +89,6 @@ class _Trial:
         if forfeits := int((outcomes["ending"] == FORFEIT).sum()):
             hint = "If it gives no move, its limit in [search] may be too low."
             yield Problem(f"the engine forfeited {forfeits} of {len(outcomes)} trial games. {hint}", fatal=forfeits > 1)
-        self._config.referee.score(outcomes)
         for_first = set((outcomes["winner"] * np.where(outcomes["swapped"], -1, 1)).tolist())
         if len(outcomes) >= 2 * FAIR_CHANCE and len(for_first) == 1:
             result = {1: "won by the first player", 0: "drawn", -1: "won by the second player"}[for_first.pop()]

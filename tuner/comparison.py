@@ -17,8 +17,8 @@ import numpy as np
 from plytune.engines.errors import InputError, check_range, unknown_name
 from plytune.tuner.arena import Arena
 from plytune.tuner.check import check_playable
-from plytune.tuner.config import MAX_GAMES, MAX_PAIRS, MAX_SEED, Config, Plan
-from plytune.tuner.config_file import bundled_configs, load_config, parse_changes
+from plytune.tuner.config.loading import bundled_configs, load_config, parse_changes
+from plytune.tuner.config.model import MAX_GAMES, MAX_PAIRS, MAX_SEED, Config, Plan
 from plytune.tuner.files import json_text, read_json_object, write_whole
 from plytune.tuner.match import fresh_openings, match_schedule, score_of
 from plytune.tuner.optimizers import OPTIMIZERS
@@ -28,7 +28,7 @@ from plytune.tuner.signature import signature
 from plytune.tuner.space import Genes
 from plytune.tuner.stopping import advising
 from plytune.tuner.tuning import Tuning
-from plytune.tuner.workers import Where, Workers
+from plytune.tuner.workers.pool import Where, Workers
 
 FORMAT = 1
 MAX_TRIALS = 100_000
@@ -103,7 +103,6 @@ def _play_trial(trial: Trial, workers: Workers) -> Row:
 
     def play(arena: Arena, candidates: Genes, games: Games) -> Games:
         deque(workers.fill(arena, config.space.scaled(candidates), games), maxlen=0)
-        config.referee.score(games)
         return games
 
     for asked, games in tuning.generations(config.plan.games):

@@ -8,9 +8,9 @@ from typing import Any
 
 from plytune.engines.errors import InputError
 from plytune.engines.game import Game
-from plytune.engines.games import read_moves
 from plytune.engines.interface import play
-from plytune.tuner.config import Config
+from plytune.engines.move_log import read_moves
+from plytune.tuner.config.model import Config
 
 
 def read_log(config: Config, rules: Game[Any], log: bytes) -> tuple[Any, tuple[int, ...]]:

@@ -7,14 +7,14 @@ import numpy as np
 
 from plytune.engines.errors import check_range
 from plytune.tuner.arena import Arena
-from plytune.tuner.config import MAX_PAIRS, Config
-from plytune.tuner.players import Player
+from plytune.tuner.config.model import MAX_PAIRS, Config
 from plytune.tuner.progress import Progress, Status, silent
 from plytune.tuner.referee import count_outcomes
 from plytune.tuner.schedule import Games, Integers, Stream, opening_seeds, schedule
-from plytune.tuner.score import Score
-from plytune.tuner.sprt import Sprt
-from plytune.tuner.workers import Where, Workers
+from plytune.tuner.stats.score import Score
+from plytune.tuner.stats.sprt import Sprt
+from plytune.tuner.weights.players import Player
+from plytune.tuner.workers.pool import Where, Workers
 
 OPENING_DRAWS = 4  # seeds tried for each opening wanted, before one is used again
 PAIRS_IN_A_LEG = 500  # a sequential test finds its openings a leg at a time, since it seldom reaches its cap
@@ -43,6 +43,12 @@ def match_schedule(seed: int, stream: Stream, number: int, openings: Integers) -
     return schedule(seed, stream, number, np.tile([0, 1], (len(openings), 1)), openings, paired=True)
 
 
+def fresh_match(arena: Arena, seed: int, number: int, pairs: int, used: set[int] | None = None) -> Games:
+    """The games of a match outside any run. Each `number` has openings of its own."""
+    openings = fresh_openings(arena, seed, Stream.MATCH, number, pairs, set() if used is None else used)
+    return match_schedule(seed, Stream.MATCH, number, openings)
+
+
 def score_of(games: Games) -> Score:
     """A pair that repeats an earlier one move for move tells nothing new, and is left out."""
     pairs = games.reshape(-1, 2)
@@ -56,13 +62,11 @@ def play_match(
     config: Config, player: Player, opponent: Player, pairs: int, workers: Where, progress: Progress = silent
 ) -> Score:
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
-    arena, weights = _seat(config, player, opponent)
-    seed = config.plan.seed
-    games = match_schedule(seed, Stream.MATCH, 0, fresh_openings(arena, seed, Stream.MATCH, 0, pairs, set()))
+    arena, weights = seated(config, player, opponent)
+    games = fresh_match(arena, config.plan.seed, 0, pairs)
     with Workers(workers) as pool:
         for played in pool.fill(arena, weights, games):
             progress(Status("match", played, len(games), played))
-    config.referee.score(games)
     return score_of(games)
 
 
@@ -75,7 +79,7 @@ def play_until_decided(
 
     def different_scores(pool: Workers) -> Iterator[int]:
         seen = set()
-        for pair in _pairs_in_order(config, *_seat(config, player, opponent), cap, pool):
+        for pair in _pairs_in_order(config, *seated(config, player, opponent), cap, pool):
             played.append(pair)
             progress(Status("sequential test", 2 * len(played), 2 * cap, 2 * len(played)))
             if (moves := tuple(pair["fingerprint"].tolist())) not in seen:
@@ -87,7 +91,7 @@ def play_until_decided(
     return score_of(np.array(played).ravel())
 
 
-def _seat(config: Config, player: Player, opponent: Player) -> tuple[Arena, Integers]:
+def seated(config: Config, player: Player, opponent: Player) -> tuple[Arena, Integers]:
     arena = replace(
         Arena.for_measuring(config),
         player_search=player.search(config.search),
@@ -100,11 +104,9 @@ def _pairs_in_order(config: Config, arena: Arena, weights: Integers, pairs: int,
     """Each scored pair, as soon as it and all before it are played."""
     seed, used = config.plan.seed, set[int]()
     for leg, first in enumerate(range(0, pairs, PAIRS_IN_A_LEG)):
-        openings = fresh_openings(arena, seed, Stream.MATCH, leg, min(PAIRS_IN_A_LEG, pairs - first), used)
-        games = match_schedule(seed, Stream.MATCH, leg, openings)
+        games = fresh_match(arena, seed, leg, min(PAIRS_IN_A_LEG, pairs - first), used)
         finished, given = np.zeros(len(games), bool), 0
         for batch in pool.play(arena, weights, games):
-            config.referee.score(batch.games)
             places = slice(batch.offset, batch.offset + len(batch.games))
             games[places], finished[places] = batch.games, True
             while given < len(games) and finished[given : given + 2].all():

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-# The fields of `engines.games.GameRow`, and then the referee's decision.
+# The fields of `engines.playing.GameRow`, and then the referee's decision.
 GAME_ROW = np.dtype(
     [
         *((name, np.int64) for name in ("opening", "seed", "opening_key", "view", "tiebreak", "nodes", "fingerprint")),

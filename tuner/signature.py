@@ -51,7 +51,7 @@ def measure_speed(game: Game[Any], seconds: float) -> Speed:
 
 
 def _self_play(arena: Arena, pairs: int) -> Games:
-    every_term_on = arena.game.scaled({term.name: min(term.start + term.step, term.max) for term in arena.game.terms})
+    every_term_on = arena.game.scaled(arena.game.busy_weights())
     openings = opening_seeds(0, Stream.MATCH, 0, pairs)
     games = schedule(0, Stream.MATCH, 0, np.zeros((pairs, 2), np.int64), openings, paired=True)
     arena.play(np.array([every_term_on]), games)

@@ -9,9 +9,9 @@ import tomli_w
 from plytune.engines.adapters.uci_engine import Option, engine_options
 from plytune.engines.errors import InputError, unknown_name
 from plytune.engines.searcher import MAX_WEIGHT
-from plytune.tuner.config_file import key_text
+from plytune.tuner.config.inputs import Inputs
+from plytune.tuner.config.loading import key_text
 from plytune.tuner.files import write_new
-from plytune.tuner.inputs import Inputs
 
 KINDS = ("python", "terms", "function", "command", "openspiel", "compiled", "uci")
 REPEATABLE = {"ownbook": "false", "threads": "1"}

@@ -32,8 +32,7 @@ def advising(advice: str) -> Iterator[None]:
     except Exception as error:
         if asked.is_set():  # an import or a callback from C can turn an interrupt into any error
             raise KeyboardInterrupt(advice) from None
-        can_go_on = isinstance(error, Failure | OSError) and not isinstance(error, DeadEnd)
-        if can_go_on and advice not in getattr(error, "__notes__", []):
+        if isinstance(error, Failure | OSError) and not isinstance(error, DeadEnd):
             error.add_note(advice)
         raise
     finally:

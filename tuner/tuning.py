@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from plytune.tuner.config import Config
+from plytune.tuner.config.model import Config
 from plytune.tuner.optimizers.base import Generation
 from plytune.tuner.schedule import Games, Stream, opening_seeds, schedule
 

@@ -10,9 +10,10 @@ import pandas as pd
 from plytune.analysis.archive.folders import NotFound
 from plytune.analysis.transcripts import ENDING_TEXTS
 from plytune.tuner.referee import OUTCOMES, outcomes_of
-from plytune.tuner.run_folder import RunFolder, standing_of
+from plytune.tuner.runs.folder import RunFolder
+from plytune.tuner.runs.standing import standing_of
+from plytune.tuner.runs.store import Round
 from plytune.tuner.space import tidy
-from plytune.tuner.store import Round
 
 ROWS_PER_PAGE = 40
 GAMES_PER_PAGE = 100

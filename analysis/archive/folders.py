@@ -9,7 +9,7 @@ from typing import Any
 from plytune.engines.errors import InputError, shorten
 from plytune.engines.game import Game
 from plytune.engines.registry import GAMES, make_game
-from plytune.tuner.run_folder import RunFolder
+from plytune.tuner.runs.folder import RunFolder
 
 MAX_NESTING = 3
 

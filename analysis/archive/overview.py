@@ -6,11 +6,12 @@ from typing import Any
 
 from plytune.analysis.archive.folders import shipped_game
 from plytune.analysis.diagnosis import Finding, diagnose
-from plytune.analysis.tables import read_run, strength_table
-from plytune.tuner.run_folder import RunFolder, Standing, standing_of
+from plytune.analysis.history import read_run, strength_table
+from plytune.tuner.runs.folder import RunFolder
+from plytune.tuner.runs.standing import Standing, standing_of
+from plytune.tuner.runs.store import Store
 from plytune.tuner.schedule import Stream
 from plytune.tuner.space import tidy
-from plytune.tuner.store import Store
 
 PATH_POINTS = 150
 SAMPLED_GENERATIONS = """

@@ -7,7 +7,7 @@ from itertools import pairwise
 from plytune.analysis.contests.folder import new_folder
 from plytune.analysis.contests.plots import draw_crosstable, draw_elo_by_depth
 from plytune.analysis.contests.results import Results, cautions
-from plytune.analysis.contests.study import Section, Size, StudyReport, StudyRequest, first_mover_finding
+from plytune.analysis.contests.study import Chapter, Size, StudyReport, StudyRequest, first_mover_finding
 from plytune.analysis.contests.tournament import Summary
 from plytune.engines.errors import InputError
 from plytune.tuner.contests.entrants import Entrant, printable
@@ -31,9 +31,9 @@ def study_depth(request: StudyRequest, progress: Progress = silent) -> Summary:
         title=f"Depth study: {config.game.name}",
         findings=[*_findings(results, depths), first_mover_finding(results)],
         cautions=cautions(results),
-        sections=[
-            Section("Ratings", f"Elo over {results.names[0]}, from all pairings.", results.standings_sheet()),
-            Section("Crosstable", "The row's points against the column.", results.crosstable_sheet()),
+        chapters=[
+            Chapter("Ratings", f"Elo over {results.names[0]}, from all pairings.", results.standings_sheet()),
+            Chapter("Crosstable", "The row's points against the column.", results.crosstable_sheet()),
         ],
         tables={"ratings": results.standings, "pairings": results.pairings},
         plots={"elo": draw_elo_by_depth(results, depths, name), "crosstable": draw_crosstable(results)},

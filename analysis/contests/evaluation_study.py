@@ -10,13 +10,13 @@ from plytune.analysis.contests import prediction
 from plytune.analysis.contests.folder import new_folder
 from plytune.analysis.contests.plots import COLOURS, draw_calibration, draw_elo_by_evaluation
 from plytune.analysis.contests.results import Results, cautions
-from plytune.analysis.contests.study import Section, Size, StudyReport, StudyRequest, first_mover_finding
+from plytune.analysis.contests.study import Chapter, Size, StudyReport, StudyRequest, first_mover_finding
 from plytune.analysis.contests.tournament import Summary
 from plytune.analysis.sheets import elo_cells, percent_cells
 from plytune.engines.errors import InputError, check_range
 from plytune.engines.searcher import MAX_DEPTH
 from plytune.tuner.contests.entrants import SAMPLE, Entrant, printable
-from plytune.tuner.contests.round_robin import MAX_GAMES
+from plytune.tuner.contests.round_robin import MAX_CONTEST_GAMES
 from plytune.tuner.progress import Progress, silent
 
 MAX_EVALUATIONS = len(COLOURS)
@@ -40,7 +40,7 @@ def study_evaluation(request: StudyRequest, progress: Progress = silent) -> Summ
     contests += [
         request.self_play(one, pairs, MAX_DEPTH + 1 + place) for place, one in enumerate(at(median_low(depths)))
     ]
-    check_range("the number of games", sum(contest.games for contest in contests), 0, MAX_GAMES)
+    check_range("the number of games", sum(contest.games for contest in contests), 0, MAX_CONTEST_GAMES)
     folder = new_folder(request.out, "evaluation-study", config)
     found = request.play(contests, folder, progress)
     by_depth = dict(zip(depths, found, strict=False))
@@ -56,7 +56,7 @@ def study_evaluation(request: StudyRequest, progress: Progress = silent) -> Summ
         title=f"Evaluation study: {config.game.name}",
         findings=[*_findings(ratings, agreement, accuracy), first_mover_finding(*by_depth.values())],
         cautions=cautions(*by_depth.values()),
-        sections=list(_sections(ratings, agreement, accuracy)),
+        chapters=list(_chapters(ratings, agreement, accuracy)),
         tables={
             "ratings": ratings,
             "pairings": _stacked({depth: results.pairings for depth, results in by_depth.items()}),
@@ -96,16 +96,16 @@ def _findings(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataF
         yield "No game ended by the rules after its opening, so there is nothing to predict."
 
 
-def _sections(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataFrame) -> Iterator[Section]:
+def _chapters(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataFrame) -> Iterator[Chapter]:
     counts = ratings[["games", "wins", "draws", "losses"]]
-    yield Section(
+    yield Chapter(
         "Ratings",
         f"A round robin at each depth, with {ratings['name'][0]} rated 0. The sample opponent keeps its own depth.",
         ratings[["depth", "name"]]
         .assign(**elo_cells(ratings), **{"against sample": percent_cells(ratings["against_sample"])})
         .join(counts),
     )
-    yield Section(
+    yield Chapter(
         "Finished games",
         "Whether the value of a game's last position has the sign of the true result. "
         "Each evaluation plays itself, and all of them judge all those games.",
@@ -113,7 +113,7 @@ def _sections(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataF
             agrees=percent_cells(agreement["agrees"]), valued_zero=percent_cells(agreement["valued_zero"])
         ).rename(columns=_spaced),
     )
-    yield Section(
+    yield Chapter(
         "Predicting the winner",
         "How often the value's sign names the winner, and the Brier score of its forecast, where less is better.",
         accuracy.assign(

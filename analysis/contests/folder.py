@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from plytune.engines.errors import InputError
-from plytune.tuner.config import Config
-from plytune.tuner.config_file import config_text
+from plytune.tuner.config.loading import config_text
+from plytune.tuner.config.model import Config
 from plytune.tuner.files import write_whole
-from plytune.tuner.run_folder import RunFolder
+from plytune.tuner.runs.folder import RunFolder
 
 
 def new_folder(out: Path | None, kind: str, config: Config) -> Path:

@@ -10,11 +10,11 @@ from plytune.engines.game import Game, Weights
 from plytune.engines.interface import evaluate, is_calm
 from plytune.engines.searcher import SCALE
 from plytune.tuner.contests.record import Pair
-from plytune.tuner.ratings import Reals
+from plytune.tuner.stats.ratings import Reals
 
 PHASES = ("opening", "middle", "end")  # thirds of a game's plies
 FINISHED = "finished"
-MAX_PAIRS = 1500
+SAMPLED_PAIRS = 1500
 POSITIONS_PER_PHASE = 3  # of one game: its positions are alike, so more would add little
 TRUE_ENDINGS = ("win", "draw", "repetition", "draw_rule")  # a referee's decision is just another evaluation
 SLOPES = np.geomspace(1e-3, 1e2, 120)  # logits for a value of typical size
@@ -24,7 +24,7 @@ BINS = 10
 def valued_positions(game: Game[Any], evaluations: Mapping[str, Weights], pairs: Sequence[Pair]) -> pd.DataFrame:
     """A row for each evaluation of each position sampled. Values leave out the noise, and are for the first side."""
     positions, rows = [], []
-    for number, pair in enumerate(pairs[:: -(-len(pairs) // MAX_PAIRS) or 1]):
+    for number, pair in enumerate(pairs[:: -(-len(pairs) // SAMPLED_PAIRS) or 1]):
         for record in {record.moves: record for record in pair if record.ending in TRUE_ENDINGS}.values():
             line, last = record.positions(game), len(record.moves)
             chosen = [(last, FINISHED)] if record.ending in ("win", "draw") else []

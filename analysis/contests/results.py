@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from plytune.analysis.sheets import elo_cells, percent_cells
-from plytune.tuner.contests.record import JUDGED, GameRecord, Pair
-from plytune.tuner.ratings import PAIR_POINTS, Reals, rate
+from plytune.tuner.contests.record import GameRecord, Pair
+from plytune.tuner.referee import JUDGED
 from plytune.tuner.schedule import Integers
-from plytune.tuner.statistics import FEW_PAIRS
+from plytune.tuner.stats.elo import FEW_PAIRS
+from plytune.tuner.stats.ratings import PAIR_POINTS, Reals, rate
 
 
 def counted_flags(pairs: Sequence[Pair]) -> list[bool]:

@@ -1,4 +1,4 @@
-"""What the studies share: round robins with the sample opponent, and a report made of sections."""
+"""What the studies share: round robins with the sample opponent, and a report made of chapters."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,16 +14,16 @@ from plytune.analysis.contests.results import Results
 from plytune.analysis.contests.tournament import Summary, rows_of
 from plytune.analysis.figures import png
 from plytune.analysis.sheets import csv_text, markdown_table, markdown_text, text_table
+from plytune.engines.contestants.contestant import Limits
 from plytune.engines.errors import InputError, check_range, shorten
-from plytune.engines.outside.contestant import Limits
 from plytune.engines.searcher import MAX_DEPTH
-from plytune.tuner.config import Config
+from plytune.tuner.config.model import Config
 from plytune.tuner.contests.entrants import SAMPLE, Entrant, load_entrants
 from plytune.tuner.contests.record import Pair
-from plytune.tuner.contests.round_robin import MAX_GAMES, RoundRobin, play_round_robins
-from plytune.tuner.players import Player, load_player
+from plytune.tuner.contests.round_robin import MAX_CONTEST_GAMES, RoundRobin, play_round_robins
 from plytune.tuner.progress import Progress
-from plytune.tuner.workers import worker_count
+from plytune.tuner.weights.players import Player, load_player
+from plytune.tuner.workers.pool import worker_count
 
 LEAST_PAIRS = 10  # so that every pairing has at least 20 games
 SAMPLE_PAIRS = 15  # at most: each game starts a process, and most are one-sided
@@ -31,7 +31,7 @@ MAX_DEPTHS = 12
 UNHURRIED = Limits(move_ms=60_000)  # the sample's depth is fixed, so a busy machine must not change a result
 
 
-class Section(NamedTuple):
+class Chapter(NamedTuple):
     title: str
     explanation: str
     sheet: pd.DataFrame
@@ -56,7 +56,7 @@ class StudyRequest:
     def size(self, usual: Size, least_depths: int) -> Size:
         pairs = usual.pairs if self.pairs is None else self.pairs
         depths = usual.depths if self.depths is None else parse_depths(self.depths)
-        check_range("the number of pairs", pairs, LEAST_PAIRS, MAX_GAMES // 2)
+        check_range("the number of pairs", pairs, LEAST_PAIRS, MAX_CONTEST_GAMES // 2)
         check_range("the number of different depths", len(depths), least_depths, MAX_DEPTHS)
         return Size(depths, pairs)
 
@@ -110,22 +110,22 @@ class StudyReport:
     title: str
     findings: Sequence[str]
     cautions: Sequence[str]
-    sections: Sequence[Section]
+    chapters: Sequence[Chapter]
     tables: Mapping[str, pd.DataFrame]
     plots: Mapping[str, Figure]
 
     def write(self, folder: Path) -> Summary:
         remarks = [*self.findings, *self.cautions]
         page = [f"# {markdown_text(self.title)}", "\n".join(f"- {markdown_text(remark)}" for remark in remarks)]
-        for section in self.sections:
-            page += [f"## {section.title}", markdown_text(section.explanation), markdown_table(section.sheet)]
+        for chapter in self.chapters:
+            page += [f"## {chapter.title}", markdown_text(chapter.explanation), markdown_table(chapter.sheet)]
         page += ["## Plots", *(f"![{name}]({name}.png)" for name in self.plots)]
         write_files(folder, {f"{name}.csv": csv_text(table) for name, table in self.tables.items()})
         write_files(folder, {f"{name}.png": png(figure) for name, figure in self.plots.items()})
         write_files(folder, {"report.md": "\n\n".join(page) + "\n"})
 
         table = {"folder": str(folder), "findings": self.findings, "cautions": self.cautions}
-        sheets = [f"{section.title}\n{text_table(section.sheet)}" for section in self.sections]
+        sheets = [f"{chapter.title}\n{text_table(chapter.sheet)}" for chapter in self.chapters]
         return Summary(
             table | {name: rows_of(rows) for name, rows in self.tables.items()},
             "\n\n".join([*sheets, "\n".join([*remarks, f"Report, plots and games: {folder}"])]),

@@ -8,11 +8,11 @@ from plytune.analysis.contests.folder import new_folder, write_files
 from plytune.analysis.contests.games import notes, transcripts_file
 from plytune.analysis.contests.tournament import Summary
 from plytune.analysis.transcripts import RESULTS, ending_text, transcript
+from plytune.engines.contestants.contestant import Reply
 from plytune.engines.errors import InputError, check_range
 from plytune.engines.interface import Position, play
-from plytune.engines.outside.contestant import Reply
 from plytune.tuner.contests.entrants import printable
-from plytune.tuner.contests.refereed import Spectator
+from plytune.tuner.contests.live_game import Spectator
 from plytune.tuner.contests.round_robin import RoundRobin
 
 MAX_PAUSE_MS = 60_000

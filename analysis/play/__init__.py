@@ -1,1 +1,1 @@
-"""A game played one move at a time, by people or agents. Nothing is kept between two moves but the list of moves."""
+"""An agent's side of a game in the browser: its move, its reasons and its comment."""

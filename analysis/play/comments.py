@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from plytune.analysis.play.line import Line
-from plytune.analysis.play.reply import Reply
+from plytune.analysis.play.reply import Choice
 from plytune.engines.checkers.commentary import Commentator
 from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.remarks import REMARKS
 from plytune.engines.engine import is_decided, value_text
 from plytune.engines.interface import play
+from plytune.engines.line import Line
 
 UNITS = {"kalah": "seeds", "tridchess": "pawns"}  # what each game's first weight is the worth of
 LEVEL_UNITS = 0.3
@@ -21,14 +21,14 @@ class Said(NamedTuple):
     value: float
 
 
-def comment_on(line: Line, reply: Reply, seed: int, before: Said | None = None) -> str:
+def comment_on(line: Line, reply: Choice, seed: int, before: Said | None = None) -> str:
     unit = max(abs(reply.shares[0].weight), 1)
     if isinstance(line.game, Checkers):
         return _table_talk(line, reply, Commentator(seed + len(line.moves), unit), before)
     return f"{_deed(line, reply.move)} {_outlook(reply.thought.value, unit, UNITS[line.game.name])}".strip()
 
 
-def _table_talk(line: Line, reply: Reply, commentator: Commentator, before: Said | None) -> str:
+def _table_talk(line: Line, reply: Choice, commentator: Commentator, before: Said | None) -> str:
     if not line.game.moves(play(line.present, reply.move)):
         return commentator.say("won")
     if before:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import Any, NamedTuple
 
-from plytune.analysis.play.line import Line
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled_engine import CompiledEngine
 from plytune.engines.engine import Thought
 from plytune.engines.errors import InputError
 from plytune.engines.game import NOISE, Game, Term, Weights
 from plytune.engines.interface import Position, evaluate, play
+from plytune.engines.line import Line
 from plytune.engines.searcher import MAX_DEPTH, SCALE, SearchSettings
 
 STRENGTHS = {
@@ -34,7 +34,7 @@ class Share(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reply:
+class Choice:
     """Every value is for the side that moves."""
 
     move: int
@@ -50,20 +50,20 @@ def prepare(game: Game[Any]) -> None:
             _compiled.add(game.name)
 
 
-def reply_to(line: Line, weights: Weights, settings: SearchSettings, seed: int) -> Reply:
+def reply_to(line: Line, weights: Weights, settings: SearchSettings, seed: int) -> Choice:
     if line.over:
         raise InputError("the game is over, so there is no move to make")
     prepare(line.game)
     engine = CompiledEngine(line.game, weights, settings, seed)
-    *earlier, position = line.positions
-    thought = engine.think(position, earlier, every_move=True)
+    position = line.present
+    thought = engine.think(position, line.earlier, every_move=True)
     assert thought.move is not None
     after = play(position, thought.move)
     values = _term_values(line.game, after, weights)
     values[NOISE.name] = engine.static_value(after) - evaluate(after, line.game.scaled(weights)) / SCALE
     sign = -1 if position.turn else 1
     shares = [Share(term, weights.get(term.name, 0), sign * values[term.name]) for term in line.game.terms]
-    return Reply(thought.move, thought, shares)
+    return Choice(thought.move, thought, shares)
 
 
 def _term_values(game: Game[Any], position: Position, weights: Weights) -> dict[str, float]:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from plytune.cli import agents, books, compare, contests, games, interrupts, own_games, runs, web
+from plytune.cli import agents, books, compare, contests, games, interrupts, own_games, runs, web, weights
 from plytune.cli.output import ending_plainly
 
 SAVING_AT_THE_END = {"tournament"}  # commands that an interrupt must not cut short
@@ -19,10 +19,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (runs, own_games, games, books, compare, agents, contests, web):
+for group in (runs, weights, own_games, games, books, compare, agents, contests, web):
     for command in group.COMMANDS:
         app.command(short_help=command.__doc__)(ending_plainly(command))
-app.command(hidden=True)(ending_plainly(runs.ship))
+app.command(hidden=True)(ending_plainly(weights.ship))
 
 
 def print_version(wanted: bool) -> None:

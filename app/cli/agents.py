@@ -1,18 +1,12 @@
 """The command that plays as an agent for someone else's referee."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from plytune.cli.options import PLAYERS
-from plytune.engines.errors import InputError, check_range, shorten
-
-if TYPE_CHECKING:
-    from plytune.tuner.config import Config
-
-GameOptions = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="A game option, such as game.seeds=6. May repeat.")
-]
+from plytune.cli.configs import agent_config
+from plytune.cli.options import PLAYERS, GameOptions
+from plytune.engines.errors import InputError, check_range
 
 
 def agent(
@@ -25,12 +19,12 @@ def agent(
     all_on_stdout: Annotated[bool, Option("--stdout", help="Put boards and values on stdout too.")] = False,
 ) -> None:
     """Play Kalah on stdin and stdout: reads move, opponent N and quit."""
-    from plytune.engines.kalah.agent import USUAL_DEPTH, KalahAgent, exact_search
     from plytune.engines.kalah.game import Kalah
+    from plytune.engines.kalah.protocol import USUAL_DEPTH, KalahAgent, exact_search
     from plytune.engines.searcher import MAX_DEPTH
-    from plytune.tuner.players import load_player
+    from plytune.tuner.weights.players import load_player
 
-    config = config_with_options(game, changes)
+    config = agent_config(game, changes)
     if not isinstance(config.game, Kalah):
         raise InputError(
             f"this command plays kalah, not {config.game.name}. "
@@ -42,22 +36,11 @@ def agent(
     check_range("--depth", depth, 1, MAX_DEPTH)
     chosen = load_player(player, config)
 
-    from plytune.engines.compiled import CompiledEngine
+    from plytune.engines.compiled_engine import CompiledEngine
 
     engine = CompiledEngine(config.game, chosen.weights, chosen.search(exact_search(depth)), seed)
     playing = KalahAgent(config.game, engine, side, all_on_stdout)
     playing.run(f"plytune ({player})")
-
-
-def config_with_options(game: str, changes: list[str] | None) -> "Config":
-    """An agent has its own search settings, so a change to anything but the game would silently do nothing."""
-    from plytune.tuner.config_file import load_config, parse_changes
-
-    options = parse_changes(changes or [])
-    for key in options:
-        if not key.lower().startswith("game."):
-            raise InputError(f"--set takes only game options here, such as game.seeds=6, not {shorten(key)!r}")
-    return load_config(game, options)
 
 
 COMMANDS = (agent,)

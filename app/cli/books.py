@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from plytune.cli.games import game_config
-from plytune.cli.options import AsJson, Changes, GameArgument, RunArgument
+from plytune.cli.configs import game_config
+from plytune.cli.options import AsJson, Changes, Force, GameArgument, OutFile, RunArgument
 from plytune.cli.output import answer
 from plytune.engines.errors import InputError
 
@@ -37,17 +37,18 @@ def book(
 def replay(
     run: RunArgument,
     games: Annotated[
-        list[str], Argument(metavar="GAME...", help="A game's number, a range such as 1-20, verdict or all.")
+        list[str], Argument(metavar="NUMBER...", help="A game's number, a range such as 1-20, verdict or all.")
     ],
     boards: Annotated[bool, Option("--boards", help="Show the board after each move.")] = False,
-    out: Annotated[Path | None, Option(metavar="FILE", help="A new file. Default: stdout.")] = None,
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    out: OutFile = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write games of a run move by move, as PDN or PGN."""
     from plytune.analysis.replay import chosen_games, read_replay
     from plytune.tuner.files import json_text, write_new
-    from plytune.tuner.run_folder import RunFolder, standing_of
+    from plytune.tuner.runs.folder import RunFolder
+    from plytune.tuner.runs.standing import standing_of
 
     with RunFolder.existing(run).reading() as store:
         config = standing_of(store).config

@@ -4,15 +4,15 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from plytune.cli.games import game_config
-from plytune.cli.options import AsJson, Changes, ClusterAddress, WorkerCount
+from plytune.cli.configs import game_config
+from plytune.cli.options import AsJson, Changes, ClusterAddress, ConfigArgument, WorkerCount
 from plytune.cli.output import answer
 
 
 def compare(
-    config: Annotated[str, Argument(metavar="CONFIG", help="A TOML file, or a bundled config such as kalah.")],
+    config: ConfigArgument,
     optimizers: Annotated[
         list[str] | None,
         Option(
@@ -37,11 +37,11 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Run optimizers at equal budgets over many seeds, and plot Elo against games."""
-    from plytune.analysis.optimizers import summary_text, write_comparison
+    from plytune.analysis.comparison import summary_text, write_comparison
     from plytune.progress import showing_progress
     from plytune.tuner.comparison import BUDGETS, CONTENDERS, plan_trials, run_trials
-    from plytune.tuner.run_folder import RunFolder
-    from plytune.tuner.workers import where_to_play
+    from plytune.tuner.runs.folder import RunFolder
+    from plytune.tuner.workers.pool import where_to_play
 
     shared, where = game_config(config, changes, {"seed": seed}), where_to_play(workers, cluster)
     trials = plan_trials(shared, optimizers or CONTENDERS, games or BUDGETS, seeds, pairs)

@@ -1,14 +1,24 @@
 """The commands that hold tournaments and studies."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from plytune.cli.games import game_config
-from plytune.cli.options import PLAYERS, AsJson, Changes, Depth, GameArgument, Seed, WorkerCount
-from plytune.cli.output import answer
+from plytune.cli.configs import game_config
+from plytune.cli.options import (
+    PLAYERS,
+    AsJson,
+    Changes,
+    Depth,
+    Force,
+    GameArgument,
+    OutFile,
+    OutFolder,
+    Seed,
+    WorkerCount,
+)
+from plytune.cli.output import answer, deliver
 from plytune.engines.errors import InputError, unknown_name
 
 ENTRANTS = (
@@ -16,10 +26,6 @@ ENTRANTS = (
     "which gets 1 or 2 as its last argument. NAME=ENTRANT gives it a name."
 )
 STUDIES = ("depth", "evaluation")
-
-OutFolder = Annotated[
-    Path | None, Option(metavar="DIR", help="A new folder for the results. Default: one under runs/.")
-]
 
 
 def tournament(
@@ -48,7 +54,8 @@ def tournament(
     """Play a round robin among our players and other people's agents, and rate them."""
     from plytune.analysis.contests.tournament import run_tournament
     from plytune.analysis.contests.watch import watch_game
-    from plytune.engines.outside.contestant import HIGHEST_MAX_PLY, Limits
+    from plytune.engines.checkers.protocol import HIGHEST_MAX_PLY
+    from plytune.engines.contestants.contestant import Limits
     from plytune.progress import showing_progress
     from plytune.tuner.contests.entrants import load_entrants
     from plytune.tuner.contests.round_robin import RoundRobin
@@ -106,17 +113,14 @@ def study(
 
 def sample(
     game: Annotated[str, Argument(metavar="GAME", help="checkers or kalah.")],
-    out: Annotated[Path | None, Option(metavar="FILE", help="A new file. Default: stdout.")] = None,
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    out: OutFile = None,
+    force: Force = False,
 ) -> None:
     """Write the sample opponent's source, as the start of an agent of your own."""
-    from plytune.engines.outside.samples import sample_source
-    from plytune.tuner.files import write_new
+    from plytune.engines.contestants.samples import sample_source
 
     text = sample_source(game)
-    if out:
-        write_new(out, text, force)
-    print(f"{out}\n" if out else text, end="")
+    deliver(text, out, force)
 
 
 COMMANDS = (tournament, study, sample)

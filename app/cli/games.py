@@ -2,10 +2,11 @@
 
 import time
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from plytune.cli.configs import game_config
 from plytune.cli.options import (
     PLAYERS,
     AsJson,
@@ -20,9 +21,6 @@ from plytune.cli.options import (
 )
 from plytune.cli.output import answer
 from plytune.engines.errors import InputError
-
-if TYPE_CHECKING:
-    from plytune.tuner.config import Config
 
 MATCH_PAIRS, SPRT_PAIRS = 500, 20_000
 BIAS = "The test stopped when the score looked decisive, so this Elo is biased. Measure it without --sprt."
@@ -52,17 +50,16 @@ def match(
     """Play paired games, and give the first player's Elo over the second."""
     from plytune.progress import showing_progress
     from plytune.tuner.match import play_match, play_until_decided
-    from plytune.tuner.players import load_player
-    from plytune.tuner.sprt import Sprt
-    from plytune.tuner.workers import where_to_play
+    from plytune.tuner.stats.sprt import Sprt
+    from plytune.tuner.weights.players import load_player
+    from plytune.tuner.workers.pool import where_to_play
 
     config = game_config(game, changes, {"search.depth": depth, "seed": seed})
     players = load_player(player, config), load_player(opponent, config)
     test, where = None if sprt is None else Sprt.parse(sprt), where_to_play(workers, cluster)
     if pairs is None:
         pairs = SPRT_PAIRS if test else MATCH_PAIRS
-    if config.openings:
-        config.openings.warn_if_few(0, pairs)
+    config.warn_if_few_openings(0, pairs)
     with showing_progress() as show:
         if test:
             score = play_until_decided(config, *players, test, pairs, where, show)
@@ -95,8 +92,8 @@ def elo(
     as_json: AsJson = False,
 ) -> None:
     """Give the statistics of a match from its counts of pairs."""
-    from plytune.tuner.sprt import Sprt
-    from plytune.tuner.statistics import caution, estimate
+    from plytune.tuner.stats.elo import caution, estimate
+    from plytune.tuner.stats.sprt import Sprt
 
     found, warning = estimate(counts), caution(counts)
     table: dict[str, object] = {f"n{cell}": count for cell, count in enumerate(counts)}
@@ -124,11 +121,11 @@ def perft(
     with rules.running():
         start = rules.start() if position is None else rules.parse_position(position)
 
-        from plytune.engines import compiled
+        from plytune.engines.perft import perft as count
 
-        compiled.perft(start, min(depth, 1), as_python=not rules.compiled)  # compiles or loads
+        count(start, min(depth, 1), as_python=not rules.compiled)  # compiles or loads
         started = time.perf_counter()
-        nodes = compiled.perft(start, depth, as_python=not rules.compiled)
+        nodes = count(start, depth, as_python=not rules.compiled)
     answer(as_json, {"nodes": nodes, "seconds": time.perf_counter() - started}, str(nodes))
 
 
@@ -177,14 +174,6 @@ def bench(
         rates = f"{speed.games_per_second:>10,.1f} {speed.nodes_per_second:>12,.0f}"
         lines.append(f"{game.name:<10} {signature(game):>10} {speed.depth:>6} {rates}")
     answer(as_json, table, *lines)
-
-
-def game_config(game: str, changes: list[str] | None, options: dict[str, int | None] | None = None) -> "Config":
-    """The config that GAME names, changed by --set and then by those `options` that were given."""
-    from plytune.tuner.config_file import load_config, parse_changes
-
-    given = {key: value for key, value in (options or {}).items() if value is not None}
-    return load_config(game, parse_changes(changes or []) | given)
 
 
 COMMANDS = (match, elo, perft, analyse, bench)

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 PLAYERS = "start, tuned, random, a weights file or a run folder, with @DEPTH if it has its own depth"
 
+ConfigArgument = Annotated[str, Argument(metavar="CONFIG", help="A TOML file, or a bundled config such as checkers.")]
 GameArgument = Annotated[str, Argument(metavar="GAME", help="checkers, kalah, tridchess, or a config that names one.")]
 PlayerArgument = Annotated[str, Argument(help=f"{PLAYERS}.")]
 RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
@@ -19,7 +20,12 @@ ClusterAddress = Annotated[
     str | None, Option(metavar="ADDRESS", help="Play the games on the dask cluster whose scheduler is there.")
 ]
 Depth = Annotated[int | None, Option(metavar="N", help="Search depth in plies. Default: the config's.")]
-OutFolder = Annotated[Path | None, Option(metavar="DIR", help="A new folder for the run. Default: one under runs/.")]
+Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
+GameOptions = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="A game option, such as game.seeds=6. May repeat.")
+]
+OutFile = Annotated[Path | None, Option(metavar="FILE", help="A new file. Default: stdout.")]
+OutFolder = Annotated[Path | None, Option(metavar="DIR", help="A new folder. Default: one under runs/.")]
 PositionText = Annotated[str | None, Option(metavar="TEXT", help="A position. Default: the start.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The seed of all chance. Default: the config's.")]
 WorkerCount = Annotated[int | None, Option(metavar="N", help="Processes that play games. Default: one for each core.")]

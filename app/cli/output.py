@@ -4,15 +4,24 @@ import json
 import sys
 from collections.abc import Callable, Mapping
 from functools import wraps
+from pathlib import Path
 
 from plytune.cli.interrupts import EXIT_INTERRUPT, say_interrupted
 from plytune.engines.errors import Failure, InputError
+from plytune.tuner.files import write_new
 
 EXIT_FAILURE, EXIT_MISTAKE = 1, 2
 
 
 def answer(as_json: bool, table: Mapping[str, object], *lines: str) -> None:
     print(json.dumps(table) if as_json else "\n".join(lines))
+
+
+def deliver(text: str, out: Path | None, force: bool) -> None:
+    """To stdout; or to a file, whose name is then the answer."""
+    if out:
+        write_new(out, text, force)
+    print(f"{out}\n" if out else text, end="")
 
 
 def ending_plainly(command: Callable[..., None]) -> Callable[..., None]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from plytune.cli.options import AsJson, Changes
+from plytune.cli.options import AsJson, Changes, ConfigArgument
 from plytune.cli.output import answer
 
 
@@ -26,17 +26,16 @@ def init(
 
 
 def check(
-    config: Annotated[str, Argument(metavar="CONFIG", help="A TOML file.")],
+    config: ConfigArgument,
     changes: Changes = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a few games with a config, and report what is wrong."""
     from plytune.tuner.check import checked
-    from plytune.tuner.config_file import load_config, parse_changes
+    from plytune.tuner.config.loading import load_config, parse_changes
 
     loaded = load_config(config, parse_changes(changes or []), to_tune=True)
-    if loaded.openings:
-        loaded.openings.warn_if_few(loaded.plan.games // 2, loaded.verdict.pairs)
+    loaded.warn_if_few_openings(loaded.plan.games // 2, loaded.verdict.pairs)
     games, warnings = checked(loaded)
     lines = [*(f"Warning: {warning}" for warning in warnings), f"No fault found in {games:,} games."]
     answer(as_json, {"games": games, "warnings": warnings}, *lines)

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from plytune import api
-from plytune.cli.agents import GameOptions, config_with_options
 from plytune.cli.options import (
     AsJson,
     Changes,
     ClusterAddress,
+    ConfigArgument,
     OutFolder,
-    PlayerArgument,
     RunArgument,
     Seed,
     WorkerCount,
@@ -24,11 +23,11 @@ from plytune.cli.output import EXIT_FAILURE, answer
 from plytune.engines.errors import InputError
 
 if TYPE_CHECKING:
-    from plytune.tuner.config import Config
+    from plytune.tuner.config.model import Config
 
 
 def tune(
-    config: Annotated[str, Argument(metavar="CONFIG", help="A TOML file, or a bundled config such as checkers.")],
+    config: ConfigArgument,
     out: OutFolder = None,
     seed: Seed = None,
     games: Annotated[
@@ -44,8 +43,8 @@ def tune(
     as_json: AsJson = False,
 ) -> None:
     """Evolve weights, and test them on fresh games."""
-    from plytune.tuner.config_file import parse_changes
-    from plytune.tuner.new_run import plan_run, with_plan
+    from plytune.tuner.config.loading import parse_changes
+    from plytune.tuner.runs.new_run import plan_run, with_plan
 
     settings = with_plan(parse_changes(changes or []), seed, games)
     if dry_run and cluster is not None:
@@ -68,18 +67,24 @@ def resume(
     _announce(api.resume(run, games=games, workers=workers, cluster=cluster), as_json)
 
 
-def rerun(run: RunArgument, out: OutFolder = None, workers: WorkerCount = None, as_json: AsJson = False) -> None:
+def rerun(
+    run: RunArgument,
+    out: OutFolder = None,
+    workers: WorkerCount = None,
+    cluster: ClusterAddress = None,
+    as_json: AsJson = False,
+) -> None:
     """Play a run again, and check that every game and weight is the same."""
-    from plytune.tuner.new_run import new_rerun
-    from plytune.tuner.rerun import engine_change, first_difference
-    from plytune.tuner.run_folder import RunFolder
-    from plytune.tuner.workers import worker_count
+    from plytune.tuner.runs.folder import RunFolder
+    from plytune.tuner.runs.new_run import new_rerun
+    from plytune.tuner.runs.rerun import engine_change, first_difference
+    from plytune.tuner.workers.pool import where_to_play
 
-    original, workers = RunFolder.existing(run), worker_count(workers)
+    original, where = RunFolder.existing(run), where_to_play(workers, cluster)
     again = new_rerun(original, out)
     if change := engine_change(original, again):
         print(f"{change}.", file=sys.stderr)
-    api.finish(again.path, None, workers, progress=True)
+    api.finish(again.path, None, where, progress=True)
     difference = first_difference(original, again)
     answer(
         as_json,
@@ -101,7 +106,7 @@ def report(
     """Rebuild tables, plots and report.html, also for a run in progress; and compare several runs."""
     from plytune.analysis import side_by_side
     from plytune.analysis.report import write_report
-    from plytune.tuner.run_folder import RunFolder
+    from plytune.tuner.runs.folder import RunFolder
 
     folders = list({run.resolve(): RunFolder.existing(run) for run in runs}.values())
     if out and len(folders) == 1:
@@ -111,9 +116,9 @@ def report(
     reports = [str(folder.report_file) for folder in folders]
     if page is None:
         return answer(as_json, {"reports": reports}, *reports)
-    conclusions = side_by_side.write_comparison(histories, page)
-    table = {"reports": reports, "comparison": str(page), "conclusions": conclusions}
-    answer(as_json, table, *reports, *conclusions, f"Comparison: {page}")
+    conclusions = side_by_side.write_side_by_side(histories, page)
+    table = {"reports": reports, "side_by_side": str(page), "conclusions": conclusions}
+    answer(as_json, table, *reports, *conclusions, f"Side by side: {page}")
 
 
 def credit(
@@ -128,9 +133,9 @@ def credit(
     """Measure which weights earned a run's gain, by putting each back to its start."""
     from plytune.analysis.report import write_report
     from plytune.progress import showing_progress
-    from plytune.tuner.credit import measure_credit
-    from plytune.tuner.run_folder import RunFolder
-    from plytune.tuner.workers import worker_count
+    from plytune.tuner.runs.credit import measure_credit
+    from plytune.tuner.runs.folder import RunFolder
+    from plytune.tuner.workers.pool import worker_count
 
     folder = RunFolder.existing(run)
     with showing_progress() as show:
@@ -154,56 +159,10 @@ def credit(
     )
 
 
-def export(
-    player: PlayerArgument,
-    format_name: Annotated[str, Option("--format", metavar="FORMAT", help="json, python, c, uci or agent.")] = "json",
-    game: Annotated[str | None, Option("--game", metavar="GAME", help="Needed for start and tuned.")] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="A new file. Default: stdout.")] = None,
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
-    changes: GameOptions = None,
-    name: Annotated[str | None, Option(metavar="TEXT", help="An agent's full name.")] = None,
-    author: Annotated[str | None, Option(metavar="TEXT", help="An agent's author.")] = None,
-    depth: Annotated[
-        int | None, Option(metavar="N", help="An agent's depth. Default: 8 in Kalah; in checkers, as time allows.")
-    ] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="The seed of an agent's chance. Default: 1.")] = None,
-    resign: Annotated[bool, Option("--resign", help="Let a checkers agent resign hopeless games.")] = False,
-) -> None:
-    """Write a player's weights for another program, or a playing agent in one file."""
-    from plytune.tuner import export as exporter
-    from plytune.tuner.files import write_new
-    from plytune.tuner.players import load_player
-
-    if changes and not game:
-        raise InputError("--set changes the options of --game, so give that too")
-    options = exporter.AgentOptions(name, author, depth, seed, resign)
-    config = config_with_options(game, changes) if game else None
-    text = exporter.export(load_player(player, config), format_name, options)
-    if out:
-        write_new(out, text, force)
-    print(f"{out}\n" if out else text, end="")
-
-
-def ship(
-    run: RunArgument,
-    force: Annotated[bool, Option("--force", help="Even if they do not beat the present ones.")] = False,
-    workers: WorkerCount = None,
-) -> None:
-    """Make a run's weights the player `tuned`. For maintainers, through `make export`."""
-    from plytune.progress import showing_progress
-    from plytune.tuner import ship as shipper
-    from plytune.tuner.run_folder import RunFolder
-    from plytune.tuner.workers import worker_count
-
-    with showing_progress() as show:
-        score = shipper.ship(RunFolder.existing(run), force, worker_count(workers), show)
-    print(f"Shipped the weights of {run} as `tuned`. Against the weights before them: {score.estimate}")
-
-
 def _foretell(config: "Config", workers: int | None, as_json: bool) -> None:
-    from plytune.tuner.forecast import forecast
-    from plytune.tuner.statistics import FEW_PAIRS
-    from plytune.tuner.workers import worker_count
+    from plytune.tuner.runs.forecast import forecast
+    from plytune.tuner.stats.elo import FEW_PAIRS
+    from plytune.tuner.workers.pool import worker_count
 
     count = worker_count(workers)
     found = forecast(config, count)
@@ -223,7 +182,7 @@ def _foretell(config: "Config", workers: int | None, as_json: bool) -> None:
 
 
 def _announce(result: api.Result, as_json: bool) -> None:
-    from plytune.tuner.run_folder import RunFolder
+    from plytune.tuner.runs.folder import RunFolder
 
     folder = RunFolder(result.folder)
     standing, score = folder.standing(), folder.final_score()
@@ -242,4 +201,4 @@ def _announce(result: api.Result, as_json: bool) -> None:
     )
 
 
-COMMANDS = (tune, resume, rerun, report, credit, export)
+COMMANDS = (tune, resume, rerun, report, credit)

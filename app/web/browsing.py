@@ -1,6 +1,5 @@
 """The calls of the pages that show runs, tournaments and their games."""
 
-from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -92,12 +91,12 @@ def replay(archive: Archive, question: OneGame) -> Json:
         stored = game_of_run(archive.run(question.folder), question.game)
     else:
         stored = game_of_tournament(read_tournament(path), question.game)
-    game, positions, moves = stored.game, stored.positions, stored.moves
+    game, positions, moves = stored.line.game, stored.line.positions, stored.line.moves
     scene = scene_of(game)
     return scene.record(positions, moves) | {
         "frames": [scene.frame(positions, moves, ply) for ply in range(len(positions))],
         "kind": kind,
-        "rules": {"name": game.name} | asdict(game),
+        "rules": {"name": game.name} | game.options(),
         "start": "" if positions[0] == game.start() else game.position_text(positions[0]),
         "opponent": RUN_PREFIX + question.folder if kind == "run" else "tuned",
         "referee": stored.referee and stored.referee._asdict(),

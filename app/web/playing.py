@@ -7,15 +7,16 @@ from pydantic import Field
 
 from plytune.analysis.archive.folders import Archive, playable
 from plytune.analysis.play.comments import Said, comment_on
-from plytune.analysis.play.line import Line, follow
 from plytune.analysis.play.reply import STRENGTHS, prepare, reply_to
 from plytune.analysis.transcripts import PDN_GAME_TYPES, transcript
 from plytune.engines.engine import is_decided, value_text
 from plytune.engines.errors import InputError, unknown_name
 from plytune.engines.game import Game, Weights
+from plytune.engines.line import Line, read_line
 from plytune.engines.registry import make_game
 from plytune.engines.searcher import MAX_DEPTH, MAX_GAME_PLIES
 from plytune.engines.shipped import shipped_weights
+from plytune.tuner.contests.record import GameRecord
 from plytune.tuner.space import tidy
 from plytune.web.calls import Call, Json, Question
 from plytune.web.scenes import SCENES, scene_of
@@ -31,7 +32,7 @@ class Rules(Question):
     def made(self) -> Game[Any]:
         if self.game not in SCENES:
             raise unknown_name("game", self.game, SCENES)
-        known = asdict(make_game(self.game))
+        known = make_game(self.game).options()
         for option in self.options.keys() - known.keys():
             raise unknown_name(f"{self.game} option", option, known)
         playable(self.options | {"name": self.game}, "the request")
@@ -43,8 +44,7 @@ class GameSoFar(Rules):
     moves: Annotated[tuple[Annotated[str, Field(max_length=60)], ...], Field(max_length=MAX_GAME_PLIES)] = ()
 
     def line(self) -> Line:
-        game = self.made()
-        return follow(game, game.parse_position(self.start) if self.start else game.start(), self.moves)
+        return read_line(self.made(), self.start, self.moves)
 
 
 class AgentsTurn(GameSoFar):
@@ -61,7 +61,7 @@ class NamedGame(GameSoFar):
 def catalogue(archive: Archive, question: Question) -> Json:
     games = [
         {"name": name, "title": scene.title, "sides": scene.sides, "help": scene.how_to_play}
-        | {"options": asdict(make_game(name))}
+        | {"options": make_game(name).options()}
         for name, scene in SCENES.items()
     ]
     limits = {
@@ -113,7 +113,7 @@ def save(archive: Archive, named: NamedGame) -> Json:
         raise InputError("a player's name must be one line of printable text")
     line = named.line()
     file = f"{line.game.name}.{'pdn' if line.game.name in PDN_GAME_TYPES else 'txt'}"
-    return {"file": file, "text": transcript(line.game, line.record(named.names), 1)}
+    return {"file": file, "text": transcript(line.game, GameRecord.so_far(line, named.names), 1)}
 
 
 def _weights(archive: Archive, player: str, game: Game[Any]) -> Weights:

@@ -7,14 +7,14 @@ from abc import ABC, abstractmethod
 from itertools import pairwise
 from typing import Any, ClassVar
 
-from plytune.analysis.play.line import Line
 from plytune.engines.checkers import notation as checkers_notation
 from plytune.engines.checkers import rules as checkers_rules
 from plytune.engines.checkers.grid import SQUARE_BITS
+from plytune.engines.endings import FINISHED, REPETITION
 from plytune.engines.game import Game
-from plytune.engines.games import FINISHED, REPETITION
 from plytune.engines.interface import play
 from plytune.engines.kalah.game import Kalah
+from plytune.engines.line import Line
 from plytune.engines.tridchess import board as tridchess_board
 from plytune.engines.tridchess import geometry
 from plytune.engines.tridchess import rules as tridchess_rules

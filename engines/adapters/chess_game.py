@@ -9,9 +9,9 @@ import chess.pgn
 
 from plytune.engines.adapters.chess_openings import board_of, material
 from plytune.engines.adapters.uci_engine import Search
+from plytune.engines.contestants.contestant import Fault, Forfeit
+from plytune.engines.endings import ADJUDICATION, CAP, DRAW_RULE, FINISHED, FORFEIT, REPETITION
 from plytune.engines.errors import shorten
-from plytune.engines.games import ADJUDICATION, CAP, DRAW_RULE, FINISHED, FORFEIT, REPETITION
-from plytune.engines.outside.contestant import Fault, Forfeit
 
 Mover = Callable[[str], Search]  # is given the position as UCI writes it
 RESIGN_PLIES, DRAW_PLIES, DRAW_FROM_PLY = 6, 16, 80

@@ -23,11 +23,11 @@ from plytune.engines.interface import (
 from plytune.engines.kernels import BITS_63, interprets
 
 ODD_MIXER = 0x3F58476D1CE4E5B9
-RESULTS = "1 if the player who moved first has won, -1 if the other has, 0 for a draw"
+RESULT_RULE = "1 if the player who moved first has won, -1 if the other has, 0 for a draw"
 
 
 @dataclass(frozen=True)
-class Rules:
+class RuleFunctions:
     code: UserCode
     start: Callable[[], Any]
     legal_moves: Callable[[Any], Any]
@@ -56,7 +56,7 @@ class Node:
     position: Any
     result: Any
 
-    def __init__(self, rules: Rules, parent: "Node | None" = None, move: int = NO_MOVE) -> None:
+    def __init__(self, rules: RuleFunctions, parent: "Node | None" = None, move: int = NO_MOVE) -> None:
         self.rules, self.parent, self.move = rules, parent, move
         self.moves: dict[int, Any] | None = None
         self.ply: int = parent.ply + 1 if parent else 0
@@ -72,7 +72,9 @@ class Node:
         if position is None:
             raise self.fault(called, "returned None, but must return a new position")
         if result is not None and (result not in (1, 0, -1) or isinstance(result, bool)):
-            raise self.fault(rules.result, f"returned {result!r}, but must return {RESULTS}, or None if play goes on")
+            raise self.fault(
+                rules.result, f"returned {result!r}, but must return {RESULT_RULE}, or None if play goes on"
+            )
         if turn not in (0, 1):
             raise self.fault(rules.turn, f"returned {turn!r}, but must return 0 for the player who moved first, or 1")
         self.position, self.result, self.turn = position, result, int(turn)

@@ -7,9 +7,10 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, Protocol, Self
 
+from plytune.engines.endings import FINISHED
 from plytune.engines.errors import InputError
 from plytune.engines.game import Game, MatchDefaults, Term
-from plytune.engines.games import FINISHED, Officials, Seat
+from plytune.engines.playing import Officials, Seat
 from plytune.engines.searcher import SCALE, SearchSettings
 
 Files = tuple[tuple[str, bytes], ...]  # each one's path, and its content
@@ -107,9 +108,6 @@ class OutsideGame(Game[Any]):
     def problems(self, conditions: Conditions, ranges: Mapping[str, tuple[float, float]]) -> Iterator[Problem]:
         """What is wrong with it, as far as that shows without a match. `ranges` are those that the weights may take."""
         return iter(())
-
-    def release(self) -> None:
-        """End the processes that it keeps between games."""
 
     def options(self) -> dict[str, Any]:
         return {option.name: getattr(self, option.name) for option in fields(self) if not option.metadata}

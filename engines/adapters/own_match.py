@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from plytune.engines.adapters.nodes import RESULTS
+from plytune.engines.adapters.nodes import RESULT_RULE
 from plytune.engines.adapters.outside_game import Bout, ClosedGame, Conditions, Inputs, TwoWeights, stable_hash
 from plytune.engines.adapters.user_code import USER_ERRORS, load_code
+from plytune.engines.contestants.process import PORTABLE_SEEDS, run_kept
 from plytune.engines.errors import InputError, check_range, shorten
 from plytune.engines.game import Weights
-from plytune.engines.outside.process import run_kept
 
-SEEDS = 1 << 31  # so that a seed fits an integer in any language
 MAX_RECORD = 1 << 16  # characters
 RESULT_WORDS = {"1": 1, "+1": 1, "1-0": 1, "0": 0, "1/2-1/2": 0, "-1": -1, "0-1": -1}
 
@@ -29,7 +28,7 @@ class OwnMatch(ClosedGame):
     def play_one(self, conditions: Conditions, weights: TwoWeights, bout: Bout) -> str:
         if conditions.player_search != conditions.opponent_search:
             raise InputError("your own match takes only weights, so a player cannot be random or have a depth")
-        seed = bout.opening_key = bout.opening % SEEDS  # both games of a pair have it, and so the same opening
+        seed = bout.opening_key = bout.opening % PORTABLE_SEEDS  # both games of a pair have it, and so the same opening
         if conditions.max_plies == 0:
             return ""
         first, second = map(self.named, weights[::-1] if bout.swapped else weights)
@@ -40,9 +39,7 @@ class OwnMatch(ClosedGame):
                 f"{error}\n  In the game with seed {seed}, between the weights {first} (first) and {second}."
             ) from error.__cause__
         bout.result, bout.plies = -result if bout.swapped else result, min(len(record.split()), 30_000)
-        bout.fingerprint = stable_hash(
-            f"{result} {record or bout.seed}"
-        )  # with no record, no two games count as the same
+        bout.fingerprint = stable_hash(f"{result} {record or bout.seed}")  # with no record, each game counts as new
         return record[:MAX_RECORD]
 
 
@@ -68,7 +65,7 @@ class FunctionMatch(OwnMatch):
             raise code.blame(error, play_game) from error
         result, record = answer if isinstance(answer, tuple) and len(answer) == 2 else (answer, "")
         if (word := str(result).removesuffix(".0")) not in RESULT_WORDS:
-            raise code.fault(play_game, f"returned {shorten(repr(answer))}, but must return {RESULTS}")
+            raise code.fault(play_game, f"returned {shorten(repr(answer))}, but must return {RESULT_RULE}")
         return RESULT_WORDS[word], " ".join(map(str, record)) if isinstance(record, list) else str(record)
 
 
@@ -100,7 +97,7 @@ class CommandMatch(OwnMatch):
         if code == 0 and word in RESULT_WORDS:
             return RESULT_WORDS[word], record
         problem = (
-            f"ended with exit code {code}" if code else f"printed {shorten(word)!r} last, but must print {RESULTS}"
+            f"ended with exit code {code}" if code else f"printed {shorten(word)!r} last, but must print {RESULT_RULE}"
         )
         last_words = "".join(f"\n    {shorten(line)}" for line in errors.strip().splitlines()[-5:])
         raise InputError(f"{program} {problem}{last_words}")

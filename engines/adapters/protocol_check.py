@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from plytune.engines.adapters.evaluation import MAX_VALUE
-from plytune.engines.adapters.nodes import RESULTS, Node, move_text
+from plytune.engines.adapters.nodes import RESULT_RULE, Node, move_text
 from plytune.engines.adapters.outside_game import Problem
 from plytune.engines.interface import evaluate
 from plytune.engines.searcher import SCALE
@@ -52,7 +52,9 @@ def protocol_problems(start: Node, weights: list[int], max_plies: int) -> Iterat
         yield Problem(f"{within}, but the search counts in thousandths. Scale it up.", fatal=False)
     if not (results[1] and results[-1]):
         seen = ", ".join(f"{'no end' if result is None else result} in {games}" for result, games in results.items())
-        yield Problem(f"in {results.total()} random games, result gave {seen}. It must give {RESULTS}.", fatal=False)
+        yield Problem(
+            f"in {results.total()} random games, result gave {seen}. It must give {RESULT_RULE}.", fatal=False
+        )
 
 
 def _step(node: Node, weights: list[int], chance: random.Random) -> Node:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from plytune.engines.adapters.evaluation import Evaluation
-from plytune.engines.adapters.nodes import Node, Rules, move_text
+from plytune.engines.adapters.nodes import Node, RuleFunctions, move_text
 from plytune.engines.adapters.outside_game import Conditions, Problem
 from plytune.engines.adapters.protocol_check import protocol_problems
 from plytune.engines.adapters.searched_game import START, SearchedGame
@@ -21,9 +21,11 @@ class PythonGame(SearchedGame):
     name = "python"
     code_option = "file"
 
-    def rules(self) -> Rules:
+    def rules(self) -> RuleFunctions:
         start, legal_moves, play, turn, result = map(self.code.needed, PROTOCOL)
-        return Rules(self.code, start, legal_moves, play, turn, result, self.code.function("key"), self.evaluation())
+        return RuleFunctions(
+            self.code, start, legal_moves, play, turn, result, self.code.function("key"), self.evaluation()
+        )
 
     def evaluation(self) -> Evaluation:
         return Evaluation(self.code, [term.name for term in self.own_terms])
@@ -50,5 +52,5 @@ class PythonGame(SearchedGame):
 
 
 @cache
-def _rules(game: PythonGame) -> Rules:
+def _rules(game: PythonGame) -> RuleFunctions:
     return game.rules()

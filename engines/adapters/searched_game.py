@@ -12,8 +12,9 @@ from plytune.engines.adapters.outside_game import Bout, Conditions, Inputs, Outs
 from plytune.engines.adapters.user_code import UserCode, load_code
 from plytune.engines.errors import InputError
 from plytune.engines.game import NOISE, MatchDefaults, Term
-from plytune.engines.games import MAX_MOVE_BYTES, play_games, read_moves
 from plytune.engines.interface import play
+from plytune.engines.move_log import MAX_MOVE_BYTES, read_moves
+from plytune.engines.playing import play_games
 from plytune.engines.searcher import MAX_TERMS
 
 START = "the start"  # as a position's text
@@ -53,10 +54,6 @@ class SearchedGame(OutsideGame):
             "data": tuple(inputs.data("game.data", path, named) for path in self.data),
         }
         return replace(self, **options, files=inputs.contents())
-
-    def busy_weights(self) -> dict[str, float]:
-        """For a trial, since the start weights may well be all 0."""
-        return {term.name: min(term.start + term.step, term.max) for term in self.terms}
 
     def running(self) -> AbstractContextManager[None]:
         return self.code.running()

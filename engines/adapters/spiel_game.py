@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from plytune.engines.adapters.nodes import Rules
+from plytune.engines.adapters.nodes import RuleFunctions
 from plytune.engines.adapters.python_game import PythonGame
 from plytune.engines.errors import InputError, import_extra, shorten, unknown_name
 
@@ -15,9 +15,9 @@ class SpielGame(PythonGame):
 
     name = "openspiel"
 
-    def rules(self) -> Rules:
+    def rules(self) -> RuleFunctions:
         game = _load(self.game)
-        return Rules(
+        return RuleFunctions(
             self.code,
             start=game.new_initial_state,
             legal_moves=lambda state: state.legal_actions(),

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from plytune.engines.adapters.outside_game import Problem
 from plytune.engines.adapters.uci_engine import Option, UciEngine, Value, limits_text, value_text
+from plytune.engines.contestants.contestant import Fault, Forfeit
 from plytune.engines.errors import unknown_name
-from plytune.engines.outside.contestant import Fault, Forfeit
 from plytune.engines.searcher import MAX_DEPTH, SearchSettings
 
 OUT_OF_BOOK = "startpos moves a2a3 h7h6 b1c3 g8f6 h2h3 a7a6 e2e3 d7d5"

@@ -6,9 +6,9 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
+from plytune.engines.contestants.contestant import Forfeit, Limits
+from plytune.engines.contestants.process import AgentProcess
 from plytune.engines.errors import InputError
-from plytune.engines.outside.contestant import Forfeit, Limits
-from plytune.engines.outside.process import AgentProcess
 from plytune.engines.searcher import MAX_DEPTH, SearchSettings
 
 Value = bool | int | float | str

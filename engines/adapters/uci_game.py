@@ -19,10 +19,10 @@ from plytune.engines.adapters.outside_game import (
 )
 from plytune.engines.adapters.uci_check import limit_problems, option_problems, value_problems
 from plytune.engines.adapters.uci_engine import Search, UciEngine, Value, engine_options
+from plytune.engines.contestants.contestant import Forfeit
+from plytune.engines.endings import FORFEIT
 from plytune.engines.errors import Failure, InputError, check_range, import_extra, unknown_name
 from plytune.engines.game import MatchDefaults
-from plytune.engines.games import FORFEIT
-from plytune.engines.outside.contestant import Forfeit
 from plytune.engines.searcher import SCALE, SearchSettings
 
 RECENT_GAMES, TOO_MANY_FORFEITS = 20, 5  # in one worker
@@ -104,7 +104,7 @@ class UciGame(ClosedGame):
             except Forfeit as forfeit:
                 yield Problem(f"in its first search, the engine {forfeit}")
 
-    def release(self) -> None:
+    def close(self) -> None:
         _stable(self).close()
 
 

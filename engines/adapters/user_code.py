@@ -12,9 +12,8 @@ from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import Any
 
-from platformdirs import user_cache_path
-
 from plytune.engines.adapters.outside_game import Files
+from plytune.engines.cache import cache_root
 from plytune.engines.errors import InputError, shorten
 
 USER_ERRORS = (Exception, SystemExit)
@@ -117,9 +116,7 @@ def refuse_while_loading() -> None:
 
 def _unpacked(files: Files, top: PurePosixPath, place: Path) -> Path:
     try:
-        return _write(
-            files, top, Path(os.environ.get("PLYTUNE_CACHE") or user_cache_path("plytune")).absolute() / place
-        )
+        return _write(files, top, cache_root() / place)
     except OSError:
         return _write(files, top, Path(tempfile.mkdtemp(prefix="plytune-"), place.name))
 

@@ -7,11 +7,11 @@ Black starts on rows 0-2, moves down and moves first.
 import gc
 from typing import Any
 
-from plytune.engines.checkers.contestant import Contestant, timed_search
 from plytune.engines.checkers.game import START, Checkers
 from plytune.engines.checkers.grid import Grid, State, pieces_from_grid
+from plytune.engines.checkers.protocol import CheckersAgent, timed_search
 from plytune.engines.checkers.rules import BLACK, Board
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled_engine import CompiledEngine
 from plytune.engines.engine import Engine
 from plytune.engines.shipped import shipped_weights
 
@@ -24,7 +24,7 @@ TABLE_MB = 16
 WEIGHTS = shipped_weights(Checkers())
 
 ENGINE: Engine[Board] = CompiledEngine(Checkers(), WEIGHTS, timed_search(DEPTH, TABLE_MB), SEED)
-CONTESTANT = Contestant(ENGINE, SEED)
+AGENT = CheckersAgent(ENGINE, SEED)
 
 # What is slow the first time happens now, and not on the referee's clock.
 ENGINE.static_value(START)
@@ -33,7 +33,7 @@ gc.collect()
 
 def makeMove(state: State, maxPly: int, maxTime: float) -> list[Any]:
     """[newState, comment, stats], within `maxTime` milliseconds and `maxPly` plies (-1 is no limit)."""
-    return CONTESTANT.answer(state, maxPly, maxTime, may_resign=RESIGN)
+    return AGENT.answer(state, maxPly, maxTime, may_resign=RESIGN)
 
 
 def introduce() -> str:

@@ -1,93 +1,47 @@
-"""The Kalah agent protocol. Lines come in: `move`, `opponent N` and `quit`. Each `move` is answered with one pit."""
+"""A Kalah agent. Run it with 1 or 2 for its player: player 1 starts and owns the pits from 0 up.
 
-import io
-import sys
+It reads `move`, `opponent N` and `quit`, and answers each `move` with one pit on stdout. The board and the value
+of each move go to stderr, or with --stdout to stdout as well.
+"""
 
-from plytune.engines.engine import Engine, value_text
-from plytune.engines.errors import InputError, shorten
-from plytune.engines.interface import final_margin, play
+import argparse
+import os
+
+from plytune.engines.engine import Engine
+from plytune.engines.errors import InputError
 from plytune.engines.kalah.game import Kalah
-from plytune.engines.kalah.rules import Pits
-from plytune.engines.searcher import SearchSettings
+from plytune.engines.kalah.protocol import KalahAgent, exact_search
+from plytune.engines.shipped import shipped_weights
 
-USUAL_DEPTH = 8
+NAME = "Darwin Seedcounter"
+AUTHOR = "plytune"
+DEPTH = 8  # plies; each sowing is one
+SEED = 1  # of the evaluation's noise, and the choice between equal moves
+PITS = 6  # a side
+SEEDS_PER_PIT = 4
+VARIANT = "standard"  # standard or empty_capture
+WEIGHTS = shipped_weights(Kalah())
 
 
-def exact_search(depth: int) -> SearchSettings:
-    """The table only orders moves, since values left in it by deeper searches would not be those of `depth`."""
-    return SearchSettings(depth=depth, table_cutoffs=False, table_mb=4)
+def new_agent(player: int, all_on_stdout: bool = False) -> KalahAgent:
+    game = Kalah(PITS, SEEDS_PER_PIT, VARIANT)
+    return KalahAgent(game, Engine(game.scaled(WEIGHTS), exact_search(DEPTH), SEED), player, all_on_stdout)
 
 
-class KalahAgent:
-    def __init__(self, game: Kalah, engine: Engine[Pits], player: int, all_on_stdout: bool = False) -> None:
-        """`player` is 1 or 2."""
-        self.game = game
-        self.engine = engine
-        self.turn = player - 1
-        self.position = game.start()
-        self.display = sys.stdout if all_on_stdout else sys.stderr
-        if isinstance(self.display, io.TextIOWrapper):
-            self.display.reconfigure(errors="backslashreplace")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("player", type=int, choices=(1, 2))
+    parser.add_argument("--stdout", action="store_true", help="put all output on stdout")
+    arguments = parser.parse_args()
+    try:
+        new_agent(arguments.player, arguments.stdout).run(f"{NAME}, by {AUTHOR},")
+    except InputError as error:
+        parser.error(f"a constant at the top of this file is wrong: {error}")
+    except KeyboardInterrupt:
+        parser.exit(130)
+    except BrokenPipeError:
+        os._exit(1)  # the referee has gone, and an orderly exit would try to flush the pipe again
 
-    def run(self, name: str) -> None:
-        """Obey standard input until `quit` or its end."""
-        self._show(f"{name} is {self.game.sides[self.turn]}.")
-        self._show_board()
-        for data in sys.stdin.buffer:
-            line = data.decode("utf-8-sig", "replace").strip()
-            try:
-                match line.lower().split():
-                    case ["quit"]:
-                        return
-                    case ["move"]:
-                        self._move()
-                    case ["opponent", pit]:
-                        self._opponent_moves(pit)
-                    case _:
-                        raise InputError("expected move, opponent N or quit")
-            except InputError as error:
-                self._show(f"Ignored {shorten(line, 40)!r}: {error}")
 
-    def _move(self) -> None:
-        self._check_turn(self.turn)
-        thought = self.engine.think(self.position, every_move=True)
-        assert thought.move is not None  # the game is not over
-        self._show(f"Values at depth {thought.depth}:" if thought.values else "Choosing at random among:")
-        for move in sorted(self.game.moves(self.position)):
-            value = f": {value_text(thought.values[move])}" if thought.values else ""
-            self._show(f"  pit {self.game.move_text(self.position, move)}{value}")
-        pit = self.game.move_text(self.position, thought.move)
-        self._show(f"I choose pit {pit} ({thought.statistics}).")
-        print(pit, flush=True)
-        self._sow(thought.move)
-
-    def _opponent_moves(self, pit: str) -> None:
-        self._check_turn(1 - self.turn)
-        legal = {self.game.move_text(self.position, move): move for move in sorted(self.game.moves(self.position))}
-        if pit not in legal:
-            raise InputError(f"that move is illegal. The opponent may sow {', '.join(legal)}")
-        self._show(f"The opponent sows pit {pit}.")
-        self._sow(legal[pit])
-
-    def _check_turn(self, turn: int) -> None:
-        if not self.game.moves(self.position):
-            raise InputError("the game is over")
-        if self.position.turn != turn:
-            raise InputError("it is the opponent's turn" if turn == self.turn else "it is my turn")
-
-    def _sow(self, move: int) -> None:
-        self.position = play(self.position, move)
-        self._show_board()
-
-    def _show_board(self) -> None:
-        position, sides = self.position, self.game.sides
-        if self.game.moves(position):
-            standing = f"{sides[position.turn]} to move."
-        elif margin := final_margin(position):
-            standing = f"Game over: {sides[position.turn ^ (margin < 0)]} wins by {abs(margin)}."
-        else:
-            standing = "Game over: a draw."
-        self._show(f"{self.game.diagram(position)}\n{standing}\n")
-
-    def _show(self, text: str) -> None:
-        print(text, file=self.display, flush=True)
+if __name__ == "__main__":
+    main()

@@ -3,8 +3,8 @@
 import pytest
 
 import plytune
-from plytune.tuner.config import merged
-from plytune.tuner.config_file import load_config
+from plytune.tuner.config.loading import load_config
+from plytune.tuner.config.parsing import merged
 
 HEALTHY = {
     "game": {"name": "kalah"},

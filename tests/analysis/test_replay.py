@@ -5,7 +5,8 @@ import pytest
 from plytune.analysis.replay import last_game, read_replay
 from plytune.engines.errors import InputError
 from plytune.engines.interface import final_margin
-from plytune.tuner.run_folder import RunFolder, standing_of
+from plytune.tuner.runs.folder import RunFolder
+from plytune.tuner.runs.standing import standing_of
 
 
 def test_a_stored_game_is_legal_and_ends_as_its_record_says(finished_run):

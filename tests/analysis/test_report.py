@@ -7,9 +7,9 @@ import pytest
 import plytune
 from plytune.analysis.plots import MAX_POINTS, thinned
 from plytune.analysis.report import write_report
-from plytune.tuner.new_run import new_run
-from plytune.tuner.run import play_run
-from plytune.tuner.run_folder import RunFolder
+from plytune.tuner.runs.folder import RunFolder
+from plytune.tuner.runs.new_run import new_run
+from plytune.tuner.runs.run import play_run
 
 PLOTS = {"progress", "weights", "fitness", "diversity", "endings"}
 

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plytune.engines.compiled import CompiledEngine, perft
+from plytune.engines.compiled_engine import CompiledEngine
 from plytune.engines.engine import Engine
 from plytune.engines.errors import InputError
 from plytune.engines.interface import evaluate, is_calm, play, reversible_plies
+from plytune.engines.perft import perft
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.searcher import SearchSettings, position_key
 from support import random_line, random_weights

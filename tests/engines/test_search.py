@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled_engine import CompiledEngine
 from plytune.engines.engine import Engine, value_text
 from plytune.engines.errors import InputError
 from plytune.engines.interface import MAX_MOVES, final_margin, is_calm, is_drawn, play, tactical_moves

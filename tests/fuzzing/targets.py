@@ -10,22 +10,22 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from plytune.analysis.transcripts import transcript
-from plytune.engines.checkers.contestant import Contestant, timed_search
 from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.grid import board_from_state, state_from_board
+from plytune.engines.checkers.protocol import Contestant, timed_search
+from plytune.engines.contestants.checkers_host import move_answer
+from plytune.engines.contestants.checkers_module import CheckersModule, pieces
+from plytune.engines.contestants.contestant import Forfeit, Limits, Resignation
+from plytune.engines.contestants.kalah_command import KalahCommand
 from plytune.engines.engine import Engine
 from plytune.engines.errors import InputError
 from plytune.engines.interface import evaluate, play
-from plytune.engines.kalah.agent import KalahAgent, exact_search
 from plytune.engines.kalah.game import Kalah
-from plytune.engines.outside.checkers_host import move_answer
-from plytune.engines.outside.checkers_module import CheckersModule, pieces
-from plytune.engines.outside.contestant import Forfeit, Limits, Resignation
-from plytune.engines.outside.kalah_command import KalahCommand
+from plytune.engines.kalah.protocol import KalahAgent, exact_search
 from plytune.engines.tridchess.game import TriDChess
 from plytune.tuner.books.reading import read_games
 from plytune.tuner.contests.record import GameRecord
-from plytune.tuner.weights_file import WeightsFile
+from plytune.tuner.weights.file import WeightsFile
 
 CHECKERS, KALAH, TRID = Checkers(), Kalah(), TriDChess()
 TRID_START = TRID.position_text(TRID.start())

@@ -5,13 +5,13 @@ import pytest
 
 from plytune.engines.errors import InputError
 from plytune.tuner.comparison import contender, plan_trials, play_trial, run_trials
-from plytune.tuner.config_file import load_config
-from plytune.tuner.new_run import new_rerun, new_run
+from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.progress import silent
-from plytune.tuner.rerun import first_difference
-from plytune.tuner.run import play_run
-from plytune.tuner.statistics import mean_and_margin, student_95
+from plytune.tuner.runs.new_run import new_rerun, new_run
+from plytune.tuner.runs.rerun import first_difference
+from plytune.tuner.runs.run import play_run
+from plytune.tuner.stats.elo import mean_and_margin, student_95
 
 QUICK = load_config("kalah", {"search.depth": 2})
 COMPARE = [

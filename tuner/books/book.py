@@ -7,7 +7,7 @@ from plytune.engines.errors import InputError
 from plytune.engines.game import Game
 from plytune.engines.interface import is_drawn
 from plytune.engines.searcher import position_key
-from plytune.tuner.books.entry import Line
+from plytune.tuner.books.entry import BookLine
 from plytune.tuner.books.openings import Openings
 from plytune.tuner.books.reading import Contents, read_games
 from plytune.tuner.words import counted
@@ -65,7 +65,7 @@ def read_book(game: Game[Any], text: str, plies: int) -> Book:
     openings: dict[int, str] = {}
     finished = 0
     for start, moves in contents.lines:
-        end = Line(start, moves[:plies]).end
+        end = BookLine(start, moves[:plies]).end
         if is_drawn(end) or not rules.moves(end):
             finished += 1
         else:

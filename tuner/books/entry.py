@@ -22,7 +22,7 @@ class Entry:
     flaw: str | None = None  # in its layout
 
 
-class Line(NamedTuple):
+class BookLine(NamedTuple):
     """Legal moves from a position."""
 
     start: Any

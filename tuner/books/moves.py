@@ -6,7 +6,7 @@ from typing import Any
 from plytune.engines.errors import InputError, shorten
 from plytune.engines.interface import play
 from plytune.engines.searcher import MAX_GAME_PLIES
-from plytune.tuner.books.entry import Line
+from plytune.tuner.books.entry import BookLine
 from plytune.tuner.books.notation import Notation
 
 MAX_READINGS = 64  # of one game at a time, so that doubts cannot multiply without end
@@ -27,7 +27,7 @@ class Reading:
     stretches: int = 0  # words not taken in their likeliest meaning
 
 
-def follow(notation: Notation, start: Any, words: list[str]) -> Line:
+def follow(notation: Notation, start: Any, words: list[str]) -> BookLine:
     if len(words) > MAX_GAME_PLIES:
         raise InputError(f"it has {len(words):,} plies, and the limit is {MAX_GAME_PLIES:,}")
     readings = [Reading(start, [])]
@@ -48,7 +48,7 @@ def follow(notation: Notation, start: Any, words: list[str]) -> Line:
     likeliest = [reading for reading in readings if reading.stretches == readings[0].stretches]
     if len(likeliest) > 1:
         raise _ambiguity(notation, start, words, likeliest)
-    return Line(start, tuple(likeliest[0].moves))
+    return BookLine(start, tuple(likeliest[0].moves))
 
 
 def _continued(notation: Notation, reading: Reading, word: str) -> list[Reading]:
@@ -68,7 +68,7 @@ def _continued(notation: Notation, reading: Reading, word: str) -> list[Reading]
 def _ambiguity(notation: Notation, start: Any, words: list[str], readings: list[Reading]) -> MoveError:
     by_ply = enumerate(zip(*(reading.moves for reading in readings), strict=True))
     agreed, moves = next((index, moves) for index, moves in by_ply if len(set(moves)) > 1)
-    position = Line(start, tuple(readings[0].moves[:agreed])).end
+    position = BookLine(start, tuple(readings[0].moves[:agreed])).end
     choices = " or ".join(sorted({notation.game.move_text(position, move) for move in moves}))
     return MoveError(
         agreed + 1,

@@ -1,7 +1,6 @@
 """What a game's moves look like in people's files, beyond the one spelling that the game itself writes."""
 
 import re
-from dataclasses import asdict
 from functools import cache, lru_cache
 from typing import Any
 
@@ -25,7 +24,7 @@ class Notation:
 
     def check_tags(self, tags: dict[str, str]) -> None:
         """Refuse a game that was played by other rules."""
-        for option, value in asdict(self.game).items():
+        for option, value in self.game.options().items():
             if tags.get(option, str(value)).strip().lower() != str(value).lower():
                 raise InputError(f"its {option} tag is {shorten(tags[option], 40)!r}, but game.{option} is {value}")
 

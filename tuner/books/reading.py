@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from plytune.engines.errors import InputError, shorten
 from plytune.engines.game import Game
 from plytune.engines.searcher import position_key
-from plytune.tuner.books.entry import Entry, Line
+from plytune.tuner.books.entry import BookLine, Entry
 from plytune.tuner.books.lists import list_entries
 from plytune.tuner.books.moves import MoveError, follow
 from plytune.tuner.books.notation import DIGIT, Notation, notation_of
@@ -23,7 +23,7 @@ AS_TYPED = {
 }
 
 
-class Problem(NamedTuple):
+class Rejection(NamedTuple):
     """Why a game is rejected."""
 
     game: int  # from 1
@@ -51,8 +51,8 @@ class Remark:
 class Contents:
     games: int = 0  # and positions, the rejected ones included
     plies: int = 0  # likewise
-    lines: list[Line] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    lines: list[BookLine] = field(default_factory=list)
+    problems: list[Rejection] = field(default_factory=list)
     remarks: dict[str, Remark] = field(default_factory=dict)  # the first of each kind
 
     def remark(self, kind: str, entry: Entry, text: str) -> None:
@@ -90,7 +90,7 @@ def _read_entry(notation: Notation, entry: Entry, contents: Contents) -> None:
             contents.lines.append(line)
         else:
             ply = error.ply if isinstance(error, MoveError) else None
-            contents.problems.append(Problem(contents.games, entry.line, ply, str(error)))
+            contents.problems.append(Rejection(contents.games, entry.line, ply, str(error)))
     else:
         entry.ignored += written  # a title or a heading
     if entry.doubt and line:
@@ -99,7 +99,7 @@ def _read_entry(notation: Notation, entry: Entry, contents: Contents) -> None:
         contents.remark("ignored", entry, f"ignored the text {shorten(' '.join(entry.ignored), 60)!r}")
 
 
-def _line(notation: Notation, entry: Entry) -> Line:
+def _line(notation: Notation, entry: Entry) -> BookLine:
     game = notation.game
     if entry.flaw:
         raise InputError(entry.flaw)
@@ -110,7 +110,7 @@ def _line(notation: Notation, entry: Entry) -> Line:
     return line
 
 
-def _line_or_position(notation: Notation, entry: Entry) -> Line:
+def _line_or_position(notation: Notation, entry: Entry) -> BookLine:
     """For a line of a list that does not say which it is."""
     assert entry.unmarked
     try:
@@ -127,7 +127,7 @@ def _line_or_position(notation: Notation, entry: Entry) -> Line:
         line = _line(notation, entry)
     except InputError:
         entry.doubt = doubt
-        return Line(position)
+        return BookLine(position)
     if doubt:
         return line
     raise InputError("it is both a position and a list of legal moves. Begin the line with position: or moves:")

@@ -14,21 +14,22 @@ from typing import Any
 
 from plytune.engines.adapters.outside_game import OutsideGame
 from plytune.engines.checkers.game import Checkers
-from plytune.engines.compiled import new_engine
+from plytune.engines.checkers.protocol import HIGHEST_MAX_PLY
+from plytune.engines.compiled_engine import new_engine
+from plytune.engines.contestants.checkers_module import CheckersModule
+from plytune.engines.contestants.contestant import Contestant, Limits, OwnPlayer
+from plytune.engines.contestants.kalah_command import KalahCommand
+from plytune.engines.contestants.process import PORTABLE_SEEDS
+from plytune.engines.contestants.samples import SAMPLES
 from plytune.engines.errors import InputError, check_range, shorten, unknown_name
 from plytune.engines.kalah.game import Kalah
-from plytune.engines.outside.checkers_module import CheckersModule
-from plytune.engines.outside.contestant import HIGHEST_MAX_PLY, Contestant, Limits, OwnPlayer
-from plytune.engines.outside.kalah_command import KalahCommand
-from plytune.engines.outside.samples import SAMPLES
-from plytune.tuner.config import Config
-from plytune.tuner.players import NAMED_PLAYERS, Player, load_player
+from plytune.tuner.config.model import Config
+from plytune.tuner.weights.players import NAMED_PLAYERS, Player, load_player
 
 SAMPLE = "sample"
 SAMPLE_WITHOUT_PROTOCOL = "start@1"
 BUILT_IN_MODULE = "plytune.engines.checkers.agent"
 WEIGHTS_SUFFIXES = (".json", ".csv", ".tsv")
-AGENT_SEEDS = 1 << 31  # so that a seed fits an integer in any language
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,9 @@ class Entrant:
         if isinstance(agent, Module):
             assert isinstance(game, Checkers)
             limits = limits if agent.max_ply is None else replace(limits, max_ply=agent.max_ply)
-            return CheckersModule(game, agent.file, limits, seed % AGENT_SEEDS, stop)
+            return CheckersModule(game, agent.file, limits, seed % PORTABLE_SEEDS, stop)
         assert isinstance(game, Kalah)
-        return KalahCommand(game, agent.words, side, limits, seed % AGENT_SEEDS, stop)
+        return KalahCommand(game, agent.words, side, limits, seed % PORTABLE_SEEDS, stop)
 
 
 def load_entrants(texts: Sequence[str], config: Config) -> list[Entrant]:

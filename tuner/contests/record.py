@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from plytune.engines.contestants.contestant import Fault
+from plytune.engines.endings import ENDINGS, FINISHED, UNFINISHED
 from plytune.engines.game import Game
 from plytune.engines.interface import P, play
-from plytune.engines.outside.contestant import Fault
+from plytune.engines.line import Line
 
 RESIGNATION = "resignation"
 UNDECIDED = "undecided"  # of a game that is saved before its end
-JUDGED = ("referee", "tiebreak", "tie")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,13 @@ class GameRecord:
     false_claims: tuple[str, str] = ("", "")  # each side's first, if it came with a legal move
     introductions: tuple[str, str] = ("", "")
     start: Any = None  # a book's position; None is the game's own start
+
+    @classmethod
+    def so_far(cls, line: Line, names: tuple[str, str]) -> "GameRecord":
+        """Of a game that no referee judges."""
+        finished = "win" if line.result else "draw"
+        ending = {UNFINISHED: UNDECIDED, FINISHED: finished}.get(line.ending, ENDINGS[line.ending])
+        return cls(names, tuple(line.moves), 0, line.result, ending, start=line.positions[0])
 
     @property
     def winner(self) -> str | None:

@@ -11,23 +11,24 @@ from threading import Event
 
 import numpy as np
 
-from plytune.engines.compiled import new_engine
+from plytune.engines.compiled_engine import new_engine
+from plytune.engines.contestants.contestant import Limits
 from plytune.engines.errors import InputError, check_range
-from plytune.engines.outside.contestant import Limits
 from plytune.tuner.arena import Arena
-from plytune.tuner.config import Config
+from plytune.tuner.config.model import Config
 from plytune.tuner.contests.entrants import Command, Entrant
+from plytune.tuner.contests.live_game import LiveGame, Spectator
 from plytune.tuner.contests.record import GameRecord, Pair
-from plytune.tuner.contests.refereed import RefereedGame, Spectator, outcome_of
 from plytune.tuner.logs import read_log
-from plytune.tuner.match import fresh_openings, match_schedule
-from plytune.tuner.players import Player
+from plytune.tuner.match import fresh_match, match_schedule, seated
 from plytune.tuner.progress import Progress, Status
+from plytune.tuner.referee import outcome_of
 from plytune.tuner.schedule import Games, Stream
-from plytune.tuner.workers import Workers, worker_count
+from plytune.tuner.weights.players import Player
+from plytune.tuner.workers.pool import Workers, worker_count
 
 MAX_ENTRANTS = 64
-MAX_GAMES = 200_000  # all are kept in memory, and written out move by move
+MAX_CONTEST_GAMES = 200_000  # all are kept in memory, and written out move by move
 log = logging.getLogger("plytune")
 
 
@@ -46,9 +47,9 @@ class RoundRobin:
         worker_count(self.workers)
         self.config.game.start()  # refuses a game that we cannot look into
         for pairs in (self.pairs, self.outside_pairs):
-            check_range("the number of pairs", pairs, 1, MAX_GAMES // 2)
-        if self.games > MAX_GAMES:
-            raise InputError(f"that makes {self.games:,} games, and the limit is {MAX_GAMES:,}. Lower --pairs.")
+            check_range("the number of pairs", pairs, 1, MAX_CONTEST_GAMES // 2)
+        if self.games > MAX_CONTEST_GAMES:
+            raise InputError(f"that makes {self.games:,} games, and the limit is {MAX_CONTEST_GAMES:,}. Lower --pairs.")
 
     @property
     def games(self) -> int:
@@ -62,29 +63,25 @@ class RoundRobin:
             if all(isinstance(entrant.agent, Player) for entrant in two):
                 yield from self._in_arena(two, place, pool)
             else:
-                yield from self._refereed(two, place, warned)
+                yield from self._live(two, place, warned)
 
     def play_watched(self, spectator: Spectator) -> GameRecord:
         """One game of the first two entrants, from the start position."""
         arena = replace(self._arena(self.entrants), opening_plies=0, book=None)
         self._load_search()
         row = match_schedule(self.config.plan.seed, Stream.MATCH, 0, np.zeros(1, np.int64))[0]
-        return RefereedGame(self.config, arena, self.limits, spectator).play(self.entrants, row, Event())
+        return LiveGame(self.config, arena, self.limits, spectator).play(self.entrants, row, Event())
 
     def _in_arena(self, two: Sequence[Entrant], place: int, pool: Workers) -> Iterator[Pair]:
-        config, arena = self.config, self._arena(two)
-        player, opponent = (entrant.agent for entrant in two if isinstance(entrant.agent, Player))
-        arena = replace(
-            arena, player_search=player.search(config.search), opponent_search=opponent.search(config.search)
-        )
-        weights = np.array([config.game.scaled(player.weights), config.game.scaled(opponent.weights)])
+        config = self.config
+        arena, weights = seated(config, *(entrant.agent for entrant in two if isinstance(entrant.agent, Player)))
         waiting: dict[int, GameRecord] = {}
         due = 0
         for batch in pool.play(arena, weights, self._schedule(arena, place, self.pairs)):
-            for index, game_log in enumerate(batch.moves):
+            for index, game_log in enumerate(batch.logs):
                 row = batch.games[index]
                 names = (two[row["swapped"]].name, two[1 - row["swapped"]].name)
-                outcome = outcome_of(config, batch.games[index : index + 1])
+                outcome = outcome_of(batch.games[index : index + 1])
                 start, moves = read_log(config, config.game, game_log)
                 record = GameRecord(names, moves, int(row["opening_plies"]), *outcome, start=start)
                 waiting[batch.offset + index] = record
@@ -92,14 +89,14 @@ class RoundRobin:
                 yield waiting.pop(due), waiting.pop(due + 1)
                 due += 2
 
-    def _refereed(self, two: Sequence[Entrant], place: int, warned: set[str | None]) -> Iterator[Pair]:
+    def _live(self, two: Sequence[Entrant], place: int, warned: set[str | None]) -> Iterator[Pair]:
         """Games run on threads, so that Ctrl-C never lands between starting a process and taking charge of it."""
         arena, stop = self._arena(two), Event()
         games = self._schedule(arena, place, self.outside_pairs)
         self._load_search()
 
         def play_game(row: np.void) -> GameRecord:
-            record = RefereedGame(self.config, arena, self.limits).play(two, row, stop)
+            record = LiveGame(self.config, arena, self.limits).play(two, row, stop)
             if record.forfeited and record.loser not in warned:
                 warned.add(record.loser)
                 log.warning("%s forfeits a game (%s): it %s", record.loser, record.ending, record.reason)
@@ -120,10 +117,7 @@ class RoundRobin:
         return replace(arena, opening_plies=0, book=None) if from_start else arena
 
     def _schedule(self, arena: Arena, place: int, pairs: int) -> Games:
-        seed, number = self.config.plan.seed, self.number * MAX_ENTRANTS**2 + place
-        return match_schedule(
-            seed, Stream.MATCH, number, fresh_openings(arena, seed, Stream.MATCH, number, pairs, set())
-        )
+        return fresh_match(arena, self.config.plan.seed, self.number * MAX_ENTRANTS**2 + place, pairs)
 
     def _load_search(self) -> None:
         """Compile now, while no clock runs. Our own playing agents then find the search in the cache too."""

@@ -9,11 +9,11 @@ import pytest
 
 from plytune.analysis.archive import crosstable, overview
 from plytune.analysis.diagnosis import diagnose
-from plytune.analysis.tables import read_run
+from plytune.analysis.history import read_run
 from plytune.engines.checkers.game import Checkers
 from plytune.engines.interface import evaluate
-from plytune.tuner.new_run import new_run
-from plytune.tuner.run_folder import RunFolder
+from plytune.tuner.runs.folder import RunFolder
+from plytune.tuner.runs.new_run import new_run
 
 
 def change_store(folder, statement):

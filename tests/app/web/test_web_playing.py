@@ -9,9 +9,9 @@ from itertools import pairwise
 import pytest
 
 from plytune.analysis.play import reply as replies
-from plytune.analysis.play.line import follow
 from plytune.engines.engine import Engine
 from plytune.engines.interface import play
+from plytune.engines.line import Line
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.searcher import SearchSettings
 from plytune.web import calls, playing, server
@@ -37,7 +37,7 @@ def test_the_weights_shares_add_up_to_the_value(name):
     game = make_game(name)
     weights, settings = random_weights(game, 1), SearchSettings(depth=1)
     for position in random_line(game, seed=2, plies=24)[10:-1]:
-        reply = replies.reply_to(follow(game, position, []), weights, settings, seed=5)
+        reply = replies.reply_to(Line(game, position), weights, settings, seed=5)
         whole = Engine(game.scaled(weights), settings, seed=5).static_value(play(position, reply.move))
         assert sum(share.value for share in reply.shares) == pytest.approx(-whole if position.turn else whole, abs=0.03)
 

@@ -12,10 +12,10 @@ import pytest
 
 import plytune
 from own_games import EXAMPLES, QUICK, STICKS, sticks
-from plytune.engines.compiled import new_engine
+from plytune.engines.compiled_engine import new_engine
 from plytune.engines.engine import is_decided
 from plytune.engines.searcher import SearchSettings
-from plytune.tuner.config_file import load_config
+from plytune.tuner.config.loading import load_config
 from processes import results
 
 LINE_OF_EXTRA = STICKS.count("\n") + 3

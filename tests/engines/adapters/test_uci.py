@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from own_games import EXAMPLES, debian_engine, fake_engine
-from plytune.tuner.config_file import load_config
+from plytune.tuner.config.loading import load_config
 
 GLAURUNG = EXAMPLES / "uci/config.toml"
 FEW_GAMES = ["--games=32", "--set=verdict.pairs=2", "--set=verdict.checkpoints=0", "--set=match.max_plies=30"]

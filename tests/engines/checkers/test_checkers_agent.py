@@ -9,14 +9,14 @@ from plytune.engines import engine as engine_module
 from plytune.engines import search
 from plytune.engines.checkers import agent, contestant
 from plytune.engines.checkers.commentary import Commentator, kind_of_move
-from plytune.engines.checkers.contestant import Contestant, timed_search
 from plytune.engines.checkers.game import START, Checkers
 from plytune.engines.checkers.grid import board_from_state, state_from_board
 from plytune.engines.checkers.memory import GameMemory
 from plytune.engines.checkers.notation import parse_fen
+from plytune.engines.checkers.protocol import CheckersAgent, timed_search
 from plytune.engines.checkers.remarks import REMARKS
 from plytune.engines.checkers.rules import DRAW_PLIES
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled_engine import CompiledEngine
 from plytune.engines.engine import Engine
 from plytune.engines.errors import InputError
 from plytune.engines.interface import play
@@ -32,11 +32,11 @@ THERE_AND_BACK = ["1-5", "32-28", "5-1", "28-32"]
 
 
 def new_contestant(weights=MATERIAL):
-    return Contestant(CompiledEngine(GAME, weights, timed_search(64, 1)), seed=1)
+    return CheckersAgent(CompiledEngine(GAME, weights, timed_search(64, 1)), seed=1)
 
 
 def plain_contestant():
-    return Contestant(Engine(GAME.scaled(MATERIAL), timed_search(64, 1)), seed=1)
+    return CheckersAgent(Engine(GAME.scaled(MATERIAL), timed_search(64, 1)), seed=1)
 
 
 def state(fen):

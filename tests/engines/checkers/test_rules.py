@@ -3,10 +3,10 @@ import pytest
 from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.notation import squares_in
 from plytune.engines.checkers.rules import Board, squares
-from plytune.engines.compiled import perft
 from plytune.engines.engine import Engine
 from plytune.engines.errors import InputError
 from plytune.engines.interface import evaluate, is_drawn, play
+from plytune.engines.perft import perft
 from plytune.engines.searcher import SCALE, SearchSettings
 from support import random_line, random_weights, shared_file, shared_rows
 

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from plytune.engines.compiled import CompiledEngine
+from plytune.engines.compiled_engine import CompiledEngine
 from plytune.engines.engine import value_text
 from plytune.engines.interface import final_margin, play
-from plytune.engines.kalah.agent import KalahAgent, exact_search
 from plytune.engines.kalah.game import Kalah
+from plytune.engines.kalah.protocol import KalahAgent, exact_search
 from plytune.engines.searcher import SearchSettings
 from support import random_weights
 

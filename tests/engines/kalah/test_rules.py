@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plytune.engines.compiled import perft
 from plytune.engines.errors import InputError
 from plytune.engines.interface import evaluate, play
 from plytune.engines.kalah.game import VARIANTS, Kalah
 from plytune.engines.kalah.rules import capture_size
+from plytune.engines.perft import perft
 from plytune.engines.searcher import SCALE, SearchSettings
 from plytune.engines.solve import UnsolvedError, solve
 from support import random_line, shared_rows

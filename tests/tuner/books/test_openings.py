@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from plytune.tuner.config_file import load_config
+from plytune.tuner.config.loading import load_config
 from support import shared_file
 
 SMALL = ["--games=240", "--set=search.depth=2", "--set=verdict.pairs=100", "--set=verdict.checkpoints=0"]

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from plytune.engines.errors import InputError
-from plytune.tuner.config_file import load_config
+from plytune.tuner.config.loading import load_config
 from plytune.tuner.contests.entrants import Command, Module, load_entrants
 
 

@@ -5,21 +5,21 @@ import pytest
 
 from contest_support import faulty_agent, played_games, played_pairs, round_robin
 from plytune.engines.registry import GAMES
-from plytune.tuner.contests.refereed import RefereedGame
+from plytune.tuner.contests.live_game import LiveGame
 
 
 @pytest.mark.parametrize(
     ("game", "settings"),
     [*((game, {"match.max_plies": 30}) for game in GAMES), ("kalah", {}), ("checkers", {"weights.noise": 0})],
 )
-def test_the_referee_plays_and_scores_the_same_games_as_the_arena(game, settings):
+def test_a_live_game_goes_and_is_scored_as_in_the_arena(game, settings):
     contest = round_robin(game, "start@2", "start@1", pairs=5, settings=settings)
     arena = contest._arena(contest.entrants)
-    refereed = [
-        RefereedGame(contest.config, arena, contest.limits).play(contest.entrants, row, Event())
+    live = [
+        LiveGame(contest.config, arena, contest.limits).play(contest.entrants, row, Event())
         for row in contest._schedule(arena, 0, contest.pairs)
     ]
-    assert refereed == played_games(contest)
+    assert live == played_games(contest)
 
 
 def test_every_pairing_plays_each_opening_in_both_move_orders():

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from plytune.tuner.config_file import load_config
+from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.spsa import gains
-from plytune.tuner.statistics import expected_score
+from plytune.tuner.stats.elo import expected_score
 from plytune.tuner.tuning import Tuning
 
 WEIGHTS = {

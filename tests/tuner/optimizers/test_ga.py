@@ -4,7 +4,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from plytune.tuner.config_file import load_config
+from plytune.tuner.config.loading import load_config
 from plytune.tuner.schedule import Stream, points_by_candidate, schedule
 
 

@@ -1,0 +1,89 @@
+"""One turn of the checkers agent protocol: check the request, follow the game, move in time, and say how it stands."""
+
+from dataclasses import replace
+from numbers import Integral, Real
+from threading import Lock
+from typing import Any
+
+from plytune.engines.checkers.commentary import Commentator
+from plytune.engines.checkers.evaluation import MAN
+from plytune.engines.checkers.game import START, Checkers
+from plytune.engines.checkers.grid import COLOURS, board_from_state, state_from_board
+from plytune.engines.checkers.memory import GameMemory
+from plytune.engines.checkers.rules import Board
+from plytune.engines.engine import Engine, Thought, is_decided
+from plytune.engines.errors import InputError, shorten
+from plytune.engines.kernels import clock_ns
+from plytune.engines.searcher import MAX_PLY, SCALE, SearchSettings
+
+NO_PLY_LIMIT, HIGHEST_MAX_PLY = -1, 20
+LONGEST_MOVE_MS = 10**9
+HOPELESS_MEN = 4
+
+
+def timed_search(depth: int, table_mb: int) -> SearchSettings:
+    """Settings that deepen one ply at a time, so that each move can bring its own time limit."""
+    return SearchSettings(depth=depth, time_ms=LONGEST_MOVE_MS, table_mb=table_mb)
+
+
+class CheckersAgent:
+    def __init__(self, engine: Engine[Board], seed: int) -> None:
+        self.engine = engine
+        self.man_value = max(abs(int(engine.weights[MAN])) / SCALE, 1)
+        self.commentator = Commentator(seed, self.man_value)
+        self.memory = GameMemory(START)
+        self.max_ply = MAX_PLY
+        self.busy = Lock()  # some referees call from threads, and two searches must not share the engine
+
+    def answer(self, state: object, max_ply: int, max_time: float, may_resign: bool = False) -> list[Any]:
+        """[the new state, a comment, statistics]. Raises InputError for a bad request, and is then unchanged."""
+        started = clock_ns()
+        board = board_from_state(state)
+        check_allowance(max_ply, max_time)
+        with self.busy:
+            self._catch_up(board, MAX_PLY if max_ply == NO_PLY_LIMIT else max_ply)
+            thought = self._think(min(max_time, LONGEST_MOVE_MS) - (clock_ns() - started) / 1e6)
+            comment = self._move_and_comment(thought, may_resign)
+            new_state = state_from_board(self.memory.present)
+        return [new_state, comment, replace(thought, seconds=(clock_ns() - started) / 1e9).statistics]
+
+    def _catch_up(self, board: Board, max_ply: int) -> None:
+        same_game = self.memory.follow(board)
+        if not same_game:
+            self.memory = GameMemory(board)
+            self.commentator.forget_game()
+        if not same_game or max_ply != self.max_ply:  # the table may know what lies beyond the new limit
+            self.engine.new_game()
+        self.max_ply = max_ply
+
+    def _think(self, time_ms: float) -> Thought:
+        max_ply = self.max_ply if time_ms > 0 else 0
+        return self.engine.think(self.memory.present, self.memory.earlier, max_ply=max_ply, time_ms=time_ms)
+
+    def _move_and_comment(self, thought: Thought, may_resign: bool) -> str:
+        board, say = self.memory.present, self.commentator.say
+        if thought.move is None:
+            return f"{COLOURS[1 - board.turn].upper()} HAS WON! {say('lost')}"
+        self.memory.add_move(thought.move)
+        if not Checkers().moves(self.memory.present):
+            return f"{COLOURS[board.turn].upper()} HAS WON! {say('won')}"
+        if self.memory.drawn:
+            return f"DRAW! {say('drawn')}"
+        if may_resign and self._is_hopeless(board, thought):
+            return f"RESIGN! {say('resigned')}"
+        return self.commentator.comment(board, thought.move, thought.value if thought.depth else None)
+
+    def _is_hopeless(self, board: Board, thought: Thought) -> bool:
+        # A search that the clock stopped may have refuted its first move and not yet have found the rescue.
+        if thought.value < 0 and is_decided(thought.value) and not self.engine.searcher.stopped:
+            return True
+        as_it_stands = self.engine.static_value(board) * (-1 if board.turn else 1)
+        return max(thought.value, as_it_stands) <= -HOPELESS_MEN * self.man_value
+
+
+def check_allowance(max_ply: object, max_time: object) -> None:
+    if not (isinstance(max_ply, Integral) and NO_PLY_LIMIT <= int(max_ply) <= HIGHEST_MAX_PLY):
+        allowed = f"a whole number from {NO_PLY_LIMIT} (no limit) to {HIGHEST_MAX_PLY}"
+        raise InputError(f"maxPly is {shorten(repr(max_ply), 40)}, but must be {allowed}")
+    if not (isinstance(max_time, Real) and float(max_time) >= 0):
+        raise InputError(f"maxTime is {shorten(repr(max_time), 40)}, but must be a number of milliseconds, 0 or more")

@@ -1,1 +1,0 @@
-"""Other people's agents, each in its own process, behind one interface."""

@@ -1,0 +1,61 @@
+import math
+from dataclasses import asdict
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plytune.engines.errors import InputError
+from plytune.tuner.stats.elo import caution, estimate
+from plytune.tuner.stats.sprt import Sprt
+from support import shared_rows
+
+pentanomials = st.lists(st.integers(0, 10**6) | st.just(0), min_size=5, max_size=5).filter(any)
+
+
+def test_every_figure_matches_fishtest():
+    rows = shared_rows("statistics_vectors.tsv")
+    assert rows
+    for row in rows:
+        counts, test = [int(row[f"n{cell}"]) for cell in range(5)], Sprt(float(row["elo0"]), float(row["elo1"]))
+        found = asdict(estimate(counts))
+        found |= {"llr_logistic": test.llr_logistic(counts), "llr_normalized": test.llr_normalized(counts)}
+        assert found == pytest.approx({key: float(row[key]) for key in found}, abs=1e-4, rel=1e-6), row["case"]
+
+
+def test_a_small_gain_as_fishtest_gives_it():
+    counts = [310, 2380, 4420, 2530, 360]
+    found = estimate(counts)
+    assert (found.elo, found.elo_low, found.elo_high) == pytest.approx((4.343171, 1.377886, 7.309089), abs=1e-5)
+    assert Sprt(0, 5).llr_logistic(counts) == pytest.approx(4.024995, abs=1e-5)
+    assert (Sprt(0, 5).decision(counts), Sprt(0, 5).decision(counts[::-1])) == ("H1", "H0")
+
+
+@settings(max_examples=100, deadline=None, derandomize=True)
+@given(pentanomials)
+def test_swapping_the_players_mirrors_the_estimate(counts):
+    found, mirrored = estimate(counts), estimate(counts[::-1])
+    assert found.elo_low <= found.elo <= found.elo_high
+    assert (found.elo, found.elo_low) == pytest.approx((-mirrored.elo, -mirrored.elo_high), abs=1e-6)
+
+
+@settings(max_examples=100, deadline=None, derandomize=True)
+@given(pentanomials, st.integers(-1000, 999), st.integers(1, 400))
+def test_the_sequential_test_is_always_finite(counts, low, width):
+    test = Sprt(low, min(1000, low + width))
+    assert math.isfinite(test.llr_logistic(counts))
+    assert math.isfinite(test.llr_normalized(counts) or 0)
+
+
+def test_samples_that_mislead_are_flagged():
+    assert "fewer than 30" in caution([1, 2, 3, 4, 5])
+    assert "same score" in caution([0, 0, 50, 0, 0])
+    assert caution([1, 9, 30, 9, 1]) is None
+    with pytest.raises(InputError, match="no data"):
+        estimate([0, 0, 0, 0, 0])
+
+
+@pytest.mark.parametrize("text", ["5", "a,b", "5,0", "0,nan", "0,1e9"])
+def test_bad_bounds_are_refused(text):
+    with pytest.raises(InputError, match="bound"):
+        Sprt.parse(text)

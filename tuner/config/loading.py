@@ -1,0 +1,161 @@
+"""Configs as users give them: a TOML file, a bundled config's name or a table, with single settings changed."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from pathlib import Path, PurePath
+from typing import Any
+
+import tomli_w
+
+from plytune.engines.adapters.user_code import refuse_while_loading
+from plytune.engines.errors import InputError, shorten, unknown_name
+from plytune.engines.registry import GAMES
+from plytune.tuner.config.inputs import Inputs
+from plytune.tuner.config.model import Config, Table
+from plytune.tuner.config.parameters import with_parameters
+from plytune.tuner.config.parsing import merged, parse_config
+from plytune.tuner.files import read_text
+from plytune.tuner.sections import as_table
+
+ConfigSource = str | Path | Mapping[str, Any]
+MAX_NESTING = 8
+# Letter case is kept where a user's own names and paths stand: in the keys of these tables, and in other values.
+TABLES_OF_NAMES = (("weights",), ("game", "uci_options"), ("optimizer", "r_ends"), ("verdict", "opponent_weights"))
+PATHS = (("parameters",), ("match", "book"), ("game", "file"), ("game", "terms_file"), ("game", "folder"))
+WORDS = (
+    *((section, *name) for section in ("game", "optimizer") for name in ((), ("name",))),
+    *(("game", "variant"), ("optimizer", "result"), ("referee", "judges"), ("verdict", "opponent")),
+)
+
+
+def bundled_configs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(str(files("plytune.configs"))).glob("*.toml"))}
+
+
+def load_config(
+    source: ConfigSource,
+    changes: Mapping[str, Any] | None = None,
+    *,
+    to_tune: bool = False,
+    inputs: Inputs | None = None,
+) -> Config:
+    """`changes` has dotted keys, such as "search.depth". `inputs` are those of the config that a table comes from."""
+    refuse_while_loading()
+    table = source if isinstance(source, Mapping) else _read_table(source)
+    inputs = inputs or Inputs(Path() if isinstance(source, Mapping) else Path(source).parent)
+    try:
+        table = _normalized(table)
+        for key, value in sorted((changes or {}).items(), key=lambda change: not _names_optimizer(change[0])):
+            for part in reversed(_key_parts(key)):
+                value = {part.strip(): value}
+            change = _normalized(value)
+            _anchor_paths(change)
+            if _optimizer_name(change) not in (None, _optimizer_name(table) or "ga"):
+                table = table | {"optimizer": {}}  # one optimizer's settings mean nothing to another
+            table = merged(table, change)
+        config = parse_config(with_parameters(table, inputs), inputs)
+        if to_tune:
+            config.check_tunable()
+    except InputError as error:
+        raise InputError(f"{'config' if isinstance(source, Mapping) else source}: {error}") from None
+    return config
+
+
+def parse_changes(assignments: Iterable[str]) -> Table:
+    """Texts such as "search.depth=6". A value is read as TOML, or else as a word without quotes."""
+    changes = {}
+    for assignment in assignments:
+        key, _, text = (part.strip() for part in assignment.partition("="))
+        if not key or not text:
+            raise InputError(f"--set {shorten(assignment)!r} must be KEY=VALUE, such as search.depth=6")
+        try:
+            spelling = text.lower() if text.lower() in ("true", "false") else text
+            changes[key] = tomllib.loads(f"value = {spelling}")["value"]
+        except (ValueError, RecursionError):
+            changes[key] = text
+    return changes
+
+
+def config_text(config: Config) -> str:
+    """TOML, with a line for each weight."""
+
+    def inline(table: Table) -> str:
+        return "{ " + ", ".join(tomli_w.dumps(table).splitlines()) + " }"
+
+    table = config.table()
+    weights = "".join(f"{key_text(name)} = {inline(weight)}\n" for name, weight in table.pop("weights").items())
+    return f"{tomli_w.dumps(table)}\n[weights]\n{weights}"
+
+
+def key_text(name: str) -> str:
+    """In quotes, if TOML needs them."""
+    return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
+
+
+def _anchor_paths(change: Table) -> None:
+    """A path in a config file starts from that file's folder, but one in a change starts from the present folder."""
+    for *sections, key in PATHS:
+        table = change.get(sections[0]) if sections else change
+        if isinstance(table, dict) and isinstance(path := table.get(key), str) and path:
+            table[key] = str(Path(path).expanduser().absolute())
+
+
+def _key_parts(key: str) -> list[str]:
+    """A part with a dot in it goes in quotes."""
+    return [quoted or plain for quoted, plain in re.findall(r'\s*"([^"]+)"\s*|([^.]+)', key)] or [key]
+
+
+def _names_optimizer(key: str) -> bool:
+    return key.lower() in ("optimizer", "optimizer.name")
+
+
+def _optimizer_name(table: Table) -> object:
+    return as_table("optimizer", table.get("optimizer", {})).get("name")
+
+
+def _read_table(source: str | Path) -> Table:
+    path, name, bundled = Path(source), str(source).lower(), bundled_configs()
+    if not path.is_file():
+        if name in bundled:
+            path = bundled[name]
+        elif name in GAMES:
+            return {"game": {"name": name}}
+        elif path.is_dir():
+            raise InputError(f"{source} is a folder. Name a config file, such as {path / 'config.toml'}")
+        elif path.suffix or len(path.parts) > 1:
+            raise InputError(f"there is no config file {source}")
+        else:
+            raise unknown_name("game or config", str(source), bundled)
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{source} nests deeper than the limit of {MAX_NESTING} levels") from None
+    except ValueError as error:
+        raise InputError(f"{source} is not valid TOML: {error}") from None
+
+
+def _normalized(value: Any, path: tuple[str, ...] = ()) -> Any:
+    """Keys and words in lower case, and the short forms `game = "kalah"` and `king = 130` written out."""
+    if len(path) > MAX_NESTING:
+        raise InputError(f"{shorten('.'.join(path))} nests deeper than the limit of {MAX_NESTING} levels")
+    if isinstance(value, Mapping):
+        table, seen = {}, set()
+        for key, item in value.items():
+            name = str(key) if path in TABLES_OF_NAMES else str(key).lower()
+            if name.lower() in seen:
+                raise InputError(f"{'.'.join((*path, name.lower()))} is given twice, in different letter case")
+            seen.add(name.lower())
+            table[name] = _normalized(item, (*path, name))
+        return table
+    if isinstance(value, list | tuple):
+        return [_normalized(item, (*path, "[]")) for item in value]
+    if isinstance(value, PurePath):
+        value = str(value)
+    if isinstance(value, str) and path[:2] in WORDS:
+        value = value.strip().lower()
+    if path in (("game",), ("optimizer",)):
+        return {"name": value}
+    return {"start": value} if len(path) == 2 and path[0] == "weights" else value

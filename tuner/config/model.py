@@ -1,0 +1,174 @@
+"""A run's settings: checked, with every default filled in. docs/config.md describes each key."""
+
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from plytune.engines.adapters.outside_game import OutsideGame
+from plytune.engines.errors import InputError, check_range
+from plytune.engines.game import Game
+from plytune.engines.searcher import MAX_DEPTH, MAX_GAME_PLIES, SearchSettings
+from plytune.tuner.books.openings import Openings
+from plytune.tuner.config.inputs import Inputs
+from plytune.tuner.optimizers.base import OptimizerSettings
+from plytune.tuner.referee import Amount, Referee
+from plytune.tuner.sections import Section
+from plytune.tuner.space import Space, Weight, tidy
+
+Table = dict[str, Any]
+MAX_GAMES = 10**9
+MAX_PAIRS = 500_000
+MAX_SEED = 2**63 - 1
+OpeningPlies = Annotated[int, Field(ge=0, le=100)]
+
+
+@dataclass(frozen=True)
+class Plan(Section):
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 1
+    games: Annotated[int, Field(ge=1, le=MAX_GAMES)] = 20_000
+    earlier_games: tuple[int, ...] = ()  # the budgets that the run had before it was extended
+
+    @property
+    def budgets(self) -> tuple[int, ...]:
+        return (*self.earlier_games, self.games)
+
+
+@dataclass(frozen=True)
+class MatchSettings(Section):
+    max_plies: Annotated[int, Field(ge=1, le=MAX_GAME_PLIES)]
+    opening_plies: OpeningPlies
+    opening_margin: Amount
+    book: str = ""  # a file of openings, which then replace the random ones
+    book_plies: OpeningPlies = 20
+
+
+@dataclass(frozen=True)
+class VerdictSettings(Section):
+    opening_plies: OpeningPlies
+    pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 2000
+    checkpoints: Annotated[int, Field(ge=0, le=1000)] = 8
+    checkpoint_pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 200
+    depth: Annotated[int, Field(ge=0, le=MAX_DEPTH)] = 0  # 0 searches as tuning does
+    opponent: Literal["start", "tuned"] = "start"
+    opponent_weights: dict[str, float] = field(default_factory=dict)  # a copy of `tuned`, which may change later
+
+    @property
+    def opponent_name(self) -> str:
+        return "the start weights" if self.opponent == "start" else "the shipped weights"
+
+
+@dataclass(frozen=True)
+class Config:
+    plan: Plan
+    game: Game[Any]
+    search: SearchSettings
+    match: MatchSettings
+    referee: Referee
+    optimizer: OptimizerSettings
+    verdict: VerdictSettings
+    weights: dict[str, Weight]
+    inputs: Inputs = field(compare=False, repr=False)  # the files that it names
+    openings: Openings | None = field(compare=False, repr=False)  # of its book, unless it was read from a store
+
+    def __post_init__(self) -> None:
+        check_range("search.depth", self.search.depth, 1, MAX_DEPTH)
+        if self.search.time_ms and not (isinstance(self.game, OutsideGame) and self.game.takes_time):
+            raise InputError("search.time_ms would make games impossible to repeat. Use search.depth or search.nodes.")
+        opening = 0 if self.match.book else max(self.match.opening_plies, self.verdict.opening_plies)
+        if opening >= self.match.max_plies:
+            raise InputError(
+                f"match.max_plies is {self.match.max_plies}, but must be more than the opening's {opening} plies "
+                "(match.opening_plies and verdict.opening_plies)"
+            )
+        for key, weights in (
+            ("referee.weights", self.referee.weights),
+            ("referee.tiebreak_weights", self.referee.tiebreak_weights),
+            ("verdict.opponent_weights", self.verdict.opponent_weights),
+        ):
+            try:
+                self.game.scaled(weights)
+            except InputError as error:
+                raise InputError(f"{key}: {error}") from None
+
+    def check_tunable(self) -> None:
+        """The checks that matter for tuning only, and not for a match or an analysis."""
+        budgets, needed = self.plan.budgets, self.optimizer.generation_games
+        if not self.space.names:
+            raise InputError("every weight is frozen, so there is nothing to tune")
+        if budgets[0] < needed:
+            raise InputError(
+                f"games is {budgets[0]:,}, but one generation takes {needed:,}. "
+                "Raise games, or lower optimizer.population."
+            )
+        for earlier, later in pairwise(budgets):
+            if later < (least := (earlier // needed + 1) * needed):
+                raise InputError(
+                    f"games is {later:,}, but to extend a run of {earlier:,} games it must be at least {least:,}: "
+                    f"it is the new total, and one generation takes {needed:,}"
+                )
+
+    def warn_if_few_openings(self, tuning_pairs: int, measuring_pairs: int) -> None:
+        if self.openings:
+            self.openings.warn_if_few(tuning_pairs, measuring_pairs)
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.weights)
+
+    @property
+    def start_weights(self) -> dict[str, float]:
+        return self.space.named(self.space.start)
+
+    @property
+    def opponent_weights(self) -> dict[str, float]:
+        return self.verdict.opponent_weights or self.start_weights
+
+    @property
+    def verdict_search(self) -> SearchSettings:
+        return replace(self.search, depth=self.verdict.depth, nodes=0, time_ms=0) if self.verdict.depth else self.search
+
+    @property
+    def verdict_is_like_checkpoints(self) -> bool:
+        """Checkpoints always meet the start weights, and search as tuning does."""
+        return self.verdict.opponent == "start" and self.verdict_search == self.search
+
+    @property
+    def verdict_conditions(self) -> str:
+        return f"against {self.verdict.opponent_name}{self.at(self.verdict_search)}"
+
+    def at(self, search: SearchSettings) -> str:
+        """As in " at depth 4". A user's own match searches as it pleases."""
+        if isinstance(self.game, OutsideGame) and not self.game.takes_limits:
+            return ""
+        if search.time_ms:
+            return f" at {search.time_ms:,g} ms a move"
+        return f" at {search.nodes:,} nodes a move" if search.nodes else f" at depth {search.depth}"
+
+    def extended(self, games: int) -> "Config":
+        check_range("games", games, 1, MAX_GAMES)
+        extended = replace(self, plan=replace(self.plan, games=games, earlier_games=self.plan.budgets))
+        extended.check_tunable()
+        return extended
+
+    def table(self) -> Table:
+        """Every setting, such that `parse_config` gives an equal config."""
+        sections = ("search", "match", "referee", "optimizer", "verdict")
+        table = asdict(self.plan) | {"game": {"name": self.game.name} | self.game.options()}
+        table |= {name: asdict(getattr(self, name)) for name in sections}
+        table["weights"] = {name: asdict(weight) for name, weight in self.weights.items()}
+        if not self.search.time_ms:
+            del table["search"]["time_ms"]
+        if not self.verdict.opponent_weights:
+            del table["verdict"]["opponent_weights"]
+        return dict(_tidied(table))
+
+
+def _tidied(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _tidied(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return list(value)
+    return tidy(value) if isinstance(value, float) and value.is_integer() else value

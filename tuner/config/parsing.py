@@ -1,0 +1,94 @@
+"""From a table of settings to a checked config, with the game's own defaults filled in."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any
+
+from plytune.engines.errors import InputError, unknown_name
+from plytune.engines.game import Game
+from plytune.engines.searcher import MAX_DEPTH, SearchSettings
+from plytune.engines.shipped import shipped_weights
+from plytune.tuner.books.openings import Openings, book_openings
+from plytune.tuner.config.game_section import parse_game, parse_weights
+from plytune.tuner.config.inputs import Inputs
+from plytune.tuner.config.model import Config, MatchSettings, Plan, Table, VerdictSettings
+from plytune.tuner.files import MAX_BOOK_BYTES, decoded
+from plytune.tuner.optimizers import OPTIMIZERS
+from plytune.tuner.referee import Referee
+from plytune.tuner.sections import as_table, parse_section, spelled_as
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
+    result = dict(base)
+    for key, value in spelled_as(changes, base).items():
+        both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        result[key] = merged(base[key], value) if both_tables else value
+    return result
+
+
+def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Config:
+    """With no `inputs`, no file is read, and an outside game is a description that cannot be played."""
+    plan_keys = [field.name for field in fields(Plan)]
+    sections = [field.name for field in fields(Config) if field.name not in ("plan", "inputs", "openings")]
+    for key in table:
+        if key not in plan_keys + sections:
+            raise unknown_name("key", key, plan_keys + sections)
+    listed = as_table("weights", table.get("weights", {}))
+    game = parse_game(as_table("game", table.get("game", {})), listed, inputs)
+    full = merged(_defaults(game, as_table("search", table.get("search", {}))), table)
+    optimizer = str(as_table("optimizer", full["optimizer"])["name"])
+    if optimizer not in OPTIMIZERS:
+        raise unknown_name("optimizer.name", optimizer, OPTIMIZERS)
+    referee, names = parse_section(Referee, "referee", full["referee"]), [term.name for term in game.terms]
+    match, openings = _with_book(game, parse_section(MatchSettings, "match", full["match"]), inputs)
+    return Config(
+        plan=parse_section(Plan, "", {key: full[key] for key in plan_keys if key in full}),
+        game=game,
+        search=parse_section(SearchSettings, "search", full["search"]),
+        match=match,
+        referee=replace(
+            referee,
+            weights=spelled_as(referee.weights, names),
+            tiebreak_weights=spelled_as(referee.tiebreak_weights, names),
+        ),
+        optimizer=parse_section(OPTIMIZERS[optimizer], "optimizer", full["optimizer"]),
+        verdict=_parse_verdict(game, full["verdict"]),
+        weights=parse_weights(game, listed),
+        inputs=inputs or Inputs(Path()),
+        openings=openings,
+    )
+
+
+def _with_book(game: Game[Any], match: MatchSettings, inputs: Inputs | None) -> tuple[MatchSettings, Openings | None]:
+    if not (match.book and inputs):
+        return match, None
+    saved = inputs.file("match.book", match.book)
+    try:
+        if len(content := inputs.files[saved]) > MAX_BOOK_BYTES:
+            raise InputError(f"it is larger than the limit of {MAX_BOOK_BYTES >> 20} MB")
+        return replace(match, book=saved), book_openings(game, decoded(content, saved, strict=False), match.book_plies)
+    except InputError as error:
+        raise InputError(f"match.book: {match.book}: {error}") from None
+
+
+def _parse_verdict(game: Game[Any], table: object) -> VerdictSettings:
+    verdict = parse_section(VerdictSettings, "verdict", table)
+    if verdict.opponent == "start":
+        return replace(verdict, opponent_weights={})
+    if verdict.opponent_weights:
+        return verdict
+    if not game.shipped_weights_file().exists():
+        raise InputError(f'verdict.opponent is "tuned", but {game.name} ships no tuned weights')
+    return replace(verdict, opponent_weights=shipped_weights(game))
+
+
+def _defaults(game: Game[Any], search: Table) -> Table:
+    usual = game.defaults
+    return {
+        "search": {"depth": MAX_DEPTH if search.get("nodes") or search.get("time_ms") else usual.depth},
+        "match": {key: getattr(usual, key) for key in ("max_plies", "opening_plies", "opening_margin")},
+        "referee": asdict(Referee.usual(game)),
+        "optimizer": {"name": "ga"},
+        "verdict": {"opening_plies": usual.opening_plies},
+    }

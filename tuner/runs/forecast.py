@@ -1,0 +1,92 @@
+"""What a run would cost and could show, from a short sample of its games. Nothing is written."""
+
+import math
+import time
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from plytune.tuner.arena import Arena, load
+from plytune.tuner.config.model import Config
+from plytune.tuner.match import match_schedule, score_of
+from plytune.tuner.runs.run import checkpoint_generations
+from plytune.tuner.schedule import Games, Integers, Stream, opening_seeds
+from plytune.tuner.stats.elo import FEW_PAIRS, Z_95, elo_of, moment
+from plytune.tuner.stats.score import Score
+from plytune.tuner.tuning import Tuning
+from plytune.tuner.workers.pool import worker_count
+
+SAMPLE_SECONDS = 1.0  # for tuning, and again for the verdict
+SAMPLE_PAIRS = 1000  # at most
+POWER = 0.8  # how often a gain must get the verdict `better` to count as detectable
+COIN_TOSSES = (1, 0, 2, 0, 1)  # imaginary pairs, so that a sample of a few slow games errs on the safe side
+
+
+@dataclass(frozen=True)
+class Forecast:
+    generations: int
+    tuning_games: int
+    checkpoint_games: int
+    verdict_games: int
+    games: int
+    workers: int  # that can play at once
+    seconds: float
+    sample_games: int
+    detectable_elo: float | None  # None if the verdict has too few different pairs to decide
+
+
+def forecast(config: Config, workers: int) -> Forecast:
+    size = config.optimizer.generation_games
+    stages = np.diff([0, *(budget // size for budget in config.plan.budgets)]).tolist()
+    checkpoints = sum(len(checkpoint_generations(config, generations)) for generations in stages)
+    tuning_games, checkpoint_games = sum(stages) * size, 2 * checkpoints * config.verdict.checkpoint_pairs
+    verdict_games = 2 * len(stages) * config.verdict.pairs
+
+    asked, _ = next(Tuning(config).generations(config.plan.games))
+    sets = config.space.scaled(asked.candidates)
+    tuning_sample, tuning_pace = _sample(config, Arena.for_tuning(config), sets, asked.pairings)
+    # A small gain is what is hard to detect, so the opponent meets sets as near to it as these are to the start.
+    opponent = np.array(config.game.scaled(config.opponent_weights))
+    near = np.vstack([opponent, opponent + sets - config.space.scaled(config.space.start[None])])
+    meetings = np.array([(rival, 0) for rival in range(1, len(near))])
+    verdict_sample, verdict_pace = _sample(config, Arena.for_verdict(config), near, meetings)
+
+    workers = min(workers, worker_count(None))
+    return Forecast(
+        generations=sum(stages),
+        tuning_games=tuning_games,
+        checkpoint_games=checkpoint_games,
+        verdict_games=verdict_games,
+        games=tuning_games + checkpoint_games + verdict_games,
+        workers=workers,
+        seconds=((tuning_games + checkpoint_games) * tuning_pace + verdict_games * verdict_pace) / workers,
+        sample_games=len(tuning_sample) + len(verdict_sample),
+        detectable_elo=detectable_elo(score_of(verdict_sample), config.verdict.pairs),
+    )
+
+
+def detectable_elo(sample: Score, pairs: int) -> float | None:
+    """The smallest gain that a match of `pairs` detects, if they vary and repeat as those of the sample do."""
+    different = pairs * sample.pairs / (sample.pairs + sample.repeated_pairs)
+    if different < FEW_PAIRS:
+        return None
+    counts = np.add(sample.pentanomial, COIN_TOSSES)
+    error = math.sqrt(moment((counts / counts.sum()).tolist(), 2) / different)
+    return elo_of(0.5 + (Z_95 + NormalDist().inv_cdf(POWER)) * error)
+
+
+def _sample(config: Config, arena: Arena, weights: Integers, pairings: Integers) -> tuple[Games, float]:
+    """Scored pairs of games among these pairings, and the seconds that one game takes."""
+    seed = config.plan.seed
+    games = match_schedule(seed, Stream.MATCH, 0, opening_seeds(seed, Stream.MATCH, 0, SAMPLE_PAIRS))
+    drawn = np.random.default_rng(seed).choice(pairings, SAMPLE_PAIRS)
+    games["player"], games["opponent"] = np.repeat(drawn, 2, axis=0).T
+    load(arena)
+    started, played, seconds = time.perf_counter(), 0, 0.0
+    while played < len(games) and seconds < SAMPLE_SECONDS:
+        batch = games[played : played + 2 * (1 + played // 8)]
+        arena.play(weights, batch)
+        played, seconds = played + len(batch), time.perf_counter() - started
+    arena.close()
+    return games[:played], seconds / played

@@ -1,0 +1,78 @@
+"""Starting a run. Everything is checked before its folder is made."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from plytune.engines.errors import InputError
+from plytune.tuner.check import check_playable
+from plytune.tuner.config.loading import ConfigSource, load_config
+from plytune.tuner.config.model import Config
+from plytune.tuner.runs.copies import announce_copies
+from plytune.tuner.runs.folder import RunFolder
+from plytune.tuner.signature import signature
+from plytune.tuner.space import tidy
+from plytune.tuner.weights.players import load_player
+
+
+def new_run(
+    source: ConfigSource,
+    changes: Mapping[str, Any],
+    out: str | Path | None,
+    start_from: str | Path | None = None,
+) -> RunFolder:
+    config, folder = plan_run(source, changes, out, start_from)
+    check_playable(config, config.plan.games // 2, config.verdict.pairs)
+    folder.create(config, signature(config.game))
+    return folder
+
+
+def plan_run(
+    source: ConfigSource, changes: Mapping[str, Any], out: str | Path | None, start_from: str | Path | None
+) -> tuple[Config, RunFolder]:
+    """The checked config, and a place for a folder that is not made yet."""
+    if "games" in changes:  # a new budget replaces all the stages of a saved config
+        changes = {"earlier_games": [], **changes}
+    config = load_config(source, changes, to_tune=True)
+    if start_from is not None:
+        starts = _starts(config, str(start_from))
+        try:  # a start that is set by name goes before the player's
+            config = load_config(source, {**starts, **changes}, to_tune=True)
+        except InputError as error:
+            raise InputError(
+                f"the weights of {start_from} do not fit {error}. Change that weight's settings with --set."
+            ) from None
+    return config, RunFolder.unused(out, _name(source, config))
+
+
+def _name(source: ConfigSource, config: Config) -> str:
+    """That of the config's file; or else, for a user's own game, of its folder."""
+    if isinstance(source, Mapping):
+        return config.game.name
+    path = Path(source)
+    if path.stem != "config":
+        return path.stem
+    is_run = RunFolder(path.parent).store_file.exists()
+    return config.game.name if is_run or config.game.plain() else path.resolve().parent.name or config.game.name
+
+
+def with_plan(changes: Mapping[str, Any], seed: int | None, games: int | None) -> dict[str, Any]:
+    return {**changes, **{key: value for key, value in (("seed", seed), ("games", games)) if value is not None}}
+
+
+def new_rerun(original: RunFolder, out: str | Path | None) -> RunFolder:
+    original.final_score()  # refuses an unfinished run
+    with original.reading() as store:
+        announce_copies(original, store)
+    return new_run(original.config_file, {}, out)
+
+
+def _starts(config: Config, text: str) -> dict[str, Any]:
+    player = load_player(text, config)
+    if player.depth is not None:
+        raise InputError(
+            f"a run starts from weights alone, but {text!r} is a way to play. Set depth with search.depth."
+        )
+    return {
+        "weights": {name: {"start": tidy(value / config.weights[name].unit)} for name, value in player.weights.items()}
+    }

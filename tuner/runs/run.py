@@ -1,0 +1,189 @@
+"""Playing a run: generations, checkpoints and the verdict.
+
+A stored game is never played again. So to resume a run is simply to play it from the beginning.
+"""
+
+import math
+from collections import Counter, deque
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from plytune.engines.errors import InputError
+from plytune.engines.game import Weights
+from plytune.tuner.arena import Arena
+from plytune.tuner.config.loading import config_text, load_config
+from plytune.tuner.config.model import Config
+from plytune.tuner.files import write_whole
+from plytune.tuner.match import fresh_openings, match_schedule, score_of
+from plytune.tuner.optimizers.base import Generation, Lesson
+from plytune.tuner.probe import SAMPLE_GAMES, probe, sample_games
+from plytune.tuner.progress import Progress, Status, silent
+from plytune.tuner.referee import count_outcomes
+from plytune.tuner.runs.copies import changed_inputs, playable_config
+from plytune.tuner.runs.folder import RunFolder
+from plytune.tuner.runs.standing import standing_of
+from plytune.tuner.runs.store import Round, Store
+from plytune.tuner.schedule import Games, Integers, Stream, points_by_candidate
+from plytune.tuner.signature import signature
+from plytune.tuner.space import Genes
+from plytune.tuner.stats.score import Score
+from plytune.tuner.stopping import DeadEnd
+from plytune.tuner.tuning import Tuning
+from plytune.tuner.workers.pool import Where, Workers
+
+
+class ReplayError(DeadEnd):
+    """This plytune would not play the games that a run has stored."""
+
+    def __init__(self, folder: RunFolder, reason: str) -> None:
+        super().__init__(
+            f"the run in {folder.path} cannot go on: {reason}. It is unchanged. Its weights so far can start a new "
+            f"run: plytune tune {folder.config_file} --start-from {folder.path}"
+        )
+
+
+def play_run(
+    folder: RunFolder, workers: Where, budget: int | None = None, progress: Progress = silent
+) -> tuple[dict[str, float], Score]:
+    """Play what is left of the run, and return its weights and verdict. A `budget` above its own extends it."""
+    with folder.writing() as store:
+        config = playable_config(folder, store)
+        _check_unchanged(folder, store, config)
+        extended = config.extended(budget) if budget is not None and budget != config.plan.games else None
+        with Workers(workers) as pool:
+            run = Run(config, folder, store, pool, progress)
+            for stage_budget in config.plan.budgets:
+                score = run.play_stage(stage_budget)
+            if extended:  # only now, when the stored games are known to replay
+                folder.extend(store, extended)
+                score = run.play_stage(extended.plan.games)
+        standing = standing_of(store)
+        write_whole(folder.config_file, config_text(standing.config))
+        folder.write_result(standing)
+        return standing.weights.weights, score
+
+
+def _check_unchanged(folder: RunFolder, store: Store, config: Config) -> None:
+    if change := changed_inputs(store.fact("inputs", {}), config.inputs.digests()):
+        raise ReplayError(folder, change)
+    if folder.config_file.exists():
+        on_disk = load_config(folder.config_file)
+        # A crash while a run is being extended can leave the file a stage behind the store.
+        stage_behind = on_disk.plan.budgets == config.plan.earlier_games and on_disk.plan.seed == config.plan.seed
+        if (replace(on_disk, plan=config.plan) if stage_behind else on_disk).table() != config.table():
+            raise InputError(
+                f"{folder.config_file} was edited, but a run's settings cannot change. Undo the edit or delete "
+                "the file; extend the run with --games; or give the file to `plytune tune` for a new run."
+            )
+    if (stored := store.fact("signature")) != (present := signature(config.game)):
+        raise ReplayError(folder, f"its engine had the signature {stored}, and this one has {present}")
+
+
+def checkpoint_generations(config: Config, generations: int) -> set[int]:
+    """Evenly spaced over a stage. The last generation needs one only if the verdict measures something else."""
+    count = config.verdict.checkpoints
+    last = count + 1 if count and not config.verdict_is_like_checkpoints else count
+    return {n * generations // (count + 1) for n in range(1, last + 1)} - {0}
+
+
+class Run:
+    def __init__(self, config: Config, folder: RunFolder, store: Store, workers: Workers, progress: Progress) -> None:
+        self.config, self.folder, self.store, self.workers, self.progress = config, folder, store, workers, progress
+        self.seed = config.plan.seed
+        self.tuning = Tuning(config)
+        self.tuning_arena, self.measuring_arena = Arena.for_tuning(config), Arena.for_measuring(config)
+        self.rounds: Counter[Stream] = Counter()
+        self.done = 0  # games of every kind
+        self.played = 0  # games that were not in the store
+        self.total = 0
+        # Every checkpoint has the same openings, so that they differ by the weights alone.
+        pairs = config.verdict.checkpoint_pairs if config.verdict.checkpoints else 0
+        self.checkpoint_openings = fresh_openings(self.measuring_arena, self.seed, Stream.CHECKPOINT, 0, pairs, set())
+        self.used_by_verdicts: set[int] = set()
+        enough_to_probe = math.ceil(SAMPLE_GAMES / config.optimizer.generation_games)
+        self.last_generations: deque[tuple[Genes, Games]] = deque(maxlen=enough_to_probe)
+
+    def play_stage(self, budget: int) -> Score:
+        """Tune until `budget` games are spent in all, and take a verdict."""
+        self._tune_until(budget)
+        pairs, number = self.config.verdict.pairs, self.rounds[Stream.VERDICT] + 1
+        self._probe(number)
+        self.total = self.done + 2 * pairs  # fewer than planned, if the optimizer stopped early
+        openings = fresh_openings(self.measuring_arena, self.seed, Stream.VERDICT, number, pairs, self.used_by_verdicts)
+        arena, opponent = Arena.for_verdict(self.config), self.config.opponent_weights
+        return self._measure(Stream.VERDICT, arena, openings, self.config.verdict.opponent, opponent)
+
+    def _tune_until(self, budget: int) -> None:
+        verdict, size = self.config.verdict, self.config.optimizer.generation_games
+        generations = self.tuning.generations_left(budget)
+        checkpoints = checkpoint_generations(self.config, generations)
+        self.total = self.done + generations * size + 2 * (len(checkpoints) * verdict.checkpoint_pairs + verdict.pairs)
+        for generation, (asked, games) in enumerate(self.tuning.generations(budget), start=1):
+            if self._play_generation(asked, games).stop:
+                break
+            if generation in checkpoints:
+                start = self.config.start_weights
+                self._measure(Stream.CHECKPOINT, self.measuring_arena, self.checkpoint_openings, "start", start)
+
+    def _play_generation(self, asked: Generation, games: Games) -> Lesson:
+        weights = self.config.space.scaled(asked.candidates)
+        round_ = self._play_round(Stream.GENERATION, self.tuning_arena, asked.candidates, asked.origins, weights, games)
+        self.last_generations.append((asked.candidates, games))
+        lesson = self.tuning.optimizer.tell(games)
+        summary = {
+            "outcomes": count_outcomes(games),
+            "result": self.tuning.optimizer.result().tolist(),
+            "converged": lesson.converged,
+        }
+        self.store.finish_round(round_, summary, points_by_candidate(games), lesson.elites)
+        return lesson
+
+    def _probe(self, stage: int) -> None:
+        """Done now and stored, because a report never plays a game."""
+        if self.store.fact(f"effects {stage}") is None and not self.config.search.time_ms:
+            sample = sample_games(self.last_generations)
+            with closing(self.tuning_arena):
+                effects = probe(self.tuning_arena, self.config.space, sample, self.tuning.spent)
+            self.store.set_fact(f"effects {stage}", {name: asdict(effect) for name, effect in effects.items()})
+
+    def _measure(self, kind: Stream, arena: Arena, openings: Integers, origin: str, opponent: Weights) -> Score:
+        """The result so far against the `opponent`, whose frozen weights need not be those of the run."""
+        space, result = self.config.space, self.tuning.optimizer.result()
+        games = match_schedule(self.seed, kind, self.rounds[kind] + 1, openings)
+        in_units = [opponent.get(name, 0) / space.weights[name].unit for name in space.names]
+        candidates = np.array([result, space.start if origin == "start" else in_units])
+        weights = np.vstack([space.scaled(result[None]), self.config.game.scaled(opponent)])
+        round_ = self._play_round(kind, arena, candidates, ["result", origin], weights, games)
+        score = score_of(games)
+        self.store.finish_round(round_, asdict(score), points_by_candidate(games))
+        return score
+
+    def _play_round(
+        self, kind: Stream, arena: Arena, candidates: Genes, origins: Sequence[str], weights: Integers, games: Games
+    ) -> Round:
+        """Fill in the outcomes of `games`: from the store where it has them, and else by playing."""
+        self.rounds[kind] += 1
+        round_ = Round(self.rounds.total(), kind, self.rounds[kind], self.tuning.spent, self.done + 1, len(games), {})
+        activity = "verdict" if kind == Stream.VERDICT else f"{kind.name.lower()} {round_.number}"
+        missing = np.arange(len(games))
+        if stored_candidates := self.store.candidates(round_):
+            places, stored = self.store.games(round_)
+            if stored_candidates != candidates.tolist() or (stored["seed"] != games["seed"][places]).any():
+                raise ReplayError(self.folder, f"the candidates or seeds of {activity} differ from the stored ones")
+            games[places] = stored
+            missing = np.delete(missing, places)
+            self.done += len(places)
+        else:
+            self.store.begin_round(round_, candidates, origins)
+
+        for batch in self.workers.play(arena, weights, games[missing]):
+            places = missing[batch.offset : batch.offset + len(batch.games)]
+            self.store.add_games(round_, places, batch.games, batch.logs)
+            games[places] = batch.games
+            self.done += len(places)
+            self.played += len(places)
+            self.progress(Status(activity, self.done, self.total, self.played))
+        return round_

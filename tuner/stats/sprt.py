@@ -1,0 +1,110 @@
+"""The generalized sequential probability ratio test on pairs of games, in its exact form."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass
+
+from plytune.engines.errors import InputError, check_range, shorten
+from plytune.tuner.stats.elo import NELO_PER_DEVIATION, SCORES, expected_score, filled, mean_score, moment
+
+ERROR_RATE = 0.05  # of either kind
+LLR_LIMIT = math.log((1 - ERROR_RATE) / ERROR_RATE)
+MAX_ELO = 1000
+MAX_NORMALIZED_ELO = 200  # not far beyond this, no distribution fits
+PAIRS_BETWEEN_LOOKS = 10  # a look costs as much as a quick game
+
+Shares = Sequence[float]
+
+
+@dataclass(frozen=True)
+class Sprt:
+    """H0: the strength is `elo0`. H1: it is `elo1`."""
+
+    elo0: float
+    elo1: float
+
+    def __post_init__(self) -> None:
+        for bound in (self.elo0, self.elo1):
+            check_range("a bound of the sequential test", bound, -MAX_ELO, MAX_ELO)
+        if self.elo0 >= self.elo1:
+            raise InputError(f"the sequential test's low bound {self.elo0:g} must be below its high {self.elo1:g}")
+
+    @classmethod
+    def parse(cls, text: str) -> "Sprt":
+        try:
+            low, high = map(float, text.split(","))
+        except ValueError:
+            raise InputError(f"--sprt is {shorten(text)!r}, but must be two Elo bounds, such as 0,10") from None
+        return cls(low, high)
+
+    def llr_logistic(self, pentanomial: Sequence[int]) -> float:
+        return self._llr(pentanomial, _fit_logistic)
+
+    def llr_normalized(self, pentanomial: Sequence[int]) -> float | None:
+        """Reads the bounds as normalized Elo. None if they are too wide for that."""
+        if max(-self.elo0, self.elo1) > MAX_NORMALIZED_ELO:
+            return None
+        return self._llr(pentanomial, _fit_normalized)
+
+    def decision(self, pentanomial: Sequence[int]) -> str:
+        llr = self.llr_logistic(pentanomial)
+        return "H1" if llr >= LLR_LIMIT else "H0" if llr <= -LLR_LIMIT else "inconclusive"
+
+    def follow(self, pair_scores: Iterable[int]) -> list[int]:
+        """Count pairs, each given as half points from 0 to 4, until the test decides or they run out."""
+        pentanomial = [0] * len(SCORES)
+        for pairs, half_points in enumerate(pair_scores, start=1):
+            pentanomial[half_points] += 1
+            if pairs % PAIRS_BETWEEN_LOOKS == 0 and self.decision(pentanomial) != "inconclusive":
+                break
+        return pentanomial
+
+    def table(self, pentanomial: Sequence[int]) -> dict[str, object]:
+        ratios = {"llr_logistic": self.llr_logistic(pentanomial), "llr_normalized": self.llr_normalized(pentanomial)}
+        return asdict(self) | ratios | {"sprt": self.decision(pentanomial)}
+
+    def text(self, pentanomial: Sequence[int]) -> str:
+        conclusion = {
+            "H1": f"accept H1: {self.elo1:+g} Elo fits the games better than {self.elo0:+g}",
+            "H0": f"accept H0: {self.elo0:+g} Elo fits the games better than {self.elo1:+g}",
+            "inconclusive": f"inconclusive between {self.elo0:+g} and {self.elo1:+g} Elo",
+        }[self.decision(pentanomial)]
+        return f"LLR {self.llr_logistic(pentanomial):.3f}, limits ±{LLR_LIMIT:.3f}, so {conclusion}"
+
+    def _llr(self, pentanomial: Sequence[int], fit: Callable[[Shares, float], Shares]) -> float:
+        counts = filled(pentanomial)
+        observed = [count / sum(counts) for count in counts]
+        cells = zip(counts, fit(observed, self.elo1), fit(observed, self.elo0), strict=True)
+        return sum(count * math.log(under_h1 / under_h0) for count, under_h1, under_h0 in cells)
+
+
+def _tilt(observed: Shares, offsets: Sequence[float]) -> Shares:
+    """The distribution that makes `observed` most likely, among those under which `offsets` average 0."""
+    cells = list(zip(observed, offsets, strict=True))
+    inset = 1 - 1e-15  # the ends themselves divide by zero
+    low, high = -inset / max(offsets), -inset / min(offsets)
+    for _ in range(80):  # bisection, to the last bit: the root can lie very near an end
+        middle = (low + high) / 2
+        if sum(share * offset / (1 + middle * offset) for share, offset in cells) > 0:
+            low = middle
+        else:
+            high = middle
+    return [share / (1 + middle * offset) for share, offset in cells]
+
+
+def _fit_logistic(observed: Shares, elo: float) -> Shares:
+    return _tilt(observed, [score - expected_score(elo) for score in SCORES])
+
+
+def _fit_normalized(observed: Shares, nelo: float) -> Shares:
+    lead = nelo / NELO_PER_DEVIATION
+    fit: Shares = [1 / len(SCORES)] * len(SCORES)
+    for _ in range(100):
+        mean, variance = mean_score(fit), moment(fit, 2)
+        offsets = [x - 0.5 - lead * (variance + (x - mean) ** 2) / (2 * math.sqrt(variance)) for x in SCORES]
+        if not min(offsets) < 0 < max(offsets):
+            break
+        previous, fit = fit, _tilt(observed, offsets)
+        if max(abs(new - old) for new, old in zip(fit, previous, strict=True)) < 1e-9:
+            break
+    return fit

@@ -1,0 +1,1 @@
+"""Weights coming in as players, and going out to other programs."""

@@ -1,0 +1,1 @@
+"""Getting games played: in this process, on worker processes, or on a cluster."""

@@ -1,0 +1,205 @@
+"""A crew on dask.distributed: one of our workers for each thread of each dask worker, which is here called a host.
+
+Every task is pinned to its host. So we know how long it has been playing, and a refused host never gets one.
+"""
+
+import logging
+from asyncio import CancelledError
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from importlib.metadata import PackageNotFoundError, version
+from queue import Empty, SimpleQueue
+from typing import Any
+from uuid import uuid4
+
+from distributed import Client
+from distributed.comm import get_address_host_port
+
+from plytune.engines.errors import Failure, InputError
+from plytune.tuner.workers.berth import Berth
+from plytune.tuner.workers.process import WorkerLost
+
+CONNECT_SECONDS = 5
+SILENCE_SECONDS = 60  # of a scheduler that has answered before
+CLOSE_SECONDS = 1
+VERSION = version("plytune")
+log = logging.getLogger("plytune")
+for _name in ("distributed.client", "distributed.batched"):  # they log tracebacks of what we say in a sentence
+    logging.getLogger(_name).setLevel(logging.CRITICAL)
+
+
+def check_scheduler(address: str) -> None:
+    try:
+        host, port = get_address_host_port(address)
+    except (ValueError, NotImplementedError):
+        host, port = "", 0
+    if not host or not 0 < port < 1 << 16:
+        raise InputError(f"--cluster is {address!r}, but must be a dask scheduler's address, as in tcp://HOST:8786")
+    scheduler = Scheduler(address, CONNECT_SECONDS)
+    try:
+        if problem := _other_version(scheduler.version()):
+            raise Failure(f"the dask scheduler at {address} is refused: {problem}")
+    finally:
+        scheduler.close()
+
+
+def _other_version(answer: object) -> str | None:
+    """The question needs only the standard library, since the other side may have another plytune or none."""
+    if answer == VERSION:
+        return None
+    found = "no plytune" if isinstance(answer, PackageNotFoundError) else f"plytune {answer}"
+    return f"it has {found}, and this is plytune {VERSION}"
+
+
+class Scheduler:
+    """Dask's client, with every wait bounded and its errors in our words."""
+
+    def __init__(self, address: str, seconds: int) -> None:
+        self.address = address
+        try:
+            self._client: Any = Client(address, timeout=seconds, set_as_default=False, name="plytune")
+        except (OSError, TypeError) as error:  # the second for tls:// without certificates
+            problem = error if isinstance(error, TypeError) else f"none answered in {seconds} s"
+            raise Failure(f"cannot reach a dask scheduler at {address}: {problem}") from None
+
+    def version(self) -> object:
+        try:
+            return self._client.run_on_scheduler(version, "plytune")
+        except PackageNotFoundError as error:
+            return error
+
+    def threads_by_host(self) -> dict[str, int]:
+        self.check()
+        try:
+            return dict(self._client.nthreads(callback_timeout=SILENCE_SECONDS))
+        except OSError:
+            raise self._lost() from None
+
+    def submit(self, host: str, function: Callable[..., object], *arguments: object) -> Any:
+        self.check()
+        return self._client.submit(function, *arguments, workers=[host], key=f"plytune-{uuid4().hex}")
+
+    def when_done(self, task: Any, tell: Callable[[object], None]) -> None:
+        """Pass on the task's result or error from dask's thread, so that a silent host blocks nobody."""
+
+        async def fetch() -> None:
+            try:
+                tell(await task)
+            except (Exception, CancelledError) as error:
+                tell(error)
+
+        self._client.loop.add_callback(fetch)
+
+    def check(self) -> None:
+        if self._client.status != "running":
+            raise self._lost()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._client.close(timeout=CLOSE_SECONDS)
+
+    def _lost(self) -> Failure:
+        return Failure(f"the dask scheduler at {self.address} no longer answers")
+
+
+class Host:
+    def __init__(self, scheduler: Scheduler, address: str) -> None:
+        self.scheduler, self.address = scheduler, address
+        self.present = True
+        self.workers: set[RemoteWorker] = set()
+        self.refusal: Exception | None = None
+        self.version: object = None  # until it has answered
+        scheduler.when_done(scheduler.submit(address, version, "plytune"), partial(setattr, self, "version"))
+
+    def refuse(self, error: Exception) -> None:
+        if not self.refusal:
+            self.refusal = error
+            log.warning("Refusing the worker at %s: %s", self.address, error)
+
+
+class RemoteWorker:
+    def __init__(self, host: Host, answered: SimpleQueue["RemoteWorker"]) -> None:
+        self.host, self.name = host, f"the worker at {host.address}"
+        self._answered = answered
+        self._outcome: object = None
+        self._berth = self._task = host.scheduler.submit(host.address, Berth)
+
+    def send(self, question: bytes) -> None:
+        self._task = self.host.scheduler.submit(self.host.address, Berth.ask, self._berth, question)
+        self.host.scheduler.when_done(self._task, self._deliver)
+
+    def receive(self) -> bytes:
+        if isinstance(self._outcome, bytes):
+            return self._outcome
+        self.host.scheduler.check()
+        raise self._outcome if isinstance(self._outcome, WorkerLost) else WorkerLost(f"failed with {self._outcome!r}")
+
+    def check(self) -> None:
+        if not self.host.present:
+            raise WorkerLost("left the cluster")
+
+    def close(self) -> None:
+        self._task.release()
+        self._berth.release()
+
+    def _deliver(self, outcome: object) -> None:
+        self._outcome = outcome
+        self._answered.put(self)
+
+
+class Cluster:
+    shortest_batch_seconds = 0.03
+    longest_batch_seconds = 1.0
+
+    def __init__(self, address: str) -> None:
+        self._scheduler = Scheduler(address, SILENCE_SECONDS)
+        self._hosts: dict[str, Host] = {}
+        self._answered: SimpleQueue[RemoteWorker] = SimpleQueue()
+        self._was_empty = False
+
+    def recruit(self) -> list[RemoteWorker]:
+        threads = self._scheduler.threads_by_host()
+        for address in self._hosts.keys() - threads.keys():
+            self._hosts.pop(address).present = False
+        for address in threads.keys() - self._hosts.keys():
+            self._hosts[address] = Host(self._scheduler, address)
+        recruits = [worker for address, host in self._hosts.items() for worker in self._fill(host, threads[address])]
+        self._face_shortage()
+        return recruits
+
+    def wait(self, seconds: float) -> list[RemoteWorker]:
+        try:
+            worker = self._answered.get(timeout=seconds)
+        except Empty:
+            return []
+        return [worker] if worker in worker.host.workers else []
+
+    def dismiss(self, worker: RemoteWorker) -> None:
+        worker.close()
+        worker.host.workers.remove(worker)
+
+    def refuse(self, worker: RemoteWorker, error: Exception) -> None:
+        worker.host.refuse(error)
+
+    def close(self) -> None:
+        self._scheduler.close()
+
+    def _fill(self, host: Host, threads: int) -> list[RemoteWorker]:
+        if host.version is None:
+            return []
+        if problem := _other_version(host.version):
+            host.refuse(Failure(problem))
+        vacancies = 0 if host.refusal else threads - len(host.workers)
+        recruits = [RemoteWorker(host, self._answered) for _ in range(vacancies)]
+        host.workers.update(recruits)
+        return recruits
+
+    def _face_shortage(self) -> None:
+        """An empty cluster is worth waiting for, as when its jobs are still queued."""
+        refusals = [host.refusal for host in self._hosts.values()]
+        if refusals and all(refusals):
+            raise Failure(f"every worker of the cluster at {self._scheduler.address} is refused. One: {refusals[0]}")
+        if not self._hosts and not self._was_empty:
+            log.warning("Waiting for workers to join the cluster at %s.", self._scheduler.address)
+        self._was_empty = not self._hosts
