@@ -17,11 +17,14 @@ from plytune.tuner.optimizers.spsa import SpsaSettings
 from plytune.tuner.probe import NUDGE_STEPS
 from plytune.tuner.space import tidy
 from plytune.tuner.stats.elo import FEW_PAIRS, Z_95
+from plytune.tuner.words import counted
 
 # The thresholds lean towards silence: a diagnosis that often cries wolf is not read.
 CLEAR = 2.5  # standard errors
 CLEAR_AMONG_MANY = 3.3  # for the largest fall between any two checkpoints
 TRAVELLED_STEPS = 3
+NEAR_STEPS = 1.5  # a mean of values that a bound has cut off lies a little inside it
+FEW_GENERATIONS = 10
 DUPLICATE_SHARE = 0.25
 FEW_GAMES_PER_WEIGHT = 100
 AMPLE_GAMES_PER_WEIGHT = 1000
@@ -80,7 +83,11 @@ def _pinned_weights(history: History) -> Iterator[Finding]:
     for name, value in zip(standing.config.space.names, standing.genes, strict=True):
         weight, effect = standing.config.weights[name], history.effects.get(name)
         key, bound, outward = ("max", weight.max, 1) if 2 * value > weight.min + weight.max else ("min", weight.min, -1)
-        if abs(bound - value) > weight.step or (name, bound) == (NOISE.name, 0) or (effect and effect.idle):
+        if (
+            abs(bound - value) > NEAR_STEPS * weight.step
+            or (name, bound) == (NOISE.name, 0)
+            or (effect and effect.idle)
+        ):
             continue
         if outward * (value - weight.start) >= TRAVELLED_STEPS * weight.step or outward * pull[name] > CLEAR:
             yield Finding(
@@ -168,7 +175,7 @@ def _cycling(history: History) -> Iterator[Finding]:
 def _referee(history: History) -> Iterator[Finding]:
     def awarded_share(outcomes: Mapping[str, int]) -> float:
         awarded = outcomes["referee"] + outcomes["tiebreak"]
-        return awarded / max(1, awarded + outcomes["win"] + outcomes["adjudication"])
+        return awarded / max(1, awarded + outcomes["decisive"] + outcomes["adjudication"])
 
     score = history.standing.score
     in_tuning, in_verdict = (
@@ -190,6 +197,8 @@ def _small_budget(history: History) -> Iterator[Finding]:
     spent, per_weight = standing.games_spent, standing.games_spent // len(standing.genes)
     if per_weight < FEW_GAMES_PER_WEIGHT:
         problem = f"{spent:,} games are only {per_weight} for each tuned weight, so the result is largely luck."
+    elif standing.generations < FEW_GENERATIONS:
+        problem = f"The budget allowed only {counted(standing.generations, 'generation')}, too few to move far."
     elif len(progress) and progress["elo_low"].iloc[-1] <= 0 and per_weight < AMPLE_GAMES_PER_WEIGHT:
         problem = f"{spent:,} games showed no gain over the start weights. A small gain takes more games to find."
     elif gain := _late_gain(history):

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
-from plytune.analysis.figures import BLUE, GREEN, GREY, ORANGE, WIDTH, legend_above, one_plot, plain
+from plytune.analysis.figures import BLUE, GREEN, GREY, ORANGE, RED, WIDTH, legend_above, one_plot, plain
 from plytune.analysis.history import History
 from plytune.analysis.transcripts import ENDING_TEXTS
 from plytune.engines.errors import shorten
@@ -18,7 +18,7 @@ from plytune.engines.errors import shorten
 MAX_POINTS = 200  # along a plot; a longer run is shown as means over groups of generations
 MAX_PANELS = 36  # of more weights, those that have moved most are shown
 OUTCOME_COLOURS = {
-    "win": BLUE,
+    "decisive": BLUE,
     "draw": "#8db8e0",
     "repetition": "#b9b9b9",
     "draw_rule": GREY,
@@ -26,7 +26,7 @@ OUTCOME_COLOURS = {
     "tiebreak": "#f0b883",
     "tie": "#8a4a17",
     "adjudication": GREEN,
-    "forfeit": "#b3392f",
+    "forfeit": RED,
 }
 
 
@@ -104,12 +104,18 @@ def draw_weights(history: History) -> Figure:
         if history.evolves or not history.selects:  # the one elite of a random search is its result
             axes.plot(centres[name], color=BLUE, linewidth=1, marker=marker(history), label=centre_label)
         axes.plot(results[name], color=ORANGE, marker=marker(history), label="result so far")
-        axes.axhline(history.standing.config.weights[name].start, color=GREY, linestyle="--", lw=1, label="start")
+        weight = history.standing.config.weights[name]
+        axes.axhline(weight.start, color=GREY, linestyle="--", lw=1, label="start")
+        for bound in {weight.min, weight.max} & {history.genes[name].min(), history.genes[name].max()}:
+            axes.axhline(bound, color=RED, linestyle=":", lw=1, label="a bound that it reached")
         axes.set_title(shorten(name, 36), fontsize=10, y=1, parse_math=False)
         axes.tick_params(labelsize=8)
         axes.yaxis.set_major_locator(MaxNLocator(4))
         along_generations(axes, history, ticks=5)
-    figure.legend(*axes.get_legend_handles_labels(), loc="upper center", ncols=5, frameon=False)
+    keys = {
+        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(keys.values(), keys.keys(), loc="upper center", ncols=6, frameon=False, fontsize=9)
     figure.supxlabel("generation", fontsize=10)
     return figure
 

@@ -23,7 +23,7 @@ class Analysis:
     game: Game[Any]
     position: Position
     thought: Thought
-    solved: bool = False
+    player: str | None  # whose weights; None if the position is solved
 
     def table(self) -> dict[str, Any]:
         table = asdict(self.thought)
@@ -40,7 +40,10 @@ class Analysis:
         if thought.move is None:
             winner = self.game.sides[self.position.turn ^ (thought.value < 0)]
             return "\n".join([*lines, f"The game is over: {f'{winner} has won' if thought.value else 'a draw'}."])
-        lines.append(f"{mover} to move. {'Final margins' if self.solved else f'Values at depth {thought.depth}'}:")
+        heading = (
+            f"Values at depth {thought.depth}, with the weights of {self.player}" if self.player else "Final margins"
+        )
+        lines.append(f"{mover} to move. {heading}:")
         width = max(map(len, table["moves"]))
         lines += [f"  {move:<{width}}  {value_text(value)}" for move, value in table["moves"].items()]
         lines.append(f"Best: {table['best']}")
@@ -57,14 +60,14 @@ def analyse_position(config: Config, text: str | None, player_name: str, time_ms
     thought = new_engine(game, player.weights, settings, config.plan.seed).think(position, every_move=True)
     if thought.move is not None and is_drawn(position):
         thought = replace(thought, move=None, value=0, values={})
-    return Analysis(game, position, thought)
+    return Analysis(game, position, thought, player_name)
 
 
 def solve_position(config: Config, text: str | None, time_ms: float | None) -> Analysis:
     position = _position(config, text)
     settings = replace(config.search, table_mb=max(config.search.table_mb, SOLVE_TABLE_MB))
     return Analysis(
-        config.game, position, solve(config.game, position, settings, time_ms or SOLVE_TIME_MS), solved=True
+        config.game, position, solve(config.game, position, settings, time_ms or SOLVE_TIME_MS), player=None
     )
 
 

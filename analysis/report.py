@@ -7,6 +7,7 @@ from plytune.analysis.figures import png
 from plytune.analysis.history import History, generations_csv, read_history
 from plytune.analysis.pages import render
 from plytune.analysis.plots import PLOTS, Plot
+from plytune.analysis.sheets import csv_text
 from plytune.analysis.transcripts import ENDING_TEXTS
 from plytune.tuner.config.loading import config_text
 from plytune.tuner.files import write_whole
@@ -17,10 +18,12 @@ from plytune.tuner.runs.folder import RunFolder
 
 def write_report(folder: RunFolder) -> History:
     """Returns what it read, since a long run takes a while to read."""
+    folder.check_writable()
     with folder.reading() as store:
         history = read_history(store)
         standing, config = history.standing, history.standing.config
         write_whole(folder.path / "generations.csv", generations_csv(store, config.space.names))
+    write_whole(folder.path / "progress.csv", csv_text(history.strength))
     folder.write_result(standing)
     page = render(
         "report.html",

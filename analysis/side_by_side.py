@@ -1,8 +1,7 @@
 """One page that sets runs side by side: their verdicts, progress, weights and settings."""
 
-import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.files import write_new
 from plytune.tuner.runs.folder import RunFolder, dated_path
 from plytune.tuner.runs.standing import Standing
+from plytune.tuner.sections import flattened
 
 MARKERS = "osD^v"  # with the ten colours, they tell fifty runs apart
 
@@ -45,7 +45,7 @@ class Rivals:
     @property
     def settings(self) -> dict[str, list[str]]:
         """Those that differ."""
-        tables = [dict(_flattened(standing.config.table())) for standing in self.standings.values()]
+        tables = [dict(flattened(standing.config.table())) for standing in self.standings.values()]
         return _differing(tables)
 
     @property
@@ -126,14 +126,6 @@ def _conditions(config: Config) -> dict[str, object]:
         "the move cap": config.match.max_plies,
         "the referee": config.referee,
     }
-
-
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in table.items():
-        if isinstance(value, Mapping):
-            yield from _flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value if isinstance(value, str) else json.dumps(value)
 
 
 def _differing(tables: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:

@@ -13,8 +13,8 @@ RESULTS = {1: "1-0", 0: "1/2-1/2", -1: "0-1"}
 NO_BREAK = "\N{NO-BREAK SPACE}"
 PDN_GAME_TYPES = {"checkers": ENGLISH_CHECKERS}
 ENDING_TEXTS = {
-    "win": "won by the rules",
-    "draw": "finished level",
+    "decisive": "won by the rules",
+    "draw": "played out to a draw",
     "repetition": "drawn by repetition",
     "draw_rule": "drawn by rule",
     "referee": "won on the referee's view",

@@ -1,10 +1,14 @@
-"""Tuning from Python. The heavy imports wait for a call, so that `plytune --help` is quick."""
+"""Tuning from Python. The heavy imports wait for a call, so that `plytune --help` is quick.
+
+Internal as a module: import these names from `plytune`.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from plytune.tuner.files import AnyPath, path_text
 from plytune.tuner.stopping import resumable
 
 
@@ -21,6 +25,14 @@ class Result:
     pairs: int
     diagnosis: list[dict[str, str]]  # each finding's "kind", "problem" and "remedy"
 
+    @property
+    def report(self) -> Path:
+        return self.folder / "report.html"
+
+    def __fspath__(self) -> str:
+        """So that it can stand for its folder."""
+        return str(self.folder)
+
 
 def tune(
     config: str | Path | Mapping[str, Any],
@@ -31,7 +43,7 @@ def tune(
     workers: int | None = None,
     cluster: str | None = None,
     settings: Mapping[str, Any] | None = None,
-    start_from: str | Path | None = None,
+    start_from: AnyPath | None = None,
     progress: bool = True,
 ) -> Result:
     """Play a whole run, and write its folder and report.
@@ -40,16 +52,17 @@ def tune(
     as in {"search.depth": 6}. `start_from` is a player whose weights replace the start weights. A mistake in any
     of them raises InputError before anything is written. `cluster` is a dask scheduler's address.
     """
-    from plytune.tuner.runs.new_run import new_run, with_plan
+    from plytune.tuner.config.loading import with_options
+    from plytune.tuner.runs.new_run import new_run
     from plytune.tuner.workers.pool import where_to_play
 
     where = where_to_play(workers, cluster)
-    folder = new_run(config, with_plan(settings or {}, seed, games), out, start_from)
+    folder = new_run(config, with_options(settings or {}, {"seed": seed, "games": games}), out, start_from)
     return finish(folder.path, None, where, progress)
 
 
 def resume(
-    run: str | Path,
+    run: AnyPath,
     *,
     games: int | None = None,
     workers: int | None = None,
@@ -57,6 +70,7 @@ def resume(
     progress: bool = True,
 ) -> Result:
     """Finish a stopped run, or extend one to a budget of `games` in all."""
+    run = path_text("run", run)
     with resumable(run, games, cluster):
         from plytune.tuner.runs.copies import announce_copies
         from plytune.tuner.runs.folder import RunFolder

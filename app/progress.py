@@ -1,4 +1,4 @@
-"""Progress on stderr: a bar on a terminal, and a plain line now and then anywhere else."""
+"""Internal. Progress on stderr: a bar on a terminal, and a plain line now and then anywhere else."""
 
 import sys
 import time
@@ -48,7 +48,7 @@ def showing_progress(wanted: bool = True) -> Iterator[Progress]:
 @contextmanager
 def _bar(console: Console) -> Iterator[Progress]:
     pace = Speedometer()
-    columns = TextColumn("{task.description:<15}"), BarColumn(bar_width=None), TextColumn("{task.fields[pace]}")
+    columns = TextColumn("{task.description:<18}"), BarColumn(bar_width=None), TextColumn("{task.fields[pace]}")
     with Bar(*columns, console=console, transient=True, refresh_per_second=5, redirect_stdout=False) as bar:
         task = bar.add_task("starting", total=None, pace="")
 

@@ -19,7 +19,7 @@ def findings(study: str) -> str:
         subprocess.run([sys.executable, "-m", "plytune", "study", study, "kalah", "--out", folder], check=True)
         shutil.copyfile(Path(folder, f"{PLOTS[study]}.png"), DOCS / image)
         report = Path(folder, "report.md").read_text(encoding="utf-8")
-    _title, remarks, *sections = report.split("\n\n## Plots")[0].split("\n\n", 2)
+    _title, _conditions, remarks, *sections = report.split("\n\n## Plots")[0].split("\n\n", 3)
     tables = "".join(sections).split("\n\n## Crosstable")[0].replace("## ", "#### ")
     return f"{remarks}\n\n![The {PLOTS[study]} plot of the {study} study]({image})\n\n{tables}"
 

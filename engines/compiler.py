@@ -109,7 +109,7 @@ def _announce_compiling(dispatcher: Any, game: str) -> None:
     def announce(*signature: object) -> object:
         if game not in _announced:
             _announced.add(game)
-            log.info("Compiling the %s engine. This can take a minute or two, the first time only.", game)
+            log.info("Compiling the %s engine. Each part takes up to two minutes, when it is first needed.", game)
         return compile_now(*signature)
 
     dispatcher._compiler.compile = announce

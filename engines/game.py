@@ -25,6 +25,11 @@ class Term(NamedTuple):
     step: float
     meaning: str
 
+    @property
+    def is_idle_noise(self) -> bool:
+        """That which we add to a user's own game, and which is off unless the config asks for it."""
+        return (self.name, self.start) == (NOISE.name, 0)
+
 
 NOISE = Term("noise", 4, 0, 40, 2, "a number from -1 to 1, fixed by the board and the player's seed")
 
@@ -90,6 +95,11 @@ class Game(ABC, Generic[P]):
             f"{shorten(text)!r} is not a legal move in {self.position_text(position)}. "
             f"Legal: {', '.join(legal) or 'none, the game is over'}"
         )
+
+    @property
+    def label(self) -> str:
+        """What a user calls it."""
+        return self.name
 
     def options(self) -> dict[str, Any]:
         return asdict(self)

@@ -12,7 +12,7 @@ from plytune.tuner.contests.round_robin import RoundRobin, play_round_robins
 from plytune.tuner.progress import silent
 
 # No fault but the one under test may come from a busy machine.
-PATIENT = Limits(max_ply=2, move_ms=120_000, start_ms=300_000, patience_ms=120_000)
+PATIENT = Limits(max_ply=2, time_ms=120_000, start_ms=300_000, patience_ms=120_000)
 
 # Each agent notes its process, and starts two more: a child, and a daemon that leaves its session and its parent.
 PREAMBLE = """

@@ -4,17 +4,19 @@ A trial tunes exactly as `plytune tune` would with its seed, but keeps only its 
 workers, so no core waits for the end of a generation.
 """
 
+import re
 import shlex
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from plytune.engines.errors import InputError, check_range, unknown_name
+from plytune.engines.errors import InputError, check_range, shorten, unknown_name
 from plytune.tuner.arena import Arena
 from plytune.tuner.check import check_playable
 from plytune.tuner.config.loading import bundled_configs, load_config, parse_changes
@@ -24,6 +26,7 @@ from plytune.tuner.match import fresh_openings, match_schedule, score_of
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.progress import Progress, Status
 from plytune.tuner.schedule import Games, Integers, Stream
+from plytune.tuner.sections import flattened
 from plytune.tuner.signature import signature
 from plytune.tuner.space import Genes
 from plytune.tuner.stopping import advising
@@ -59,11 +62,13 @@ class Trial:
 
 def contender(config: Config, text: str) -> Config:
     """`config` with another optimizer: a name or a config whose optimizer to take, then KEY=VALUE settings."""
-    name, *assignments = text.replace(",", " ").split() or [""]
+    name, *assignments = re.split(r"[,\s]+(?=[\w.]+ *=)", text.strip())
     if name.lower() in OPTIMIZERS:
         table = {"name": name}
     elif name.lower() in bundled_configs() or Path(name).is_file():
         table = load_config(name).table()["optimizer"]
+    elif "," in name:
+        raise InputError("give each optimizer an --optimizer of its own. After a comma comes a setting, as KEY=VALUE")
     else:
         raise unknown_name("optimizer or config", name, [*OPTIMIZERS, *bundled_configs()])
     changes = {f"optimizer.{key}": value for key, value in parse_changes(assignments).items()}
@@ -72,7 +77,7 @@ def contender(config: Config, text: str) -> Config:
 
 def plan_trials(config: Config, labels: Sequence[str], budgets: Sequence[int], seeds: int, pairs: int) -> list[Trial]:
     """Seed by seed, so that a comparison that is stopped early is still balanced."""
-    check_range("--seeds", seeds, 1, min(MAX_TRIALS // (len(labels) * len(budgets)), MAX_SEED - config.plan.seed + 1))
+    check_range("--trials", seeds, 1, min(MAX_TRIALS // (len(labels) * len(budgets)), MAX_SEED - config.plan.seed + 1))
     check_range("--pairs", pairs, 1, MAX_PAIRS)
     cells = []
     for label in dict.fromkeys(labels):
@@ -111,11 +116,13 @@ def _play_trial(trial: Trial, workers: Workers) -> Row:
     result = tuning.optimizer.result()
     games = match_schedule(config.plan.seed, Stream.MATCH, 0, trial.openings)
     score = score_of(play(Arena.for_measuring(config), np.array([result, config.space.start]), games))
-    return {"games_spent": tuning.spent, "elo": score.estimate.elo, "weights": config.space.named(result)}
+    found = {"games_spent": tuning.spent, "elo": score.estimate.elo, "weights": config.space.named(result)}
+    plan = {"optimizer": trial.label, "games": config.plan.games, "seed": config.plan.seed}
+    return plan | found | {"settings": asdict(config.optimizer)}
 
 
 def run_trials(config: Config, trials: Sequence[Trial], folder: Path, workers: Where, progress: Progress) -> list[Row]:
-    """Play the trials that the folder does not hold yet, and return a row for every trial."""
+    """Play the trials that the folder does not hold yet, and return a row for these and for all that it held."""
     _claim(folder, config, len(trials[0].openings))
     missing = {trial.file_in(folder): trial for trial in trials if not trial.file_in(folder).exists()}
     total, played = sum(trial.games for trial in missing.values()), 0
@@ -126,23 +133,40 @@ def run_trials(config: Config, trials: Sequence[Trial], folder: Path, workers: W
             write_whole(trial.file_in(folder), json_text(row))
             played += trial.games
             progress(Status("trials", played, total, played))
-    return [
-        {"optimizer": trial.label, "games": trial.config.plan.games, "seed": trial.config.plan.seed}
-        | read_json_object(trial.file_in(folder))
-        for trial in trials
-    ]
+    return _rows(trials, folder)
+
+
+def _rows(trials: Sequence[Trial], folder: Path) -> list[Row]:
+    """Saved trials of the same settings take the present label. Others keep their own, unless that is now taken."""
+    rows = [read_json_object(trial.file_in(folder)) | {"optimizer": trial.label} for trial in trials]
+    labels = {json_text(row["settings"]): row["optimizer"] for row in reversed(rows)}
+    for file in sorted(set(folder.glob("trials/*.json")) - {trial.file_in(folder) for trial in trials}):
+        if not (row := read_json_object(file)).keys() >= rows[0].keys():
+            raise InputError(f"{file} is not a trial. Move it out of the comparison.")
+        label = row["optimizer"]
+        while label in labels.values():
+            label += " (earlier)"
+        rows.append(row | {"optimizer": labels.setdefault(json_text(row["settings"]), label)})
+    return rows
 
 
 def _claim(folder: Path, config: Config, pairs: int) -> None:
     """Make the folder, or check that its trials were played under the same conditions."""
     shared = {key: value for key, value in config.table().items() if key not in ("optimizer", "games", "earlier_games")}
-    conditions = {"format": FORMAT, "signature": signature(config.game), "pairs": pairs} | shared
+    conditions = {
+        "format": FORMAT,
+        "plytune": version("plytune"),
+        "signature": signature(config.game),
+        "pairs": pairs,
+    } | shared
     conditions["inputs"] = config.inputs.digests()
     record = folder / "comparison.json"
     if record.is_file():
         saved = read_json_object(record)
-        if changed := [key for key in conditions if saved.get(key) != conditions[key]]:
-            raise InputError(f"{folder} holds a comparison that differs in {', '.join(changed)}. Choose another --out.")
+        then, now = dict(flattened(saved)), dict(flattened(conditions))
+        if changed := [key for key in (then | now) if key != "plytune" and then.get(key) != now.get(key)]:
+            differences = shorten(", ".join(f"{key} (it has {then.get(key, 'none')})" for key in changed), 400)
+            raise InputError(f"{folder} holds a comparison that differs in {differences}. Choose another --out.")
     elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists and is not a comparison. Choose another --out.")
     else:

@@ -8,10 +8,18 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.errors import InputError
+from plytune.engines.errors import InputError, shorten
 
+AnyPath = str | os.PathLike[str]
 MAX_FILE_BYTES = 1 << 20
 MAX_BOOK_BYTES = 32 << 20
+
+
+def path_text(name: str, value: object) -> str:
+    """For an argument from Python."""
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"{name} is {shorten(repr(value), 60)}, but must be a path, or the Result of a run")
+    return str(os.fspath(value))
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES, strict: bool = True) -> str:

@@ -1,7 +1,9 @@
 """Measuring one player against another, in pairs of games from openings that tuning never meets."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -11,13 +13,18 @@ from plytune.tuner.config.model import MAX_PAIRS, Config
 from plytune.tuner.progress import Progress, Status, silent
 from plytune.tuner.referee import count_outcomes
 from plytune.tuner.schedule import Games, Integers, Stream, opening_seeds, schedule
+from plytune.tuner.stats.elo import SCORES
 from plytune.tuner.stats.score import Score
-from plytune.tuner.stats.sprt import Sprt
+from plytune.tuner.stats.sprt import LLR_LIMIT, Sprt
 from plytune.tuner.weights.players import Player
+from plytune.tuner.words import counted
 from plytune.tuner.workers.pool import Where, Workers
 
+ENOUGH_OPENINGS = 0.5  # for each pair
 OPENING_DRAWS = 4  # seeds tried for each opening wanted, before one is used again
 PAIRS_IN_A_LEG = 500  # a sequential test finds its openings a leg at a time, since it seldom reaches its cap
+PAIRS_BETWEEN_REPORTS = 100
+log = logging.getLogger("plytune")
 
 
 def fresh_openings(arena: Arena, seed: int, stream: Stream, number: int, count: int, used: set[int]) -> Integers:
@@ -35,7 +42,19 @@ def fresh_openings(arena: Arena, seed: int, stream: Stream, number: int, count: 
             if key not in used:
                 used.add(key)
                 fresh.append(opening)
+    if len(fresh) < ENOUGH_OPENINGS * count and arena.opening_plies and not arena.book:
+        _warn_of_few_openings(arena.game.label, arena.opening_plies)
     return np.concatenate([np.array(fresh, np.int64), seeds[: count - len(fresh)]])
+
+
+@cache  # once is enough
+def _warn_of_few_openings(game: str, plies: int) -> None:
+    log.warning(
+        "There are too few different openings of %s in %s for so many pairs. Openings will repeat, and the Elo "
+        "interval holds only for these. Raise verdict.opening_plies.",
+        counted(plies, "ply", "plies"),
+        game,
+    )
 
 
 def match_schedule(seed: int, stream: Stream, number: int, openings: Integers) -> Games:
@@ -77,18 +96,31 @@ def play_until_decided(
     check_range("the number of pairs", cap, 1, MAX_PAIRS)
     played: list[Games] = []
 
+    def so_far() -> Score:
+        return score_of(np.array(played).ravel())
+
     def different_scores(pool: Workers) -> Iterator[int]:
-        seen = set()
+        seen, counts, activity = set(), [0] * len(SCORES), "sequential test"
         for pair in _pairs_in_order(config, *seated(config, player, opponent), cap, pool):
             played.append(pair)
-            progress(Status("sequential test", 2 * len(played), 2 * cap, 2 * len(played)))
             if (moves := tuple(pair["fingerprint"].tolist())) not in seen:
                 seen.add(moves)
-                yield int(pair["winner"].sum()) + 2
+                counts[half_points := int(pair["winner"].sum()) + 2] += 1
+                yield half_points
+            if len(played) % PAIRS_BETWEEN_REPORTS == 0:
+                activity = f"LLR {test.llr_logistic(counts):+.2f} of ±{LLR_LIMIT:.2f}"
+            progress(Status(activity, 2 * len(played), 2 * cap, 2 * len(played)))
 
-    with Workers(workers) as pool:
-        test.follow(different_scores(pool))
-    return score_of(np.array(played).ravel())
+    try:
+        with Workers(workers) as pool:
+            test.follow(different_scores(pool))
+    except KeyboardInterrupt:
+        if not played:
+            raise
+        score = so_far()
+        standing = f"{score.estimate}; {test.text(score.pentanomial)}"
+        raise KeyboardInterrupt(f"After {counted(score.pairs, 'pair')}: {standing}") from None
+    return so_far()
 
 
 def seated(config: Config, player: Player, opponent: Player) -> tuple[Arena, Integers]:

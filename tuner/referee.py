@@ -16,7 +16,7 @@ from plytune.tuner.sections import Section
 JUDGES = ("rules", "referee", "tiebreak", "tie")
 BY_RULES, BY_REFEREE, BY_TIEBREAK, TIED = range(len(JUDGES))
 JUDGED = JUDGES[1:]  # the outcomes of games that went to the referee
-OUTCOMES = ("win", "draw", "repetition", "draw_rule", "referee", "tiebreak", "tie", "adjudication", "forfeit")
+OUTCOMES = ("decisive", "draw", "repetition", "draw_rule", "referee", "tiebreak", "tie", "adjudication", "forfeit")
 _OUTCOME_OF_ENDING = np.array([OUTCOMES.index(name if name in OUTCOMES else "draw") for name in ENDINGS])
 _OUTCOME_OF_JUDGE = np.array([0, *map(OUTCOMES.index, JUDGED)])
 
@@ -59,7 +59,7 @@ class Referee(Section):
 def outcomes_of(games: Games) -> Integers:
     """Each game's place in OUTCOMES."""
     won = (games["ending"] == FINISHED) & (games["result"] != 0)
-    by_rules = np.where(won, OUTCOMES.index("win"), _OUTCOME_OF_ENDING[games["ending"]])
+    by_rules = np.where(won, OUTCOMES.index("decisive"), _OUTCOME_OF_ENDING[games["ending"]])
     return np.where(games["judge"] == BY_RULES, by_rules, _OUTCOME_OF_JUDGE[games["judge"]])
 
 

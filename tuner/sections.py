@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import cache
+from numbers import Integral
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -33,10 +34,26 @@ def as_table(key: str, value: object) -> dict[str, Any]:
     return dict(value)
 
 
+def whole_number(name: str, value: object) -> int:
+    """For an argument from Python, which may be one of NumPy's integers."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise InputError(f"{name} is {shorten(repr(value))}, but must be a whole number")
+    return int(value)
+
+
 def spelled_as(table: Mapping[str, T], names: Iterable[str]) -> dict[str, T]:
     """With each key in the letter case that it has among `names`."""
     spellings = {name.lower(): name for name in names}
     return {spellings.get(key.lower(), key): value for key, value in table.items()}
+
+
+def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Each setting's dotted key, and its value as text."""
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value if isinstance(value, str) else json.dumps(value)
 
 
 def parse_section(model: type[S], key: str, table: object) -> S:

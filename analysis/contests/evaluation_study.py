@@ -15,7 +15,7 @@ from plytune.analysis.contests.tournament import Summary
 from plytune.analysis.sheets import elo_cells, percent_cells
 from plytune.engines.errors import InputError, check_range
 from plytune.engines.searcher import MAX_DEPTH
-from plytune.tuner.contests.entrants import SAMPLE, Entrant, printable
+from plytune.tuner.contests.entrants import SAMPLE, Entrant
 from plytune.tuner.contests.round_robin import MAX_CONTEST_GAMES
 from plytune.tuner.progress import Progress, silent
 
@@ -25,10 +25,12 @@ SMALL = Size((1, 2, 3), 50)  # for a slower game
 
 
 def study_evaluation(request: StudyRequest, progress: Progress = silent) -> Summary:
-    config, texts = request.config, request.players or ["start", "tuned"]
+    config, texts = request.config, request.players or ["tuned"]
+    if len(texts) == 1 and texts[0].lower() != "start":
+        texts = ["start", *texts]
     check_range("the number of evaluations", len(texts), 2, MAX_EVALUATIONS)
     depths, pairs = request.size(SIZES.get(config.game.name, SMALL) if config.game.compiled else SMALL, least_depths=1)
-    players = {printable(text): request.evaluation(text) for text in texts}
+    players = dict(map(request.evaluation, texts))
     if len({*players, SAMPLE}) <= len(texts):
         raise InputError(f"the evaluations must have different names, and none may be called {SAMPLE!r}")
 
@@ -53,7 +55,8 @@ def study_evaluation(request: StudyRequest, progress: Progress = silent) -> Summ
     agreement, accuracy = prediction.agreement(valued), prediction.accuracy(running)
     calibration = prediction.calibration(running)
     return StudyReport(
-        title=f"Evaluation study: {config.game.name}",
+        title=f"Evaluation study: {config.game.label}",
+        conditions=request.conditions(Size(depths, pairs)),
         findings=[*_findings(ratings, agreement, accuracy), first_mover_finding(*by_depth.values())],
         cautions=cautions(*by_depth.values()),
         chapters=list(_chapters(ratings, agreement, accuracy)),
@@ -85,7 +88,7 @@ def _findings(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataF
         own = ratings[ratings["name"] == name].to_dict("records")
         leads = ", ".join(f"{round(row['elo']):+} at depth {row['depth']}" for row in own)
         clear = sum(row["elo_low"] > 0 or row["elo_high"] < 0 for row in own)
-        yield f"Elo of {name} over {anchor}: {leads}. {clear} of these {len(own)} intervals exclude 0."
+        yield f"Elo of {name} over {anchor}: {leads}. Intervals that exclude 0: {clear} of {len(own)}."
     for row in agreement.dropna(subset="agrees").to_dict("records"):
         yield f"Once the game is over, {row['evaluation']} names the winner in {row['agrees']:.1%} of won games."
     for name in accuracy.dropna()["evaluation"].unique():

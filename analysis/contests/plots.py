@@ -43,8 +43,9 @@ def draw_elo_by_depth(results: Results, depths: Sequence[int], player: str) -> F
     return figure
 
 
-def draw_crosstable(results: Results) -> Figure:
-    names = [label(name) for name in results.names]
+def draw_crosstable(results: Results, depths: Sequence[int]) -> Figure:
+    """The last entrant is the sample opponent."""
+    names = [*(f"depth {depth}" for depth in depths), results.names[-1]]
     figure = Figure(figsize=(WIDTH, 1.4 + 0.45 * len(names)), layout="constrained")
     axes = figure.add_subplot()
     axes.imshow(results.shares, cmap="RdBu", vmin=-0.1, vmax=1.1, aspect="auto")

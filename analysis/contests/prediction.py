@@ -16,7 +16,7 @@ PHASES = ("opening", "middle", "end")  # thirds of a game's plies
 FINISHED = "finished"
 SAMPLED_PAIRS = 1500
 POSITIONS_PER_PHASE = 3  # of one game: its positions are alike, so more would add little
-TRUE_ENDINGS = ("win", "draw", "repetition", "draw_rule")  # a referee's decision is just another evaluation
+TRUE_ENDINGS = ("decisive", "draw", "repetition", "draw_rule")  # a referee's decision is just another evaluation
 SLOPES = np.geomspace(1e-3, 1e2, 120)  # logits for a value of typical size
 BINS = 10
 
@@ -27,7 +27,7 @@ def valued_positions(game: Game[Any], evaluations: Mapping[str, Weights], pairs:
     for number, pair in enumerate(pairs[:: -(-len(pairs) // SAMPLED_PAIRS) or 1]):
         for record in {record.moves: record for record in pair if record.ending in TRUE_ENDINGS}.values():
             line, last = record.positions(game), len(record.moves)
-            chosen = [(last, FINISHED)] if record.ending in ("win", "draw") else []
+            chosen = [(last, FINISHED)] if record.ending in ("decisive", "draw") else []
             for phase, plies in zip(PHASES, np.array_split(np.arange(last), len(PHASES)), strict=True):
                 calm = [ply for ply in plies if ply >= record.opening_plies and is_calm(line[ply])]
                 places = np.random.default_rng(number).permutation(calm)[:POSITIONS_PER_PHASE]

@@ -115,10 +115,12 @@ class Results:
     def crosstable_sheet(self) -> pd.DataFrame:
         """Points out of games. The columns are numbered, since names would make them too wide."""
         order = self.standings.index
-        sheet = pd.DataFrame({"": range(1, len(order) + 1), "name": self.standings["name"]})
+        sheet = pd.DataFrame(
+            {"": [f"#{number}" for number in range(1, len(order) + 1)], "name": self.standings["name"]}
+        )
         for number, opponent in enumerate(order, start=1):
             against = self.pentanomials[order, opponent]
-            sheet[str(number)] = [f"{row @ PAIR_POINTS:g} / {2 * row.sum()}" if row.any() else "" for row in against]
+            sheet[f"#{number}"] = [f"{row @ PAIR_POINTS:g} / {2 * row.sum()}" if row.any() else "" for row in against]
         return sheet
 
 
@@ -128,8 +130,8 @@ def cautions(*round_robins: Results) -> list[str]:
     found = []
     if repeats := sum(len(results.pairs) - len(results.counted) for results in round_robins):
         found.append(
-            f"{repeats:,} of {len(played) // 2:,} pairs held a game that repeated an earlier one move for move, "
-            "and are not counted."
+            f"Not counted: {repeats:,} of {len(played) // 2:,} pairs, in which a game repeated an earlier one "
+            "move for move."
         )
     if (few := standings["games"] < 2 * FEW_PAIRS).any():
         whose = "every entrant" if few.all() else ", ".join(standings["name"][few].unique())

@@ -18,17 +18,17 @@ from plytune.engines.contestants.contestant import Limits
 from plytune.engines.errors import InputError, check_range, shorten
 from plytune.engines.searcher import MAX_DEPTH
 from plytune.tuner.config.model import Config
-from plytune.tuner.contests.entrants import SAMPLE, Entrant, load_entrants
+from plytune.tuner.contests.entrants import SAMPLE, Entrant, load_entrants, printable
 from plytune.tuner.contests.record import Pair
 from plytune.tuner.contests.round_robin import MAX_CONTEST_GAMES, RoundRobin, play_round_robins
 from plytune.tuner.progress import Progress
-from plytune.tuner.weights.players import Player, load_player
+from plytune.tuner.weights.players import Player, load_player, split_name
 from plytune.tuner.workers.pool import worker_count
 
 LEAST_PAIRS = 10  # so that every pairing has at least 20 games
 SAMPLE_PAIRS = 15  # at most: each game starts a process, and most are one-sided
 MAX_DEPTHS = 12
-UNHURRIED = Limits(move_ms=60_000)  # the sample's depth is fixed, so a busy machine must not change a result
+UNHURRIED = Limits(time_ms=60_000)  # the sample's depth is fixed, so a busy machine must not change a result
 
 
 class Chapter(NamedTuple):
@@ -60,11 +60,17 @@ class StudyRequest:
         check_range("the number of different depths", len(depths), least_depths, MAX_DEPTHS)
         return Size(depths, pairs)
 
-    def evaluation(self, text: str) -> Player:
-        player = load_player(text, self.config)
+    def evaluation(self, text: str) -> tuple[str, Player]:
+        """With its name."""
+        name, source = split_name(text)
+        player = load_player(source, self.config)
         if player.depth is not None:
             raise InputError(f"{text!r} has a depth of its own, but a study sets the depths. Use --depths.")
-        return player
+        return printable(name), player
+
+    def conditions(self, size: Size) -> str:
+        depths = ", ".join(map(str, size.depths))
+        return f"{self.config.setting} Depths: {depths}. Pairs of games in a pairing: {size.pairs:,}."
 
     def round_robin(self, players: Sequence[Entrant], pairs: int, number: int = 0) -> RoundRobin:
         """The sample opponent is its last entrant."""
@@ -108,6 +114,7 @@ def first_mover_finding(*found: Results) -> str:
 @dataclass(frozen=True)
 class StudyReport:
     title: str
+    conditions: str
     findings: Sequence[str]
     cautions: Sequence[str]
     chapters: Sequence[Chapter]
@@ -116,7 +123,11 @@ class StudyReport:
 
     def write(self, folder: Path) -> Summary:
         remarks = [*self.findings, *self.cautions]
-        page = [f"# {markdown_text(self.title)}", "\n".join(f"- {markdown_text(remark)}" for remark in remarks)]
+        page = [
+            f"# {markdown_text(self.title)}",
+            markdown_text(self.conditions),
+            "\n".join(f"- {markdown_text(remark)}" for remark in remarks),
+        ]
         for chapter in self.chapters:
             page += [f"## {chapter.title}", markdown_text(chapter.explanation), markdown_table(chapter.sheet)]
         page += ["## Plots", *(f"![{name}]({name}.png)" for name in self.plots)]

@@ -57,7 +57,10 @@ def run_tournament(contest: RoundRobin, out: Path | None, progress: Progress = s
     }
     write_files(folder, files)
     sheets = text_table(results.standings_sheet()), text_table(results.crosstable_sheet())
-    return Summary(table, "\n\n".join([*sheets, "\n".join([*cautions(results), f"Report and games: {folder}"])]))
+    return Summary(
+        table,
+        "\n\n".join([*sheets, "\n".join([contest.conditions, *cautions(results), f"Report and games: {folder}"])]),
+    )
 
 
 def rows_of(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -73,8 +76,10 @@ def _write_games(folder: Path, contest: RoundRobin, pairs: Sequence[Pair]) -> pd
 
 
 def _report(contest: RoundRobin, results: Results, incidents: pd.DataFrame) -> Iterator[str]:
-    yield f"# Tournament: {contest.config.game.name}"
-    yield f"{len(results.played):,} games in both move orders, with seed {results.seed}. The mean rating is 0."
+    yield f"# Tournament: {markdown_text(contest.config.game.label)}"
+    yield markdown_text(
+        f"{len(results.played):,} games in both move orders. {contest.conditions} The mean rating is 0."
+    )
     yield "## Standings"
     yield markdown_table(results.standings_sheet())
     yield from map(markdown_text, cautions(results))

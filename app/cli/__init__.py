@@ -1,4 +1,7 @@
-"""The command line. Each command imports what it needs when it runs, so that `plytune --help` is quick."""
+"""The command line. Each command imports what it needs when it runs, so that `plytune --help` is quick.
+
+Internal as a module: the commands and their options are what is public.
+"""
 
 import logging
 import os

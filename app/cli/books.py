@@ -37,7 +37,7 @@ def book(
 def replay(
     run: RunArgument,
     games: Annotated[
-        list[str], Argument(metavar="NUMBER...", help="A game's number, a range such as 1-20, verdict or all.")
+        list[str], Argument(metavar="NUMBER", help="A game's number, a range such as 1-20, verdict or all.")
     ],
     boards: Annotated[bool, Option("--boards", help="Show the board after each move.")] = False,
     out: OutFile = None,

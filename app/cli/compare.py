@@ -7,8 +7,9 @@ from typing import Annotated
 from typer import Option
 
 from plytune.cli.configs import game_config
-from plytune.cli.options import AsJson, Changes, ClusterAddress, ConfigArgument, WorkerCount
+from plytune.cli.options import AsJson, Changes, ClusterAddress, ConfigArgument, Depth, WorkerCount
 from plytune.cli.output import answer
+from plytune.engines.errors import InputError
 
 
 def compare(
@@ -25,8 +26,9 @@ def compare(
     games: Annotated[
         list[int] | None, Option(metavar="N", help="A budget. May repeat. Default: 1000, 2500 and 5000.")
     ] = None,
-    seeds: Annotated[int, Option(metavar="N", help="Runs of each optimizer at each budget.")] = 5,
+    count: Annotated[int, Option("--trials", metavar="N", help="Of each optimizer at each budget, a seed apiece.")] = 5,
     seed: Annotated[int | None, Option(metavar="N", help="The first seed. Default: the config's.")] = None,
+    depth: Depth = None,
     pairs: Annotated[int, Option(metavar="N", help="Pairs of games that score each result.")] = 1000,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="A new folder, or a comparison to continue. Default: under runs/.")
@@ -36,18 +38,20 @@ def compare(
     changes: Changes = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run optimizers at equal budgets over many seeds, and plot Elo against games."""
+    """Run optimizers at equal budgets over many seeds, and plot Elo against games. To compare runs, see report."""
     from plytune.analysis.comparison import summary_text, write_comparison
     from plytune.progress import showing_progress
     from plytune.tuner.comparison import BUDGETS, CONTENDERS, plan_trials, run_trials
     from plytune.tuner.runs.folder import RunFolder
     from plytune.tuner.workers.pool import where_to_play
 
-    shared, where = game_config(config, changes, {"seed": seed}), where_to_play(workers, cluster)
-    trials = plan_trials(shared, optimizers or CONTENDERS, games or BUDGETS, seeds, pairs)
+    if any(change.strip().lower().startswith(("optimizer", "games")) for change in changes or []):
+        raise InputError("here the budget is --games, and an optimizer's settings follow it: --optimizer ga,elites=3")
+    shared, where = game_config(config, changes, {"seed": seed, "search.depth": depth}), where_to_play(workers, cluster)
+    trials = plan_trials(shared, optimizers or CONTENDERS, games or BUDGETS, count, pairs)
     folder = out or RunFolder.unused(None, f"compare-{shared.game.name}").path
     with showing_progress() as show:
-        summary = write_comparison(folder, run_trials(shared, trials, folder, where, show))
+        summary = write_comparison(folder, shared, run_trials(shared, trials, folder, where, show))
     table = {"summary": json.loads(summary.to_json(orient="records")), "folder": str(folder)}
     answer(as_json, table, summary_text(summary), f"Tables and plot: {folder}")
 

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 from plytune.engines.errors import InputError, shorten
 
 if TYPE_CHECKING:
+    from plytune.tuner.config.loading import ConfigSource
     from plytune.tuner.config.model import Config
 
 
 def game_config(game: str, changes: list[str] | None, options: dict[str, int | None] | None = None) -> "Config":
     """The config that GAME names, changed by --set and then by those `options` that were given."""
-    from plytune.tuner.config.loading import load_config, parse_changes
+    from plytune.tuner.config.loading import load_config, parse_changes, with_options
 
-    given = {key: value for key, value in (options or {}).items() if value is not None}
-    return load_config(game, parse_changes(changes or []) | given)
+    return load_config(game, with_options(parse_changes(changes or []), options or {}))
 
 
-def agent_config(game: str, changes: list[str] | None) -> "Config":
+def agent_config(game: "ConfigSource", changes: list[str] | None) -> "Config":
     """An agent has its own search settings, so a change to anything but the game would silently do nothing."""
     from plytune.tuner.config.loading import load_config, parse_changes
 

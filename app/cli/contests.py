@@ -36,8 +36,8 @@ def tournament(
     max_ply: Annotated[
         int | None, Option(metavar="N", help="The maxPly of checkers modules; -1 is no limit. Default: the depth.")
     ] = None,
-    move_ms: Annotated[int, Option("--time", metavar="MS", help="An outside agent's time for a move.")] = 1000,
-    grace_ms: Annotated[int, Option("--grace", metavar="MS", help="How late a move may be.")] = 100,
+    time_ms: Annotated[int, Option("--time", metavar="MS", help="An outside agent's time for a move.")] = 1000,
+    grace_ms: Annotated[int, Option("--grace", metavar="MS", help="How late its move may be.")] = 100,
     start_ms: Annotated[int, Option("--start-time", metavar="MS", help="Its time to start, each game.")] = 30_000,
     watch: Annotated[bool, Option("--watch", help="Only show one game of two entrants, move by move.")] = False,
     pause_ms: Annotated[
@@ -64,7 +64,7 @@ def tournament(
         raise InputError("--pause goes with --watch")
     config = game_config(game, changes, {"search.depth": depth, "seed": seed})
     limits = Limits(
-        min(config.search.depth, HIGHEST_MAX_PLY) if max_ply is None else max_ply, move_ms, grace_ms, start_ms
+        min(config.search.depth, HIGHEST_MAX_PLY) if max_ply is None else max_ply, time_ms, grace_ms, start_ms
     )
     contest = RoundRobin(config, load_entrants(entrants, config), limits, pairs, pairs, workers)
     if watch:
@@ -81,9 +81,9 @@ def study(
     players: Annotated[
         list[str] | None,
         Argument(
-            metavar="[PLAYER]...",
-            help="start, tuned, weights files or run folders. "
-            "Default: tuned for the depth study, start and tuned for the evaluation study.",
+            metavar="PLAYER",
+            help="start, tuned (as shipped; the default), weights files or run folders. NAME=PLAYER gives one a name. "
+            "A single evaluation is compared with start.",
         ),
     ] = None,
     depths: Annotated[str | None, Option(metavar="N,N,...", help="Default: a few that suit the game.")] = None,

@@ -66,6 +66,7 @@ def match(
         else:
             score = play_match(config, *players, pairs, where, show)
 
+    searches = [one.search(config.search) for one in players]
     table, cautions, decision = score.table(), score.cautions, []
     if test:
         table |= test.table(score.pentanomial)
@@ -74,9 +75,9 @@ def match(
         decision.append(f"Sequential test: {test.text(score.pentanomial)}")
     answer(
         as_json,
-        table | {"cautions": cautions},
+        table | {"cautions": cautions, "depths": [search.depth for search in searches]},
         *decision,
-        f"{player} against {opponent}: {score.estimate}",
+        f"{player} against {opponent}: {score.estimate}{config.at(searches[0]) if searches[0] == searches[1] else ''}",
         f"  {score.evidence}",
         f"  pairs scoring 0, 0.5, 1, 1.5 and 2 points: {' '.join(map(str, score.pentanomial))}",
         *(f"  {caution}" for caution in cautions),
@@ -159,7 +160,7 @@ def analyse(
 
 
 def bench(
-    games: Annotated[list[str] | None, Argument(metavar="[GAME]...", help="Default: every game.")] = None,
+    games: Annotated[list[str] | None, Argument(metavar="GAME", help="Default: every game.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure the engines' speed on one core, and print their node-count signatures."""

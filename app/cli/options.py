@@ -5,11 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-PLAYERS = "start, tuned, random, a weights file or a run folder, with @DEPTH if it has its own depth"
+PLAYERS = (
+    "start (untuned), tuned (as shipped), random, a weights file or a run folder, with @DEPTH if it has its own depth"
+)
 
 ConfigArgument = Annotated[str, Argument(metavar="CONFIG", help="A TOML file, or a bundled config such as checkers.")]
-GameArgument = Annotated[str, Argument(metavar="GAME", help="checkers, kalah, tridchess, or a config that names one.")]
-PlayerArgument = Annotated[str, Argument(help=f"{PLAYERS}.")]
+GameArgument = Annotated[str, Argument(metavar="GAME", help="checkers, kalah, tridchess, or a config file.")]
+PlayerArgument = Annotated[str, Argument(metavar="PLAYER", help=f"{PLAYERS}.")]
 RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]

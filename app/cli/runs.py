@@ -14,6 +14,7 @@ from plytune.cli.options import (
     Changes,
     ClusterAddress,
     ConfigArgument,
+    Depth,
     OutFolder,
     RunArgument,
     Seed,
@@ -33,6 +34,7 @@ def tune(
     games: Annotated[
         int | None, Option(metavar="N", help="The tuning budget. The verdict's games come on top.")
     ] = None,
+    depth: Depth = None,
     workers: WorkerCount = None,
     cluster: ClusterAddress = None,
     changes: Changes = None,
@@ -43,10 +45,10 @@ def tune(
     as_json: AsJson = False,
 ) -> None:
     """Evolve weights, and test them on fresh games."""
-    from plytune.tuner.config.loading import parse_changes
-    from plytune.tuner.runs.new_run import plan_run, with_plan
+    from plytune.tuner.config.loading import parse_changes, with_options
+    from plytune.tuner.runs.new_run import plan_run
 
-    settings = with_plan(parse_changes(changes or []), seed, games)
+    settings = with_options(parse_changes(changes or []), {"seed": seed, "games": games, "search.depth": depth})
     if dry_run and cluster is not None:
         raise InputError("--dry-run times this machine, so it cannot go with --cluster")
     if dry_run:
@@ -97,23 +99,25 @@ def rerun(
 
 
 def report(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")],
+    runs: Annotated[list[Path], Argument(metavar="RUN", help="Run folders.")],
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="A new page that compares the runs. Default: one under runs/.")
+        Path | None, Option(metavar="FILE", help="A new page with the runs side by side. Default: one under runs/.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rebuild tables, plots and report.html, also for a run in progress; and compare several runs."""
+    """Rebuild tables, plots and report.html, also for a run in progress; and set several runs side by side."""
     from plytune.analysis import side_by_side
+    from plytune.analysis.history import read_run
     from plytune.analysis.report import write_report
     from plytune.tuner.runs.folder import RunFolder
 
     folders = list({run.resolve(): RunFolder.existing(run) for run in runs}.values())
     if out and len(folders) == 1:
-        raise InputError("--out names the page that compares runs, so give two or more different runs")
+        raise InputError("--out names the page that sets runs side by side, so give two or more different runs")
     page = side_by_side.unused_page(out) if len(folders) > 1 else None
-    histories = {folder: write_report(folder) for folder in folders}
-    reports = [str(folder.report_file) for folder in folders]
+    rebuilt = [folder for folder in folders if folder.is_writable or not page]
+    histories = {folder: (write_report if folder in rebuilt else read_run)(folder) for folder in folders}
+    reports = [str(folder.report_file) for folder in rebuilt]
     if page is None:
         return answer(as_json, {"reports": reports}, *reports)
     conclusions = side_by_side.write_side_by_side(histories, page)

@@ -14,12 +14,13 @@ from plytune.cli.options import (
     WorkerCount,
 )
 from plytune.cli.output import deliver
-from plytune.engines.errors import InputError
+
+FORMATS = "json, python, c or uci for the weights; agent for a file that plays. Default: json, or c for a .h file."
 
 
 def export(
     player: PlayerArgument,
-    format_name: Annotated[str, Option("--format", metavar="FORMAT", help="json, python, c, uci or agent.")] = "json",
+    format_name: Annotated[str | None, Option("--format", metavar="FORMAT", help=FORMATS)] = None,
     game: Annotated[str | None, Option("--game", metavar="GAME", help="Needed for start and tuned.")] = None,
     out: OutFile = None,
     force: Force = False,
@@ -36,10 +37,12 @@ def export(
     from plytune.tuner.weights import export as exporter
     from plytune.tuner.weights.players import load_player
 
-    if changes and not game:
-        raise InputError("--set changes the options of --game, so give that too")
+    format_name = exporter.format_for(out) if format_name is None else format_name
     options = exporter.AgentOptions(name, author, depth, seed, resign)
     config = agent_config(game, changes) if game else None
+    if changes and not config:
+        own = load_player(player, None).file.game
+        config = agent_config({"game": {"name": own.name} | own.options()}, changes)
     text = exporter.export(load_player(player, config), format_name, options)
     deliver(text, out, force)
 

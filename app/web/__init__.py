@@ -1,1 +1,1 @@
-"""The local web app. Its routes serve its own pages, and are not an interface for other programs."""
+"""The local web app. Internal: its routes serve its own pages, and are no interface for other programs."""

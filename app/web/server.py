@@ -33,9 +33,7 @@ def report(request: Request) -> Response:
 
 
 def web_app(runs: Path, host: str) -> Starlette:
-    mimetypes.add_type(
-        "text/javascript", ".js"
-    )  # a browser refuses a module of any other type
+    mimetypes.add_type("text/javascript", ".js")  # a browser refuses a module of any other type
     calls = playing.CALLS | browsing.CALLS
     app = Starlette(
         routes=[

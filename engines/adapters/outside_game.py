@@ -1,5 +1,6 @@
 """What all outside games share. One is only a description, which runs nothing until a game is played."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
@@ -108,6 +109,13 @@ class OutsideGame(Game[Any]):
     def problems(self, conditions: Conditions, ranges: Mapping[str, tuple[float, float]]) -> Iterator[Problem]:
         """What is wrong with it, as far as that shows without a match. `ranges` are those that the weights may take."""
         return iter(())
+
+    @property
+    def label(self) -> str:
+        """Its `name` is only its kind, so it goes by the name of its file or program."""
+        options = self.options()
+        source = options.get("file") or (options.get("engine") or options.get("command") or [""])[-1]
+        return stem if re.match("[A-Za-z]", stem := Path(source).stem) else self.name
 
     def options(self) -> dict[str, Any]:
         return {option.name: getattr(self, option.name) for option in fields(self) if not option.metadata}

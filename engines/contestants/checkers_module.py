@@ -29,7 +29,7 @@ class CheckersModule(Contestant[Board]):
 
     def choose(self, line: Line) -> Reply:
         position, limits = line.present, self._limits
-        reply = self._ask([state_from_board(position), limits.max_ply, limits.move_ms], limits.move_ms)
+        reply = self._ask([state_from_board(position), limits.max_ply, limits.time_ms], limits.time_ms)
         state, comment, stats = reply or (None, "", "")
         if comment.lstrip().startswith(RESIGN):
             raise Resignation(comment)

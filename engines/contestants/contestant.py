@@ -39,14 +39,14 @@ class Limits:
     """What outside agents are allowed."""
 
     max_ply: int = NO_PLY_LIMIT  # checkers' maxPly
-    move_ms: int = 1000
+    time_ms: int = 1000
     grace_ms: int = 100  # beyond the time for a move, for pipes and a busy machine
     start_ms: int = 30_000
     patience_ms: int = 2000  # how long to wait for an answer that is already late, to tell overtime from a hang
 
     def __post_init__(self) -> None:
         check_range("maxPly", self.max_ply, NO_PLY_LIMIT, HIGHEST_MAX_PLY)
-        check_range("the time for a move, in ms,", self.move_ms, 1, MAX_WAIT_MS)
+        check_range("the time for a move, in ms,", self.time_ms, 1, MAX_WAIT_MS)
         check_range("the grace, in ms,", self.grace_ms, 0, MAX_WAIT_MS)
         check_range("the time to start, in ms,", self.start_ms, 1, MAX_WAIT_MS)
 

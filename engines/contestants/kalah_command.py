@@ -24,7 +24,7 @@ class KalahCommand(Contestant[Pits]):
         self._process = AgentProcess(words, ANSWER, limits, seed, stop)
 
     def choose(self, line: Line) -> Reply:
-        answer = self._process.ask("move", self._limits.move_ms)
+        answer = self._process.ask("move", self._limits.time_ms)
         if answer.startswith(RESIGN):
             raise Resignation(answer)
         if answer == "None":

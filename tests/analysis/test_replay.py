@@ -20,7 +20,7 @@ def test_a_stored_game_is_legal_and_ends_as_its_record_says(finished_run):
         *earlier, last = record.positions(game)
         assert all(move in game.moves(position) for position, move in zip(earlier, record.moves, strict=True))
         margin = final_margin(last) * (-1 if last.turn else 1)
-        assert (record.result, record.ending) == ((margin > 0) - (margin < 0), "win" if margin else "draw")
+        assert (record.result, record.ending) == ((margin > 0) - (margin < 0), "decisive" if margin else "draw")
 
     first, second = replays[-2:]
     assert (first.record.names, second.record.names) == (("result", "start"), ("start", "result"))

@@ -49,7 +49,7 @@ def test_a_tournament_goes_on_past_a_fault_and_writes_every_game(cli, tmp_path):
             position = play(position, game.parse_move(position, move))
         assert f'[Black "{row.first}"]' in tags and len(moves) == row.plies
         assert result == {row.first: "1-0", row.second: "0-1", "draw": "1/2-1/2"}[row.winner]
-        if row.ending == "win":
+        if row.ending == "decisive":
             assert game.moves(position) == [] and (position.turn == 1) == (result == "1-0")
 
 
@@ -83,7 +83,7 @@ def test_a_watched_game_shows_comments_and_stats_but_no_control_codes(cli, tmp_p
 def test_a_copy_of_the_sample_can_enter(cli):
     assert cli("sample", "kalah", "--out", "mine.py")[0] == 0
     found = answer(cli("tournament", "kalah", "mine.py", "sample", "--watch", *PATIENT, "--json"))
-    assert found["ending"] in ("win", "draw") and found["moves"][0] in "012345"
+    assert found["ending"] in ("decisive", "draw") and found["moves"][0] in "012345"
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])

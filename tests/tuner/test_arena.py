@@ -116,7 +116,7 @@ def test_the_referee(ending, result, view, tiebreak, judge, points):
     games[["ending", "result", "view", "tiebreak"]] = (ending, result, view * SCALE, tiebreak * SCALE)
     load_config("checkers", {"referee.judges": ["cap", "draw_rule"]}).referee.score(games)
     assert (JUDGES[games["judge"][0]], games["points"][0], games["winner"][0]) == (judge, points, np.sign(points))
-    outcome = judge if judge != "rules" else "win" if result else ENDINGS[ending]
+    outcome = judge if judge != "rules" else "decisive" if result else ENDINGS[ending]
     assert {name: count for name, count in count_outcomes(games).items() if count} == {outcome: 1}
 
 

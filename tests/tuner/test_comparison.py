@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -14,20 +15,7 @@ from plytune.tuner.runs.run import play_run
 from plytune.tuner.stats.elo import mean_and_margin, student_95
 
 QUICK = load_config("kalah", {"search.depth": 2})
-COMPARE = [
-    "compare",
-    "kalah",
-    "--set",
-    "search.depth=2",
-    "--games",
-    300,
-    "--games",
-    600,
-    "--pairs",
-    50,
-    "--out",
-    "here",
-]
+COMPARE = ["compare", "kalah", "--depth", 2, "--games", 300, "--games", 600, "--pairs", 50, "--out", "here"]
 COMPARE += ["--optimizer", "auto", "--optimizer", "spsa,r_end=0.01", "--json"]
 
 
@@ -59,13 +47,19 @@ def test_each_optimizer_resumes_and_reruns_exactly_and_a_trial_tunes_the_same(na
 
 def test_a_contender_is_a_name_or_a_config_with_settings():
     assert contender(QUICK, "SPSA, r_end=0.01").optimizer.r_end == 0.01
+    assert contender(QUICK, "ga,mutation_steps=[-2, 2],elites=3").optimizer.mutation_steps == (-2, 2)
     classic = contender(QUICK, "kalah-classic")
     assert (classic.optimizer, classic.search) == (load_config("kalah-classic").optimizer, QUICK.search)
 
 
 @pytest.mark.parametrize(
     ("label", "message"),
-    [("spas", "did you mean 'spsa'"), ("spsa,rend=1", "did you mean 'r_end'"), ("ga", "takes 240")],
+    [
+        ("spas", "did you mean 'spsa'"),
+        ("spsa,rend=1", "did you mean 'r_end'"),
+        ("ga", "takes 240"),
+        ("auto,spsa", "of its own"),
+    ],
 )
 def test_a_bad_contender_is_named(label, message):
     with pytest.raises(InputError, match=f"--optimizer '{label}'.*{message}"):
@@ -83,7 +77,7 @@ def test_a_stopped_comparison_goes_on_where_it_was(tmp_path):
 
 
 def test_the_command_gives_means_and_leads_and_never_mixes_conditions(cli, tmp_path):
-    code, out, _ = cli(*COMPARE, "--seeds", 3, "--workers", 1)
+    code, out, _ = cli(*COMPARE, "--trials", 3, "--workers", 1)
     summary = {(row["optimizer"], row["games"]): row for row in json.loads(out)["summary"]}
     means = pd.read_csv(tmp_path / "here/trials.csv").groupby(["optimizer", "games"])["elo"].mean()
     assert (code, len(summary)) == (0, 4)
@@ -92,9 +86,28 @@ def test_the_command_gives_means_and_leads_and_never_mixes_conditions(cli, tmp_p
     assert summary["spsa,r_end=0.01", 600]["lead"] == pytest.approx(lead, abs=0.02)
     assert (tmp_path / "here/elo.png").read_bytes().startswith(b"\x89PNG")
 
-    assert json.loads(cli(*COMPARE, "--seeds", 1, "--workers", 1)[1])["summary"][0]["elo_95"] is None
     code, _, err = cli(*COMPARE, "--set", "game.seeds=5")
-    assert (code, "differs in" in err and "game" in err) == (2, True)
+    assert (code, "differs in game.seeds (it has 4)" in err) == (2, True)
+
+
+def test_adding_to_a_comparison_keeps_what_it_held(cli):
+    def compare(*words):
+        common = "kalah", "--depth", 2, "--pairs", 20, "--workers", 1, "--out", "here", "--json"
+        summary = json.loads(cli("compare", *common, *words)[1])["summary"]
+        return {(row["optimizer"], row["games"]): row for row in summary}
+
+    Path("my way.toml").write_text('game = "kalah"\noptimizer = { name = "auto", twins = 4 }')
+    before = compare("--optimizer", "my way.toml", "--games", 100, "--trials", 2)["my way.toml", 100]
+    Path("my way.toml").write_text('game = "kalah"\noptimizer = { name = "auto", twins = 8 }')
+    after = compare("--optimizer", "my way.toml", "--games", 200, "--trials", 1)
+    assert list(after) == [("my way.toml", 200), ("my way.toml (earlier)", 100)]
+    assert [after["my way.toml (earlier)", 100][key] for key in ("elo", "trials", "lead")] == [before["elo"], 2, None]
+    assert [after["my way.toml", 200][key] for key in ("games_spent", "elo_95")] == [192, None]
+
+
+def test_a_setting_that_no_trial_would_use_is_refused(cli):
+    code, _, err = cli("compare", "kalah", "--set", "optimizer.population=8")
+    assert (code, "--optimizer ga,elites=3" in err) == (2, True)
 
 
 def test_students_t_matches_its_table():

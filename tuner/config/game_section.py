@@ -71,9 +71,8 @@ def parse_weights(game: Game[Any], listed: Mapping[str, Any]) -> dict[str, Weigh
     for name in table:
         if name not in names:
             raise unknown_name(f"{game.name} weight", name, names)
-    off = {"frozen": True}  # the noise of an outside game, unless it is asked for
     return {
-        term.name: _parse_weight(term, table.get(term.name, off if (term.name, term.start) == (NOISE.name, 0) else {}))
+        term.name: _parse_weight(term, table.get(term.name, {"frozen": True} if term.is_idle_noise else {}))
         for term in game.terms
     }
 

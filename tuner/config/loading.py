@@ -7,6 +7,7 @@ from importlib.resources import files
 from pathlib import Path, PurePath
 from typing import Any
 
+import numpy as np
 import tomli_w
 
 from plytune.engines.adapters.user_code import refuse_while_loading
@@ -78,6 +79,11 @@ def parse_changes(assignments: Iterable[str]) -> Table:
     return changes
 
 
+def with_options(changes: Mapping[str, Any], options: Mapping[str, object]) -> Table:
+    """An option that was given, as --seed may be, goes before a change to the same key."""
+    return {**changes, **{key: value for key, value in options.items() if value is not None}}
+
+
 def config_text(config: Config) -> str:
     """TOML, with a line for each weight."""
 
@@ -127,7 +133,7 @@ def _read_table(source: str | Path) -> Table:
         elif path.suffix or len(path.parts) > 1:
             raise InputError(f"there is no config file {source}")
         else:
-            raise unknown_name("game or config", str(source), bundled)
+            raise InputError(f"{unknown_name('game or config', str(source), bundled)}, or the path of a config file")
     text = read_text(path)
     try:
         return tomllib.loads(text)
@@ -152,6 +158,8 @@ def _normalized(value: Any, path: tuple[str, ...] = ()) -> Any:
         return table
     if isinstance(value, list | tuple):
         return [_normalized(item, (*path, "[]")) for item in value]
+    if isinstance(value, np.generic):  # as from a loop over np.arange
+        value = value.item()
     if isinstance(value, PurePath):
         value = str(value)
     if isinstance(value, str) and path[:2] in WORDS:

@@ -15,7 +15,7 @@ from plytune.tuner.books.openings import Openings
 from plytune.tuner.config.inputs import Inputs
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.referee import Amount, Referee
-from plytune.tuner.sections import Section
+from plytune.tuner.sections import Section, whole_number
 from plytune.tuner.space import Space, Weight, tidy
 
 Table = dict[str, Any]
@@ -139,6 +139,13 @@ class Config:
     def verdict_conditions(self) -> str:
         return f"against {self.verdict.opponent_name}{self.at(self.verdict_search)}"
 
+    @property
+    def setting(self) -> str:
+        """A sentence for a report."""
+        rules = self.game.plain()
+        options = ", ".join(f"{key} {value}" for key, value in rules.options().items()) if rules else ""
+        return f"The game is {self.game.label}{options and f' ({options})'}, and the seed {self.plan.seed}."
+
     def at(self, search: SearchSettings) -> str:
         """As in " at depth 4". A user's own match searches as it pleases."""
         if isinstance(self.game, OutsideGame) and not self.game.takes_limits:
@@ -148,7 +155,7 @@ class Config:
         return f" at {search.nodes:,} nodes a move" if search.nodes else f" at depth {search.depth}"
 
     def extended(self, games: int) -> "Config":
-        check_range("games", games, 1, MAX_GAMES)
+        check_range("games", games := whole_number("games", games), 1, MAX_GAMES)
         extended = replace(self, plan=replace(self.plan, games=games, earlier_games=self.plan.budgets))
         extended.check_tunable()
         return extended

@@ -18,6 +18,13 @@ from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.referee import Referee
 from plytune.tuner.sections import as_table, parse_section, spelled_as
 
+MODELS: dict[str, Any] = {
+    "search": SearchSettings,
+    "match": MatchSettings,
+    "referee": Referee,
+    "verdict": VerdictSettings,
+}
+
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
     result = dict(base)
@@ -33,10 +40,13 @@ def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Conf
     sections = [field.name for field in fields(Config) if field.name not in ("plan", "inputs", "openings")]
     for key in table:
         if key not in plan_keys + sections:
+            homes = [f"{name}.{key}" for name, model in MODELS.items() if key in {part.name for part in fields(model)}]
+            if homes:
+                raise InputError(f"unknown key {key!r}; did you mean {' or '.join(homes)}?")
             raise unknown_name("key", key, plan_keys + sections)
     listed = as_table("weights", table.get("weights", {}))
     game = parse_game(as_table("game", table.get("game", {})), listed, inputs)
-    full = merged(_defaults(game, as_table("search", table.get("search", {}))), table)
+    full = merged(_defaults(game, table), table)
     optimizer = str(as_table("optimizer", full["optimizer"])["name"])
     if optimizer not in OPTIMIZERS:
         raise unknown_name("optimizer.name", optimizer, OPTIMIZERS)
@@ -83,12 +93,14 @@ def _parse_verdict(game: Game[Any], table: object) -> VerdictSettings:
     return replace(verdict, opponent_weights=shipped_weights(game))
 
 
-def _defaults(game: Game[Any], search: Table) -> Table:
+def _defaults(game: Game[Any], given: Mapping[str, Any]) -> Table:
     usual = game.defaults
+    search, match = (as_table(name, given.get(name, {})) for name in ("search", "match"))
     return {
         "search": {"depth": MAX_DEPTH if search.get("nodes") or search.get("time_ms") else usual.depth},
         "match": {key: getattr(usual, key) for key in ("max_plies", "opening_plies", "opening_margin")},
         "referee": asdict(Referee.usual(game)),
         "optimizer": {"name": "ga"},
-        "verdict": {"opening_plies": usual.opening_plies},
+        # Tuning may do without openings, but a verdict from one position says little.
+        "verdict": {"opening_plies": match.get("opening_plies") or usual.opening_plies},
     }

@@ -24,7 +24,7 @@ from plytune.engines.contestants.samples import SAMPLES
 from plytune.engines.errors import InputError, check_range, shorten, unknown_name
 from plytune.engines.kalah.game import Kalah
 from plytune.tuner.config.model import Config
-from plytune.tuner.weights.players import NAMED_PLAYERS, Player, load_player
+from plytune.tuner.weights.players import NAMED_PLAYERS, Player, load_player, split_name
 
 SAMPLE = "sample"
 SAMPLE_WITHOUT_PROTOCOL = "start@1"
@@ -72,8 +72,7 @@ def load_entrants(texts: Sequence[str], config: Config) -> list[Entrant]:
     """Nothing is run. An entrant that is named again gets a number."""
     entrants: dict[str, Entrant] = {}
     for text in texts:
-        labelled = None if os.path.exists(text) else re.fullmatch(r"(\w[\w.-]*)=(.+)", text, re.DOTALL)  # noqa: PTH110
-        given, source = labelled.groups() if labelled else (text, text)
+        given, source = split_name(text)
         name, number = printable(given), 1
         while name in entrants:
             number += 1
@@ -102,6 +101,8 @@ def _agent(text: str, config: Config) -> Player | Module | Command:
         return load_player(text, config)
 
     if isinstance(game, Kalah):
+        if with_depth and os.path.isfile(stem):  # noqa: PTH113
+            raise InputError(f"{text!r}: a Kalah agent chooses its own depth. In an exported one, edit DEPTH.")
         return _command(text)
     if isinstance(game, Checkers):
         return _module(stem, int(with_depth[2]) if with_depth else None)

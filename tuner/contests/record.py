@@ -29,7 +29,7 @@ class GameRecord:
     @classmethod
     def so_far(cls, line: Line, names: tuple[str, str]) -> "GameRecord":
         """Of a game that no referee judges."""
-        finished = "win" if line.result else "draw"
+        finished = "decisive" if line.result else "draw"
         ending = {UNFINISHED: UNDECIDED, FINISHED: finished}.get(line.ending, ENDINGS[line.ending])
         return cls(names, tuple(line.moves), 0, line.result, ending, start=line.positions[0])
 

@@ -12,7 +12,7 @@ from threading import Event
 import numpy as np
 
 from plytune.engines.compiled_engine import new_engine
-from plytune.engines.contestants.contestant import Limits
+from plytune.engines.contestants.contestant import Fault, Limits
 from plytune.engines.errors import InputError, check_range
 from plytune.tuner.arena import Arena
 from plytune.tuner.config.model import Config
@@ -29,6 +29,7 @@ from plytune.tuner.workers.pool import Workers, worker_count
 
 MAX_ENTRANTS = 64
 MAX_CONTEST_GAMES = 200_000  # all are kept in memory, and written out move by move
+TOO_SLOW = (Fault.OVERTIME, Fault.HANG)
 log = logging.getLogger("plytune")
 
 
@@ -55,6 +56,17 @@ class RoundRobin:
     def games(self) -> int:
         own = comb(sum(isinstance(entrant.agent, Player) for entrant in self.entrants), 2)
         return 2 * (own * self.pairs + (comb(len(self.entrants), 2) - own) * self.outside_pairs)
+
+    @property
+    def conditions(self) -> str:
+        """Those that the entrants' names do not tell."""
+        config, agents = self.config, [entrant.agent for entrant in self.entrants]
+        sentences = [config.setting]
+        if any(isinstance(agent, Player) and agent.depth is None for agent in agents):
+            sentences.append(f"Built-in players with no @DEPTH search{config.at(config.search)}.")
+        if not all(isinstance(agent, Player) for agent in agents):
+            sentences.append(f"Outside agents choose their own search, within {self.limits.time_ms:,} ms a move.")
+        return " ".join(sentences)
 
     def play(self, pool: Workers) -> Generator[Pair, None, None]:
         """In an order that the workers do not change. Close the generator to stop every outside agent."""
@@ -99,7 +111,8 @@ class RoundRobin:
             record = LiveGame(self.config, arena, self.limits).play(two, row, stop)
             if record.forfeited and record.loser not in warned:
                 warned.add(record.loser)
-                log.warning("%s forfeits a game (%s): it %s", record.loser, record.ending, record.reason)
+                hint = ". If it is only slow, raise --time or lower its depth." * (record.ending in TOO_SLOW)
+                log.warning("%s forfeits a game (%s): it %s%s", record.loser, record.ending, record.reason, hint)
             return record
 
         threads = ThreadPoolExecutor(self.workers or 1)

@@ -1,6 +1,8 @@
 """A run's folder: making one, locking it, and reading what it holds. Nothing here runs a game."""
 
+import os
 import platform
+import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +22,7 @@ from plytune.tuner.runs.standing import Standing, standing_of
 from plytune.tuner.runs.store import FORMAT, Store
 from plytune.tuner.stats.score import Score
 
-LIBRARIES = ("deap", "joblib", "numba", "numpy")
+LIBRARIES = ("cmaes", "deap", "joblib", "numba", "numpy")
 _looking = Lock()  # at a run's lock; two threads that did so at once would take each other for its player
 
 
@@ -67,9 +69,25 @@ class RunFolder:
     def existing(cls, path: str | Path) -> "RunFolder":
         folder = cls(Path(path))
         if not folder.store_file.is_file():
-            problem = "it has no run.sqlite" if folder.path.is_dir() else "there is no such folder"
-            raise InputError(f"{path} is not a run folder: {problem}")
+            raise InputError(f"{path} is not a run folder: {folder._what_else()}")
         return folder
+
+    def _what_else(self) -> str:
+        if not self.path.is_dir():
+            return "it is a file. If it is an archive, unpack it" if self.path.exists() else "there is no such folder"
+        if (self.path / "comparison.json").exists():
+            return "it is a comparison, which `plytune compare` continues with --out and repeats without"
+        inner = next(self.path.glob(f"*/{self.store_file.name}"), None)
+        return f"it has no {self.store_file.name}" + (f", but {inner.parent} has" if inner else "")
+
+    @property
+    def is_writable(self) -> bool:
+        return all(os.access(path, os.W_OK) for path in (self.path, self.store_file))
+
+    def check_writable(self) -> None:
+        if not self.is_writable:
+            command = shlex.join(["chmod", "-R", "u+w", str(self.path)])
+            raise InputError(f"{self.path} is read-only. Copy it if it is not yours, and allow writing with: {command}")
 
     @classmethod
     def unused(cls, path: str | Path | None, name: str) -> "RunFolder":
@@ -111,6 +129,7 @@ class RunFolder:
     @contextmanager
     def writing(self) -> Iterator[Store]:
         """The store, for one process at a time."""
+        self.check_writable()
         with self._locked(), Store(self.store_file, writing=True) as store:
             self._start_mark.unlink(missing_ok=True)
             remove_stale_drafts(self.path)

@@ -1,5 +1,6 @@
 """Starting a run. Everything is checked before its folder is made."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,11 @@ from plytune.engines.errors import InputError
 from plytune.tuner.check import check_playable
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
+from plytune.tuner.files import AnyPath, path_text
 from plytune.tuner.runs.copies import announce_copies
 from plytune.tuner.runs.folder import RunFolder
 from plytune.tuner.signature import signature
-from plytune.tuner.space import tidy
+from plytune.tuner.space import Weight, tidy
 from plytune.tuner.weights.players import load_player
 
 
@@ -19,7 +21,7 @@ def new_run(
     source: ConfigSource,
     changes: Mapping[str, Any],
     out: str | Path | None,
-    start_from: str | Path | None = None,
+    start_from: AnyPath | None = None,
 ) -> RunFolder:
     config, folder = plan_run(source, changes, out, start_from)
     check_playable(config, config.plan.games // 2, config.verdict.pairs)
@@ -28,36 +30,33 @@ def new_run(
 
 
 def plan_run(
-    source: ConfigSource, changes: Mapping[str, Any], out: str | Path | None, start_from: str | Path | None
+    source: ConfigSource, changes: Mapping[str, Any], out: str | Path | None, start_from: AnyPath | None
 ) -> tuple[Config, RunFolder]:
     """The checked config, and a place for a folder that is not made yet."""
-    if "games" in changes:  # a new budget replaces all the stages of a saved config
+    if "games" in changes or start_from is not None:  # then a saved config's stages are another run's history
         changes = {"earlier_games": [], **changes}
     config = load_config(source, changes, to_tune=True)
     if start_from is not None:
-        starts = _starts(config, str(start_from))
-        try:  # a start that is set by name goes before the player's
-            config = load_config(source, {**starts, **changes}, to_tune=True)
+        starts = _starts(config, path_text("start_from", start_from))
+        try:
+            # From the whole table, or ranges and steps that were left out would follow the new starts.
+            # A start that is set by name goes before the player's.
+            config = load_config(config.table(), {**starts, **changes}, to_tune=True, inputs=config.inputs)
         except InputError as error:
-            raise InputError(
-                f"the weights of {start_from} do not fit {error}. Change that weight's settings with --set."
-            ) from None
+            advice = "Change that weight's settings with --set."
+            raise InputError(f"the weights of {os.fspath(start_from)} do not fit the {error}. {advice}") from None
     return config, RunFolder.unused(out, _name(source, config))
 
 
 def _name(source: ConfigSource, config: Config) -> str:
     """That of the config's file; or else, for a user's own game, of its folder."""
     if isinstance(source, Mapping):
-        return config.game.name
+        return config.game.label
     path = Path(source)
     if path.stem != "config":
         return path.stem
     is_run = RunFolder(path.parent).store_file.exists()
-    return config.game.name if is_run or config.game.plain() else path.resolve().parent.name or config.game.name
-
-
-def with_plan(changes: Mapping[str, Any], seed: int | None, games: int | None) -> dict[str, Any]:
-    return {**changes, **{key: value for key, value in (("seed", seed), ("games", games)) if value is not None}}
+    return config.game.label if is_run or config.game.plain() else path.resolve().parent.name or config.game.label
 
 
 def new_rerun(original: RunFolder, out: str | Path | None) -> RunFolder:
@@ -73,6 +72,10 @@ def _starts(config: Config, text: str) -> dict[str, Any]:
         raise InputError(
             f"a run starts from weights alone, but {text!r} is a way to play. Set depth with search.depth."
         )
-    return {
-        "weights": {name: {"start": tidy(value / config.weights[name].unit)} for name, value in player.weights.items()}
-    }
+    return {"weights": {name: _started_at(config.weights[name], value) for name, value in player.weights.items()}}
+
+
+def _started_at(weight: Weight, value: float) -> dict[str, Any]:
+    start = tidy(value / weight.unit)
+    changes: dict[str, Any] = {"start": start, "integer": weight.integer and isinstance(start, int)}
+    return changes | ({"min": min(weight.min, start), "max": max(weight.max, start)} if weight.frozen else {})

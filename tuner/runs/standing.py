@@ -46,7 +46,7 @@ class Standing:
     @property
     def weights(self) -> WeightsFile:
         plan = self.config.plan
-        source = {"optimizer": self.config.optimizer.name, "seed": plan.seed, "games": self.games_spent}
+        source = {"optimizer": self.config.optimizer.name, "seed": plan.seed, "games_spent": self.games_spent}
         search = self.config.search
         if self.config.at(search):
             limits = {"depth": search.depth % MAX_DEPTH, "nodes": search.nodes, "time_ms": search.time_ms}

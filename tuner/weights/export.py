@@ -1,15 +1,16 @@
 """Weights written out for other programs, bare or inside a playing agent."""
 
 import json
+import logging
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
+from plytune.engines.adapters.outside_game import OutsideGame
 from plytune.engines.errors import InputError, check_range, unknown_name
-from plytune.engines.game import Game
+from plytune.engines.game import NOISE, Term
 from plytune.engines.searcher import MAX_DEPTH
 from plytune.tuner.weights.bundle import bundle
 from plytune.tuner.weights.file import WeightsFile
@@ -17,6 +18,7 @@ from plytune.tuner.weights.players import Player
 
 # Plain Python fills a table slowly, and a large one takes too long to clear on the referee's clock.
 PLAIN_CHECKERS = {"TABLE_MB": "1", "ENGINE": "Engine(Checkers().scaled(WEIGHTS), timed_search(DEPTH, TABLE_MB), SEED)"}
+log = logging.getLogger("plytune")
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,22 @@ class AgentOptions:
         return {option: value for option, value in asdict(self).items() if value is not None and value is not False}
 
 
+def format_for(out: Path | None) -> str:
+    """When none is named."""
+    suffix = out.suffix.lower() if out else ""
+    if suffix == ".py":
+        raise InputError(f"say what {out} is to be: --format agent, which plays, or --format python, the weights alone")
+    return "c" if suffix in (".h", ".hpp") else "json"
+
+
 def export(player: Player, format_name: str, agent: AgentOptions | None = None) -> str:
     agent = agent or AgentOptions()
     if format_name.lower() not in (known := [*FORMATS, "agent"]):
         raise unknown_name("format", format_name, known)
     if player.depth == 0:
         raise InputError("the player 'random' has no weights to export")
+    if (verdict := player.file.source.get("verdict")) in ("worse", "unclear"):
+        log.warning("These weights are not shown to be better: their verdict is %s.", verdict)
     if format_name.lower() == "agent":
         return as_agent(player, agent)
     if agent.given():
@@ -56,12 +68,19 @@ def export(player: Player, format_name: str, agent: AgentOptions | None = None) 
 def headline(file: WeightsFile) -> str:
     """One line for a comment. The source comes from a user's file, so only plain characters are kept."""
     source = ", ".join(f"{key} {value}" for key, value in file.source.items())
-    source = re.sub(r"[^A-Za-z0-9 .,+_-]", " ", source)  # no colon: Python would obey a comment with "coding: ..."
-    return f"Weights for {file.game.name} from plytune ({source or 'no source'})."
+    line = f"Weights for {file.game.label} from plytune ({source or 'no source'})."
+    return re.sub(r"[^A-Za-z0-9 .,+_()-]", " ", line)  # no colon: Python would obey a comment with "coding: ..."
+
+
+def exported_terms(player: Player) -> list[Term]:
+    """The noise that we add to a user's own game means nothing to their program while it is 0."""
+    game = player.file.game
+    ours = NOISE.name if isinstance(game, OutsideGame) and game.adds_noise and not game.plain() else None
+    return [term for term in game.terms if term.name != ours or player.weights[term.name]]
 
 
 def weights_literal(player: Player) -> str:
-    terms = player.file.game.terms
+    terms = exported_terms(player)
     remarks = {term.name: term.meaning and f"  # {term.meaning}" for term in terms}
     # JSON would write a rare letter as two halves, which Python does not join.
     keys = {name: json.dumps(name) if name.isascii() else ascii(name) for name in remarks}
@@ -99,9 +118,9 @@ def as_agent(player: Player, options: AgentOptions) -> str:
 
 def as_c_header(player: Player) -> str:
     game = player.file.game
-    prefix = _macro_part(_label(game))
+    prefix = _macro_part(game.label)
     macros: dict[str, str] = {}
-    for term in game.terms:
+    for term in exported_terms(player):
         stem = f"{prefix}_{_macro_part(term.name)}"
         macro = next(name for name in chain([stem], (f"{stem}_{number}" for number in count(2))) if name not in macros)
         # No star, slash or question mark, with which a user's name could end the comment.
@@ -112,20 +131,14 @@ def as_c_header(player: Player) -> str:
     return f"/* {headline(player.file)} */\n#ifndef {guard}\n#define {guard}\n\n{''.join(lines)}\n#endif\n"
 
 
-def _label(game: Game[Any]) -> str:
-    """A user's game goes by the name of its file or program."""
-    options = game.options()
-    source = options.get("file") or (options.get("engine") or options.get("command") or [""])[-1]
-    stem = Path(source).stem
-    return stem if re.match("[A-Za-z]", stem) else game.name
-
-
 def _macro_part(name: str) -> str:
     return re.sub(r"[^A-Z0-9]+", "_", name.upper()).strip("_")
 
 
 def as_uci_commands(player: Player) -> str:
-    return "".join(f"setoption name {name} value {value!r}\n" for name, value in player.weights.items())
+    return "".join(
+        f"setoption name {term.name} value {player.weights[term.name]!r}\n" for term in exported_terms(player)
+    )
 
 
 FORMATS: dict[str, Callable[[Player], str]] = {

@@ -1,6 +1,7 @@
 """Players as users name them: start, tuned, random, a weights file or a run folder, perhaps with @DEPTH."""
 
 import logging
+import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -52,6 +53,12 @@ def load_player(text: str, config: Config | None) -> Player:
     return Player(text, start, 0 if name.lower() == "random" else depth)
 
 
+def split_name(text: str) -> tuple[str, str]:
+    """NAME=PLAYER gives a name; any other text is its own. os.path, unlike Path, can bear a long command."""
+    named = None if os.path.exists(text) else re.fullmatch(r"(\w[\w.-]*)=(.+)", text, re.DOTALL)  # noqa: PTH110
+    return (named[1], named[2]) if named else (text, text)
+
+
 def _stored_weights(path: Path, game: Game[Any] | None) -> WeightsFile:
     if path.is_dir():
         standing = RunFolder.existing(path).standing()
@@ -61,8 +68,9 @@ def _stored_weights(path: Path, game: Game[Any] | None) -> WeightsFile:
     elif path.exists() or path.suffix or len(path.parts) > 1:
         file = WeightsFile.read(path, game)
     else:
+        agents = ". The sample opponent plays in `plytune tournament`" * (str(path).lower() == "sample")
         hint = unknown_name("player", str(path), NAMED_PLAYERS)
-        raise InputError(f"{hint}, a weights file or a run folder, each with @DEPTH if it has its own depth")
+        raise InputError(f"{hint}, a weights file or a run folder, each with @DEPTH if it has its own depth{agents}")
     return _for_game(path, file, game) if game else file
 
 
@@ -72,7 +80,9 @@ def _for_game(path: Path, file: WeightsFile, game: Game[Any]) -> WeightsFile:
     if (theirs and theirs.name) != (ours and ours.name):
         raise InputError(f"{path} holds weights for {file.game.name}, not for {game.name}")
     if theirs and ours and theirs != ours:
-        log.warning("%s was tuned with the options %s, not %s.", path, theirs.options(), ours.options())
+        changed = {key: value for key, value in theirs.options().items() if value != ours.options()[key]}
+        settings = " and ".join(f"game.{key} = {value}" for key, value in changed.items())
+        log.warning("%s was tuned with %s, unlike this game.", path, settings)
     if theirs and theirs != file.game and ours == game:
         raise InputError(f"{path} has terms of your own, so name the config with their code in place of {game.name}")
     start = game.start_weights()

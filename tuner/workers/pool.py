@@ -11,6 +11,7 @@ from joblib import cpu_count
 from plytune.engines.errors import Failure, InputError, check_range, import_extra
 from plytune.tuner.arena import Arena, load
 from plytune.tuner.schedule import Games, Integers
+from plytune.tuner.sections import whole_number
 from plytune.tuner.signature import signature
 from plytune.tuner.workers.crew import Crew, LocalCrew
 from plytune.tuner.workers.dispatch import Dispatcher, Job, Pace
@@ -41,7 +42,7 @@ class Batch(NamedTuple):
 def worker_count(asked: int | None) -> int:
     if asked is None:
         return int(cpu_count())
-    check_range("the number of workers", asked, 1, MAX_WORKERS)
+    check_range("the number of workers", asked := whole_number("workers", asked), 1, MAX_WORKERS)
     return asked
 
 

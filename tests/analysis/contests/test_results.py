@@ -14,7 +14,7 @@ from plytune.tuner.contests.record import GameRecord
 AWKWARD = ["=1+1", "@SUM(A1)", "-2", "007", 'say "hi", \\ok', "a|b", "<b>*x*</b> _y_ [z](u) `c` &amp;", "a_b"]
 
 
-def pair(player, opponent, results, games, ending="win"):
+def pair(player, opponent, results, games, ending="decisive"):
     """`results` are the player's, and `games` tell the moves apart."""
     return (
         GameRecord((player, opponent), (games[0],), 0, results[0], ending),

@@ -184,7 +184,7 @@ def test_the_other_commands_take_its_config(tmp_path, cli):
     for command in (
         ("tournament", config, "start", "random", "sample", "--pairs", 3, "--workers", 1),
         ("study", "depth", config, "start", "--depths", "1,2", "--pairs", 10, "--workers", 1),
-        ("compare", config, "--optimizer", "auto", "--games", 64, "--seeds", 2, "--pairs", 5, "--workers", 1),
+        ("compare", config, "--optimizer", "auto", "--games", 64, "--trials", 2, "--pairs", 5, "--workers", 1),
         ("tune", config, "--dry-run"),
     ):
         code, output, error = cli(*command, "--json")

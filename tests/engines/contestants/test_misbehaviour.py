@@ -4,8 +4,8 @@ import pytest
 
 from contest_support import faulty_agent, played_games, round_robin, survivors
 
-NEVER_ANSWERS = {"move_ms": 1, "grace_ms": 0, "patience_ms": 200}
-ANSWERS_LATE = {"move_ms": 20, "grace_ms": 0}
+NEVER_ANSWERS = {"time_ms": 1, "grace_ms": 0, "patience_ms": 200}
+ANSWERS_LATE = {"time_ms": 20, "grace_ms": 0}
 FLOOD = "while True: os.write(1, b'x' * 9999 + b'\\n'); os.write(2, b'y' * 9999)"
 
 FAULTS = [
@@ -94,7 +94,7 @@ def test_a_false_claim_with_a_legal_move_is_recorded_and_play_goes_on(tmp_path):
 
 def test_a_true_claim_is_not_held_against_an_agent():
     games = played_games(round_robin("checkers", "sample", "random", pairs=2))
-    assert any((record.winner, record.ending) == ("sample", "win") for record in games)
+    assert any((record.winner, record.ending) == ("sample", "decisive") for record in games)
     assert {record.false_claims for record in games} == {("", "")}
 
 
@@ -104,5 +104,5 @@ def test_a_module_gets_its_limits_and_may_import_its_neighbours(tmp_path):
         tmp_path, "checkers", "reply[1] = f'RESIGN! {GREETING} {maxPly} {maxTime}'", "from process import *"
     )
     for suffix, max_ply in (("", 5), ("@-1", -1)):
-        games = played_games(round_robin("checkers", agent + suffix, "start", max_ply=5, move_ms=99_999))
+        games = played_games(round_robin("checkers", agent + suffix, "start", max_ply=5, time_ms=99_999))
         assert games[0].reason == f"RESIGN! hello {max_ply} 99999"

@@ -179,7 +179,7 @@ def test_what_we_write_reads_back(name, boards):
     for skipped in range(4):
         positions = random_line(game, skipped, 40)[skipped:]
         moves = tuple(move for _, move in moves_of(game, positions))
-        records.append(GameRecord(('a"] [FEN "x', "{b\\"), moves, 2, 1, "win", start=positions[0]))
+        records.append(GameRecord(('a"] [FEN "x', "{b\\"), moves, 2, 1, "decisive", start=positions[0]))
     contents = read_games(game, "\n".join(transcript(game, record, 1, boards=boards) for record in records))
     assert (contents.problems, contents.remarks) == ([], {})
     assert contents.lines == [(record.start, record.moves) for record in records]

@@ -57,5 +57,5 @@ def test_two_outside_agents_play_each_other_through_extra_turns(tmp_path):
     contest = round_robin("kalah", faulty_agent(tmp_path, "kalah"), "sample")
     for record in played_games(contest):
         turns = "".join(str(position.turn) for position in record.positions(contest.config.game))
-        assert record.ending in ("win", "draw")
+        assert record.ending in ("decisive", "draw")
         assert "00" in turns or "11" in turns

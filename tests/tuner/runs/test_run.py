@@ -38,7 +38,7 @@ def test_a_run_folder_holds_what_is_promised(finished_run):
     verdict, weights = (json.loads(path.read_text()) for path in (folder.verdict_file, folder.weights_file))
     assert verdict["elo_low"] < verdict["elo"] < verdict["elo_high"]
     assert (verdict["verdict"], verdict["pairs"]) == ("better", 100)
-    assert (weights["game"], weights["source"]["seed"], weights["source"]["games"]) == ("kalah", 1, 600)
+    assert (weights["game"], weights["source"]["seed"], weights["source"]["games_spent"]) == ("kalah", 1, 600)
     counted = "SELECT kind, count(*) FROM games JOIN rounds ON round = rounds.id GROUP BY kind"
     assert sql(folder, counted) == [("checkpoint", 160), ("generation", 600), ("verdict", 200)]
 

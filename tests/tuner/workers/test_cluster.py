@@ -104,7 +104,7 @@ def test_a_match_and_a_comparison_are_the_same_as_here(staffed, cli):
     match = ["match", "kalah", "tuned", "start", "--sprt", "0,20", "--json"]
     assert cli(*match, "--cluster", staffed.address)[:2] == cli(*match, "--workers", 1)[:2]
 
-    compare = ["compare", "kalah", "--optimizer", "ga", "--games", 500, "--seeds", 3, "--pairs", 50, "--json"]
+    compare = ["compare", "kalah", "--optimizer", "ga", "--games", 500, "--trials", 3, "--pairs", 50, "--json"]
     there, here = cli(*compare, "--cluster", staffed.address)[1], cli(*compare, "--workers", 1)[1]
     assert json.loads(there)["summary"] == json.loads(here)["summary"]
 
