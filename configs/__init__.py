@@ -1,1 +1,1 @@
-"""The bundled configs."""
+"""The bundled configs. Internal as a module: commands take them by name."""

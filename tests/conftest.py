@@ -1,3 +1,4 @@
+import signal
 import sys
 
 import pytest
@@ -37,6 +38,10 @@ def cli(capsys, tmp_path, monkeypatch):
         return ending.value.code, *capsys.readouterr()
 
     return run
+
+
+def pytest_configure():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would our children
 
 
 def pytest_addoption(parser):

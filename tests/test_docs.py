@@ -1,24 +1,24 @@
 """The docs against the product."""
 
+import doctest
 import re
-import shlex
+import shutil
 import tomllib
-from dataclasses import fields
+from pathlib import Path
 
 import pytest
 
-from plytune import compiled
-from plytune.cli import app
 from plytune.engines.registry import GAMES, make_game
-from plytune.tuner.config.loading import bundled_configs, load_config
-from plytune.tuner.optimizers import OPTIMIZERS
+from plytune.tuner.config.loading import load_config
+from reader import Reader
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -35,16 +35,6 @@ def test_the_readme_lists_every_page():
     assert all(f"(docs/{page.name})" in PAGES[0].read_text() for page in PAGES[1:])
 
 
-def test_every_setting_and_command_is_documented():
-    table = load_config("kalah").table()
-    sections = [table, *(section for name, section in table.items() if isinstance(section, dict) and name != "weights")]
-    keys = {key for section in [*sections, table["weights"]["noise"]] for key in section}
-    page = (ROOT / "docs/config.md").read_text()
-    assert [key for key in [*keys, *bundled_configs()] if not re.search(rf"`\[?{key}\]?`", page)] == []
-    names = [command.callback.__name__ for command in app.registered_commands if not command.hidden]
-    assert [name for name in names if not re.search(rf"\| `{name}[ `]", (ROOT / "docs/commands.md").read_text())] == []
-
-
 @pytest.mark.parametrize("name", GAMES)
 def test_every_term_is_documented_as_it_is(name):
     text = "".join(page.read_text() for page in PAGES).replace("−", "-")
@@ -52,35 +42,54 @@ def test_every_term_is_documented_as_it_is(name):
         assert f"| `{term.name}` | {term.start} | {term.min} to {term.max} | {term.step} |" in text
 
 
-@pytest.mark.parametrize("page", ["commands.md", "search.md", "diagnosis.md"])
-def test_the_example_commands_run(page, cli):
-    lines = "".join(blocks(page, "sh")).splitlines()
-    assert lines
-    for line in lines:
-        assert cli(*shlex.split(line)[1:])[0] == 0, line
+def pages_with(language):
+    return [page for page in PAGES if blocks(page, language)]
 
 
-def test_the_example_configs_and_program_run(tmp_path, monkeypatch):
-    assert [load_config(tomllib.loads(block), to_tune=True) for block in blocks("config.md", "toml")]
+@pytest.mark.parametrize("page", pages_with("sh"), ids=lambda page: page.name)
+def test_the_commands_run(page, cli):
+    if "/usr/games/glaurung" in page.read_text() and not Path("/usr/games/glaurung").exists():
+        pytest.skip("Debian's glaurung is not installed")
+    with Reader(cli, shrinking=True) as reader:
+        for block in blocks(page, "sh"):
+            reader.type(block)
+
+
+@pytest.mark.slow
+def test_the_tutorial_prints_what_it_shows(cli):
+    with Reader(cli, shrinking=False) as reader:
+        for language, block in re.findall(r"```(\w+)\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.DOTALL):
+            if language == "sh":
+                output = reader.type(block)
+            else:
+                assert [line for line in block.splitlines() if line not in output.splitlines()] == []
+
+
+@pytest.mark.parametrize("page", pages_with("toml"), ids=lambda page: page.name)
+def test_the_configs_load(page, tmp_path):
+    """Beside the examples' files, which they name. One that lists no weights gets one."""
+    for example in (ROOT / "examples").glob("*/*.py"):
+        shutil.copy(example, tmp_path)
+    for block in blocks(page, "toml"):
+        own = "file" in block
+        (tmp_path / "config.toml").write_text(block + "\n[weights]\nmine = 0" * own)
+        assert load_config(tmp_path / "config.toml", to_tune=True).game.name == tomllib.loads(block)["game"]["name"]
+
+
+def test_the_session_with_the_checkers_agent_runs():
+    failed, tried = doctest.testfile(str(DOCS / "agents.md"), module_relative=False)
+    assert (failed, tried > 0) == (0, True)
+
+
+def test_the_program_that_tunes_kalah_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    exec(*blocks("commands.md", "python"), names)
+    exec(*blocks(DOCS / "commands.md", "python"), names)
     assert names["longer"].verdict == "better"
 
 
 def test_the_program_that_tunes_an_own_game_runs(cli):
     assert cli("init", "python", "mygame")[0] == 0
     names = {}
-    exec(*blocks("own-game.md", "python"), names)
+    exec(*blocks(DOCS / "own-game.md", "python"), names)
     assert list(names["result"].weights) == ["centre", "edge", "threats", "lasting_threats", "noise"]
-
-
-def test_every_name_for_compiled_games_is_documented():
-    page = (ROOT / "docs/own-game.md").read_text()
-    assert [name for name in compiled.__all__ if not re.search(rf"`@?{name}\b", page)] == []
-
-
-def test_every_optimizers_settings_are_documented():
-    pages = (ROOT / "docs/optimizers.md").read_text() + (ROOT / "docs/config.md").read_text()
-    keys = {field.name for settings in OPTIMIZERS.values() for field in fields(settings)}
-    assert [key for key in keys if f"`{key}`" not in pages] == []

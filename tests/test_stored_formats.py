@@ -5,25 +5,34 @@ import shutil
 
 import pytest
 
+from plytune.analysis.archive.stored_games import game_of_tournament
+from plytune.analysis.archive.tournaments import read_tournament
+from plytune.engines.kalah.game import Kalah
 from plytune.tuner.config.loading import load_config
+from plytune.tuner.signature import signature
 from support import ROOT
 
 
 @pytest.fixture(params=sorted((ROOT / "tests/stored").glob("format-*")), ids=lambda folder: folder.name)
-def run(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "run")
+def stored(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "stored")
+
+
+@pytest.fixture
+def run(stored):
+    return stored / "run"
 
 
 def test_an_old_run_gives_the_same_files(run, cli):
     names = ("generations.csv", "weights.json", "verdict.json")
-    stored = [(run / name).read_text() for name in names]
+    before = [(run / name).read_text() for name in names]
     for name in names:
         (run / name).unlink()
     assert cli("report", run)[0] == 0
     table, weights, verdict = ((run / name).read_text() for name in names)
-    assert table == stored[0]
-    assert json.loads(weights)["weights"].items() >= json.loads(stored[1])["weights"].items()
-    assert json.loads(verdict).items() >= json.loads(stored[2]).items()
+    assert table == before[0]
+    assert json.loads(weights)["weights"].items() >= json.loads(before[1])["weights"].items()
+    assert json.loads(verdict).items() >= json.loads(before[2]).items()
 
 
 def test_its_games_config_and_weights_can_be_used(run, cli):
@@ -31,3 +40,20 @@ def test_its_games_config_and_weights_can_be_used(run, cli):
     assert (len(games), games[0]["moves"][:4]) == (44, ["5", "9", "1", "8"])
     assert load_config(run / "config.toml", to_tune=True).game.seeds == 3
     assert cli("match", run / "config.toml", run, run / "weights.json", "--pairs", 2, "--workers", 1)[0] == 0
+
+
+def test_an_old_comparison_is_continued_with_its_trials(stored, cli):
+    folder = stored / "comparison"
+    old = (folder / "trials.csv").read_text().splitlines()
+    conditions = json.loads((folder / "comparison.json").read_text())
+    # A later engine plays other games, and rightly refuses to add to these.
+    (folder / "comparison.json").write_text(json.dumps(conditions | {"signature": signature(Kalah())}))
+    words = "--depth", 1, "--games", 32, "--trials", 2, "--pairs", 5, "--workers", 1
+    assert cli("compare", "kalah", "--optimizer", "auto", *words, "--out", folder)[0] == 0
+    assert (folder / "trials.csv").read_text().splitlines()[:-1] == old
+
+
+def test_an_old_tournament_can_be_browsed(stored):
+    tournament = read_tournament(stored / "tournament")
+    assert [row["name"] for row in tournament.results["standings"]] == ["start", "random"]
+    assert game_of_tournament(tournament, 2).line.over

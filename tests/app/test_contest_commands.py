@@ -63,7 +63,7 @@ def test_agents_without_chance_give_one_pair_of_evidence(cli, tmp_path):
 def test_a_folder_is_never_overwritten(cli):
     command = "tournament", "tridchess", "start@1", "random", "--pairs", 1, "--workers", 1, "--out", "out"
     code, stdout, _ = cli(*command)
-    assert code == 0 and "95% interval" in stdout
+    assert code == 0 and "95% interval" in stdout and "The game is tridchess, and the seed 1." in stdout
     before = {path: path.read_bytes() for path in Path("out").iterdir()}
     assert Path("out/games.txt") in before
     code, _, stderr = cli(*command, "--seed", 2)
@@ -105,9 +105,11 @@ def test_stopping_the_referee_leaves_no_process(tmp_path, sent):
 
 
 def test_the_depth_study(cli):
-    found = answer(cli("study", "depth", "kalah", "start", "--depths", "1,5", *QUICK))
+    found = answer(cli("study", "depth", "kalah", "mine=start", "--depths", "1,5", *QUICK))
+    shallow, deep = (row["nodes"] for row in found["cost"])
+    assert 1 <= shallow <= 6 < deep <= sum(6**depth for depth in range(6))
     ratings = {row["name"]: row for row in found["ratings"]}
-    assert ratings["start@1"]["elo"] == 0 < ratings["start@5"]["elo_low"]
+    assert ratings["mine@1"]["elo"] == 0 < ratings["mine@5"]["elo_low"]
     games = pd.read_csv("out/games.csv")
     assert games.groupby(["first", "second"]).size().tolist() == [10] * 6
     assert set(games["first_depth"].dropna()) == {1, 5}
@@ -119,7 +121,7 @@ def test_the_depth_study(cli):
 def test_the_evaluation_study(cli):
     name = "_$bad$^.json"  # awkward in a plot
     Path(name).write_text('{"game": "kalah", "weights": {"store": -100}}')
-    found = answer(cli("study", "evaluation", "kalah", "start", name, "--depths", 2, *QUICK))
+    found = answer(cli("study", "evaluation", "kalah", name, "--depths", 2, *QUICK))
     assert [row["name"] for row in found["ratings"]] == ["start", name, "sample"]
     assert found["ratings"][1]["elo_high"] < 0
     assert [row["agrees"] for row in found["agreement"]] == [1, 0]

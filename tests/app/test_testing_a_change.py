@@ -77,7 +77,7 @@ def test_report_sets_runs_side_by_side(answer, finished_run):
     alike, unlike = answer("report", "a<b>", "auto"), answer("report", "auto", "shallow")
     assert " leads " in alike["conclusions"][0]
     assert "cannot be compared, since they differ in: the search" in unlike["conclusions"][0]
-    page = Path(alike["comparison"]).read_text()
+    page = Path(alike["side_by_side"]).read_text()
     assert "optimizer.name" in page
     assert "a&lt;b&gt;" in page
     assert "a<b>" not in page

@@ -12,7 +12,7 @@ from unittest.mock import patch
 from plytune.analysis.transcripts import transcript
 from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.grid import board_from_state, state_from_board
-from plytune.engines.checkers.protocol import Contestant, timed_search
+from plytune.engines.checkers.protocol import CheckersAgent, timed_search
 from plytune.engines.contestants.checkers_host import move_answer
 from plytune.engines.contestants.checkers_module import CheckersModule, pieces
 from plytune.engines.contestants.contestant import Forfeit, Limits, Resignation
@@ -93,7 +93,7 @@ def check_kalah_agent(text):
 def check_checkers_agent(request):
     """It refuses the arguments of makeMove, or makes a legal move."""
     try:
-        state, _, _ = Contestant(_engine(CHECKERS, timed_search(1, 1)), 1).answer(*request)
+        state, _, _ = CheckersAgent(_engine(CHECKERS, timed_search(1, 1)), 1).answer(*request)
     except InputError:
         return
     board = board_from_state(request[0])

@@ -13,10 +13,11 @@ from plytune.engines.registry import GAMES, make_game
 from plytune.engines.searcher import SCALE, SearchSettings, position_key
 from plytune.tuner.arena import Arena
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.match import fresh_openings, match_schedule, play_match
+from plytune.tuner.match import fresh_openings, match_schedule, play_match, play_until_decided
 from plytune.tuner.referee import JUDGES, count_outcomes
 from plytune.tuner.schedule import GAME_ROW, Stream, opening_seeds
 from plytune.tuner.signature import signature
+from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.weights.players import load_player
 
 SIGNATURES = {"checkers": 130427, "kalah": 50243, "tridchess": 308536}
@@ -141,3 +142,21 @@ def test_a_pair_that_repeats_another_is_not_counted():
     assert score.pairs < 3
     assert score.verdict == "unclear"
     assert "not counted" in score.cautions[-1]
+
+
+def test_too_few_openings_get_a_warning(caplog):
+    match("kalah", "start@1", "start@1", 20, {"match.opening_plies": 5})
+    assert caplog.text == ""
+    match("kalah", "start@1", "start@1", 20, {"match.opening_plies": 1})
+    assert "too few different openings of 1 ply in kalah" in caplog.text
+
+
+def test_an_interrupted_sequential_test_tells_where_it_stood():
+    def interrupt(status):
+        if status.done == 200:
+            raise KeyboardInterrupt(status.activity)
+
+    config = load_config("kalah", {"search.depth": 1})
+    start = load_player("start", config)
+    with pytest.raises(KeyboardInterrupt, match=r"After 100 pairs: .* Elo .* LLR"):
+        play_until_decided(config, start, start, Sprt(0, 1), 500, 1, interrupt)

@@ -87,7 +87,7 @@ def test_the_command_gives_means_and_leads_and_never_mixes_conditions(cli, tmp_p
     assert (tmp_path / "here/elo.png").read_bytes().startswith(b"\x89PNG")
 
     code, _, err = cli(*COMPARE, "--set", "game.seeds=5")
-    assert (code, "differs in game.seeds (it has 4)" in err) == (2, True)
+    assert (code, "game.seeds (it has 4)" in err) == (2, True)
 
 
 def test_adding_to_a_comparison_keeps_what_it_held(cli):

@@ -29,6 +29,7 @@ from plytune.tuner.weights.players import NAMED_PLAYERS, Player, load_player, sp
 SAMPLE = "sample"
 SAMPLE_WITHOUT_PROTOCOL = "start@1"
 BUILT_IN_MODULE = "plytune.engines.checkers.agent"
+EXPORTED_WEIGHTS = b"# Weights for "  # as the format `python` begins; an agent begins with its docstring
 WEIGHTS_SUFFIXES = (".json", ".csv", ".tsv")
 
 
@@ -111,15 +112,12 @@ def _agent(text: str, config: Config) -> Player | Module | Command:
 
 def _holds_weights(text: str) -> bool:
     """os.path, unlike Path, takes a long command for a file that does not exist."""
-    if os.path.isfile(text):  # noqa: PTH113
-        with_program = text.endswith(".py") or os.access(text, os.X_OK)
-        return text.lower().endswith(WEIGHTS_SUFFIXES) or (not with_program and _starts_like_json(Path(text)))
+    if os.path.isfile(text) and os.access(text, os.R_OK):  # noqa: PTH113
+        with Path(text).open("rb") as file:
+            beginning = file.read(64).lstrip()
+        is_program = text.endswith(".py") or os.access(text, os.X_OK)
+        return text.lower().endswith(WEIGHTS_SUFFIXES) or beginning.startswith(EXPORTED_WEIGHTS if is_program else b"{")
     return os.path.isdir(text) or (text.endswith(WEIGHTS_SUFFIXES) and len(text.split()) == 1)  # noqa: PTH112
-
-
-def _starts_like_json(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(64).lstrip().startswith(b"{")
 
 
 def _module(text: str, max_ply: int | None) -> Module:

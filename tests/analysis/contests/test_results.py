@@ -31,7 +31,7 @@ def test_standings_and_crosstable():
         [2, "b", 0.375, 1, 1, 2],
     ]
     assert results.crosstable.set_index("").loc["a", ["b", "c"]].tolist() == [0.75, 0]
-    assert results.crosstable_sheet().iloc[1].tolist() == [2, "a", "0 / 2", "", "1.5 / 2"]
+    assert results.crosstable_sheet().iloc[1].tolist() == ["#2", "a", "0 / 2", "", "1.5 / 2"]
     assert results.pairings[["player", "opponent", "score"]].iloc[0].tolist() == ["b", "a", 0.25]
 
 

@@ -6,6 +6,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -15,7 +16,9 @@ from own_games import EXAMPLES, QUICK, STICKS, sticks
 from plytune.engines.compiled_engine import new_engine
 from plytune.engines.engine import is_decided
 from plytune.engines.searcher import SearchSettings
+from plytune.tuner.arena import Arena
 from plytune.tuner.config.loading import load_config
+from plytune.tuner.runs.new_run import plan_run
 from processes import results
 
 LINE_OF_EXTRA = STICKS.count("\n") + 3
@@ -222,3 +225,37 @@ def test_odd_names_stay_text_in_every_output(tmp_path, cli):
     (tmp_path / "use.c").write_text(cli("export", result.folder, "--format", "c")[1] + "int w = MATCH_1_1_2;\n")
     subprocess.run(["cc", "-Wall", "-Werror", "-c", "use.c"], cwd=tmp_path, check=True)
     assert cli("tune", result.folder / "config.toml", "--start-from", result.folder, *QUICK)[0] == 0
+
+
+def test_starting_from_a_run_changes_only_the_starts(tmp_path):
+    config = sticks(tmp_path)
+    (tmp_path / "w.json").write_text('{"fours": -3, "Odd": 8}')
+    before, (after, _) = load_config(config), plan_run(config, {}, None, tmp_path / "w.json")
+    moved = {"fours": replace(before.weights["fours"], start=-3), "Odd": replace(before.weights["Odd"], start=8)}
+    assert (after.weights, after.referee) == (before.weights | moved, before.referee)
+
+
+def protocol_warnings(config):
+    loaded = load_config(config)
+    return " ".join(problem.text for problem in loaded.game.problems(Arena.for_tuning(loaded), {}))
+
+
+def test_features_for_the_player_to_move_get_a_warning(tmp_path):
+    config = shutil.copytree(EXAMPLES / "python", tmp_path / "game") / "config.toml"
+    assert protocol_warnings(config) == ""
+    with config.with_name("connect_four.py").open("a") as code:
+        code.write("right = features\n")
+        code.write("features = lambda p: {name: (-1) ** turn(p) * amount for name, amount in right(p).items()}\n")
+    assert "as if it were for the player to move" in protocol_warnings(config)
+
+
+def test_a_missing_ending_gets_a_warning(tmp_path):
+    stuck = "moves = legal_moves\nlegal_moves = lambda p: ['wait'] if p[0] == 5 else moves(p)\n"
+    stuck += "step = play\nplay = lambda p, move: (5, 1 - p[1], p[2]) if move == 'wait' else step(p, move)"
+    assert "result misses an ending" in protocol_warnings(sticks(tmp_path, stuck))
+
+
+def test_exports_bear_the_games_name_and_none_of_our_noise(tmp_path, cli):
+    config = sticks(tmp_path)
+    header = cli("export", "start", "--game", config, "--format", "c")[1]
+    assert ("Weights for sticks" in header, "STICKS_ODD" in header, "NOISE" in header) == (True, True, False)

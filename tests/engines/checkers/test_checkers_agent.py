@@ -7,7 +7,7 @@ import pytest
 
 from plytune.engines import engine as engine_module
 from plytune.engines import search
-from plytune.engines.checkers import agent, contestant
+from plytune.engines.checkers import agent, protocol
 from plytune.engines.checkers.commentary import Commentator, kind_of_move
 from plytune.engines.checkers.game import START, Checkers
 from plytune.engines.checkers.grid import board_from_state, state_from_board
@@ -31,11 +31,11 @@ TWO_KINGS = parse_fen("B:WK32:BK1")
 THERE_AND_BACK = ["1-5", "32-28", "5-1", "28-32"]
 
 
-def new_contestant(weights=MATERIAL):
+def new_agent(weights=MATERIAL):
     return CheckersAgent(CompiledEngine(GAME, weights, timed_search(64, 1)), seed=1)
 
 
-def plain_contestant():
+def plain_agent():
     return CheckersAgent(Engine(GAME.scaled(MATERIAL), timed_search(64, 1)), seed=1)
 
 
@@ -54,8 +54,8 @@ def after(board, *moves):
 
 
 def scripted(moves):
-    """A contestant that plays these moves, whatever it thinks of them."""
-    player, script = new_contestant(), iter(moves)
+    """An agent that plays these moves, whatever it thinks of them."""
+    player, script = new_agent(), iter(moves)
     think = player.engine.think
     player.engine.think = lambda board, *earlier, **limits: replace(
         think(board, *earlier, **limits), move=GAME.parse_move(board, next(script))
@@ -64,7 +64,7 @@ def scripted(moves):
 
 
 def whole_game(player, max_ply=4):
-    """The answers of one contestant that plays both sides."""
+    """The answers of one agent that plays both sides."""
     answers = [player.answer(state_from_board(START), max_ply, AMPLE_MS)]
     while len(answers) < 200 and not answers[-1][1].startswith(CLAIMS):
         answers.append(player.answer(answers[-1][0], max_ply, AMPLE_MS))
@@ -108,16 +108,16 @@ def test_no_line_goes_beyond_max_ply_even_with_captures_pending(monkeypatch, max
 
     monkeypatch.setattr(search, "negamax", watched)
     monkeypatch.setattr("plytune.engines.root.negamax", watched)
-    player = plain_contestant()
+    player = plain_agent()
     for board in random_line(GAME, seed=2)[8:24]:
         player.answer(state_from_board(board), max_ply, AMPLE_MS)
     assert max(plies) == max_ply
 
 
 def test_a_lower_max_ply_does_not_use_what_deeper_searches_found():
-    player = new_contestant()
+    player = new_agent()
     given = player.answer(state_from_board(START), 10, AMPLE_MS)[0]
-    used, fresh = (one.answer(given, 5, AMPLE_MS) for one in (player, new_contestant()))
+    used, fresh = (one.answer(given, 5, AMPLE_MS) for one in (player, new_agent()))
     assert (used[0], used[2].split()[0]) == (fresh[0], fresh[2].split()[0])
 
 
@@ -131,8 +131,8 @@ def test_the_time_before_the_search_counts_towards_max_time(monkeypatch):
     def slow_new_game():
         now[0] += 30_000_000
 
-    player = plain_contestant()
-    for module in (contestant, engine_module, search):
+    player = plain_agent()
+    for module in (protocol, engine_module, search):
         monkeypatch.setattr(module, "clock_ns", clock)
     monkeypatch.setattr(player.engine, "new_game", slow_new_game)
     stats = player.answer(state_from_board(START), -1, 50)[2]
@@ -182,14 +182,14 @@ def test_it_claims_a_third_repetition_that_the_opponent_brings_about():
 
 
 def test_a_state_that_does_not_follow_starts_a_new_game():
-    player = new_contestant()
+    player = new_agent()
     answers = [player.answer(state_from_board(TWO_KINGS), 4, AMPLE_MS) for _ in range(4)]
     assert not any(comment.startswith("DRAW!") for _, comment, _ in answers)
     assert all(new_state == answers[0][0] for new_state, _, _ in answers)
 
 
 def test_a_second_game_is_played_as_the_first():
-    player = new_contestant(random_weights(GAME, seed=1))
+    player = new_agent(random_weights(GAME, seed=1))
     first, second = ([(state, stats.split()[0]) for state, _, stats in whole_game(player, 6)] for _ in range(2))
     assert first == second
 
@@ -198,7 +198,7 @@ def test_the_search_is_told_the_earlier_positions():
     """Two kings down, black goes back to a position already met, which counts as a draw."""
     start = parse_fen("B:WK29,K30,K32:BK1")
     for away in ("1-5", "1-6"):
-        player = new_contestant()
+        player = new_agent()
         player.memory = GameMemory(start)
         for text in (away, "32-28", "-".join(reversed(away.split("-")))):
             assert player.memory.follow(after(player.memory.present, text))
@@ -216,7 +216,7 @@ def test_the_draw_clock_runs_with_the_kings_and_starts_again_if_the_referee_play
 
 def test_when_ahead_it_moves_a_man_before_the_clock_runs_out():
     board = parse_fen("B:WK32:BK1,K2,4")
-    player = new_contestant({**MATERIAL, "back_row": 20})
+    player = new_agent({**MATERIAL, "back_row": 20})
     assert board_from_state(player.answer(state_from_board(board), 2, AMPLE_MS)[0]).kings != board.kings
     player.memory = GameMemory(board._replace(quiet_plies=DRAW_PLIES - 1))
     assert player.answer(state_from_board(board), 2, AMPLE_MS)[0] == state_from_board(after(board, "4-8"))
@@ -246,7 +246,7 @@ def test_a_malformed_state_or_board_is_refused():
 
 
 def test_comments_seldom_repeat():
-    player = new_contestant(random_weights(GAME, seed=2) | MATERIAL)
+    player = new_agent(random_weights(GAME, seed=2) | MATERIAL)
     comments = Counter(comment for _ in range(2) for _, comment, _ in whole_game(player))
     assert len(comments) >= 0.95 * comments.total() >= 60
 

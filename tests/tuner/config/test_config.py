@@ -115,3 +115,13 @@ def test_a_bad_file_is_named(tmp_path, content, message):
     (tmp_path / "mine.toml").write_bytes(content)
     with pytest.raises(InputError, match=f"mine.toml.*{message}"):
         load_config(tmp_path / "mine.toml")
+
+
+def test_a_key_without_its_section_is_placed():
+    with pytest.raises(InputError, match=r"did you mean search\.depth or verdict\.depth"):
+        load_config("kalah", {"depth": 2})
+
+
+@pytest.mark.parametrize(("tuning", "measuring"), [(3, 3), (0, 7)])
+def test_measuring_takes_the_openings_of_tuning_if_there_are_any(tuning, measuring):
+    assert load_config("kalah", {"match.opening_plies": tuning}).verdict.opening_plies == measuring

@@ -63,3 +63,12 @@ def test_names_are_distinct_and_printable():
 def test_a_bad_entrant_is_refused(game, text, message):
     with pytest.raises(InputError, match=message):
         agent(game, text)
+
+
+def test_exported_weights_are_a_player_and_an_exported_agent_keeps_its_depth(cli):
+    for name in ("python", "agent"):
+        assert cli("export", "tuned", "--game", "kalah", "--format", name, "--out", f"{name}.py")[0] == 0
+    weights, agent = load_entrants(["python.py@2", "agent.py"], load_config("kalah"))
+    assert (weights.agent.depth, agent.agent.words[-1].endswith("agent.py")) == (2, True)
+    with pytest.raises(InputError, match="edit DEPTH"):
+        load_entrants(["agent.py@2"], load_config("kalah"))

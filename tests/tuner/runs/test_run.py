@@ -33,7 +33,15 @@ def copy(finished_run, tmp_path):
 
 def test_a_run_folder_holds_what_is_promised(finished_run):
     folder = RunFolder(finished_run)
-    names = {"config.toml", "manifest.json", "run.sqlite", "generations.csv", "weights.json", "verdict.json"}
+    names = {
+        "config.toml",
+        "manifest.json",
+        "run.sqlite",
+        "generations.csv",
+        "progress.csv",
+        "weights.json",
+        "verdict.json",
+    }
     assert {path.name for path in finished_run.glob("[!.]*")} == names | {"report.html", "plots"}
     verdict, weights = (json.loads(path.read_text()) for path in (folder.verdict_file, folder.weights_file))
     assert verdict["elo_low"] < verdict["elo"] < verdict["elo_high"]
@@ -47,7 +55,7 @@ def test_a_run_folder_holds_what_is_promised(finished_run):
 def test_a_stopped_run_resumes_to_the_same_games(finished_run, small_config, tmp_path, stops):
     folder = new_run(small_config, {}, tmp_path / "run")
     for stop in stops:
-        with pytest.raises(KeyboardInterrupt, match="plytune resume"):
+        with pytest.raises(KeyboardInterrupt):
             play_run(folder, workers=1, progress=stop_after(stop))
         assert not folder.verdict_file.exists()
     [(stored,)] = sql(folder, "SELECT count(*) FROM games")

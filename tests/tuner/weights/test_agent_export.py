@@ -12,7 +12,7 @@ import pytest
 
 from plytune.engines.checkers.game import START, Checkers
 from plytune.engines.checkers.grid import state_from_board
-from plytune.engines.checkers.protocol import Contestant, timed_search
+from plytune.engines.checkers.protocol import CheckersAgent, timed_search
 from plytune.engines.compiled_engine import CompiledEngine
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.kalah.protocol import exact_search
@@ -88,7 +88,7 @@ leaves = [agent.static_value(engine.searcher, position) / agent.SCALE for positi
 
 def test_the_checkers_file_plays_and_talks_like_the_built_in_agent(tmp_path):
     game = Checkers()
-    built_in = Contestant(CompiledEngine(game, weights_for(game), timed_search(3, 1), SEED), SEED)
+    built_in = CheckersAgent(CompiledEngine(game, weights_for(game), timed_search(3, 1), SEED), SEED)
     states, answers = [state_from_board(START)], []
     for _ in range(60):
         answers.append(built_in.answer(states[-1], 5, 600_000)[:2])

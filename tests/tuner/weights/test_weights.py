@@ -3,6 +3,7 @@
 import json
 import runpy
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -100,3 +101,30 @@ def test_the_shipped_config_gives_the_shipped_weights(name, tmp_path):
     shipped = make_game(name).shipped_weights_file()
     result = plytune.tune(shipped.with_suffix(".toml"), out=tmp_path / "run", progress=False)
     assert result.weights == WeightsFile.read(shipped).weights
+
+
+@pytest.mark.parametrize("format_name", ["python", "agent"])
+def test_an_exported_python_file_is_a_player_and_is_never_run(format_name, tmp_path):
+    tuned = load_player("tuned", KALAH)
+    (tmp_path / "out.py").write_text(export(tuned, format_name) + "\nraise SystemExit")
+    assert load_player(str(tmp_path / "out.py"), KALAH).weights == tuned.weights
+
+
+@pytest.mark.parametrize(
+    ("source", "message"), [("print(1)", "holds no WEIGHTS"), ('WEIGHTS = {"store": exit()}', "a plain dict")]
+)
+def test_other_python_files_are_refused(source, message, tmp_path):
+    (tmp_path / "other.py").write_text(source)
+    with pytest.raises(InputError, match=message):
+        load_player(str(tmp_path / "other.py"), KALAH)
+
+
+def test_the_files_name_never_gets_the_wrong_format(finished_run, cli):
+    assert cli("export", finished_run, "--out", "w.h")[0] == 0
+    assert "#define KALAH_STORE" in Path("w.h").read_text()
+    code, _, error = cli("export", finished_run, "--out", "agent.py")
+    assert (code, "--format agent" in error, Path("agent.py").exists()) == (2, True, False)
+
+
+def test_a_runs_agent_can_get_other_rules(finished_run, cli):
+    assert "\nSEEDS_PER_PIT = 6\n" in cli("export", finished_run, "--format", "agent", "--set", "game.seeds=6")[1]

@@ -1,0 +1,149 @@
+"""The public surface, against the list in surface.txt. A line that has been released may never leave that list."""
+
+import inspect
+import json
+import re
+import sqlite3
+from contextlib import closing
+from dataclasses import fields
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules, resolve_name
+
+from typer.main import get_command
+
+import plytune
+from plytune import compiled
+from plytune.cli import app
+from plytune.engines.registry import GAMES, make_game
+from plytune.tuner.config.game_section import ADAPTERS, OwnTerms
+from plytune.tuner.config.loading import bundled_configs, load_config
+from plytune.tuner.optimizers import OPTIMIZERS
+from support import ROOT
+
+PINNED = (ROOT / "tests/surface.txt").read_text().splitlines()
+DOCS = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+COMMANDS = {name: command for name, command in get_command(app).commands.items() if not command.hidden}
+SMALL = "--games 64 --depth 1 --set optimizer=auto --set verdict.pairs=2 --set verdict.checkpoints=0 --workers 1"
+ANSWERING = [
+    f"tune kalah {SMALL} --out run",
+    f"tune kalah {SMALL} --dry-run",
+    "resume run --workers 1",
+    "rerun run --out again --workers 1",
+    "report run again",
+    "credit run --pairs 1 --workers 1",
+    "match kalah start tuned --pairs 2 --sprt 0,5 --workers 1",
+    "compare kalah --optimizer auto --games 32 --trials 1 --pairs 2 --workers 1 --out comparison",
+    "init python mygame",
+    "check kalah",
+    "elo 1 2 3 4 5 --sprt 0,5",
+    "perft kalah 1",
+    "analyse kalah",
+    "replay run 1",
+    "book kalah book.txt",
+    "tournament kalah start random --pairs 1 --workers 1 --out tournament",
+    "study depth kalah --depths 1,2 --pairs 10 --set match.max_plies=8 --workers 1 --out depth",
+]
+
+
+def pinned(*kinds):
+    return [line for line in PINNED if line.partition(" ")[0] in kinds]
+
+
+def undocumented(names, text=DOCS):
+    return [name for name in names if not re.search(rf"`[^`\n]*(?<![\w-]){re.escape(name)}(?![\w-])[^`\n]*`", text)]
+
+
+def call(function):
+    signature = inspect.signature(function)
+    bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
+    return str(signature.replace(parameters=bare, return_annotation=signature.empty))
+
+
+def python_lines():
+    from plytune.engines.checkers import agent
+
+    yield f"python plytune: {' '.join(plytune.__all__)}"
+    yield f"python plytune.InputError: {plytune.InputError.__base__.__name__}"
+    names = [field.name for field in fields(plytune.Result)]
+    yield f"python plytune.Result: {' '.join(names + [name for name in vars(plytune.Result) if name[0] != '_'])}"
+    for module, names in (
+        (plytune, ["resume", "tune"]),
+        (compiled, compiled.__all__),
+        (agent, ["introduce", "makeMove", "nickname", "staticValue"]),
+    ):
+        yield from (f"python {module.__name__}.{name}{call(getattr(module, name))}" for name in names)
+
+
+def flags(command):
+    return [flag for parameter in command.params if parameter.param_type_name == "option" for flag in parameter.opts]
+
+
+def command_lines():
+    for name, command in COMMANDS.items():
+        arguments = [parameter.metavar for parameter in command.params if parameter.param_type_name == "argument"]
+        yield " ".join([f"command {name}:", *arguments, *sorted(flags(command))])
+
+
+def config_keys():
+    def keys(model):
+        return [field.name for field in fields(model) if "internal" not in field.metadata]
+
+    config = load_config("kalah")
+    yield "top", [*config.table(), "parameters"]
+    yield from ((name, keys(getattr(config, name))) for name in ("search", "match", "referee", "verdict"))
+    yield "weights.NAME", keys(config.weights["noise"])
+    yield from ((f"optimizer {name}", keys(model)) for name, model in OPTIMIZERS.items())
+    for name in GAMES:
+        yield f"game {name}", keys(make_game(name)) + keys(OwnTerms)
+        yield f"weights {name}", list(make_game(name).start_weights())
+    for name, model in ADAPTERS.items():
+        yield f"game {name}", keys(resolve_name(f"plytune.engines.adapters.{model}"))
+    yield "bundled", list(bundled_configs())
+
+
+def output_names(cli):
+    Path("book.txt").write_text("2 5")
+    for command in ANSWERING:
+        code, answer, error = cli(*command.split(), "--json")
+        assert code == 0, error
+        yield f"json {command.split()[0]}{' --dry-run' * ('--dry-run' in command)}", list(json.loads(answer))
+    for folder in map(Path, ("run", "comparison", "tournament", "depth")):
+        yield f"file {folder}", sorted(path.name for path in folder.glob("[!.]*"))
+        for file in sorted(folder.glob("*.json")):
+            yield f"file {file}", list(json.loads(file.read_text()))
+        for file in sorted(set(folder.glob("*.csv")) - {folder / "crosstable.csv"}):
+            yield f"file {file}", file.read_text().partition("\n")[0].replace('"', "").split(",")
+    with closing(sqlite3.connect("run/run.sqlite")) as store:
+        for (table,) in store.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
+            yield f"table {table}", [column[1] for column in store.execute(f"PRAGMA table_info({table})")]
+
+
+def test_the_python_api():
+    assert list(python_lines()) == pinned("python")
+    assert undocumented([*plytune.__all__, *compiled.__all__]) == []
+
+
+def test_the_commands_and_their_options():
+    assert list(command_lines()) == pinned("command")
+    page = (ROOT / "docs/commands.md").read_text()
+    for name, command in COMMANDS.items():
+        row = re.search(rf"^\| `{name}[ `].*", page, re.MULTILINE)[0]
+        assert set(re.findall(r"--[a-z-]+", row)) == set(flags(command)), name
+
+
+def test_the_config_keys():
+    assert [f"config {place}: {' '.join(keys)}" for place, keys in config_keys()] == pinned("config")
+    assert undocumented(key for _, keys in config_keys() for key in keys) == []
+
+
+def test_the_json_keys_and_the_stored_files(cli):
+    found = list(output_names(cli))
+    assert [f"{place}: {' '.join(names)}" for place, names in found] == pinned("json", "file", "table")
+    assert undocumented(name for place, names in found if place.startswith("json") for name in names) == []
+
+
+def test_all_else_says_that_it_is_internal():
+    names = {"engines", "tuner", "analysis", "configs", "examples"}
+    names |= {module.name for module in iter_modules(plytune.__path__)} - {"__main__", "compiled"}
+    assert [name for name in names if "Internal" not in import_module(f"plytune.{name}").__doc__] == []
