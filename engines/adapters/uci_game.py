@@ -59,7 +59,8 @@ class UciGame(ClosedGame):
 
     def completed(self, listed: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
         if all({"start", "min", "max"} <= given.keys() for given in listed.values()):
-            return listed
+            # A spin option takes whole numbers, however narrow its range.
+            return {name: {"integer": float not in map(type, given.values())} | given for name, given in listed.items()}
         options, complete = engine_options(self.engine), {}
         for name, given in listed.items():
             if (option := options.get(name.lower())) is None:

@@ -63,6 +63,9 @@ def test_duplicate_games(findings):
 
 def test_a_budget_too_small(findings):
     assert "only 16 for each tuned weight" in findings({"games": 240})["small_budget"]
+
+
+def test_too_few_generations(findings):
     assert "only 8 generations" in findings({"games": 1920})["small_budget"]
 
 

@@ -11,6 +11,7 @@ from support import PLYTUNE
 AS_ANY_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []  # root may write anywhere
 
 
+@pytest.mark.skipif(bool(AS_ANY_USER) and not shutil.which("setpriv"), reason="root cannot give up its rights here")
 def test_a_read_only_run_can_be_set_beside_another_and_says_how_to_go_on(finished_run, tmp_path):
     def run(*words):
         return subprocess.run([*AS_ANY_USER, *PLYTUNE, *words], cwd=tmp_path, capture_output=True, text=True)

@@ -22,6 +22,7 @@ from plytune.engines.errors import InputError
 from plytune.engines.interface import evaluate, play
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.kalah.protocol import KalahAgent, exact_search
+from plytune.engines.line import Line
 from plytune.engines.tridchess.game import TriDChess
 from plytune.tuner.books.reading import read_games
 from plytune.tuner.contests.record import GameRecord
@@ -130,7 +131,7 @@ def check_referee(text):
         if process._answer:
             process.ask = lambda *_, answer=process._answer: answer.decode(errors="replace")
             with suppress(Forfeit, Resignation):
-                move = referee.choose(game.start(), []).move
+                move = referee.choose(Line(game)).move
                 assert move in game.moves(game.start())
                 assert game is KALAH or pieces(play(game.start(), move)) == pieces(board_from_state(reply[0]))
 

@@ -122,3 +122,8 @@ def test_tuning_and_the_verdict_each_keep_to_their_half_of_a_book(book, tmp_path
 
     [tuned_on], [measured_on] = second_positions("1-32"), second_positions("verdict")
     assert {tuned_on.split("/")[3], measured_on.split("/")[3]} == {"4p3", "3p4"}
+
+
+def test_an_option_with_a_narrow_range_stays_whole(tmp_path):
+    weight = load_config(fake_engine(tmp_path), {'weights."style */"': {"start": 2, "min": 0, "max": 4}}).weights
+    assert (weight["style */"].integer, weight["style */"].step) == (True, 1)

@@ -167,7 +167,7 @@ def test_the_commands_options_become_constants(cli, arguments, constants):
         (["tuned", "--game", "kalah", "--depth", 65], "--depth is 65, but must be from 1 to 64"),
         (["tuned", "--game", "checkers", "--name", " "], "--name is blank"),
         (["tuned", "--game", "checkers", "--format", "c", "--seed", 0], "--seed only goes with --format agent"),
-        (["tuned", "--set", "game.seeds=6"], "--set changes the options of --game"),
+        (["tuned", "--set", "game.seeds=6"], "say which, with --game"),
         (["random", "--game", "kalah"], "has no weights to export"),
     ],
 )

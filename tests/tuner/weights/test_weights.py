@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -72,6 +73,7 @@ def test_json_and_python_exports_read_back(awkward_player, tmp_path):
     assert runpy.run_path(tmp_path / "out.py")["WEIGHTS"] == awkward_player.weights
 
 
+@pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
 def test_the_c_header_compiles(awkward_player, tmp_path):
     (tmp_path / "w.h").write_text(export(awkward_player, "c"))
     (tmp_path / "main.c").write_text('#include "w.h"\nint main(void) { return KALAH_STORE-KALAH_TEMPO*2; }\n')
