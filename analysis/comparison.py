@@ -11,7 +11,7 @@ from matplotlib.ticker import NullLocator
 
 from plytune.analysis.figures import legend_above, one_plot, png
 from plytune.analysis.sheets import csv_text, text_table
-from plytune.tuner.comparison import Row
+from plytune.tuner.comparison.folder import Row
 from plytune.tuner.config.model import Config
 from plytune.tuner.files import write_whole
 from plytune.tuner.stats.elo import mean_and_margin
@@ -74,7 +74,7 @@ def draw_summary(axes: Axes, summary: pd.DataFrame) -> None:
 
 
 def write_comparison(folder: Path, config: Config, rows: Sequence[Row]) -> pd.DataFrame:
-    trials = pd.DataFrame(rows).drop(columns=["weights", "settings"])
+    trials = pd.DataFrame(rows, columns=["optimizer", "games", "seed", "games_spent", "elo"])
     summary = summary_of(trials)
     figure, axes = one_plot("games spent on tuning", "Elo over the start weights", height=5)
     draw_summary(axes, summary)

@@ -88,11 +88,11 @@ class _Check:
         outcomes = np.concatenate([played.game for played in self._sample])
         if forfeits := int((outcomes["ending"] == FORFEIT).sum()):
             hint = "If it gives no move, its limit in [search] may be too low."
-            yield Problem(f"the engine forfeited {forfeits} of {len(outcomes)} trial games. {hint}", fatal=forfeits > 1)
+            yield Problem(f"the engine forfeited {forfeits} of {len(outcomes)} test games. {hint}", fatal=forfeits > 1)
         for_first = set((outcomes["winner"] * np.where(outcomes["swapped"], -1, 1)).tolist())
         if len(outcomes) >= 2 * FAIR_CHANCE and len(for_first) == 1:
             result = {1: "won by the first player", 0: "drawn", -1: "won by the second player"}[for_first.pop()]
-            yield Problem(f"all {len(outcomes)} trial games were {result}. Such games teach nothing.", fatal=False)
+            yield Problem(f"all {len(outcomes)} test games were {result}. Such games teach nothing.", fatal=False)
 
     def repeat(self) -> Iterator[Problem]:
         """In another process, where hash() and so the order of a set differ."""
@@ -151,5 +151,5 @@ def _in_worker(work: "partial[list[Games]]") -> list[Games]:
                 worker.check()
             games: list[Games] = result_of(worker.receive())
         except WorkerLost as fate:
-            raise InputError(f"a process that was playing a trial game {fate}") from None
+            raise InputError(f"a process that was playing a test game {fate}") from None
         return games

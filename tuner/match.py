@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -43,12 +43,12 @@ def fresh_openings(arena: Arena, seed: int, stream: Stream, number: int, count: 
                 used.add(key)
                 fresh.append(opening)
     if len(fresh) < ENOUGH_OPENINGS * count and arena.opening_plies and not arena.book:
-        _warn_of_few_openings(arena.game.label, arena.opening_plies)
+        _warn_of_few_openings(arena.game.label, arena.opening_plies, seed)
     return np.concatenate([np.array(fresh, np.int64), seeds[: count - len(fresh)]])
 
 
-@cache  # once is enough
-def _warn_of_few_openings(game: str, plies: int) -> None:
+@lru_cache(maxsize=1)  # once for each run or match
+def _warn_of_few_openings(game: str, plies: int, seed: int) -> None:
     log.warning(
         "There are too few different openings of %s in %s for so many pairs. Openings will repeat, and the Elo "
         "interval holds only for these. Raise verdict.opening_plies.",

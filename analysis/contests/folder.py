@@ -11,7 +11,7 @@ from plytune.tuner.runs.folder import RunFolder
 
 
 def new_folder(out: Path | None, kind: str, config: Config) -> Path:
-    path = RunFolder.unused(out, f"{kind}-{config.game.name}").path
+    path = RunFolder.unused(out, f"{kind}-{config.game.label}").path
     try:
         path.mkdir(parents=True, exist_ok=True)
         with (path / "config.toml").open("x", encoding="utf-8") as file:  # "x": of two that race here, one loses

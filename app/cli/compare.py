@@ -41,7 +41,7 @@ def compare(
     """Run optimizers at equal budgets over many seeds, and plot Elo against games. To compare runs, see report."""
     from plytune.analysis.comparison import summary_text, write_comparison
     from plytune.progress import showing_progress
-    from plytune.tuner.comparison import BUDGETS, CONTENDERS, plan_trials, run_trials
+    from plytune.tuner.comparison.trials import BUDGETS, CONTENDERS, plan_trials, run_trials
     from plytune.tuner.runs.folder import RunFolder
     from plytune.tuner.workers.pool import where_to_play
 
@@ -49,7 +49,7 @@ def compare(
         raise InputError("here the budget is --games, and an optimizer's settings follow it: --optimizer ga,elites=3")
     shared, where = game_config(config, changes, {"seed": seed, "search.depth": depth}), where_to_play(workers, cluster)
     trials = plan_trials(shared, optimizers or CONTENDERS, games or BUDGETS, count, pairs)
-    folder = out or RunFolder.unused(None, f"compare-{shared.game.name}").path
+    folder = out or RunFolder.unused(None, f"compare-{shared.game.label}").path
     with showing_progress() as show:
         summary = write_comparison(folder, shared, run_trials(shared, trials, folder, where, show))
     table = {"summary": json.loads(summary.to_json(orient="records")), "folder": str(folder)}

@@ -22,6 +22,7 @@ from plytune.cli.options import (
 )
 from plytune.cli.output import EXIT_FAILURE, answer
 from plytune.engines.errors import InputError
+from plytune.tuner.words import counted
 
 if TYPE_CHECKING:
     from plytune.tuner.config.model import Config
@@ -176,10 +177,10 @@ def _foretell(config: "Config", workers: int | None, as_json: bool) -> None:
     answer(
         as_json,
         asdict(found),
-        f"Games:   {found.games:,}: {found.tuning_games:,} for tuning in {found.generations:,} generations, "
+        f"Games:   {found.games:,}: {found.tuning_games:,} for tuning in {counted(found.generations, 'generation')}, "
         f"{found.checkpoint_games:,} for checkpoints and {found.verdict_games:,} for the verdict",
-        f"Time:    about {timedelta(seconds=round(found.seconds))} on {found.workers} "
-        f"{'core' if found.workers == 1 else 'cores'}, judging by {found.sample_games:,} games played just now",
+        f"Time:    about {timedelta(seconds=round(found.seconds))} on {counted(found.workers, 'core')}, "
+        f"judging by {found.sample_games:,} games played just now",
         f"Verdict: {config.verdict_conditions}; {reach}",
         "This was a dry run. Nothing was written.",
     )

@@ -15,7 +15,7 @@ from plytune.cli.options import (
 )
 from plytune.cli.output import deliver
 
-FORMATS = "json, python, c or uci for the weights; agent for a file that plays. Default: json, or c for a .h file."
+FORMATS = "json, python, c or uci for the weights; agent for a file that plays. Default: json, or c for a C file."
 
 
 def export(

@@ -1,5 +1,6 @@
 """A game of OpenSpiel, with a user's features."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,10 @@ class SpielGame(PythonGame):
     game: str  # as pyspiel.load_game takes it
 
     name = "openspiel"
+
+    @property
+    def label(self) -> str:
+        return re.split(r"\W", self.game)[0] or self.name
 
     def rules(self) -> RuleFunctions:
         game = _load(self.game)

@@ -25,7 +25,8 @@ WEIGHTS = shipped_weights(Kalah())
 
 def new_agent(player: int, all_on_stdout: bool = False) -> KalahAgent:
     game = Kalah(PITS, SEEDS_PER_PIT, VARIANT)
-    seed = SEED + int(os.environ.get("PLYTUNE_SEED", 0))  # a tournament sets it, so that the games differ
+    games_seed = os.environ.get("PLYTUNE_SEED", "")  # a tournament sets it, so that the games differ
+    seed = SEED + (int(games_seed) if games_seed.isdecimal() else 0)
     return KalahAgent(game, Engine(game.scaled(WEIGHTS), exact_search(DEPTH), seed), player, all_on_stdout)
 
 

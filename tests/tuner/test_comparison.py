@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from plytune.engines.errors import InputError
-from plytune.tuner.comparison import contender, plan_trials, play_trial, run_trials
+from plytune.tuner.comparison.trials import contender, plan_trials, play_trial, run_trials
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.progress import silent
@@ -115,3 +115,19 @@ def test_students_t_matches_its_table():
         [12.706, 4.303, 2.776, 2.262, 2.042], rel=1e-3
     )
     assert mean_and_margin([1, 2, 3]) == pytest.approx((2, 4.303 / 3**0.5), rel=1e-3)
+
+
+def test_saved_trials_are_known_by_their_content_and_get_the_defaults_of_later_settings(tmp_path):
+    trials = plan_trials(QUICK, ["ga"], [240], seeds=2, pairs=10)
+    before = [row["elo"] for row in run_trials(QUICK, trials, tmp_path, 1, silent)]
+    record, file = tmp_path / "comparison.json", next(tmp_path.glob("trials/*"))
+    record.write_text(record.read_text().replace('"killers": true,', ""))
+    file.write_text(file.read_text().replace('"elites": 4,', ""))
+    file.with_name("a copy.json").write_text(file.read_text())
+    statuses = []
+    assert [row["elo"] for row in run_trials(QUICK, trials, tmp_path, 1, statuses.append)] == before
+    assert statuses[-1].total == 0
+
+    file.write_text("{}")
+    with pytest.raises(InputError, match="is not a trial"):
+        run_trials(QUICK, trials, tmp_path, 1, silent)

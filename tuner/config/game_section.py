@@ -70,7 +70,7 @@ def parse_weights(game: Game[Any], listed: Mapping[str, Any]) -> dict[str, Weigh
     table = spelled_as(listed, names)
     for name in table:
         if name not in names:
-            raise unknown_name(f"{game.name} weight", name, names)
+            raise unknown_name(f"{game.label} weight", name, names)
     return {
         term.name: _parse_weight(term, table.get(term.name, {"frozen": True} if term.is_idle_noise else {}))
         for term in game.terms

@@ -15,6 +15,7 @@ from plytune.tuner.config.inputs import Inputs
 from plytune.tuner.config.model import Config, MatchSettings, Plan, Table, VerdictSettings
 from plytune.tuner.files import MAX_BOOK_BYTES, decoded
 from plytune.tuner.optimizers import OPTIMIZERS
+from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.referee import Referee
 from plytune.tuner.sections import as_table, parse_section, spelled_as
 
@@ -47,9 +48,6 @@ def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Conf
     listed = as_table("weights", table.get("weights", {}))
     game = parse_game(as_table("game", table.get("game", {})), listed, inputs)
     full = merged(_defaults(game, table), table)
-    optimizer = str(as_table("optimizer", full["optimizer"])["name"])
-    if optimizer not in OPTIMIZERS:
-        raise unknown_name("optimizer.name", optimizer, OPTIMIZERS)
     referee, names = parse_section(Referee, "referee", full["referee"]), [term.name for term in game.terms]
     match, openings = _with_book(game, parse_section(MatchSettings, "match", full["match"]), inputs)
     return Config(
@@ -62,12 +60,18 @@ def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Conf
             weights=spelled_as(referee.weights, names),
             tiebreak_weights=spelled_as(referee.tiebreak_weights, names),
         ),
-        optimizer=parse_section(OPTIMIZERS[optimizer], "optimizer", full["optimizer"]),
+        optimizer=parse_optimizer(full["optimizer"]),
         verdict=_parse_verdict(game, full["verdict"]),
         weights=parse_weights(game, listed),
         inputs=inputs or Inputs(Path()),
         openings=openings,
     )
+
+
+def parse_optimizer(table: object) -> OptimizerSettings:
+    if (name := str(as_table("optimizer", table).get("name"))) not in OPTIMIZERS:
+        raise unknown_name("optimizer.name", name, OPTIMIZERS)
+    return parse_section(OPTIMIZERS[name], "optimizer", table)
 
 
 def _with_book(game: Game[Any], match: MatchSettings, inputs: Inputs | None) -> tuple[MatchSettings, Openings | None]:

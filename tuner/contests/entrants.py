@@ -24,12 +24,13 @@ from plytune.engines.contestants.samples import SAMPLES
 from plytune.engines.errors import InputError, check_range, shorten, unknown_name
 from plytune.engines.kalah.game import Kalah
 from plytune.tuner.config.model import Config
+from plytune.tuner.files import MAX_FILE_BYTES
 from plytune.tuner.weights.players import NAMED_PLAYERS, Player, load_player, split_name
+from plytune.tuner.weights.python_file import has_only_weights
 
 SAMPLE = "sample"
 SAMPLE_WITHOUT_PROTOCOL = "start@1"
 BUILT_IN_MODULE = "plytune.engines.checkers.agent"
-EXPORTED_WEIGHTS = b"# Weights for "  # as the format `python` begins; an agent begins with its docstring
 WEIGHTS_SUFFIXES = (".json", ".csv", ".tsv")
 
 
@@ -114,9 +115,10 @@ def _holds_weights(text: str) -> bool:
     """os.path, unlike Path, takes a long command for a file that does not exist."""
     if os.path.isfile(text) and os.access(text, os.R_OK):  # noqa: PTH113
         with Path(text).open("rb") as file:
-            beginning = file.read(64).lstrip()
-        is_program = text.endswith(".py") or os.access(text, os.X_OK)
-        return text.lower().endswith(WEIGHTS_SUFFIXES) or beginning.startswith(EXPORTED_WEIGHTS if is_program else b"{")
+            beginning = file.read(MAX_FILE_BYTES).decode("utf-8-sig", "replace")
+        if text.endswith(".py") or os.access(text, os.X_OK):
+            return text.lower().endswith(WEIGHTS_SUFFIXES) or has_only_weights(beginning)
+        return text.lower().endswith(WEIGHTS_SUFFIXES) or beginning.lstrip().startswith("{")
     return os.path.isdir(text) or (text.endswith(WEIGHTS_SUFFIXES) and len(text.split()) == 1)  # noqa: PTH112
 
 

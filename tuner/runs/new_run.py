@@ -9,6 +9,7 @@ from plytune.engines.errors import InputError
 from plytune.tuner.check import check_playable
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
+from plytune.tuner.config.parsing import merged
 from plytune.tuner.files import AnyPath, path_text
 from plytune.tuner.runs.copies import announce_copies
 from plytune.tuner.runs.folder import RunFolder
@@ -38,10 +39,11 @@ def plan_run(
     config = load_config(source, changes, to_tune=True)
     if start_from is not None:
         starts = _starts(config, path_text("start_from", start_from))
+        by_name = {key: value for key, value in changes.items() if key.strip().lower().startswith("weights")}
         try:
             # From the whole table, or ranges and steps that were left out would follow the new starts.
             # A start that is set by name goes before the player's.
-            config = load_config(config.table(), {**starts, **changes}, to_tune=True, inputs=config.inputs)
+            config = load_config(merged(config.table(), starts), by_name, to_tune=True, inputs=config.inputs)
         except InputError as error:
             advice = "Change that weight's settings with --set."
             raise InputError(f"the weights of {os.fspath(start_from)} do not fit the {error}. {advice}") from None

@@ -18,6 +18,7 @@ from plytune.tuner.weights.players import Player
 
 # Plain Python fills a table slowly, and a large one takes too long to clear on the referee's clock.
 PLAIN_CHECKERS = {"TABLE_MB": "1", "ENGINE": "Engine(Checkers().scaled(WEIGHTS), timed_search(DEPTH, TABLE_MB), SEED)"}
+SUFFIXES = {"": "json", ".json": "json"} | dict.fromkeys((".h", ".hpp", ".c", ".cpp"), "c")
 log = logging.getLogger("plytune")
 
 
@@ -45,9 +46,11 @@ class AgentOptions:
 def format_for(out: Path | None) -> str:
     """When none is named."""
     suffix = out.suffix.lower() if out else ""
-    if suffix == ".py":
-        raise InputError(f"say what {out} is to be: --format agent, which plays, or --format python, the weights alone")
-    return "c" if suffix in (".h", ".hpp") else "json"
+    if suffix not in SUFFIXES:
+        raise InputError(
+            f"say what {out} is to be: --format agent plays, and {', '.join(FORMATS)} are the weights alone"
+        )
+    return SUFFIXES[suffix]
 
 
 def export(player: Player, format_name: str, agent: AgentOptions | None = None) -> str:

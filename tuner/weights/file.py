@@ -1,8 +1,6 @@
 """A set of weights with its game and where it came from, as weights.json holds them."""
 
-import ast
 import logging
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,10 +13,10 @@ from plytune.tuner.config.game_section import parse_game
 from plytune.tuner.files import json_object, json_text, lower_keys, read_text
 from plytune.tuner.sections import as_table, spelled_as
 from plytune.tuner.space import tidy
+from plytune.tuner.weights.python_file import has_only_weights, has_weights, python_content
 from plytune.tuner.weights.table import table_weights
 
 FORMAT = 1
-PYTHON_WEIGHTS = re.compile(r"^WEIGHTS = \{", re.MULTILINE)
 log = logging.getLogger("plytune")
 
 
@@ -34,21 +32,22 @@ class WeightsFile:
 
     @classmethod
     def read(cls, path: Path, game: Game[Any] | None = None) -> "WeightsFile":
-        """A weight that the file leaves out keeps its start value."""
         text = read_text(path)
-        if path.suffix.lower() == ".py" and not PYTHON_WEIGHTS.search(text):
+        if path.suffix.lower() == ".py" and not has_weights(text):
             raise InputError(f"{path} holds no WEIGHTS. If it is an agent, `plytune tournament` can play it.")
-        if re.search("^DEPTH = ", text, re.MULTILINE):
+        if has_weights(text) and not has_only_weights(text):
             log.warning("Only the weights of %s are used. `plytune tournament` plays the agent itself.", path)
         try:
             file = cls.parse(text, game)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        if missing := [
-            term.name for term in file.game.terms if term.name not in file.weights and not term.is_idle_noise
-        ]:
+        return file.filled_in(path)
+
+    def filled_in(self, path: Path) -> "WeightsFile":
+        """With the start value of each weight that it leaves out, and a warning."""
+        if missing := [term.name for term in self.game.terms if not (term.name in self.weights or term.is_idle_noise)]:
             log.warning("%s leaves these weights at their start values: %s", path, ", ".join(missing))
-        return replace(file, weights=file.game.start_weights() | file.weights)
+        return replace(self, weights=self.game.start_weights() | self.weights)
 
     @classmethod
     def parse(cls, text: str, game: Game[Any] | None = None) -> "WeightsFile":
@@ -74,8 +73,8 @@ class WeightsFile:
 
 def _content(text: str, game: Game[Any] | None) -> dict[str, Any]:
     """In the layout of weights.json."""
-    if PYTHON_WEIGHTS.search(text):
-        return {"weights": _python_weights(text)}
+    if has_weights(text):
+        return python_content(text)
     if not text.lstrip().startswith(("{", "[")):
         known = {name.lower() for one in ([game] if game else map(make_game, GAMES)) for name in one.start_weights()}
         return {"weights": table_weights(text, known)}
@@ -86,19 +85,6 @@ def _content(text: str, game: Game[Any] | None) -> dict[str, Any]:
     if not content:
         raise InputError("it holds no weights")
     return head | {"weights": content}
-
-
-def _python_weights(source: str) -> Any:
-    """Of an exported file. It is parsed, and never run."""
-    try:
-        for node in ast.parse(source).body:
-            if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "WEIGHTS":
-                weights = ast.literal_eval(node.value)
-                if isinstance(weights, dict) and all(isinstance(name, str) for name in weights):
-                    return weights
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        pass
-    raise InputError('its WEIGHTS must be a plain dict in valid Python, such as {"king": 130}')
 
 
 def _game_with(names: Iterable[str]) -> Game[Any]:

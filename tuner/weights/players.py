@@ -83,14 +83,12 @@ def _for_game(path: Path, file: WeightsFile, game: Game[Any]) -> WeightsFile:
         changed = {key: value for key, value in theirs.options().items() if value != ours.options()[key]}
         settings = " and ".join(f"game.{key} = {value}" for key, value in changed.items())
         log.warning("%s was tuned with %s, unlike this game.", path, settings)
+        file = replace(file, source=file.source | {"tuned_with": settings})  # its verdict holds only for those
     if theirs and theirs != file.game and ours == game:
         raise InputError(f"{path} has terms of your own, so name the config with their code in place of {game.name}")
-    start = game.start_weights()
-    weights = spelled_as(file.weights, start)
+    weights = spelled_as(file.weights, game.start_weights())
     try:
         game.scaled(weights)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if missing := start.keys() - weights.keys():
-        log.warning("%s leaves these weights at their start values: %s", path, ", ".join(sorted(missing)))
-    return replace(file, game=game, weights=start | weights)
+    return replace(file, game=game, weights=weights).filled_in(path)

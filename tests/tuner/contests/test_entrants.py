@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -70,5 +71,7 @@ def test_exported_weights_are_a_player_and_an_exported_agent_keeps_its_depth(cli
         assert cli("export", "tuned", "--game", "kalah", "--format", name, "--out", f"{name}.py")[0] == 0
     weights, agent = load_entrants(["python.py@2", "agent.py"], load_config("kalah"))
     assert (weights.agent.depth, agent.agent.words[-1].endswith("agent.py")) == (2, True)
+    Path("mine.py").write_text(Path("python.py").read_text() + "print(2)")
+    assert load_entrants(["mine.py"], load_config("kalah"))[0].agent.words[-1].endswith("mine.py")
     with pytest.raises(InputError, match="edit DEPTH"):
         load_entrants(["agent.py@2"], load_config("kalah"))

@@ -6,8 +6,9 @@ from contextlib import closing
 import pytest
 
 from plytune.engines.errors import InputError
+from plytune.engines.shipped import shipped_weights
 from plytune.tuner.runs.folder import RunFolder
-from plytune.tuner.runs.new_run import new_rerun, new_run
+from plytune.tuner.runs.new_run import new_rerun, new_run, plan_run
 from plytune.tuner.runs.rerun import first_difference
 from plytune.tuner.runs.run import ReplayError, play_run
 from plytune.tuner.schedule import Stream
@@ -160,3 +161,8 @@ def test_luck_is_seldom_called_better(small_config, tmp_path):
     scores = [play_run(new_run(small_config, changes | {"seed": n}, tmp_path / str(n)), 1)[1] for n in range(200)]
     assert sum(score.verdict == "better" for score in scores) <= 10
     assert all(score.pairs >= 30 and max(score.pentanomial) < score.pairs for score in scores)  # so any could have
+
+
+def test_a_table_of_changes_to_weights_keeps_the_other_starts_of_a_player():
+    config, _ = plan_run("kalah", {"weights": {"tempo": {"step": 3}, "hoard": 1}}, None, "tuned")
+    assert (config.start_weights, config.weights["tempo"].step) == (shipped_weights(config.game) | {"hoard": 1}, 3)

@@ -113,7 +113,15 @@ def test_an_exported_python_file_is_a_player_and_is_never_run(format_name, tmp_p
 
 
 @pytest.mark.parametrize(
-    ("source", "message"), [("print(1)", "holds no WEIGHTS"), ('WEIGHTS = {"store": exit()}', "a plain dict")]
+    ("source", "message"),
+    [
+        ("print(1)", "holds no WEIGHTS"),
+        ('WEIGHTS = {"store": exit()}', "a plain dict"),
+        *(
+            (f'WEIGHTS = {{"store": 1}}\n{edit}', "line 2 may change")
+            for edit in ('WEIGHTS["tempo"] = 7', "WEIGHTS = {}", "WEIGHTS.update(tempo=7)")
+        ),
+    ],
 )
 def test_other_python_files_are_refused(source, message, tmp_path):
     (tmp_path / "other.py").write_text(source)
@@ -129,4 +137,6 @@ def test_the_files_name_never_gets_the_wrong_format(finished_run, cli):
 
 
 def test_a_runs_agent_can_get_other_rules(finished_run, cli):
-    assert "\nSEEDS_PER_PIT = 6\n" in cli("export", finished_run, "--format", "agent", "--set", "game.seeds=6")[1]
+    assert cli("export", finished_run, "--format", "agent", "--set", "game.seeds=6", "--out", "agent.py")[0] == 0
+    assert "tuned_with game.seeds   4" in " ".join(Path("agent.py").read_text().split("\n# "))
+    assert load_player("agent.py", None).file.game == Kalah(seeds=6)

@@ -7,37 +7,30 @@ workers, so no core waits for the end of a generation.
 import re
 import shlex
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from plytune.engines.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.errors import InputError, check_range, unknown_name
 from plytune.tuner.arena import Arena
 from plytune.tuner.check import check_playable
+from plytune.tuner.comparison.folder import ComparisonFolder, Row, TrialKey, trial_key
 from plytune.tuner.config.loading import bundled_configs, load_config, parse_changes
 from plytune.tuner.config.model import MAX_GAMES, MAX_PAIRS, MAX_SEED, Config, Plan
-from plytune.tuner.files import json_text, read_json_object, write_whole
 from plytune.tuner.match import fresh_openings, match_schedule, score_of
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.progress import Progress, Status
 from plytune.tuner.schedule import Games, Integers, Stream
-from plytune.tuner.sections import flattened
-from plytune.tuner.signature import signature
 from plytune.tuner.space import Genes
 from plytune.tuner.stopping import advising
 from plytune.tuner.tuning import Tuning
 from plytune.tuner.workers.pool import Where, Workers
 
-FORMAT = 1
 MAX_TRIALS = 100_000
 CONTENDERS = ("auto", "ga", "spsa", "cmaes", "random")
 BUDGETS = (1000, 2500, 5000)
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -50,14 +43,12 @@ class Trial:
     def games(self) -> int:
         return self.config.plan.games + 2 * len(self.openings)
 
+    @property
+    def key(self) -> TrialKey:
+        return trial_key(self.config.optimizer, self.config.plan.games, self.config.plan.seed)
+
     def __str__(self) -> str:
         return f"the trial of {self.label} with {self.config.plan.games:,} games and seed {self.config.plan.seed}"
-
-    def file_in(self, folder: Path) -> Path:
-        """Named by what decides the result, so that a finished trial is found again under any label."""
-        settings, plan = self.config.optimizer, self.config.plan
-        digest = sha256(repr(settings).encode()).hexdigest()[:10]
-        return folder / "trials" / f"{settings.name}-{digest}-{plan.games}-{plan.seed}.json"
 
 
 def contender(config: Config, text: str) -> Config:
@@ -123,53 +114,26 @@ def _play_trial(trial: Trial, workers: Workers) -> Row:
 
 def run_trials(config: Config, trials: Sequence[Trial], folder: Path, workers: Where, progress: Progress) -> list[Row]:
     """Play the trials that the folder does not hold yet, and return a row for these and for all that it held."""
-    _claim(folder, config, len(trials[0].openings))
-    missing = {trial.file_in(folder): trial for trial in trials if not trial.file_in(folder).exists()}
+    kept = ComparisonFolder(folder, config, len(trials[0].openings))
+    missing = {trial.key: trial for trial in trials if trial.key not in kept.rows}
     total, played = sum(trial.games for trial in missing.values()), 0
     advice = f"Finished trials are saved. To go on, repeat the command with --out {shlex.quote(str(folder))}"
     with advising(advice), Workers(workers) as pool:
         progress(Status("trials", 0, total, 0))
         for trial, row in pool.each(Arena.for_tuning(config), play_trial, list(missing.values())):
-            write_whole(trial.file_in(folder), json_text(row))
+            kept.add(trial.key, row)
             played += trial.games
             progress(Status("trials", played, total, played))
-    return _rows(trials, folder)
+    return _labelled(trials, kept.rows)
 
 
-def _rows(trials: Sequence[Trial], folder: Path) -> list[Row]:
+def _labelled(trials: Sequence[Trial], saved: Mapping[TrialKey, Row]) -> list[Row]:
     """Saved trials of the same settings take the present label. Others keep their own, unless that is now taken."""
-    rows = [read_json_object(trial.file_in(folder)) | {"optimizer": trial.label} for trial in trials]
-    labels = {json_text(row["settings"]): row["optimizer"] for row in reversed(rows)}
-    for file in sorted(set(folder.glob("trials/*.json")) - {trial.file_in(folder) for trial in trials}):
-        if not (row := read_json_object(file)).keys() >= rows[0].keys():
-            raise InputError(f"{file} is not a trial. Move it out of the comparison.")
-        label = row["optimizer"]
+    rows = [saved[trial.key] | {"optimizer": trial.label} for trial in trials]
+    labels = {trial.key.settings: trial.label for trial in reversed(trials)}
+    for key in sorted(saved.keys() - {trial.key for trial in trials}):
+        label = saved[key]["optimizer"]
         while label in labels.values():
             label += " (earlier)"
-        rows.append(row | {"optimizer": labels.setdefault(json_text(row["settings"]), label)})
+        rows.append(saved[key] | {"optimizer": labels.setdefault(key.settings, label)})
     return rows
-
-
-def _claim(folder: Path, config: Config, pairs: int) -> None:
-    """Make the folder, or check that its trials were played under the same conditions."""
-    shared = {key: value for key, value in config.table().items() if key not in ("optimizer", "games", "earlier_games")}
-    conditions = {
-        "format": FORMAT,
-        "plytune": version("plytune"),
-        "signature": signature(config.game),
-        "pairs": pairs,
-    } | shared
-    conditions["inputs"] = config.inputs.digests()
-    record = folder / "comparison.json"
-    if record.is_file():
-        saved = read_json_object(record)
-        then, now = dict(flattened(saved)), dict(flattened(conditions))
-        if changed := [key for key in (then | now) if key != "plytune" and then.get(key) != now.get(key)]:
-            differences = shorten(", ".join(f"{key} (it has {then.get(key, 'none')})" for key in changed), 400)
-            raise InputError(f"{folder} holds a comparison that differs in {differences}. Choose another --out.")
-    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} already exists and is not a comparison. Choose another --out.")
-    else:
-        folder.mkdir(parents=True, exist_ok=True)
-        write_whole(record, json_text(conditions))
-    (folder / "trials").mkdir(exist_ok=True)

@@ -1,0 +1,1 @@
+"""Comparing optimizers at equal budgets."""

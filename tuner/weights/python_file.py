@@ -1,0 +1,49 @@
+"""Weights from a Python file, as `export` writes one. It is parsed, and never run."""
+
+import ast
+import re
+from typing import Any
+
+from plytune.engines.errors import InputError
+
+ASSIGNMENT = re.compile(r"^WEIGHTS = \{", re.MULTILINE)
+KALAH_OPTIONS = {"PITS": "pits", "SEEDS_PER_PIT": "seeds", "VARIANT": "variant"}
+UNREADABLE = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
+
+
+def has_weights(source: str) -> bool:
+    return ASSIGNMENT.search(source) is not None
+
+
+def has_only_weights(source: str) -> bool:
+    """So that it is no program."""
+    try:
+        return has_weights(source) and len(ast.parse(source).body) == 1
+    except UNREADABLE:
+        return False
+
+
+def python_content(source: str) -> dict[str, Any]:
+    """In the layout of weights.json. A Kalah agent also tells its rules."""
+    try:
+        module = ast.parse(source)
+        values = {ast.unparse(node.targets[0]): node.value for node in module.body if isinstance(node, ast.Assign)}
+        weights = ast.literal_eval(values.get("WEIGHTS", "None"))
+        options = {option: ast.literal_eval(values[name]) for name, option in KALAH_OPTIONS.items() if name in values}
+    except UNREADABLE:
+        weights = None
+    if not (isinstance(weights, dict) and all(isinstance(name, str) for name in weights)):
+        raise InputError('its WEIGHTS must be a plain dict in valid Python, such as {"king": 130}')
+    _, *changes = sorted(node.lineno for node in ast.walk(module) if isinstance(node, ast.expr) and _may_change(node))
+    if changes:
+        raise InputError(f"line {changes[0]} may change WEIGHTS, but the file is not run. Edit the dict itself.")
+    return {"weights": weights} | ({"game": "kalah", "options": options} if len(options) == len(KALAH_OPTIONS) else {})
+
+
+def _may_change(node: ast.expr) -> bool:
+    match node:
+        case ast.Name("WEIGHTS", ast.Store()) | ast.Subscript(ast.Name("WEIGHTS"), _, ast.Store() | ast.Del()):
+            return True
+        case ast.Attribute(ast.Name("WEIGHTS"), method):
+            return method not in ("get", "items", "keys", "values", "copy")
+    return False
