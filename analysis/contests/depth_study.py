@@ -45,7 +45,7 @@ def study_depth(request: StudyRequest, progress: Progress = silent) -> Summary:
             Chapter("Crosstable", "The row's points against the column.", results.crosstable_sheet()),
             Chapter("Cost", COST, cost.rename(columns={"nodes": "positions searched"})),
         ],
-        tables={"ratings": results.standings, "pairings": results.pairings, "cost": cost},
+        tables={"standings": results.standings, "pairings": results.pairings, "cost": cost},
         plots={"elo": draw_elo_by_depth(results, depths, name), "crosstable": draw_crosstable(results, depths)},
     ).write(folder)
 

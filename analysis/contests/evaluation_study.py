@@ -47,7 +47,7 @@ def study_evaluation(request: StudyRequest, progress: Progress = silent) -> Summ
     found = request.play(contests, folder, progress)
     by_depth = dict(zip(depths, found, strict=False))
 
-    ratings = _stacked({depth: _ratings(results) for depth, results in by_depth.items()})
+    standings = _stacked({depth: _standings(results) for depth, results in by_depth.items()})
     between_equals = [pair for results in found[len(depths) :] for pair in results.counted]
     weights = {name: player.weights for name, player in players.items()}
     valued = prediction.valued_positions(config.game, weights, between_equals)
@@ -57,24 +57,24 @@ def study_evaluation(request: StudyRequest, progress: Progress = silent) -> Summ
     return StudyReport(
         title=f"Evaluation study: {config.game.label}",
         conditions=request.conditions(Size(depths, pairs)),
-        findings=[*_findings(ratings, agreement, accuracy), first_mover_finding(*by_depth.values())],
+        findings=[*_findings(standings, agreement, accuracy), first_mover_finding(*by_depth.values())],
         cautions=cautions(*by_depth.values()),
-        chapters=list(_chapters(ratings, agreement, accuracy)),
+        chapters=list(_chapters(standings, agreement, accuracy)),
         tables={
-            "ratings": ratings,
+            "standings": standings,
             "pairings": _stacked({depth: results.pairings for depth, results in by_depth.items()}),
             "agreement": agreement,
             "prediction": accuracy,
             "calibration": calibration,
         },
         plots={
-            "elo": draw_elo_by_evaluation(ratings, [*players, SAMPLE]),
+            "elo": draw_elo_by_evaluation(standings, [*players, SAMPLE]),
             "calibration": draw_calibration(calibration, list(players)),
         },
     ).write(folder)
 
 
-def _ratings(results: Results) -> pd.DataFrame:
+def _standings(results: Results) -> pd.DataFrame:
     return results.standings.sort_index().assign(against_sample=results.shares[:, -1])
 
 
@@ -82,10 +82,10 @@ def _stacked(by_depth: dict[int, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(by_depth, names=["depth"]).reset_index("depth").reset_index(drop=True)
 
 
-def _findings(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataFrame) -> Iterator[str]:
-    anchor, *others, _ = ratings["name"].unique()
+def _findings(standings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataFrame) -> Iterator[str]:
+    anchor, *others, _ = standings["name"].unique()
     for name in others:
-        own = ratings[ratings["name"] == name].to_dict("records")
+        own = standings[standings["name"] == name].to_dict("records")
         leads = ", ".join(f"{round(row['elo']):+} at depth {row['depth']}" for row in own)
         clear = sum(row["elo_low"] > 0 or row["elo_high"] < 0 for row in own)
         yield f"Elo of {name} over {anchor}: {leads}. Intervals that exclude 0: {clear} of {len(own)}."
@@ -99,13 +99,13 @@ def _findings(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataF
         yield "No game ended by the rules after its opening, so there is nothing to predict."
 
 
-def _chapters(ratings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataFrame) -> Iterator[Chapter]:
-    counts = ratings[["games", "wins", "draws", "losses"]]
+def _chapters(standings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.DataFrame) -> Iterator[Chapter]:
+    counts = standings[["games", "wins", "draws", "losses"]]
     yield Chapter(
         "Ratings",
-        f"A round robin at each depth, with {ratings['name'][0]} rated 0. The sample opponent keeps its own depth.",
-        ratings[["depth", "name"]]
-        .assign(**elo_cells(ratings), **{"against sample": percent_cells(ratings["against_sample"])})
+        f"A round robin at each depth, with {standings['name'][0]} rated 0. The sample opponent keeps its own depth.",
+        standings[["depth", "name"]]
+        .assign(**elo_cells(standings), **{"against sample": percent_cells(standings["against_sample"])})
         .join(counts),
     )
     yield Chapter(

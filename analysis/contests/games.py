@@ -27,7 +27,7 @@ def games_table(contest: RoundRobin, pairs: Sequence[Pair]) -> pd.DataFrame:
             "second_depth": depths[record.names[1]],
             "winner": record.winner or "draw",
             "points": (record.result + 1) / 2,
-            "score": evaluate(record.positions(game)[-1], material) / unit,
+            "final_margin": evaluate(record.positions(game)[-1], material) / unit,
             "plies": len(record.moves),
             "ending": record.ending,
             "counted": "yes" if counted else "no",

@@ -23,19 +23,19 @@ def label(name: str) -> str:
     return " " * name.startswith("_") + shorten(name[::-1], 28)[::-1].replace("$", r"\$")
 
 
-def draw_ratings(axes: Axes, places: Sequence[float], ratings: pd.DataFrame, style: int, name: str) -> None:
-    errors = [ratings["elo"] - ratings["elo_low"], ratings["elo_high"] - ratings["elo"]]
+def draw_ratings(axes: Axes, places: Sequence[float], standings: pd.DataFrame, style: int, name: str) -> None:
+    errors = [standings["elo"] - standings["elo_low"], standings["elo_high"] - standings["elo"]]
     axes.errorbar(
-        places, ratings["elo"], errors, marker=SHAPES[style], color=COLOURS[style], capsize=3, label=label(name)
+        places, standings["elo"], errors, marker=SHAPES[style], color=COLOURS[style], capsize=3, label=label(name)
     )
 
 
 def draw_elo_by_depth(results: Results, depths: Sequence[int], player: str) -> Figure:
     """The last entrant is the sample opponent."""
     figure, axes = one_plot("search depth, in plies", f"Elo over depth {depths[0]}, with 95% interval")
-    ratings = results.standings.sort_index()
-    draw_ratings(axes, depths, ratings.iloc[:-1], 0, player)
-    sample = ratings.iloc[-1]
+    standings = results.standings.sort_index()
+    draw_ratings(axes, depths, standings.iloc[:-1], 0, player)
+    sample = standings.iloc[-1]
     axes.axhline(sample["elo"], color=ORANGE, linestyle="--", label="the sample opponent")
     axes.axhspan(sample["elo_low"], sample["elo_high"], color=ORANGE, alpha=0.15, linewidth=0)
     axes.set_xticks(depths)
@@ -62,15 +62,15 @@ def draw_crosstable(results: Results, depths: Sequence[int]) -> Figure:
     return figure
 
 
-def draw_elo_by_evaluation(ratings: pd.DataFrame, names: Sequence[str]) -> Figure:
+def draw_elo_by_evaluation(standings: pd.DataFrame, names: Sequence[str]) -> Figure:
     """`names` has the one that is rated 0 first, and the sample opponent last."""
     figure, axes = one_plot("search depth, in plies", f"Elo over {label(names[0])}, with 95% interval")
     axes.axhline(0, color=COLOURS[0], label=label(names[0]))
     for style, name in enumerate(names[1:-1], start=1):
-        own = ratings[ratings["name"] == name]
+        own = standings[standings["name"] == name]
         aside = 0.04 * (2 * style - len(names) + 1)  # so that intervals do not hide each other
         draw_ratings(axes, (own["depth"] + aside).tolist(), own, style, name)
-    depths = ratings["depth"].unique()
+    depths = standings["depth"].unique()
     axes.set(xticks=depths, xlim=(depths.min() - 0.5, depths.max() + 0.5))
     legend_above(figure, axes)
     return figure

@@ -108,12 +108,12 @@ def test_the_depth_study(cli):
     found = answer(cli("study", "depth", "kalah", "mine=start", "--depths", "1,5", *QUICK))
     shallow, deep = (row["nodes"] for row in found["cost"])
     assert 1 <= shallow <= 6 < deep <= sum(6**depth for depth in range(6))
-    ratings = {row["name"]: row for row in found["ratings"]}
-    assert ratings["mine@1"]["elo"] == 0 < ratings["mine@5"]["elo_low"]
+    standings = {row["name"]: row for row in found["standings"]}
+    assert standings["mine@1"]["elo"] == 0 < standings["mine@5"]["elo_low"]
     games = pd.read_csv("out/games.csv")
     assert games.groupby(["first", "second"]).size().tolist() == [10] * 6
     assert set(games["first_depth"].dropna()) == {1, 5}
-    assert ((games["score"] > 0) == (games["winner"] == games["first"])).all()
+    assert ((games["final_margin"] > 0) == (games["winner"] == games["first"])).all()
     assert len(Path("out/games.md").read_text().splitlines()) == 2 + len(games)
     assert [path.read_bytes()[1:4] for path in Path("out").glob("*.png")] == [b"PNG"] * 2
 
@@ -122,8 +122,8 @@ def test_the_evaluation_study(cli):
     name = "_$bad$^.json"  # awkward in a plot
     Path(name).write_text('{"game": "kalah", "weights": {"store": -100}}')
     found = answer(cli("study", "evaluation", "kalah", name, "--depths", 2, *QUICK))
-    assert [row["name"] for row in found["ratings"]] == ["start", name, "sample"]
-    assert found["ratings"][1]["elo_high"] < 0
+    assert [row["name"] for row in found["standings"]] == ["start", name, "sample"]
+    assert found["standings"][1]["elo_high"] < 0
     assert [row["agrees"] for row in found["agreement"]] == [1, 0]
     assert [row["phase"] for row in found["prediction"]] == ["opening", "middle", "end"] * 2
     assert all(Path("out", plot).exists() for plot in re.findall(r"\((\w+\.png)\)", Path("out/report.md").read_text()))
