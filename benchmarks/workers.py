@@ -2,7 +2,7 @@
 
 The run is the bundled config with a smaller budget, and its checkpoints and verdict shrunk to match. The time includes
 starting the worker processes, which weighs more here than in a full run, but not the command's start-up or the report.
-Both must end with the same weights and verdict. Three repeats.
+Both must end with the same weights and verdict. Seven repeats, since wall time drifts more than CPU time.
 """
 
 import time
@@ -18,7 +18,7 @@ GAMES = {"checkers": 7200, "kalah": 72_000}
 
 def compare(quick: bool) -> Iterator[Row]:
     for name, games in GAMES.items():
-        yield compare_game(name, 480, repeats=1) if quick else compare_game(name, games, repeats=3)
+        yield compare_game(name, 480, repeats=1) if quick else compare_game(name, games, repeats=7)
 
 
 def compare_game(name: str, games: int, repeats: int) -> Row:
