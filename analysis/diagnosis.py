@@ -68,12 +68,12 @@ def _idle_weights(history: History) -> Iterator[Finding]:
 def _small_steps(history: History) -> Iterator[Finding]:
     if names := [name for name, effect in history.effects.items() if effect.steps_too_small]:
         weight = history.standing.config.weights[names[0]]
+        step = max((weight.max - weight.min) / 20, NUDGE_STEPS * weight.step)
         yield Finding(
             "small_steps",
             f"{_weights(names)} can change the play, but {NUDGE_STEPS} steps seldom did, so the games cannot tell "
             "a better value from a worse one.",
-            f"Raise the step to about a twentieth of the range, as with weights.{key_text(names[0])}.step = "
-            f"{tidy((weight.max - weight.min) / 20, 0 if weight.integer else 3)}.",
+            f"Raise the step, as with weights.{key_text(names[0])}.step = {tidy(step, 0 if weight.integer else 3)}.",
         )
 
 

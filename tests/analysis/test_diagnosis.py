@@ -1,10 +1,16 @@
 """Each diagnosis has a real run that earns it, and healthy runs earn none."""
 
+from dataclasses import replace
+
 import pytest
 
 import plytune
+from plytune.analysis.diagnosis import diagnose
+from plytune.analysis.history import read_run
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.parsing import merged
+from plytune.tuner.probe import Effect
+from plytune.tuner.runs.folder import RunFolder
 
 HEALTHY = {
     "game": {"name": "kalah"},
@@ -30,7 +36,7 @@ def findings(tmp_path):
         page = (result.folder / "report.html").read_text()
         assert page.count('class="finding"') == len(result.diagnosis)
         assert all(finding["remedy"] for finding in result.diagnosis)
-        return {finding["kind"]: finding["problem"] for finding in result.diagnosis}
+        return {finding["kind"]: f"{finding['problem']} {finding['remedy']}" for finding in result.diagnosis}
 
     return run
 
@@ -54,6 +60,13 @@ def test_a_weight_pinned_at_its_bound(findings):
 def test_steps_too_small_to_matter(findings):
     found = findings({"weights": only("kalah", capture={"step": 0.001}, extra_turns={}), "games": 2400})
     assert found["small_steps"].startswith("The weight 'capture' can change the play")
+    assert found["small_steps"].endswith("weights.capture.step = 15.")
+
+
+def test_the_advised_step_is_larger_than_the_present_one(finished_run):
+    history = replace(read_run(RunFolder(finished_run)), effects={"noise": Effect(games=40, changed=40, nudged=0)})
+    assert history.standing.config.weights["noise"].step == 2  # a twentieth of its range already
+    assert diagnose(history)[0].remedy == "Raise the step, as with weights.noise.step = 6."
 
 
 def test_duplicate_games(findings):
