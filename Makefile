@@ -43,8 +43,9 @@ studies: $(READY) ## Measure what depth and tuning are worth in Kalah. GAME=chec
 study-docs: $(READY) ## Run the Kalah studies again, and put their findings into docs/studies.md
 	@$(BIN)/python docs/refresh_studies.py
 
+# Many tests wait for other processes, so three at a time keep two cores busy. Idle BLAS threads spin in each new process.
 test: $(DEV_READY) ## Run the tests
-	$(BIN)/pytest --numprocesses 2 --dist loadscope $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 test-slow: $(DEV_READY) ## Run the deep checks that `make test` leaves out
 	$(BIN)/pytest -m slow $(ARGS)
