@@ -4,22 +4,49 @@ These names, `plytune.compiled` and the checkers agent are the whole public API.
 """
 
 TYPE_CHECKING = False  # type checkers know the name, and importing `typing` takes time
-if TYPE_CHECKING:
-    from plytune.api import Result, resume, tune
-    from plytune.engines.core.errors import InputError
 
-__all__ = ["InputError", "Result", "resume", "tune"]
+if TYPE_CHECKING:
+    from plytune.api import analyse, compare, export, fit, load, match, rerun, resume, tournament, tune
+    from plytune.engines.core.errors import InputError
+    from plytune.results import Analysis, Comparison, Fit, Match, Rerun, Result, Tournament
+    from plytune.stored_run import Run
+    from plytune.tuner.optimizers.interface import Optimizer, Space
+
+__all__ = [
+    "Analysis",
+    "Comparison",
+    "Fit",
+    "InputError",
+    "Match",
+    "Optimizer",
+    "Rerun",
+    "Result",
+    "Run",
+    "Space",
+    "Tournament",
+    "analyse",
+    "compare",
+    "export",
+    "fit",
+    "load",
+    "match",
+    "rerun",
+    "resume",
+    "tournament",
+    "tune",
+]
 
 if not TYPE_CHECKING:
+    _HOMES = {"InputError": "engines.core.errors", "Run": "stored_run"}
+    _HOMES |= dict.fromkeys(("Optimizer", "Space"), "tuner.optimizers.interface")
 
     def __getattr__(name: str) -> object:
         """Import a public name at its first use, so that the command line is ready for Ctrl-C at once."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from plytune import api
-        from plytune.engines.core import errors
+        from importlib import import_module
 
-        return getattr(errors if name == "InputError" else api, name)
+        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
 
     def __dir__() -> list[str]:
         return [*globals(), *__all__]

@@ -1,64 +1,45 @@
-"""Tuning from Python. The heavy imports wait for a call, so that `plytune --help` is quick.
+"""The commands as Python functions. The heavy imports wait for a call, so that `import plytune` is quick.
+
+A `config` or `game` is a TOML file, a bundled config's name, or a config as nested dicts. `settings` changes single
+keys, as in {"search.depth": 6}. A player is named as on the command line, or is a result that has a folder. A mistake
+raises InputError before anything is written.
 
 Internal as a module: import these names from `plytune`.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from plytune.tuner.support.files import AnyPath, path_text
-from plytune.tuner.support.stopping import resumable
+from plytune.commands import tuning
+from plytune.results import Analysis, Comparison, Fit, Match, Rerun, Result, Tournament
+from plytune.tuner.support.files import AnyPath, path_text, plot_format
 
+if TYPE_CHECKING:
+    from plytune.stored_run import Run
+    from plytune.tuner.config.model import Config
 
-@dataclass(frozen=True)
-class Result:
-    """A finished run. The Elo figures are against the verdict's opponent, by default the start weights."""
-
-    folder: Path
-    weights: dict[str, float]
-    verdict: str  # "better", "worse" or "unclear"
-    elo: float
-    elo_low: float  # the 95% interval
-    elo_high: float
-    pairs: int
-    diagnosis: list[dict[str, str]]  # each finding's "kind", "problem" and "remedy"
-
-    @property
-    def report(self) -> Path:
-        return self.folder / "report.html"
-
-    def __fspath__(self) -> str:
-        """Return the folder's path, so that a result can be passed wherever a run folder can."""
-        return str(self.folder)
+Source = str | Path | Mapping[str, Any]
+Settings = Mapping[str, Any] | None
 
 
 def tune(
-    config: str | Path | Mapping[str, Any],
+    config: Source,
     *,
     out: str | Path | None = None,
     seed: int | None = None,
     games: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    settings: Mapping[str, Any] | None = None,
+    settings: Settings = None,
     start_from: AnyPath | None = None,
     progress: bool = True,
+    depth: int | None = None,
+    plots: str = "png",
 ) -> Result:
-    """Play a whole run, and write its folder and report.
-
-    `config` is a TOML file, a bundled config's name, or a config as nested dicts. `settings` changes single keys,
-    as in {"search.depth": 6}. `start_from` is a player whose weights replace the start weights. A mistake in any
-    of them raises InputError before anything is written. `cluster` is a dask scheduler's address.
-    """
-    from plytune.tuner.config.loading import with_options
-    from plytune.tuner.runs.new_run import new_run
-    from plytune.tuner.workers.pool import chosen_workers
-
-    chosen = chosen_workers(workers, cluster)
-    folder = new_run(config, with_options(settings or {}, {"seed": seed, "games": games}), out, start_from)
-    return finish(folder.path, None, chosen, progress)
+    """Play a whole run, and write its folder and report. `start_from` is a player whose weights are the start."""
+    changes = _changes(settings, {"seed": seed, "games": games, "search.depth": depth})
+    return tuning.tune(config, changes, out, start_from, workers, cluster, plot_format(plots), progress)
 
 
 def resume(
@@ -68,32 +49,234 @@ def resume(
     workers: int | None = None,
     cluster: str | None = None,
     progress: bool = True,
-) -> Result:
-    """Finish a stopped run, or extend one to a budget of `games` in all."""
-    run = path_text("run", run)
-    with resumable(run, games, cluster):
-        from plytune.tuner.store.folder import RunFolder
-        from plytune.tuner.workers.pool import chosen_workers
-
-        folder, chosen = RunFolder.existing(run), chosen_workers(workers, cluster)
-        folder.warn_about_inputs()
-    return finish(run, games, chosen, progress)
+    plots: str = "png",
+) -> "Result | Any":
+    """Finish a stopped run, or extend one to `games` in all. Any other folder is finished and then loaded."""
+    found = tuning.resume(path_text("run", run), games, workers, cluster, plot_format(plots), progress)
+    is_study = hasattr(found, "study")  # whose results are plain files
+    return found if isinstance(found, Result) else None if is_study else load(run)
 
 
-def finish(run: str | Path, games: int | None, chosen: int | str, progress: bool) -> Result:
-    """Internal: play what is left of a run, and write its report."""
-    with resumable(run, games, chosen if isinstance(chosen, str) else None):
-        from plytune.progress import showing_progress
-        from plytune.tuner.runs.run import play_run
-        from plytune.tuner.store.folder import RunFolder
+def rerun(
+    run: AnyPath,
+    *,
+    out: AnyPath | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: bool = True,
+) -> Rerun:
+    """Play a run again, and tell whether every game and weight is the same."""
+    from plytune.commands import runs
 
-        folder = RunFolder.existing(run)
-        with showing_progress(progress) as show:
-            weights, score = play_run(folder, chosen, games, show)
+    found = runs.rerun(Path(path_text("run", run)), _path("out", out), workers, cluster, progress)
+    return Rerun._of(found.table(), found.text())
 
-        from plytune.analysis.runs.diagnosis import diagnose
-        from plytune.analysis.runs.report import write_report
 
-        diagnosis = [finding._asdict() for finding in diagnose(write_report(folder))]
-    elo = score.estimate
-    return Result(folder.path, weights, score.verdict, elo.elo, elo.elo_low, elo.elo_high, score.pairs, diagnosis)
+def load(folder: AnyPath) -> "Run | Any":
+    """Open a run, comparison, tournament, match or fit, of any format, without running its code."""
+    from plytune.commands import answers
+
+    return answers.load(Path(path_text("folder", folder)))
+
+
+def match(
+    game: Source,
+    player: AnyPath,
+    opponent: AnyPath,
+    *,
+    pairs: int | None = None,
+    sprt: tuple[float, float] | None = None,
+    depth: int | None = None,
+    seed: int | None = None,
+    out: AnyPath | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    settings: Settings = None,
+    progress: bool = True,
+) -> Match:
+    """Play paired games, and give the player's Elo over the opponent. `sprt` has the bounds of a sequential test."""
+    from plytune.commands import match as command
+    from plytune.progress import never_silent
+    from plytune.tuner.stats.sprt import Sprt
+    from plytune.tuner.workers.pool import chosen_workers
+
+    with never_silent(progress):
+        config, names = (
+            _config(game, settings, depth, seed),
+            [path_text("player", player), path_text("opponent", opponent)],
+        )
+        test = (
+            None if sprt is None else Sprt.parse(sprt if isinstance(sprt, str) else ",".join(map(str, _listed(sprt))))
+        )
+        chosen, pairs = chosen_workers(workers, cluster), None if pairs is None else _whole("pairs", pairs)
+        found = command.match(config, names, pairs, test, _path("out", out), chosen, progress)
+    return Match._of(found.table(), found.text())
+
+
+def compare(
+    config: Source,
+    *,
+    optimizers: Sequence[str] = (),
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    games: int | Sequence[int] = (),
+    trials: int = 5,
+    pairs: int = 1000,
+    depth: int | None = None,
+    seed: int | None = None,
+    out: AnyPath | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    settings: Settings = None,
+    plots: str = "png",
+    progress: bool = True,
+) -> Comparison:
+    """Tune with each optimizer, each combination of the values in `vary` and each budget, over `trials` seeds."""
+    from plytune.commands import runs
+    from plytune.progress import never_silent
+    from plytune.tuner.workers.pool import chosen_workers
+
+    with never_silent(progress):
+        runs.check_shared_changes(
+            settings or {}, is_sweep=bool(vary) and not optimizers, has_budgets=bool(_listed(games))
+        )
+        found = runs.compare(
+            _config(config, settings, depth, seed),
+            _listed(optimizers),
+            vary or {},
+            _listed(games),
+            _whole("trials", trials),
+            _whole("pairs", pairs),
+            _path("out", out),
+            chosen_workers(workers, cluster),
+            plot_format(plots),
+            progress,
+        )
+    return cast(Comparison, load(found.folder))
+
+
+def tournament(
+    game: Source,
+    entrants: Sequence[AnyPath],
+    *,
+    pairs: int = 10,
+    gauntlet: bool = False,
+    depth: int | None = None,
+    max_ply: int | None = None,
+    time: int = 1000,
+    grace: int = 100,
+    start_time: int = 30_000,
+    seed: int | None = None,
+    out: AnyPath | None = None,
+    workers: int | None = None,
+    settings: Settings = None,
+    progress: bool = True,
+) -> Tournament:
+    """Play a round robin or a gauntlet, and rate the entrants. The times are an outside agent's, in milliseconds."""
+    from plytune.commands import contests
+    from plytune.progress import never_silent
+
+    with never_silent(progress):
+        config, names = (
+            _config(game, settings, depth, seed),
+            [path_text("an entrant", one) for one in _listed(entrants)],
+        )
+        limits = contests.outside_limits(config, max_ply, time, grace, start_time)
+        contest = contests.plan_tournament(config, names, limits, _whole("pairs", pairs), workers, gauntlet)
+        found = contests.tournament(config, contest, _path("out", out), progress)
+    return cast(Tournament, load(found.folder))
+
+
+def fit(
+    data: AnyPath,
+    *,
+    config: Source | None = None,
+    scale: float | None = None,
+    l2: float | None = None,
+    held_out: float = 0.1,
+    seed: int | None = None,
+    out: AnyPath | None = None,
+    workers: int | None = None,
+    settings: Settings = None,
+    progress: bool = True,
+) -> Fit:
+    """Fit weights to labelled positions by Texel's method, and take their verdict if the config can play."""
+    from plytune.commands import fit as command
+    from plytune.progress import never_silent
+    from plytune.tuner.runs.fit import FitOptions
+
+    with never_silent(progress):
+        changes, options = _changes(settings, {"seed": seed}), FitOptions(scale, l2, held_out)
+        found = command.fit(
+            Path(path_text("data", data)), config, changes, options, _path("out", out), workers, progress
+        )
+    return Fit._of(found.table(), found.document().table())
+
+
+def analyse(
+    game: Source,
+    *,
+    position: str | None = None,
+    player: AnyPath | None = None,
+    depth: int | None = None,
+    time: int | None = None,
+    solve: bool = False,
+    best: bool = False,
+    seed: int | None = None,
+    settings: Settings = None,
+) -> Analysis:
+    """Give the value of every move in a position. `time` is in milliseconds."""
+    from plytune.tuner.contests.position import analyse as analysed
+
+    name = None if player is None else path_text("player", player)
+    found = analysed(_config(game, settings, depth, seed), position, name, depth is not None, time, solve, best)
+    return Analysis._of(found.table(), found.text())
+
+
+def export(
+    player: AnyPath,
+    *,
+    format: str | None = None,
+    game: Source | None = None,
+    out: AnyPath | None = None,
+    into: AnyPath | None = None,
+    force: bool = False,
+    name: str | None = None,
+    author: str | None = None,
+    depth: int | None = None,
+    seed: int | None = None,
+    resign: bool = False,
+    settings: Settings = None,
+) -> str:
+    """Return a player's weights or agent as text, which is also written to `out`; or write them `into` a source."""
+    from plytune.commands.agents import export_command
+    from plytune.tuner.formats.export import AgentOptions
+
+    options, files = AgentOptions(name, author, depth, seed, resign), (_path("out", out), _path("into", into))
+    return export_command(path_text("player", player), format, game, settings or {}, options, *files, force)
+
+
+def _changes(settings: Settings, options: Mapping[str, object]) -> dict[str, Any]:
+    from plytune.tuner.config.loading import with_options
+
+    return with_options(settings or {}, options)
+
+
+def _config(source: Source, settings: Settings, depth: int | None, seed: int | None) -> "Config":
+    from plytune.tuner.config.loading import load_config
+
+    return load_config(source, _changes(settings, {"search.depth": depth, "seed": seed}))
+
+
+def _path(name: str, path: AnyPath | None) -> Path | None:
+    return None if path is None else Path(path_text(name, path))
+
+
+def _whole(name: str, number: int) -> int:
+    from plytune.tuner.support.sections import whole_number
+
+    return whole_number(name, number)
+
+
+def _listed(values: Any) -> list[Any]:
+    """Several values as a list, and also a single one."""
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]

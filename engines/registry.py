@@ -24,7 +24,10 @@ USER_GAMES = {
     "function": "plytune.engines.protocols.match_runners:FunctionMatch",
     "command": "plytune.engines.protocols.match_runners:CommandMatch",
     "uci": "plytune.engines.protocols.uci_game:UciGame",
+    "chess": "plytune.engines.protocols.chess_game:ChessGame",
+    "data": "plytune.engines.user.data_game:DataGame",
 }
+NAMED_GAMES = (*GAMES, "chess")  # which need no config
 
 
 def make_game(name: str, options: Mapping[str, object] | None = None) -> "BuiltInGame[Any]":

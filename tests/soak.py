@@ -18,6 +18,7 @@ from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.runs.rerun import first_difference
 from plytune.tuner.store.folder import RunFolder
 from processes import results, start_plytune, stored_games, wait_until
+from support import optimizer_table
 
 KILLS = ("kill -9 of the parent", "kill -9 of a worker", "kill -9 of all")
 INTERRUPTS = ("Ctrl-C", "SIGTERM")
@@ -26,7 +27,7 @@ CONFIG = """
 games = 7200
 game.name = "kalah"
 search.depth = 3
-optimizer.name = "{}"
+optimizer = {{ {} }}
 verdict = {{ pairs = 300, checkpoints = 2, checkpoint_pairs = 100 }}
 """
 TABLES = "tables = { pits = {}, pit_pairs = {} }\n"
@@ -37,7 +38,8 @@ class Unbroken:
 
     def __init__(self, optimizer, scratch):
         self.config, self.folder = scratch / f"{optimizer}.toml", scratch / optimizer
-        self.config.write_text(CONFIG.format(optimizer) + TABLES * OPTIMIZERS[optimizer].learns)
+        table = ", ".join(f'{key} = "{value}"' for key, value in optimizer_table(optimizer).items())
+        self.config.write_text(CONFIG.format(table) + TABLES * OPTIMIZERS[optimizer].learns)
         began = time.monotonic()
         with start_plytune("tune", self.config, "--out", self.folder, "--workers", 1) as command:
             command.wait_until(self.folder.exists)

@@ -17,6 +17,11 @@ PLYTUNE = [sys.executable, "-m", "plytune"]
 AS_ANY_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []  # root may write anywhere
 
 
+def optimizer_table(name):
+    """The least that a config needs to use this optimizer."""
+    return {"name": name} | ({"file": str(ROOT / "tests/own_method.py")} if name == "own" else {})
+
+
 def shared_file(name):
     path = SHARED / name
     if not path.exists():

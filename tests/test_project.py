@@ -99,7 +99,7 @@ def test_analysis_plays_nothing():
 
 
 @pytest.mark.parametrize(
-    ("library", "modules"), [("numba", {"compiler.py"}), ("numpy", {"compiler.py", "array_cells.py"})]
+    ("library", "modules"), [("numba", {"compiler.py"}), ("numpy", {"compiler.py", "array_cells.py", "arrays.py"})]
 )
 def test_few_engine_modules_name_numba_and_numpy(library, modules):
     """Exported agents are made from the other modules, and have only the standard library."""

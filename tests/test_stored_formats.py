@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from plytune.analysis.archive.folders import Archive
-from plytune.analysis.archive.stored_games import game_of_tournament
-from plytune.analysis.archive.tournaments import read_tournament
+from plytune.analysis.archive.old_contests import read_old_contest
+from plytune.analysis.archive.stored_games import game_of_old_contest
 from plytune.engines.kalah.game import Kalah
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers import OPTIMIZERS
@@ -59,9 +59,9 @@ def test_an_old_comparison_is_continued_with_its_trials(stored, cli):
 
 
 def test_an_old_tournament_can_be_browsed(stored):
-    tournament = read_tournament(stored / "tournament")
+    tournament = read_old_contest(stored / "tournament")
     assert [row["name"] for row in tournament.results["standings"]] == ["start", "random"]
-    assert game_of_tournament(Archive(tournament.path.parent), tournament, 2).line.over
+    assert game_of_old_contest(Archive(tournament.path.parent), tournament, 2).line.over
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)

@@ -21,7 +21,7 @@ from plytune.tuner.config.tables import TableSettings
 from plytune.tuner.formats.game_table import OwnTerms
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers import OPTIMIZERS
-from plytune.tuner.runs.players import NAMED_PLAYERS
+from plytune.tuner.play.player_names import NAMED_PLAYERS
 from support import ROOT, random_tables
 
 PINNED = (ROOT / "tests/surface.txt").read_text().splitlines()

@@ -1,5 +1,6 @@
 """The crosstable of a tournament or of one round of a run, page by page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,12 +19,13 @@ GAMES_PER_PAGE = 100
 
 @dataclass(frozen=True)
 class Crosstable:
-    entrants: pd.DataFrame  # by slot: name, note and details
+    entrants: pd.DataFrame  # by slot: name, note and details; and the rank, if points alone do not decide it
     games: pd.DataFrame  # game, first and second (slots), winner (1, 0 or -1) and points for the first, plies, ending
+    # A game whose column `counted` is false is listed with its pairing, but adds nothing to a cell.
 
     def rows(self, page: int) -> dict[str, Any]:
         """Return one page of entrants, the best first, each with a cell for every opponent that it met."""
-        games = self.games
+        games = self.games[self.games["counted"]]
         mirrored = games[games["first"] != games["second"]]  # a game against oneself counts once, for the first side
         seen_from_both_sides = pd.DataFrame(
             {
@@ -34,7 +36,12 @@ class Crosstable:
         )
         cells = seen_from_both_sides.groupby(["slot", "opponent"])["points"].agg(points="sum", games="size")
         ranked = self.entrants.assign(points=cells["points"].groupby("slot").sum()).dropna(subset="points")
-        ranked = ranked.sort_values("points", ascending=False, kind="stable").reset_index(names="slot")
+        ranked = (
+            ranked.sort_values("rank")
+            if "rank" in ranked
+            else ranked.sort_values("points", ascending=False, kind="stable")
+        )
+        ranked = ranked.reset_index(names="slot")
         shown = ranked[page * ROWS_PER_PAGE :][:ROWS_PER_PAGE].to_dict("records")
         return {
             "names": self.entrants["name"].tolist(),
@@ -51,6 +58,25 @@ class Crosstable:
         }
 
 
+def contest_crosstable(games: pd.DataFrame, ranking: Sequence[str]) -> Crosstable:
+    """The crosstable of a table like games.csv. `ranking` has the names in the order of the standings, if known."""
+    slots, names = pd.factorize(pd.concat([games["first"], games["second"]]))
+    winners = (2 * games["points"] - 1).round().astype(int)
+    table = games[["game", "plies"]].assign(
+        first=slots[: len(games)],
+        second=slots[len(games) :],
+        winner=winners,
+        points=winners,
+        ending=games["ending"].replace(ENDING_TEXTS),
+        counted=games["counted"] != "no",
+    )
+    entrants = pd.DataFrame({"name": names, "note": "", "details": ""})
+    ranks = {name: rank for rank, name in enumerate(ranking)}
+    return Crosstable(
+        entrants.assign(rank=[ranks.get(name, len(ranks)) for name in names]) if ranks else entrants, table
+    )
+
+
 def round_crosstable(folder: RunFolder, kind: str, number: int) -> Crosstable:
     with RunReader(folder) as reader:
         if (round_ := reader.find_round(kind, number)) is None:
@@ -60,11 +86,13 @@ def round_crosstable(folder: RunFolder, kind: str, number: int) -> Crosstable:
         has_rivals = kind == "generation" and not reader.state.config.optimizer.learns
     entrants = [
         {
-            "name": f"candidate {slot}" if has_rivals else origin,
-            "note": f"{origin}{', chosen' * elite}" if has_rivals else "",
-            "details": ", ".join(f"{name} {tidy_weight(gene)}" for name, gene in zip(names, genes, strict=True)),
+            "name": f"candidate {slot}" if has_rivals and genes is not None else origin,
+            "note": f"{origin}{', chosen' * elite}" if has_rivals and genes is not None else "",
+            "details": ", ".join(f"{name} {tidy_weight(gene)}" for name, gene in zip(names, genes or (), strict=False)),
         }
         for slot, origin, elite, genes in candidates.itertuples()
     ]
     table = games[["first", "second", "winner", "points", "plies"]]
-    return Crosstable(pd.DataFrame(entrants), table.assign(game=games["id"], ending=games["outcome"].map(ENDING_TEXTS)))
+    return Crosstable(
+        pd.DataFrame(entrants), table.assign(game=games["id"], counted=True, ending=games["outcome"].map(ENDING_TEXTS))
+    )

@@ -1,4 +1,4 @@
-"""Finding runs and tournaments under one folder, and nothing outside it."""
+"""Finding runs and contests under one folder, and nothing outside it."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -13,6 +13,7 @@ from plytune.engines.base.rules import BuiltInGame, Rules
 from plytune.engines.core.errors import InputError, shorten
 from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.config.model import Config
+from plytune.tuner.store.base_folder import kind_of
 from plytune.tuner.store.folder import RunFolder
 
 MAX_NESTING = 3
@@ -31,15 +32,9 @@ def built_in_game(table: Mapping[str, Any]) -> BuiltInGame[Any] | None:
     return None if "terms_file" in options else make_game(name, options)
 
 
-def kind_of(folder: Path) -> str | None:
-    if os.path.isfile(RunFolder(folder).store_file):  # noqa: PTH113  (Path.is_file raises if it may not look)
-        return "run"
-    return "tournament" if os.path.isfile(folder / "games.csv") else None  # noqa: PTH113
-
-
 def _start_time(folder: Path) -> float:
     """When the folder was made, by files that are written once, so that a list keeps its order during a run."""
-    files = (folder / "manifest.json", folder / "config.toml")
+    files = (folder / "manifest.json", folder / "config.toml", folder / "comparison.json")
     return next((file.lstat().st_mtime for file in files if os.path.lexists(file)), 0)
 
 
@@ -77,14 +72,12 @@ class Archive:
             yield
 
     def names(self) -> list[str]:
-        """List the names of all runs and tournaments, the newest first. Links are not followed."""
+        """List the folders that commands wrote, the newest first. A link is listed, but never searched."""
 
         def found_in(folder: Path, depth: int) -> Iterator[Path]:
             _, subfolders, _ = next(os.walk(folder), ("", [], []))
             for path in (folder / name for name in subfolders if name.isprintable()):
-                if path.is_symlink():
-                    continue
-                if kind_of(path):
+                if path.is_symlink() or kind_of(path):
                     yield path
                 elif depth < MAX_NESTING:
                     yield from found_in(path, depth + 1)
@@ -97,7 +90,12 @@ class Archive:
         root, relative = self.root.resolve(), PurePosixPath(name)
         plain = name.isprintable() and not relative.is_absolute() and ".." not in relative.parts
         path = Path(os.path.realpath(root / name)) if plain else root
-        if root not in path.parents or kind_of(path) not in ([kind] if kind else ["run", "tournament"]):
+        if plain and os.path.islink(root / name) and not (root in path.parents and kind_of(path)):  # noqa: PTH114
+            raise NotFound(
+                f"{shorten(name, 80)} is a link, and only one to a run within the runs folder is followed. "
+                "To see what it leads to, name that folder's parent with --runs"
+            )
+        if root not in path.parents or not kind_of(path) or kind not in (None, kind_of(path)):
             raise NotFound(f"there is no {kind or 'run or tournament'} {shorten(name, 80)!r} in the runs folder")
         for entry in path.iterdir():
             if not Path(os.path.realpath(entry)).is_relative_to(root):

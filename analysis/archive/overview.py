@@ -3,10 +3,14 @@
 from functools import lru_cache
 from typing import Any
 
-from plytune.analysis.archive.folders import Archive
+from plytune.analysis.archive.folders import Archive, NotFound
+from plytune.analysis.output.figures import png
+from plytune.analysis.output.sheets import json_rows
 from plytune.analysis.runs.diagnosis import Finding, diagnose, outlook
+from plytune.analysis.runs.heat_maps import MAX_HEAT_MAPS, caption, heat_map
 from plytune.analysis.runs.history import read_run
 from plytune.analysis.runs.learning import Learning
+from plytune.engines.core.tables import first_entries
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RoundProgress, RunReader
 from plytune.tuner.store.state import RunState
@@ -19,13 +23,14 @@ PATH_POINTS = 150
 def run_summary(archive: Archive, folder: RunFolder, state: RunState) -> dict[str, Any]:
     config = state.config
     return {
-        "game": config.game.label,
+        "game": config.game.description(),
         **archive.rules_on_page(config.table()["game"]),
         "optimizer": config.optimizer.name,
         "state": "finished" if state.score else "running" if folder.is_being_played() else "stopped",
         "games": state.games_spent,
         "budget": config.plan.games,
         "verdict": state.verdict_table(),
+        "opponent": None if config.verdict.opponent == "start" else config.verdict.opponent_name,
     }
 
 
@@ -33,7 +38,10 @@ def overview(archive: Archive, folder: RunFolder) -> dict[str, Any]:
     with RunReader(folder) as reader:
         state, config, strength = reader.state, reader.state.config, reader.strength()
         against_start = strength[(strength["kind"] == "checkpoint") | config.verdict_is_like_checkpoints]
-        latest = {kind: reader.latest(kind) for kind in (Stream.GENERATION, Stream.CHECKPOINT, Stream.VERDICT)}
+        latest = {
+            kind: reader.latest(kind)
+            for kind in (Stream.GENERATION, Stream.CHECKPOINT, Stream.OPPONENT, Stream.VERDICT)
+        }
         return run_summary(archive, folder, state) | {
             "search": config.game.limit_text(config.search).removeprefix(" at "),
             "seed": str(config.plan.seed),
@@ -41,7 +49,12 @@ def overview(archive: Archive, folder: RunFolder) -> dict[str, Any]:
             "advice": state.advice,
             "conditions": config.verdict_conditions,
             "evidence": state.score and state.score.evidence,
-            "rounds": {kind.name.lower(): round_.number if round_ else 0 for kind, round_ in latest.items()},
+            "rounds": {
+                kind.name.lower(): round_.number if round_ else 0
+                for kind, round_ in latest.items()
+                if round_ or kind != Stream.OPPONENT
+            },
+            "opponents": json_rows(reader.opponents()),
             "strength": against_start.to_dict("records"),
             "has_report": folder.report_file.is_file(),
             **_paths(reader, state),
@@ -61,6 +74,14 @@ def _findings(folder: RunFolder, cache_key: object) -> tuple[list[Finding], str]
     return diagnose(history), outlook(history)
 
 
+def heat_map_image(folder: RunFolder, number: int) -> bytes:
+    """The heat map of a run's table as it is now. Tables are numbered from 1."""
+    file = folder.state().weights
+    if not (1 <= number <= len(file.game.tables) and (table := file.game.tables[number - 1]).name in file.tables):
+        raise NotFound(f"the run has no values for table {number:,}")
+    return png(heat_map(file.game, table, file.tables[table.name]))
+
+
 def _activity(last: RoundProgress | None) -> str:
     if last is None:
         return "starting"
@@ -71,11 +92,24 @@ def _activity(last: RoundProgress | None) -> str:
 
 def _learning(reader: RunReader, state: RunState) -> dict[str, Any]:
     """A learner's losses by the games spent, and the tables of any run."""
+    game, firsts = state.config.game, first_entries(state.config.game.tables)
     learning = Learning(*reader.learning(every=state.generations // PATH_POINTS + 1))
     return {
         "learns": state.config.optimizer.learns,
         "losses": learning.losses[["games_spent", "new_loss", "old_loss"]].to_dict("records"),
         "tables": [use._asdict() for use in learning.table_uses(state.config)],
+        "heat_maps": [
+            {
+                "table": number,
+                "name": table.name,
+                "caption": caption(game, table),
+                "generation": state.snapshot.generation,
+            }
+            for number, table in enumerate(game.tables, start=1)
+            if table.name in state.config.tables
+            and state.snapshot
+            and state.snapshot.entries[firsts[number - 1] : firsts[number]].any()
+        ][:MAX_HEAT_MAPS],
     }
 
 

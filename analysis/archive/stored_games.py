@@ -3,21 +3,25 @@
 from dataclasses import dataclass
 from typing import Any
 
-from plytune.analysis.archive.folders import Archive
-from plytune.analysis.archive.tournaments import Tournament
+from plytune.analysis.archive.folders import Archive, NotFound
+from plytune.analysis.archive.old_contests import OldContest
+from plytune.analysis.contests.stored import StoredContest
 from plytune.analysis.runs.replay import read_replays
 from plytune.engines.base.line import Line
 from plytune.engines.base.rules import Rules
+from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.terms import SCALE
 from plytune.engines.search.endings import CAP, DRAW_RULE, REPETITION
+from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import parse_config
+from plytune.tuner.play.explanation import judged_moves, term_values
 from plytune.tuner.play.loop import read_line
 from plytune.tuner.play.record import ENDING_TEXTS
-from plytune.tuner.play.referee import RefereeSettings
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RunReader
 from plytune.tuner.support.games import JUDGED
+from plytune.tuner.support.numbers import tidy
 
 CAUSES = {REPETITION: "A position arose for the third time", DRAW_RULE: "A draw rule ended the game"}
 
@@ -42,37 +46,87 @@ def game_of_run(archive: Archive, folder: RunFolder, number: int) -> StoredGame:
         (replay,) = read_replays(reader, number, number)
     record, row = replay.record, replay.row
     with archive.running(game):
-        start, moves = game.read_log(replay.log)
-        line = Line(start)
-        for ply, move in enumerate(moves, start=1):
-            if move not in game.moves(line.present):
-                raise InputError(f"the store is damaged: ply {ply} of game {number:,} is not a legal move")
-            line.add(move)
-    view = _referee_view(config.referee, row["ending"], row["view"], row["tiebreak"])
+        line = _checked_line(game, replay.log, number)
+        referee = (
+            _referee_view(game, config, line, row["ending"], row["view"], row["tiebreak"])
+            if record.ending in JUDGED
+            else None
+        )
     ending, round_ = ENDING_TEXTS[record.ending], {"kind": row["kind"], "number": row["number"]}
-    referee = view if record.ending in JUDGED else None
     return StoredGame(
         game, line, record.names, record.opening_plies, record.result, ending, referee, round_, replay.explores
     )
 
 
-def game_of_tournament(archive: Archive, tournament: Tournament, number: int) -> StoredGame:
-    game = archive.playable(tournament.rules, "this tournament")
-    row, transcript = tournament.game(number)
+def game_of_contest(archive: Archive, contest: StoredContest, number: int) -> StoredGame:
+    game = archive.playable(contest.config.table()["game"], f"this {contest.kind}")
+    records = [record for round_robin in contest.records for record in round_robin.games]
+    if not 1 <= number <= len(records):
+        raise NotFound(f"{contest.folder.path.name} has no game {number:,}: it has {len(records):,}")
+    record, (row,), referee = records[number - 1], contest.rows[number - 1], None
     with archive.running(game):
-        line = read_line(game, transcript.position, transcript.words)
-    referee = None
-    # A tournament keeps only the decision, so the referee looks again.
-    if row["ending"] in JUDGED and not archive.is_own(game):
-        config = parse_config({"game": tournament.rules, "referee": tournament.settings.get("referee", {})})
-        values = game.assess(config.tuning_arena.conditions, line)
-        referee = _referee_view(config.referee, line.ending if line.over else CAP, *values)
-    ending = transcript.tags.get("termination", row["ending"])
-    return StoredGame(game, line, (row["first"], row["second"]), 0, int(row["winner"]), ending, referee)
+        line = _checked_line(game, record.log, number)
+        if record.ending in JUDGED:
+            view, tiebreak = (int(row[name]) * (-1 if row["swapped"] else 1) for name in ("view", "tiebreak"))
+            referee = _referee_view(game, contest.config, line, int(row["ending"]), view, tiebreak)
+    return StoredGame(game, line, record.names, record.opening_plies, record.result, record.ending_text, referee)
 
 
-def _referee_view(referee: RefereeSettings, ending: int, view: int, tiebreak: int) -> dict[str, Any]:
-    """Why the referee was asked, its values for the side that starts, and the margins that decide."""
-    cause = CAUSES.get(ending, "The game reached its cap of plies")
-    found = {"cause": cause, "view": view / SCALE, "margin": referee.margin}
-    return found | {"tiebreak": tiebreak / SCALE, "tiebreak_margin": referee.tiebreak_margin}
+def game_of_old_contest(archive: Archive, contest: OldContest, number: int) -> StoredGame:
+    game = archive.playable(contest.rules, "this tournament")
+    row, transcript, opening_plies = contest.game(number)
+    with archive.running(game):
+        line, referee = read_line(game, transcript.position, transcript.words), None
+        # Its files keep only the decision, so the referee looks again.
+        if row["ending"] in JUDGED and not archive.is_own(game):
+            config = parse_config({"game": contest.rules, "referee": contest.settings.get("referee", {})})
+            values = game.assess(config.tuning_arena.conditions, line)
+            referee = _referee_view(game, config, line, line.ending if line.over else CAP, *values)
+    ending, winner = transcript.tags.get("termination", row["ending"]), round(2 * row["points"] - 1)
+    return StoredGame(game, line, (row["first"], row["second"]), opening_plies, winner, ending, referee)
+
+
+def _checked_line(game: Rules[Any], log: GameLog, number: int) -> Line:
+    start, moves = game.read_log(log)
+    line = game.new_line(start)
+    for ply, move in enumerate(moves, start=1):
+        if move not in game.moves(line.present):
+            raise InputError(f"the store is damaged: ply {ply} of game {number:,} is not a legal move")
+        line.add(move)
+    return line
+
+
+def _referee_view(
+    game: Rules[Any], config: Config, line: Line, ending: int, view: int, tiebreak: int
+) -> dict[str, Any]:
+    """Why the referee was asked, the position that it judged, and what it counted there, for the side that starts."""
+    referee, judged = config.referee, game.new_line(line.present)
+    for move in judged_moves(game, config.tuning_arena.conditions, line.present) if ending != DRAW_RULE else ():
+        judged.add(move)
+
+    def counted(position: Any, weights: dict[str, float]) -> list[dict[str, Any]]:
+        values = term_values(game, position, weights)
+        return [
+            {
+                "name": term.name,
+                "meaning": term.meaning,
+                "weight": weight,
+                "amount": tidy(values[term.name] / weight, 2),
+                "value": tidy(values[term.name]),
+            }
+            for term in game.terms
+            if (weight := weights.get(term.name))
+        ]
+
+    return {
+        "cause": CAUSES.get(ending, "The game reached its cap of plies"),
+        **{
+            "view": view / SCALE,
+            "margin": referee.margin,
+            "tiebreak": tiebreak / SCALE,
+            "tiebreak_margin": referee.tiebreak_margin,
+        },
+        "judged": judged,
+        "counted": counted(judged.present, referee.weights),
+        "tiebreak_counted": counted(line.present, referee.tiebreak_weights),
+    }

@@ -7,13 +7,14 @@ import pandas as pd
 
 from plytune.analysis.contests.plots import draw_crosstable, draw_elo_by_depth
 from plytune.analysis.contests.results import Results, cautions
-from plytune.analysis.contests.study import Chapter, StudyReport, first_mover_finding, write_study_games
+from plytune.analysis.contests.study import StudyReport, first_mover_finding, write_study_games
+from plytune.analysis.output.document import Chapter
 from plytune.tuner.play.record import StudyRecord
 
 COST = "What one move takes, as a mean over positions from all stages of these games. Time grows in proportion."
 
 
-def write_depth_study(study: StudyRecord) -> StudyReport:
+def write_depth_study(study: StudyRecord, plot_format: str = "png") -> StudyReport:
     (results,), (name,), depths = write_study_games(study), study.evaluations, study.depths
     cost = pd.DataFrame({"depth": depths, "nodes": study.nodes})
     return StudyReport(
@@ -28,7 +29,7 @@ def write_depth_study(study: StudyRecord) -> StudyReport:
         ],
         tables={"standings": results.standings, "pairings": results.pairings, "cost": cost},
         plots={"elo": draw_elo_by_depth(results, depths, name), "crosstable": draw_crosstable(results, depths)},
-    ).write()
+    ).write(plot_format)
 
 
 def _findings(results: Results, depths: Sequence[int]) -> list[str]:

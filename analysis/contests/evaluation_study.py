@@ -7,19 +7,20 @@ import pandas as pd
 from plytune.analysis.contests import prediction
 from plytune.analysis.contests.plots import draw_calibration, draw_elo_by_evaluation
 from plytune.analysis.contests.results import Results, cautions
-from plytune.analysis.contests.study import Chapter, StudyReport, first_mover_finding, write_study_games
+from plytune.analysis.contests.study import StudyReport, first_mover_finding, write_study_games
+from plytune.analysis.output.document import Chapter
 from plytune.analysis.output.sheets import elo_cells, percent_cells
 from plytune.engines.base.protocol import SAMPLE
 from plytune.tuner.play.record import StudyRecord
 
 
-def write_evaluation_study(study: StudyRecord) -> StudyReport:
+def write_evaluation_study(study: StudyRecord, plot_format: str = "png") -> StudyReport:
     found, depths, players = write_study_games(study), study.depths, study.evaluations
     by_depth = dict(zip(depths, found, strict=False))
 
     standings = _stacked(by_depth, lambda it: it.standings.sort_index().assign(against_sample=it.shares[:, -1]))
     between_equals = [pair for results in found[len(depths) :] for pair in results.counted]
-    valued = prediction.valued_positions(study.contests[0].rules, players, between_equals)
+    valued = prediction.valued_positions(study.contests[0].game, players, between_equals)
     running = prediction.forecasts(valued)
     agreement, accuracy = prediction.agreement(valued), prediction.accuracy(running)
     calibration = prediction.calibration(running)
@@ -40,7 +41,7 @@ def write_evaluation_study(study: StudyRecord) -> StudyReport:
             "elo": draw_elo_by_evaluation(standings, [*players, SAMPLE]),
             "calibration": draw_calibration(calibration, list(players)),
         },
-    ).write()
+    ).write(plot_format)
 
 
 def _stacked(by_depth: dict[int, Results], table_of: Callable[[Results], pd.DataFrame]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The files that list every game of a tournament or a study."""
+"""The files that list every game of a match, a tournament or a study."""
 
 from pathlib import Path
 
@@ -6,26 +6,35 @@ import pandas as pd
 
 from plytune.analysis.contests.results import counted_flags
 from plytune.analysis.output.sheets import csv_text
+from plytune.engines.base.transcript import Tags
 from plytune.engines.core.interface import evaluate
 from plytune.engines.core.terms import SCALE
 from plytune.tuner.play.record import ContestRecord, transcripts_file
 from plytune.tuner.support.files import write_files
 
+COLUMNS = ["first", "second", "first_depth", "second_depth", "winner", "points", "final_margin", "plies", "ending"]
+COLUMNS += ["counted", "note"]
 
-def write_games(folder: Path, *contests: ContestRecord) -> pd.DataFrame:
+
+def write_games(folder: Path, *contests: ContestRecord, tags: Tags | None = None) -> pd.DataFrame:
     """Write games.csv and the transcripts of these contests' games, and return the table."""
-    games = pd.concat(map(_games_table, contests), ignore_index=True)
-    games.insert(0, "game", games.index + 1)
-    records = [record for contest in contests for record in contest.games]
-    write_files(folder, {"games.csv": csv_text(games), **transcripts_file(contests[0].rules, records)})
+    games, records = games_table(*contests), [record for contest in contests for record in contest.games]
+    write_files(folder, {"games.csv": csv_text(games), **transcripts_file(contests[0].game, records, tags)})
     return games
 
 
-def _games_table(contest: ContestRecord) -> pd.DataFrame:
-    game, depths, pairs = contest.rules, contest.depths, contest.pairs
+def games_table(*contests: ContestRecord) -> pd.DataFrame:
+    """A row for each game. It has a final margin if its moves have been read."""
+    games = pd.DataFrame([row for contest in contests for row in _rows(contest)], columns=COLUMNS)
+    games.insert(0, "game", games.index + 1)
+    return games.astype({"first_depth": "Int64", "second_depth": "Int64"})
+
+
+def _rows(contest: ContestRecord) -> list[dict[str, object]]:
+    game, depths, pairs = contest.game, contest.depths, contest.pairs
     material = game.scaled(game.defaults.referee_weights)
     unit = min(map(abs, filter(None, material)), default=SCALE)  # a seed, a man or a pawn
-    rows = [
+    return [
         {
             "first": record.names[0],
             "second": record.names[1],
@@ -33,8 +42,8 @@ def _games_table(contest: ContestRecord) -> pd.DataFrame:
             "second_depth": depths[record.names[1]],
             "winner": record.winner or "draw",
             "points": (record.result + 1) / 2,
-            "final_margin": evaluate(record.positions[-1], material) / unit,
-            "plies": len(record.moves),
+            "final_margin": None if record.start is None else evaluate(record.positions[-1], material) / unit,
+            "plies": record.plies,
             "ending": record.ending,
             "counted": "yes" if counted else "no",
             "note": "; ".join(record.notes),
@@ -42,4 +51,3 @@ def _games_table(contest: ContestRecord) -> pd.DataFrame:
         for pair, counted in zip(pairs, counted_flags(pairs), strict=True)
         for record in pair
     ]
-    return pd.DataFrame(rows).astype({"first_depth": "Int64", "second_depth": "Int64"})

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from plytune.analysis.output.sheets import elo_cells, percent_cells
-from plytune.tuner.play.record import GameRecord, Pair
+from plytune.engines.programs.faults import Fault
+from plytune.tuner.play.record import ContestRecord, GameRecord, Pair
 from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.stats.ratings import PAIR_POINTS, Reals, rate
 from plytune.tuner.support.games import JUDGED, Integers
@@ -21,7 +22,7 @@ def counted_flags(pairs: Sequence[Pair]) -> list[bool]:
     seen: set[object] = set()
     flags = []
     for pair in pairs:
-        games = {(game.names, game.start_key, game.moves, game.ending) for game in pair}
+        games = {(game.names, game.start_key, game.moves, game.log.data, game.ending) for game in pair}
         flags.append(seen.isdisjoint(games))
         if flags[-1]:
             seen |= games
@@ -34,6 +35,14 @@ class Results:
     pairs: Sequence[Pair]  # all that were played
     seed: int
     anchor: int | None = None  # the entrant rated 0; without one, the mean is 0
+    gauntlet: bool = False
+
+    @classmethod
+    def of(cls, contest: ContestRecord, anchor: int | None = None) -> "Results":
+        """The results among those entrants who have played. A gauntlet's first is rated 0."""
+        met = {name for game, _ in contest.pairs for name in game.names}
+        names = [name for name in contest.depths if name in met]
+        return cls(names, contest.pairs, contest.seed, 0 if contest.gauntlet else anchor, contest.gauntlet)
 
     @cached_property
     def played(self) -> list[GameRecord]:
@@ -64,7 +73,8 @@ class Results:
         """A row for each entrant, the best first, indexed by the order of entry.
 
         The score gives each opponent the same weight, however many games were repeats. It decides the rank, since a
-        rating from few different games stays near the others'.
+        rating from few different games stays near the others'. In a gauntlet, scores are against different
+        opponents, and so the rating decides.
         """
         counted = [game for pair in self.counted for game in pair]
         tallies: dict[str, Counter[str | None]] = {
@@ -77,11 +87,14 @@ class Results:
             "false_claims": Counter(
                 name for game in self.played for name, claim in zip(game.names, game.false_claims, strict=True) if claim
             ),
+            "time_losses": Counter(game.loser for game in self.played if game.ending == Fault.OVERTIME),
         }
         table = pd.DataFrame({"name": self.names, "score": np.nanmean(self.shares, axis=1).round(12)})
         table = table.join(pd.DataFrame(rate(self.pentanomials, self.seed, self.anchor)))
         table = table.assign(**{column: [tally[name] for name in self.names] for column, tally in tallies.items()})
-        table.insert(0, "rank", table["score"].rank(method="min", ascending=False).astype(int))
+        table.insert(
+            0, "rank", table["elo" if self.gauntlet else "score"].rank(method="min", ascending=False).astype(int)
+        )
         return table.sort_values("rank", kind="stable")
 
     @property
@@ -97,19 +110,15 @@ class Results:
         """A row for each entrant against each earlier one, rated on their own games alone."""
         rows = []
         for opponent, player in combinations(range(len(self.names)), 2):
-            counts = self.pentanomials[np.ix_([opponent, player], [opponent, player])]
+            if not (counts := self.pentanomials[np.ix_([opponent, player], [opponent, player])]).any():
+                continue
             names = {"player": self.names[player], "opponent": self.names[opponent]}
             score = {"pairs": int(counts[1, 0].sum()), "score": self.shares[player, opponent]}
             rows.append(names | score | rate(counts, self.seed, anchor=0)[1]._asdict())
         return pd.DataFrame(rows)
 
     def standings_sheet(self) -> pd.DataFrame:
-        table = self.standings
-        sheet = table[["rank", "name"]].assign(score=percent_cells(table["score"]), **elo_cells(table))
-        counts = ["games", "wins", "draws", "losses"]
-        counts += ["played"] * (len(self.counted) < len(self.pairs))
-        counts += [column for column in ("forfeits", "false_claims") if table[column].any()]
-        return sheet.join(table[counts]).rename(columns={"false_claims": "false claims"})
+        return standings_sheet(self.standings)
 
     def crosstable_sheet(self) -> pd.DataFrame:
         """The crosstable as points out of games. Columns are numbered, since names would make them too wide."""
@@ -121,6 +130,17 @@ class Results:
             against = self.pentanomials[order, opponent]
             sheet[f"#{number}"] = [f"{row @ PAIR_POINTS:g} / {2 * row.sum()}" if row.any() else "" for row in against]
         return sheet
+
+
+def standings_sheet(standings: pd.DataFrame) -> pd.DataFrame:
+    """Standings as people read them. Games that were not counted and faults get a column only if there are any."""
+    sheet = standings[["rank", "name"]].assign(score=percent_cells(standings["score"]), **elo_cells(standings))
+    counts = ["games", "wins", "draws", "losses"]
+    counts += ["played"] * bool((standings["played"] > standings["games"]).any())
+    counts += [
+        name for name in ("forfeits", "time_losses", "false_claims") if name in standings and standings[name].any()
+    ]
+    return sheet.join(standings[counts]).rename(columns={"false_claims": "false claims", "time_losses": "on time"})
 
 
 def cautions(*round_robins: Results) -> list[str]:

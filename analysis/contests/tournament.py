@@ -1,31 +1,44 @@
 """A tournament's tables and report."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from plytune.analysis.contests.games import write_games
+from plytune.analysis.contests.games import games_table, write_games
 from plytune.analysis.contests.results import Results, cautions
-from plytune.analysis.output.sheets import csv_text, json_rows, markdown_table, markdown_text, text_table
+from plytune.analysis.output.document import Chapter, Document
+from plytune.analysis.output.sheets import csv_text, json_rows, text_table
 from plytune.tuner.play.record import ContestRecord
 from plytune.tuner.support.files import json_text, write_files
+
+CROSSTABLE = "The row's points against the column, out of the games counted."
 
 
 @dataclass(frozen=True)
 class TournamentReport:
     contest: ContestRecord
     folder: Path
-    results: Results
-    incidents: pd.DataFrame  # the games with a forfeit, a resignation or a false claim
+
+    @cached_property
+    def results(self) -> Results:
+        return Results.of(self.contest)
+
+    @cached_property
+    def incidents(self) -> pd.DataFrame:
+        """The games with a forfeit, a resignation or a false claim."""
+        if not any(game.notes for game in self.contest.games):
+            return pd.DataFrame()
+        games = games_table(self.contest)
+        return games.loc[games["note"] != "", ["game", "first", "second", "winner", "ending", "note"]]
 
     def table(self) -> dict[str, Any]:
         results = self.results
         return {
-            "game": self.contest.rules.name,
+            "game": self.contest.game.name,
             "folder": str(self.folder),
             "games": len(results.played),
             "counted_games": 2 * len(results.counted),
@@ -41,38 +54,32 @@ class TournamentReport:
         remarks = [self.contest.conditions, *cautions(self.results), f"Report and games: {self.folder}"]
         return "\n\n".join([*tables, "\n".join(remarks)])
 
+    def document(self) -> Document:
+        contest, results = self.contest, self.results
+        anchor = (
+            f"{results.names[0]} met all the others, and is rated 0." if contest.gauntlet else "The mean rating is 0."
+        )
+        chapters = [
+            Chapter("Standings", anchor, results.standings_sheet()),
+            Chapter("Crosstable", CROSSTABLE, results.crosstable_sheet()),
+        ]
+        said = (zip(game.names, game.introductions, strict=True) for game in results.played)
+        if introductions := {name: text for both in said for name, text in both if text}:
+            chapters.append(
+                Chapter("In their own words", "", pd.DataFrame(introductions.items(), columns=["name", "introduction"]))
+            )
+        if len(self.incidents):
+            incidents = self.incidents.drop(columns=["winner", "ending"])
+            chapters.append(Chapter("Forfeits, resignations and false claims", "", incidents))
+        conditions = f"{len(results.played):,} games in both move orders. {contest.conditions}"
+        return Document(f"Tournament: {contest.game.description()}", conditions, (), cautions(results), chapters)
 
-def write_tournament(folder: Path, contest: ContestRecord) -> TournamentReport:
-    games, results = write_games(folder, contest), Results(list(contest.depths), contest.pairs, contest.seed)
-    incidents = games.loc[games["note"] != "", ["game", "first", "second", "winner", "ending", "note"]]
-    report = TournamentReport(contest, folder, results, incidents)
-    files = {
-        "standings.csv": csv_text(results.standings),
-        "crosstable.csv": csv_text(results.crosstable),
-        "report.md": "\n\n".join(_report(contest, results, incidents)) + "\n",
-        "tournament.json": json_text(report.table()),
-    }
-    write_files(folder, files)
-    return report
-
-
-def _report(contest: ContestRecord, results: Results, incidents: pd.DataFrame) -> Iterator[str]:
-    yield f"# Tournament: {markdown_text(contest.rules.label)}"
-    yield markdown_text(
-        f"{len(results.played):,} games in both move orders. {contest.conditions} The mean rating is 0."
-    )
-    yield "## Standings"
-    yield markdown_table(results.standings_sheet())
-    yield from map(markdown_text, cautions(results))
-    yield "## Crosstable"
-    yield "The row's points against the column, out of the games counted."
-    yield markdown_table(results.crosstable_sheet())
-    introductions = {
-        name: text for game in results.played for name, text in zip(game.names, game.introductions, strict=True) if text
-    }
-    if introductions:
-        yield "## In their own words"
-        yield markdown_table(pd.DataFrame(introductions.items(), columns=["name", "introduction"]))
-    if len(incidents):
-        yield "## Forfeits, resignations and false claims"
-        yield markdown_table(incidents.drop(columns=["winner", "ending"]))
+    def write(self) -> None:
+        write_games(self.folder, self.contest)
+        files = {
+            "standings.csv": csv_text(self.results.standings),
+            "crosstable.csv": csv_text(self.results.crosstable),
+            "report.md": self.document().markdown(),
+            "tournament.json": json_text(self.table()),
+        }
+        write_files(self.folder, files)

@@ -1,15 +1,19 @@
 """The look that all plots share. Figures are made without pyplot, so they touch no global state."""
 
 from io import BytesIO
+from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from plytune.analysis.output.fonts import add_fallback_fonts
+from plytune.tuner.support.files import PLOT_FORMATS, write_whole
 
 BLUE, ORANGE, GREEN, RED, GREY = "#2266aa", "#d9772b", "#2e8b57", "#b3392f", "#777777"
 WIDTH = 9  # inches
 DOTS_PER_INCH = 110
+LEGEND_POINTS, LETTERS_IN_A_ROW, LETTERS_IN_A_KEY, ROW_INCHES = 10, 104, 8, 0.21
+METADATA = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}  # the same at any time
 
 
 def one_plot(x_label: str, y_label: str, height: float = 3.6) -> tuple[Figure, Axes]:
@@ -32,12 +36,33 @@ def legend_text(name: str) -> str:
 
 
 def with_legend(figure: Figure, axes: Axes, columns: int = 4) -> Figure:
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns, frameon=False)
+    """Put the legend above the plot, in as many of the `columns` as fit, and make the figure taller for its rows."""
+    handles, labels = axes.get_legend_handles_labels()
+    longest = max(map(len, labels), default=0)
+    size = min(LEGEND_POINTS, LEGEND_POINTS * LETTERS_IN_A_ROW / (longest + LETTERS_IN_A_KEY))
+    widths = sorted((len(label) + LETTERS_IN_A_KEY for label in labels), reverse=True)
+    columns = max(1, sum(sum(widths[:count]) <= LETTERS_IN_A_ROW for count in range(1, columns + 1)))
+    figure.set_figheight(figure.get_figheight() + ROW_INCHES * max(0, -(-len(labels) // columns) - 2))
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns, frameon=False, fontsize=size)
     return figure
 
 
 def png(figure: Figure) -> bytes:
+    return _image(figure, "png")
+
+
+def write_plot(figure: Figure, stem: Path, plot_format: str = "png") -> bytes:
+    """Write a plot as PNG, which pages show, and also in another format if one is asked for. Returns the PNG."""
+    write_whole(stem.with_name(f"{stem.name}.png"), image := png(figure))
+    for other in PLOT_FORMATS[1:]:
+        # One from an earlier report is drawn again too, or it would contradict the rest.
+        if (file := stem.with_name(f"{stem.name}.{other}")).exists() or other == plot_format:
+            write_whole(file, _image(figure, other))
+    return image
+
+
+def _image(figure: Figure, plot_format: str) -> bytes:
     add_fallback_fonts(figure)
     image = BytesIO()
-    figure.savefig(image, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
+    figure.savefig(image, format=plot_format, dpi=DOTS_PER_INCH, metadata=METADATA[plot_format])
     return image.getvalue()

@@ -1,8 +1,11 @@
 """The templates of the self-contained HTML pages, with their filters."""
 
+import math
+import re
 from base64 import b64encode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from plytune.tuner.support.numbers import tidy_weight
 
@@ -14,6 +17,8 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters |= {
+    "with_code": lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text))),
+    "percent": lambda share: "" if math.isnan(share) else f"{share:.1%}",
     "tidy": tidy_weight,
     "count": "{:,}".format,
     "signed": lambda elo: f"{round(elo):+}",

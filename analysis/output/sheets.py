@@ -3,14 +3,14 @@
 import csv
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 import pandas as pd
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")  # an underscore within a word is harmless
-FIGURE = re.compile(r"([-+]?[0-9][0-9,.]*%?( to | / )?)*")
+FIGURE = re.compile(r"([-+]?[0-9][0-9,.]*%?( to | / | ±)?)*")
 
 
 def escape_formula(cell: object) -> object:
@@ -22,9 +22,16 @@ def csv_header(names: Iterable[str]) -> str:
     return pd.DataFrame(columns=list(map(escape_formula, names))).to_csv(index=False, lineterminator="\n")
 
 
-def csv_text(table: pd.DataFrame) -> str:
+def _rounded(table: pd.DataFrame, exact: Container[str]) -> pd.DataFrame:
+    """The table with four decimals, except in the `exact` columns, which hold settings and not measurements."""
+    return table.round({name: 4 for name in table if name not in exact}) if exact else table.round(4)
+
+
+def csv_text(table: pd.DataFrame, exact: Container[str] = ()) -> str:
     safe = (
-        table.round(4).astype(object).apply(lambda column: pd.Series(map(escape_formula, column), column.index, object))
+        _rounded(table, exact)
+        .astype(object)
+        .apply(lambda column: pd.Series(map(escape_formula, column), column.index, object))
     )
     return safe.rename(columns=escape_formula).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
 
@@ -44,6 +51,13 @@ def markdown_table(table: pd.DataFrame) -> str:
 def text_table(table: pd.DataFrame) -> str:
     columns = [cells for cells, _ in _aligned(table, str)]
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def cell_rows(table: pd.DataFrame) -> dict[str, Any]:
+    """The headings and the rows as text, and which columns are figures."""
+    columns = _aligned(table, str)
+    headings, *rows = ([cell.strip() for cell in row] for row in zip(*(cells for cells, _ in columns), strict=True))
+    return {"columns": headings, "rows": rows, "figures": [is_figures for _, is_figures in columns]}
 
 
 def _aligned(table: pd.DataFrame, escape: Callable[[str], str]) -> list[tuple[list[str], bool]]:
@@ -77,6 +91,8 @@ def percent_cells(shares: "pd.Series[float]") -> list[str]:
     return ["" if pd.isna(share) else f"{share:.1%}" for share in shares]
 
 
-def json_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = json.loads(table.to_json(orient="records", double_precision=4))
+def json_rows(table: pd.DataFrame, exact: Container[str] = ()) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = json.loads(
+        _rounded(table, exact).to_json(orient="records", double_precision=10 if exact else 4)
+    )
     return rows

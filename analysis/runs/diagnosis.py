@@ -169,7 +169,7 @@ def _duplicates(history: History) -> Iterator[Finding]:
 
 
 def _collapse(history: History) -> Iterator[Finding]:
-    if not history.evolves:
+    if not (history.evolves and history.state.genes):
         return
     config = history.state.config
     # Newcomers are left out: they keep the spread up without ever being chosen.
@@ -225,7 +225,8 @@ def _referee(history: History) -> Iterator[Finding]:
 
 def _small_budget(history: History) -> Iterator[Finding]:
     state, progress = history.state, history.progress
-    spent, per_weight = state.games_spent, state.games_spent // len(state.genes)
+    weights = len(state.genes) + len(state.config.space.tables.genes[0])
+    spent, per_weight = state.games_spent, state.games_spent // weights
     if per_weight < FEW_GAMES_PER_WEIGHT:
         problem = f"{spent:,} games are only {per_weight} for each tuned weight, so the result is largely luck."
     elif state.generations < FEW_GENERATIONS:
@@ -236,16 +237,18 @@ def _small_budget(history: History) -> Iterator[Finding]:
         problem = f"Strength was still rising when the budget ran out: by {gain:.0f} Elo over the later checkpoints."
     else:
         return
-    more = max(4 * state.config.plan.games, 2 * FEW_GAMES_PER_WEIGHT * len(state.genes))
+    more = max(4 * state.config.plan.games, 2 * FEW_GAMES_PER_WEIGHT * weights)
     yield Finding(
-        "small_budget", problem, f"Extend the run with `plytune resume RUN --games {more}`, or tune fewer weights."
+        "small_budget",
+        problem,
+        f"Extend the run with `{history.resume_command} --games {more}`, or tune fewer weights.",
     )
 
 
 def _small_learning_budget(history: History) -> Iterator[Finding]:
     """Find that a learner had too few games. One that still gains is healthy, and `outlook` tells of that."""
     state, progress, learning = history.state, history.progress, history.learning
-    extend = f"Extend the run with `plytune resume RUN --games {4 * state.config.plan.games}`"
+    extend = f"Extend the run with `{history.resume_command} --games {4 * state.config.plan.games}`"
     if state.generations < FEW_GENERATIONS:
         problem = f"The budget allowed only {counted(state.generations, 'generation')}, too few to learn much."
         yield Finding("small_budget", problem, f"{extend}.")

@@ -1,7 +1,9 @@
 """A run's history as pandas tables."""
 
+import shlex
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 
@@ -27,11 +29,19 @@ class History:
     signature: int  # of the engine
     inputs: dict[str, str]  # the hash of each file and program that the config names
     learning: Learning
+    opponents: pd.DataFrame  # a row for each of a fixed pool
+    folder: Path
 
     @property
     def converged_at(self) -> int | None:
         converged = self.generations.index[self.generations["converged"].astype(bool)]
         return int(converged[0]) if len(converged) else None
+
+    @property
+    def resume_command(self) -> str:
+        path = self.folder.resolve()
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        return f"plytune resume {shlex.quote(str(shown))}"
 
     @property
     def learns(self) -> bool:
@@ -76,5 +86,13 @@ def read_history(reader: RunReader) -> History:
     played_with = reader.metadata("signature"), reader.metadata("inputs", {})
     credit = stored_credit(reader, state.stage)
     return History(
-        state, *frames, reader.duplicate_share(), effects, credit, *played_with, Learning(*reader.learning())
+        state,
+        *frames,
+        reader.duplicate_share(),
+        effects,
+        credit,
+        *played_with,
+        Learning(*reader.learning()),
+        reader.opponents(),
+        reader.folder,
     )

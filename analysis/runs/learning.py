@@ -15,7 +15,8 @@ class TableUse(NamedTuple):
     name: str
     meaning: str
     entries: int
-    seen: int | None  # None if the table is frozen
+    seen: int | None  # None unless it is learned
+    role: str  # learned, evolved or frozen
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,14 @@ class Learning:
 
     def table_uses(self, config: Config) -> list[TableUse]:
         """Each table that takes part in the run, with how many of its entries have been learned from."""
-        seen = dict.fromkeys(config.learned_tables, 0) | (self.entries_seen.iloc[-1].to_dict() if self else {})
+        seen = dict.fromkeys(config.tuned_tables if config.optimizer.learns else (), 0)
+        seen |= self.entries_seen.iloc[-1].to_dict() if self else {}  # type: ignore[arg-type]
+        roles = dict.fromkeys(config.tuned_tables, "learned" if config.optimizer.learns else "evolved")
         tables = (table for table in config.game.tables if table.name in config.tables)
-        return [TableUse(table.name, table.meaning, table.size, seen.get(table.name)) for table in tables]
+        return [
+            TableUse(one.name, one.meaning, one.size, seen.get(one.name), roles.get(one.name, "frozen"))
+            for one in tables
+        ]
 
     def sheet(self) -> pd.DataFrame:
         return self.losses.join(self.entries_seen.add_prefix("seen_")).reset_index()

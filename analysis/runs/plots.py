@@ -46,8 +46,15 @@ class Plot(NamedTuple):
     name: str
     title: str
     caption: str
-    draw: Callable[[History], Figure]
+    draw: Callable[[History, Axes], None] | None  # None for the panels of the weights, which take a whole figure
     applies: Callable[[History], bool] = lambda history: True
+
+    def figure(self, history: History) -> Figure:
+        if self.draw is None:
+            return weights_figure(history)
+        figure, axes = one_plot("", "", height=0.9 + 0.26 * len(history.credit) if self.name == "credit" else 3.4)
+        self.draw(history, axes)
+        return with_legend(figure, axes, columns=5) if axes.get_legend_handles_labels()[0] else figure
 
 
 def downsampled(by_generation: pd.DataFrame) -> pd.DataFrame:
@@ -74,8 +81,8 @@ def weight_labels(history: History) -> dict[str, str]:
     return {name: legible(name, f"weight {number}") for number, name in enumerate(names, start=1)}
 
 
-def draw_progress(history: History) -> Figure:
-    figure, axes = one_plot("games spent on tuning", "Elo over the start weights")
+def draw_progress(history: History, axes: Axes) -> None:
+    axes.set(xlabel="games spent on tuning", ylabel="Elo over the start weights")
     strength = history.progress
     axes.axhline(0, color=GREY, linewidth=1)
     axes.plot([0, *strength["games_spent"]], [0, *strength["elo"]], color=BLUE, alpha=0.35)
@@ -84,20 +91,18 @@ def draw_progress(history: History) -> Figure:
             errors = [rows["elo"] - rows["elo_low"], rows["elo_high"] - rows["elo"]]
             axes.errorbar(rows["games_spent"], rows["elo"], errors, fmt=shape, color=colour, capsize=3, label=kind)
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    return with_legend(figure, axes)
 
 
-def draw_loss(history: History) -> Figure:
-    figure, axes = one_plot("games spent on tuning", "mean squared error")
+def draw_loss(history: History, axes: Axes) -> None:
+    axes.set(xlabel="games spent on tuning", ylabel="mean squared error")
     losses = downsampled(history.learning.losses).set_index("games_spent")
     axes.plot(losses["new_loss"], color=ORANGE, marker=marker(history), label="positions not yet learned from")
     axes.plot(losses["old_loss"], color=BLUE, marker=marker(history), label="positions being learned from")
     from_zero_games(axes)
-    return with_legend(figure, axes)
 
 
-def draw_entries(history: History) -> Figure:
-    figure, axes = one_plot("games spent on tuning", "share of the entries seen", height=3.0)
+def draw_entries(history: History, axes: Axes) -> None:
+    axes.set(xlabel="games spent on tuning", ylabel="share of the entries seen")
     learning = history.learning
     games, seen = downsampled(learning.losses)["games_spent"], downsampled(learning.entries_seen)
     for number, table in enumerate(history.tables, start=1):
@@ -107,7 +112,6 @@ def draw_entries(history: History) -> Figure:
     from_zero_games(axes)
     axes.set_ylim(top=1)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return with_legend(figure, axes)
 
 
 def from_zero_games(axes: Axes) -> None:
@@ -116,8 +120,8 @@ def from_zero_games(axes: Axes) -> None:
     axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
-def draw_credit(history: History) -> Figure:
-    figure, axes = one_plot("Elo that the weight's change earned", "", height=0.9 + 0.26 * len(history.credit))
+def draw_credit(history: History, axes: Axes) -> None:
+    axes.set(xlabel="Elo that the weight's change earned", ylabel="")
     axes.axvline(0, color=GREY, linewidth=1)
     for row, score in enumerate(history.credit.values()):
         found, colour = score.estimate, {"better": BLUE, "worse": ORANGE, "unclear": GREY}[score.verdict]
@@ -126,11 +130,32 @@ def draw_credit(history: History) -> Figure:
     labels = weight_labels(history)
     axes.set_yticks(range(len(history.credit)), [labels[name] for name in history.credit], parse_math=False)
     axes.set_ylim(len(history.credit) - 0.5, -0.5)
-    return figure
 
 
-def draw_weights(history: History) -> Figure:
-    space, labels = history.state.config.space, weight_labels(history)
+def draw_weight(history: History, name: str, axes: Axes) -> None:
+    generation, genes, weight = (
+        history.candidates["generation"],
+        history.genes[[name]],
+        history.state.config.weights[name],
+    )
+    if not history.learns:  # a learner's one set is its result
+        tried = genes.groupby(generation)
+        low, high = downsampled(tried.min())[name], downsampled(tried.max())[name]
+        axes.fill_between(low.index, low, high, color=BLUE, alpha=0.15, lw=0, label="sets tried")
+        if history.evolves or not history.selects:  # and so is the one elite of a random search
+            favoured, whose = (genes[history.candidates["elite"]], "elites") if history.selects else (genes, "sets")
+            centres = downsampled(favoured.groupby(generation).mean())[name]
+            axes.plot(centres, color=BLUE, linewidth=1, marker=marker(history), label=f"mean of the {whose}")
+    axes.plot(downsampled(history.results[[name]])[name], color=ORANGE, marker=marker(history), label="result so far")
+    axes.axhline(weight.start, color=GREY, linestyle="--", lw=1, label="start")
+    for bound in {weight.min, weight.max} & {genes[name].min(), genes[name].max()}:
+        axes.axhline(bound, color=RED, linestyle=":", lw=1, label="a bound that it reached")
+    axes.set_title(shorten(weight_labels(history)[name], 36), fontsize=10, y=1, parse_math=False)
+    along_generations(axes, history, ticks=5)
+
+
+def weights_figure(history: History) -> Figure:
+    space = history.state.config.space
     travelled = (history.results.iloc[-1] - space.start).abs() / space.step
     names = [name for name in space.names if name in travelled.nlargest(MAX_PANELS).index]
     columns = min(3, len(names))
@@ -139,38 +164,22 @@ def draw_weights(history: History) -> Figure:
     height = figure.get_figheight()
     # Fixed margins: an automatic layout of this many plots takes seconds.
     figure.subplots_adjust(0.06, 0.55 / height, 0.98, 1 - 0.65 / height, wspace=0.22, hspace=0.55)
-    generation = history.candidates["generation"]
-    tried = history.genes.groupby(generation)
-    lowest, highest, results = downsampled(tried.min()), downsampled(tried.max()), downsampled(history.results)
-    favoured = history.genes[history.candidates["elite"]] if history.selects else history.genes
-    centres = downsampled(favoured.groupby(generation).mean())
-    centre_label = "mean of the elites" if history.selects else "mean of the sets"
     for place, name in enumerate(names, start=1):
-        axes = style_axes(figure.add_subplot(rows, columns, place))
-        if not history.learns:  # a learner's one set is its result
-            low, high = lowest[name], highest[name]
-            axes.fill_between(lowest.index, low, high, color=BLUE, alpha=0.15, lw=0, label="sets tried")
-            if history.evolves or not history.selects:  # and so is the one elite of a random search
-                axes.plot(centres[name], color=BLUE, linewidth=1, marker=marker(history), label=centre_label)
-        axes.plot(results[name], color=ORANGE, marker=marker(history), label="result so far")
-        weight = history.state.config.weights[name]
-        axes.axhline(weight.start, color=GREY, linestyle="--", lw=1, label="start")
-        for bound in {weight.min, weight.max} & {history.genes[name].min(), history.genes[name].max()}:
-            axes.axhline(bound, color=RED, linestyle=":", lw=1, label="a bound that it reached")
-        axes.set_title(shorten(labels[name], 36), fontsize=10, y=1, parse_math=False)
+        draw_weight(history, name, axes := style_axes(figure.add_subplot(rows, columns, place)))
         axes.tick_params(labelsize=8)
         axes.yaxis.set_major_locator(MaxNLocator(4))
-        along_generations(axes, history, ticks=5)
     keys = {
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(keys.values(), keys.keys(), loc="upper center", ncols=6, frameon=False, fontsize=9)
+    figure.legend(
+        keys.values(), keys.keys(), loc="upper center", ncols=6, frameon=False, fontsize=8.5, columnspacing=1.2
+    )
     figure.supxlabel("generation", fontsize=10)
     return figure
 
 
-def draw_fitness(history: History) -> Figure:
-    figure, axes = one_plot("generation", "points against the other sets")
+def draw_fitness(history: History, axes: Axes) -> None:
+    axes.set(xlabel="generation", ylabel="points against the other sets")
     candidates = history.candidates
     points = downsampled(candidates.groupby("generation")["points"].agg(["min", "median", "max"]))
     elites = downsampled(candidates[candidates["elite"]].groupby("generation")[["points"]].mean())
@@ -180,20 +189,18 @@ def draw_fitness(history: History) -> Figure:
     axes.plot(points["median"], color=GREY, marker=marker(history), label="median")
     axes.plot(points["min"], color=BLUE, alpha=0.4, marker=marker(history), label="worst")
     along_generations(axes, history)
-    return with_legend(figure, axes, columns=5)
 
 
-def draw_diversity(history: History) -> Figure:
-    figure, axes = one_plot("generation", "standard deviation, in steps", height=3.0)
+def draw_diversity(history: History, axes: Axes) -> None:
+    axes.set(xlabel="generation", ylabel="standard deviation, in steps")
     for label, colour, members in (("whole population", BLUE, None), ("elites", ORANGE, history.candidates["elite"])):
         axes.plot(downsampled(history.spread(members)).mean(axis=1), color=colour, marker=marker(history), label=label)
     axes.set_ylim(bottom=0)
     along_generations(axes, history)
-    return with_legend(figure, axes)
 
 
-def draw_endings(history: History) -> Figure:
-    figure, axes = one_plot("generation", "share of the games")
+def draw_endings(history: History, axes: Axes) -> None:
+    axes.set(xlabel="generation", ylabel="share of the games")
     counts = downsampled(history.generations[list(OUTCOME_COLOURS)])
     shares = counts.div(counts.sum(axis=1), axis=0)
     edges = np.linspace(0.5, len(history.generations) + 0.5, len(shares) + 1)
@@ -206,7 +213,6 @@ def draw_endings(history: History) -> Figure:
     axes.set(xlim=(edges[0], edges[-1]), ylim=(0, 1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     along_generations(axes, history)
-    return with_legend(figure, axes)
 
 
 PLOTS = (
@@ -246,15 +252,15 @@ PLOTS = (
         "Each weight's path and spread",
         "A weight that moves one way and stays there matters. One that wanders has little effect at this budget. "
         f"Of more than {MAX_PANELS} weights, those that moved most are shown.",
-        draw_weights,
-        lambda history: not history.learns,
+        None,
+        lambda history: not history.learns and bool(history.state.genes),
     ),
     Plot(
         "paths",
         "Each weight's path",
         "Tables can take over the work of a term, so a weight that drifts is no fault. "
         f"Of more than {MAX_PANELS} weights, those that moved most are shown.",
-        draw_weights,
+        None,
         lambda history: history.learns and bool(history.state.genes),
     ),
     Plot(
@@ -269,7 +275,7 @@ PLOTS = (
         "Diversity",
         "How far the sets lie apart, as a mean over the tuned weights. Near 0, selection has nothing to choose from.",
         draw_diversity,
-        lambda history: history.evolves,
+        lambda history: history.evolves and bool(history.state.genes),
     ),
     Plot(
         "endings",

@@ -9,6 +9,7 @@ from plytune.engines.base.game import Game
 from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError, shorten
 from plytune.tuner.config.model import Config
+from plytune.tuner.play.player_names import is_engine
 from plytune.tuner.play.record import GameRecord
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RunReader
@@ -71,12 +72,16 @@ def read_replays(reader: RunReader, first: int, last: int) -> list[Replay]:
     config, replays = reader.state.config, []
     for round_id, games in reader.games_between(first, last).groupby("round"):
         kind, candidates = games["kind"].iloc[0], reader.round_candidates(cast(int, round_id))
-        names = [
-            f"candidate {slot} ({it})" if kind == "generation" else it for slot, it in enumerate(candidates["origin"])
-        ]
-        weights = list(map(config.space.named, candidates["genes"]))
+        entries = list(zip(candidates["origin"], candidates["genes"], strict=True))
+        is_candidate = [kind == "generation" and genes is not None for _, genes in entries]
+        names = [f"candidate {slot} ({it})" if is_candidate[slot] else it for slot, (it, _) in enumerate(entries)]
+        weights = [{} if genes is None else config.space.named(genes) for _, genes in entries]
+        if kind == "opponent":  # whose genes are not all that it is
+            weights[1] = {}
         if kind == "verdict":  # its opponent may differ in weights that the run froze, which are not among the genes
-            weights[1] = config.verdict.opponent_weights or config.start_weights
+            weights[1] = config.verdict.opponent_weights or (
+                {} if is_engine(config.verdict.opponent) else config.start_weights
+            )
         tables = [_table_names(config, origin) for origin in candidates["origin"]]
         explores = kind == "generation" and config.optimizer.learns
         for row in games.to_dict("records"):

@@ -2,21 +2,24 @@
 
 from pathlib import Path
 
-from plytune.analysis.output.figures import png
+from plytune.analysis.output.figures import write_plot
 from plytune.analysis.output.pages import TEMPLATES
 from plytune.analysis.output.sheets import csv_header, csv_text
 from plytune.analysis.runs.diagnosis import diagnose, outlook
+from plytune.analysis.runs.heat_maps import MAX_HEAT_MAPS, caption, heat_map
 from plytune.analysis.runs.history import History, read_history
 from plytune.analysis.runs.plots import PLOTS, Plot, weight_labels
 from plytune.tuner.config.loading import config_text
 from plytune.tuner.play.record import ENDING_TEXTS
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RunReader
-from plytune.tuner.support.files import write_whole
+from plytune.tuner.support.files import PLOT_FORMATS, write_whole
 from plytune.tuner.support.games import OUTCOMES
+from plytune.tuner.support.progress import doing
 
 
-def write_report(folder: RunFolder) -> History:
+@doing("writing the report")
+def write_report(folder: RunFolder, plot_format: str = "png") -> History:
     """Write a run's tables, plots and report, and return its history, since a long run is slow to read again."""
     folder.check_writable()
     with RunReader(folder) as reader:
@@ -43,21 +46,38 @@ def write_report(folder: RunFolder) -> History:
         unprobed=[name for name, effect in history.effects.items() if effect.unknown],
         endings={ENDING_TEXTS[name]: (int(history.generations[name].sum()), name) for name in OUTCOMES},
         stand_ins={name: label for name, label in weight_labels(history).items() if label != name},
-        images=_write_plots(history, folder.path / "plots"),
+        images=_write_plots(history, folder.path / "plots", plot_format),
+        heat_maps=_write_heat_maps(history, folder.path / "plots", plot_format),
+        opponents=history.opponents.to_dict("records"),
         config_text=config_text(config),
     )
     write_whole(folder.report_file, page)
     return history
 
 
-def _write_plots(history: History, folder: Path) -> list[tuple[Plot, bytes]]:
+def _write_plots(history: History, folder: Path, plot_format: str) -> list[tuple[Plot, bytes]]:
     folder.mkdir(exist_ok=True)
     images = []
     for plot in PLOTS:
-        file = folder / f"{plot.name}.png"
         if history.state.generations and plot.applies(history):
-            images.append((plot, png(plot.draw(history))))
-            write_whole(file, images[-1][1])
+            images.append((plot, write_plot(plot.figure(history), folder / plot.name, plot_format)))
         else:
-            file.unlink(missing_ok=True)  # the credit of a run that has since been extended
+            for suffix in PLOT_FORMATS:  # the credit of a run that has since been extended
+                (folder / f"{plot.name}.{suffix}").unlink(missing_ok=True)
     return images
+
+
+def _write_heat_maps(history: History, folder: Path, plot_format: str) -> list[tuple[str, str, bytes]]:
+    """The name, the caption and the image of each table. Its file has a number, since a name may be any text."""
+    game, values = history.state.config.game, history.state.weights.tables
+    shown = [(number, table) for number, table in enumerate(game.tables, start=1) if table.name in values][
+        :MAX_HEAT_MAPS
+    ]
+    return [
+        (
+            table.name,
+            caption(game, table),
+            write_plot(heat_map(game, table, values[table.name]), folder / f"table-{number}", plot_format),
+        )
+        for number, table in shown
+    ]

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from plytune.analysis.output.figures import GREY, legend_text, one_plot, png, with_legend
+from matplotlib.figure import Figure
+
+from plytune.analysis.output.figures import GREY, legend_text, one_plot, png, with_legend, write_plot
 from plytune.analysis.output.fonts import legible
 from plytune.analysis.output.pages import TEMPLATES
 from plytune.analysis.runs.diagnosis import Finding, diagnose
 from plytune.analysis.runs.history import History
 from plytune.analysis.runs.learning import TableUse
 from plytune.engines.core.errors import InputError
-from plytune.tuner.store.folder import RunFolder, dated_path
+from plytune.tuner.store.base_folder import dated_path
+from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.state import RunState
 from plytune.tuner.support.files import write_new
 from plytune.tuner.support.sections import flattened
@@ -69,7 +72,7 @@ class RunGroup:
         reading = "Another seed may still reverse that" if lead > margin else "That may be luck"
         return f"{first} leads {second} by {lead:.0f} ± {margin:.0f} Elo. {reading}."
 
-    def progress_plot(self) -> bytes | None:
+    def progress_figure(self) -> Figure | None:
         measured = {name: history.progress for name, history in self.runs.items() if len(history.progress)}
         if not measured:
             return None
@@ -82,8 +85,7 @@ class RunGroup:
             axes.plot(games, elo, color=colour, marker=marker, markersize=4, label=label)
             axes.fill_between(games, low, high, color=colour, alpha=0.12, linewidth=0)
         axes.xaxis.set_major_formatter("{x:,.0f}")
-        columns = max(1, 100 // (8 + max(map(len, measured))))
-        return png(with_legend(figure, axes, columns))
+        return with_legend(figure, axes, columns=8)
 
 
 def unused_page(path: Path | None) -> Path:
@@ -95,15 +97,22 @@ def unused_page(path: Path | None) -> Path:
     return path
 
 
-def write_side_by_side(runs: Mapping[RunFolder, History], page: Path) -> list[str]:
-    """Write the page, and return its conclusions."""
+def write_side_by_side(runs: Mapping[RunFolder, History], page: Path, plot_format: str = "png") -> list[str]:
+    """Write the page, and return its conclusions. Plots in another format go beside it."""
     groups = _by_game(runs)
     conclusions = [groups[0].conclusion]
     if len(groups) > 1:
         conclusions = [DIFFERENT_GAMES.format(", ".join(group.game for group in groups))]
         conclusions += [f"{group.game}: {group.conclusion}" for group in groups if len(group.runs) > 1]
     page.parent.mkdir(parents=True, exist_ok=True)
-    write_new(page, TEMPLATES.get_template("side_by_side.html").render(groups=groups, conclusions=conclusions))
+    plots = {}
+    for number, group in enumerate(groups, start=1):
+        if figure := group.progress_figure():
+            stem = page.with_name(f"{page.stem}-{number}")
+            plots[group.game] = png(figure) if plot_format == "png" else write_plot(figure, stem, plot_format)
+    write_new(
+        page, TEMPLATES.get_template("side_by_side.html").render(groups=groups, conclusions=conclusions, plots=plots)
+    )
     return conclusions
 
 
@@ -114,7 +123,7 @@ def _by_game(runs: Mapping[RunFolder, History]) -> list[RunGroup]:
         names = [str(folder.path) for folder in runs]
     games: dict[str, dict[str, History]] = {}
     for name, history in zip(names, runs.values(), strict=True):
-        games.setdefault(history.state.config.game.name, {})[name] = history
+        games.setdefault(history.state.config.game.label, {})[name] = history
     return [RunGroup(game, histories) for game, histories in games.items()]
 
 
@@ -124,7 +133,7 @@ def _conditions(history: History) -> dict[str, object]:
         "the engine's signature": history.signature,
         **{f"the file {name}": digest for name, digest in history.inputs.items()},
         "the game's options": config.game.options(),
-        "the opponent": (config.verdict.opponent_name, config.opponent_weights),
+        "the opponent": (config.verdict.opponent_name, config.opponent.weights),
         "the search": config.verdict_search,
         "the openings": (config.verdict.opening_plies, config.match.opening_margin, config.match.book),
         "the move cap": config.match.max_plies,

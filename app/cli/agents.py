@@ -1,5 +1,6 @@
 """The commands that export weights and agents, or play as an agent for someone else's referee."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -7,7 +8,11 @@ from typer import Argument, Option
 from plytune.cli.options import PLAYERS, Force, GameOptions, OutFile, PlayerArgument, RunArgument, WorkerCount, settings
 from plytune.cli.output import print_or_write
 
-FORMATS = "json, python, c or uci for the weights; agent for a file that plays. Default: json, or c for a C file."
+FORMATS = (
+    "json, python, c or uci for the weights; spsa (OpenBench) or fishtest for a parameter list; agent for a file that "
+    "plays. Default: json, or c for a C file."
+)
+INTO = 'Replace the numbers between the comments "plytune begin" and "plytune end" in a C, C++, Rust or Python file.'
 
 
 def agent(
@@ -30,6 +35,7 @@ def export(
     format_name: Annotated[str | None, Option("--format", metavar="FORMAT", help=FORMATS)] = None,
     game: Annotated[str | None, Option("--game", metavar="GAME", help="Needed for start, tuned and learned.")] = None,
     out: OutFile = None,
+    into: Annotated[Path | None, Option(metavar="FILE", help=INTO)] = None,
     force: Force = False,
     changes: GameOptions = None,
     name: Annotated[str | None, Option(metavar="TEXT", help="An agent's full name.")] = None,
@@ -41,12 +47,12 @@ def export(
     resign: Annotated[bool, Option("--resign", help="Let a checkers agent resign hopeless games.")] = False,
 ) -> None:
     """Write a player's weights for another program, or a playing agent in one file."""
-    from plytune.commands.agents import export_player
-    from plytune.tuner.formats.export import AgentOptions, format_for
+    from plytune.commands.agents import export_command
+    from plytune.tuner.formats.export import AgentOptions
 
-    format_name = format_for(out) if format_name is None else format_name
     options = AgentOptions(name, author, depth, seed, resign)
-    print_or_write(export_player(player, format_name, game, settings(changes), options), out, force)
+    text = export_command(player, format_name, game, settings(changes), options, out, into, force)
+    print(f"{out}\n" if out else text, end="")
 
 
 def ship(

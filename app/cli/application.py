@@ -4,30 +4,47 @@ import io
 import logging
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from itertools import chain
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from plytune.cli import agents, contests, games, interrupts, runs
 from plytune.cli.output import with_exit_codes
 from plytune.engines.core.errors import log
 
-SAVING_AT_THE_END = {"tournament"}  # commands that an interrupt must not cut short
-# In the order of --help.
-COMMANDS: list[Callable[..., None]] = [runs.tune, runs.resume, runs.rerun, runs.report, runs.credit, agents.export]
-COMMANDS += [games.init, games.check, games.match, games.elo, games.perft, games.analyse, games.bench, games.book]
-COMMANDS += [runs.replay, runs.compare, agents.agent, contests.tournament, contests.study, agents.sample, games.serve]
-COMMANDS += [games.play, games.endgames]
+SAVING_AT_THE_END = {"tournament"}  # commands that write their games when they are interrupted, however long it takes
+INTERACTIVE = (games.play, games.serve, agents.agent)  # whose silences are no sign of work
+GROUPS: dict[str, list[Callable[..., None]]] = {
+    "Set up": [games.init, games.check, games.book],
+    "Find weights": [runs.tune, runs.fit, runs.resume],
+    "Measure strength": [games.match, contests.tournament, games.elo],
+    "Experiment": [runs.compare, contests.study, runs.credit, runs.rerun],
+    "Read and use results": [runs.report, runs.replay, agents.export],
+    "Play": [games.play, games.serve, agents.agent, agents.sample],
+    "Look into a game": [games.analyse, games.perft, games.endgames, games.bench],
+}
+
+
+class GroupedCommands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, commands in GROUPS.items():
+            with formatter.section(job):
+                formatter.write_dl([(command.__name__.ljust(width), command.__doc__ or "") for command in commands])
+
 
 app = typer.Typer(
+    cls=GroupedCommands,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in COMMANDS:
-    app.command(short_help=command.__doc__)(with_exit_codes(command))
+for command in chain.from_iterable(GROUPS.values()):
+    app.command()(with_exit_codes(command, is_watched=command not in INTERACTIVE))
 app.command(hidden=True)(with_exit_codes(agents.ship))
 
 

@@ -5,9 +5,21 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from plytune.cli.options import PLAYERS, AsJson, Changes, Depth, GameArgument, OutFolder, Seed, WorkerCount, game_config
+from plytune.cli.options import (
+    PLAYERS,
+    AsJson,
+    Changes,
+    Depth,
+    GameArgument,
+    OutFolder,
+    Plots,
+    Seed,
+    WorkerCount,
+    game_config,
+)
 from plytune.cli.output import answer
 from plytune.engines.core.errors import InputError
+from plytune.tuner.support.files import plot_format
 
 ENTRANTS = (
     f"{PLAYERS}; sample, the sample opponent; a checkers module's .py file; or a Kalah command in quotes, "
@@ -19,6 +31,9 @@ def tournament(
     game: GameArgument,
     entrants: Annotated[list[str], Argument(metavar="ENTRANT", help=ENTRANTS)],
     pairs: Annotated[int, Option(metavar="N", help="Pairs of games in each pairing, one in each move order.")] = 10,
+    gauntlet: Annotated[
+        bool, Option("--gauntlet", help="The first entrant meets each other, and no two others meet.")
+    ] = False,
     depth: Depth = None,
     max_ply: Annotated[
         int | None, Option(metavar="N", help="The maxPly of checkers modules; -1 is no limit. Default: the depth.")
@@ -38,16 +53,15 @@ def tournament(
     changes: Changes = None,
     as_json: AsJson = False,
 ) -> None:
-    """Play a round robin among our players and other people's agents, and rate them."""
+    """Play a round robin or a gauntlet among players, engines and other people's agents, and rate them."""
     from plytune.commands import contests
-    from plytune.engines.programs.faults import HIGHEST_MAX_PLY, Limits
     from plytune.tuner.contests.watch import watch_game
 
     if pause_ms is not None and not watch:
         raise InputError("--pause goes with --watch")
     config = game_config(game, changes, {"search.depth": depth, "seed": seed})
-    max_ply = min(config.search.depth, HIGHEST_MAX_PLY) if max_ply is None else max_ply
-    contest = contests.plan_tournament(config, entrants, Limits(max_ply, time_ms, grace_ms, start_ms), pairs, workers)
+    limits = contests.outside_limits(config, max_ply, time_ms, grace_ms, start_ms)
+    contest = contests.plan_tournament(config, entrants, limits, pairs, workers, gauntlet)
     if watch:
         answer(as_json, watch_game(config, contest, out, sys.stderr if as_json else sys.stdout, pause_ms))
     else:
@@ -73,11 +87,12 @@ def study(
     seed: Seed = None,
     workers: WorkerCount = None,
     changes: Changes = None,
+    plots: Plots = "png",
     as_json: AsJson = False,
 ) -> None:
     """Measure what search depth or an evaluation is worth, with tables and plots."""
     from plytune.commands import contests
     from plytune.tuner.contests.studies import StudyRequest
 
-    request = StudyRequest(game_config(game, changes, {"seed": seed}), players or [], depths, pairs, workers, out)
-    answer(as_json, contests.study(kind, request))
+    request = StudyRequest(game_config(game, changes, {"seed": seed}), players or [], depths, pairs, workers)
+    answer(as_json, contests.study(kind, request, out, plot_format(plots)))

@@ -10,8 +10,6 @@ from plytune.cli.output import Terminal, answer
 from plytune.engines.core.errors import InputError
 from plytune.engines.registry import GAMES
 
-MATCH_PAIRS, SPRT_PAIRS = 500, 20_000
-
 
 def match(
     game: options.GameArgument,
@@ -22,11 +20,14 @@ def match(
         int | None,
         Option(
             metavar="N",
-            help=f"Openings, each played from both sides. Default: {MATCH_PAIRS}; with --sprt a cap of {SPRT_PAIRS:,}.",
+            help="Openings, each played from both sides. Default: 500; with --sprt a cap of 20,000.",
         ),
     ] = None,
     sprt: Annotated[
         str | None, Option(metavar="LOW,HIGH", help="Stop as soon as the games decide between these two Elo figures.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="A new folder that keeps the games, so that the match can be resumed.")
     ] = None,
     seed: options.Seed = None,
     workers: options.WorkerCount = None,
@@ -35,17 +36,13 @@ def match(
     as_json: options.AsJson = False,
 ) -> None:
     """Play paired games, and give the first player's Elo over the second."""
-    from plytune.progress import showing_progress
-    from plytune.tuner.contests.match import match as play
+    from plytune.commands import match as command
     from plytune.tuner.stats.sprt import Sprt
     from plytune.tuner.workers.pool import chosen_workers
 
     config = options.game_config(game, changes, {"search.depth": depth, "seed": seed})
     test, chosen = None if sprt is None else Sprt.parse(sprt), chosen_workers(workers, cluster)
-    pairs = (SPRT_PAIRS if test else MATCH_PAIRS) if pairs is None else pairs
-    with showing_progress() as show:
-        result = play(config, (player, opponent), pairs, test, chosen, show)
-    answer(as_json, result)
+    answer(as_json, command.match(config, (player, opponent), pairs, test, out, chosen))
 
 
 def elo(
@@ -92,15 +89,10 @@ def analyse(
     as_json: options.AsJson = False,
 ) -> None:
     """Give the value of every move in a position."""
-    from plytune.tuner.contests.position import analyse_position, solve_position
+    from plytune.tuner.contests import position as positions
 
-    if depth is not None and (solve or time_ms):
-        raise InputError("--depth cannot go with --time or --solve")
     config = options.game_config(game, changes, {"search.depth": depth, "seed": seed})
-    if solve:
-        answer(as_json, solve_position(config, position, time_ms, every_move=not best))
-    else:
-        answer(as_json, analyse_position(config, position, player, time_ms, every_move=not best))
+    answer(as_json, positions.analyse(config, position, player, depth is not None, time_ms, solve, best))
 
 
 def play(
@@ -158,7 +150,8 @@ def init(
         str,
         Argument(
             metavar="KIND",
-            help="python, grid, tables, terms, function, command, openspiel, compiled, compiled-grid or uci.",
+            help="python, grid, tables, terms, function, command, openspiel, compiled, compiled-grid, network, "
+            "chess or uci.",
         ),
     ],
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write it.")],
@@ -187,9 +180,11 @@ def book(
     as_json: options.AsJson = False,
 ) -> None:
     """Check a file of openings or games."""
-    from plytune.tuner.formats.books.book import read_book_file
+    from plytune.tuner.formats.books.book import options_in, read_book_file
 
     config = options.game_config(game, changes)
+    if game.lower() in GAMES and not changes:  # a bare name leaves the game's options to the file's own tags
+        config = options.game_config(game, options_in(config.game, file))
     answer(as_json, read_book_file(config.game, file, config.match.book_plies, config.plan.seed))
 
 

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from plytune.engines.registry import GAMES
+from plytune.engines.registry import NAMED_GAMES
 
 if TYPE_CHECKING:
     from plytune.tuner.config.model import Config
 
 PLAYERS = (
-    "start (untuned), tuned (the shipped terms), learned (the shipped tables), random, a weights file or a run folder, "
-    "perhaps with its own depth or search settings, as in tuned@6 or learned@nodes=20000,selective=true"
+    "start (untuned), tuned (the shipped terms), learned (the shipped tables), random, a weights file, a run folder "
+    "or uci:PATH, perhaps with its own depth or settings, as in tuned@6, learned@nodes=20000 or uci:./new@Hash=16"
 )
 
 ConfigArgument = Annotated[str, Argument(metavar="CONFIG", help="A TOML file, or a bundled config such as checkers.")]
-GameArgument = Annotated[str, Argument(metavar="GAME", help=f"{', '.join(GAMES)}, or a config file.")]
+GameArgument = Annotated[str, Argument(metavar="GAME", help=f"{', '.join(NAMED_GAMES)}, or a config file.")]
 PlayerArgument = Annotated[str, Argument(metavar="PLAYER", help=f"{PLAYERS}.")]
 RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 
@@ -34,6 +34,7 @@ GameOptions = Annotated[
 ]
 OutFile = Annotated[Path | None, Option(metavar="FILE", help="A new file. Default: stdout.")]
 OutFolder = Annotated[Path | None, Option(metavar="DIR", help="A new folder. Default: one under runs/.")]
+Plots = Annotated[str, Option(metavar="FORMAT", help="Also write each plot as svg or pdf, beside the png.")]
 PositionText = Annotated[str | None, Option(metavar="TEXT", help="A position. Default: the start.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The seed of all chance. Default: the config's.")]
 WorkerCount = Annotated[int | None, Option(metavar="N", help="Processes that play games. Default: one for each core.")]

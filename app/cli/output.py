@@ -10,6 +10,7 @@ from typing import Protocol
 
 from plytune.cli.interrupts import EXIT_INTERRUPT, say_interrupted
 from plytune.engines.core.errors import Failure, InputError
+from plytune.progress import never_silent
 from plytune.tuner.support.files import write_new
 
 EXIT_FAILURE, EXIT_MISTAKE = 1, 2
@@ -47,11 +48,12 @@ def print_or_write(text: str, out: Path | None, force: bool) -> None:
     print(f"{out}\n" if out else text, end="")
 
 
-def with_exit_codes(command: Callable[..., None]) -> Callable[..., None]:
+def with_exit_codes(command: Callable[..., None], is_watched: bool = True) -> Callable[..., None]:
     @wraps(command)
     def run(**options: object) -> None:
         try:
-            command(**options)
+            with never_silent(is_watched and not options.get("watch")):
+                command(**options)
         except BrokenPipeError:
             raise  # Typer ends quietly
         except (InputError, Failure, OSError) as error:

@@ -5,11 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from plytune import api
 from plytune.cli import options
 from plytune.cli.output import EXIT_FAILURE, answer
+from plytune.commands import tuning
 from plytune.engines.core.errors import InputError
-from plytune.tuner.support.files import json_text, write_new
+from plytune.results import Result
+from plytune.tuner.support.files import json_text, plot_format, write_new
 
 
 def tune(
@@ -27,6 +28,7 @@ def tune(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only tell the games, the time and the smallest gain that the verdict detects.")
     ] = False,
+    plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
     """Evolve weights, and test them on fresh games."""
@@ -39,19 +41,58 @@ def tune(
     if dry_run:
         answer(as_json, forecast(plan_run(config, given, out, start_from)[0], workers))
     else:
-        result = api.tune(config, out=out, workers=workers, cluster=cluster, settings=given, start_from=start_from)
-        _print_summary(result, as_json)
+        _print_summary(tuning.tune(config, given, out, start_from, workers, cluster, plot_format(plots), True), as_json)
 
 
 def resume(
-    run: options.RunArgument,
-    games: Annotated[int | None, Option(metavar="N", help="Extend the run to this budget in all.")] = None,
+    run: Annotated[
+        Path, Argument(metavar="RUN", help="The folder of a run, match, tournament, study, comparison or fit.")
+    ],
+    games: Annotated[int | None, Option(metavar="N", help="Extend a run to this budget in all.")] = None,
     workers: options.WorkerCount = None,
     cluster: options.ClusterAddress = None,
+    plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
-    """Finish a stopped run, or extend one to a larger budget."""
-    _print_summary(api.resume(run, games=games, workers=workers, cluster=cluster), as_json)
+    """Finish whatever was stopped, or extend a run to a larger budget."""
+    found = tuning.resume(str(run), games, workers, cluster, plot_format(plots), progress=True)
+    if isinstance(found, Result):
+        _print_summary(found, as_json)
+    else:
+        answer(as_json, found)
+
+
+def fit(
+    data: Annotated[
+        Path,
+        Argument(
+            metavar="DATA",
+            help="A table with a column for each weight and one called result; a sparse matrix (.npz or svmlight); "
+            "labelled positions or games (EPD, FEN, PGN or PDN); or the folder of a run or a match.",
+        ),
+    ],
+    config: Annotated[
+        str | None,
+        Option("--config", metavar="CONFIG", help="The game that gives the features, or the weights' ranges."),
+    ] = None,
+    scale: Annotated[float | None, Option(metavar="K", help="Texel's scale. Default: it is fitted.")] = None,
+    l2: Annotated[
+        float | None,
+        Option("--l2", metavar="X", help="How strongly weights are drawn to their start. Default: as fits best."),
+    ] = None,
+    held_out: Annotated[float, Option(metavar="SHARE", help="The share of the games that only test the fit.")] = 0.1,
+    out: options.OutFolder = None,
+    seed: options.Seed = None,
+    workers: options.WorkerCount = None,
+    changes: options.Changes = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Fit weights to labelled positions by Texel's method, and test them on fresh games."""
+    from plytune.commands import fit as command
+    from plytune.tuner.runs.fit import FitOptions
+
+    given = options.settings(changes, {"seed": seed})
+    answer(as_json, command.fit(data, config, given, FitOptions(scale, l2, held_out), out, workers))
 
 
 def rerun(
@@ -74,12 +115,13 @@ def report(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A new page with the runs side by side. Default: one under runs/.")
     ] = None,
+    plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
     """Rebuild tables, plots and report.html, also for a run in progress; and set several runs side by side."""
     from plytune.commands.runs import report as write_reports
 
-    answer(as_json, write_reports(runs, out))
+    answer(as_json, write_reports(runs, out, plot_format(plots)))
 
 
 def credit(
@@ -104,12 +146,17 @@ def compare(
         Option(
             "--optimizer",
             metavar="NAME",
-            help="An optimizer, or a config whose optimizer to take, perhaps with settings: spsa,r_end=0.01. "
-            "May repeat. Default: all five.",
+            help="An optimizer, a Python file with one, or a config whose optimizer to take, perhaps with settings: "
+            "spsa,r_end=0.01. May repeat. Default: auto, ga, spsa, cmaes and random; in a sweep, the config's own.",
         ),
     ] = None,
+    vary: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=A,B,C", help="Sweep a setting over these values. May repeat, to try every combination."),
+    ] = None,
     games: Annotated[
-        list[int] | None, Option(metavar="N", help="A budget. May repeat. Default: 1000, 2500 and 5000.")
+        list[int] | None,
+        Option(metavar="N", help="A budget. May repeat. Default: 1000, 2500 and 5000; in a sweep, the config's own."),
     ] = None,
     count: Annotated[int, Option("--trials", metavar="N", help="Of each optimizer at each budget, a seed apiece.")] = 5,
     seed: Annotated[int | None, Option(metavar="N", help="The first seed. Default: the config's.")] = None,
@@ -121,17 +168,24 @@ def compare(
     workers: options.WorkerCount = None,
     cluster: options.ClusterAddress = None,
     changes: options.Changes = None,
+    plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
-    """Run optimizers at equal budgets over many seeds, and plot Elo against games. To compare runs, see report."""
+    """Compare optimizers, or sweep any setting, over many seeds. To compare finished runs, see report."""
     from plytune.commands import runs
+    from plytune.tuner.config.sweeps import parse_sweeps
     from plytune.tuner.workers.pool import chosen_workers
 
-    if any(change.strip().lower().startswith(("optimizer", "games")) for change in changes or []):
-        raise InputError("here the budget is --games, and an optimizer's settings follow it: --optimizer ga,elites=3")
+    runs.check_shared_changes(
+        options.settings(changes), is_sweep=bool(vary) and not optimizers, has_budgets=bool(games)
+    )
     shared = options.game_config(config, changes, {"seed": seed, "search.depth": depth})
     chosen = chosen_workers(workers, cluster)
-    answer(as_json, runs.compare(shared, optimizers or [], games or [], count, pairs, out, chosen))
+    sweeps = parse_sweeps(vary or [])
+    answer(
+        as_json,
+        runs.compare(shared, optimizers or [], sweeps, games or [], count, pairs, out, chosen, plot_format(plots)),
+    )
 
 
 def replay(
@@ -155,7 +209,7 @@ def replay(
     print(f"{out}\n" if out and not as_json else text, end="")
 
 
-def _print_summary(result: api.Result, as_json: bool) -> None:
+def _print_summary(result: Result, as_json: bool) -> None:
     from plytune.commands.runs import RunSummary
 
     answer(as_json, RunSummary(result))

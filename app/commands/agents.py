@@ -10,26 +10,82 @@ from plytune.engines.registry import agent_protocols
 from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.engines.user.embedding import with_code
 from plytune.tuner.config.loading import ConfigSource, load_config
-from plytune.tuner.formats.export import AgentOptions, export
+from plytune.tuner.formats.export import AgentOptions, Ranges, check_exportable, export, format_for
+from plytune.tuner.formats.source_edits import write_into
 from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.runs.players import load_player, split_settings
+from plytune.tuner.play.player import Player
+from plytune.tuner.play.player_names import split_settings
+from plytune.tuner.runs.players import load_player
+from plytune.tuner.store.base_folder import kind_of
+from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.support.files import write_new
+from plytune.tuner.support.numbers import counted
 
 AGENT_DEPTH = 8
 
 
 def export_player(
-    name: str, format_name: str, game: str | None, changes: Mapping[str, Any], options: AgentOptions
+    name: str, format_name: str, game: ConfigSource | None, changes: Mapping[str, Any], options: AgentOptions
 ) -> str:
     """Return the text of an export. `changes` apply to the options of `game`, or else of the player's own game."""
+    player, folder = _exported(name, game, changes), Path(split_settings(name)[0])
+    file = player.file
+    if format_name.lower() == "agent" and not game and folder.is_dir():
+        file = replace(file, game=with_code(file.game, folder))
+    return export(file, format_name, options, player.depth, player.settings, lambda: _ranges(game, changes, folder))
+
+
+def export_into(name: str, source: Path, game: ConfigSource | None, changes: Mapping[str, Any]) -> str:
+    """Write a player's weights into a source file, and return a line that says so."""
+    player = _exported(name, game, changes)
+    check_exportable(player.file, player.depth)
+    return f"Wrote {counted(write_into(source, player.file), 'number')} into {source}.\n"
+
+
+def export_command(
+    name: str,
+    format_name: str | None,
+    game: ConfigSource | None,
+    changes: Mapping[str, Any],
+    options: AgentOptions,
+    out: Path | None,
+    into: Path | None,
+    force: bool,
+) -> str:
+    """Return the text of an export, which is also written to `out`; or write the weights `into` a source."""
+    if into:
+        if out or format_name or options.given():
+            raise InputError(
+                "--into changes the numbers in a source, so it cannot go with --out, --format or an agent's options"
+            )
+        return export_into(name, into, game, changes)
+    text = export_player(name, format_for(out) if format_name is None else format_name, game, changes, options)
+    if out:
+        write_new(out, text, force)
+    return text
+
+
+def _exported(name: str, game: ConfigSource | None, changes: Mapping[str, Any]) -> Player:
     start = _start_weights(game, changes) if game else None
     if changes and not start:
         own = load_player(name, None).file.game
         start = _start_weights({"game": {"name": own.name} | own.options()}, changes)
-    player = load_player(name, start)
-    file = player.file
-    if format_name.lower() == "agent" and not game and (folder := Path(split_settings(name)[0])).is_dir():
-        file = replace(file, game=with_code(file.game, folder))
-    return export(file, format_name, options, player.depth, player.settings)
+    if (player := load_player(name, start)).engine:
+        raise InputError(f"{name} is an engine, which has no weights of ours to export")
+    return player
+
+
+def _ranges(game: ConfigSource | None, changes: Mapping[str, Any], folder: Path) -> Ranges:
+    """The ranges of the config that is named, or else of the run."""
+    if not game and kind_of(folder) != "run":
+        return {}
+    config = load_config(game, changes) if game else RunFolder(folder).state().config
+    return {
+        name: weight.engine_values()
+        | {"step": weight.step * weight.unit, "integer": weight.is_whole, "r_end": config.optimizer.rate_of(name)}
+        for name, weight in config.weights.items()
+        if not weight.frozen
+    }
 
 
 def sample_source(game: str) -> str:

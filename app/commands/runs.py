@@ -1,26 +1,38 @@
 """The commands that repeat, compare and report on runs."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plytune.analysis.runs.comparison import Comparison, write_comparison
+from plytune.analysis.output.sheets import json_rows
+from plytune.analysis.runs.comparison import Comparison
 from plytune.analysis.runs.history import read_run
 from plytune.analysis.runs.report import write_report
 from plytune.analysis.runs.side_by_side import unused_page, write_side_by_side
-from plytune.api import Result, finish
+from plytune.commands.tuning import finish
 from plytune.engines.core.errors import InputError
 from plytune.progress import showing_progress
+from plytune.results import Result
 from plytune.tuner.config.model import Config
-from plytune.tuner.runs.comparison import DEFAULT_BUDGETS, DEFAULT_OPTIMIZERS, plan_trials, run_trials
+from plytune.tuner.runs.comparison import (
+    DEFAULT_BUDGETS,
+    DEFAULT_OPTIMIZERS,
+    Trial,
+    plan_trials,
+    run_trials,
+    stored_trials,
+)
 from plytune.tuner.runs.credit import measure_credit
 from plytune.tuner.runs.new_run import new_rerun
 from plytune.tuner.runs.rerun import engine_change, first_difference
 from plytune.tuner.stats.score import Score
+from plytune.tuner.store.comparison import ComparisonFolder
 from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.reader import RunReader
 from plytune.tuner.store.state import RunState
+from plytune.tuner.support.sections import whole_number
 from plytune.tuner.workers.pool import chosen_workers, worker_count
 
 
@@ -33,7 +45,7 @@ class RunSummary:
     def table(self) -> dict[str, Any]:
         result = self.result
         table = RunFolder(result.folder).state().verdict_table()
-        table |= {"weights": result.weights, "diagnosis": result.diagnosis}
+        table |= {"weights": result.weights, "diagnosis": result.diagnosis, "opponents": self._opponents()}
         return table | {"folder": str(result.folder), "report": str(result.report)}
 
     def text(self) -> str:
@@ -44,10 +56,18 @@ class RunSummary:
             f"Verdict: {score.verdict}. {state.advice}",
             f"  {score.estimate}{limit}" + (f", on {score.unseen} that tuning never saw" if score.unseen else ""),
             *(f"  {remark}" for remark in [score.evidence, *score.cautions]),
+            *(
+                f"  Against {row['opponent']}: {row['elo']:+.0f} Elo ({row['elo_low']:+.0f} to {row['elo_high']:+.0f})"
+                for row in self._opponents()
+            ),
             "Diagnosis:" if diagnosis else "Diagnosis: no problem found.",
             *(f"  - {finding['problem']}\n    {finding['remedy']}" for finding in diagnosis),
         ]
         return "\n".join([*lines, f"Weights: {folder.weights_file}", f"Report:  {folder.report_file}"])
+
+    def _opponents(self) -> list[dict[str, Any]]:
+        with RunReader(RunFolder(self.result.folder)) as reader:
+            return json_rows(reader.opponents())
 
 
 class Rerun(NamedTuple):
@@ -63,12 +83,12 @@ class Rerun(NamedTuple):
         return f"{finding}.\nThe rerun is in {self.folder}"
 
 
-def rerun(run: Path, out: Path | None, workers: int | None, cluster: str | None) -> Rerun:
+def rerun(run: Path, out: Path | None, workers: int | None, cluster: str | None, progress: bool = True) -> Rerun:
     original, chosen = RunFolder.existing(run), chosen_workers(workers, cluster)
     again = new_rerun(original, out)
     if change := engine_change(original, again):
         print(f"{change}.", file=sys.stderr)
-    finish(again.path, None, chosen, progress=True)
+    finish(again.path, None, chosen, progress, "png")
     difference = first_difference(original, again)
     return Rerun(difference is None, difference, again.path)
 
@@ -86,15 +106,17 @@ class Reports(NamedTuple):
         return "\n".join([*self.reports, *self.conclusions, *page])
 
 
-def report(runs: Sequence[Path], out: Path | None) -> Reports:
+def report(runs: Sequence[Path], out: Path | None, plot_format: str) -> Reports:
     folders = list({run.resolve(): RunFolder.existing(run) for run in runs}.values())
     if out and len(folders) == 1:
         raise InputError("--out names the page that sets runs side by side, so give two or more different runs")
     page = unused_page(out) if len(folders) > 1 else None
     rebuilt = [folder for folder in folders if folder.is_writable or not page]
-    histories = {folder: (write_report if folder in rebuilt else read_run)(folder) for folder in folders}
+    histories = {
+        folder: write_report(folder, plot_format) if folder in rebuilt else read_run(folder) for folder in folders
+    }
     reports = [str(folder.report_file) for folder in rebuilt]
-    return Reports(reports, str(page), write_side_by_side(histories, page)) if page else Reports(reports)
+    return Reports(reports, str(page), write_side_by_side(histories, page, plot_format)) if page else Reports(reports)
 
 
 class Credit(NamedTuple):
@@ -111,8 +133,8 @@ class Credit(NamedTuple):
         title = (
             "The result against itself with one weight put back:" if scores else "No weight has moved from its start."
         )
-        if self.state.config.learned_tables:
-            title = f"Tables are not measured, and stay as they were learned. {title}"
+        if self.state.config.tuned_tables:
+            title = f"Tables are not measured, and stay as they were tuned. {title}"
         lines = [
             f"  {name:<{width}} {start[name]:>6} to {result[name]:<6} {score.estimate}{remarks[score.verdict]}"
             for name, score in scores.items()
@@ -128,17 +150,44 @@ def credit(run: Path, pairs: int, game: str | None, workers: int | None) -> Cred
     return Credit(scores, write_report(folder).state, folder.report_file)
 
 
+def check_shared_changes(changes: Mapping[str, Any], is_sweep: bool, has_budgets: bool) -> None:
+    """Refuse a change that no trial would use. Only a sweep has the config's own optimizer and budget."""
+    keys = [key.strip().lower() for key in changes]
+    if any(key.startswith("optimizer") for key in keys) * (not is_sweep) or (
+        "games" in keys and (has_budgets or not is_sweep)
+    ):
+        raise InputError("here the budget is --games, and an optimizer's settings follow it: --optimizer ga,elites=3")
+
+
 def compare(
     config: Config,
     optimizers: Sequence[str],
+    sweeps: Mapping[str, Sequence[Any]],
     budgets: Sequence[int],
     seeds: int,
     pairs: int,
     out: Path | None,
     workers: int | str,
+    plot_format: str,
+    progress: bool = True,
 ) -> Comparison:
-    trials = plan_trials(config, optimizers or DEFAULT_OPTIMIZERS, budgets or DEFAULT_BUDGETS, seeds, pairs)
+    """Compare optimizers. A sweep is by default one of the config's own optimizer, at its own budget."""
+    default_optimizers, default_budgets = ((), [config.plan.games]) if sweeps else (DEFAULT_OPTIMIZERS, DEFAULT_BUDGETS)
+    budgets = [whole_number("games", games) for games in (*budgets, *sweeps.get("games", ()))] or default_budgets
+    others = {key: values for key, values in sweeps.items() if key != "games"}
+    trials = plan_trials(config, optimizers or default_optimizers, budgets, seeds, pairs, others)
     folder = out or RunFolder.unused(None, f"compare-{config.game.label}").path
-    with showing_progress() as show:
-        rows = run_trials(config, trials, folder, workers, show)
-    return write_comparison(folder, config.game.label + config.game.limit_text(config.search), rows)
+    return _compared(config, trials, folder, workers, plot_format, progress)
+
+
+def resume_comparison(path: Path, workers: int | str, plot_format: str, progress: bool) -> Comparison:
+    return _compared(*stored_trials(ComparisonFolder(path)), path, workers, plot_format, progress)
+
+
+def _compared(
+    config: Config, trials: list[Trial], path: Path, workers: int | str, plots: str, progress: bool
+) -> Comparison:
+    with showing_progress(progress) as show:
+        run_trials(config, trials, path, workers, show)
+    (comparison := Comparison.read(path)).write(plots)
+    return comparison

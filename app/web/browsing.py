@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from plytune.analysis.archive.contests import contest_page, contest_summary, crosstable_of, read_contest
 from plytune.analysis.archive.crosstable import Crosstable, round_crosstable
-from plytune.analysis.archive.folders import Archive, kind_of
+from plytune.analysis.archive.folders import Archive, NotFound
+from plytune.analysis.archive.old_contests import read_old_contest
 from plytune.analysis.archive.overview import findings, overview, run_summary
-from plytune.analysis.archive.stored_games import game_of_run, game_of_tournament
-from plytune.analysis.archive.tournaments import read_tournament
-from plytune.tuner.runs.players import shipped_players
+from plytune.analysis.archive.stored_games import game_of_contest, game_of_old_contest, game_of_run
+from plytune.tuner.play.player_names import shipped_players
+from plytune.tuner.store.base_folder import kind_of
 from plytune.web.endpoints import UNREADABLE, Json, RequestBody, endpoint
 from plytune.web.playing import RUN_PREFIX, scene_of
 
@@ -22,16 +24,16 @@ class Folder(RequestBody):
 
 
 class OneRound(Folder):
-    """A page of one round's crosstable. A tournament has no rounds, and ignores the kind and number."""
+    """A page of one round's crosstable. In a contest, the number is that of a round robin, and the kind is ignored."""
 
-    kind: Literal["generation", "checkpoint", "verdict"] = "generation"
+    kind: Literal["generation", "checkpoint", "opponent", "verdict"] = "generation"
     number: Number = 1
     page: Number = 0
 
     def crosstable(self, archive: Archive) -> Crosstable:
         path = archive.folder(self.folder)
-        if kind_of(path) == "tournament":
-            return read_tournament(path).crosstable
+        if kind_of(path) != "run":
+            return crosstable_of(path, self.number)
         return round_crosstable(archive.run(self.folder), self.kind, self.number)
 
 
@@ -44,7 +46,7 @@ class OneGame(Folder):
 
 
 def folders(archive: Archive, body: RequestBody) -> Json:
-    """List the runs and tournaments. A damaged folder is listed as unreadable, so that it cannot hide the others."""
+    """List the runs, and as tournaments all other folders. A damaged one is listed apart, and hides no other."""
     found: dict[str, list[Json]] = {"runs": [], "tournaments": [], "unreadable": []}
     for name in archive.names():
         try:
@@ -52,22 +54,16 @@ def folders(archive: Archive, body: RequestBody) -> Json:
                 run = archive.run(name)
                 found["runs"].append({"name": name} | run_summary(archive, run, run.state()))
             else:
-                found["tournaments"].append({"name": name} | tournament(archive, Folder(folder=name)))
+                found["tournaments"].append({"name": name} | contest_summary(archive, archive.folder(name)))
         except UNREADABLE as error:
             found["unreadable"].append({"name": name, "problem": str(error)})
     return found
 
 
 def tournament(archive: Archive, body: Folder) -> Json:
-    contest = read_tournament(archive.folder(body.folder, "tournament"))
-    return {
-        "game": str(contest.rules.get("name")),
-        "playable": archive.rules_on_page(contest.rules)["playable"],
-        "games": len(contest.games),
-        "entrants": len(contest.crosstable.entrants),
-        "standings": contest.results.get("standings", []),
-        "cautions": contest.results.get("cautions", []),
-    }
+    if kind_of(path := archive.folder(body.folder)) == "run":
+        raise NotFound(f"there is no tournament {body.folder!r} in the runs folder: that is a run")
+    return contest_page(archive, path)
 
 
 def run(archive: Archive, body: Folder) -> Json:
@@ -91,8 +87,12 @@ def replay(archive: Archive, body: OneGame) -> Json:
     path = archive.folder(body.folder)
     if (kind := kind_of(path)) == "run":
         stored = game_of_run(archive, archive.run(body.folder), body.game)
+    elif kind == "contest":
+        stored = game_of_contest(archive, read_contest(path), body.game)
+    elif kind == "old contest":
+        stored = game_of_old_contest(archive, read_old_contest(path), body.game)
     else:
-        stored = game_of_tournament(archive, read_tournament(path), body.game)
+        raise NotFound("a comparison keeps no games")
     game, positions, moves = stored.game, stored.line.positions, stored.line.moves
     with archive.running(game):
         scene, start = scene_of(game), game.position_text(positions[0])
@@ -100,12 +100,17 @@ def replay(archive: Archive, body: OneGame) -> Json:
             "frames": [scene.frame(positions, moves, ply) for ply in range(len(positions))],
             "start": "" if start == game.position_text(game.start()) else start,
         }
+        if referee := stored.referee:
+            judged = referee["judged"]
+            frame = scene.frame(judged.positions, judged.moves, len(judged.moves))
+            referee = referee | {"judged": {"moves": game.move_texts(judged.variation), "frame": frame}}
     return shown | {
-        "kind": kind,
+        "referee": referee,
+        "kind": "run" if kind == "run" else "tournament",
         "explores": stored.explores,
         "rules": {"name": scene.name} | ({} if archive.is_own(game) else game.options()),
         "opponent": RUN_PREFIX + body.folder if kind == "run" else shipped_players(game)[0],
-        **{name: getattr(stored, name) for name in ("names", "opening_plies", "winner", "ending", "referee", "round")},
+        **{name: getattr(stored, name) for name in ("names", "opening_plies", "winner", "ending", "round")},
     }
 
 

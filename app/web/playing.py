@@ -19,8 +19,8 @@ from plytune.engines.registry import GAMES, make_game
 from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, is_decided, value_text
 from plytune.tuner.play.explanation import STRENGTHS, prepare, reply_to, search_at
 from plytune.tuner.play.loop import read_line
+from plytune.tuner.play.player_names import learned_weights, shipped_players
 from plytune.tuner.play.record import GameRecord
-from plytune.tuner.runs.players import learned_weights, shipped_players
 from plytune.tuner.support.numbers import tidy
 from plytune.web.endpoints import Json, RequestBody, endpoint
 
@@ -75,7 +75,7 @@ def catalogue(archive: Archive, body: RequestBody) -> Json:
     games = [
         {"name": scene.name, "title": scene.title, "sides": scene.sides, "help": scene.how_to_play}
         | {"board": scene.board or scene.name, "players": shipped_players(game)}
-        | {"options": {} if archive.is_own(game) else game.options()}
+        | {"options": {} if archive.is_own(game) else game.options(), "choices": scene.option_choices}
         for game in [*(config.game.rules() for config in archive.own_games.values()), *map(make_game, GAMES)]
         if (scene := game.scene())
     ]
@@ -126,6 +126,7 @@ def _explained_move(archive: Archive, body: AgentTurn, game: Rules[Any], line: L
             {"name": term.name, "meaning": term.meaning, "weight": weight and tidy(weight), "value": tidy(value)}
             for term, weight, value in found.shares
         ],
+        "spots": {spot: tidy(value, 1) for spot, value in found.spots.items()},
     }
 
 

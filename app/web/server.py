@@ -1,6 +1,7 @@
 """The web app put together, and the server that runs it."""
 
 import mimetypes
+import re
 import socket
 import threading
 import webbrowser
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import uvicorn
 from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -16,9 +18,11 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from plytune.analysis.archive.folders import Archive, NotFound, kind_of
+from plytune.analysis.archive.folders import Archive, NotFound
+from plytune.analysis.archive.overview import heat_map_image
 from plytune.engines.core.errors import InputError, check_range, log
 from plytune.tuner.config.model import Config
+from plytune.tuner.store.base_folder import kind_of
 from plytune.web import browsing, playing
 from plytune.web.endpoints import REFUSALS
 from plytune.web.guard import Guard, is_loopback
@@ -36,12 +40,29 @@ def report(request: Request) -> Response:
     return FileResponse(file, headers={"Content-Security-Policy": REPORT_POLICY})
 
 
+async def plot(request: Request) -> Response:
+    """An image: one that a study or a comparison has written, or the heat map of a run's table."""
+    archive, folder, name = (
+        request.app.state.archive,
+        *(request.query_params.get(key, "") for key in ("folder", "name")),
+    )
+    if re.fullmatch("[0-9]{1,4}", table := request.query_params.get("table", "")):
+        image = await run_sync(
+            heat_map_image, archive.run(folder), int(table), limiter=request.app.state.queues["diagnosis"]
+        )
+        return Response(image, media_type="image/png")
+    if not (re.fullmatch("[a-z]{1,40}", name) and (file := archive.folder(folder) / f"{name}.png").is_file()):
+        raise NotFound("there is no such plot")
+    return FileResponse(file, media_type="image/png")
+
+
 def web_app(runs: Path, host: str, own_games: Mapping[str, Config] | None = None) -> Starlette:
     mimetypes.add_type("text/javascript", ".js")  # a browser refuses a module of any other type
     app = Starlette(
         routes=[
             Route("/", lambda request: FileResponse(STATIC / "index.html")),
             Route("/report", report),
+            Route("/plot", plot),
             *playing.ROUTES,
             *browsing.ROUTES,
             Mount("/static", StaticFiles(directory=STATIC)),
@@ -96,7 +117,7 @@ def serve(runs: Path | None, host: str, port: int, open_browser: bool, configs: 
     if runs and not runs.is_dir():
         raise InputError(f"--runs {runs}: there is no such folder")
     if runs and (kind := kind_of(runs)):
-        raise InputError(f"--runs {runs} is a single {kind}. Name the folder that holds it")
+        raise InputError(f"--runs {runs} is a single {kind.removeprefix('old ')}. Name the folder that holds it")
     if not host.strip():
         raise InputError("--host is empty. Name an address, such as 127.0.0.1")
     server = Server(runs or Path("runs"), host, port, by_scene_name(configs))

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
 from plytune.engines.base.precision import PROGRAM_PRECISION, SEARCH_PRECISION, Precision
 from plytune.engines.base.transcript import GameLog, Tags, transcript_text
 from plytune.engines.core.errors import InputError, check_range, unknown_name
+from plytune.engines.core.grid import patterns_of
 from plytune.engines.core.move_log import read_moves
 from plytune.engines.core.tables import Table, first_entries, packed, unpacked, weight_row
 from plytune.engines.core.terms import MAX_TERMS, Term, Weights
@@ -61,6 +62,16 @@ class Problem(NamedTuple):
     fatal: bool = True  # or else a warning
 
 
+class TableBoard(NamedTuple):
+    """How a table lies on a board, for a heat map. Cells are numbered row by row, as the player to move sees them."""
+
+    rows: int
+    columns: int
+    titles: Sequence[str]  # of the maps: one for each state but 0 of a pattern's cells, or for each first index
+    patterns: Sequence[Sequence[int]] = ()  # the cells of each pattern, if its entries are the fillings of patterns
+    places: Sequence[int] = ()  # or else the cell of each last index
+
+
 class AgentSource(NamedTuple):
     """What an exported agent is made from. Values are Python expressions that replace those of a module's constants."""
 
@@ -76,11 +87,13 @@ class Game(ABC):
 
     sides: ClassVar[tuple[str, str]] = ("First", "Second")
     compiled: ClassVar[bool] = False  # whether its rules are kernels
+    has_own_player: ClassVar[bool] = True  # whether weights make a player, or only other programs play it
     searched: ClassVar[bool] = False  # whether our own search plays it, as tables and a learner need
     needs_check: ClassVar[bool] = False  # whether test games come before every run
     limits: ClassVar[tuple[str, ...]] = ("depth", "nodes")  # the keys of [search] that can limit a move
     precision: ClassVar[Precision] = SEARCH_PRECISION  # of its weights
     repeatable: ClassVar[bool] = True  # whether a game that is played again must go the same way
+    transcript_suffix: ClassVar[str] = "txt"
     variety_advice: ClassVar[str] = ""  # how to keep games from repeating, where more openings would not help
     fixes: ClassVar[Mapping[str, str]] = {}  # corrections that changed its games: a lasting name, and what now happens
 
@@ -133,6 +146,10 @@ class Game(ABC):
         """The built-in game with the same rules, if there is one. Using it runs no code of a user's."""
         return None
 
+    def shares_rules_with(self, other: "Game") -> bool:
+        """Whether this game can replay the other's games. Two games of a user's are taken at the user's word."""
+        return self.built_in() == other.built_in()
+
     def description(self) -> str:
         """Its label and the options of its rules, for a sentence."""
         rules = self.built_in()
@@ -143,6 +160,8 @@ class Game(ABC):
         """The search limit as the end of a sentence, such as " at depth 4"."""
         if not self.limits:
             return ""
+        if search.clock:
+            return f" at a clock of {search.clock}"
         if search.time_ms:
             return f" at {search.time_ms:,g} ms a move"
         return f" at {search.nodes:,} nodes a move" if search.nodes else f" at depth {search.depth}"
@@ -230,6 +249,8 @@ class Game(ABC):
 
     def check_search(self, search: SearchSettings) -> None:
         """Raise InputError for settings that need what this game does not have."""
+        if search.clock and "clock" not in self.limits:
+            raise InputError(f"clock is for UCI engines. {self.label} is played by {' or '.join(self.limits) or 'you'}")
         if search.selective and not self.search_terms:
             raise InputError(f"selective is a setting of plytune's own search, which does not play {self.label}")
         if search.endgames:
@@ -249,6 +270,38 @@ class Game(ABC):
 
     def check_ready(self) -> None:  # noqa: B027
         """Raise InputError if it cannot be played at all. A contest asks this before its first game."""
+
+    def check_player(self, weights: Weights, search: SearchSettings) -> None:  # noqa: B027
+        """Raise InputError if it cannot be played with these weights and limits."""
+
+    def with_engine(self, path: str, options: Mapping[str, Any], inputs: Any) -> "Game":
+        """The game as the UCI engine at `path` plays it, with these options. `inputs` gets the hash of its file."""
+        raise InputError(f"a UCI engine plays chess, not {self.label}. Name the game chess, or an engine's config")
+
+    @property
+    def threads(self) -> int:
+        """How many cores one game keeps busy."""
+        return 1
+
+    def table_board(self, table: Table) -> TableBoard | None:
+        """How one of its tables lies on the board, if it does."""
+        if grid := table.grid:
+            titles = [f"a cell in state {state}" for state in range(1, grid.states)]
+            return TableBoard(grid.rows, grid.columns, titles, patterns_of(grid))
+        rules = self.built_in()
+        return rules.table_board(table) if rules and rules is not self else None
+
+    def has_arrays(self) -> bool:
+        """Whether a user's `evaluate` reads its tables as arrays. This may run a user's code."""
+        return False
+
+    def numbered(self, name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """A weight's settings, with the number of a choice in place of its name."""
+        return dict(settings)
+
+    def option_values(self, weights: Weights) -> dict[str, Any]:
+        """The weights as a program is given them, with the name of a choice in place of its number."""
+        return dict(weights)
 
     def notation(self) -> "Notation":
         """How its moves and positions are written in books."""
@@ -282,6 +335,10 @@ class Game(ABC):
             variation = rules.read_log(log, self.compiled)
             return rules.position_text(variation.start), rules.move_texts(variation)
         return "", list(map(str, read_moves(log.data))) if self.compiled else log.text.split()
+
+    def logged_reason(self, log: GameLog) -> str:
+        """Why a stored game was forfeited, if its log says."""
+        return ""
 
     def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
         """A stored game as PDN or a similar format. With `boards`, a comment after each move shows the position."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from plytune.engines.base.line import Variation
 from plytune.engines.core.errors import InputError, shorten
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class Entry:
     words: list[str] = field(default_factory=list)  # the moves
     final: str | None = None  # the position that the moves are said to reach
     unmarked: str | None = None  # a list's line that may be a position rather than these moves
+    result: str | None = None  # that ends its moves, such as 1-0
     ignored: list[str] = field(default_factory=list)  # labels and prose
     warning: str | None = None  # about how its position was read
     error: str | None = None  # in its syntax, such as an unclosed comment
@@ -55,6 +57,10 @@ class OpeningReader(ABC):
     @abstractmethod
     def as_pdn(self, text: str) -> str:
         """The text of a game, in PDN's syntax."""
+
+    @abstractmethod
+    def game(self, entry: Entry) -> Variation:
+        """All the moves of an entry. Raises InputError for a fault."""
 
     @abstractmethod
     def opening(self, entry: Entry, plies: int) -> Opening | None:

@@ -23,7 +23,7 @@ from plytune.engines.core.terms import Weights
 from plytune.engines.search.batch import OPENER_DEPTH, Referee, SearchState, make_opening, referee_values
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.search_weights import DEFAULT_SEARCH_TERMS
-from plytune.engines.search.searcher import Searcher, SearchSettings, new_game, new_searcher, position_key
+from plytune.engines.search.searcher import NEVER, Searcher, SearchSettings, new_game, new_searcher, position_key
 
 
 def methods_are_rules(position_type: type[P]) -> type[P]:
@@ -66,7 +66,6 @@ class Rules(Game, Generic[P]):
     """A game with rules that we can follow. By default our own search plays it, from random level openings."""
 
     solvable: ClassVar[bool] = False  # no position can repeat, so a search can reach the end of every line
-    transcript_suffix: ClassVar[str] = "txt"
 
     @abstractmethod
     def start(self) -> P: ...
@@ -127,6 +126,9 @@ class Rules(Game, Generic[P]):
         engine.new_game()
         return SearchAgent(engine)
 
+    def new_line(self, start: P, max_plies: int = NEVER) -> Line:
+        return Line(start, max_plies)
+
     def scene(self) -> Scene | None:
         """How the browser shows it. None if it cannot be drawn."""
         return None
@@ -161,11 +163,11 @@ class Rules(Game, Generic[P]):
         end = write_moves(line.moves, len(line.moves), log, 0)
         return head.encode() + bytes(log[:end]), fingerprint + position_key(line.positions[0]) * bool(book) & BITS_63
 
-    def read_log(self, log: GameLog, as_numbers: bool | None = None) -> Variation:
-        """The moves of a log. `as_numbers` gives its format, if another game with the same rules wrote it."""
+    def read_log(self, log: GameLog, writer: Game | None = None) -> Variation:
+        """The moves of a log. Its `writer` may be another game with the same rules, and so another format."""
         book, _, data = log.data.partition(b"\n") if log.from_book else (b"", b"", log.data)
         start = position = self.parse_position(book.decode(errors="replace")) if log.from_book else self.start()
-        if self.compiled if as_numbers is None else as_numbers:
+        if (writer or self).compiled:
             return Variation(start, tuple(read_moves(data)))
         moves = []
         for ply, word in enumerate(data.decode(errors="replace").split(), start=1):

@@ -4,10 +4,12 @@ A spot is the name of anything that can be clicked.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from plytune.engines.base.line import Line
 from plytune.engines.core.interface import play
+from plytune.engines.core.terms import Weights
 from plytune.engines.search.endings import REPETITION
 from plytune.engines.search.searcher import is_decided, value_text
 
@@ -32,6 +34,7 @@ class Scene(ABC):
     how_to_play: ClassVar[str]
     units: ClassVar[str]  # what a lead is counted in, such as pawns: the first weight is the value of one
     move_prefix: ClassVar[str] = ""  # before a move's text in a sentence
+    option_choices: ClassVar[dict[str, tuple[str, ...]]] = {}  # of the game's options that are one of a few words
 
     def __init__(self, game: "Rules[Any]") -> None:
         self.game, self.name = game, game.name
@@ -52,6 +55,23 @@ class Scene(ABC):
         """The spots beside its path that a move changes."""
         return []
 
+    def event(self, position: Any, move: int) -> str:
+        """A sentence about a capture that the board alone would not make plain."""
+        return ""
+
+    def hindrances(self, position: Any) -> dict[str, str]:
+        """By spot, why a piece that a newcomer may try has no move."""
+        return {}
+
+    def emptied(self, position: Any) -> dict[str, Any]:
+        """By spot, the position without what stands there."""
+        return {}
+
+    def spot_values(self, position: Any, weights: Weights, value_of: Callable[[Any], float]) -> dict[str, float]:
+        """What each spot's piece adds to the value, for the side that starts: the value less that without it."""
+        whole = value_of(position)
+        return {spot: whole - value_of(without) for spot, without in self.emptied(position).items()}
+
     @abstractmethod
     def notice(self, line: Line) -> str:
         """What the player to move should know, if anything."""
@@ -70,12 +90,19 @@ class Scene(ABC):
         return {"turn": positions[ply].turn, "pieces": self.pieces(positions[ply]), "last": last, "text": text}
 
     def record(self, positions: list[Any], moves: list[int]) -> Json:
-        texts = map(self.game.move_text, positions, moves)
+        played = zip(positions, moves, strict=False)
         return {
             "game": self.name,
             "sides": self.sides,
             "layout": self.layout(),
-            "moves": [{"text": text, "side": position.turn} for text, position in zip(texts, positions, strict=False)],
+            "moves": [
+                {
+                    "text": self.game.move_text(position, move),
+                    "side": position.turn,
+                    "event": self.event(position, move),
+                }
+                for position, move in played
+            ],
         }
 
     def state(self, line: Line) -> Json:
@@ -84,6 +111,7 @@ class Scene(ABC):
             "frame": self.frame(line.positions, line.moves, len(line.moves)),
             "choices": [self.step(line.present, move) for move in choices],
             "notice": "" if line.over else self.notice(line),
+            "hindrances": {} if line.over else self.hindrances(line.present),
             "outcome": {"winner": line.winner, "reason": self.ending_text(line)} if line.over else None,
         }
 

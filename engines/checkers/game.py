@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plytune.engines.base.game import MatchDefaults
+from plytune.engines.base.game import MatchDefaults, TableBoard
 from plytune.engines.base.rules import BuiltInGame
 from plytune.engines.checkers.books import CheckersNotation
 from plytune.engines.checkers.evaluation import TERMS
-from plytune.engines.checkers.grid import Grid, state_from_board
+from plytune.engines.checkers.grid import SQUARE_BITS, Grid, state_from_board
 from plytune.engines.checkers.notation import board_diagram, fen, move_text, parse_fen
 from plytune.engines.checkers.referee import CheckersProtocol
 from plytune.engines.checkers.retrograde import CheckersEndgames
-from plytune.engines.checkers.rules import START, Board
+from plytune.engines.checkers.rules import START, Board, square_number
 from plytune.engines.checkers.scene import CheckersScene
-from plytune.engines.checkers.tables import TABLES
+from plytune.engines.checkers.tables import BAND_BITS, HALF_SQUARES, TABLES
+from plytune.engines.core.tables import Table
 from plytune.engines.search.search_weights import search_terms
 
 
@@ -62,6 +63,22 @@ class Checkers(BuiltInGame[Board]):
 
     def notation(self) -> CheckersNotation:
         return CheckersNotation(self)
+
+    def table_board(self, table: Table) -> TableBoard | None:
+        cells = {
+            bit.bit_length() - 1: 63 - 8 * row - column for (row, column), bit in SQUARE_BITS.items()
+        }  # mover below
+        if table.name == "regions":
+            halves = [
+                [[cells[BAND_BITS * band + column + bit] for bit in HALF_SQUARES] for column in range(3)]
+                for band in range(4)
+            ]
+            regions = [halves[row][column] + halves[row + 1][column] for row in range(3) for column in range(3)]
+            return TableBoard(8, 8, ["a man of the mover, who sits below", "a man of the opponent"], regions)
+        if table.name == "king_squares":
+            titles = ["a king of the mover, who sits below", "a king of the opponent"]
+            return TableBoard(8, 8, titles, places=[cells[bit] for bit in sorted(cells, key=square_number)])
+        return None
 
     def scene(self) -> CheckersScene:
         return CheckersScene(self)

@@ -41,6 +41,11 @@ class CheckersScene(Scene):
         bits = map(bit_index, path(move))
         return [str(square_number((one + other) // 2)) for one, other in pairwise(bits)]
 
+    def emptied(self, position: Board) -> dict[str, Board]:
+        black, white, kings = position[:3]
+        others = {str(square): ~squares(square) for square in squares_in(black | white)}
+        return {spot: Board(black & kept, white & kept, kings & kept, *position[3:]) for spot, kept in others.items()}
+
     def notice(self, line: Line) -> str:
         moves = self.game.moves(line.present)
         if not captured_by(moves[0]):

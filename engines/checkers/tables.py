@@ -30,8 +30,8 @@ TABLES = (
 REGIONS, KING_SQUARES, MATERIAL, KING_PAIRS, _ = first_entries(TABLES)
 
 BAND_BITS = 9  # from one pair of rows to the next
-HALF_REGION = 0b110011  # two squares in each of two rows
-in_base_three = lookup(sum(3**digit for digit, bit in enumerate((0, 1, 4, 5)) if bits >> bit & 1) for bits in range(64))
+HALF_REGION, HALF_SQUARES = 0b110011, (0, 1, 4, 5)  # two squares in each of two rows
+in_base_three = lookup(sum(3**digit for digit, bit in enumerate(HALF_SQUARES) if bits >> bit & 1) for bits in range(64))
 reversed_band = lookup(int(f"{bits:08b}"[::-1], 2) for bits in range(256))
 square_index = lookup(square_number(bit) - 1 for bit in range(4 * BAND_BITS))
 

@@ -11,12 +11,10 @@ from plytune.engines.core.errors import InputError, check_range, shorten, unknow
 from plytune.engines.kalah.endgames import KalahEndgames
 from plytune.engines.kalah.evaluation import TERMS
 from plytune.engines.kalah.referee import KalahProtocol
-from plytune.engines.kalah.rules import MAX_PITS, MAX_SEEDS, Pits, first_places, seeds_in, swept
+from plytune.engines.kalah.rules import MAX_PITS, MAX_SEEDS, VARIANTS, Pits, first_places, seeds_in, swept
 from plytune.engines.kalah.scene import KalahScene
 from plytune.engines.kalah.tables import TABLES
 from plytune.engines.search.search_weights import search_terms
-
-VARIANTS = ("standard", "empty_capture")
 
 
 class KalahView(NamedTuple):

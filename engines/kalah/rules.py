@@ -23,6 +23,7 @@ from plytune.engines.core.kernels import implements, kernel, wrapping_product
 MAX_PITS = 6
 MAX_SEEDS = 255  # on the whole board, so that no byte can overflow
 ONE_IN_EACH = 0x01010101010101
+VARIANTS = ("standard", "empty_capture")
 
 
 class Pits(NamedTuple):

@@ -1,10 +1,11 @@
 """Kalah in the browser."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from plytune.engines.base.line import Line
 from plytune.engines.base.scene import Json, Scene
 from plytune.engines.core.interface import play
+from plytune.engines.kalah.rules import VARIANTS, Pits, seeds_in
 
 if TYPE_CHECKING:
     from plytune.engines.kalah.game import Kalah
@@ -16,6 +17,7 @@ class KalahScene(Scene):
     sides = ("Player 1", "Player 2")
     units = "seeds"
     move_prefix = "pit "
+    option_choices: ClassVar[dict[str, tuple[str, ...]]] = {"variant": VARIANTS}
     how_to_play = (
         "Choose a pit in your row. Its seeds are sown one by one, anticlockwise, into the pits and your own store. "
         "If the last lands in your store, you move again. If it lands in an empty pit of yours, it captures the seeds "
@@ -38,6 +40,22 @@ class KalahScene(Scene):
         places = [*range(sown + 1, len(before)), *range(sown)]
         return [str(place) for place in places if before[place] != after[place]]
 
+    def event(self, position: Any, move: int) -> str:
+        if not (landing := capture_pit(position, move)):
+            return ""
+        last, taken = landing
+        pit = (1 - position.turn) * (position.pits + 1) + position.pits - 1 - last
+        seeds = f"{taken} {'seed' if taken == 1 else 'seeds'} from pit {pit}" if taken else "only that seed"
+        return f"{self.sides[position.turn]}'s last seed fell into an empty pit, and captured {seeds}."
+
+    def emptied(self, position: Any) -> dict[str, Any]:
+        found = {}
+        for side, row in ((position.turn, "own"), (1 - position.turn, "other")):
+            for pit in range(position.pits):
+                if (rest := getattr(position, row) & ~(255 << 8 * pit)) != getattr(position, row):
+                    found[str(side * (position.pits + 1) + pit)] = position._replace(**{row: rest})
+        return found
+
     def notice(self, line: Line) -> str:
         again = line.moves and line.positions[-2].turn == line.present.turn
         return "The last seed reached the store, which earns another move." if again else ""
@@ -46,3 +64,13 @@ class KalahScene(Scene):
         counts = self.game.counts(line.present)
         less, more = sorted((counts[self.game.pits], counts[-1]))
         return f"a row ran empty, and the stores hold {more} and {less} seeds"
+
+
+def capture_pit(board: Pits, pit: int) -> tuple[int, int] | None:
+    """If sowing this pit captures: where its last seed falls, and how many seeds it takes from the pit opposite."""
+    seeds, circuit = seeds_in(board.own, pit), 2 * board.pits + 1
+    last = (pit + seeds) % circuit
+    if seeds > circuit or last >= board.pits or (last != pit and seeds_in(board.own, last)):
+        return None
+    taken = seeds_in(board.other, board.pits - 1 - last) + (pit + seeds >= circuit)  # it may have sown there on its way
+    return (last, taken) if taken or board.empty_capture else None

@@ -25,6 +25,8 @@ READ_BYTES = 1 << 20  # enough to empty a pipe
 OUTPUT_BYTES = 2000  # how much of the end of its output is kept
 POLL_SECONDS = 0.05
 START_POLL_SECONDS = 0.004
+SHORTEST_SLEEP_SECONDS, LONGEST_SLEEP_SECONDS = 0.00005, 0.005
+SLEEP_GROWTH, SLEEP_SHRINKING = 1.03, 0.9  # so that about one answer in five is there before we wake
 EXIT_SECONDS = 0.5  # to end by itself after the game
 
 
@@ -46,7 +48,7 @@ class AgentProcess:
         self._limits, self._stop, self._output_bytes = limits, stop, output_bytes
         self._answer: bytes | None = None
         self._partial_line = self._kept_output = b""
-        self._started = False
+        self._started, self._sleep_seconds = False, SHORTEST_SLEEP_SECONDS
         self.elapsed_ms = 0.0  # for the last answer
 
         self._stdin, self._questions = os.pipe()  # we keep the reading end too, to see what is still unread
@@ -67,7 +69,8 @@ class AgentProcess:
         with suppress(BlockingIOError):  # it has stopped reading, and so will not answer either
             os.write(self._questions, f"{line}\n".encode())
 
-    def ask(self, line: str, allowed_ms: int) -> str:
+    def ask(self, line: str, allowed_ms: int, promptly: bool = True) -> str:
+        """Unless the answer must be read `promptly`, it may be noticed a little late, which saves CPU time."""
         self._read_output(0)  # nothing printed before a question answers it
         self._answer = None
         if self._started and not self._ended:
@@ -76,6 +79,8 @@ class AgentProcess:
         if not self._started:
             self._await_start()
         asked, late_ms = time.monotonic(), allowed_ms + self._limits.grace_ms
+        if not promptly:
+            self._sleep_through_output()
         while self._answer is None:
             self._check(asked, late_ms + self._limits.patience_ms, "gave no answer")
             self._read_output(POLL_SECONDS)
@@ -100,6 +105,13 @@ class AgentProcess:
     @property
     def _ended(self) -> bool:
         return not self._selector.get_map()  # the supervisor holds both pipes open until the end
+
+    def _sleep_through_output(self) -> None:
+        """Sleep for about as long as an answer takes, so that the lines before it do not each wake us."""
+        time.sleep(self._sleep_seconds)
+        self._read_output(0)
+        change = SLEEP_GROWTH if self._answer is None else SLEEP_SHRINKING
+        self._sleep_seconds = min(max(self._sleep_seconds * change, SHORTEST_SLEEP_SECONDS), LONGEST_SLEEP_SECONDS)
 
     def _await_start(self) -> None:
         """Wait until the first question has been read, so that starting up costs no thinking time."""

@@ -1,16 +1,20 @@
-"""The games of chess books, in PGN, EPD or FEN, as openings. Only standard chess is read, and a variant is named."""
+"""The games of chess books, in PGN, EPD or FEN, as openings. Of the variants, only Chess960 is read."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import chess
 
+from plytune.engines.base.line import Variation
 from plytune.engines.base.notation import Entry, MoveError, Opening, OpeningReader, illegal_move
 from plytune.engines.core.errors import InputError, shorten
-from plytune.engines.protocols.chess_rules import ChessPosition
+from plytune.engines.protocols.chess_rules import ChessPosition, move_number
+from plytune.engines.search.searcher import MAX_GAME_PLIES
 
 STANDARD = {"", *(name.lower() for name in chess.Board.aliases)}
-ONLY_STANDARD = "but plytune plays only standard chess"
+CHESS960 = re.compile(r"(?:chess ?)?960|fischer ?r?andom(?: chess)?|frc")
+ONLY_STANDARD = "but plytune plays only standard chess and Chess960"
 VARIANT_MARKS = {  # in which fields of a FEN, and what
     "Crazyhouse": (slice(1), re.compile(r"[\[~]|^(?:[^/]++/){8}")),  # pieces in hand, or promoted ones
     "Three-check": (slice(4, 7), re.compile(r"^\+?[0-3]\+[0-3]$")),
@@ -35,17 +39,31 @@ BITS = {
 
 
 class ChessReader(OpeningReader):
+    def __init__(self, chess960: bool = False, own_position: Callable[[ChessPosition], Any] = lambda it: it) -> None:
+        """Without `chess960`, a game is one of Chess960 only if its tag or its castling rights say so."""
+        self._chess960, self._own_position = chess960, own_position
+
     def as_pdn(self, text: str) -> str:
         """PGN without what PDN reads otherwise: comments after a semicolon, and 0-0, which there is a result."""
         return CASTLING_WITH_ZEROS.sub(lambda found: found[0].replace("0", "O"), LINE_COMMENT.sub(r"\1", text))
 
-    def opening(self, entry: Entry, plies: int) -> Opening | None:
-        if (variant := entry.tags.get("variant", "")).strip().lower() not in STANDARD:
+    def game(self, entry: Entry) -> Variation:
+        start, board = self._boards(entry, MAX_GAME_PLIES)
+        playable = chess.Board(start.fen(shredder=start.chess960), chess960=start.chess960)
+        return Variation(self._own_position(ChessPosition(playable)), tuple(map(move_number, board.move_stack)))
+
+    def _boards(self, entry: Entry, plies: int) -> tuple[chess.Board, chess.Board]:
+        """The entry's first board, and that after its first `plies`."""
+        variant = entry.tags.get("variant", "").strip()
+        if not (is_960 := bool(CHESS960.fullmatch(variant.lower()))) and variant.lower() not in STANDARD:
             raise InputError(f"its Variant is {shorten(variant, 40)!r}, {ONLY_STANDARD}")
-        start, words = _read_position(entry.position or chess.STARTING_FEN)
+        start, words = _read_position(entry.position or chess.STARTING_FEN, is_960 or self._chess960)
         entry.ignored += [word for word in entry.words if word.isalpha()]
         entry.words = words + [word for word in entry.words if PLY.search(word)]
-        board = _played(start, entry.words, plies) if entry.words else start
+        return start, _played(start, entry.words, plies) if entry.words else start
+
+    def opening(self, entry: Entry, plies: int) -> Opening | None:
+        start, board = self._boards(entry, plies)
         end = ChessPosition(board)
         if end.is_drawn() or not any(board.generate_legal_moves()) or (entry.words and board.is_repetition()):
             return None
@@ -75,7 +93,7 @@ class _FixedBoard(chess.Board):
         return self.placement
 
 
-def _read_position(text: str) -> tuple[chess.Board, list[str]]:
+def _read_position(text: str, chess960: bool) -> tuple[chess.Board, list[str]]:
     """The position in a line of FEN or EPD, and the moves that follow it, as in UCI, after the word `moves`."""
     words = BETWEEN_FIELDS.sub(" ", text.strip()).split()
     fields, rest, counters = words[:4], words[4:], list[str]()
@@ -92,10 +110,10 @@ def _read_position(text: str) -> tuple[chess.Board, list[str]]:
     except ValueError as error:
         reason = str(error).partition(": ")[0]
         raise InputError(f"{shorten(text.strip(), 100)!r} is not EPD or FEN: {reason}") from None
+    board.chess960 = chess960
     if status := board.status():
-        board.chess960 = True
-        if board.is_valid():
-            raise InputError(f"the castling rights of {' '.join(fields)} fit only Chess960, {ONLY_STANDARD}")
+        board.chess960 = True  # whose castling rights standard chess takes for a fault
+    if status and not board.is_valid():
         faults = ", ".join(str(fault.name).lower().replace("_", " ") for fault in status)
         raise InputError(f"{' '.join(fields)} is not a legal position: {faults}")
     return board, rest[1:] if rest[:1] == ["moves"] else []
@@ -103,7 +121,11 @@ def _read_position(text: str) -> tuple[chess.Board, list[str]]:
 
 def _played(start: chess.Board, words: list[str], plies: int) -> chess.Board:
     """The board after the first `plies` of the words. The later ones are not checked."""
-    board = chess.Board() if (fen := start.fen()) == chess.STARTING_FEN else chess.Board(fen)
+    board = (
+        chess.Board()
+        if (fen := start.fen(shredder=start.chess960)) == chess.STARTING_FEN
+        else chess.Board(fen, chess960=start.chess960)
+    )
     for ply, word in enumerate(words[:plies], start=1):
         try:
             text = ANNOTATION.sub("", word) or word

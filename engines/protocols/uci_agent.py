@@ -2,48 +2,55 @@
 
 import random
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import chess
 
 from plytune.engines.base.agent import Agent, Reply
 from plytune.engines.base.line import Line
 from plytune.engines.core.errors import Failure, InputError, log, shorten
-from plytune.engines.core.terms import Weights
 from plytune.engines.programs.faults import Fault, Forfeit
-from plytune.engines.protocols.chess_rules import move_number, uci_text
+from plytune.engines.protocols.chess_rules import ChessLine, move_number
+from plytune.engines.protocols.clock import Clock, clocks_text
 from plytune.engines.protocols.uci_check import value_problems
-from plytune.engines.protocols.uci_engine import UciEngine, Value, started_engine
+from plytune.engines.protocols.uci_engine import SearchResult, UciEngine, Value, limits_text, started_engine
 from plytune.engines.search.searcher import SearchSettings
 
 RECENT_GAMES, TOO_MANY_FORFEITS = 20, 5  # in one worker
 
 
-class EnginePair:
-    """The player's engine and the opponent's, and their recent forfeits."""
+@dataclass(frozen=True)
+class EngineSetup:
+    command: tuple[str, ...]
+    fixed: Mapping[str, Value]
+    hang_seconds: float
+    margin_ms: int
+    is_guest: bool  # whether it is a `uci:` player, whose forfeits are its own loss and no reason to stop
 
-    def __init__(self, command: Sequence[str], fixed: Mapping[str, Value], hang_seconds: float) -> None:
-        self._command, self._fixed, self._hang_seconds = command, fixed, hang_seconds
-        self._engines: dict[int, UciEngine] = {}
+
+class RunningEngines:
+    """The engines of this process: at most one for the player and one for the opponent."""
+
+    def __init__(self) -> None:
+        self._engines: dict[int, tuple[EngineSetup, UciEngine]] = {}
         self._forfeited: deque[bool] = deque(maxlen=RECENT_GAMES)
 
-    def new_agent(self, role: int, weights: Weights, search: SearchSettings, seed: int) -> Agent:
-        if role == 0:  # once in each game
-            self._forfeited.append(False)
-        return UciAgent(self, role, weights, search) if search.depth else RandomMover(seed + role)
+    def note_game(self) -> None:
+        self._forfeited.append(False)
 
-    def engine(self, role: int) -> UciEngine:
-        if role not in self._engines:
-            self._engines[role] = started_engine(self._command, self._fixed, self._hang_seconds)
-        return self._engines[role]
+    def engine(self, role: int, setup: EngineSetup) -> UciEngine:
+        if role not in self._engines or self._engines[role][0] != setup:
+            self._stop(role)
+            self._engines[role] = setup, started_engine(setup.command, setup.fixed, setup.hang_seconds)
+        return self._engines[role][1]
 
-    def note_forfeit(self, role: int, details: str) -> None:
-        """Record a forfeit and close that engine, to be restarted. Raises Failure if forfeits keep happening."""
-        self._forfeited[-1] = True
-        if loser := self._engines.pop(role, None):
-            loser.close()
+    def note_forfeit(self, role: int, counts: bool, details: str) -> None:
+        """Close an engine that has forfeited, to be restarted. Raises Failure if forfeits that count keep happening."""
+        self._stop(role)
+        if counts and self._forfeited:
+            self._forfeited[-1] = True
         if (forfeits := sum(self._forfeited)) >= TOO_MANY_FORFEITS:
             games = len(self._forfeited)
             self.close()
@@ -52,38 +59,66 @@ class EnginePair:
 
     def close(self) -> None:
         self._forfeited.clear()
-        while self._engines:
-            self._engines.popitem()[1].close()
+        for role in list(self._engines):
+            self._stop(role)
+
+    def _stop(self, role: int) -> None:
+        if running := self._engines.pop(role, None):
+            running[1].close()
+
+
+ENGINES = RunningEngines()
 
 
 @dataclass
 class UciAgent(Agent):
     """One side of a game. The engine is set up on its first move, so that a crash on its weights is its forfeit."""
 
-    engines: EnginePair
+    setup: EngineSetup
     role: int
-    weights: Weights
+    weights: Mapping[str, Value]
     search: SearchSettings
-    ready: bool = False
+    _engine: UciEngine | None = field(default=None, init=False)
 
     def choose(self, line: Line) -> Reply:
-        board, position = line.present.board, uci_text(line.variation)
+        assert isinstance(line, ChessLine)
+        board = line.present.board
         try:
-            answer = self._ready_engine().search(position.removesuffix(" moves"), self.search)
+            engine, position = self._engine or self._new_game(line), line.uci_text.removesuffix(" moves")
+            if self.search.clock:
+                answer = self._search_by_clock(engine, position, line)
+            else:
+                answer = engine.search(position, self.search)
             return Reply(_legal_move(board, answer.move), nodes=answer.nodes, score=answer.score)
         except Forfeit as forfeit:
             reason = f"{chess.COLOR_NAMES[board.turn]}'s engine {forfeit}"
-            self.engines.note_forfeit(self.role, f"{reason}, with {self.weights}, after: position {position}")
+            whose = f"as {self.setup.command[0]}" if self.setup.is_guest else f"with {self.weights}"
+            details = f"{reason}, {whose}, after: position {line.uci_text}"
+            ENGINES.note_forfeit(self.role, not (self.setup.is_guest or forfeit.fault == Fault.OVERTIME), details)
             raise Forfeit(forfeit.fault, reason) from None
 
-    def _ready_engine(self) -> UciEngine:
-        engine = self.engines.engine(self.role)
-        if not self.ready:
-            for problem in value_problems(engine.options, self.weights):  # as in a weights file of another engine
-                raise InputError(problem.text)
-            engine.new_game(self.weights)
-            self.ready = True
+    def _new_game(self, line: ChessLine) -> UciEngine:
+        engine = ENGINES.engine(self.role, self.setup)
+        for problem in value_problems(engine.options, self.weights):  # as in a weights file of another engine
+            raise InputError(problem.text)
+        engine.new_game(self.weights, line.present.board.chess960)
+        self._engine = engine
         return engine
+
+    def _search_by_clock(self, engine: UciEngine, position: str, line: ChessLine) -> SearchResult:
+        turn = line.present.turn
+        own = line.clocks[turn] = line.clocks[turn] or Clock.started(self.search.clock)
+        white, black = (clock or own for clock in line.clocks)  # an opponent with no clock seems to have the same
+        limits = f"{clocks_text(white, black, own)} {limits_text(self.search)}".rstrip()
+        try:
+            answer = engine.go(position, limits, int(own.left_ms) + self.setup.margin_ms, is_timed=True)
+        except Forfeit as forfeit:
+            if forfeit.fault == Fault.CRASH:
+                raise
+            allowed = f"its {own.left_ms:,.0f} ms and the margin of {self.setup.margin_ms:,} ms"
+            raise Forfeit(Fault.OVERTIME, f"lost on time, taking more than {allowed}") from None
+        own.press(engine.elapsed_ms)
+        return answer
 
 
 class RandomMover(Agent):

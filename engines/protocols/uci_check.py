@@ -2,22 +2,38 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 from plytune.engines.base.game import Problem, Ranges
 from plytune.engines.core.errors import unknown_name
 from plytune.engines.programs.faults import Fault, Forfeit
-from plytune.engines.protocols.uci_engine import THREADS_OPTION, Option, UciEngine, Value, limits_text, value_text
+from plytune.engines.protocols.uci_engine import (
+    CHESS960_OPTION,
+    THREADS_OPTION,
+    Option,
+    UciEngine,
+    Value,
+    limits_text,
+    value_text,
+)
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 
 OUT_OF_BOOK = "startpos moves a2a3 h7h6 b1c3 g8f6 h2h3 a7a6 e2e3 d7d5"
 NODE_SLACK = 50_000  # engines check their node count only now and then
 FIRST_WAIT_MS = 2000
-STANDARD_CHESS = {"uci_chess960": ("false", ""), "uci_variant": ("chess", "standard", "normal", "")}
+FIRST_SEARCH_MS = 100  # for an engine that ignores a limit on depth
+STANDARD_VARIANTS = ("chess", "standard", "normal", "")
 
 
-def option_problems(options: Mapping[str, Option], fixed: Mapping[str, Value], ranges: Ranges) -> Iterator[Problem]:
+def option_problems(
+    options: Mapping[str, Option], fixed: Mapping[str, Value], ranges: Mapping[str, Any]
+) -> Iterator[Problem]:
+    """`ranges` has the range of each weight, or for a choice one of its values."""
     yield from value_problems(options, fixed)
     yield from value_problems(options, ranges)
+    if CHESS960_OPTION in map(str.lower, ranges):
+        yield Problem("UCI_Chess960 chooses the rules, so it cannot be tuned. Set it in [game.uci_options].")
     for name in {name.lower() for name in fixed} & {name.lower() for name in ranges}:
         yield Problem(f"{name!r} is both in [game.uci_options] and in [weights]. Keep one.")
 
@@ -28,9 +44,8 @@ def option_problems(options: Mapping[str, Option], fixed: Mapping[str, Value], r
         if name in options and values_now[name] != wanted:
             key = options[name].name if name.isalnum() else f'"{options[name].name}"'
             yield Problem(f"set {key} = {wanted} in [game.uci_options], or {harm}", fatal=False)
-    for name, standard in STANDARD_CHESS.items():
-        if name in options and values_now[name].lower() not in standard:
-            yield Problem(f"{options[name].name} is {values_now[name]}, but plytune plays only standard chess")
+    if (variant := values_now.get("uci_variant", "")).lower() not in STANDARD_VARIANTS:
+        yield Problem(f"UCI_Variant is {variant}, but plytune plays only standard chess and Chess960")
 
 
 def value_problems(options: Mapping[str, Option], values: Mapping[str, Value] | Ranges) -> Iterator[Problem]:
@@ -53,7 +68,7 @@ def _why_refused(option: Option, given: Value | tuple[float, float]) -> str | No
             inside = all(option.min <= int(value) <= option.max for value in values)
             return None if inside else f"runs from {option.min} to {option.max}, but is given {texts}"
     elif isinstance(given, tuple) and option.type != "string":  # real numbers go as strings
-        return f"is of type {option.type}, and only numbers can be tuned"
+        return f"is of type {option.type}, which cannot be tuned"
     elif option.type == "check" and texts not in ("true", "false"):
         return f"takes true or false, not {texts}"
     elif option.choices and option.choice(texts) is None:
@@ -63,6 +78,8 @@ def _why_refused(option: Option, given: Value | tuple[float, float]) -> str | No
 
 def limit_problems(engine: UciEngine, limits: SearchSettings) -> Iterator[Problem]:
     """The search limits that the engine ignores. Such an engine may never answer, so its `info` lines count too."""
+    if limits.clock:  # overrunning it loses a game, which is sign enough
+        limits = replace(limits, clock="", time_ms=limits.time_ms or FIRST_SEARCH_MS)
     started = time.monotonic()
     try:
         search = engine.search(OUT_OF_BOOK, limits, FIRST_WAIT_MS)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
+from functools import lru_cache
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
@@ -18,11 +19,12 @@ MATE = 100_000  # centipawns
 OPTIONS_AT_ONCE = 100  # more might overflow the pipe
 OPTION = re.compile(r"^option name (.+?) type (\w+)(.*)$", re.MULTILINE)
 THREADS_OPTION = re.compile(r"(?:number of|num|max)?[ _]?(?:threads|cores|cpus)", re.IGNORECASE)
-FREE_TEXT = re.compile(r"\bstring\b.*")
-LESSER_LINE = re.compile(r"^.*\bmultipv (?![01]\b).*", re.MULTILINE)  # about a move other than the best
-SCORE = re.compile(r".*\bscore (cp|mate) ([-+]?[0-9]{1,9})", re.DOTALL)  # the last one
-NODES = re.compile(r".*\bnodes ([0-9]{1,15})", re.DOTALL)
-DEPTH = re.compile(r".*\bdepth ([0-9]{1,9})", re.DOTALL)
+CHESS960_OPTION = "uci_chess960"
+FREE_TEXT = re.compile(r"\bstring\b")
+LESSER_LINE = re.compile(r"\bmultipv\s+(?![01]\b|\s)")  # about a move other than the best
+SCORE = re.compile(r"\bscore\s+(cp|mate)\s+([-+]?[0-9]{1,9})")
+NODES = re.compile(r"\bnodes\s+([0-9]{1,15})")
+DEPTH = re.compile(r"\bdepth\s+([0-9]{1,9})")
 
 
 class Option(NamedTuple):
@@ -36,6 +38,11 @@ class Option(NamedTuple):
     @property
     def start(self) -> int | None:
         return int(self.default) if re.fullmatch(r"-?[0-9]{1,18}", self.default) else None
+
+    @property
+    def named_values(self) -> tuple[str, ...]:
+        """All that a check or a combo can be set to."""
+        return ("false", "true") if self.type == "check" else self.choices
 
     def choice(self, text: str) -> str | None:
         """The choice that `text` names, in the engine's own spelling."""
@@ -51,7 +58,7 @@ class SearchResult(NamedTuple):
 
 class UciEngine:
     def __init__(self, command: Sequence[str], hang_seconds: float) -> None:
-        self._patience_ms = round(hang_seconds * 1000)
+        self._name, self._patience_ms = Path(command[0]).name, round(hang_seconds * 1000)
         self._process = AgentProcess(
             command,
             rb"uciok|readyok|bestmove\b[^\r\n]*",
@@ -63,12 +70,14 @@ class UciEngine:
         )
         self._fixed: dict[str, Value] = {}  # by their names in lower case, like the weights
         self._weights: dict[str, Value] = {}
+        self._is_chess960: bool | None = None  # as we last told it
         try:
             self._process.ask("uci", max(self._patience_ms, 10_000))
         except BaseException:
             self.close()
             raise
-        options = [_option(*found) for found in OPTION.findall(self._output)]
+        output = "\n".join(" ".join(line.split()) for line in self._process.output.split("\n"))  # any white space goes
+        options = [_option(*found) for found in OPTION.findall(output)]
         self.options = {option.name.lower(): option for option in options}  # the protocol ignores letter case
 
     def set_fixed(self, fixed: Mapping[str, Value]) -> None:
@@ -77,7 +86,8 @@ class UciEngine:
         self._send(self._fixed)
         self._process.ask("isready", self._patience_ms)
 
-    def new_game(self, weights: Mapping[str, Value]) -> None:
+    def new_game(self, weights: Mapping[str, Value], chess960: bool = False) -> None:
+        self._set_rules(chess960)
         if (values := {name.lower(): value for name, value in weights.items()}) != self._weights:
             self._send(self._with_last_spin(values))
             self._weights = values
@@ -87,13 +97,26 @@ class UciEngine:
 
     def search(self, position: str, limits: SearchSettings, patience_ms: int | None = None) -> SearchResult:
         allowed = round(limits.time_ms) + (patience_ms or self._patience_ms)
-        answer = self._process.ask(f"position {position}\ngo {limits_text(limits)}", allowed)
+        return self.go(position, limits_text(limits), allowed, is_timed=limits.timed)
+
+    def go(self, position: str, limits: str, allowed_ms: int, is_timed: bool) -> SearchResult:
+        answer = self._process.ask(f"position {position}\ngo {limits}", allowed_ms, promptly=is_timed)
         return self.last_search([*answer.split(), ""][1])
 
+    @property
+    def elapsed_ms(self) -> float:
+        """The time that its last answer took."""
+        return self._process.elapsed_ms
+
     def last_search(self, move: str = "") -> SearchResult:
-        """The last search, as far as the engine has reported it."""
-        output = FREE_TEXT.sub("", self._output)
-        score, nodes, depth = SCORE.match(LESSER_LINE.sub("", output)), NODES.match(output), DEPTH.match(output)
+        """The last search, as far as the engine has reported it. The last line mostly says it all."""
+        score = nodes = depth = None
+        for written in reversed(self._process.output.split("\n")):
+            line = FREE_TEXT.split(written, 1)[0] if "string" in written else written
+            score = score or (None if LESSER_LINE.search(line) else SCORE.search(line))
+            nodes, depth = nodes or NODES.search(line), depth or DEPTH.search(line)
+            if score and nodes and depth:
+                break
         value = score and (int(score[2]) if score[1] == "cp" else MATE if int(score[2]) > 0 else -MATE)
         return SearchResult(move, value, int(nodes[1]) if nodes else 0, int(depth[1]) if depth else 0)
 
@@ -101,10 +124,17 @@ class UciEngine:
         self._process.tell("quit")
         self._process.close()
 
-    @property
-    def _output(self) -> str:
-        """What it has printed, with one space between words: the protocol allows any white space."""
-        return "\n".join(" ".join(line.split()) for line in self._process.output.split("\n"))
+    def _set_rules(self, chess960: bool) -> None:
+        """Tell it how castling is written in this game, unless it knows."""
+        if (option := self.options.get(CHESS960_OPTION)) is None:
+            if chess960:
+                raise InputError(f"{self._name} has no option UCI_Chess960, so it cannot play an opening of Chess960")
+            return
+        if self._is_chess960 is None:
+            self._is_chess960 = value_text(self._fixed.get(CHESS960_OPTION, option.default)).lower() == "true"
+        if chess960 != self._is_chess960:
+            self._send({CHESS960_OPTION: chess960})
+            self._is_chess960 = chess960
 
     def _send(self, values: Mapping[str, Value]) -> None:
         for count, (name, value) in enumerate(values.items(), start=1):
@@ -140,8 +170,23 @@ def started_engine(command: Sequence[str], fixed: Mapping[str, Value], hang_seco
 
 def engine_options(command: Sequence[str]) -> dict[str, Option]:
     """The engine's options, by their names in lower case."""
+    files = filter(Path.is_file, (Path(word) for word in command if word.startswith("/")))
+    return _listed_options(tuple(command), tuple(file.stat().st_mtime_ns for file in files))
+
+
+@lru_cache(maxsize=64)
+def _listed_options(command: tuple[str, ...], modified: tuple[int, ...]) -> dict[str, Option]:
+    """The engine is started again only when its files have changed."""
     with closing(started_engine(command, {}, hang_seconds=30)) as engine:
         return engine.options
+
+
+def steady_options(options: Mapping[str, Option]) -> dict[str, Value]:
+    """The options that give an engine one thread and no book of its own, where it has them."""
+    steady: dict[str, Value] = {options["ownbook"].name: False} if "ownbook" in options else {}
+    return steady | {
+        one.name: 1 for one in options.values() if THREADS_OPTION.fullmatch(one.name) and one.type == "spin"
+    }
 
 
 def value_text(value: Value) -> str:
@@ -152,7 +197,8 @@ def value_text(value: Value) -> str:
 
 def limits_text(limits: SearchSettings) -> str:
     given = {"depth": limits.depth % MAX_DEPTH, "nodes": limits.nodes, "movetime": round(limits.time_ms)}
-    return " ".join(f"{name} {value}" for name, value in given.items() if value) or f"depth {MAX_DEPTH}"
+    text = " ".join(f"{name} {value}" for name, value in given.items() if value)
+    return text if text or limits.clock else f"depth {MAX_DEPTH}"
 
 
 def _option(name: str, kind: str, rest: str) -> Option:

@@ -1,105 +1,146 @@
-"""Chess between two copies of a UCI engine, whose options are the weights.
-
-python-chess is an optional extra, and reading a run must work without it, so it is imported when first needed.
-"""
+"""Chess as one UCI engine plays it, with its options as the weights. A `uci:` player is such a game too."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib import import_module
-from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 from plytune.engines.base.agent import Agent
-from plytune.engines.base.game import MatchDefaults, Problem, Ranges
-from plytune.engines.base.line import Line, Variation
-from plytune.engines.base.notation import OpeningReader
-from plytune.engines.base.precision import PROGRAM_PRECISION
-from plytune.engines.base.rules import Conditions, Rules
-from plytune.engines.base.transcript import GameLog, Tags
-from plytune.engines.core.errors import InputError, check_range, import_extra, shorten, unknown_name
-from plytune.engines.core.hashing import stable_hash
-from plytune.engines.core.interface import evaluate
+from plytune.engines.base.game import Problem, Ranges
+from plytune.engines.core.errors import InputError, error_prefix, import_extra, log, shorten, unknown_name
 from plytune.engines.core.terms import Weights
 from plytune.engines.programs.faults import Forfeit
-from plytune.engines.protocols.uci_check import limit_problems, option_problems
-from plytune.engines.protocols.uci_engine import Value, engine_options, started_engine
+from plytune.engines.protocols.chess_game import ChessGame, uci_agents
+from plytune.engines.protocols.uci_check import FIRST_SEARCH_MS, limit_problems, option_problems, value_problems
+from plytune.engines.protocols.uci_engine import (
+    THREADS_OPTION,
+    Option,
+    Value,
+    engine_options,
+    started_engine,
+    steady_options,
+    value_text,
+)
 from plytune.engines.search.searcher import SearchSettings
-from plytune.engines.user.game import UserGame
 from plytune.engines.user.inputs import Inputs
 
-if TYPE_CHECKING:
-    from plytune.engines.protocols.uci_agent import EnginePair
-
-RESIGN_PLIES, DRAW_PLIES, DRAW_FROM_PLY = 6, 16, 80
-FIRST_SEARCH_MS = 100  # for an engine that ignores a limit on depth
+Listed = dict[str, dict[str, Any]]  # a config's [weights]
 
 
 @dataclass(frozen=True, kw_only=True)
-class UciGame(UserGame, Rules[Any]):
+class UciGame(ChessGame):
     engine: str | tuple[str, ...]
-    uci_options: dict[str, Value] = field(default_factory=dict, hash=False)
-    resign_score: int = 800
-    draw_score: int = 10
-    hang_seconds: float = 30
+    # The values of each check or combo that is tuned. Its weight is the number of one of them, from 0.
+    choices: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    is_guest: bool = field(default=False, metadata={"internal": True})
 
     name = "uci"
-    sides = ("White", "Black")
-    limits = ("depth", "nodes", "time_ms")
-    precision = PROGRAM_PRECISION
-    repeatable = False
-    signature_games = None  # a run identifies the engine by the hash of its file
-    transcript_suffix = "pgn"
+    has_own_player = True
     fixes: ClassVar[Mapping[str, str]] = {
         "uci-all-weights": "when a weight changes, a UCI engine is sent all of them in its own order",
         "uci-best-line": "with MultiPV, a game is adjudicated by the score of the best line",
         "uci-combo-spelling": "a combo option's value is sent in the engine's own letter case",
         "uci-book-games": "a chess book keeps its move counters, and its games need no blank line between them",
         "uci-book-sample": "a chess book of more than 100,000 games is sampled by the seed",
+        "uci-chess960": "openings of Chess960 are played by its rules",
     }
 
-    def __post_init__(self) -> None:
-        check_range("hang_seconds", self.hang_seconds, 0.1, 86_400)
-        for key in ("resign_score", "draw_score"):
-            check_range(key, getattr(self, key), 0, 100_000)
-        for name, value in self.uci_options.items():
-            if not f"{name}{value}".isprintable():
-                raise InputError(f"uci_options: {name!r} = {value!r} must be text on one line")
+    @classmethod
+    def guest(cls, path: str, options: Mapping[str, Value], inputs: Inputs, host: ChessGame) -> Self:
+        """An engine that plays in the host's games. Unless its options say otherwise, it has one thread and no book."""
+        import_extra("chess", "uci")
+        command = inputs.command("the engine", (path,), inputs.folder("the engine", "."))
+        known = engine_options(command)
+        given = {**steady_options(known), **host.shared_options, **options}
+        fixed = {known[name.lower()].name if name.lower() in known else name: value for name, value in given.items()}
+        limits: dict[str, Any] = {"hang_seconds": host.hang_seconds, "time_margin_ms": host.time_margin_ms}
+        guest = cls(engine=command, uci_options=fixed, is_guest=True, **limits)
+        for problem in option_problems(known, fixed, {}):
+            if problem.fatal:
+                raise InputError(problem.text)
+        if guest.chess960 and not host.chess960:
+            log.warning(
+                "The openings decide what is Chess960. For random ones, set game.uci_options.UCI_Chess960=true."
+            )
+        return guest
 
     @property
-    def defaults(self) -> MatchDefaults:
-        return super().defaults._replace(depth=5, max_plies=300, opening_plies=6, referee_margin=150)
+    def shared_options(self) -> dict[str, Value]:
+        return {}
+
+    @property
+    def threads(self) -> int:
+        values = {name: option.start for name, option in engine_options(self.engine).items()}
+        values |= {name.lower(): value for name, value in self.uci_options.items() if isinstance(value, int)}
+        return max([1, *(value or 1 for name, value in values.items() if THREADS_OPTION.fullmatch(name))])
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not all(value.isprintable() for values in self.choices.values() for value in values):
+            raise InputError("choices: each value must be text on one line")
 
     def with_inputs(self, inputs: Inputs) -> Self:
         command = (self.engine,) if isinstance(self.engine, str) else self.engine  # a path may hold spaces
-        return replace(self, engine=inputs.command("game.engine", command, inputs.folder("game.engine", ".")))
+        command = inputs.command("game.engine", command, inputs.folder("game.engine", "."))
+        return replace(super().with_inputs(inputs), engine=command)
 
-    def completed(self, listed: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-        if all({"start", "min", "max"} <= given.keys() for given in listed.values()):
+    def completed(self, listed: Listed) -> tuple[Self, Listed]:
+        if all({"start", "min", "max"} <= given.keys() and not _is_choice(given) for given in listed.values()):
             # A spin option takes whole numbers, however narrow its range.
-            return {name: {"integer": float not in map(type, given.values())} | given for name, given in listed.items()}
-        options, complete = engine_options(self.engine), {}
+            return self, {name: {"integer": float not in map(type, one.values())} | one for name, one in listed.items()}
+        options, complete, choices = engine_options(self.engine), {}, dict(self.choices)
         for name, given in listed.items():
             if (option := options.get(name.lower())) is None:
                 raise unknown_name("engine option", name, [option.name for option in options.values()])
             known: dict[str, Any] = {"min": option.min, "max": option.max, "start": option.start, "integer": True}
-            if None in known.values():  # a real number, which goes as a string
+            if option.named_values:
+                with error_prefix(f"weights.{name}: "):
+                    values = choices[option.name] = _choices(option, given.get("choices", choices.get(option.name)))
+                start = next((n for n, value in enumerate(values) if value.lower() == option.default.lower()), 0)
+                known = {"min": 0, "max": len(values) - 1, "start": start, "step": 1, "integer": True}
+            elif None in known.values():  # a real number, which goes as a string
                 known = {"start": float(option.default)} if re.fullmatch(r"-?[0-9]*\.?[0-9]+", option.default) else {}
-            complete[option.name] = known | given
-        return complete
+            complete[option.name] = known | replace(self, choices=choices).numbered(option.name, given)
+        return replace(self, choices=choices), complete
+
+    def numbered(self, name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+        if (values := self.choices.get(name)) is None:
+            return dict(settings)
+        numbered = {key: value for key, value in settings.items() if key != "choices"}
+        if isinstance(start := numbered.get("start"), str | bool):
+            if (text := value_text(start).lower()) not in (spellings := [value.lower() for value in values]):
+                raise unknown_name(f"value of {name!r}:", value_text(start), values)
+            numbered["start"] = spellings.index(text)
+        return numbered
+
+    def meaning_of(self, name: str) -> str:
+        meanings = ", ".join(f"{number} is {value}" for number, value in enumerate(self.choices.get(name, ())))
+        return re.sub(r"[^A-Za-z0-9 .,()-]", " ", meanings)  # it becomes a comment in exported code
+
+    def option_values(self, weights: Weights) -> dict[str, Any]:
+        values = dict(weights)
+        for name in self.choices.keys() & values.keys():
+            if values[name] not in range(len(self.choices[name])):
+                raise InputError(f"the weight {name!r} is {values[name]}, but {self.meaning_of(name)}")
+            values[name] = self.choices[name][int(values[name])]
+        return values
 
     def problems(self, search: SearchSettings, max_plies: int, ranges: Ranges) -> Iterator[Problem]:
         import_extra("chess", "uci")
-        yield from (found := list(option_problems(engine_options(self.engine), self.uci_options, ranges)))
+        highest = self.option_values({name: ranges[name][1] for name in self.choices.keys() & ranges.keys()})
+        yield from (
+            found := list(option_problems(engine_options(self.engine), self.uci_options, {**ranges, **highest}))
+        )
         if not any(problem.fatal for problem in found):
-            try:
-                with closing(started_engine(self.engine, self.uci_options, self.hang_seconds)) as engine:
-                    engine.new_game(self.named(self.scaled(self.start_weights())))
-                    yield from limit_problems(engine, search)
-            except Forfeit as forfeit:
-                yield Problem(f"in its first search, the engine {forfeit}")
+            yield from self._limit_problems(search)
+
+    def check_player(self, weights: Weights, search: SearchSettings) -> None:
+        for problem in value_problems(engine_options(self.engine), self._sent_values(weights)):
+            raise InputError(problem.text)
+        if self.is_guest:  # its first search shows too whether it plays at all
+            for problem in self._limit_problems(search):
+                raise InputError(problem.text)
 
     def check_ready(self) -> None:
         with closing(started_engine(self.engine, self.uci_options, self.hang_seconds)) as engine:
@@ -112,94 +153,39 @@ class UciGame(UserGame, Rules[Any]):
                     f"{self.engine[0]} does not start to play: in its first search, it {forfeit}"
                 ) from None
 
-    def start(self) -> Any:
-        return self.parse_position("startpos")
-
-    def parse_position(self, text: str) -> Any:
-        try:
-            return _chess().parse_uci_text(text).end
-        except (ValueError, AssertionError):
-            raise InputError(
-                f"{shorten(text)!r} is no position as UCI writes one, such as startpos moves e2e4"
-            ) from None
-
-    def position_text(self, position: Any) -> str:
-        return str(position.text)
-
-    def move_text(self, position: Any, move: int) -> str:
-        return str(_chess().uci_move(move))
-
-    def diagram(self, position: Any) -> str:
-        return str(position.board)
-
-    def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> NoReturn:
-        raise InputError(
-            "a game of the kind 'uci' is played by your own program, so plytune cannot look into its search. "
-            "It works with check, tune, match, compare and tournament."
-        )
-
     def new_agent(self, weights: Weights, search: SearchSettings, seed: int, role: int) -> Agent:
-        return _engines(self).new_agent(role, self.named(self.scaled(weights)), search, seed)
+        agents = uci_agents()
+        if role == 0:  # once in each game
+            agents.ENGINES.note_game()
+        if not search.depth:
+            return super().new_agent(weights, search, seed, role)
+        setup = agents.EngineSetup(self.engine, self.uci_options, self.hang_seconds, self.time_margin_ms, self.is_guest)
+        return cast(Agent, agents.UciAgent(setup, role, self._sent_values(weights), search))
 
-    def opening(self, conditions: Conditions, seed: int, book: str | None) -> Variation:
-        text = book or _chess("openings").random_opening(conditions.opening_plies, seed)
-        return cast(Variation, _chess().parse_uci_text(text))
+    def _sent_values(self, weights: Weights) -> dict[str, Any]:
+        return self.option_values(self.named(self.scaled(weights)))
 
-    def opening_reader(self) -> OpeningReader:
-        return cast(OpeningReader, _chess("books").ChessReader())
-
-    def adjudicate(self, line: Line, scores: Sequence[int | None]) -> int | None:
-        """The result, if both engines' scores have agreed on a win or a draw for several moves in a row."""
-
-        def last(plies: int) -> list[int]:
-            known = [score for score in scores[-plies:] if score is not None]
-            return known if len(known) == plies else []
-
-        if self.resign_score and (recent := last(RESIGN_PLIES)):
-            for sign in (1, -1):
-                if all(sign * score >= self.resign_score for score in recent):
-                    return sign
-        if self.draw_score and line.present.board.ply() >= DRAW_FROM_PLY and (recent := last(DRAW_PLIES)):
-            return 0 if max(map(abs, recent)) <= self.draw_score else None
-        return None
-
-    def assess(self, conditions: Conditions, line: Line) -> tuple[int, int]:
-        return evaluate(line.present, []), 0
-
-    def write_log(self, line: Line, book: str | None, reason: str) -> tuple[bytes, int]:
-        """The game as UCI writes it, and on a second line the reason for a forfeit."""
-        text = _chess().uci_text(line.variation)
-        return f"{text}\n{reason}".strip().encode(errors="replace"), stable_hash(text)
-
-    def read_log(self, log: GameLog, as_numbers: bool | None = None) -> Variation:
-        return cast(Variation, _chess().parse_uci_text(log.text.partition("\n")[0]))
-
-    def logged_moves(self, log: GameLog) -> tuple[str, list[str]]:
-        start, _, moves = log.text.partition("\n")[0].partition(" moves")
-        return start, moves.split()
-
-    def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
-        if boards:
-            return super().logged_transcript(log, tags, boards)  # which refuses
-        if reason := log.text.partition("\n")[2]:
-            tags = {**tags, "Termination": f"forfeited: {reason}".replace('"', "'")}
-        return self.transcript(self.read_log(log), log.opening_plies, tags)
-
-    def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
-        return str(_chess().pgn(variation, tags))
-
-    def close(self) -> None:
-        _engines(self).close()
+    def _limit_problems(self, search: SearchSettings) -> Iterator[Problem]:
+        try:
+            with closing(started_engine(self.engine, self.uci_options, self.hang_seconds)) as engine:
+                engine.new_game(self._sent_values(self.start_weights()))
+                yield from limit_problems(engine, search)
+        except Forfeit as forfeit:
+            yield Problem(f"in its first search, the engine {forfeit}")
 
 
-def _chess(part: str = "rules") -> ModuleType:
-    import_extra("chess", "uci")
-    return import_module(f"plytune.engines.protocols.chess_{part}")
+def _is_choice(given: Mapping[str, Any]) -> bool:
+    return "choices" in given or isinstance(given["start"], str | bool)
 
 
-@cache
-def _engines(game: UciGame) -> "EnginePair":
-    import_extra("chess", "uci")
-    from plytune.engines.protocols.uci_agent import EnginePair
-
-    return EnginePair(game.engine, game.uci_options, game.hang_seconds)
+def _choices(option: Option, given: object) -> tuple[str, ...]:
+    """The values to choose from, in the engine's spelling: those given, or else all of the option's."""
+    if given is None:
+        return option.named_values
+    if not isinstance(given, list | tuple) or not given:
+        raise InputError(f"choices is {shorten(repr(given))}, but must be a list of the option's values")
+    spellings = {value.lower(): value for value in option.named_values}
+    for text in (texts := list(map(value_text, given))):
+        if text.lower() not in spellings:
+            raise unknown_name("choice", text, option.named_values)
+    return tuple(dict.fromkeys(spellings[text.lower()] for text in texts))

@@ -4,8 +4,9 @@ from plytune.engines.core.interface import Position, final_margin, is_drawn, leg
 from plytune.engines.core.kernels import kernel
 from plytune.engines.search.searcher import Searcher, position_key, times_met
 
-ENDINGS = ("finished", "repetition", "draw_rule", "cap", "adjudication", "forfeit")  # the last two: UCI engines
-FINISHED, REPETITION, DRAW_RULE, CAP, ADJUDICATION, FORFEIT = range(len(ENDINGS))
+# The last three happen only to other programs. A loss on time is a kind of forfeit.
+ENDINGS = ("finished", "repetition", "draw_rule", "cap", "adjudication", "forfeit", "time_loss")
+FINISHED, REPETITION, DRAW_RULE, CAP, ADJUDICATION, FORFEIT, TIME_LOSS = range(len(ENDINGS))
 UNFINISHED = -1
 
 

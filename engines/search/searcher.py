@@ -29,6 +29,7 @@ ENTRIES_PER_MB = (1 << 20) // (8 * ENTRY_SIZE)
 SHALLOW_DEPTH = 4  # up to here, a table and iterative deepening cost more than they save
 TIME_RESERVE_MS = 5  # for delays in the operating system, and for returning the move
 TIME_RESERVE_SHARE = 0.1
+NO_LIMITS: dict[str, Any] = {"nodes": 0, "time_ms": 0, "clock": ""}  # besides the depth
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class SearchSettings:
     table_mb: int = 16
     selective: bool = False
     endgames: int = 0  # the size of the endgame tables to use, in pieces or seeds; 0 is none
+    clock: str = ""  # a time control such as 10+0.1, which only other programs can keep
 
     def __post_init__(self) -> None:
         check_range("depth", self.depth, 0, MAX_DEPTH)
@@ -61,12 +63,16 @@ class SearchSettings:
 
     def changed(self, changes: Mapping[str, Any]) -> "SearchSettings":
         """These settings with a player's own. Its limit on nodes or time replaces every limit of these."""
-        has_limit = changes.get("nodes") or changes.get("time_ms")
-        return replace(self, **{"depth": MAX_DEPTH, "nodes": 0, "time_ms": 0} | dict(changes) if has_limit else changes)
+        has_limit = any(map(changes.get, NO_LIMITS))
+        return replace(self, **{"depth": MAX_DEPTH} | NO_LIMITS | dict(changes) if has_limit else changes)
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.time_ms or self.clock)
 
     @property
     def limited(self) -> bool:
-        return bool(self.nodes or self.time_ms)
+        return bool(self.nodes or self.timed)
 
     @property
     def deep(self) -> bool:

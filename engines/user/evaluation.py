@@ -13,7 +13,7 @@ from plytune.engines.user.module import USER_ERRORS, UserModule
 MAX_VALUE = 10**8 * SCALE  # larger ones count as this, so that no evaluation passes for a forced win
 
 
-def _no_features(position: object) -> dict[str, float]:
+def no_features(position: object) -> dict[str, float]:
     """The features of a game that has only tables."""
     return {}
 
@@ -22,7 +22,7 @@ class Evaluation:
     def __init__(self, code: UserModule, names: Sequence[str], first: int = 0) -> None:
         """`names` are the user's weights, which begin at index `first` among all of the game's."""
         features, evaluate = code.function("features"), code.function("evaluate")
-        if (function := evaluate or features or (None if names else _no_features)) is None:
+        if (function := evaluate or features or (None if names else no_features)) is None:
             raise InputError(f"{code.name} must define features(position) or evaluate(position, weights)")
         if features and evaluate:
             raise InputError(
@@ -46,8 +46,10 @@ class Evaluation:
         """The same as a function of the position alone."""
         return self._for_weights(tuple(weights[self._places]))
 
-    def _value_function(self, weights: tuple[int, ...]) -> Callable[[object], int]:
-        named = {name: weight / SCALE for name, weight in zip(self._names, weights, strict=True)}
+    def _value_function(
+        self, weights: tuple[int, ...], arrays: Mapping[str, Any] | None = None
+    ) -> Callable[[object], int]:
+        named = {name: weight / SCALE for name, weight in zip(self._names, weights, strict=True)} | dict(arrays or {})
         function, is_linear = self.function, self._linear
 
         def value_of(position: object) -> int:

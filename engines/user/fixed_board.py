@@ -58,6 +58,14 @@ class FixedBoard:
             return list(seen)
         return [self._states[seen[place]] for place in self._places]
 
+    def seen(self, position: Any) -> bytes:
+        """The cells as the player to move sees them."""
+        return self._cells_of(position)
+
+    def places(self, position: Any) -> list[int]:
+        """For each cell of the fixed board, where the player to move sees it."""
+        return self._places if position.turn else list(range(self.grid.cell_count))
+
     def cells_after(self, before: Any, after: Any) -> list[int]:
         """The same for a position that may end the game, where nobody is to move and either view may be given."""
         old = self.cells(before)

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cache, reduce
@@ -61,9 +61,18 @@ class UserGame(Game):
     def with_inputs(self, inputs: Inputs) -> Self:
         """The game with the content of the files that its options name."""
 
-    def completed(self, listed: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-        """A config's weights, with what the game itself knows of their starts and ranges."""
-        return listed
+    @classmethod
+    def kind_for(cls, options: Mapping[str, Any]) -> "type[UserGame]":
+        """The class of the game that has this name and these options."""
+        return cls
+
+    def completed(self, listed: dict[str, dict[str, Any]]) -> tuple[Self, dict[str, dict[str, Any]]]:
+        """The game and a config's weights, with what the game itself knows of their starts, ranges and choices."""
+        return self, listed
+
+    def meaning_of(self, name: str) -> str:
+        """What the game can say of one of the config's weights."""
+        return ""
 
     def completed_table(self, given: dict[str, Any]) -> dict[str, Any]:
         """A table's layout, with what the game itself knows of its grid."""

@@ -26,11 +26,14 @@ class Inputs:
         self.origins: dict[str, str] = {}
         self.programs: dict[str, str] = {}  # the hashes of commands' files, which are not copied
 
+    def path_of(self, path: str) -> Path:
+        return self._base / Path(path).expanduser()
+
     def file(self, key: str, path: str, name: str | None = None) -> str:
         """Add a file. `name` is the path of its copy, by default the file's name."""
         if path in self.files:
             return path
-        source, saved = self._base / Path(path).expanduser(), f"{FOLDER}/{name or Path(path).name}"
+        source, saved = self.path_of(path), f"{FOLDER}/{name or Path(path).name}"
         content = self.read(key, path)
         if self.files.setdefault(saved, content) != content:
             raise InputError(f"{key}: the config names two different files that are both called {Path(path).name}")
@@ -41,7 +44,7 @@ class Inputs:
 
     def read(self, key: str, path: str) -> bytes:
         """The content of a file, without adding it."""
-        source = self._base / Path(path).expanduser()
+        source = self.path_of(path)
         try:
             if source.stat().st_size > MAX_BYTES or not source.is_file():
                 raise InputError(f"{key}: {source} must be a file of at most {MAX_BYTES >> 20} MB")
@@ -68,13 +71,13 @@ class Inputs:
         if path in self.files:
             return path
         home = os.path.normpath(self._base / Path(code).expanduser().parent)
-        source = Path(os.path.normpath(self._base / Path(path).expanduser()))
+        source = Path(os.path.normpath(self.path_of(path)))
         if not source.is_relative_to(home):
             raise InputError(f"{key}: {path} must lie in the folder of {code}, or below it")
         return self.file(key, path, source.relative_to(home).as_posix())
 
     def folder(self, key: str, path: str) -> str:
-        if not (folder := self._base / Path(path).expanduser()).is_dir():
+        if not (folder := self.path_of(path)).is_dir():
             raise InputError(f"{key}: there is no folder {folder}. A command's files must stay where they are.")
         return os.path.normpath(folder)
 

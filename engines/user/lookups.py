@@ -58,7 +58,8 @@ class Lookups:
             cells = self.cells.read(position)
             return blended(self.cells.total(cells, turn, row), self.cells.phase(cells))
         entries, early_share = self.found(position, turn)
-        return blended(entries_total(entries, row), early_share)
+        total = entries_total([entry for entry in entries if entry >= 0], row)
+        return blended(total - entries_total([~entry for entry in entries if entry < 0], row), early_share)
 
     def _listed(self, function: Callable[[Any], Any], position: object, room: int) -> list[int]:
         found: list[int] = []
@@ -67,9 +68,12 @@ class Lookups:
             if not isinstance(answer, Mapping):
                 raise _BadAnswer(f"{shorten(repr(answer))}, but must return a dict from tables' names to indexes")
             for name, indexes in answer.items():
-                if name not in self._tables:
+                # A minus before a table's name makes its entries count against the player to move.
+                is_against = name not in self._tables and str(name).startswith("-")
+                if (name := name[1:] if is_against else name) not in self._tables:
                     raise _BadAnswer(f"{name!r}, which is not one of your own [tables]: {', '.join(self._tables)}")
-                found += self._tables[name].numbers(indexes)
+                numbers = self._tables[name].numbers(indexes)
+                found += [~number for number in numbers] if is_against else numbers
         except _BadAnswer as problem:
             raise self._code.fault(function, f"returned {problem}") from None
         except USER_ERRORS as error:  # also from a generator of indexes

@@ -13,7 +13,7 @@ from typing import Any
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import evaluate
 from plytune.engines.core.terms import SCALE
-from plytune.engines.user.evaluation import MAX_VALUE
+from plytune.engines.user.evaluation import MAX_VALUE, no_features
 from plytune.engines.user.module import USER_ERRORS
 from plytune.engines.user.nodes import FIRST_MOVER, NO_CHANCE, RESULT_RULE, Node, move_text
 from plytune.engines.user.random_games import RandomGame
@@ -61,7 +61,7 @@ def check_random_games(start: Node, weights: list[int], max_plies: int) -> Itera
     largest_value = max(abs(value) for game in games for _, value in game)
     if largest_value >= MAX_VALUE:
         yield f"the evaluation passes ±{MAX_VALUE // SCALE:,}, and all such values count as equal."
-    elif largest_value < SMALL_VALUE and len(weights) > 1:  # a game with only tables has no weight but noise
+    elif largest_value < SMALL_VALUE and rules.evaluation.function is not no_features:
         yield f"the evaluation stayed within ±{SMALL_VALUE / SCALE}, but the search counts in thousandths. Scale it up."
     if _is_for_side_to_move(games):
         yield (

@@ -11,6 +11,7 @@ from plytune.engines.core.terms import Weights
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.array_cells import ArrayCells
+from plytune.engines.user.arrays import ArrayEvaluation, ArrayLookups, reads_arrays
 from plytune.engines.user.embedding import embedded_values
 from plytune.engines.user.game import START, UserRules
 from plytune.engines.user.grid_check import grid_problems
@@ -32,6 +33,15 @@ class PythonGame(UserRules):
 
     def rule_functions(self) -> Functions:
         return users_rules(self.code)
+
+    def has_arrays(self) -> bool:
+        self.rule_functions()  # which finds out whether its functions are methods
+        return reads_arrays(self.code, self.own_tables)
+
+    def scaled(self, weights: Weights) -> list[int]:
+        """A table that is all 0 is kept in the row too, in case `evaluate` reads it."""
+        listed = [table for table in self.own_tables if not table.grid][:1]
+        return super().scaled({**{table.name: (0,) * table.size * table.phases for table in listed}, **weights})
 
     def start(self) -> Node:
         return _functions(self).first_node()
@@ -86,7 +96,11 @@ class PythonGame(UserRules):
 
     def problems(self, search: SearchSettings, max_plies: int, ranges: Ranges) -> Iterator[Problem]:
         with self.running():
-            weights = self.scaled(self.trial_weights())
+            tables = self.own_tables if self.has_arrays() else ()
+            arrays = {
+                table.name: [(place % 7 - 3) / 10 for place in range(table.size * table.phases)] for table in tables
+            }
+            weights = self.scaled(self.trial_weights() | arrays)
             warnings = list(check_random_games(self.start(), weights, max_plies))
             leads: list[Callable[[Node], int]] = [lambda node: node.evaluate(weights)]
             if self.grid_table:
@@ -97,4 +111,9 @@ class PythonGame(UserRules):
 
 @cache
 def _functions(game: PythonGame) -> RuleFunctions:
+    if game.has_arrays():
+        evaluation = ArrayEvaluation(game.code, [term.name for term in game.own_terms], game.own_tables)
+        rules = {name: function for name, function in game.rule_functions().items() if name != "cells"}
+        lookups = ArrayLookups(game.code, evaluation)
+        return RuleFunctions(game.code, **rules, key=game.code.function("key"), evaluation=evaluation, lookups=lookups)
     return with_evaluation(game.code, game.rule_functions(), game.own_terms, game.own_tables, ArrayCells)

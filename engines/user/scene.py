@@ -1,12 +1,15 @@
 """Any game with a grid in the browser. The clicks for a move are worked out from the cells that it changes."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from plytune.engines.base.line import Line
 from plytune.engines.base.rules import Rules
 from plytune.engines.base.scene import Json, Scene
-from plytune.engines.core.interface import play
+from plytune.engines.core.grid import patterns_of, place_values
+from plytune.engines.core.interface import EARLIEST, phase, play
+from plytune.engines.core.terms import Weights
 from plytune.engines.search.endings import FINISHED
 from plytune.engines.search.searcher import is_decided
 from plytune.engines.user.fixed_board import FixedBoard
@@ -24,6 +27,7 @@ class GridScene(Scene):
     def __init__(self, game: Rules[Any], board: FixedBoard) -> None:
         super().__init__(game)
         self._board, self._paths = board, lru_cache(maxsize=4)(self._all_paths)
+        self._place_values = place_values(board.grid)
         self.name, self.title, self.sides = f"own-{game.label}", game.label.replace("_", " ").title(), game.sides
 
     def layout(self) -> Json:
@@ -72,6 +76,29 @@ class GridScene(Scene):
 
     def touched(self, position: Any, move: int) -> list[str]:
         return [spot for spot in self._changes(position, move) if spot not in self.path(position, move)]
+
+    def spot_values(self, position: Any, weights: Weights, value_of: Callable[[Any], float]) -> dict[str, float]:
+        """A user's position cannot be changed, so this counts only what the grid's patterns lose without a cell."""
+        table = next(table for table in self.game.tables if table.grid)
+        if not ((grid := table.grid) and (values := weights.get(table.name)) and self.game.moves(position)):
+            return {}
+        seen, early, found = self._board.seen(position), phase(position) / EARLIEST, {}
+        entries = [
+            grid.first_entry_of(position.turn, number)
+            + sum(seen[cell] * grid.states**at for at, cell in enumerate(cells))
+            for number, cells in enumerate(patterns_of(grid))
+        ]
+
+        def entry_value(entry: int) -> float:
+            both = values[entry * table.phases : (entry + 1) * table.phases]
+            return float(early * both[0] + (1 - early) * both[-1])
+
+        for spot, cell in enumerate(self._board.places(position)):
+            if seen[cell]:
+                changed = ((entries[pattern], step * seen[cell]) for pattern, step in self._place_values[cell])
+                lost = sum(entry_value(entry) - entry_value(entry - step) for entry, step in changed)
+                found[str(spot)] = -lost if position.turn else lost
+        return found
 
     def notice(self, line: Line) -> str:
         moves = self.game.moves(line.present)

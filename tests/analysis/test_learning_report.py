@@ -41,7 +41,7 @@ def with_losses(history, new_loss, old_loss):
 
 def test_the_report_of_a_healthy_learner(learned_run):
     page, sheet = (learned_run / "report.html").read_text(), pd.read_csv(learned_run / "learning.csv")
-    assert plots(learned_run) == {"progress", "loss", "entries", "paths", "endings"}
+    assert plots(learned_run) == {"progress", "loss", "entries", "paths", "endings", "table-1", "table-2"}
     assert list(sheet) == [
         "generation",
         "games_spent",
@@ -106,7 +106,7 @@ def test_tables_alone_have_a_report_from_the_first_generation_on(learning_config
             seen[status.activity] = plots(folder.path)
 
     play_run(folder, workers=1, progress=report_once)
-    assert list(seen.values()) == [set(), {"endings"}, {"endings", "loss", "entries"}]
+    assert list(seen.values()) == [set(), {"endings"}, {"endings", "loss", "entries", "table-1", "table-2"}]
     rows = (folder.path / "generations.csv").read_text().splitlines()
     assert rows == ["generation,candidate,origin,points,elite", "1,0,learner,0,0", "2,0,learner,0,0"]
     assert [finding.kind for finding in diagnose(read_run(folder))][:1] == ["small_budget"]

@@ -10,7 +10,7 @@ from matplotlib.font_manager import fontManager
 from plytune.analysis.output import fonts
 from plytune.analysis.output.figures import one_plot, png
 from plytune.analysis.runs.history import read_run
-from plytune.analysis.runs.plots import draw_weights
+from plytune.analysis.runs.plots import weights_figure
 from plytune.analysis.runs.report import write_report
 from plytune.analysis.runs.side_by_side import write_side_by_side
 from plytune.tuner.runs.new_run import new_run
@@ -67,7 +67,7 @@ def test_runs_are_ranked_only_if_their_code_was_the_same():
 
 def test_a_name_that_no_font_can_draw_is_numbered_and_explained():
     folder = played("实验", ["größe", "中心"])
-    titles = [axes.get_title() for axes in draw_weights(write_report(folder)).axes]
+    titles = [axes.get_title() for axes in weights_figure(write_report(folder)).axes]
     assert titles == ["größe", "weight 2"]
     assert "weight 2 is <code>中心</code>." in folder.report_file.read_text(encoding="utf-8")
     assert "<th>实验</th>" in side_by_side(folder, played("other", ["größe", "中心"], seed=2))[1]

@@ -8,7 +8,8 @@ import plytune
 from plytune.engines.kalah.game import Kalah
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.runs.players import learned_weights, load_player
+from plytune.tuner.play.player_names import learned_weights
+from plytune.tuner.runs.players import load_player
 
 START = WeightsFile(Kalah(), Kalah().start_weights())
 SMALL = {

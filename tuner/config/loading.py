@@ -10,29 +10,39 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from plytune.engines.core.errors import InputError, error_prefix, shorten, unknown_name
-from plytune.engines.registry import GAMES
+from plytune.engines.core.errors import InputError, error_prefix, log, shorten, unknown_name
+from plytune.engines.registry import NAMED_GAMES
+from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS
 from plytune.engines.user.code import refuse_while_loading
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.evaluation import with_evaluation
 from plytune.tuner.config.model import Config, Table
-from plytune.tuner.config.parsing import merged, parse_config
+from plytune.tuner.config.opponents import anchored, parse_opponents
+from plytune.tuner.config.parsing import implied_optimizer, merged, parse_config
 from plytune.tuner.formats.parameters import read_parameters
 from plytune.tuner.formats.weights_file import warn_of_rounding
 from plytune.tuner.optimizers import OPTIMIZERS
+from plytune.tuner.optimizers.ga import ROLES
 from plytune.tuner.support.files import decoded, read_text
-from plytune.tuner.support.sections import as_table, spelled_as
+from plytune.tuner.support.sections import as_table, spelled_as, typed_value
 
 ConfigSource = str | Path | Mapping[str, Any]
 MAX_NESTING = 8
-OPTIMIZER_KEYS = ("optimizer", "optimizer.name")
+TIME_LIMITS = ("time_ms", "clock")
 # Keys are put in lower case, except in these tables of a user's own names. Values keep their case, except for WORDS.
 TABLES_OF_NAMES = (
     *(("weights",), ("tables",)),
     *(("game", "uci_options"), ("optimizer", "r_ends"), ("verdict", "opponent_weights")),
+    *(("opponents",), ("game", "choices"), ("optimizer", "options")),
 )
-PATHS = (("parameters",), ("match", "book"), ("game", "file"), ("game", "terms_file"), ("game", "folder"))
-OPPONENT = ("verdict", "opponent")  # a word, or with a suffix a path
+PATHS: tuple[tuple[str, ...], ...] = (
+    ("parameters",),
+    ("match", "book"),
+    ("game", "file"),
+    ("game", "terms_file"),
+    ("game", "folder"),
+)
+PATHS += (("game", "syzygy"), ("optimizer", "file"))
 WORDS = (
     *((section, *name) for section in ("game", "optimizer") for name in ((), ("name",))),
     *(("game", "variant"), ("optimizer", "result"), ("referee", "judges")),
@@ -49,6 +59,7 @@ def load_config(
     *,
     to_tune: bool = False,
     inputs: Inputs | None = None,
+    default_game: str | None = None,
 ) -> Config:
     """Load and check a config. `changes` has dotted keys, such as "search.depth".
 
@@ -59,22 +70,52 @@ def load_config(
     is_derived = inputs is not None
     inputs = inputs or Inputs(Path() if isinstance(source, Mapping) else Path(source).parent)
     with error_prefix(f"{'config' if isinstance(source, Mapping) else source}: "):
-        table = _normalized(table)
-        # A change of optimizer goes first, since it drops the settings of the one before.
-        for key, value in sorted((changes or {}).items(), key=lambda change: change[0].lower() not in OPTIMIZER_KEYS):
-            for part in reversed(_key_parts(key)):
-                value = {part.strip(): value}
-            change = _normalized(value)
-            _anchor_paths(change)
-            if _optimizer_name(change) not in (None, _optimizer_name(table) or "ga"):
-                table = table | {"optimizer": {}}  # one optimizer's settings mean nothing to another
-            table = merged(table, change)
-        config = parse_config(with_evaluation(_with_parameters(table, inputs)), inputs)
+        table = ({"game": {"name": default_game}} if default_game else {}) | _normalized(table)
+        table = _changed(table, changes or {})
+        config = parse_config(with_evaluation(_with_arrays(_with_parameters(table, inputs))), inputs)
         if to_tune:
             config.check_tunable()
     if not is_derived:
         warn_of_rounding(config.game, dict(_played_numbers(config)))
+        if config.search.timed and config.search.depth < MAX_DEPTH:
+            log.warning(
+                "Warning: every search stops at depth %d, even with time to spare. To play by time alone, remove "
+                "search.depth.",
+                config.search.depth,
+            )
     return config
+
+
+def _changed(table: Table, changes: Mapping[str, Any]) -> Table:
+    """The table with the changes. One that picks another method or a time drops the settings that it outdates."""
+    change: Table = {}
+    for key, value in changes.items():
+        for part in reversed(_key_parts(key)):
+            value = {part.strip(): value}
+        change = merged(change, _normalized(value))
+    _anchor_paths(change)
+    old, new = (as_table("optimizer", one.get("optimizer", {})) for one in (table, change))
+    old_name = old.get("name", implied_optimizer(old))
+    if (name := new.get("name", implied_optimizer(old | new, old_name) if "file" in new else old_name)) != old_name:
+        table = table | {"optimizer": {"name": name}}
+    elif replaced := [role for role in ROLES if isinstance(new.get(role), Mapping) and "name" in new[role]]:
+        table = table | {"optimizer": {key: value for key, value in old.items() if key not in replaced}}
+    if any(map(as_table("search", change.get("search", {})).get, TIME_LIMITS)):
+        search = as_table("search", table.get("search", {}))
+        table = table | {"search": {key: value for key, value in search.items() if key not in ("depth", *NO_LIMITS)}}
+    return merged(table, change)
+
+
+def _with_arrays(table: Table) -> Table:
+    """The table with each weight that has a shape moved to [tables]."""
+    weights = as_table("weights", table.get("weights", {}))
+    if arrays := {
+        name: weights.pop(name)
+        for name, given in list(weights.items())
+        if isinstance(given, Mapping) and "shape" in given
+    }:
+        return table | {"weights": weights, "tables": merged(arrays, as_table("tables", table.get("tables", {})))}
+    return table
 
 
 def _played_numbers(config: Config) -> Iterator[tuple[str, float]]:
@@ -95,11 +136,7 @@ def parse_changes(assignments: Iterable[str]) -> Table:
         key, _, text = (part.strip() for part in assignment.partition("="))
         if not key or not text:
             raise InputError(f"--set {shorten(assignment)!r} must be KEY=VALUE, such as search.depth=6")
-        try:
-            spelling = text.lower() if text.lower() in ("true", "false") else text
-            changes[key] = tomllib.loads(f"value = {spelling}")["value"]
-        except (ValueError, RecursionError):
-            changes[key] = text
+        changes[key] = typed_value(text)
     return changes
 
 
@@ -134,7 +171,7 @@ def _with_parameters(table: Table, inputs: Inputs) -> Table:
     text = decoded(inputs.read("parameters", path), path)
     with error_prefix(f"{path}, "):
         weights = read_parameters(text)
-    rates = {name: weight.pop("r_end") for name, weight in weights.items()}
+    rates = {name: weight.pop("r_end") for name, weight in weights.items() if "r_end" in weight}
     for name, own in spelled_as(as_table("weights", table.get("weights", {})), weights).items():
         weights[name] = weights.get(name, {}) | as_table(f"weights.{name}", own)
     if settings := OPTIMIZERS.get(str(_optimizer_name(table))):
@@ -146,8 +183,10 @@ def _anchor_paths(change: Table) -> None:
     """Make the paths in a change absolute: they start from the working folder, not from the config file's."""
     places = [(change.get(sections[0]) if sections else change, key) for *sections, key in PATHS]
     places += [(table, "start") for table in as_table("tables", change.get("tables", {})).values()]
-    if isinstance(verdict := change.get("verdict"), dict) and PurePath(str(verdict.get("opponent"))).suffix:
-        places.append((verdict, "opponent"))
+    if isinstance(verdict := change.get("verdict"), dict) and isinstance(verdict.get("opponent"), str):
+        verdict["opponent"] = anchored(verdict["opponent"])
+    if "opponents" in change:
+        change["opponents"] = {name: anchored(text) for name, text in parse_opponents(change["opponents"]).items()}
     for table, key in places:
         if isinstance(table, dict) and isinstance(path := table.get(key), str) and path:
             table[key] = str(Path(path).expanduser().absolute())
@@ -167,7 +206,7 @@ def _read_table(source: str | Path) -> Table:
     if not path.is_file():
         if name in bundled:
             path = bundled[name]
-        elif name in GAMES:
+        elif name in NAMED_GAMES:
             return {"game": {"name": name}}
         elif path.is_dir():
             raise InputError(f"{source} is a folder. Name a config file, such as {path / 'config.toml'}")
@@ -203,8 +242,10 @@ def _normalized(value: Any, path: tuple[str, ...] = ()) -> Any:
         value = value.item()
     if isinstance(value, PurePath):
         value = str(value)
-    if isinstance(value, str) and (path[:2] in WORDS or (path == OPPONENT and not PurePath(value).suffix)):
+    if isinstance(value, str) and path[:2] in WORDS:
         value = value.strip().lower()
+    if path == ("search", "clock") and type(value) in (int, float):
+        value = str(value)
     if path in (("game",), ("optimizer",)):
         return {"name": value}
     return {"start": value} if len(path) == 2 and path[0] == "weights" else value

@@ -12,17 +12,20 @@ from pydantic import Field
 from plytune.engines.base.game import Game
 from plytune.engines.base.precision import SEARCH_PRECISION
 from plytune.engines.core.errors import InputError, check_range, error_prefix
-from plytune.engines.core.terms import MAX_TERMS, SCALE, Weights
-from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, SearchSettings
+from plytune.engines.core.terms import MAX_TERMS, SCALE
+from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, NO_LIMITS, SearchSettings
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.tables import StartTables, TableSettings
 from plytune.tuner.formats.books.book import Openings
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers.base import OptimizerSettings
+from plytune.tuner.optimizers.evolved_tables import check_table_genes
 from plytune.tuner.optimizers.space import Space, Weight
 from plytune.tuner.optimizers.table_space import TableSpace
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import MAX_PAIRS
+from plytune.tuner.play.player import Player
+from plytune.tuner.play.player_names import is_engine, split_settings
 from plytune.tuner.play.referee import Amount, RefereeSettings
 from plytune.tuner.support.numbers import tidy
 from plytune.tuner.support.sections import whole_number
@@ -31,6 +34,7 @@ Table = dict[str, Any]
 MAX_GAMES = 10**9
 MAX_SEED = 2**63 - 1
 NAMED_OPPONENTS = {"start": "the start weights", "tuned": "the shipped weights"}
+NAMED_OPPONENTS |= {"learned": "the shipped tables", "random": "random moves"}
 DECIMALS_FIX = "weight_decimals"
 OpeningPlies = Annotated[int, Field(ge=0, le=100)]
 
@@ -62,12 +66,14 @@ class VerdictSettings:
     checkpoints: Annotated[int, Field(ge=0, le=1000)] = 8
     checkpoint_pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 200
     depth: Annotated[int, Field(ge=0, le=MAX_DEPTH)] = 0  # 0 searches as tuning does
-    opponent: str = "start"  # or tuned, or a weights file
+    opponent: str = "start"  # any player
     opponent_weights: dict[str, float] = field(default_factory=dict)  # a copy of its terms, which may change later
 
     @property
     def opponent_name(self) -> str:
-        return NAMED_OPPONENTS.get(self.opponent) or f"the weights in {PurePath(self.opponent).name}"
+        name, settings = split_settings(self.opponent)
+        whose = f"the engine {PurePath(name).name}" if is_engine(name) else f"the weights in {PurePath(name).name}"
+        return NAMED_OPPONENTS.get(name, whose) + (f" (with {settings})" if settings else "")
 
 
 @dataclass(frozen=True)
@@ -85,7 +91,9 @@ class Config:
     decimals: int | None = field(default=None, compare=False, repr=False)  # fewer than the game's, for an older run
     tables: dict[str, TableSettings] = field(default_factory=dict)  # those of the game's that the run has
     start_tables: StartTables = field(default_factory=dict, compare=False, repr=False)  # read as `openings` are
-    opponent_tables: StartTables = field(default_factory=dict, compare=False, repr=False)  # likewise
+    opponents: dict[str, str] = field(default_factory=dict)  # by name, the players that tuning plays against
+    pool: tuple[Player, ...] = field(default=(), compare=False, repr=False)  # the same, loaded as `openings` are
+    loaded_opponent: Player | None = field(default=None, compare=False, repr=False)  # the verdict's, likewise
 
     def __post_init__(self) -> None:
         check_range("search.depth", self.search.depth, 1, MAX_DEPTH)
@@ -114,10 +122,26 @@ class Config:
         if self.search.time_ms and "time_ms" not in self.game.limits:
             raise InputError("search.time_ms would make games impossible to repeat. Use search.depth or search.nodes.")
 
+    def _check_opponents(self) -> None:
+        if not self.game.has_own_player:
+            raise InputError(
+                f"the game {self.game.label} has no weights to tune. For an engine's options, write a config with "
+                "`plytune init uci DIR --engine PATH`; for labelled positions, see `plytune fit`."
+            )
+        if self.opponents and not self.optimizer.takes_pool:
+            raise InputError(
+                f"[opponents] needs candidates that meet in pairs of games, which these settings of the optimizer "
+                f'{self.optimizer.name} do not give. Remove [opponents], or set optimizer.name = "auto".'
+            )
+        for player in (self.opponent, *self.pool):
+            if player.settings.get("time_ms") and "time_ms" not in (player.engine or self.game).limits:
+                raise InputError(f"{player.name}: time_ms would make games impossible to repeat. Use a depth or nodes.")
+
     def check_tunable(self) -> None:
         """The checks that matter for tuning only, and not for a match or an analysis."""
         budgets, needed = self.plan.budgets, self.optimizer.generation_games
         self._check_repeatable()
+        self._check_opponents()
         if (margins := self.tuned_search_weights) and not self.search.selective:
             raise InputError(f"weights.{margins[0]} steers the selective search. Set search.selective = true.")
         if margins and self.optimizer.learns:
@@ -130,13 +154,9 @@ class Config:
                 f"the optimizer {self.optimizer.name} learns from the positions and values of plytune's own search, "
                 f'which does not play a game of the kind {self.game.name!r}. Set optimizer.name = "auto".'
             )
-        if not (self.space.names or self.learned_tables):
-            if self.unlearned_tables:
-                raise InputError(
-                    f"there are only tables to tune, and the optimizer {self.optimizer.name} cannot tune those. "
-                    'Set optimizer.name = "learn".'
-                )
+        if not (self.space.names or self.tuned_tables):
             raise InputError(f"every weight{' and table' * bool(self.tables)} is frozen, so there is nothing to tune")
+        check_table_genes(self.optimizer, self.space)
         self.optimizer.check_fits(self.space, self.match.max_plies)
         if budgets[0] < needed:
             raise InputError(
@@ -169,7 +189,7 @@ class Config:
     @cached_property
     def space(self) -> Space:
         start = self.game.scaled(self.start_tables)[MAX_TERMS:-1] if self.start_tables else []
-        tables = TableSpace(self.game.tables, self.learned_tables, start)
+        tables = TableSpace(self.game.tables, {name: self.tables[name].tuned for name in self.tuned_tables}, start)
         return Space(self.weights, self.game.precision, self.decimals, tables, len(self.weights) - len(self.game.terms))
 
     @property
@@ -177,13 +197,8 @@ class Config:
         return [name for name in self.game.search_starts() if name in self.space.names]
 
     @property
-    def learned_tables(self) -> list[str]:
-        return [name for name, table in self.tables.items() if self.optimizer.learns and not table.frozen]
-
-    @property
-    def unlearned_tables(self) -> list[str]:
-        """The tables that are not frozen, and yet stay at their start, since the optimizer cannot learn them."""
-        return [name for name, table in self.tables.items() if not (self.optimizer.learns or table.frozen)]
+    def tuned_tables(self) -> list[str]:
+        return [name for name, table in self.tables.items() if not table.frozen]
 
     @property
     def has_snapshots(self) -> bool:
@@ -210,15 +225,34 @@ class Config:
 
     @property
     def verdict_arena(self) -> Arena:
+        """The arena of the verdict, before its opponent's own settings."""
         return replace(self.measuring_arena, player_search=self.verdict_search, opponent_search=self.verdict_search)
 
     @property
-    def opponent_weights(self) -> Weights:
-        return {**self.verdict.opponent_weights, **self.opponent_tables} or self.start.with_tables
+    def generation_arena(self) -> Arena:
+        """The arena of tuning, with the pool if there is one."""
+        arena = self.tuning_arena
+        return replace(arena, fixed_opponents=tuple(self.against(player, arena) for player in self.pool))
+
+    @property
+    def pool_rows(self) -> list[list[int]]:
+        return [self.game.player_row(player.weights) for player in self.pool]
+
+    def against(self, opponent: Player, arena: Arena) -> Arena:
+        """The arena in which the run's own weights meet an opponent."""
+        return arena.between(Player("result", self.start), opponent)
+
+    @property
+    def opponent(self) -> Player:
+        """The verdict's. If the config was only read from a store, this has no more than its name and terms."""
+        if self.loaded_opponent and self.verdict.opponent != "start":
+            return self.loaded_opponent
+        weights = self.verdict.opponent_weights
+        return Player(self.verdict.opponent, WeightsFile(self.game, weights) if weights else self.start)
 
     @property
     def verdict_search(self) -> SearchSettings:
-        return replace(self.search, depth=self.verdict.depth, nodes=0, time_ms=0) if self.verdict.depth else self.search
+        return replace(self.search, depth=self.verdict.depth, **NO_LIMITS) if self.verdict.depth else self.search
 
     @property
     def verdict_is_like_checkpoints(self) -> bool:
@@ -239,11 +273,15 @@ class Config:
         """Every setting, such that `parse_config` gives an equal config."""
         sections = ("search", "match", "referee", "optimizer", "verdict")
         table = asdict(self.plan) | {"game": {"name": self.game.name} | self.game.options()}
-        table |= {name: asdict(getattr(self, name)) for name in sections}
+        table |= {
+            name: self.optimizer.table() if name == "optimizer" else asdict(getattr(self, name)) for name in sections
+        }
         table["weights"] = {name: asdict(weight) for name, weight in self.weights.items()}
+        if self.opponents:
+            table["opponents"] = self.opponents
         if self.tables:
             table["tables"] = {name: settings.table() for name, settings in self.tables.items()}
-        for key in ("time_ms", "selective", "endgames"):
+        for key in ("time_ms", "selective", "endgames", "clock"):
             if not table["search"][key]:
                 del table["search"][key]
         if not self.verdict.opponent_weights:

@@ -8,20 +8,21 @@ from typing import Any
 from plytune.engines.base.game import Game
 from plytune.engines.core.errors import InputError, error_prefix, unknown_name
 from plytune.engines.core.terms import Term
-from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
+from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.model import Config, MatchSettings, Plan, Table, VerdictSettings
+from plytune.tuner.config.opponents import parse_opponents, with_opponents
 from plytune.tuner.config.tables import parse_tables
-from plytune.tuner.config.verdict import parse_verdict
 from plytune.tuner.formats.books.book import Openings, book_openings
 from plytune.tuner.formats.game_table import parse_game
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.base import OptimizerSettings
+from plytune.tuner.optimizers.ga import ROLES
 from plytune.tuner.optimizers.space import Weight
 from plytune.tuner.play.referee import RefereeSettings
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 
-NOT_SECTIONS = ("plan", "inputs", "openings", "decimals", "start_tables", "opponent_tables")
+NOT_SECTIONS = ("plan", "inputs", "openings", "decimals", "start_tables", "loaded_opponent", "pool")
 MODELS: dict[str, Any] = {
     "search": SearchSettings,
     "match": MatchSettings,
@@ -54,10 +55,10 @@ def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Conf
     referee, names = parse_section(RefereeSettings, "referee", full["referee"]), [term.name for term in game.terms]
     plan = parse_section(Plan, "", {key: full[key] for key in plan_keys if key in full})
     match, openings = _with_book(game, parse_section(MatchSettings, "match", full["match"]), plan.seed, inputs)
-    tables, start_tables = parse_tables(game, listed_tables, inputs)
+    tables, start_tables = parse_tables(game, listed_tables, inputs, plan.seed)
     search = parse_section(SearchSettings, "search", full["search"])
-    verdict, opponent_tables = parse_verdict(game, full["verdict"], inputs)
-    return Config(
+    optimizer = parse_optimizer(full["optimizer"])
+    config = Config(
         plan=plan,
         game=game,
         search=search,
@@ -67,15 +68,21 @@ def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Conf
             weights=spelled_as(referee.weights, names),
             tiebreak_weights=spelled_as(referee.tiebreak_weights, names),
         ),
-        optimizer=parse_optimizer(full["optimizer"]),
-        verdict=verdict,
-        opponent_tables=opponent_tables,
+        optimizer=optimizer.with_inputs(inputs) if inputs else optimizer,
+        verdict=parse_section(VerdictSettings, "verdict", full["verdict"]),
+        opponents=parse_opponents(table.get("opponents", {})),
         weights=_parse_weights(game, listed, search.selective),
         inputs=inputs or Inputs(Path()),
         openings=openings,
         tables=tables,
         start_tables=start_tables,
     )
+    return with_opponents(config, inputs) if inputs else config
+
+
+def implied_optimizer(table: Mapping[str, Any], otherwise: str = "ga") -> str:
+    """The optimizer of a table with no name. A file is a method of the user's own, unless it supplies operators."""
+    return "own" if "file" in table and table.keys().isdisjoint(ROLES) else otherwise
 
 
 def parse_optimizer(table: object) -> OptimizerSettings:
@@ -95,14 +102,14 @@ def _parse_weights(game: Game, listed: Mapping[str, Any], selective: bool) -> di
     if selective or table.keys() & game.search_starts().keys():
         terms += [term._replace(optional=True) for term in game.search_terms]
     return {
-        term.name: _parse_weight(term, table.get(term.name, {"frozen": True} if term.optional else {}))
+        term.name: _parse_weight(game, term, table.get(term.name, {"frozen": True} if term.optional else {}))
         for term in terms
     }
 
 
-def _parse_weight(term: Term, value: object) -> Weight:
+def _parse_weight(game: Game, term: Term, value: object) -> Weight:
     key = f"weights.{term.name}"
-    given = as_table(key, value)
+    given = game.numbered(term.name, as_table(key, value))
     numbers = {name: given.get(name, getattr(term, name)) for name in ("start", "min", "max", "step")}
     if given.get("frozen") is True and isinstance(start := numbers["start"], int | float):
         # The game's own range is no reason to refuse a weight that never moves.
@@ -125,10 +132,10 @@ def _defaults(game: Game, given: Mapping[str, Any]) -> Table:
     own = game.defaults
     search, match = (as_table(name, given.get(name, {})) for name in ("search", "match"))
     return {
-        "search": {"depth": MAX_DEPTH if search.get("nodes") or search.get("time_ms") else own.depth},
+        "search": {"depth": MAX_DEPTH if any(map(search.get, NO_LIMITS)) else own.depth},
         "match": {key: getattr(own, key) for key in ("max_plies", "opening_plies", "opening_margin")},
         "referee": asdict(RefereeSettings.default(game)),
-        "optimizer": {"name": "ga"},
+        "optimizer": {"name": implied_optimizer(as_table("optimizer", given.get("optimizer", {})))},
         # Tuning may do without openings, but a verdict from one position says little.
         "verdict": {"opening_plies": match.get("opening_plies") or own.opening_plies},
     }

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import tomllib
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,12 +11,24 @@ import tomli_w
 
 from plytune.engines.base.precision import PROGRAM_PRECISION
 from plytune.engines.core.errors import InputError, unknown_name
-from plytune.engines.protocols.uci_engine import THREADS_OPTION, Option, engine_options
+from plytune.engines.protocols.uci_engine import Option, engine_options, steady_options, value_text
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.loading import key_text
-from plytune.tuner.support.files import write_new
+from plytune.tuner.support.files import printable, write_new
 
-KINDS = ("python", "grid", "tables", "terms", "function", "command", "openspiel", "compiled", "compiled-grid", "uci")
+KINDS: tuple[str, ...] = (
+    "python",
+    "grid",
+    "tables",
+    "terms",
+    "function",
+    "command",
+    "openspiel",
+    "compiled",
+    "compiled-grid",
+    "uci",
+)
+KINDS += ("chess", "network")
 SMALL_HASH_MB = 4  # it is cleared before each game
 # At a fixed depth, an option that makes the engine search more always looks like a gain.
 # Short words count only on their own: "Development" holds "elo", and "Multiply" holds "ply".
@@ -30,6 +43,13 @@ SEARCH_WORD = re.compile(
     re.IGNORECASE,
 )
 WORD = re.compile("[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # also of names such as LMRBase and nmp_base
+NO_WEIGHTS = """\
+But {engine} exposes no evaluation weights, so there is nothing to tune yet. Its options only steer the search or set it
+up, and the config lists them switched off.
+To expose a weight, print a line such as this in answer to `uci`, and take its value from `setoption`:
+  option name KnightValue type spin default 300 min 200 max 400
+Stockfish and its forks do that for each variable in TUNE(...); see their tune.h. Then run init again.
+To test the engine as it is: plytune match chess {word} uci:OTHER"""
 UCI_CONFIG = """\
 # A UCI engine. `plytune check` tries this config, and `plytune tune` tunes it.
 seed = 1
@@ -41,7 +61,7 @@ name = "uci"
 [game.uci_options]  # the same for both sides
 {fixed}
 [search]
-depth = 4  # or nodes, or time_ms; but games against the clock cannot be repeated
+depth = 4  # or in its place nodes, time_ms or clock = "10+0.1"; but timed games cannot be repeated
 
 [match]
 # book = "openings.epd"  # or PGN, zipped or not. With no book, the openings are random and level
@@ -54,7 +74,7 @@ pairs = 500
 checkpoints = 4
 checkpoint_pairs = 100
 
-# The engine's spin options, with its own defaults and ranges. Those that seem to belong to the search are switched off.
+# The engine's options, with its own defaults and ranges. Choices, and what seems to steer the search, are switched off.
 # Add `step = N` for a change that is just large enough to matter; it is otherwise a twentieth of the range.
 [weights]
 {weights}"""
@@ -62,13 +82,14 @@ checkpoint_pairs = 100
 
 class Starter(NamedTuple):
     files: list[str]  # the config first
+    note: str = ""  # why it cannot be tuned as it is
 
     def table(self) -> dict[str, Any]:
         return self._asdict()
 
     def text(self) -> str:
         listed = " and ".join(filter(None, [", ".join(self.files[:-1]), self.files[-1]]))
-        return f"Wrote {listed}.\nNext: plytune tune {shlex.quote(self.files[0])}"
+        return f"Wrote {listed}.\n" + (self.note or f"Next: plytune tune {shlex.quote(self.files[0])}")
 
 
 def write_starter(kind: str, folder: Path, engine: str | None) -> Starter:
@@ -92,23 +113,25 @@ def write_starter(kind: str, folder: Path, engine: str | None) -> Starter:
         raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
     for path in paths:
         write_new(path, texts[path.name])
-    return Starter(list(map(str, paths)))
+    is_empty = engine is not None and not tomllib.loads(texts["config.toml"])["weights"]
+    return Starter(
+        list(map(str, paths)), NO_WEIGHTS.format(engine=engine, word=shlex.quote(f"uci:{engine}")) * is_empty
+    )
 
 
 def _uci_config(engine: str) -> str:
     command = Inputs(Path()).command("--engine", (engine,), str(Path.cwd()))
     options = {name: option for name, option in engine_options(command).items() if option.name.isprintable()}
-    fixed = {"ownbook": "false"} if "ownbook" in options else {}
-    fixed |= {name: "1" for name in options if THREADS_OPTION.fullmatch(name)}
+    fixed = steady_options(options)
     if (table := options.get("hash")) and table.type == "spin":
-        fixed["hash"] = str(max(SMALL_HASH_MB, table.min or 0))
-    spins = [option for name, option in options.items() if option.type == "spin" and name not in fixed]
-    if not spins:
-        raise InputError(f"{engine} has no spin option to tune. Make your weights UCI options of that type.")
+        fixed[table.name] = max(SMALL_HASH_MB, table.min or 0)
+    free = [option for option in options.values() if option.name not in fixed]
+    lines = [_weight_line(option) for option in free if option.type == "spin"]
+    lines += [_choice_line(option) for option in free if option.named_values and "uci_" not in option.name.lower()]
     return UCI_CONFIG.format(
         engine=tomli_w.dumps({"engine": command[0]}),
-        fixed="".join(f"{key_text(options[name].name)} = {value}\n" for name, value in fixed.items()),
-        weights="".join(map(_weight_line, spins)),
+        fixed="".join(f"{key_text(name)} = {value_text(value)}\n" for name, value in fixed.items()),
+        weights="".join(lines),
     )
 
 
@@ -119,6 +142,10 @@ def _weight_line(option: Option) -> str:
     fits = known == numbers and -limit <= known["min"] <= known["start"] <= known["max"] <= limit
     line = f"{key_text(option.name)} = {{ {', '.join(f'{key} = {value}' for key, value in known.items())} }}\n"
     return line if fits and not _belongs_to_search(option.name) else f"# {line}"
+
+
+def _choice_line(option: Option) -> str:
+    return f"# {key_text(option.name)} = {{}}  # a choice of {printable(', '.join(option.named_values))}\n"
 
 
 def _belongs_to_search(name: str) -> bool:

@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
 
 from plytune.engines.base.game import Game
-from plytune.engines.core.errors import InputError, error_prefix, unknown_name
+from plytune.engines.core.errors import InputError, check_range, error_prefix, unknown_name
+from plytune.engines.core.tables import MAX_TABLE_VALUE
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.own_tables import LAYOUT_KEYS
 from plytune.tuner.formats.table_values import layout_of
 from plytune.tuner.formats.weights_file import WeightsFile
+from plytune.tuner.optimizers.table_space import Tuned
 from plytune.tuner.support.files import decoded
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 
@@ -20,6 +25,12 @@ StartTables = dict[str, list[float]]
 class TableSettings:
     frozen: bool = False
     start: str = ""  # a weights file that has this table; with none, its values start at 0
+    random_start: Annotated[float, Field(ge=0, le=1000)] = 0  # or else at random, with this standard deviation
+    rows: Annotated[int, Field(ge=0)] = 0  # if only the first so many along its first index are tuned
+    # The range of its values and their step, for evolution.
+    min: Annotated[float, Field(ge=-MAX_TABLE_VALUE)] = -MAX_TABLE_VALUE
+    max: Annotated[float, Field(le=MAX_TABLE_VALUE)] = MAX_TABLE_VALUE
+    step: Annotated[float, Field(ge=0.001)] = 2
     # The layout of a user's own table, which `parse_game` checks. A built-in game's table has none here.
     shape: tuple[int, ...] = ()
     phases: int = 1
@@ -28,13 +39,26 @@ class TableSettings:
     states: int = 3
     each_side: bool = False
 
+    def __post_init__(self) -> None:
+        if self.min > self.max:
+            raise InputError(f"min {self.min:g} is above max {self.max:g}")
+
+    @property
+    def tuned(self) -> Tuned:
+        return Tuned(self.min, self.max, self.step, self.rows)
+
     def table(self) -> dict[str, Any]:
         unused = ["shape"] if self.grid else ["grid", "states", "each_side"] if self.shape else LAYOUT_KEYS
-        return {key: value for key, value in asdict(self).items() if key not in unused}
+        usual = [
+            key
+            for key in ("random_start", "rows", "min", "max", "step")
+            if getattr(self, key) == getattr(TableSettings, key)
+        ]
+        return {key: value for key, value in asdict(self).items() if key not in (*unused, *usual)}
 
 
 def parse_tables(
-    game: Game, listed: Mapping[str, Any], inputs: Inputs | None
+    game: Game, listed: Mapping[str, Any], inputs: Inputs | None, seed: int
 ) -> tuple[dict[str, TableSettings], StartTables]:
     """The settings of the tables that are listed, and the start values of those that have a file for them."""
     names = [table.name for table in game.tables]
@@ -49,6 +73,12 @@ def parse_tables(
         if (table := game.tables[names.index(name)]).grid:  # with the defaults, and what the game knows of its grid
             given = {**given, **layout_of(table)}
         settings[name] = own = parse_section(TableSettings, f"tables.{name}", given)
+        check_range(f"tables.{name}.rows", own.rows, 0, table.shape[0])
+        if own.random_start and not own.start:
+            rng = np.random.default_rng([seed, names.index(name)])
+            starts[name] = (
+                rng.normal(0, own.random_start, table.size * table.phases).round(3).clip(own.min, own.max).tolist()
+            )
         if own.start and inputs:
             saved = inputs.file(f"tables.{name}.start", own.start)
             with error_prefix(f"tables.{name}.start: {own.start}: "):

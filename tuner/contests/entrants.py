@@ -7,16 +7,18 @@ from pathlib import Path
 
 from plytune.engines.base.protocol import SAMPLE, unknown_entrant
 from plytune.engines.core.errors import InputError
+from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.weights_file import WeightsFile, holds_weights
 from plytune.tuner.play.player import Player
-from plytune.tuner.runs.players import NAMED_PLAYERS, load_player, refuse_config, split_name, split_settings
+from plytune.tuner.play.player_names import NAMED_PLAYERS, is_engine, split_name, split_settings
+from plytune.tuner.runs.players import load_player, refuse_config
 from plytune.tuner.support.files import printable
 
 SAMPLE_WITHOUT_PROTOCOL = "start@1"
 
 
-def load_entrants(texts: Sequence[str], start: WeightsFile) -> list[Player]:
-    """The players that `texts` name, without running any of them. A repeated name gets a number."""
+def load_entrants(texts: Sequence[str], start: WeightsFile, inputs: Inputs | None = None) -> list[Player]:
+    """The players that `texts` name, without running any outside agent. A repeated name gets a number."""
     entrants: dict[str, Player] = {}
     for text in texts:
         given, source = split_name(text)
@@ -24,19 +26,19 @@ def load_entrants(texts: Sequence[str], start: WeightsFile) -> list[Player]:
         while name in entrants:
             number += 1
             name = f"{printable(given)} #{number}"
-        entrants[name] = replace(_entrant(source, start), name=name)
+        entrants[name] = replace(_entrant(source, start, inputs), name=name)
     return list(entrants.values())
 
 
-def _entrant(text: str, start: WeightsFile) -> Player:
+def _entrant(text: str, start: WeightsFile, inputs: Inputs | None) -> Player:
     if not text.strip():
         raise InputError("an entrant is empty")
     stem, own = split_settings(text)
     if is_sample := stem.lower() == SAMPLE:
         if own:
             raise InputError(f"{text!r}: the sample opponent has a fixed depth")
-    elif stem.lower() in NAMED_PLAYERS or holds_weights(stem):
-        return load_player(text, start)
+    elif stem.lower() in NAMED_PLAYERS or is_engine(stem) or holds_weights(stem):
+        return load_player(text, start, inputs)
     else:
         refuse_config(Path(stem))
         if "=" in own and os.path.isfile(stem):  # noqa: PTH113
@@ -47,7 +49,7 @@ def _entrant(text: str, start: WeightsFile) -> Player:
         if is_sample:
             return load_player(SAMPLE_WITHOUT_PROTOCOL, start)
         raise unknown_entrant(
-            text, "a weights file or a run folder: this game has no protocol for outside agents"
+            text, "uci:PATH, a weights file or a run folder: this game has no protocol for outside agents"
         ) from None
     program, depth = protocol.program(SAMPLE if is_sample else text)
     return Player(text, WeightsFile(start.game, {}), depth, program)

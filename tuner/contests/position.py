@@ -52,14 +52,32 @@ class Analysis:
         return "\n".join(lines)
 
 
+def analyse(
+    config: Config,
+    text: str | None,
+    player: str | None,
+    has_depth: bool,
+    time_ms: float | None,
+    solve: bool,
+    best: bool,
+) -> Analysis:
+    if has_depth and (solve or time_ms):
+        raise InputError("--depth cannot go with --time or --solve")
+    if solve:
+        return solve_position(config, text, time_ms, every_move=not best)
+    return analyse_position(config, text, player, time_ms, every_move=not best)
+
+
 def analyse_position(
     config: Config, text: str | None, player_name: str | None, time_ms: float | None, every_move: bool = True
 ) -> Analysis:
     """Search for the value of every move, or only the best. The default weights are `tuned`, or else `start`."""
     rules, player_name = config.game.rules(), player_name or ("tuned" if config.game.tuned_file() else "start")
     player = load_player(player_name, config.start)
-    if player.depth == 0:
-        raise InputError("the player 'random' values no move. Choose start, tuned, learned, a weights file or a run.")
+    if player.depth == 0 or player.engine:
+        raise InputError(
+            f"the player {player.name!r} values no move. Choose start, tuned, learned, a weights file or a run."
+        )
     settings = player.search(replace(config.search, depth=MAX_DEPTH, time_ms=time_ms) if time_ms else config.search)
     with rules.running():
         position = _position(rules, text)

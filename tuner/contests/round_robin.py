@@ -1,33 +1,40 @@
 """Round robins: every entrant plays every other, in pairs of games with the move order swapped."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import combinations
-from math import comb
 from threading import Event
+from typing import Any
 
 import numpy as np
 
-from plytune.engines.base.line import Variation
 from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError, check_range, log
 from plytune.engines.programs.faults import Fault, Forfeit, Limits
-from plytune.tuner.contests.match import ordered_pairs
+from plytune.tuner.config.model import Config
+from plytune.tuner.contests.pairs import LiveScore, ordered_pairs, stored_games
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.loop import Spectator
 from plytune.tuner.play.matches import fresh_match, match_schedule, weights_of
 from plytune.tuner.play.player import Player, Seat
 from plytune.tuner.play.pool import GamePool
-from plytune.tuner.play.record import RESIGNATION, ContestRecord, GameRecord, Pair
+from plytune.tuner.play.record import (
+    MAX_ENTRANTS,
+    RESIGNATION,
+    ContestRecord,
+    GameRecord,
+    Pair,
+    pairing_number,
+    pairings_of,
+)
+from plytune.tuner.store.contest import ContestStore, Notes
 from plytune.tuner.support.files import printable
-from plytune.tuner.support.games import Games, outcome_of
+from plytune.tuner.support.games import Games
 from plytune.tuner.support.progress import Progress, Status
 from plytune.tuner.support.schedule import Stream
 from plytune.tuner.workers.pool import worker_count
 
-MAX_ENTRANTS = 64
 MAX_CONTEST_GAMES = 200_000  # all are kept in memory, and written out move by move
 TOO_SLOW = (Fault.OVERTIME, Fault.HANG)
 
@@ -42,6 +49,8 @@ class RoundRobin:
     outside_pairs: int  # for each pairing with an outside agent
     workers: int | None = None  # by default one for each core, but games with a time limit run one at a time
     number: int = 0  # gives each round robin of a study its own seeds
+    gauntlet: bool = False  # whether the first entrant alone meets the others
+    title: str = ""
 
     def __post_init__(self) -> None:
         check_range("the number of entrants", len(self.entrants), 2, MAX_ENTRANTS)
@@ -54,8 +63,23 @@ class RoundRobin:
 
     @property
     def games(self) -> int:
-        built_in = comb(sum(not entrant.program for entrant in self.entrants), 2)
-        return 2 * (built_in * self.pairs + (comb(len(self.entrants), 2) - built_in) * self.outside_pairs)
+        pairings = pairings_of(self.entrants, self.gauntlet)
+        return 2 * sum(self.outside_pairs if one.program or other.program else self.pairs for one, other in pairings)
+
+    def table(self) -> dict[str, Any]:
+        """Its part of a stored plan. The entrants are stored beside that."""
+        sizes = {"pairs": self.pairs, "outside_pairs": self.outside_pairs, "number": self.number}
+        return {"sizes": sizes, "record": self.new_record().table()}
+
+    @classmethod
+    def from_table(
+        cls, config: Config, table: Mapping[str, Any], entrants: Sequence[Player], workers: int | None
+    ) -> "RoundRobin":
+        record = ContestRecord.from_table(config.game, table["record"])
+        shown: dict[str, Any] = {"gauntlet": record.gauntlet, "title": record.title}
+        return cls(
+            config.measuring_arena, record.seed, entrants, record.limits, workers=workers, **table["sizes"], **shown
+        )
 
     @property
     def setting(self) -> str:
@@ -65,72 +89,91 @@ class RoundRobin:
         """An empty record, with a description of the conditions that the entrants' names do not show."""
         game, search, sentences = self.arena.game, self.arena.player_search, [self.setting]
         if any(not (entrant.program or entrant.has_own_limit) for entrant in self.entrants):
-            sentences.append(f"Built-in players with no @DEPTH search{game.limit_text(search)}.")
+            sentences.append(f"Players with no limit of their own search{game.limit_text(search)}.")
         if any(entrant.program for entrant in self.entrants):
             sentences.append(f"Outside agents choose their own search, within {self.limits.time_ms:,} ms a move.")
         depths = {entrant.name: None if entrant.program else entrant.search(search).depth for entrant in self.entrants}
-        return ContestRecord(game.rules(), depths, self.seed, self.limits, " ".join(sentences))
+        return ContestRecord(game, depths, self.seed, self.limits, " ".join(sentences), self.gauntlet, self.title)
 
-    def play(self, pool: GamePool) -> Generator[Pair, None, None]:
+    def play(self, pool: GamePool, store: ContestStore | None = None) -> Generator[Pair, None, None]:
         """Yield the pairs of games in the order of the schedule. Close the generator to stop every outside agent."""
         warned: set[str | None] = set()
-        for pairing, players in enumerate(combinations(self.entrants, 2)):
+        for pairing, players in enumerate(pairings_of(self.entrants, self.gauntlet)):
             if any(entrant.program for entrant in players):
-                yield from self._on_threads(players, pairing, warned)
+                yield from self._on_threads(players, pairing, store, warned)
             else:
-                yield from self._on_workers(players, pairing, pool)
+                yield from self._on_workers(players, pairing, store, pool)
 
-    def play_watched(self, spectator: Spectator) -> GameRecord:
+    def play_watched(self, spectator: Spectator, store: ContestStore | None = None) -> GameRecord:
         """Play one game between the first two entrants, from the start position."""
         self._compile_search()
         game = match_schedule(self.seed, Stream.MATCH, 0, np.zeros(1, np.int64))[:1]
         with closing(replace(self.arena.between(*self.entrants), opening_plies=0, book=None)) as arena:
-            return self.play_live(arena, self.entrants, game, Event(), spectator)
+            data, notes = self._played(arena, self.entrants, game, Event(), spectator)
+        if store:
+            store.add_games(0, np.zeros(1, np.int64), game, [data], notes, commit=True)
+        return self._record(arena, self.entrants, game, data, notes)
 
-    def play_live(
+    def _played(
         self, arena: Arena, players: Sequence[Player], game: Games, stop: Event, spectator: Spectator | None = None
-    ) -> GameRecord:
-        """Play one row of a schedule in this process, and return its record."""
-        live, _ = arena.play_live(players, game.view(np.recarray)[0], Seat(limits=self.limits, stop=stop), spectator)
+    ) -> tuple[bytes, Notes]:
+        live, data = arena.play_live(players, game.view(np.recarray)[0], Seat(limits=self.limits, stop=stop), spectator)
         arena.referee.score(game)
-        record = _record(players, game, live.line.variation)
+        notes: Notes = {"false_claims": live.false_claims, "introductions": live.introductions}
         if live.loss:
             ending = live.loss.fault.value if isinstance(live.loss, Forfeit) else RESIGNATION
-            record = replace(record, ending=ending, reason=printable(str(live.loss)))
-        return replace(record, false_claims=tuple(live.false_claims), introductions=tuple(live.introductions))
+            notes |= {"ending": ending, "reason": printable(str(live.loss))}
+        return data, notes | {"from_book": bool(arena.book)}
 
-    def _on_workers(self, players: Sequence[Player], pairing: int, pool: GamePool) -> Iterator[Pair]:
-        arena, rules = self.arena.between(*players), self.arena.game.rules()
-        for pair, logs in ordered_pairs(pool, arena, weights_of(*players), self._schedule(arena, pairing, self.pairs)):
-            first, second = (rules.read_log(GameLog(data, from_book=bool(arena.book))) for data in logs)
-            yield _record(players, pair[:1], first), _record(players, pair[1:], second)
+    def _record(self, arena: Arena, players: Sequence[Player], game: Games, data: bytes, notes: Notes) -> GameRecord:
+        names, stored = [player.name for player in players], GameLog(data, bool(arena.book))
+        return GameRecord.from_row(arena.game, names, game, stored, notes).with_moves(arena.game.rules())
 
-    def _on_threads(self, players: Sequence[Player], pairing: int, warned: set[str | None]) -> Iterator[Pair]:
+    def _on_workers(
+        self, players: Sequence[Player], pairing: int, store: ContestStore | None, pool: GamePool
+    ) -> Iterator[Pair]:
+        arena, number = self.arena.between(*players), pairing_number(self.number, pairing)
+        games = self._schedule(arena, pairing, self.pairs)
+        for pair, (first, second), _ in ordered_pairs(pool, arena, weights_of(*players), games, store, number):
+            yield self._record(arena, players, pair[:1], first, {}), self._record(arena, players, pair[1:], second, {})
+
+    def _on_threads(
+        self, players: Sequence[Player], pairing: int, store: ContestStore | None, warned: set[str | None]
+    ) -> Iterator[Pair]:
         """Play a pairing on threads, so that Ctrl-C cannot land between starting a process and tracking it."""
-        arena, stop = self.arena.between(*players), Event()
+        arena, stop, number = self.arena.between(*players), Event(), pairing_number(self.number, pairing)
         if not arena.game.protocol().takes_openings:  # then neither side gets one, or it would be a handicap
             arena = replace(arena, opening_plies=0, book=None)
         games = self._schedule(arena, pairing, self.outside_pairs)
+        stored = stored_games(store, number, games)
+        known = dict(zip(stored.places.tolist(), zip(stored.logs, stored.notes, strict=True), strict=True))
         self._compile_search()
 
-        def play_game(game: Games) -> GameRecord:
-            record = self.play_live(arena, players, game, stop)
-            if record.forfeited and record.loser not in warned:
-                warned.add(record.loser)
-                hint = ". If it is only slow, raise --time or lower its depth." * (record.ending in TOO_SLOW)
-                log.warning("%s forfeits a game (%s): it %s%s", record.loser, record.ending, record.reason, hint)
-            return record
+        def play_game(place: int) -> tuple[bytes, Notes]:
+            return known.get(place) or self._played(arena, players, games[place : place + 1], stop)
+
+        def records(outcomes: Iterator[tuple[bytes, Notes]]) -> Iterator[GameRecord]:
+            for place, (data, notes) in enumerate(outcomes):
+                game = games[place : place + 1]
+                if store and place not in known:
+                    store.add_games(number, np.array([place]), game, [data], notes, commit=True)
+                record = self._record(arena, players, game, data, notes)
+                if record.forfeited and record.loser not in warned:
+                    warned.add(record.loser)
+                    hint = ". If it is only slow, raise --time or lower its depth." * (record.ending in TOO_SLOW)
+                    log.warning("%s forfeits a game (%s): it %s%s", record.loser, record.ending, record.reason, hint)
+                yield record
 
         threads = ThreadPoolExecutor(self.workers or 1)
         try:
-            records = threads.map(play_game, games.reshape(-1, 1))
-            yield from zip(records, records, strict=True)
+            each = records(threads.map(play_game, range(len(games))))
+            yield from zip(each, each, strict=True)
         finally:
             stop.set()
             threads.shutdown(cancel_futures=True)
 
     def _schedule(self, arena: Arena, pairing: int, pairs: int) -> Games:
-        return fresh_match(arena, self.seed, self.number * MAX_ENTRANTS**2 + pairing, pairs)
+        return fresh_match(arena, self.seed, pairing_number(self.number, pairing), pairs)
 
     def _compile_search(self) -> None:
         """Compile the search before an outside agent's clock starts. Our own agents then find it in the cache too."""
@@ -138,19 +181,32 @@ class RoundRobin:
             self.arena.game.rules().new_engine({}, self.arena.player_search)
 
 
-def _record(players: Sequence[Player], game: Games, variation: Variation) -> GameRecord:
-    swapped, opening_plies = int(game["swapped"][0]), min(int(game["opening_plies"][0]), len(variation.moves))
-    names = players[swapped].name, players[1 - swapped].name
-    return GameRecord(names, variation.moves, opening_plies, *outcome_of(game), start=variation.start)
+def stored_plan(kind: str, contests: Sequence[RoundRobin], **more: object) -> tuple[dict[str, Any], list[Any]]:
+    """The plan and the players that a store needs, to play these round robins and to show them."""
+    plan = {
+        "kind": kind,
+        "games": sum(one.games for one in contests),
+        "round_robins": [one.table() for one in contests],
+    }
+    return plan | more, [[entrant.table() for entrant in contest.entrants] for contest in contests]
 
 
-def play_round_robins(contests: Sequence[RoundRobin], records: Sequence[ContestRecord], progress: Progress) -> None:
-    """Play the contests, adding each pair to its record as it finishes, so that an interrupt does not lose it."""
-    total, done = sum(contest.games for contest in contests), 0
+def play_round_robins(
+    contests: Sequence[RoundRobin],
+    records: Sequence[ContestRecord],
+    progress: Progress,
+    store: ContestStore | None = None,
+) -> None:
+    """Play the contests, adding each pair to its record as it finishes."""
+    total, done, stored = sum(contest.games for contest in contests), 0, store.game_count() if store else 0
     with GamePool(worker_count(contests[0].workers)) as pool:
         for contest, record in zip(contests, records, strict=True):
-            with closing(contest.play(pool)) as playing:
-                for pair in playing:
-                    record.pairs.append(pair)
-                    done += len(pair)
-                    progress(Status("round robin", done, total, done))
+            with closing(contest.play(pool, store)) as playing:
+                for first, second in playing:
+                    if not record.pairs or record.pairs[-1][0].names != first.names:
+                        live = LiveScore()
+                    record.pairs.append((first, second))
+                    live.add(first.result - second.result, first.forfeited + second.forfeited)
+                    done += 2
+                    note = f"{' against '.join(first.names)}: {live.note()}"
+                    progress(Status("round robin", done, total, max(0, done - stored), note=note))

@@ -1,25 +1,22 @@
-"""Playing the studies: round robins at several depths, each with the sample opponent."""
+"""Planning the studies: round robins at several depths, each with the sample opponent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from statistics import fmean, median_low
+from typing import NamedTuple
 
 from plytune.engines.base.protocol import SAMPLE
 from plytune.engines.core.errors import InputError, check_range, shorten
-from plytune.engines.core.terms import Weights
 from plytune.engines.programs.faults import Limits
 from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.entrants import load_entrants
-from plytune.tuner.contests.round_robin import MAX_CONTEST_GAMES, RoundRobin, play_round_robins
+from plytune.tuner.contests.round_robin import MAX_CONTEST_GAMES, RoundRobin
 from plytune.tuner.play.player import Player
-from plytune.tuner.play.record import StudyRecord
-from plytune.tuner.runs.players import load_player, split_name
-from plytune.tuner.store.folder import new_contest_folder
+from plytune.tuner.play.player_names import split_name
+from plytune.tuner.play.record import SELF_PLAY, ContestRecord
+from plytune.tuner.runs.players import load_player
 from plytune.tuner.support.files import printable
-from plytune.tuner.support.progress import Progress, silent
-from plytune.tuner.support.stopping import while_present
 from plytune.tuner.workers.pool import worker_count
 
 MIN_PAIRS = 10  # so that every pairing has at least 20 games
@@ -31,6 +28,14 @@ NODE_COUNT_POSITIONS = 50
 QUICK_GAME_DEPTH = 6  # a game that can afford this depth gets larger studies by default
 
 
+class Study(NamedTuple):
+    kind: str
+    contests: list[RoundRobin]
+    conditions: str
+    depths: list[int]
+    evaluations: list[str]  # the names of the first entrants of its first round robin
+
+
 @dataclass(frozen=True)
 class StudyRequest:
     """What the user asked for. Each study has its own defaults for the rest."""
@@ -40,7 +45,6 @@ class StudyRequest:
     depths: str | None = None
     pairs: int | None = None
     workers: int | None = None
-    out: Path | None = None
 
     def size(self, depths: Sequence[int], pairs: int, min_depths: int) -> tuple[Sequence[int], int]:
         """The depths and the number of pairs that the user asked for, or else the given defaults."""
@@ -57,49 +61,43 @@ class StudyRequest:
             raise InputError(f"{text!r} has a limit or a depth of its own, but a study sets the depths. Use --depths.")
         return replace(player, name=printable(name))
 
-    def round_robin(self, players: Sequence[Player], pairs: int, number: int = 0) -> RoundRobin:
+    def round_robin(self, players: Sequence[Player], pairs: int, number: int = 0, title: str = "") -> RoundRobin:
         """A round robin whose last entrant is the sample opponent."""
         config, workers = self.config, worker_count(self.workers)
         entrants, sample_pairs = [*players, *load_entrants([SAMPLE], config.start)], min(pairs, SAMPLE_PAIRS)
-        return RoundRobin(
-            config.measuring_arena, config.plan.seed, entrants, GENEROUS_LIMITS, pairs, sample_pairs, workers, number
-        )
+        limits = GENEROUS_LIMITS, pairs, sample_pairs
+        return RoundRobin(config.measuring_arena, config.plan.seed, entrants, *limits, workers, number, title=title)
 
-    def play(
-        self, kind: str, contests: list[RoundRobin], depths: Sequence[int], players: list[Player], progress: Progress
-    ) -> StudyRecord:
+    def planned(self, kind: str, contests: list[RoundRobin], depths: Sequence[int], names: list[str]) -> Study:
         self.config.game.rules().new_engine({}, self.config.search)  # refuses a game that our search does not play
-        folder = new_contest_folder(self.out, f"{kind}-study", self.config)
-        records = [contest.new_record() for contest in contests]
-        play_round_robins(contests, records, while_present(folder, progress))
         size = f"Depths: {', '.join(map(str, depths))}. Pairs of games in a pairing: {contests[0].pairs:,}."
-        evaluations: dict[str, Weights] = {player.name: player.weights for player in players}
-        return StudyRecord(folder, f"{contests[0].setting} {size}", depths, evaluations, records)
+        return Study(f"{kind} study", contests, f"{contests[0].setting} {size}", list(depths), names)
 
 
-def play_depth_study(request: StudyRequest, progress: Progress = silent) -> StudyRecord:
-    """Play one evaluation at several depths, in one round robin."""
+def depth_study(request: StudyRequest) -> Study:
+    """One evaluation at several depths, in one round robin."""
     text, *others = request.players or ["tuned"]
     if others:
         raise InputError(f"the depth study takes one player, not {len(request.players)}")
-    config, deepest = request.config, request.config.game.defaults.study_depth
+    deepest = request.config.game.defaults.study_depth
     depths, pairs = request.size(range(1, deepest + 1), 50 if deepest >= QUICK_GAME_DEPTH else 20, min_depths=2)
     player = request.evaluation(text)
     contest = request.round_robin([replace(player, name=f"{player.name}@{one}", depth=one) for one in depths], pairs)
-    study = request.play("depth", [contest], depths, [player], progress)
+    return request.planned("depth", [contest], depths, [player.name])
 
-    # The cost of a move is in nodes, which unlike seconds are the same on every machine.
-    games, rules = study.contests[0].games, config.game.rules()
+
+def nodes_per_move(contest: RoundRobin, record: ContestRecord, depths: int) -> list[int]:
+    """What a move costs each of the first entrants, in nodes, which unlike seconds are the same on every machine."""
+    games, rules, search = record.games, contest.arena.game.rules(), contest.arena.player_search
     with rules.running():
-        lines = [record.positions for record in games[:: -(-len(games) // NODE_COUNT_POSITIONS)]]
+        lines = [game.positions for game in games[:: -(-len(games) // NODE_COUNT_POSITIONS)]]
         positions = [line[number * len(line) // len(lines)] for number, line in enumerate(lines)]
-        searches = (replace(player, depth=one).search(config.search) for one in depths)
-        engines = (rules.new_engine(player.weights, search, contest.seed) for search in searches)
-        return replace(study, nodes=[round(fmean(engine.think(it).nodes for it in positions)) for engine in engines])
+        engines = (rules.new_engine(one.weights, one.search(search), contest.seed) for one in contest.entrants[:depths])
+        return [round(fmean(engine.think(position).nodes for position in positions)) for engine in engines]
 
 
-def play_evaluation_study(request: StudyRequest, progress: Progress = silent) -> StudyRecord:
-    """Play several evaluations in a round robin at each depth, and then each against itself."""
+def evaluation_study(request: StudyRequest) -> Study:
+    """Several evaluations in a round robin at each depth, and then each against itself."""
     texts = request.players or ["tuned"]
     if len(texts) == 1 and texts[0].lower() != "start":
         texts = ["start", *texts]
@@ -110,13 +108,16 @@ def play_evaluation_study(request: StudyRequest, progress: Progress = silent) ->
     if len({*(player.name for player in players), SAMPLE}) <= len(texts):
         raise InputError(f"the evaluations must have different names, and none may be called {SAMPLE!r}")
 
-    contests = [request.round_robin([replace(one, depth=depth) for one in players], pairs, depth) for depth in depths]
+    contests = [
+        request.round_robin([replace(one, depth=depth) for one in players], pairs, depth, f"At depth {depth}")
+        for depth in depths
+    ]
     # Predictions are judged on self-play, or an evaluation would get credit for spotting the stronger player's side.
     for number, player in enumerate(players, start=MAX_DEPTH + 1):
         copies = [replace(player, name=name, depth=median_low(depths)) for name in (player.name, f"{player.name} #2")]
-        contests.append(replace(contests[0], entrants=copies, number=number))
+        contests.append(replace(contests[0], entrants=copies, number=number, title=SELF_PLAY))
     check_range("the number of games", sum(contest.games for contest in contests), 0, MAX_CONTEST_GAMES)
-    return request.play("evaluation", contests, depths, players, progress)
+    return request.planned("evaluation", contests, depths, [player.name for player in players])
 
 
 def parse_depths(text: str) -> list[int]:

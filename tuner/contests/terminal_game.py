@@ -15,8 +15,9 @@ from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.tuner.config.model import Config
 from plytune.tuner.play.loop import LiveGame, Spectator, read_line
 from plytune.tuner.play.player import Seat
+from plytune.tuner.play.player_names import shipped_players
 from plytune.tuner.play.record import GameRecord
-from plytune.tuner.runs.players import load_player, shipped_players
+from plytune.tuner.runs.players import load_player
 from plytune.tuner.support.files import printable, write_new
 
 HELP = "Type a move, or: moves (lists them), hint, undo, help, quit (saves the game)."
@@ -114,7 +115,7 @@ class TerminalGame(Agent, Spectator):
         return max((ply for ply, at in enumerate(self._line.positions[:-1]) if at.turn == self._side), default=None)
 
     def _take_back(self) -> None:
-        kept, self._line = self._line.moves[: self._last_own_ply()], Line(self._line.positions[0])
+        kept, self._line = self._line.moves[: self._last_own_ply()], self._rules.new_line(self._line.positions[0])
         for move in kept:
             self._line.add(move)
 

@@ -10,10 +10,10 @@ from plytune.engines.base.rules import Rules
 from plytune.engines.core.errors import InputError, check_range
 from plytune.engines.core.interface import Position, play
 from plytune.tuner.config.model import Config
-from plytune.tuner.contests.round_robin import RoundRobin
+from plytune.tuner.contests.round_robin import RoundRobin, stored_plan
 from plytune.tuner.play.loop import Spectator
 from plytune.tuner.play.record import RESULTS, GameRecord, transcripts_file
-from plytune.tuner.store.folder import new_contest_folder
+from plytune.tuner.store.contest import ContestFolder
 from plytune.tuner.support.files import printable, write_files
 
 MAX_PAUSE_MS = 60_000
@@ -79,8 +79,11 @@ def watch_game(
         raise InputError(f"--watch shows one game, so it takes 2 entrants, not {len(contest.entrants)}")
     pause_ms = DEFAULT_PAUSE_MS * screen.isatty() if pause_ms is None else pause_ms
     check_range("the pause, in ms,", pause_ms, 0, MAX_PAUSE_MS)
-    rules, folder = config.game.rules(), out and new_contest_folder(out, "game", config)
-    record = contest.play_watched(Commentary(contest, screen, pause_ms))
-    if folder:
-        write_files(folder, transcripts_file(rules, [record]))
+    rules, folder = config.game.rules(), out and ContestFolder.begun(out, config, *stored_plan("game", [contest]))
+    if not folder:
+        return WatchedGame(rules, contest.play_watched(Commentary(contest, screen, pause_ms)))
+    with folder.writing() as store:
+        record = contest.play_watched(Commentary(contest, screen, pause_ms), store)
+        write_files(folder.path, transcripts_file(rules, [record]))
+        store.set_metadata("result", WatchedGame(rules, record).table())
     return WatchedGame(rules, record)

@@ -8,16 +8,19 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.base.precision import number_text
 from plytune.engines.core.errors import InputError, check_range, log, shorten, unknown_name
 from plytune.engines.core.tables import Table, first_entries
 from plytune.engines.core.terms import MAX_TERMS, Term
+from plytune.engines.protocols.uci_engine import value_text
 from plytune.engines.registry import agent_protocols
 from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.tuner.formats.bundle import bundle
 from plytune.tuner.formats.c_tables import array_and_function, entry_macro
+from plytune.tuner.formats.parameters import parameter_line
 from plytune.tuner.formats.weights_file import WeightsFile
 
+Ranges = Mapping[str, dict[str, Any]]  # of the tuned weights: min, max, step, integer and r_end
+PARAMETER_LISTS = {"spsa": True, "fishtest": False}  # and whether each names the kind of a weight, as OpenBench does
 SUFFIXES = {"": "json", ".json": "json"} | dict.fromkeys((".h", ".hpp", ".c", ".cpp"), "c")
 
 
@@ -58,22 +61,29 @@ def export(
     agent: AgentOptions | None = None,
     depth: int | None = None,
     settings: Mapping[str, Any] | None = None,
+    ranges: Callable[[], Ranges] = dict,
 ) -> str:
     """The text of an export. `depth` and `settings` are the player's own, and override the options of `agent`."""
     agent = agent or AgentOptions()
-    if format_name.lower() not in (known := [*FORMATS, "agent"]):
+    if format_name.lower() not in (known := [*FORMATS, *PARAMETER_LISTS, "agent"]):
         raise unknown_name("format", format_name, known)
-    if depth == 0:
-        raise InputError("the player 'random' has no weights to export")
-    if (verdict := file.source.get("verdict")) in ("worse", "unclear"):
-        log.warning("These weights are not shown to be better: their verdict is %s.", verdict)
+    check_exportable(file, depth)
     if format_name.lower() == "agent":
         return as_agent(file, replace(agent, depth=depth or agent.depth), settings or {})
     if agent.given():
         raise InputError(f"--{next(iter(agent.given()))} only goes with --format agent")
     if settings:
         raise InputError(f"the setting {next(iter(settings))} only goes with --format agent")
+    if format_name.lower() in PARAMETER_LISTS:
+        return as_parameter_list(file, ranges(), with_kind=PARAMETER_LISTS[format_name.lower()])
     return FORMATS[format_name.lower()](file)
+
+
+def check_exportable(file: WeightsFile, depth: int | None) -> None:
+    if depth == 0:
+        raise InputError("the player 'random' has no weights to export")
+    if (verdict := file.source.get("verdict")) in ("worse", "unclear"):
+        log.warning("These weights are not shown to be better: their verdict is %s.", verdict)
 
 
 def headline(file: WeightsFile) -> str:
@@ -182,13 +192,37 @@ def _macro_part(name: str) -> str:
 
 
 def as_uci_commands(file: WeightsFile) -> str:
+    _refuse_tables(file, "a UCI option")
+    values = file.game.option_values({term.name: file.weights[term.name] for term in exported_terms(file)})
+    return "".join(f"setoption name {name} value {value_text(value)}\n" for name, value in values.items())
+
+
+def as_parameter_list(file: WeightsFile, ranges: Ranges, with_kind: bool) -> str:
+    """The tuned weights as the start of another SPSA tune. A choice is no number, and is left out."""
+    _refuse_tables(file, "a line of a parameter list")
+    if not ranges:
+        raise InputError(
+            "a parameter list has each weight's range, so export a run folder, or name a config with --game"
+        )
+    values = file.game.option_values(file.weights)
+    if choices := [name for name in ranges if isinstance(values[name], str)]:
+        log.warning("SPSA tunes only numbers, so these are left out: %s", ", ".join(choices))
+    lines = (
+        parameter_line(
+            name, own | {"start": value, "min": min(own["min"], value), "max": max(own["max"], value)}, with_kind
+        )
+        for name, own in ranges.items()
+        if not isinstance(value := values[name], str)
+    )
+    return "".join(lines)
+
+
+def _refuse_tables(file: WeightsFile, what: str) -> None:
     if file.tables:
         raise InputError(
-            f"these weights have tables ({shorten(', '.join(file.tables))}), but a UCI option holds one number. "
+            f"these weights have tables ({shorten(', '.join(file.tables))}), but {what} holds one number. "
             "They export as json, python or c"
         )
-    names = [term.name for term in exported_terms(file)]
-    return "".join(f"setoption name {name} value {number_text(file.weights[name])}\n" for name in names)
 
 
 FORMATS: dict[str, Callable[[WeightsFile], str]] = {

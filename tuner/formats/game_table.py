@@ -42,7 +42,7 @@ def parse_game(
         )
     name = str(options.pop("name")).lower()
     if name in USER_GAMES:
-        game: UserGame = parse_section(resolve_name(USER_GAMES[name]), "game", options)
+        game: UserGame = parse_section(resolve_name(USER_GAMES[name]).kind_for(options), "game", options)
     elif name not in GAMES:
         raise unknown_name("game", name, [*GAMES, *USER_GAMES])
     elif "terms_file" in options:
@@ -56,7 +56,7 @@ def parse_game(
     taken = game.reserved_names
     own = {name: value for name, value in spelled_as(listed, taken).items() if name not in taken}
     # The weights file of a game with only tables has just the noise, as long as those are all 0.
-    needs_weights = not (game.own_tables or (listed and not inputs))
+    needs_weights = game.has_own_player and not (game.own_tables or (listed and not inputs))
     if (needs_weights and not own) or len(own) > game.max_terms:
         raise InputError(
             f"[weights] lists {len(own):,} weights of your own, but must list from 1 to {game.max_terms:,}, "
@@ -65,9 +65,9 @@ def parse_game(
     _check_table_names(game, [*taken, *own])
     given = {name: as_table(f"weights.{name}", value) for name, value in own.items()}
     if inputs:
-        game = game.with_inputs(inputs)
-        given = game.completed(given)
-    return replace(game, own_terms=tuple(_own_term(name, numbers, game.precision) for name, numbers in given.items()))
+        game, given = game.with_inputs(inputs).completed(given)
+    terms = (_own_term(name, numbers, game.precision) for name, numbers in given.items())
+    return replace(game, own_terms=tuple(term._replace(meaning=game.meaning_of(term.name)) for term in terms))
 
 
 def _check_table_names(game: UserGame, weights: list[str]) -> None:

@@ -1,17 +1,25 @@
-"""SPSA parameter lists, as Fishtest and OpenBench write them."""
+"""SPSA parameter lists, as Fishtest and OpenBench read and write them."""
 
 import math
 from typing import Any
 
+from plytune.engines.base.precision import number_text, significant
 from plytune.engines.core.errors import InputError, error_prefix, log, shorten
 from plytune.tuner.formats.table import NUMBER, NumberTable, TableRow, note_repeat
+from plytune.tuner.formats.tuner_configs import read_tuner_config
 
 COLUMNS = "name, start, min, max, c_end, r_end; or with int or float after the name"
 NUMBERS = 5
 
 
 def read_parameters(text: str) -> dict[str, dict[str, Any]]:
-    """Each parameter as a config's weight, with its `r_end` too. Titles and headings are skipped."""
+    """Each parameter as a config's weight, with its `r_end` if it has one. Titles and headings are skipped."""
+    if text.lstrip().startswith("{"):
+        weights = read_tuner_config(text)
+        return {
+            name: _made_whole(name, one) if one.get("integer") and "start" in one else one
+            for name, one in weights.items()
+        }
     table = NumberTable(text, NUMBERS)
     listed: dict[str, tuple[str, dict[str, Any]]] = {}
     for row in table.body(_is_parameter):
@@ -28,6 +36,15 @@ def read_parameters(text: str) -> dict[str, dict[str, Any]]:
     if not listed:
         raise InputError(f"which lists no parameter. Each line must be: {COLUMNS}")
     return {name: _made_whole(name, weight) if weight["integer"] else weight for name, weight in listed.values()}
+
+
+def parameter_line(name: str, weight: dict[str, Any], with_kind: bool) -> str:
+    """The reverse, for one weight. OpenBench has the kind after the name, and Fishtest does not."""
+    if "," in name:
+        raise InputError(f"the weight {name!r} has a comma in its name, which a parameter list cannot hold")
+    numbers = (number_text(significant(weight[key])) for key in ("start", "min", "max", "step", "r_end"))
+    kind = ["int" if weight["integer"] else "float"] * with_kind
+    return (", " if with_kind else ",").join([name, *kind, *numbers]) + "\n"
 
 
 def _is_parameter(row: TableRow) -> bool:

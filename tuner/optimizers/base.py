@@ -2,17 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plytune.engines.user.inputs import Inputs
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.optimizers.table_space import Reals
-from plytune.tuner.support.games import Games, Integers
+from plytune.tuner.support.games import Games, Integers, head_to_head
 
 MAX_POPULATION = 1000
+USUAL_R_END = 0.002  # SPSA's last learning rate, in Fishtest and OpenBench
+HALL_OF_FAME = "hall of fame"  # the origin of a past winner that plays in a generation only as an opponent
 
 
 class Generation(NamedTuple):
@@ -20,7 +23,7 @@ class Generation(NamedTuple):
     origins: list[str]  # how each candidate was made, such as "elite" or "child"
     pairings: Integers  # each row holds two candidates that play each other from one opening
     paired: bool = True  # whether a pairing is two games with sides swapped, or a single game
-    tables: Integers | None = None  # the entries that all candidates play with, if not those of the start
+    tables: Integers | None = None  # the entries of each candidate or of all, if not those of the start
 
 
 class Selection(NamedTuple):
@@ -61,6 +64,10 @@ class Optimizer(ABC):
     def tell(self, games: Games) -> Selection:
         """Learn from the scored games of the last `ask`, which come in the order of its pairings."""
 
+    def tell_of_pool(self, games: Games) -> Selection:
+        """The same, if each pairing's candidates have each played one game against the same fixed opponent."""
+        return self.tell(head_to_head(games))
+
     @abstractmethod
     def result(self) -> Genes:
         """The estimate of the best weights so far."""
@@ -89,13 +96,28 @@ class OptimizerSettings(ABC):
 
     name: str
 
-    learns: ClassVar[bool] = False  # whether it studies positions, and so can tune tables
+    learns: ClassVar[bool] = False  # whether it studies positions, and not only results
     size_key: ClassVar[str] = "population"  # the setting that decides the games of a generation
     breeds: ClassVar[bool] = False  # whether each population comes from the best of the one before
     spread_key: ClassVar[str] = ""  # the setting that keeps such a population diverse
     uses_points: ClassVar[bool] = True  # whether it learns from the referee's points, or only from who won
     fixes: ClassVar[Mapping[str, str]] = {}  # as for a game
     replay_hint: ClassVar[str] = ""  # why the same seed and results may have given other candidates
+
+    def table(self) -> dict[str, Any]:
+        """Its keys, for a config. One whose field is marked `optional` is left out while it has its default."""
+        listed = (key for key in fields(self) if "internal" not in key.metadata)
+        values = ((key, getattr(self, key.name)) for key in listed)
+        return {key.name: value for key, value in values if not ("optional" in key.metadata and value == key.default)}
+
+    def with_inputs(self, inputs: Inputs) -> "OptimizerSettings":
+        """The settings with the content of any file that they name."""
+        return self
+
+    @property
+    def is_users(self) -> bool:
+        """Whether a user's code or choice of operators takes part, which is then tried before a run."""
+        return False
 
     def as_stored(self, fixes: Container[str]) -> "OptimizerSettings":
         """The settings with which to resume a run that was made with only these `fixes`."""
@@ -106,8 +128,17 @@ class OptimizerSettings(ABC):
         """The settings `table`, with each weight's `r_end` from a parameter list added if the method uses those."""
         return table
 
+    def rate_of(self, name: str) -> float:
+        """A weight's `r_end`, for a parameter list."""
+        return USUAL_R_END
+
     def check_fits(self, space: Space, max_plies: int) -> None:  # noqa: B027
         """Raise InputError if it cannot tune this many weights in games of this length."""
+
+    @property
+    def takes_pool(self) -> bool:
+        """Whether its pairings are pairs of games between two candidates, which a fixed opponent can stand between."""
+        return not self.learns
 
     @property
     def can_converge(self) -> bool:

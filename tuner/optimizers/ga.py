@@ -1,27 +1,31 @@
 """The genetic algorithm: a round robin, elites, pivot crossover, mutation by one step, and random newcomers."""
 
 import random
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import combinations, cycle
-from typing import Annotated, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, cycle, product
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from deap import base, tools
 from pydantic import Field
 
-from plytune.engines.core.errors import InputError
-from plytune.tuner.optimizers.base import MAX_POPULATION, Generation, LateMean, Optimizer, OptimizerSettings, Selection
+from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.user.module import USER_ERRORS
+from plytune.tuner.optimizers.base import HALL_OF_FAME, MAX_POPULATION, Generation, LateMean, Optimizer, Selection
+from plytune.tuner.optimizers.operators import PROVIDED, Choice, Individual, name_of, operator, select_best
 from plytune.tuner.optimizers.space import Genes, Space
+from plytune.tuner.optimizers.users_code import OwnRandomState, SettingsWithFile
 from plytune.tuner.support.games import Games, Integers, points_by_candidate
 
 MAX_GENERATION_GAMES = 1_000_000
+ROLES = ("select", "mate", "mutate")
+MIRRORED = ("steps", "gaussian")  # the mutations that add a change which does not depend on the individual
+OPTIONAL = {"optional": True}
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
 @dataclass(frozen=True)
-class GaSettings(OptimizerSettings):
+class GaSettings(SettingsWithFile):
     population: Annotated[int, Field(ge=2, le=MAX_POPULATION)] = 16
     elites: Annotated[int, Field(ge=1)] = 4
     newcomers: Annotated[int, Field(ge=0)] = 1
@@ -39,6 +43,10 @@ class GaSettings(OptimizerSettings):
     late_share: Share = 0.4
     convergence_generations: Annotated[int, Field(ge=1)] = 5
     stop_on_convergence: bool = False
+    select: Choice = field(default="best", metadata=OPTIONAL)
+    mate: Choice = field(default="one_point", metadata=OPTIONAL)
+    mutate: Choice = field(default="steps", metadata=OPTIONAL)
+    hall_of_fame: Annotated[int, Field(ge=0, le=100)] = field(default=0, metadata=OPTIONAL)  # past winners to meet
 
     breeds = True
     spread_key = "mutation_rate"
@@ -54,12 +62,23 @@ class GaSettings(OptimizerSettings):
             raise InputError(f"games_per_pairing is {self.games_per_pairing}, but must be 1 or an even number")
         if not self.mutation_steps:
             raise InputError("mutation_steps is empty, but must list at least one step, such as [-1, 1]")
+        for role in () if self.file else ROLES:  # a user's file is run only when the algorithm is
+            operator(role, getattr(self, role), None, dict.fromkeys(PROVIDED))
         if self.generation_games > MAX_GENERATION_GAMES:
             raise InputError(f"a generation has {self.generation_games:,} games; the limit is {MAX_GENERATION_GAMES:,}")
 
     @property
     def generation_games(self) -> int:
-        return self.population * (self.opponents or self.population - 1) // 2 * self.games_per_pairing
+        among_themselves = self.population * (self.opponents or self.population - 1) // 2
+        return (among_themselves + self.population * self.hall_of_fame) * self.games_per_pairing
+
+    @property
+    def is_users(self) -> bool:
+        return any(getattr(self, role) != getattr(GaSettings, role) for role in ROLES)
+
+    @property
+    def takes_pool(self) -> bool:
+        return self.games_per_pairing > 1
 
     @property
     def can_converge(self) -> bool:
@@ -86,39 +105,22 @@ def check_opponents(opponents: int, population: int) -> None:
         raise InputError(f"opponents is {opponents}, but must be an even number below the population of {population}")
 
 
-class Points(base.Fitness):  # type: ignore[misc]
-    weights = (1.0,)  # more is better
-
-
-class Individual(list[float]):
-    def __init__(self, genes: Iterable[float], origin: str) -> None:
-        super().__init__(genes)
-        self.origin = origin
-        self.fitness = Points()
-
-
-def select_best(population: list[Individual], k: int) -> list[Individual]:
-    """DEAP's `selBest` with ties broken at random. By itself it would break them in favour of the old elites."""
-    return list(tools.selBest(random.sample(population, len(population)), k))
-
-
 class GeneticAlgorithm(Optimizer):
-    """The genetic algorithm. Its operators are in a DEAP toolbox, so any with the same signature can replace them."""
-
     def __init__(self, settings: GaSettings, space: Space, seed: int) -> None:
-        self.settings, self.space = settings, space
-        self.toolbox = base.Toolbox()
-        self.toolbox.register("individual", self._newcomer)
-        self.toolbox.register("select", select_best)
-        self.toolbox.register("mate", tools.cxOnePoint)
-        self.toolbox.register("mutate", self._mutate_by_steps)
-        self._random_state = random.Random(seed).getstate()
-        self._pairing_rng = np.random.default_rng(seed)
+        self.settings, self.space, self._code = settings, space, settings.code
+        low, up = (
+            [int(end) if whole else end for end, whole in zip(ends.tolist(), space.integer, strict=True)]
+            for ends in (space.low, space.high)
+        )
+        provided = {"low": low, "up": up, "step": space.step.tolist(), "rate": settings.mutation_rate}
+        self._operators = {role: operator(role, getattr(settings, role), self._code, provided) for role in ROLES}
+        self._random_state, self._pairing_rng = OwnRandomState(seed, self._code), np.random.default_rng(seed)
         self._best = space.start
+        self._hall: list[Genes] = []  # the winner of each generation
         self._mean_elites = LateMean(space.start)
         self._close_generations = 0
-        with self._using_own_rng():
-            self._population = [Individual(space.start.tolist(), "start")] if settings.include_start else []
+        with self._random_state.swapped_in():
+            self._population = [Individual(space.start.tolist(), "start", space.step.tolist())] * settings.include_start
             self._population += self._newcomers(settings.population - len(self._population))
 
     def ask(self, spent: int, budget: int) -> Generation:
@@ -130,20 +132,34 @@ class GeneticAlgorithm(Optimizer):
             matchups = sparse_pairings(settings.population, settings.opponents, self._pairing_rng)
         else:
             matchups = np.array(list(combinations(range(settings.population), 2)))
+        candidates = self._candidates
+        if famous := settings.hall_of_fame:
+            hall = self._hall or [self.space.start]
+            drawn = self._pairing_rng.choice(len(hall), famous, replace=len(hall) < famous)
+            candidates, origins = (
+                np.vstack([candidates, *(hall[at] for at in drawn)]),
+                origins + [HALL_OF_FAME] * famous,
+            )
+            matchups = np.vstack(
+                [matchups, *product(range(settings.population), range(settings.population, len(origins)))]
+            )
         pairings = np.repeat(matchups, max(1, settings.games_per_pairing // 2), axis=0)
-        return Generation(self._candidates, origins, pairings, paired=settings.games_per_pairing > 1)
+        return Generation(candidates, origins, pairings, paired=settings.games_per_pairing > 1)
 
     def tell(self, games: Games) -> Selection:
-        settings = self.settings
-        # Elites are scored afresh like the rest: a score depends on luck and on the opponents.
-        for individual, points in zip(self._population, points_by_candidate(games).tolist(), strict=True):
-            individual.fitness.values = (points,)
+        settings, points = self.settings, points_by_candidate(games)[: self.settings.population]
+        # Elites are scored afresh like the rest: a score depends on luck and on the opponents. Fitness is shifted
+        # above 0, which selection in proportion to it needs.
+        shift = 1 - points.min() if self._operators["select"] else 0
+        for individual, genes, own in zip(self._population, self._candidates.tolist(), points.tolist(), strict=True):
+            individual[:], individual.fitness.values = genes, (own + shift,)
         slots = {id(individual): slot for slot, individual in enumerate(self._population)}
-        with self._using_own_rng():
-            chosen = [slots[id(individual)] for individual in self.toolbox.select(self._population, settings.elites)]
+        with self._random_state.swapped_in():
+            best = select_best(self._population, settings.elites)
+            chosen = [slots[id(individual)] for individual in best]
             elites = self._candidates[chosen]
-            self._population = self._next_population(elites.tolist())
-
+            self._population = self._next_population(best)
+        self._hall += [elites[0]] * bool(settings.hall_of_fame)
         self._best = elites[0]
         self._mean_elites.add(elites.mean(axis=0))
         close = len(elites) > 1 and (np.ptp(elites, axis=0) <= self.space.step + 1e-9).all()
@@ -156,45 +172,96 @@ class GeneticAlgorithm(Optimizer):
             return self._best
         return self.space.legal(self._mean_elites.mean(self.settings.late_share))
 
-    def _next_population(self, elites: list[list[float]]) -> list[Individual]:
+    def _next_population(self, elites: list[Individual]) -> list[Individual]:
         settings = self.settings
-        survivors = [Individual(genes, "elite") for genes in elites]
+        survivors = [Individual(elite, "elite", elite.strategy) for elite in elites]
         children = self._children(elites, settings.population - settings.elites - settings.newcomers)
         for survivor in survivors if settings.mutate_elites else ():
-            self.toolbox.mutate(survivor)
+            self._mutate(survivor)
         for first in range(0, len(children), 2):
             self._mutate_siblings(children[first : first + 2])
         return survivors + children + self._newcomers(settings.newcomers)
 
-    def _children(self, elites: list[list[float]], count: int) -> list[Individual]:
-        """Breed `count` children. Each pair of elites in turn, best first, has two."""
+    def _children(self, elites: list[Individual], count: int) -> list[Individual]:
+        """Breed `count` children, two from each couple: the selected parents, or else each pair of elites in turn."""
         children: list[Individual] = []
-        couples = cycle(combinations(elites * 2 if len(elites) == 1 else elites, 2))
+        if self._operators["select"] and count:
+            parents = self._checked("select", self._call("select", list(self._population), count + count % 2))
+            couples: Any = cycle(zip(parents[0::2], parents[1::2] or parents, strict=False))
+        else:
+            couples = cycle(combinations(elites * 2 if len(elites) == 1 else elites, 2))
         while len(children) < count:
-            siblings = [Individual(parent, "child") for parent in next(couples)]
+            siblings = [
+                Individual(parent, "child", getattr(parent, "strategy", self.space.step)) for parent in next(couples)
+            ]
             if len(self.space.names) > 1 and random.random() < self.settings.crossover_rate:
-                self.toolbox.mate(*siblings)
+                self._vary("mate", *siblings)
             children += siblings
         return children[:count]
 
     def _mutate_siblings(self, siblings: list[Individual]) -> None:
         """Mutate one or two siblings. With `mirror_mutations`, the second gets the opposite of the first's change."""
-        if not self.settings.mirror_mutations:
+        name = name_of(self.settings.mutate)
+        if not (self.settings.mirror_mutations and name.lower() in MIRRORED) or (
+            self._code and self._code.function(name)
+        ):
             for sibling in siblings:
-                self.toolbox.mutate(sibling)
+                self._mutate(sibling)
             return
-        (changes,) = self.toolbox.mutate([0.0] * len(self.space.names))  # mutating zeros gives the change itself
+        self._mutate(changes := Individual([0.0] * len(self.space.names), ""))  # mutating zeros gives the change itself
         for sibling, sign in zip(siblings, (1, -1), strict=False):
             sibling[:] = [gene + sign * change for gene, change in zip(sibling, changes, strict=True)]
 
-    def _mutate_by_steps(self, individual: list[float]) -> tuple[list[float]]:
+    def _mutate(self, individual: Individual) -> None:
+        if self._operators["mutate"]:
+            self._vary("mutate", individual)
+        else:
+            self._mutate_by_steps(individual)
+
+    def _vary(self, role: str, *individuals: Individual) -> None:
+        """Cross or mutate. An operator may change the individuals in place, or return new ones."""
+        if (answer := self._call(role, *individuals)) is not None:
+            is_bare = len(individuals) == 1 and isinstance(answer, list | np.ndarray) and np.ndim(answer) == 1
+            varied = [list(genes) for genes in self._checked(role, [answer] if is_bare else answer, len(individuals))]
+            for individual, genes in zip(individuals, varied, strict=True):
+                individual[:] = genes
+        self._checked(role, individuals)
+
+    def _call(self, role: str, *arguments: object) -> Any:
+        function = self._operators[role]
+        assert function
+        try:
+            return function(*arguments)
+        except USER_ERRORS as error:
+            name = name_of(getattr(self.settings, role))
+            if self._code and self._code.function(name):
+                raise self._code.blame(error) from error
+            raise InputError(
+                f"optimizer.{role}: {name} failed with {type(error).__name__}: {shorten(str(error))}"
+            ) from None
+
+    def _checked(self, role: str, individuals: Any, count: int | None = None) -> Sequence[Any]:
+        try:
+            genes = np.array(individuals, float)
+        except (TypeError, ValueError):
+            genes = np.zeros(0)
+        if (
+            genes.shape != (count or max(1, len(np.atleast_1d(genes))), len(self.space.names))
+            or not np.isfinite(genes).all()
+        ):
+            raise InputError(
+                f"optimizer.{role}: {name_of(getattr(self.settings, role))} gave {shorten(repr(individuals))}, "
+                f"but each individual must have {len(self.space.names):,} finite numbers"
+            )
+        return list(individuals)
+
+    def _mutate_by_steps(self, individual: list[float]) -> None:
         for gene, step in enumerate(self.space.step.tolist()):
             if random.random() < self.settings.mutation_rate:
                 individual[gene] += step * self._mutation_scale * random.choice(self.settings.mutation_steps)
-        return (individual,)
 
     def _newcomers(self, count: int) -> list[Individual]:
-        return list(tools.initRepeat(list, self.toolbox.individual, count))
+        return [self._newcomer() for _ in range(count)]
 
     def _newcomer(self) -> Individual:
         """A random individual. Each gene is a whole number of steps from its start, within `spread` and its range."""
@@ -202,15 +269,4 @@ class GeneticAlgorithm(Optimizer):
         down = np.minimum(spread, (space.start - space.low + 1e-9) // space.step).astype(int).tolist()
         up = np.minimum(spread, (space.high - space.start + 1e-9) // space.step).astype(int).tolist()
         steps = [random.randint(-most_down, most_up) for most_down, most_up in zip(down, up, strict=True)]
-        return Individual((space.start + space.step * steps).tolist(), "newcomer")
-
-    @contextmanager
-    def _using_own_rng(self) -> Iterator[None]:
-        """Swap our state into the global random generator, which DEAP draws from, and restore the caller's after."""
-        callers_state = random.getstate()
-        random.setstate(self._random_state)
-        try:
-            yield
-        finally:
-            self._random_state = random.getstate()
-            random.setstate(callers_state)
+        return Individual((space.start + space.step * steps).tolist(), "newcomer", space.step.tolist())

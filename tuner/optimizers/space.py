@@ -81,14 +81,14 @@ class Space:
         self.high: Genes = np.array([weight.max for weight in tuned.values()], float)
         self.step: Genes = np.array([weight.step for weight in tuned.values()], float)
         self.integer = np.array([weight.integer for weight in tuned.values()], bool)
-        self._grid = np.array([10 ** min(weight.decimals, self._decimals) for weight in tuned.values()], float)
+        self.grid = np.array([10 ** min(weight.decimals, self._decimals) for weight in tuned.values()], float)
         self._is_tuned = np.array([not weight.frozen for weight in weights.values()])
         self._all_starts = np.array([weight.start for weight in weights.values()], float)
         self._units = np.array([weight.unit for weight in weights.values()], float)
 
     def legal(self, genes: Genes | Sequence[Sequence[float]]) -> Genes:
         """The nearest values that are within bounds, and whole where they must be."""
-        rounded = np.where(self.integer, np.round(genes), np.round(genes * self._grid) / self._grid)
+        rounded = np.where(self.integer, np.round(genes), np.round(genes * self.grid) / self.grid)
         return self.clip(rounded) + 0.0  # adding 0 turns -0.0 into 0.0
 
     def clip(self, genes: Genes) -> Genes:
@@ -106,7 +106,7 @@ class Space:
         """For each candidate, a row of all the weights as `Game.scaled` gives it. Tables are by default the start's."""
         terms, search = np.hsplit(self.scaled_terms(candidates), [self._terms])
         entries = self.tables.start if entries is None else entries
-        return rows_with(terms, search, entries) if len(entries) or search.size else terms
+        return rows_with(terms, search, entries) if entries.size or search.size else terms
 
     def scaled_terms(self, candidates: Genes) -> Integers:
         """The same without tables, and with any search weights after the terms."""

@@ -6,7 +6,14 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from plytune.tuner.optimizers.base import MAX_POPULATION, Generation, Optimizer, OptimizerSettings, Selection
+from plytune.tuner.optimizers.base import (
+    MAX_POPULATION,
+    USUAL_R_END,
+    Generation,
+    Optimizer,
+    OptimizerSettings,
+    Selection,
+)
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games
 from plytune.tuner.support.sections import spelled_as
@@ -28,7 +35,7 @@ class PerturbationSettings(OptimizerSettings):
 
 @dataclass(frozen=True)
 class SpsaSettings(PerturbationSettings):
-    r_end: Rate = 0.002
+    r_end: Rate = USUAL_R_END
     r_ends: dict[str, Rate] = field(default_factory=dict)  # `r_end` by weight, as a parameter list gives them
 
     cycling_remedy = "Lower optimizer.r_end."
@@ -36,6 +43,9 @@ class SpsaSettings(PerturbationSettings):
     @classmethod
     def with_rates(cls, table: dict[str, Any], rates: dict[str, float]) -> dict[str, Any]:
         return table if "r_end" in table else {"r_ends": rates} | table
+
+    def rate_of(self, name: str) -> float:
+        return spelled_as(self.r_ends, [name]).get(name, self.r_end)
 
     def build(self, space: Space, seed: int) -> Optimizer:
         return Spsa(self, space, seed)

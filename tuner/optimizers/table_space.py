@@ -1,9 +1,9 @@
-"""A game's tables as an optimizer sees them: all entries end to end, some learned and some frozen."""
+"""A game's tables as an optimizer sees them: all entries end to end, some tuned and some frozen."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,23 +23,58 @@ MIRROR_IMAGES = {
 }
 
 
+class Tuned(NamedTuple):
+    """How a table is tuned. Only evolution has use for the range and the step."""
+
+    low: float = -MAX_TABLE_VALUE
+    high: float = MAX_TABLE_VALUE
+    step: float = 1
+    rows: int = 0  # if only the first so many along its first index are tuned
+
+
 class TableSpace:
-    def __init__(self, tables: Sequence[Table] = (), learned: Container[str] = (), start: Sequence[int] = ()) -> None:
+    def __init__(
+        self, tables: Sequence[Table] = (), tuned: Mapping[str, Tuned] | None = None, start: Sequence[int] = ()
+    ) -> None:
         """`start` has the packed entries of all the tables, or is empty if all start at 0."""
-        self.tables, self.learned = tables, [table for table in tables if table.name in learned]
+        self.settings = tuned or {}
+        self.tables, self.tuned = tables, [table for table in tables if table.name in self.settings]
         self._firsts = first_entries(tables)
         # With no table in use there are no entries at all, and so the search looks none up.
         self.start: Integers = np.array(start, np.int64) if len(start) else np.zeros(self._size_in_use, np.int64)
 
     @property
     def _size_in_use(self) -> int:
-        return self._firsts[-1] if self.learned else 0
+        return self._firsts[-1] if self.tuned else 0
 
     @cached_property
-    def is_learned(self) -> NDArray[np.bool_]:
-        return self._by_entry([table in self.learned for table in self.tables])
+    def is_tuned(self) -> NDArray[np.bool_]:
+        flags = np.zeros(len(self.start), bool)
+        for table, first in zip(self.tables, self._firsts, strict=False):
+            if own := self.settings.get(table.name):
+                flags[first : first + table.size // table.shape[0] * (own.rows or table.shape[0])] = True
+        return flags
 
-    @property
+    @cached_property
+    def genes(self) -> tuple[Integers, Integers, Integers]:
+        """The entry, the phase and the table of each number that evolution can change. Mirror images count once."""
+        is_own = self.is_tuned & (self._representatives == np.arange(len(self.start)))
+        entries, phases = np.nonzero(np.column_stack([is_own, is_own & ~self.has_one_phase]))
+        return entries, phases, np.searchsorted(self._firsts, entries, side="right") - 1
+
+    def with_genes(self, genes: Reals) -> Integers:
+        """For each row of such numbers, the entries of all tables as far as the last that is in use."""
+        entries, phases, tables = self.genes
+        end = max(self._firsts[tables[-1] + 1], *np.flatnonzero(self.start)[-1:] + 1, 0)
+        end = self._firsts[np.searchsorted(self._firsts, end)]
+        counts = np.rint(genes * SCALE).astype(np.int64)
+        is_early, is_late = phases == 0, (phases == 1) | self.has_one_phase[entries]
+        packed = np.zeros((len(genes), end), np.int64)
+        packed[:, entries[is_early]] = counts[:, is_early] << HALF_BITS
+        packed[:, entries[is_late]] += counts[:, is_late]
+        return np.where(self.is_tuned[:end], packed[:, self._representatives[:end]], self.start[:end])
+
+    @cached_property
     def has_one_phase(self) -> NDArray[np.bool_]:
         return self._by_entry([table.phases == 1 for table in self.tables])
 
@@ -49,16 +84,19 @@ class TableSpace:
     @property
     def start_values(self) -> Reals:
         """Each entry's early and late value at the start, in the units of weights."""
-        return np.column_stack(halves(self.start)) / SCALE  # type: ignore[arg-type]
+        return self.values_of(self.start)
+
+    def values_of(self, entries: Integers) -> Reals:
+        return np.column_stack(halves(entries)) / SCALE  # type: ignore[arg-type]
 
     def packed(self, values: NDArray[Any], unit: int) -> Integers:
         """Entries for the search from early and late values, in multiples of `unit` thousandths."""
         rounded = np.rint(np.clip(values, -MAX_TABLE_VALUE, MAX_TABLE_VALUE) * (SCALE / unit)).astype(np.int64) * unit
         entries = (rounded[:, 0] << HALF_BITS) + rounded[:, 1]
-        return np.where(self.is_learned, entries[self._representatives], self.start)
+        return np.where(self.is_tuned, entries[self._representatives], self.start)
 
     def near_start(self, rng: np.random.Generator) -> Integers:
-        """The start's entries with a small random change to each learned one, for games that stand in for a run's."""
+        """The start's entries with a small random change to each tuned one, for games that stand in for a run's."""
         return self.packed(self.start_values + rng.integers(-TRIAL_CHANGE, TRIAL_CHANGE + 1, (len(self.start), 1)), 1)
 
     def shared(self, entries: Integers) -> Integers:
@@ -71,17 +109,17 @@ class TableSpace:
         return np.asarray(self._representatives[entries ^ signs] ^ signs)
 
     def count_by_table(self, flags: NDArray[np.bool_]) -> dict[str, int]:
-        """For each learned table, how many entries have their early or late flag set, or an image's."""
+        """For each tuned table, how many entries have their early or late flag set, or an image's."""
         marked = (flags[:, 0] | flags[:, 1])[self._representatives]
         places = zip(self.tables, pairwise(self._firsts), strict=True)
-        return {table.name: int(marked[first:end].sum()) for table, (first, end) in places if table in self.learned}
+        return {table.name: int(marked[first:end].sum()) for table, (first, end) in places if table in self.tuned}
 
     @cached_property
     def _representatives(self) -> Integers:
         """For each entry, the first of its mirror images."""
         entries = np.arange(len(self.start))
         for table, (first, end) in zip(self.tables, pairwise(self._firsts), strict=True):
-            if table in self.learned:
+            if table in self.tuned:
                 grid = entries[first:end].reshape(table.shape)
                 for mirror in table.mirrors * 4:  # a square has images that only several reflections in a row reach
                     grid[:] = np.minimum(grid, _mirror_image(table, mirror, grid))
@@ -106,8 +144,8 @@ def _mirror_image(table: Table, mirror: str, entries: Integers) -> Integers:
 
 
 def rows_with(terms: Integers, search: Integers, entries: Integers) -> Integers:
-    """Rows of terms, each with its row of search weights and with these entries, in the layout of `weight_row`."""
-    rows = np.zeros((len(terms), MAX_TERMS + len(entries) + 1), np.int64)
+    """Rows of terms, each with its search weights and with its own or the common entries, as `weight_row` has them."""
+    rows = np.zeros((len(terms), MAX_TERMS + entries.shape[-1] + 1), np.int64)
     rows[:, : terms.shape[1] - 1], rows[:, MAX_TERMS:-1], rows[:, -1] = terms[:, :-1], entries, terms[:, -1]
     rows[:, MAX_TERMS - search.shape[1] : MAX_TERMS] += search
     return rows
@@ -116,4 +154,5 @@ def rows_with(terms: Integers, search: Integers, entries: Integers) -> Integers:
 def stacked(*rows: Sequence[int] | Integers) -> Integers:
     """Players' rows of weights as one array. If one has tables, the others get tables of zeros."""
     longest = max(map(len, rows))
-    return np.vstack([np.insert(row, -1, np.zeros(longest - len(row), np.int64)) for row in rows])
+    padded = (np.insert(row, -1, np.zeros(longest - len(row), np.int64)) if len(row) < longest else row for row in rows)
+    return np.array(list(padded), np.int64)

@@ -10,7 +10,6 @@ import numpy as np
 
 from plytune.engines.base.agent import Explorer
 from plytune.engines.base.game import Game, MatchRunner
-from plytune.engines.base.line import Line
 from plytune.engines.base.rules import Conditions
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.hashing import stable_hash
@@ -42,6 +41,8 @@ class Arena:
     referee: RefereeSettings
     book: Openings | None = None
     exploring: bool = False  # for a learner: a few moves are random, and each log ends with the search's values
+    engines: tuple[Game | None, Game | None] = (None, None)  # of the player and the opponent, if they are `uci:` ones
+    fixed_opponents: tuple["Arena", ...] = ()  # the arena of a game against each of the last rows of weights
 
     @classmethod
     def default(cls, game: Game) -> "Arena":
@@ -60,10 +61,22 @@ class Arena:
     def between(self, player: Player, opponent: Player) -> "Arena":
         """This arena with each player's own limits and settings."""
         searches = player.search(self.player_search), opponent.search(self.opponent_search)
-        return replace(self, player_search=searches[0], opponent_search=searches[1])
+        engines = player.engine, opponent.engine
+        return replace(self, player_search=searches[0], opponent_search=searches[1], engines=engines)
+
+    @property
+    def sides(self) -> list[tuple[Game, SearchSettings]]:
+        """Every side that may play in it: the game as that side has it, and its search."""
+        own = zip(self.engines, (self.player_search, self.opponent_search), strict=True)
+        others = (side for arena in self.fixed_opponents for side in arena.sides)
+        return [*((engine or self.game, search) for engine, search in own), *others]
 
     def play(self, weights: Integers, games: Games) -> list[bytes]:
         """Play and score `games` in place, and return their logs. Their players are rows of `weights`."""
+        if self.fixed_opponents and len(games):
+            first, parts = len(weights) - len(self.fixed_opponents), np.flatnonzero(np.diff(games["opponent"])) + 1
+            arenas = ((self.fixed_opponents[part["opponent"][0] - first], part) for part in np.split(games, parts))
+            return [log for arena, part in arenas for log in arena.play(weights, part)]
         if self.game.compiled:
             from plytune.tuner.play.compiled_games import play_compiled  # only here, since it loads Numba
 
@@ -88,7 +101,7 @@ class Arena:
         games = np.zeros(len(openings), GAME_ROW)
         games["opening"] = openings
         idle = SearchSettings(depth=0, ordering=False)
-        no_play = replace(self, max_plies=0, player_search=idle, opponent_search=idle)
+        no_play = replace(self, max_plies=0, player_search=idle, opponent_search=idle, fixed_opponents=())
         no_play.play(np.zeros((1, len(self.game.terms)), np.int64), games)
         return games
 
@@ -100,7 +113,7 @@ class Arena:
         opening = rules.opening(self.conditions, int(row.opening), book)
         row.opening_key, row.opening_plies = position_key(opening.end), len(opening.moves)
         row.start_key = rules.identify(opening.end)
-        live = LiveGame(rules, line := Line(opening.start, self.max_plies), spectator)
+        live = LiveGame(rules, line := rules.new_line(opening.start, self.max_plies), spectator)
         if not self.max_plies:
             return live, b""
         for move in opening.moves:
@@ -137,16 +150,20 @@ class Arena:
                 which = f"seed {row.opening % PORTABLE_SEEDS}"
                 return self._run_match(self.game, first, second, row)
             with self.game.running():
-                return self.play_live([Player("", WeightsFile(self.game, one)) for one in named], row, Seat())[1]
+                players = [
+                    Player("", WeightsFile(self.game, {} if engine else weights), engine=engine)
+                    for weights, engine in zip(named, self.engines, strict=True)
+                ]
+                return self.play_live(players, row, Seat())[1]
         except InputError as error:
+            if not self.game.terms:
+                raise
             first, second = ({term.name: one[term.name] for term in self.game.terms} for one in (first, second))
             raise InputError(
                 f"{error}\n  In the game with {which}, between the weights {first} (first) and {second}."
             ) from error.__cause__
 
     def _run_match(self, runner: MatchRunner, first: Weights, second: Weights, row: Any) -> bytes:
-        if self.player_search != self.opponent_search:
-            raise InputError("your own match takes only weights, so a player cannot be random or have a depth")
         # Both games of a pair have this seed, so it is their opening.
         seed = row.opening_key = row.start_key = int(row.opening) % PORTABLE_SEEDS
         if not self.max_plies:

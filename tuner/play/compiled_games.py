@@ -40,7 +40,7 @@ def play_compiled(arena: "Arena", weights: Integers, games: Games) -> list[bytes
     return logs
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def native_searches(arena: "Arena") -> tuple[SearchState, SearchState, Referee]:
     """The search states of the player, the opponent and the referee, in native form and kept for later batches."""
     player, opponent = (

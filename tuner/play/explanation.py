@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 
 from plytune.engines.base.game import Game
 from plytune.engines.base.line import Line
-from plytune.engines.base.rules import Rules
+from plytune.engines.base.rules import Conditions, Rules
 from plytune.engines.core.errors import InputError
-from plytune.engines.core.interface import Position, evaluate, play
+from plytune.engines.core.interface import MAX_MOVES, Position, evaluate, is_calm, play, tactical_moves
 from plytune.engines.core.tables import Table
 from plytune.engines.core.terms import NOISE, SCALE, Term, Weights
+from plytune.engines.search.alphabeta import static_value
+from plytune.engines.search.batch import referee_values
+from plytune.engines.search.endings import CAP
 from plytune.engines.search.engine import Engine, SearchResult
-from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
+from plytune.engines.search.searcher import MAX_DEPTH, MAX_PLY, SearchSettings, is_decided
 
 STRENGTHS = {
     "beginner": SearchSettings(depth=1, time_ms=1000),
@@ -44,6 +47,7 @@ class Choice:
     move: int
     result: SearchResult
     shares: list[Contribution]  # of the position after the move
+    spots: dict[str, float]  # what the piece on each adds to the value of that position
 
 
 def search_at(strength: str, game: Game) -> SearchSettings:
@@ -68,7 +72,7 @@ def reply_to(game: Rules[Any], line: Line, weights: Weights, settings: SearchSet
     result = engine.think(position, line.earlier, every_move=True)
     assert result.move is not None
     after = play(position, result.move)
-    values = _term_values(game, after, weights)
+    values = term_values(game, after, weights)
     values[NOISE.name] = engine.static_value(after) - noiseless_evaluation(game, weights)(after)
     sign = -1 if position.turn else 1
     shares = [Contribution(term, weights.get(term.name, 0), sign * values[term.name]) for term in game.terms]
@@ -76,7 +80,34 @@ def reply_to(game: Rules[Any], line: Line, weights: Weights, settings: SearchSet
         if table.name in weights:
             value = noiseless_evaluation(game, {table.name: weights[table.name]})(after)
             shares.append(Contribution(table, None, sign * value))
-    return Choice(result.move, result, shares)
+    scene = game.scene()
+    spots = scene.spot_values(after, weights, noiseless_evaluation(game, weights)) if scene else {}
+    return Choice(result.move, result, shares, {spot: sign * value for spot, value in spots.items()})
+
+
+def judged_moves(game: Rules[Any], conditions: Conditions, position: Position) -> list[int]:
+    """The captures that the referee plays out from a game's last position, before it counts."""
+    referee, moves = conditions.referee(), list[int]()
+    view = referee_values(referee, position, CAP)[0]
+    while len(moves) < MAX_PLY and view != static_value(referee.judge, position):
+        after = ((move, play(position, move)) for move in game.moves(position))
+        tactical = [0] * MAX_MOVES
+        tried = tactical[: tactical_moves(position, tactical, 0)] if is_calm(position) else game.moves(position)
+        fitting = (
+            (move, later)
+            for move, later in after
+            if move in tried and _is_same(view, referee_values(referee, later, CAP)[0])
+        )
+        if (found := next(fitting, None)) is None:
+            break
+        moves.append(found[0])
+        position = found[1]
+    return moves
+
+
+def _is_same(view: int, later: int) -> bool:
+    """Whether two of the referee's values agree. A forced win is worth more for each ply that it comes nearer."""
+    return view == later or (is_decided(view / SCALE) and is_decided(later / SCALE) and view * later > 0)
 
 
 def noiseless_evaluation(game: Game, weights: Weights) -> Callable[[Position], float]:
@@ -84,7 +115,7 @@ def noiseless_evaluation(game: Game, weights: Weights) -> Callable[[Position], f
     return Engine[Position](game.scaled({**weights, NOISE.name: 0}), SearchSettings()).static_value
 
 
-def _term_values(game: Rules[Any], position: Position, weights: Weights) -> dict[str, float]:
+def term_values(game: Rules[Any], position: Position, weights: Weights) -> dict[str, float]:
     """Each term's contribution. The evaluation is linear, so that is its value with all other weights at 0."""
     return {
         term.name: evaluate(position, game.scaled({term.name: weights.get(term.name, 0)})) / SCALE

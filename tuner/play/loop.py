@@ -8,8 +8,8 @@ from plytune.engines.base.line import Line
 from plytune.engines.base.rules import Rules
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import Position
-from plytune.engines.programs.faults import Forfeit, Resignation
-from plytune.engines.search.endings import ADJUDICATION, CAP, FORFEIT, UNFINISHED
+from plytune.engines.programs.faults import Fault, Forfeit, Resignation
+from plytune.engines.search.endings import ADJUDICATION, CAP, FORFEIT, TIME_LOSS, UNFINISHED
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player import Player, Seat
 from plytune.tuner.support.files import printable
@@ -52,7 +52,8 @@ class LiveGame:
                 self._spectator.moved(position, reply)
                 self._judge_reply(side, reply)
         except (Forfeit, Resignation) as loss:
-            self.loss, line.ending, line.result = loss, FORFEIT, 1 if side else -1
+            is_late = isinstance(loss, Forfeit) and loss.fault == Fault.OVERTIME
+            self.loss, line.ending, line.result = loss, TIME_LOSS if is_late else FORFEIT, 1 if side else -1
 
     def _judge_reply(self, side: int, reply: Reply) -> None:
         """Note a false claim, and end the game if the agents' scores decide it."""
@@ -69,7 +70,7 @@ class LiveGame:
 
 def read_line(rules: Rules[Any], start: str | None, texts: Iterable[str]) -> Line:
     """Replay the moves that a person has typed. Raises InputError at a move that is illegal, or comes after the end."""
-    line, typed = Line(rules.parse_position(start) if start else rules.start()), iter(texts)
+    line, typed = rules.new_line(rules.parse_position(start) if start else rules.start()), iter(texts)
     try:
         LiveGame(rules, line).play([Player("", WeightsFile(rules, {}), typed=typed).agent(Seat())] * 2)
         if next(typed, None) is not None:

@@ -7,13 +7,15 @@ from threading import Event
 from typing import Any
 
 from plytune.engines.base.agent import Agent, Person
+from plytune.engines.base.game import Game
 from plytune.engines.base.rules import Rules
 from plytune.engines.core.errors import InputError, error_prefix
 from plytune.engines.core.hashing import combine
 from plytune.engines.core.terms import Weights
 from plytune.engines.programs.faults import Limits
 from plytune.engines.programs.process import PORTABLE_SEEDS
-from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
+from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
+from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.weights_file import WeightsFile
 
 
@@ -25,6 +27,7 @@ class Player:
     program: tuple[str, ...] = ()  # the module or command of someone else's agent
     typed: Iterator[str] | None = None  # a person's moves
     settings: Mapping[str, Any] = field(default_factory=dict)  # its own keys of [search], apart from the depth
+    engine: Game | None = None  # for a `uci:` player: the game as its engine plays it
 
     @property
     def weights(self) -> Weights:
@@ -33,7 +36,7 @@ class Player:
 
     @property
     def has_own_limit(self) -> bool:
-        return self.depth is not None or bool(self.settings.get("nodes") or self.settings.get("time_ms"))
+        return self.depth is not None or any(map(self.settings.get, NO_LIMITS))
 
     def search(self, default: SearchSettings) -> SearchSettings:
         if self.program:
@@ -44,9 +47,30 @@ class Player:
                 raise InputError("nothing limits its search. Give it a depth, nodes or time_ms.")
             return own
 
+    def check(self, default: SearchSettings) -> None:
+        """Raise InputError if it cannot play, before any long work. This may start its engine."""
+        game, search = self.engine or self.file.game, self.search(default)
+        with error_prefix(f"{self.name}: "):
+            if search.depth and not self.program:
+                if not game.has_own_player:
+                    raise InputError(f"{game.label} has no player of its own. Name an engine, as in uci:./mine")
+                game.check_player(self.weights, search)
+
+    def table(self) -> dict[str, Any]:
+        """All that a stored contest needs to play it again, whatever becomes of the files that it came from."""
+        table = {"name": self.name, "depth": self.depth, "program": self.program, "settings": self.settings}
+        engine = self.engine and self.engine.options()
+        return table | {"weights": self.file.weights, "tables": self.file.tables, "engine": engine}
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any], game: Game, inputs: Inputs) -> "Player":
+        file, stored = WeightsFile(game, table["weights"], tables=table["tables"]), table["engine"]
+        engine = game.with_engine(stored["engine"][0], stored["uci_options"], inputs) if stored else None
+        return cls(table["name"], file, table["depth"], tuple(table["program"]), None, table["settings"], engine)
+
     def agent(self, seat: "Seat") -> Agent:
         """Make the agent that chooses this player's moves in one game."""
-        rules = self.file.game.rules()
+        rules = (self.engine or self.file.game).rules()
         if self.typed is not None:
             return Person(cached_move_parser(rules), self.typed)
         if not self.program:

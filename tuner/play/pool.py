@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, NamedTuple, Self
 
-from plytune.engines.core.errors import Failure
+from plytune.engines.base.game import Game
+from plytune.engines.core.errors import Failure, log
+from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.play.arena import Arena, load
 from plytune.tuner.play.signature import signature
 from plytune.tuner.support.games import Games, Integers
-from plytune.tuner.workers.pool import Job, Pace, WorkerPool
+from plytune.tuner.support.numbers import counted
+from plytune.tuner.workers.pool import Job, Pace, WorkerPool, worker_count
 from plytune.tuner.workers.worker import Backend
 
 SECONDS_PER_BYTE = 4e-8  # of weights: a batch lasts at least this long, which is some 20 times what sending takes
@@ -28,6 +31,7 @@ class GamePool:
 
     def __init__(self, workers: int | str) -> None:
         self._pool = WorkerPool(workers)
+        self._local_workers = workers if isinstance(workers, int) else 0
         self._setups: dict[Arena, _ArenaSetup] = {}
 
     def __enter__(self) -> Self:
@@ -42,6 +46,10 @@ class GamePool:
     @property
     def is_in_process(self) -> bool:
         return self._pool.in_process
+
+    def start(self) -> None:
+        """Start the workers now, so that they import plytune while the caller prepares their games."""
+        self._pool.start(_import_game_code)
 
     def play(self, arena: Arena, weights: Integers, games: Games) -> Iterator[Batch]:
         """Played copies of `games`, in batches as they finish. How they are batched never changes a game."""
@@ -58,6 +66,9 @@ class GamePool:
         if len(games):
             yield from self._pool.results(batches(), setup.pace, setup)
 
+    def seconds_per_game(self, arena: Arena) -> float:
+        return self._setup(arena).pace.seconds_per_unit
+
     def fill(self, arena: Arena, weights: Integers, games: Games) -> Iterator[int]:
         """Play `games` in place, for a caller that needs no logs. Yields the count so far, after each batch."""
         played = 0
@@ -73,11 +84,27 @@ class GamePool:
 
     def _setup(self, arena: Arena) -> "_ArenaSetup":
         if arena not in self._setups:
-            for search in (arena.player_search, arena.opponent_search):
-                arena.game.endgames_for(search)  # built here, where the user sees it
+            for game, search in arena.sides:
+                game.endgames_for(search)  # built here, where the user sees it
+            self._check_threads(max(game.threads for game, _ in arena.sides), arena.sides)
             # Taking the signature also compiles the game, once, before the workers need it.
             self._setups[arena] = _ArenaSetup(next(_numbers), arena, signature(arena.game), Pace())
         return self._setups[arena]
+
+    def _check_threads(self, threads: int, sides: Sequence[tuple[Game, SearchSettings]]) -> None:
+        """Warn once if engines, or any players who are timed, will have to wait for a core."""
+        busy, cores = self._local_workers * threads, worker_count(None)
+        if busy > cores and (threads > 1 or any(search.timed for _, search in sides)):
+            log.warning(
+                "Warning: %s with %s each make more engine threads than this machine's %s. Engines will wait for a "
+                "core, which distorts timed games. Lower --workers or the option Threads.",
+                *(counted(*count) for count in ((self._local_workers, "worker"), (threads, "thread"), (cores, "core"))),
+            )
+            self._local_workers = 0
+
+
+def _import_game_code() -> None:
+    """Do nothing. To call this, a worker must import this module and all that it needs."""
 
 
 def batch_size(unsent: int, workers: int, seconds_per_game: float, backend: Backend, sending: float = 0) -> int:

@@ -1,10 +1,12 @@
 """The positions of exploring games, rebuilt from their logs for a learner."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
+from plytune.engines.base.line import Variation
+from plytune.engines.base.rules import Rules
 from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.interface import EARLIEST, MAX_ENTRIES
 from plytune.engines.core.move_log import LARGEST_VALUE, STORED_NO_VALUE, VALUE_BYTES
@@ -34,7 +36,10 @@ def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[byte
     """What a learner needs of these games. The evaluation is linear, so the game's own gives the terms' amounts."""
     ends = np.concatenate([[0], np.cumsum(games["plies"], dtype=np.int64)])
     moves, stored = split_logs(logs, games)
-    rows, entries = _features(arena, space, games, moves, ends.tolist())
+    rules = arena.game.rules()
+    with rules.running():
+        variations = [rules.read_log(GameLog(log, from_book=bool(arena.book))) for log in moves]
+        rows, entries = list_features(rules, space, variations, games["opening_plies"].tolist())
     signs, values = 1 - 2 * rows[:, features.TURN], np.frombuffer(b"".join(stored), "<i4")
     seeds, plies = np.repeat(games["seed"], games["plies"]), np.arange(ends[-1]) - np.repeat(ends[:-1], games["plies"])
     calm = np.flatnonzero(rows[:, features.IS_CALM])
@@ -55,22 +60,26 @@ def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[byte
     )
 
 
-def _features(
-    arena: Arena, space: Space, games: Games, logs: Sequence[bytes], ends: Sequence[int]
+def list_features(
+    rules: Rules[Any], space: Space, variations: Sequence[Variation], first_plies: Iterable[int]
 ) -> tuple[Integers, Integers]:
-    """A row of features for each ply, and the calm positions' entries."""
-    rules, weights = arena.game.rules(), probe_weights(space)
-    rows = np.zeros((ends[-1], features.FIRST_VALUE + len(weights)), np.int64)
-    entries, scratch = np.empty(ends[-1] * MAX_ENTRIES, np.int64), np.zeros(MAX_ENTRIES, np.int64)
-    found, end = features.Features(rows, entries, scratch, int(len(space.tables.start) > 0)), 0  # type: ignore[arg-type]
-    with rules.running():
-        for log, first_ply, row in zip(logs, games["opening_plies"].tolist(), ends, strict=False):
-            start, moves = rules.read_log(GameLog(log, from_book=bool(arena.book)))
-            if rules.compiled:
-                from plytune.engines.core.compiler import compiled  # only here, since it loads Numba
-
-                kernel: Any = compiled(features.list_features, type(start))
-                end = kernel(start, np.array(moves, np.int64), first_ply, weights, found, row, end)
-            else:
-                end = features.list_features(start, list(moves), first_ply, weights.tolist(), found, row, end)
+    """A row of features for the position before each move, and the calm positions' entries."""
+    weights, plies = probe_weights(space), sum(len(variation.moves) for variation in variations)
+    rows = np.zeros((plies, features.FIRST_VALUE + len(weights)), np.int64)
+    entries, scratch = np.empty(plies * MAX_ENTRIES, np.int64), np.zeros(MAX_ENTRIES, np.int64)
+    found, row, end = features.Features(rows, entries, scratch, int(len(space.tables.start) > 0)), 0, 0  # type: ignore[arg-type]
+    kernel, convert = kernel_for(rules, features.list_features)
+    own_weights = convert(weights)
+    for (start, moves), first_ply in zip(variations, first_plies, strict=True):
+        end = kernel(start, convert(moves), first_ply, own_weights, found, row, end)
+        row += len(moves)
     return rows, entries[:end]
+
+
+def kernel_for(rules: Rules[Any], kernel: Callable[..., Any]) -> tuple[Any, Callable[[Any], Any]]:
+    """A kernel in the form that suits these rules, and the function that makes integers fit for it."""
+    if not rules.compiled:
+        return kernel, lambda integers: np.array(integers, np.int64).tolist()
+    from plytune.engines.core.compiler import compiled  # only here, since it loads Numba
+
+    return compiled(kernel, type(rules.start())), lambda integers: np.array(integers, np.int64)

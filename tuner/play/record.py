@@ -1,20 +1,28 @@
 """The records of a game, a round robin and a study, from which reports are made."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from plytune.engines.base.game import Game
 from plytune.engines.base.line import Line, Variation
 from plytune.engines.base.rules import Rules
-from plytune.engines.base.transcript import Tags
+from plytune.engines.base.transcript import GameLog, Tags
 from plytune.engines.core.terms import Weights
 from plytune.engines.programs.faults import Fault, Limits
-from plytune.engines.search.endings import ENDINGS, FINISHED, UNFINISHED
+from plytune.engines.search.endings import ENDINGS, FINISHED, TIME_LOSS, UNFINISHED
 from plytune.engines.search.searcher import position_key
+from plytune.tuner.support.files import printable
+from plytune.tuner.support.games import Games, outcome_of
 
+T = TypeVar("T")
+
+MAX_ENTRANTS = 64
 RESIGNATION = "resignation"
+NO_LOG = GameLog(b"")
+SELF_PLAY = "Self-play"  # the title of a round robin that rates nobody, but gives positions to a study
 UNDECIDED = "undecided"  # of a game that is saved before its end
 RESULTS = {1: "1-0", 0: "1/2-1/2", -1: "0-1"}
 ENDING_TEXTS = {
@@ -25,8 +33,9 @@ ENDING_TEXTS = {
     "referee": "won on the referee's view",
     "tiebreak": "won on the referee's tie-break",
     "tie": "tied by the referee",
-    "adjudication": "ended on both engines' scores",
+    "adjudication": "adjudicated by the engines' scores or by tables",
     "forfeit": "forfeited",
+    "time_loss": "lost on time",
     UNDECIDED: "unfinished",
 }
 
@@ -42,6 +51,32 @@ class GameRecord:
     false_claims: tuple[str, ...] = ("", "")  # each side's first, if it came with a legal move
     introductions: tuple[str, ...] = ("", "")
     start: Any = None  # its first position, if its moves are known
+    log: GameLog = field(default=NO_LOG, compare=False)  # as it is stored, if it is
+    plies: int = field(default=0, compare=False)
+
+    @classmethod
+    def from_row(
+        cls, game: Game, names: Sequence[str], row: Games, log: GameLog, notes: Mapping[str, Any]
+    ) -> "GameRecord":
+        """The record of a scored game between a player and its opponent, without its moves. It runs no user code."""
+        swapped, plies, (result, ending) = int(row["swapped"][0]), int(row["plies"][0]), outcome_of(row)
+        opening_plies, sides = min(int(row["opening_plies"][0]), plies), (names[swapped], names[1 - swapped])
+        return cls(
+            sides,
+            (),
+            opening_plies,
+            result,
+            notes.get("ending", Fault.OVERTIME.value if row["ending"][0] == TIME_LOSS else ending),
+            notes.get("reason", printable(game.logged_reason(log))),
+            tuple(notes.get("false_claims", ("", ""))),
+            tuple(notes.get("introductions", ("", ""))),
+            log=log._replace(from_book=notes.get("from_book", log.from_book), opening_plies=opening_plies),
+            plies=plies,
+        )
+
+    def with_moves(self, rules: Rules[Any]) -> "GameRecord":
+        start, moves = rules.read_log(self.log)
+        return replace(self, start=start, moves=moves)
 
     @classmethod
     def from_line(cls, line: Line, names: tuple[str, str]) -> "GameRecord":
@@ -60,7 +95,7 @@ class GameRecord:
 
     @property
     def forfeited(self) -> bool:
-        return self.ending in list(Fault)
+        return self.ending in (*Fault, "forfeit")
 
     @property
     def start_key(self) -> int | None:
@@ -72,8 +107,8 @@ class GameRecord:
 
     @property
     def ending_text(self) -> str:
-        if self.forfeited:
-            return f"{self.loser} forfeits ({self.ending}): it {self.reason}"
+        if self.forfeited and self.reason:
+            return f"{self.loser} forfeits{f' ({self.ending})' * (self.ending != 'forfeit')}: it {self.reason}"
         return f"{self.loser} resigns: {self.reason}" if self.ending == RESIGNATION else ENDING_TEXTS[self.ending]
 
     @property
@@ -84,13 +119,16 @@ class GameRecord:
         return [*found, self.ending_text] if self.reason else found
 
     def tags(self, game: Game, number: int, stage: str = "") -> Tags:
-        tags: dict[str, object] = {"Event": f"plytune {game.name}{stage and ', '}{stage}", "Round": number}
+        tags: dict[str, object] = {"Event": f"plytune {game.label}{stage and ', '}{stage}", "Round": number}
         tags |= {side.replace(" ", ""): name for side, name in zip(game.sides, self.names, strict=True)}
         result = "*" if self.ending == UNDECIDED else RESULTS[self.result]
         return tags | {"Result": result, "Termination": self.ending_text}
 
-    def transcript(self, rules: Rules[Any], number: int) -> str:
-        return rules.transcript(Variation(self.start, self.moves), self.opening_plies, self.tags(rules, number))
+    def transcript(self, game: Game, number: int, more_tags: Tags | None = None) -> str:
+        tags = {**self.tags(game, number), **(more_tags or {})}
+        if self.start is None:
+            return game.logged_transcript(self.log, tags)
+        return game.rules().transcript(Variation(self.start, self.moves), self.opening_plies, tags)
 
 
 Pair = tuple[GameRecord, GameRecord]  # the same opening, in both move orders
@@ -100,12 +138,23 @@ Pair = tuple[GameRecord, GameRecord]  # the same opening, in both move orders
 class ContestRecord:
     """A round robin, with the pairs of games that have been played so far."""
 
-    rules: Rules[Any]
+    game: Game
     depths: dict[str, int | None]  # by the entrants' names, in their order; None for an outside agent
     seed: int
     limits: Limits
     conditions: str  # sentences for a report
+    gauntlet: bool = False  # whether the first entrant alone meets the others
+    title: str = ""  # among the round robins of a study
     pairs: list[Pair] = field(default_factory=list)
+
+    def table(self) -> dict[str, Any]:
+        """All but its game and its pairs, for a store."""
+        keys = "depths", "seed", "conditions", "gauntlet", "title"
+        return {key: getattr(self, key) for key in keys} | {"limits": asdict(self.limits)}
+
+    @classmethod
+    def from_table(cls, game: Game, table: Mapping[str, Any]) -> "ContestRecord":
+        return cls(game, **{**table, "limits": Limits(**table["limits"])})
 
     @property
     def games(self) -> list[GameRecord]:
@@ -122,7 +171,17 @@ class StudyRecord:
     nodes: Sequence[int] = ()  # that a move takes at each depth
 
 
-def transcripts_file(rules: Rules[Any], records: Sequence[GameRecord]) -> dict[str, str]:
+def pairings_of(entrants: Sequence[T], gauntlet: bool) -> list[tuple[T, T]]:
+    """Who meets whom, in the order of play."""
+    return list(combinations(entrants, 2))[: len(entrants) - 1 if gauntlet else None]
+
+
+def pairing_number(round_robin: int, pairing: int) -> int:
+    """The number under which a pairing is stored, and from which its seeds follow."""
+    return round_robin * MAX_ENTRANTS**2 + pairing
+
+
+def transcripts_file(game: Game, records: Sequence[GameRecord], tags: Tags | None = None) -> dict[str, str]:
     """The name and the text of a file with these games."""
-    text = "\n".join(record.transcript(rules, number) for number, record in enumerate(records, start=1))
-    return {f"games.{rules.transcript_suffix}": text}
+    text = "\n".join(record.transcript(game, number, tags) for number, record in enumerate(records, start=1))
+    return {f"games.{game.transcript_suffix}": text}

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from plytune.engines.core.errors import Failure
-from plytune.engines.search.endings import FORFEIT
+from plytune.engines.search.endings import FORFEIT, TIME_LOSS
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.hidden_repeats import find_hidden_repeats
@@ -23,7 +23,7 @@ def pair_identities(games: Games) -> Integers:
 
 def score_of(games: Games) -> Score:
     """Score a match by what its games show. A pair that repeats an earlier one move for move is left out."""
-    if np.all(games["ending"] == FORFEIT) and np.all(games["plies"] <= games["opening_plies"]):
+    if np.all(games["ending"] >= FORFEIT) and np.all(games["plies"] <= games["opening_plies"]):
         raise Failure(f"all {len(games):,} games were forfeited before the first move, so there is no Elo to give")
     pairs = games.reshape(-1, 2)
     different = pairs[np.unique(pair_identities(games), axis=0, return_index=True)[1]]
@@ -33,7 +33,14 @@ def score_of(games: Games) -> Score:
         outcomes=count_outcomes(different.ravel()),
         repeated_pairs=len(pairs) - len(different),
         design_effect=design_effect(half_points, different["start_key"][:, 0]),
+        forfeits=_losses(games[games["ending"] >= FORFEIT]),
+        time_losses=_losses(games[games["ending"] == TIME_LOSS]),
     )
+
+
+def _losses(games: Games) -> list[int]:
+    """How many of these games the player lost, and how many the opponent."""
+    return [int((games["winner"] < 0).sum()), int((games["winner"] > 0).sum())]
 
 
 def verified_score(games: Games, arena: Arena, space: Space, players: Genes, pool: GamePool) -> Score:

@@ -15,6 +15,7 @@ from plytune.engines.base.game import Game
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.tuner.play.arena import Arena, load
 from plytune.tuner.support.games import Games
+from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, opening_seeds, schedule
 
 
@@ -26,7 +27,8 @@ def signature(game: Game) -> int:
     pairs, plies, nodes = game.signature_games
     shallow, deep = SearchSettings(depth=2), SearchSettings(depth=MAX_DEPTH, nodes=nodes)
     arena = replace(Arena.default(game), player_search=shallow, opponent_search=deep, max_plies=plies)
-    return int(_self_play(arena, pairs)["nodes"].sum())
+    with doing(f"preparing {game.label}, which the first time includes compiling it"):
+        return int(_self_play(arena, pairs)["nodes"].sum())
 
 
 class Bench:

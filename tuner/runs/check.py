@@ -7,11 +7,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property, partial
-from itertools import cycle
+from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core.errors import NumbaError
 
 from plytune.engines.base.game import Problem
 from plytune.engines.core.errors import InputError, log
@@ -24,13 +23,16 @@ from plytune.tuner.play.matches import ENOUGH_OPENINGS, fresh_openings, match_sc
 from plytune.tuner.play.probe import Played, differs, far_end
 from plytune.tuner.runs.evaluation_check import EvaluationCheck
 from plytune.tuner.runs.time_use import TimeUse, time_use
+from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.numbers import tidy_weight
+from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, opening_seeds
 from plytune.tuner.workers.local import LocalWorker
 from plytune.tuner.workers.worker import WorkerLost, result_of
 
+TRIAL_GENERATIONS = 4  # of a user's optimizer
 PAIRS = 10  # at most
 SECONDS = 2  # for the test games
 IDLE_SECONDS = 6  # for finding idle weights: those that change no game
@@ -53,6 +55,8 @@ class CheckResult(NamedTuple):
 
 def check(config: Config) -> CheckResult:
     """Play a few games with the config. Raises InputError for a fault."""
+    _check_opponents(config)
+    check_own_optimizer(config)
     result = _checked(config, timed=config.game.needs_check and config.game.searched)
     _warn_if_few_openings(config, config.plan.games // 2, config.verdict.pairs)
     return result._replace(warnings=[*unused_settings(config), *result.warnings])
@@ -60,6 +64,8 @@ def check(config: Config) -> CheckResult:
 
 def check_playable(config: Config, tuning_pairs: int, measuring_pairs: int) -> None:
     """Warn of what is doubtful, and raise InputError for what is wrong."""
+    _check_opponents(config)
+    check_own_optimizer(config)
     if config.game.needs_check:
         for warning in _checked(config).warnings:
             log.warning("Warning: %s", warning)
@@ -69,8 +75,31 @@ def check_playable(config: Config, tuning_pairs: int, measuring_pairs: int) -> N
 def check_learnable(config: Config) -> None:
     """Raise InputError if the config's optimizer is a learner that cannot work with its evaluation."""
     if config.optimizer.learns:
-        check = _Check(config, config.tuning_arena)
-        _warnings_of([check.inspect, check.inspect_linearity])
+        check_linear(config)
+
+
+def check_linear(config: Config) -> None:
+    check = _Check(config, config.tuning_arena)
+    _warnings_of([check.inspect, EvaluationCheck(config).linearity])
+
+
+def check_own_optimizer(config: Config) -> None:
+    """Raise InputError if a user's optimizer or operators fail, leave the ranges, or do not repeat from their seed."""
+    if config.optimizer.is_users and _trial_candidates(config) != _trial_candidates(config):
+        raise InputError(
+            "the optimizer gave other candidates a second time, from the same seed and results, so the run could not "
+            "be resumed or repeated. Draw all its random numbers from the seed that it is given, or from `random`."
+        )
+
+
+def _trial_candidates(config: Config) -> list[bytes]:
+    """What the optimizer proposes in a few generations whose games are decided by their seeds."""
+    tuning, found = Tuning(config.optimizer, config.space, config.plan.seed), []
+    for asked, games in islice(tuning.generations(config.plan.games), TRIAL_GENERATIONS):
+        games["winner"] = games["points"] = games["seed"] % 3 - 1
+        tuning.optimizer.tell(games)
+        found += [config.space.scaled(asked.candidates, asked.tables).tobytes(), tuning.result_row().tobytes()]
+    return found
 
 
 def unused_settings(config: Config) -> Iterator[str]:
@@ -80,16 +109,17 @@ def unused_settings(config: Config) -> Iterator[str]:
             f"referee.points and referee.win_points do not apply to the optimizer {config.optimizer.name}, "
             "which counts every win alike. To count fewer wins by the referee, raise its margins."
         )
-    if config.unlearned_tables:
-        yield (
-            f"the optimizer {config.optimizer.name} cannot tune tables, so these stay at their start: "
-            f'{", ".join(config.unlearned_tables)}. Set optimizer.name = "learn", or freeze them.'
-        )
 
 
 def warn_of_unused_settings(*configs: Config) -> None:
     for warning in dict.fromkeys(warning for config in configs for warning in unused_settings(config)):
         log.warning("Warning: %s", warning)
+
+
+def _check_opponents(config: Config) -> None:
+    for player, search in ((config.opponent, config.verdict_search), *((one, config.search) for one in config.pool)):
+        if player.name != "start":
+            player.check(search)
 
 
 def _warn_if_few_openings(config: Config, tuning_pairs: int, measuring_pairs: int) -> None:
@@ -100,7 +130,7 @@ def _warn_if_few_openings(config: Config, tuning_pairs: int, measuring_pairs: in
 
 
 def _checked(config: Config, timed: bool = False) -> CheckResult:
-    with closing(config.tuning_arena) as arena:
+    with doing("checking the game"), closing(config.tuning_arena) as arena:
         check = _Check(config, arena)
         inspections = check.inspect, check.inspect_linearity, check.inspect_use
         warnings = _warnings_of([*inspections, check.play, check.repeat, check.vary_seeds, check.vary_weights])
@@ -146,7 +176,7 @@ class _Check:
     def inspect_use(self) -> Iterator[Problem]:
         if self._config.optimizer.learns:
             yield from self._evaluation.idle_terms()
-        if self._config.tables:
+        if self._config.tables and not self._config.game.has_arrays():
             yield from self._evaluation.idle_tables()
 
     def play(self) -> Iterator[Problem]:
@@ -156,7 +186,9 @@ class _Check:
         games = match_schedule(seed, Stream.GENERATION, 0, opening_seeds(seed, Stream.GENERATION, 0, PAIRS))
         try:
             load(self._arena)
-        except NumbaError as error:
+        except Exception as error:
+            if not type(error).__module__.startswith("numba."):  # which is slow to import, and so is not named
+                raise
             raise InputError(f"the game cannot be compiled:\n{_first_cause(error)}") from None
         started = time.monotonic()
         for place in range(len(games)):
@@ -183,7 +215,7 @@ class _Check:
     def repeat(self) -> Iterator[Problem]:
         """Replay some test games in another process, where hash() and so the order of a set differ."""
         game, space, sample = self._config.game, self._config.space, self._sample[:4]
-        if self._config.search.time_ms:
+        if self._config.search.timed:
             yield Problem("games against the clock cannot be repeated, so `rerun` will differ.", fatal=False)
             return
         replay = partial(_replayed, self._arena, space, self._entries, sample)

@@ -1,44 +1,57 @@
-"""Comparing optimizers: many small runs at equal budgets, each scored on the same fresh openings.
+"""Comparing optimizers or any other settings: many small runs at equal budgets, scored on the same fresh openings.
 
 A trial tunes exactly as `plytune tune` would with its seed, but keeps only its result. Whole trials go to the
 workers, so no core waits for the end of a generation.
 """
 
 import re
-import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from plytune.engines.core.errors import InputError, check_range, error_prefix, unknown_name
+from plytune.engines.core.errors import InputError, check_range, error_prefix, log, unknown_name
+from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.loading import bundled_configs, load_config, parse_changes
 from plytune.tuner.config.model import MAX_GAMES, MAX_SEED, Config, Plan
+from plytune.tuner.config.parsing import parse_config
+from plytune.tuner.config.sweeps import grid
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.table_space import stacked
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import MAX_PAIRS, fresh_openings, match_schedule
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.scoring import score_of
-from plytune.tuner.runs.check import check_learnable, check_playable, warn_of_unused_settings
+from plytune.tuner.runs.check import check_learnable, check_own_optimizer, check_playable, warn_of_unused_settings
 from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.store.comparison import ComparisonFolder, Row, TrialKey, trial_key
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.progress import Progress, Status
 from plytune.tuner.support.schedule import Stream
-from plytune.tuner.support.stopping import advising
+from plytune.tuner.support.stopping import resumable
 
 MAX_TRIALS = 100_000
 DEFAULT_OPTIMIZERS = ("auto", "ga", "spsa", "cmaes", "random")
 DEFAULT_BUDGETS = (1000, 2500, 5000)
 
 
+class Cell(NamedTuple):
+    """One optimizer, one value of each varied setting, and one budget."""
+
+    label: str  # of the optimizer
+    varied: dict[str, Any]
+    config: Config
+
+
 @dataclass(frozen=True)
 class Trial:
-    """One optimizer, budget and seed. It goes to a worker whole, as a `Job` whose size is its number of games."""
+    """A cell with one seed. It goes to a worker whole, as a `Job` whose size is its number of games."""
 
     label: str
-    config: Config  # with the trial's optimizer, budget and seed
+    varied: dict[str, Any]
+    config: Config
+    measuring: Config  # whose start weights and conditions score the result
     openings: Integers
 
     @property
@@ -47,7 +60,7 @@ class Trial:
 
     @property
     def key(self) -> TrialKey:
-        return trial_key(self.config.optimizer, self.config.plan.games, self.config.plan.seed)
+        return trial_key(self.config.optimizer, self.varied, self.config.plan.games, self.config.plan.seed)
 
     def __call__(self) -> tuple[TrialKey, Row]:
         return self.key, play_trial(self)
@@ -60,47 +73,101 @@ class Trial:
 
 
 def with_optimizer(config: Config, text: str) -> Config:
-    """`config` with another optimizer: a name or a config whose optimizer to take, then KEY=VALUE settings."""
-    name, *assignments = re.split(r"[,\s]+(?=[\w.]+ *=)", text.strip())
+    """`config` with another optimizer: a name, a Python file or a config's optimizer, then KEY=VALUE settings."""
+    name, *assignments = re.split(r"[,\s]+(?=[\w.]+ *=(?![^{]*\}))", text.strip())
+    changes = {f"optimizer.{key}": value for key, value in parse_changes(assignments).items()}
     if name.lower() in OPTIMIZERS:
         table = {"name": name}
+    elif name.lower().endswith(".py"):
+        table, changes = {}, {"optimizer.file": name} | changes
     elif name.lower() in bundled_configs() or Path(name).is_file():
-        table = load_config(name).table()["optimizer"]
+        table = (other := load_config(name)).table()["optimizer"]
+        if "file" in table:
+            changes = {"optimizer.file": other.inputs.origins[table["file"]]} | changes
     elif "," in name:
         raise InputError("give each optimizer an --optimizer of its own. After a comma comes a setting, as KEY=VALUE")
     else:
         raise unknown_name("optimizer or config", name, [*OPTIMIZERS, *bundled_configs()])
-    changes = {f"optimizer.{key}": value for key, value in parse_changes(assignments).items()}
     return load_config(config.table() | {"optimizer": table}, changes, inputs=config.inputs)
 
 
-def plan_trials(config: Config, labels: Sequence[str], budgets: Sequence[int], seeds: int, pairs: int) -> list[Trial]:
-    """All the trials, ordered by seed, so that a comparison that is stopped early is still balanced."""
-    check_range("--trials", seeds, 1, min(MAX_TRIALS // (len(labels) * len(budgets)), MAX_SEED - config.plan.seed + 1))
-    check_range("--pairs", pairs, 1, MAX_PAIRS)
-    cells = []
-    for label in dict.fromkeys(labels):
-        with error_prefix(f"--optimizer {label!r}: "):
-            variant = with_optimizer(config, label)
-            for budget in sorted(set(budgets)):
-                check_range("--games", budget, 1, MAX_GAMES)
-                cells.append((label, replace(variant, plan=Plan(games=budget))))
-                cells[-1][1].check_tunable()
-            check_learnable(variant)
-    warn_of_unused_settings(*(cell for _, cell in cells))
+def plan_trials(
+    config: Config,
+    labels: Sequence[str],
+    budgets: Sequence[int],
+    seeds: int,
+    pairs: int,
+    sweeps: Mapping[str, Sequence[Any]] | None = None,
+) -> list[Trial]:
+    """All the trials. With no labels, the config's own optimizer is the only one."""
+    cells, settings = list[Cell](), grid(sweeps or {})
+    _check_sizes(config, max(1, len(labels)) * len(budgets) * len(settings), seeds, pairs)
+    for label in dict.fromkeys(labels) or [""]:
+        with error_prefix(f"--optimizer {label!r}: " * bool(label)):
+            base = with_optimizer(config, label) if label else config
+            for varied in settings:
+                with error_prefix("".join(f"with {key}={value}: " for key, value in varied.items())):
+                    variant = load_config(base.table(), varied, inputs=config.inputs) if varied else base
+                    cells += [
+                        Cell(label or variant.optimizer.name, varied, one) for one in _at_budgets(variant, budgets)
+                    ]
+                    check_learnable(variant)
+                    check_own_optimizer(cells[-1].config)
+    warn_of_unused_settings(*(cell.config for cell in cells))
     check_playable(config, max(budgets) // 2, pairs)
-    openings = fresh_openings(config.measuring_arena, config.plan.seed, Stream.MATCH, 0, pairs, set())
+    return _trials(config, cells, seeds, pairs)
+
+
+def stored_trials(folder: ComparisonFolder) -> tuple[Config, list[Trial]]:
+    """The config and the trials of the last command that wrote to the folder. Playing them may run its code."""
+    if (plan := folder.plan()) is None:
+        raise InputError(f"{folder.path} has no plan.json. To go on, repeat its command with --out {folder.path}")
+    inputs = Inputs(folder.path)
+    with error_prefix(f"the comparison in {folder.path} cannot be played: "):
+        config = parse_config(folder.conditions(), inputs)
+        cells = [Cell(cell["label"], cell["vary"], parse_config(cell["config"], inputs)) for cell in plan["cells"]]
+    if code := [name for name in inputs.digests() if name.endswith(".py") or Path(name).is_absolute()]:
+        log.warning(
+            "This runs the code that the comparison names: %s", ", ".join(str(folder.path / name) for name in code)
+        )
+    return config, _trials(config, cells, plan["trials"], plan["pairs"])
+
+
+def _check_sizes(config: Config, cells: int, seeds: int, pairs: int) -> None:
+    check_range("--trials", seeds, 1, min(MAX_TRIALS // cells, MAX_SEED - config.plan.seed + 1))
+    check_range("--pairs", pairs, 1, MAX_PAIRS)
+
+
+def _at_budgets(config: Config, budgets: Sequence[int]) -> list[Config]:
+    configs = []
+    for budget in sorted(set(budgets)):
+        check_range("--games", budget, 1, MAX_GAMES)
+        configs.append(replace(config, plan=Plan(config.plan.seed, budget)))
+        configs[-1].check_tunable()
+    return configs
+
+
+def _trials(config: Config, cells: Sequence[Cell], seeds: int, pairs: int) -> list[Trial]:
+    """The trials by seed, so that a comparison that is stopped early is still balanced.
+
+    All are measured under the conditions of `config`, whatever they were tuned under, unless the game itself varies.
+    """
+    measuring = [config if cell.config.game == config.game else cell.config for cell in cells]
+    openings = {
+        arena: fresh_openings(arena, config.plan.seed, Stream.MATCH, 0, pairs, set())
+        for arena in dict.fromkeys(one.measuring_arena for one in measuring)
+    }
     return [
-        Trial(label, replace(cell, plan=replace(cell.plan, seed=seed)), openings)
+        Trial(label, varied, replace(own, plan=replace(own.plan, seed=seed)), scorer, openings[scorer.measuring_arena])
         for seed in range(config.plan.seed, config.plan.seed + seeds)
-        for label, cell in cells
+        for (label, varied, own), scorer in zip(cells, measuring, strict=True)
     ]
 
 
 def play_trial(trial: Trial) -> Row:
     """Tune in this process, and return the result with its Elo against the start weights."""
-    config = trial.config
-    tuning = Tuning(config.optimizer, config.space, config.plan.seed)
+    config, measuring = trial.config, trial.measuring
+    tuning = Tuning(config.optimizer, config.space, config.plan.seed, config.pool_rows)
     with GamePool(1) as pool:
 
         def fill(arena: Arena, games: Games, weights: Integers) -> list[bytes]:
@@ -110,45 +177,37 @@ def play_trial(trial: Trial) -> Row:
                 logs += batch.logs
             return logs
 
-        arena = config.tuning_arena
+        arena = config.generation_arena
         for asked, games in tuning.generations(config.plan.games):
             if tuning.play(arena, asked, games, partial(fill, arena, games), overlap=False).stop:
                 break
-        result = tuning.optimizer.result()
         games = match_schedule(config.plan.seed, Stream.MATCH, 0, trial.openings)
-        fill(
-            config.measuring_arena, games, stacked(tuning.result_row(), *config.space.scaled(config.space.start[None]))
-        )
-    found = {"games_spent": tuning.spent, "elo": score_of(games).estimate.elo, "weights": config.space.named(result)}
+        start = measuring.space.scaled(measuring.space.start[None])
+        fill(measuring.measuring_arena, games, stacked(tuning.result_row(), *start))
+    weights = config.space.named(tuning.optimizer.result())
+    found = {"games_spent": tuning.spent, "elo": score_of(games).estimate.elo, "weights": weights}
     plan = {"optimizer": trial.label, "games": config.plan.games, "seed": config.plan.seed}
-    return plan | found | {"settings": asdict(config.optimizer)}
+    return plan | found | {"settings": config.optimizer.table()} | ({"vary": trial.varied} if trial.varied else {})
 
 
 def run_trials(
-    config: Config, trials: Sequence[Trial], folder: Path, workers: int | str, progress: Progress
+    config: Config, trials: Sequence[Trial], path: Path, workers: int | str, progress: Progress
 ) -> list[Row]:
     """Play the trials that the folder does not hold yet, and return a row for these and for all that it held."""
-    saved = ComparisonFolder(folder, config, len(trials[0].openings))
-    missing = {trial.key: trial for trial in trials if trial.key not in saved.rows}
+    folder, firsts = ComparisonFolder(path), [trial for trial in trials if trial.config.plan.seed == config.plan.seed]
+    cells = [{"label": trial.label, "vary": trial.varied, "config": trial.config.table()} for trial in firsts]
+    pairs = len(trials[0].openings)
+    folder.begin(config, pairs, {"cells": cells, "trials": len(trials) // len(firsts), "pairs": pairs})
+    saved = folder.rows()
+    missing = {trial.key: trial for trial in trials if trial.key not in saved}
     total, played = sum(trial.size for trial in missing.values()), 0
-    advice = f"Finished trials are saved. To go on, repeat the command with --out {shlex.quote(str(folder))}"
-    if_moved = "If it was moved, repeat the command with its new path as --out."
-    with advising(advice, folder, if_moved), GamePool(workers) as pool:
+    with (
+        resumable(path, None, workers if isinstance(workers, str) else None, "finished trials"),
+        GamePool(workers) as pool,
+    ):
         progress(Status("trials", 0, total, 0))
         for key, row in pool.run_jobs(config.tuning_arena, list(missing.values())):
-            saved.add(key, row)
+            folder.add(key, row)
             played += missing[key].size
             progress(Status("trials", played, total, played))
-    return _labelled(trials, saved.rows)
-
-
-def _labelled(trials: Sequence[Trial], saved: Mapping[TrialKey, Row]) -> list[Row]:
-    """A row for each saved trial. Those with present settings take the present label; others keep theirs if free."""
-    rows = [saved[trial.key] | {"optimizer": trial.label} for trial in trials]
-    labels = {trial.key.settings: trial.label for trial in reversed(trials)}
-    for key in sorted(saved.keys() - {trial.key for trial in trials}):
-        label = saved[key]["optimizer"]
-        while label in labels.values():
-            label += " (earlier)"
-        rows.append(saved[key] | {"optimizer": labels.setdefault(key.settings, label)})
-    return rows
+    return folder.labelled_rows()[0]

@@ -32,6 +32,12 @@ class EvaluationCheck:
 
     def linearity(self) -> Iterator[Problem]:
         """Compare values with the sums that a learner takes for them, from each term's amount."""
+        if self._rules.has_arrays():
+            yield Problem(
+                "learn and fit need tables that are looked up, not arrays that evaluate reads. "
+                'Set optimizer.name = "auto".'
+            )
+            return
         space, rng = self._space, np.random.default_rng(self._config.plan.seed)
         probes, context = probe_weights(space).tolist(), f"learn tries each weight at 0 and {PROBE}, and then: "
         for position in self._positions[:: 1 + len(self._positions) // LINEARITY_POSITIONS]:

@@ -21,6 +21,7 @@ from plytune.tuner.stats.elo import FEW_PAIRS, Z_95, elo_of, moment
 from plytune.tuner.stats.score import Score
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.numbers import counted
+from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, opening_seeds
 from plytune.tuner.workers.pool import worker_count
 
@@ -67,17 +68,19 @@ def forecast(config: Config, workers: int | None) -> Forecast:
     stages = np.diff([0, *(budget // size for budget in config.plan.budgets)]).tolist()
     checkpoints = sum(len(checkpoint_generations(config, generations)) for generations in stages)
     tuning_games, checkpoint_games = sum(stages) * size, 2 * checkpoints * config.verdict.checkpoint_pairs
+    checkpoint_games += 2 * len(stages) * len(config.pool) * config.verdict.checkpoint_pairs
     verdict_games = 2 * len(stages) * config.verdict.pairs
 
     candidates, pairings = _first_generation(config)
     tuning_sample, tuning_pace = _sample(config.plan.seed, config.tuning_arena, candidates, pairings)
     # Small gains are the hard ones to detect, so the opponent plays weights as near to it as these are to the start.
     rows = stacked(
-        config.game.player_row(config.opponent_weights), *config.space.scaled(config.space.start[None]), *candidates
+        config.game.player_row(config.opponent.weights), *config.space.scaled(config.space.start[None]), *candidates
     )
+    verdict_arena = config.against(config.opponent, config.verdict_arena)
     near = np.vstack([rows[0], rows[0] + rows[2:] - rows[1]])
     pairings = np.array([(candidate, 0) for candidate in range(1, len(near))])
-    verdict_sample, verdict_pace = _sample(config.plan.seed, config.verdict_arena, near, pairings)
+    verdict_sample, verdict_pace = _sample(config.plan.seed, verdict_arena, near, pairings)
 
     return Forecast(
         generations=sum(stages),
@@ -109,9 +112,10 @@ def _first_generation(config: Config) -> tuple[Integers, Integers]:
     asked, _ = next(Tuning(config.optimizer, space, config.plan.seed).generations(config.plan.games))
     if config.optimizer.learns:  # its one candidate is the start itself, against which every pair would be level
         return space.scaled(space.near_start(1, rng), space.tables.near_start(rng)), asked.pairings
-    return space.scaled(asked.candidates), asked.pairings
+    return space.scaled(asked.candidates, asked.tables), asked.pairings
 
 
+@doing("timing some games")
 def _sample(seed: int, arena: Arena, weights: Integers, pairings: Integers) -> tuple[Games, float]:
     """Play a sample of these pairings, and return the scored games and the seconds that one game takes."""
     games = match_schedule(seed, Stream.MATCH, 0, opening_seeds(seed, Stream.MATCH, 0, SAMPLE_PAIRS))

@@ -1,124 +1,34 @@
-"""Players as users name them: start, tuned, learned, random, a weights file or a run folder, and what follows @."""
+"""Loading a player for a command, which may name a weights file or any folder that holds weights."""
 
-import os
 import re
 import tomllib
 from contextlib import suppress
-from dataclasses import fields, replace
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from plytune.engines.base.game import Game
-from plytune.engines.core.errors import Failure, InputError, check_range, error_prefix, log, shorten, unknown_name
-from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
-from plytune.tuner.config.loading import parse_changes
-from plytune.tuner.formats.weights_file import EDITED, WeightsFile, check_weights, warn_of_rounding
+from plytune.engines.core.errors import Failure, InputError, log
+from plytune.engines.user.inputs import Inputs
+from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player import Player
-from plytune.tuner.store.edits import has_result
+from plytune.tuner.play.player_names import NAMED_PLAYERS, named_weights, read_player, unknown_player
+from plytune.tuner.store.edits import has_weights
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.support.files import MAX_FILE_BYTES, PROGRAM_MARKS
-from plytune.tuner.support.sections import parse_section, spelled_as
-
-NAMED_PLAYERS = ("start", "tuned", "learned", "random")
-SEARCH_KEYS = [field.name for field in fields(SearchSettings)]
 
 
-def load_player(text: str, start: WeightsFile | None) -> Player:
-    """The player that a user names. `start` gives the game, and may be None for a player that names its own."""
-    name, own = split_settings(text)
-    with error_prefix(f"{shorten(text)}: "):
-        settings = _parse_settings(own)
-    if type(depth := settings.get("depth")) is int:
-        check_range(f"the depth of {text!r}", depth, 1, MAX_DEPTH)
-    file = _weights(name, start)
-    with error_prefix(f"{shorten(text)}: "):
-        if changes := {key: settings.pop(key) for key in settings.copy() if key not in SEARCH_KEYS}:
-            file = _with_changes(file, changes)
-        search = parse_section(SearchSettings, "search", settings)
-        settings.pop("depth", None)
-        file.game.check_search(search)
-        if not file.game.searched and (foreign := sorted(settings.keys() - file.game.limits)):
-            raise InputError(f"{foreign[0]} is a setting of plytune's own search, which does not play this game")
-    return Player(text, file, 0 if name.lower() == "random" else depth, settings=settings)
+def load_player(text: str, start: WeightsFile | None, inputs: Inputs | None = None) -> Player:
+    """`start` gives the game, and may be None for a player that names its own. `inputs` gets an engine's hash."""
 
-
-def _with_changes(file: WeightsFile, changes: dict[str, Any]) -> WeightsFile:
-    """These weights with the values that follow a player's @."""
-    game, names = file.game, file.game.weight_names()
-    for name in (changes := spelled_as(changes, names)):
-        if name not in names:
-            raise unknown_name("setting or weight", name, [*SEARCH_KEYS, *names])
-    check_weights(game, changes)
-    warn_of_rounding(game, changes)
-    rounded = {name: game.precision.rounded(value) for name, value in changes.items()}
-    return replace(file, weights=file.weights | rounded, source=dict(EDITED))
-
-
-def split_settings(text: str) -> tuple[str, str]:
-    """A player's name, and the depth or the settings that follow its @."""
-    # Path.exists would raise an error for a long command.
-    found = None if os.path.exists(text) else re.fullmatch(r"(.+)@(-?[0-9]{1,9}|[^@/]*=[^@/]*)", text)  # noqa: PTH110
-    return (found[1], found[2]) if found else (text, "")
-
-
-def _parse_settings(text: str) -> dict[str, Any]:
-    """The settings in a text such as 6,selective=true. A number alone is the depth."""
-    settings: dict[str, Any] = {}
-    for part in filter(None, map(str.strip, text.split(","))):
-        if re.fullmatch("-?[0-9]{1,9}", part):
-            key, value = "depth", int(part)
-        elif found := re.fullmatch(r"(?:search\.)?(\w+) *= *(.+)", part.lower()):
-            ((key, value),) = parse_changes([f"{found[1]}={found[2]}"]).items()
-        else:
-            raise InputError(f"{shorten(part)!r} must be KEY=VALUE, such as nodes=20000")
-        if key in settings:
-            raise InputError(f"{key} is given twice")
-        if part.isdecimal() and settings:
-            raise InputError(
-                f"a comma begins the next setting, so {part} is no part of a number. Write 20000 or depth=6."
-            )
-        settings[key] = value
-    return settings
-
-
-def _weights(name: str, start: WeightsFile | None) -> WeightsFile:
-    if name.lower() not in NAMED_PLAYERS:
+    def weights_of(name: str) -> WeightsFile:
+        if name.lower() in NAMED_PLAYERS:
+            return named_weights(name, start)
         return _stored_weights(Path(name), start.game if start else None)
-    if start is None:
-        raise InputError(f"the player {name!r} exists for every game: say which, with --game")
-    if name.lower() == "tuned":
-        weights, file = start.game.tuned_weights(), start.game.tuned_file()
-        assert file
-        return WeightsFile(start.game, weights, WeightsFile.read(file).source)
-    return learned_weights(start.game) if name.lower() == "learned" else start
 
-
-def shipped_players(game: Game) -> list[str]:
-    """The players that come with a game, strongest first."""
-    files = {"learned": game.learned_file(), "tuned": game.tuned_file()}
-    return [*(name for name, file in files.items() if file), "start"]
-
-
-def learned_weights(game: Game) -> WeightsFile:
-    """The terms and tables of the player `learned`. Like `tuned`, it plays under any of the game's options."""
-    if (path := game.learned_file()) is None:
-        raise InputError(f"{game.label} ships no player 'learned'. Name the folder of a run that learned tables.")
-    file = _read_once(path, path.stat().st_mtime_ns)
-    return replace(file, game=game, weights=game.start_weights() | file.weights)
-
-
-@lru_cache(maxsize=8)
-def _read_once(path: Path, modified: int) -> WeightsFile:
-    """A weights file, read again only when it has changed. The browser asks for it at every move."""
-    return WeightsFile.read(path)
-
-
-def split_name(text: str) -> tuple[str, str]:
-    """Split NAME=PLAYER into its two parts. Any other text serves as both."""
-    # Path.exists would raise an error for a long command.
-    named = None if os.path.exists(text) else re.fullmatch(r"(\w[\w.-]*)=(.+)", text, re.DOTALL)  # noqa: PTH110
-    return (named[1], named[2]) if named else (text, text)
+    own_inputs = Inputs(Path())
+    player = read_player(text, start, weights_of, own_inputs)
+    if inputs:
+        inputs.programs |= own_inputs.programs
+    return player
 
 
 def refuse_config(path: Path) -> None:
@@ -142,9 +52,7 @@ def _refuse_other_files(path: Path) -> None:
     beginning = _beginning(path)
     if beginning.startswith(PROGRAM_MARKS) or (beginning.startswith(b"#!") and path.suffix.lower() != ".py"):
         raise InputError(
-            f"{path} is a program, but a player here is a set of weights: {', '.join(NAMED_PLAYERS)}, a weights file "
-            "or a run folder. A UCI engine is named in a config, which `plytune init uci FOLDER --engine PATH` "
-            "writes; other agents play in `plytune tournament`."
+            f"{path} is a program. If it is a UCI engine, write uci:{path}. Other agents play in `plytune tournament`."
         )
 
 
@@ -158,7 +66,9 @@ def _beginning(path: Path) -> bytes:
 
 
 def _stored_weights(path: Path, game: Game | None) -> WeightsFile:
-    if path.is_dir():
+    if (fitted := RunFolder(path).weights_file).is_file() and not RunFolder(path).store_file.exists():
+        file = WeightsFile.read(fitted, game)
+    elif path.is_dir():
         state = (folder := RunFolder.existing(path)).state()
         folder.warn_about_weights(state)
         if state.score is None:
@@ -170,9 +80,7 @@ def _stored_weights(path: Path, game: Game | None) -> WeightsFile:
         if "elo" in file.source and _is_edited_result(path):
             file = file.as_edited(path)
     else:
-        agents = ". The sample opponent plays in `plytune tournament`" * (str(path).lower() == "sample")
-        hint = unknown_name("player", str(path), NAMED_PLAYERS)
-        raise InputError(f"{hint}, a weights file or a run folder, each perhaps with @DEPTH or @KEY=VALUE{agents}")
+        raise unknown_player(str(path))
     return file.for_game(game, path) if game else file
 
 
@@ -182,6 +90,6 @@ def _is_edited_result(path: Path) -> bool:
     if not (re.fullmatch(r"weights(-edited.*)?\.json", path.name) and folder.store_file.is_file()):
         return False
     try:
-        return not has_result(path, folder.state())
+        return not has_weights(path, folder.state().weights)
     except (InputError, Failure):  # the file is still of use when the store is damaged
         return False

@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 
 from plytune.engines.core.errors import InputError
-from plytune.engines.core.terms import Weights
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.model import Config
 from plytune.tuner.optimizers.base import Generation, Selection
@@ -22,6 +21,7 @@ from plytune.tuner.optimizers.space import Genes
 from plytune.tuner.optimizers.table_space import stacked
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import fresh_openings, match_schedule
+from plytune.tuner.play.player import Player
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.positions import split_logs
 from plytune.tuner.play.probe import SAMPLE_GAMES, probe, sample_games
@@ -33,8 +33,8 @@ from plytune.tuner.stats.score import Score
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.state import read_state
 from plytune.tuner.store.store import Round, Store
-from plytune.tuner.support.games import Games, Integers, count_outcomes, points_by_candidate
-from plytune.tuner.support.progress import Progress, Status, silent
+from plytune.tuner.support.games import Games, Integers, count_outcomes, head_to_head, points_by_candidate
+from plytune.tuner.support.progress import Progress, Status, doing, silent
 from plytune.tuner.support.schedule import Stream
 from plytune.tuner.support.stopping import PermanentFailure
 
@@ -98,8 +98,8 @@ class Run:
         self.config, self.folder, self.store, self.workers, self.progress = config, folder, store, workers, progress
         self.seed = config.plan.seed
         self.optimizer_settings = config.optimizer.as_stored(store.metadata("fixes", []))
-        self.tuning = Tuning(self.optimizer_settings, config.space, config.plan.seed)
-        self.tuning_arena, self.measuring_arena = config.tuning_arena, config.measuring_arena
+        self.tuning = Tuning(self.optimizer_settings, config.space, config.plan.seed, config.pool_rows)
+        self.tuning_arena, self.measuring_arena = config.generation_arena, config.measuring_arena
         self.rounds: Counter[Stream] = Counter()
         self.done = 0  # games of every kind
         self.played = 0  # games that were not in the store
@@ -119,24 +119,37 @@ class Run:
             self.snapshots.save()
         pairs, number = self.config.verdict.pairs, self.rounds[Stream.VERDICT] + 1
         self._probe(number)
-        self.total = self.done + 2 * pairs  # fewer than planned, if the optimizer stopped early
+        self.total = self.done + self._measuring_games  # fewer than planned, if the optimizer stopped early
+        for player in self.config.pool:
+            place = Stream.OPPONENT, self.rounds[Stream.OPPONENT] + 1
+            openings = fresh_openings(
+                self.measuring_arena, self.seed, *place, self.config.verdict.checkpoint_pairs, set()
+            )
+            self._measure(Stream.OPPONENT, self.measuring_arena, openings, player.name, player)
         openings = fresh_openings(self.measuring_arena, self.seed, Stream.VERDICT, number, pairs, self.used_by_verdicts)
-        arena, opponent = self.config.verdict_arena, self.config.opponent_weights
-        return self._measure(Stream.VERDICT, arena, openings, Path(self.config.verdict.opponent).name, opponent)
+        origin = Path(self.config.verdict.opponent).name
+        return self._measure(Stream.VERDICT, self.config.verdict_arena, openings, origin, self.config.opponent)
+
+    @property
+    def _measuring_games(self) -> int:
+        """The games that follow tuning."""
+        return 2 * (len(self.config.pool) * self.config.verdict.checkpoint_pairs + self.config.verdict.pairs)
 
     def _tune_until(self, budget: int) -> None:
         verdict, size = self.config.verdict, self.config.optimizer.generation_games
         generations = self.tuning.generations_left(budget)
         checkpoints = checkpoint_generations(self.config, generations)
         snapshots = snapshot_generations(checkpoints, generations)
-        self.total = self.done + generations * size + 2 * (len(checkpoints) * verdict.checkpoint_pairs + verdict.pairs)
+        self.total = (
+            self.done + generations * size + 2 * len(checkpoints) * verdict.checkpoint_pairs + self._measuring_games
+        )
         for generation, (asked, games) in enumerate(self.tuning.generations(budget), start=1):
             if self._play_generation(asked, games).stop:
                 break
             if self.snapshots and generation in snapshots:
                 self.snapshots.save()
             if generation in checkpoints:
-                start = self.config.start.with_tables
+                start = Player("start", self.config.start)
                 self._measure(Stream.CHECKPOINT, self.measuring_arena, self.checkpoint_openings, "start", start)
 
     def _play_generation(self, asked: Generation, games: Games) -> Selection:
@@ -150,24 +163,32 @@ class Run:
             "converged": selection.converged,
             **selection.statistics,
         }
-        self.store.finish_round(round_, summary, points_by_candidate(games), selection.elites)
+        if pool := self.config.pool:
+            met = games["opponent"] - len(asked.candidates)
+            counts = (np.bincount(met, each, len(pool)).tolist() for each in ((games["winner"] + 1) / 2, None))
+            summary["pool"] = dict(zip(("points", "games"), counts, strict=True))
+        points = points_by_candidate(head_to_head(games) if pool else games)
+        self.store.finish_round(round_, summary, points, selection.elites)
         return selection
 
+    @doing("finding which weights change moves")
     def _probe(self, stage: int) -> None:
         """Find which weights change moves. The result is stored, because a report never plays a game."""
-        repeats = not (self.config.search.time_ms or self.config.optimizer.learns)  # from a game's genes and seeds
+        config = self.config  # a game must follow from its two candidates' genes and its seeds
+        repeats = not (config.search.timed or config.optimizer.learns or config.pool or config.tuned_tables)
         if repeats and self.store.metadata(f"effects {stage}") is None:
             sample = sample_games(self.last_generations)
             with closing(self.tuning_arena):
                 effects = probe(self.tuning_arena, self.config.space, sample, self.tuning.spent)
             self.store.set_metadata(f"effects {stage}", {name: asdict(effect) for name, effect in effects.items()})
 
-    def _measure(self, kind: Stream, arena: Arena, openings: Integers, origin: str, opponent: Weights) -> Score:
+    def _measure(self, kind: Stream, arena: Arena, openings: Integers, origin: str, opponent: Player) -> Score:
         """Play the result so far against the `opponent`, whose frozen weights need not be those of the run."""
         space, result = self.config.space, self.tuning.optimizer.result()
         games = match_schedule(self.seed, kind, self.rounds[kind] + 1, openings)
-        candidates = np.array([result, space.start if origin == "start" else space.genes(opponent)])
-        weights = stacked(self.tuning.result_row(), self.config.game.player_row(opponent))
+        candidates = np.array([result, space.start if origin == "start" else space.genes(opponent.weights)])
+        weights = stacked(self.tuning.result_row(), self.config.game.player_row(opponent.weights))
+        arena = self.config.against(opponent, arena)
         round_ = self._next_round(kind, len(games))
         self._play_round(round_, arena, candidates, ["result", origin], games, weights)
         if stored := self.store.summary(round_):

@@ -1,10 +1,8 @@
 """Elo from pairs of games, as Fishtest computes it. docs/method.md gives the formulas."""
 
 import math
-from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from statistics import NormalDist, fmean, stdev
 
 from plytune.engines.core.errors import InputError, check_range
@@ -98,16 +96,17 @@ def cautions(pentanomial: Sequence[int]) -> list[str]:
     return []
 
 
-def mean_and_margin(samples: Sequence[float]) -> tuple[float, float]:
-    """The mean, and the half-width of its 95% interval by Student's t. With one sample that is NaN."""
+def mean_and_margin(samples: Sequence[float], comparisons: int = 1) -> tuple[float, float]:
+    """The mean, and the half-width of its 95% interval by Student's t. With one sample that is NaN.
+
+    By Bonferroni's rule, the intervals of this many `comparisons` then all hold together 19 times in 20.
+    """
     if len(samples) < 2:
         return fmean(samples), math.nan
-    return fmean(samples), student_95(len(samples) - 1) * stdev(samples) / math.sqrt(len(samples))
+    return fmean(samples), student_95(len(samples) - 1, comparisons) * stdev(samples) / math.sqrt(len(samples))
 
 
-def student_95(freedom: int) -> float:
-    """The two-sided 95% point of Student's t, by numerical integration."""
-    # With t = sqrt(freedom) tan(angle), the angle's density is its cosine to the power freedom - 1.
-    angles = [(step + 0.5) * math.pi / 2 / 20_000 for step in range(20_000)]
-    mass = list(accumulate(math.cos(angle) ** (freedom - 1) for angle in angles))
-    return math.sqrt(freedom) * math.tan(angles[bisect(mass, 0.95 * mass[-1])])
+def student_95(freedom: int, comparisons: int = 1) -> float:
+    from scipy.special import stdtrit  # only here, since it is slow to import
+
+    return float(stdtrit(freedom, 1 - 0.025 / comparisons))

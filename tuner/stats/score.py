@@ -26,6 +26,8 @@ class Score:
     design_effect: float = 1  # how many pairs are worth one independent pair, where openings repeat
     identified: bool = True  # whether the games can be told apart by their moves
     unseen: str = ""  # what the games began from, such as "openings", if tuning never saw any of them
+    forfeits: Sequence[int] = (0, 0)  # by the player and by the opponent, in all games
+    time_losses: Sequence[int] = (0, 0)  # among those
 
     @property
     def pairs(self) -> int:
@@ -70,6 +72,9 @@ class Score:
 
     @property
     def cautions(self) -> list[str]:
+        return self.cautions_about("the player", "the opponent")
+
+    def cautions_about(self, *names: str) -> list[str]:
         found = cautions(self.pentanomial)
         if self.repeated_pairs:
             found.append(
@@ -81,8 +86,16 @@ class Score:
             found.append(f"Openings repeat, so the {self.pairs:,} pairs are worth {worth}. {effect}.")
         if not self.identified:
             found.append(UNIDENTIFIED)
-        if forfeits := self.outcomes["forfeit"]:
-            found.append(f"{forfeits:,} games were lost by an engine that died, hung or moved illegally.")
+        late, all_forfeits = self.time_losses, self.forfeits
+        for name, on_time, forfeits in zip(names, late, all_forfeits, strict=True):
+            if forfeits > on_time:
+                games = counted(forfeits - on_time, "game")
+                found.append(f"The engine of {name} lost {games} since it died, hung or moved illegally.")
+            if on_time:
+                advice = "If the machine was busy, lower --workers or raise game.time_margin_ms."
+                found.append(f"The engine of {name} lost {counted(on_time, 'game')} on time. {advice}")
+        if (unattributed := self.outcomes["forfeit"]) and not any(all_forfeits):  # in a score that was stored so
+            found.append(f"{unattributed:,} games were lost by an engine that died, hung or moved illegally.")
         return found
 
     def table(self) -> dict[str, Any]:

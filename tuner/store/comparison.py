@@ -1,7 +1,7 @@
 """A comparison's folder of finished trials. Saved settings are parsed again, so that newer keys get their defaults."""
 
 import json
-from dataclasses import asdict
+from collections.abc import Mapping
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
@@ -12,11 +12,13 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import parse_config, parse_optimizer
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.play.signature import signature
-from plytune.tuner.support.files import json_text, read_json_object, write_whole
+from plytune.tuner.store.base_folder import MARKS
+from plytune.tuner.support.files import MAX_TABLES_BYTES, json_text, read_json_object, write_whole
 from plytune.tuner.support.sections import flattened
 
 FORMAT = 1
-SHARED = ("seed", "game", "search", "match", "referee", "verdict", "weights")  # config keys that all trials share
+# The config keys that all trials share. The last two are left out by a config that does not use them.
+SHARED = ("seed", "game", "search", "match", "referee", "verdict", "weights", "tables", "opponents")
 FIELDS: dict[str, Any] = {"optimizer": str, "games": int, "seed": int}
 FIELDS |= {"games_spent": int, "elo": float | int, "settings": dict}
 Row = dict[str, Any]
@@ -30,48 +32,111 @@ class TrialKey(NamedTuple):
     seed: int
 
 
-def trial_key(settings: OptimizerSettings, games: int, seed: int) -> TrialKey:
-    normalized = json.loads(json.dumps(asdict(settings)), parse_int=float)  # 1 and 1.0 are the same setting
+def trial_key(settings: OptimizerSettings, varied: Mapping[str, Any], games: int, seed: int) -> TrialKey:
+    table = settings.table() | ({"vary": varied} if varied else {})
+    normalized = json.loads(json.dumps(table), parse_int=float)  # 1 and 1.0 are the same setting
     return TrialKey(json.dumps(normalized, sort_keys=True), games, seed)
 
 
 class ComparisonFolder:
-    def __init__(self, path: Path, config: Config, pairs: int) -> None:
+    """Its plan has the `cells` of the last command: each a label, the varied settings and a whole config."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._trials, self._record, self._plan = (
+            path,
+            path / "trials",
+            path / MARKS["comparison"],
+            path / "plan.json",
+        )
+
+    def begin(self, config: Config, pairs: int, plan: Mapping[str, Any]) -> None:
         """Make the folder, or check that its trials were played under the same conditions."""
-        self._trials, record = path / "trials", path / "comparison.json"
         conditions = {"signature": signature(config.game), "pairs": pairs} | _shared(config)
         conditions["inputs"] = config.inputs.digests()
-        if record.is_file():
-            _check_same(record, conditions)
-        elif path.exists() and (not path.is_dir() or any(path.iterdir())):
-            raise InputError(f"{path} already exists and is not a comparison. Choose another --out.")
-        else:
-            path.mkdir(parents=True, exist_ok=True)
-            write_whole(record, json_text({"format": FORMAT, "plytune": version("plytune")} | conditions))
+        if self._record.is_file():
+            conditions["inputs"] = self._checked_inputs(conditions)
+        elif self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
+            raise InputError(f"{self.path} already exists and is not a comparison. Choose another --out.")
+        self.path.mkdir(parents=True, exist_ok=True)
+        write_whole(self._record, json_text({"format": FORMAT, "plytune": version("plytune")} | conditions))
         self._trials.mkdir(exist_ok=True)
-        self.rows = dict(map(_read_trial, sorted(self._trials.glob("*.json"))))  # a copy of a file counts once
+        config.inputs.copy_to(self.path)
+        write_whole(self._plan, json_text(plan))
+
+    def conditions(self) -> dict[str, Any]:
+        """The settings that all its trials share, as a config's table."""
+        saved = self._saved()
+        return {key: saved[key] for key in SHARED if key in saved}
+
+    def config(self) -> Config:
+        """The same as a config, without any of the files that it names."""
+        with error_prefix(f"{self._record}: "):
+            return parse_config(self.conditions())
+
+    def plan(self) -> dict[str, Any] | None:
+        """None for a comparison from a plytune that kept no plan."""
+        if not self._plan.exists():
+            return None
+        plan = read_json_object(self._plan, MAX_TABLES_BYTES)
+        if not (isinstance(plan.get("cells"), list) and all(type(plan.get(key)) is int for key in ("trials", "pairs"))):
+            raise InputError(f"{self._plan} is damaged. Repeat the command with --out {self.path} to write it again.")
+        return plan
+
+    def rows(self) -> dict[TrialKey, Row]:
+        return dict(map(_read_trial, sorted(self._trials.glob("*.json"))))  # a copy of a file counts once
+
+    def labelled_rows(self) -> tuple[list[Row], int]:
+        """A row for each saved trial, in the plan's order, and how many trials of the plan are missing.
+
+        A trial with a cell's settings takes that cell's label, and any other keeps its own if that is free.
+        """
+        saved, plan, first_seed = self.rows(), self.plan() or {"cells": [], "trials": 0}, self.conditions()["seed"]
+        cells = [(cell, parse_optimizer(cell["config"]["optimizer"])) for cell in plan["cells"]]
+        planned = [
+            (trial_key(settings, cell["vary"], cell["config"]["games"], seed), cell["label"])
+            for seed in range(first_seed, first_seed + plan["trials"])
+            for cell, settings in cells
+        ]
+        rows = [saved[key] | {"optimizer": label} for key, label in planned if key in saved]
+        missing, labels = len(planned) - len(rows), {key.settings: label for key, label in reversed(planned)}
+        taken = {(cell["label"], json.dumps(cell["vary"])) for cell, _ in cells}
+        for key in sorted(saved.keys() - dict(planned).keys()):
+            if key.settings not in labels:
+                label, varied = saved[key]["optimizer"], json.dumps(saved[key].get("vary", {}))
+                while (label, varied) in taken:
+                    label += " (earlier)"
+                labels[key.settings] = label
+                taken.add((label, varied))
+            rows.append(saved[key] | {"optimizer": labels[key.settings]})
+        return rows, missing
 
     def add(self, key: TrialKey, row: Row) -> None:
         digest = sha256(key.settings.encode()).hexdigest()[:10]
         write_whole(self._trials / f"{row['settings']['name']}-{digest}-{key.games}-{key.seed}.json", json_text(row))
-        self.rows[key] = row
+
+    def _saved(self) -> dict[str, Any]:
+        saved = read_json_object(self._record, MAX_TABLES_BYTES)
+        if saved.get("format") != FORMAT:
+            raise InputError(
+                f"{self._record} has format {saved.get('format')!r}, and this plytune reads format {FORMAT}"
+            )
+        return saved
+
+    def _checked_inputs(self, conditions: dict[str, Any]) -> dict[str, str]:
+        """Refuse other conditions, and return the hashes of all files, since a new trial may bring a new one."""
+        saved = self._saved() | _shared(self.config())
+        inputs: dict[str, str] = conditions["inputs"] | saved.get("inputs", {})
+        then = dict(flattened({key: saved.get(key, {}) for key in (*conditions, *SHARED)} | {"inputs": inputs}))
+        now = dict(flattened(conditions | {"inputs": inputs | conditions["inputs"]}))
+        if changed := [key for key in (then | now) if then.get(key) != now.get(key)]:
+            differences = shorten(", ".join(f"{key} (it has {then.get(key, 'none')})" for key in changed), 400)
+            raise InputError(f"{self.path} holds a comparison that differs in {differences}. Choose another --out.")
+        return inputs
 
 
 def _shared(config: Config) -> dict[str, Any]:
     table = config.table()
-    return {key: table[key] for key in SHARED}
-
-
-def _check_same(record: Path, conditions: dict[str, Any]) -> None:
-    saved = read_json_object(record)
-    if saved.get("format") != FORMAT:
-        raise InputError(f"{record} has format {saved.get('format')!r}, and this plytune reads format {FORMAT}")
-    with error_prefix(f"{record}: "):
-        saved |= _shared(parse_config({key: saved[key] for key in SHARED if key in saved}))
-    then, now = dict(flattened({key: saved.get(key) for key in conditions})), dict(flattened(conditions))
-    if changed := [key for key in (then | now) if then.get(key) != now.get(key)]:
-        differences = shorten(", ".join(f"{key} (it has {then.get(key, 'none')})" for key in changed), 400)
-        raise InputError(f"{record.parent} holds a comparison that differs in {differences}. Choose another --out.")
+    return {key: table[key] for key in SHARED if key in table}
 
 
 def _read_trial(file: Path) -> tuple[TrialKey, Row]:
@@ -80,6 +145,6 @@ def _read_trial(file: Path) -> tuple[TrialKey, Row]:
         for name, kind in FIELDS.items():
             if not isinstance(row.get(name), kind):
                 raise InputError(f"it has no proper {name!r}")
-        return trial_key(parse_optimizer(row["settings"]), row["games"], row["seed"]), row
+        return trial_key(parse_optimizer(row["settings"]), row.get("vary", {}), row["games"], row["seed"]), row
     except InputError as error:
         raise InputError(f"{file} is not a trial: {error}. Move it out of the comparison.") from None

@@ -8,14 +8,13 @@ from plytune.engines.core.errors import InputError, log
 from plytune.tuner.config.loading import config_text, load_config
 from plytune.tuner.config.model import Config
 from plytune.tuner.formats.table_values import read_tables
-from plytune.tuner.store.state import RunState
+from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.support.files import MAX_TABLES_BYTES, read_json_object, read_text
 from plytune.tuner.support.sections import as_table
 
 
-def has_result(file: Path, state: RunState) -> bool:
-    """Whether a weights file has the run's terms and tables. It may lack terms at 0, which may be newer than it."""
-    result = state.weights
+def has_weights(file: Path, result: WeightsFile) -> bool:
+    """Whether a weights file has these terms and tables. It may lack terms at 0, which may be newer than it."""
     try:
         content = read_json_object(file, MAX_TABLES_BYTES)
         tables = read_tables(result.game, as_table("tables", content.get("tables", {})))

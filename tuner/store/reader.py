@@ -3,23 +3,28 @@
 import json
 import math
 from collections.abc import Iterator
+from dataclasses import astuple
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
+from plytune.tuner.optimizers.base import HALL_OF_FAME
 from plytune.tuner.stats.score import Score
+from plytune.tuner.store.base_store import GAME_COLUMNS
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.state import RunState, read_state
-from plytune.tuner.store.store import GAME_COLUMNS, Store
-from plytune.tuner.support.games import OUTCOMES, Games, outcomes_of
+from plytune.tuner.store.store import Store
+from plytune.tuner.support.games import GAME_ROW, OUTCOMES, Games, outcomes_of
 from plytune.tuner.support.schedule import Stream
 
 MAX_CANDIDATES = 50_000  # read for plots and diagnosis; SPSA stores one for each game
 MAX_FINGERPRINTS = 100_000
 LEARNING_FIGURES = ["positions", "new_loss", "old_loss", "scale"]
 PLAYERS, SIGNED = ["player", "opponent"], ["result", "winner", "points", "view", "tiebreak"]
+LISTED = [*PLAYERS, "swapped", "ending", "result", "judge", "winner", "points", "plies", "nodes", "opening"]
+
 CANDIDATES = """
 FROM rounds JOIN candidates ON round = id
 WHERE kind = 'generation' AND summary IS NOT NULL AND number % ? = 0 ORDER BY id, slot
@@ -51,6 +56,7 @@ class RunReader(Store):
 
     def __init__(self, folder: RunFolder) -> None:
         super().__init__(folder.store_file)
+        self.folder = folder.path
 
     @cached_property
     def state(self) -> RunState:
@@ -73,10 +79,10 @@ class RunReader(Store):
             if "positions" in summary:  # a learner is one generation behind the games
                 numbers.append(number)
                 figures.append((games_spent, *(summary[name] for name in LEARNING_FIGURES)))
-                seen.append([summary["entries_seen"][name] for name in config.learned_tables])
+                seen.append([summary["entries_seen"][name] for name in config.tuned_tables])
         index = pd.Index(numbers, int, name="generation")
         losses = pd.DataFrame(figures, index, ["games_spent", *LEARNING_FIGURES])
-        return losses, pd.DataFrame(seen, index, config.learned_tables)
+        return losses, pd.DataFrame(seen, index, config.tuned_tables)
 
     def _summaries(self, every: int) -> Iterator[tuple[int, int, dict[str, Any]]]:
         """The number, games spent and summary of every few generations, ending with the last."""
@@ -95,7 +101,7 @@ class RunReader(Store):
         stride = max(1, min(math.ceil(count / MAX_CANDIDATES), generations))
         columns = [("generation", int), ("origin", object), ("points", float), ("elite", bool)]
         stored = self._database.execute(f"SELECT number, origin, points, elite, genes {CANDIDATES}", (stride,))
-        rows = ((*row[:-1], json.loads(row[-1])) for row in stored)
+        rows = ((*row[:-1], json.loads(row[-1])) for row in stored if row[1] != HALL_OF_FAME)
         table = np.fromiter(rows, [*columns, ("genes", float, (len(names),))])  # far smaller than a list of the rows
         return pd.DataFrame({name: table[name] for name, _ in columns}), pd.DataFrame(table["genes"], columns=names)
 
@@ -108,11 +114,13 @@ class RunReader(Store):
             yield text.replace("[", "").replace(".0]", "]").replace("]", "\n").replace(".0,", ",").replace(" ", "")
 
     def round_candidates(self, round_id: int) -> pd.DataFrame:
-        """A round's candidates by slot, with their origin, elite flag and genes."""
+        """A round's candidates by slot, with origin, elite flag and genes. A fixed pool follows, without genes."""
         query = "SELECT origin, elite, genes FROM candidates WHERE round = ? ORDER BY slot"
         rows = self._database.execute(query, (round_id,))
         table = [(origin, bool(elite), json.loads(genes)) for origin, elite, genes in rows]
-        return pd.DataFrame(table, columns=["origin", "elite", "genes"])
+        kind = self._database.execute("SELECT kind FROM rounds WHERE id = ?", (round_id,)).fetchone()
+        pool = [(name, False, None) for name in self.state.config.opponents] if kind == ("generation",) else []
+        return pd.DataFrame(table + pool, columns=["origin", "elite", "genes"])
 
     def strength(self) -> pd.DataFrame:
         """A row for each checkpoint and verdict, with its Elo."""
@@ -122,6 +130,43 @@ class RunReader(Store):
             elo = estimate.elo, estimate.elo_low, estimate.elo_high, estimate.elo_95
             rows.append((round_.kind.name.lower(), round_.games_spent, score.pairs, *elo))
         return pd.DataFrame(rows, columns=["kind", "games_spent", "pairs", "elo", "elo_low", "elo_high", "elo_95"])
+
+    def opponents(self) -> pd.DataFrame:
+        """A row for each of a fixed pool: the candidates' score in the first and last quarter, and the result's Elo."""
+        names, stage = list(self.state.config.opponents), self.state.stage
+        pools = [summary["pool"] for _, _, summary in self._summaries(1)] if names else []
+        points, games = (
+            np.array([pool[key] for pool in pools], float).reshape(len(pools), len(names))
+            for key in ("points", "games")
+        )
+        quarter = -(-len(pools) // 4)
+        table = pd.DataFrame({"opponent": names, "games": games.sum(axis=0).astype(int)})
+        for column, part in (("early_score", slice(quarter)), ("late_score", slice(-quarter, None))):
+            table[column] = pd.Series(points[part].sum(axis=0)) / pd.Series(games[part].sum(axis=0))
+        scores = [Score(**round_.summary) for round_ in self.rounds(Stream.OPPONENT)][(stage - 1) * len(names) :]
+        measured = [(score.pairs, *astuple(score.estimate)[:3]) for score in scores]
+        measured += [(0, math.nan, math.nan, math.nan)] * (len(names) - len(scores))
+        return table.join(pd.DataFrame(measured, columns=["pairs", "elo", "elo_low", "elo_high"]))
+
+    def all_games(self) -> pd.DataFrame:
+        """A row for each game, without its moves. Columns have the smallest types, since there may be millions."""
+        types = [("game", np.int64), ("round", np.int32), *((name, GAME_ROW[name]) for name in LISTED)]
+        try:
+            rows = np.fromiter(self._database.execute(f"SELECT id, round, {', '.join(LISTED)} FROM games"), types)
+            rounds = self._database.execute("SELECT kind, number FROM rounds ORDER BY id").fetchall()
+            kinds, numbers = (
+                pd.Categorical([kind for kind, _ in rounds]),
+                np.array([number for _, number in rounds], np.int32),
+            )
+            swapped, at = rows["swapped"] == 1, rows["round"] - 1
+            columns = {"game": rows["game"], "kind": kinds[at], "number": numbers[at]}
+            columns |= {"first": np.where(swapped, rows["opponent"], rows["player"])}
+            columns |= {"second": np.where(swapped, rows["player"], rows["opponent"])}
+            columns |= {name: np.where(swapped, -rows[name], rows[name]) for name in ("winner", "points")}
+            columns |= {"ending": pd.Categorical.from_codes(outcomes_of(rows), pd.Index(OUTCOMES))}
+        except (TypeError, ValueError, OverflowError, IndexError):
+            raise self._damaged("a game cannot be read") from None
+        return pd.DataFrame(columns | {name: rows[name] for name in ("plies", "nodes", "opening")})
 
     def games_between(self, first: int, last: int, with_moves: bool = True) -> pd.DataFrame:
         """The games with these ids, with their round, slots (`first`, `second`), outcome, and values for `first`."""

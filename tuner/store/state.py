@@ -50,7 +50,12 @@ class RunState:
         source = {"optimizer": self.config.optimizer.name, "seed": plan.seed, "games_spent": self.games_spent}
         search = self.config.search
         if self.config.game.limit_text(search):
-            limits = {"depth": search.depth % MAX_DEPTH, "nodes": search.nodes, "time_ms": search.time_ms}
+            limits: dict[str, Any] = {
+                "depth": search.depth % MAX_DEPTH,
+                "nodes": search.nodes,
+                "time_ms": search.time_ms,
+            }
+            limits |= {"clock": search.clock}
             source |= {name: limit for name, limit in limits.items() if limit}
         source["verdict"] = self.verdict
         if not self.config.verdict_is_like_checkpoints:

@@ -12,12 +12,13 @@ from typing import Any
 
 import webencodings
 
-from plytune.engines.core.errors import InputError, error_prefix, shorten
+from plytune.engines.core.errors import InputError, error_prefix, shorten, unknown_name
 
 AnyPath = str | os.PathLike[str]
 MAX_FILE_BYTES = 1 << 20
 MAX_TABLES_BYTES = 96 << 20  # of a weights file with tables: room for the most entries that a game may have
 PROGRAM_MARKS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"MZx\0")  # Linux, macOS, Windows
+PLOT_FORMATS = ("png", "svg", "pdf")
 MAX_BOOK_BYTES = 32 << 20  # of a book's text that is read in one piece
 
 
@@ -26,6 +27,12 @@ def path_text(name: str, value: object) -> str:
     if not isinstance(value, str | os.PathLike):
         raise InputError(f"{name} is {shorten(repr(value), 60)}, but must be a path, or the Result of a run")
     return str(os.fspath(value))
+
+
+def plot_format(name: str) -> str:
+    if name.lower() not in PLOT_FORMATS:
+        raise unknown_name("format of plots", name, PLOT_FORMATS)
+    return name.lower()
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES, errors: str = "strict") -> str:
@@ -64,7 +71,7 @@ def read_json_object(path: Path, limit: int = MAX_FILE_BYTES) -> dict[str, Any]:
         return json_object(text)
 
 
-def json_object(text: str) -> dict[str, Any]:
+def json_object(text: str, keep_case: bool = False) -> dict[str, Any]:
     """Parse a JSON object, with its top-level keys in lower case. Deeper keys may be a user's names, and are kept."""
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -79,7 +86,7 @@ def json_object(text: str) -> dict[str, Any]:
         raise InputError(f"it is not valid JSON: {error}") from None
     if not isinstance(content, dict):
         raise InputError("it must hold a JSON object, in braces")
-    return lower_keys(content)
+    return content if keep_case else lower_keys(content)
 
 
 def lower_keys(table: dict[str, Any]) -> dict[str, Any]:

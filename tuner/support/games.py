@@ -24,7 +24,9 @@ JUDGES = ("rules", "referee", "tiebreak", "tie")
 BY_RULES, BY_REFEREE, BY_TIEBREAK, TIED = range(len(JUDGES))
 JUDGED = JUDGES[1:]  # the outcomes of games that went to the referee
 OUTCOMES = ("decisive", "draw", "repetition", "draw_rule", "referee", "tiebreak", "tie", "adjudication", "forfeit")
-_OUTCOME_OF_ENDING = np.array([OUTCOMES.index(name if name in OUTCOMES else "draw") for name in ENDINGS])
+_OUTCOME_OF_ENDING = np.array(
+    [OUTCOMES.index({"finished": "draw", "cap": "draw", "time_loss": "forfeit"}.get(name, name)) for name in ENDINGS]
+)
 _OUTCOME_OF_JUDGE = np.array([0, *map(OUTCOMES.index, JUDGED)])
 
 
@@ -48,3 +50,26 @@ def points_by_candidate(games: Games) -> NDArray[np.float64]:
     """Each candidate's total points. What one player gains the other loses, so they sum to 0."""
     players = np.concatenate([games["player"], games["opponent"]])
     return np.bincount(players, np.concatenate([games["points"], -games["points"]])).astype(np.float64)
+
+
+def against_pool(games: Games, first_slot: int, opponents: int, turn: int) -> None:
+    """Change each pair of games so that its two candidates each meet one fixed opponent, on the same side.
+
+    Neighbouring pairs share their opponent, so that a worker seldom changes engines. `turn` rotates the opponents.
+    """
+    first, second = games[0::2], games[1::2]
+    second["player"], second["seed"] = first["opponent"], first["seed"]
+    first["swapped"] = second["swapped"] = first["seed"] & 1
+    first["opponent"] = second["opponent"] = (
+        first_slot + (np.arange(len(first)) * opponents // len(first) + turn) % opponents
+    )
+
+
+def head_to_head(games: Games) -> Games:
+    """Such games as if the candidates had met: each wins what it took from the opponent, and the other loses that."""
+    met = games.copy()
+    first, second = met[0::2], met[1::2]
+    first["opponent"] = second["opponent"] = games[1::2]["player"]
+    second["player"] = first["player"]
+    second["winner"], second["points"] = -second["winner"], -second["points"]
+    return met

@@ -1,15 +1,17 @@
 """The callback by which a long task reports its progress."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
 class Status(NamedTuple):
     activity: str
     done: int
-    total: int
+    total: int  # 0 if it is not known
     played: int  # of those done, the ones played just now rather than read from a store
     unit: str = "games"
+    note: str = ""  # such as the score so far
 
 
 Progress = Callable[[Status], None]
@@ -17,3 +19,16 @@ Progress = Callable[[Status], None]
 
 def silent(status: Status) -> None:
     pass
+
+
+activities = ["working"]
+
+
+@contextmanager
+def doing(activity: str) -> Iterator[None]:
+    """Name work that has nothing to count, for the line that shows when it takes long."""
+    activities.append(activity)
+    try:
+        yield
+    finally:
+        activities.remove(activity)

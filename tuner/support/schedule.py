@@ -14,6 +14,7 @@ class Stream(IntEnum):
     CHECKPOINT = 1
     VERDICT = 2
     MATCH = 3
+    OPPONENT = 4  # the result against one of a fixed pool
 
 
 def draw_seeds(seed: int, stream: Stream, number: int, count: int, purpose: int) -> Integers:

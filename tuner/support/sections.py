@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from functools import cache
@@ -26,6 +27,14 @@ def as_table(key: str, value: object) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise InputError(f"{key} is {shorten(repr(value))}, but must be a table of settings, such as [{key}]")
     return dict(value)
+
+
+def typed_value(text: str) -> Any:
+    """A value from the command line: TOML, or else a word without quotes."""
+    try:
+        return tomllib.loads(f"value = {text.lower() if text.lower() in ('true', 'false') else text}")["value"]
+    except (ValueError, RecursionError):
+        return text
 
 
 def whole_number(name: str, value: object) -> int:

@@ -8,7 +8,6 @@ from pathlib import Path
 from threading import Event
 
 from plytune.engines.core.errors import Failure
-from plytune.tuner.support.progress import Progress, Status
 
 requested = Event()  # set by a signal handler
 _advice = [""]
@@ -55,19 +54,10 @@ def advising(advice: str, folder: Path, if_moved: str) -> Iterator[None]:
         _advice.remove(advice)
 
 
-def while_present(folder: Path, progress: Progress) -> Progress:
-    """A progress callback that also stops the work once the folder for its results is gone."""
-
-    def report(status: Status) -> None:
-        if not folder.is_dir():
-            raise FolderGone(folder)
-        progress(status)
-
-    return report
-
-
-def resumable(run: str | Path, budget: int | None, cluster: str | None) -> AbstractContextManager[None]:
+def resumable(
+    run: str | Path, budget: int | None, cluster: str | None, saved: str = "games so far"
+) -> AbstractContextManager[None]:
     options = (["--games", str(budget)] if budget else []) + (["--cluster", cluster] if cluster else [])
     here, moved = (shlex.join(["plytune", "resume", path, *options]) for path in (str(Path(run)), "NEW_PATH"))
-    advice = f"The games so far are saved. Continue with: {here}"
+    advice = f"The {saved} are saved. Continue with: {here}"
     return advising(advice, Path(run), f"If it was moved, continue with: {moved}")

@@ -114,6 +114,12 @@ class WorkerPool:
     def count(self) -> int:
         return len(self._prepared)
 
+    def start(self, prepare: Preparation) -> None:
+        """Start the workers ahead of their first jobs, and have each call `prepare` meanwhile."""
+        if not self.in_process:
+            self._check_workers(Pace())
+            self._hand_out(iter(()), prepare)
+
     def close(self) -> None:
         with ThreadPoolExecutor(self.count or 1) as threads:  # all at once, since an interrupt allows only a second
             list(threads.map(self._remove, list(self._prepared)))

@@ -1,6 +1,6 @@
 // Who played whom. A cell opens the list of that pairing's games, and each game its replay.
 
-import { button, classes, fill, html, quiet, row, table } from "./dom.js";
+import { button, classes, fill, html, keepingFocus, quiet, row, table } from "./dom.js";
 import { count, resultText, signed } from "./format.js";
 import { address, call, report } from "./server.js";
 
@@ -20,25 +20,40 @@ export class Crosstable {
   #grid = html("div");
   #games = html("div", { class: "pairing" });
   #asking = new AbortController();
+  #chosen; // the slots of the open cell, as in "3-7"
+  #gamesPage = 0;
+
   element = html("div", {}, this.#grid, this.#games);
 
-  /** `canReplay` is false for a game whose code the server does not run. */
-  constructor(folder, canReplay) {
-    Object.assign(this, { folder, canReplay });
+  /** `canReplay` is false for a game whose code the server does not run. `onChoice` is told of each cell that is chosen. */
+  constructor(folder, canReplay, chosen, onChoice) {
+    Object.assign(this, { folder, canReplay, onChoice });
+    this.#chosen = chosen;
+    this.#grid.addEventListener("keydown", (event) => this.#press(event));
   }
 
-  /** `round` has the kind and number of a run's round, and is empty for a tournament. */
+  /** Show another round, with no cell open. */
   async show(round, page = 0) {
+    this.#chosen = undefined;
+    await this.refresh(round, page);
+  }
+
+  /** `round` has the kind and number of a run's round, or the number of a contest's round robin. The open cell stays. */
+  async refresh(round, page = Number(this.#chosen?.split("-")[2]) || 0) {
     const { names, rows, pages } = await this.#ask("crosstable", { ...round, page });
     const most = Math.max(1, ...rows.flatMap(({ cells }) => cells.map(({ points }) => Math.abs(points))));
     const cell = ({ slot }, { opponent, points, games }, withName) => {
       const label = `${names[slot]} against ${names[opponent]}: ${signed(points, 1)} in ${count(games)} game${games > 1 ? "s" : ""}`;
-      const open = (event) => {
-        this.#grid.querySelector(".chosen")?.classList.remove("chosen");
-        event.currentTarget.classList.add("chosen");
-        this.#showGames(round, names, slot, opponent, 0).catch(report);
+      const name = `${slot}-${opponent}-${page}`;
+      const open = async () => {
+        this.#markChosen((this.#chosen = name));
+        this.onChoice(name);
+        await this.#showGames(round, names, slot, opponent, 0);
+        this.#games.firstChild.focus({ preventScroll: true });
+        this.#games.firstChild.scrollIntoView({ block: "center", behavior: "smooth" });
       };
-      return button([withName && html("small", {}, `${names[opponent]} `), signed(points, 1)], open, {
+      return button([withName && html("small", {}, `${names[opponent]} `), signed(points, 1)], () => open().catch(report), {
+        "data-cell": name,
         class: classes("cell", points < 0 && "negative"),
         style: { "--share": Math.abs(points) / most },
         title: label,
@@ -63,27 +78,61 @@ export class Crosstable {
         rows.map((own) => row(entrant(own), total(own), own.cells.map((one) => cell(own, one, true)))),
         { class: "crosstable" },
       );
-    fill(this.#grid, isGrid ? grid() : list(), pager(page, pages, (next) => this.show(round, next).catch(report)));
-    fill(this.#games);
+    keepingFocus(() => fill(this.#grid, isGrid ? grid() : list(), pager(page, pages, (next) => this.show(round, next).catch(report))));
+    if (!this.#markChosen(this.#chosen)) return void fill(this.#games);
+    const [wasEmpty, [one, other]] = [!this.#games.firstChild, this.#chosen.split("-").map(Number)];
+    await this.#showGames(round, names, one, other, this.#gamesPage);
+    if (wasEmpty) this.#games.firstChild.scrollIntoView({ block: "center" });
+  }
+
+  get #cells() {
+    return [...this.#grid.querySelectorAll(".cell")];
+  }
+
+  /** Returns whether there is such a cell. The table is one stop for Tab, and the arrows move within it. */
+  #markChosen(name) {
+    const chosen = this.#cells.find((cell) => cell.dataset.cell === name);
+    for (const [index, cell] of this.#cells.entries()) {
+      cell.classList.toggle("chosen", cell === chosen);
+      cell.tabIndex = (chosen ? cell === chosen : index === 0) ? 0 : -1;
+    }
+    return Boolean(chosen);
+  }
+
+  #press(event) {
+    const [cells, from] = [this.#cells, event.target];
+    if (!cells.includes(from) || !event.key.startsWith("Arrow")) return;
+    const away = (cell) => Math.abs(cell.getBoundingClientRect().x - from.getBoundingClientRect().x);
+    const nearestIn = (line) => [...(line?.querySelectorAll(".cell") ?? [])].sort((one, other) => away(one) - away(other))[0];
+    const next = {
+      ArrowLeft: cells[cells.indexOf(from) - 1],
+      ArrowRight: cells[cells.indexOf(from) + 1],
+      ArrowUp: nearestIn(from.closest("tr").previousElementSibling),
+      ArrowDown: nearestIn(from.closest("tr").nextElementSibling),
+    }[event.key];
+    event.preventDefault();
+    if (!next) return;
+    [from.tabIndex, next.tabIndex] = [-1, 0];
+    next.focus();
   }
 
   async #showGames(round, names, one, other, page) {
     const { games, pages } = await this.#ask("pairing", { ...round, slots: [one, other], page });
+    this.#gamesPage = page;
     const link = ({ game }) =>
       this.canReplay
-        ? html("a", { href: address("replay", { folder: this.folder, game }) }, `Game ${count(game)}`)
+        ? html("a", { href: address("replay", { folder: this.folder, game, cell: this.#chosen, number: round.number }) }, `Game ${count(game)}`)
         : `Game ${count(game)}`;
     const rows = games.map((game) =>
-      row(link(game), names[game.first], names[game.second], resultText(game.winner), game.plies, game.ending),
+      row(link(game), names[game.first], names[game.second], resultText(game.winner), game.plies, [game.ending, !game.counted && html("small", {}, " (a repeat, not counted)")]),
     );
     fill(
       this.#games,
-      html("h3", {}, `${names[one]} against ${names[other]}`),
+      html("h3", { tabindex: -1 }, `${names[one]} against ${names[other]}`),
       !this.canReplay && quiet("These games cannot be replayed here, since that would run code from outside plytune."),
       table(["Game", "First", "Second", "Result", "Plies", "Ending"], rows),
       pager(page, pages, (next) => this.#showGames(round, names, one, other, next).catch(report)),
     );
-    this.#games.firstChild.scrollIntoView({ block: "center", behavior: "smooth" });
   }
 
   /** Only the answer to the latest question counts. */

@@ -30,6 +30,9 @@ export const card = (title, ...children) =>
 
 export const quiet = (...children) => html("p", { class: "quiet" }, children);
 
+/** A sentence from the server, in which backticks mark a command. */
+export const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
+
 /** `choices` has a [value, label] for each option. */
 export function select(label, choices, chosen, choose) {
   const options = choices.map(([value, text]) => html("option", { value, selected: value === chosen }, text));

@@ -14,6 +14,26 @@ export const playerName = (player) => (player === HUMAN ? "You" : player.replace
 /** The parameters of an address that give a config's [game] table. */
 export const rulesParameters = ({ name, ...options }) => ({ game: name, ...options });
 
+/** Who had the sides before they changed hands: each entry has the plies played by then, and the two names. */
+function readEarlier(text) {
+  try {
+    return JSON.parse(text).map(([plies, first, second]) => [Number(plies), String(first), String(second)]);
+  } catch {
+    return [];
+  }
+}
+
+/** Who has each side now, with an agent's strength. */
+export const seatNames = ({ players, strengths }) =>
+  players.map((player, side) => (player === HUMAN ? playerName(HUMAN) : `${playerName(player)} (${strengths[side]})`));
+
+/** For each side, all who made its `moves`; or else whoever has it now. */
+export function authors(setup, moves) {
+  const author = (ply, side) => setup.earlier.find(([plies]) => ply < plies)?.[1 + side] ?? seatNames(setup)[side];
+  const made = (side) => new Set(moves.flatMap((move, ply) => (move.side === side ? author(ply, side) : [])));
+  return [0, 1].map((side) => (made(side).size ? [...made(side)] : [seatNames(setup)[side]]));
+}
+
 export function readSetup(parameters, games) {
   const game = games.find(({ name }) => name === parameters.game) ?? games[0];
   const given = Object.keys(game.options).filter((name) => parameters[name]);
@@ -26,21 +46,26 @@ export function readSetup(parameters, games) {
     strengths: [parameters.first_strength ?? USUAL_STRENGTH, parameters.second_strength ?? USUAL_STRENGTH],
     seed: Number(parameters.seed ?? newSeed()),
     paused: Boolean(parameters.paused),
+    earlier: readEarlier(parameters.earlier),
     moves: parameters.moves?.split(" ").filter(Boolean) ?? [],
   };
 }
 
-export function setupParameters({ game, options, start, players, strengths, seed, paused, moves }) {
+export function setupParameters({ game, options, start, players, strengths, seed, paused, earlier, moves }) {
   const sides = { first: players[0], second: players[1], first_strength: strengths[0], second_strength: strengths[1] };
-  return { game, ...options, start, ...sides, seed, paused: paused ? 1 : null, moves: moves.join(" ") };
+  return { game, ...options, start, ...sides, seed, paused: paused ? 1 : null, earlier: earlier.length ? JSON.stringify(earlier) : null, moves: moves.join(" ") };
 }
 
-/** `change` gets the settings that differ. */
+/** Keep a game under a name for as long as this tab is open. */
+export const keep = (name, setup) => sessionStorage.setItem(name, JSON.stringify(setup));
+export const kept = (name) => JSON.parse(sessionStorage.getItem(name));
+
+/** `change` gets the settings of the game that is chosen: those that it was left with, or else new ones. */
 export function gameTabs(setup, games, change) {
   function choose(game) {
     const shipped = games.find(({ name }) => name === game).players;
     const players = setup.players.map((player) => ([HUMAN, ...shipped].includes(player) ? player : shipped[0]));
-    if (game !== setup.game) change({ game, players, options: {}, start: "", moves: [], paused: false });
+    if (game !== setup.game) change(kept(game) ?? { game, players, options: {}, start: "", earlier: [], moves: [], paused: false });
   }
   const tab = ({ name, title }) =>
     button(title, () => choose(name), { "aria-label": title, "aria-pressed": String(name === setup.game) });
@@ -73,14 +98,17 @@ export function playerControls(setup, { sides, players: shipped }, strengths, ru
 }
 
 /** The game's options and a position to start from. `begin` gets them, and may refuse. */
-export function rulesForm(setup, { help, options, players }, begin) {
+export function rulesForm(setup, { help, options, choices, players }, begin) {
   function onsubmit(event) {
     event.preventDefault();
     const { start, ...texts } = Object.fromEntries(new FormData(event.target));
     begin(readSetup({ game: setup.game, start: start.trim(), ...texts }, [{ name: setup.game, options, players }]));
   }
-  const field = (title, name, value, placeholder) =>
-    html("label", {}, title, html("input", { name, value, placeholder, autocomplete: "off", spellcheck: "false" }));
+  function field(title, name, value, usual) {
+    const option = (word) => html("option", { value: word, selected: word === (value ?? usual) }, word.replace("_", " "));
+    const text = () => html("input", { name, value, placeholder: usual, autocomplete: "off", spellcheck: "false" });
+    return html("label", {}, title, choices[name] ? html("select", { name }, choices[name].map(option)) : text());
+  }
   return [
     html("summary", {}, "Rules and position"),
     quiet(help),

@@ -35,11 +35,11 @@ function statistics({ depth, nodes, evaluations, alpha_cutoffs, beta_cutoffs, se
   return html("dl", { class: "figures" }, Object.entries(figures).map(figure));
 }
 
-export function thoughtCards(thought, sides) {
+export function thoughtCards(thought, sides, showsShares, showShares) {
   if (!thought) {
     return card("The agent", quiet("After each reply it shows here what it thought of every move, and why."));
   }
-  const { name, side, move, comment, search, values, shares } = thought;
+  const { name, side, move, comment, search, values, shares, spots = {} } = thought;
   const moves = values.map((row) => ({
     label: row.move,
     value: row.value,
@@ -63,7 +63,22 @@ export function thoughtCards(thought, sides) {
       html("p", { class: "comment" }, comment),
       statistics(search),
     ),
-    card("Value of each move", bars(moves, largest(values.filter(({ decided }) => !decided)))),
-    card("What each weight adds", quiet(`After ${move}, ${signed(total, 1)} in all for ${sides[side]}.`), bars(parts, largest(shares))),
+    card(
+      "Value of each move",
+      quiet(`What ${sides[side]} expects from it, looking ${search.depth} ${search.depth === 1 ? "ply" : "plies"} ahead.`),
+      bars(moves, largest(values.filter(({ decided }) => !decided))),
+    ),
+    card(
+      "What each weight adds",
+      quiet(`The board after ${move}, with no looking ahead: ${signed(total, 1)} in all for ${sides[side]}. So it differs from the move's value above.`),
+      Object.keys(spots).length > 0 &&
+        html(
+          "label",
+          { class: "quiet toggle", title: "What the value would lose if that place were empty" },
+          html("input", { type: "checkbox", checked: showsShares, "aria-label": "Show each piece's share on the board", onchange: (event) => showShares(event.target.checked) }),
+          "Show each piece's share on the board",
+        ),
+      bars(parts, largest(shares)),
+    ),
   ];
 }

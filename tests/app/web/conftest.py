@@ -18,6 +18,7 @@ CAPPED_RUN = {
     "optimizer": {"population": 6, "elites": 3},
     "verdict": {"pairs": 10, "checkpoints": 0},
 }
+PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox", "firefox-esr")}
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
 
 
@@ -41,15 +42,17 @@ def own_site(site, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("the browser tests need chromium on the PATH")
+def browser(request):
+    """Chromium, or Firefox for a test that names it. Debian's Firefox is driven through WebDriver BiDi."""
+    kind = getattr(request, "param", "chromium")
+    if not (program := next(filter(None, map(shutil.which, PROGRAMS[kind])), None)):
+        pytest.skip(f"these browser tests need {kind} on the PATH")
     for name in GAMES:
         prepare(make_game(name))
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        options = {"args": OFFLINE} if kind == "chromium" else {"channel": "moz-firefox"}
+        yield getattr(playwright, kind).launch(executable_path=program, **options)
 
 
 @pytest.fixture

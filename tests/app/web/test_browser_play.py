@@ -1,13 +1,18 @@
-"""The play page in Chromium. Any message on the console fails a test."""
+"""The play page in Chromium and in Firefox. Any message on the console fails a test."""
 
 import re
+from itertools import product
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from plytune.engines.checkers.game import Checkers
 from plytune.tuner.formats.books.reading import read_games
 
+pytestmark = pytest.mark.parametrize(
+    "browser", ["chromium", pytest.param("firefox", marks=pytest.mark.slow)], indirect=True
+)
 SETTLED = ".status:is([data-kind=yours], [data-kind=over])"
 BOTH = {"first": "you", "second": "you"}
 
@@ -166,3 +171,145 @@ def test_two_agents_play_each_other(site, page):
     page.get_by_role("button", name="Go on").click()
     expect(page.locator(".status")).to_contain_text("A row ran empty")
     assert page.locator(".store .seed").count() == 12
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def saved_text(page):
+    with page.expect_response("**/api/save") as saving:
+        press(page, "Save")
+    return saving.value.json()["text"]
+
+
+def test_each_game_is_kept_and_a_new_game_can_be_undone(site, page):
+    page.goto(site.page("play", moves="11-15 22-18", **BOTH))
+    expect(moves(page)).to_have_count(2)
+    press(page, "Kalah")
+    expect(page.locator(".seed")).to_have_count(48)
+    play(page, "1")
+    press(page, "Checkers")
+    expect(moves(page)).to_have_text(["11-15", "22-18"])
+    press(page, "New game")
+    expect(moves(page)).to_have_count(0)
+    press(page, "Undo")
+    expect(moves(page)).to_have_text(["11-15", "22-18"])
+    press(page, "New game")
+    expect(moves(page)).to_have_count(0)
+    play(page, "9", "13")
+    press(page, "Previous game")
+    expect(moves(page)).to_have_text(["11-15", "22-18"])
+    press(page, "Kalah")
+    expect(moves(page)).to_have_text(["1"])
+
+
+def test_a_press_on_pause_that_spans_a_move_counts(site, page):
+    page.goto(site.page("play", game="kalah", first="start", second="tuned", seed=1))
+    page.get_by_role("button", name="Pause").hover()
+    page.mouse.down()
+    moves(page).nth(moves(page).count()).wait_for()
+    page.mouse.up()
+    expect(page.locator(".status")).to_contain_text("Paused.")
+
+
+def test_a_lost_game_stays_lost_and_its_record_names_who_played(site, page):
+    page.goto(site.page("play", start="B:W18:B9", second="tuned", second_strength="casual"))
+    play(page, "9", "14")
+    expect(page.locator(".status")).to_contain_text("Red wins.")
+    page.get_by_label("Red is played by").select_option("you")
+    page.get_by_label("Black is played by").select_option("start")
+    expect(page.get_by_label("Black's strength")).to_be_visible()
+    expect(page.locator(".status")).to_contain_text("Red wins.")
+    assert '[Black "You"]\n[White "tuned (casual)"]\n[Result "0-1"]' in saved_text(page)
+    page.reload()
+    expect(page.locator(".status")).to_contain_text("Red wins.")
+    press(page, "Swap sides")
+    expect(page.locator(".status")).to_have_text("Your move.")
+    expect(moves(page)).to_have_count(0)
+
+
+def test_an_arrow_key_does_not_hand_over_the_move(site, page):
+    page.goto(site.page("play"))
+    page.wait_for_selector(SETTLED)
+    page.get_by_label("Black is played by").press("ArrowDown")
+    expect(page.locator(".status")).to_have_text("Paused.")
+    page.get_by_label("Black is played by").press("ArrowUp")
+    expect(page.locator(".status")).to_have_text("Your move.")
+    play(page, "11", "15")
+    expect(moves(page)).to_have_count(2)
+
+
+def test_a_saved_game_of_a_variant_is_read_as_a_book(site, page, cli):
+    page.goto(site.page("play", game="kalah", **BOTH))
+    page.get_by_text("Rules and position").click()
+    page.locator("input[name=pits]").fill("4")
+    page.locator("select[name=variant]").select_option("empty_capture")
+    press(page, "Start a game")
+    expect(page.locator(".seed")).to_have_count(32)
+    play(page, "1")
+    Path("game.txt").write_text(saved_text(page))
+    assert "empty_capture" in Path("game.txt").read_text()
+    assert cli("book", "kalah", "game.txt")[1].startswith("1 game, 1 ply, 0 rejected")
+
+
+@pytest.mark.parametrize("size", [(1360, 860), (900, 700), (375, 740)], ids=str)
+def test_every_square_of_every_pin_takes_its_own_click(size, site, page):
+    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    covered = """spots => spots.filter(spot => {
+        spot.scrollIntoView({ block: "center" });
+        const { x, y, width, height } = spot.querySelector("polygon").getBoundingClientRect();
+        return document.elementFromPoint(x + width / 2, y + height / 2).closest("[data-spot]") !== spot;
+    }).map(spot => spot.dataset.spot)"""
+    seen = set()
+    for pins, players in product([(1, 2), (3, 4), (5, 6)], [BOTH, {"first": "start", "second": "you", "paused": 1}]):
+        boards = ",".join(f"{wing}L{pin}{owner}:2/2" for wing in "QK" for pin, owner in zip(pins, "wb", strict=True))
+        start = f"W:4/4/4/1K2,N:4/4/4/4,B:2k1/4/4/1R2,{boards} w - - 0 1"
+        page.goto(site.page("play", game="tridchess", start=start, **players))
+        page.wait_for_selector(f'[data-spot$="KL{pins[0]}"].square')
+        assert page.locator(".levels .square").evaluate_all(covered) == []
+        seen |= set(spots(page, "levels .square"))
+    assert len(seen) == 3 * 16 + 12 * 4
+
+
+def test_tridchess_says_why_a_piece_stays_and_what_was_taken(site, page):
+    page.goto(site.page("play", game="tridchess", **BOTH))
+    page.wait_for_selector(SETTLED)
+    status = page.locator(".status")
+    for spot, reason in (("QL1", "only one piece"), ("z0QL1", "The rook has no move"), ("a7B", "is Black's")):
+        click(page, spot)
+        expect(status).to_contain_text(reason)
+    start = "W:4/4/1p2/N3,N:4/4/4/4,B:1k2/4/4/4,QL1w:2/2,QL6b:2/2,KL1w:2/KR,KL6b:2/2 w K - 0 9"
+    page.goto(site.page("play", game="tridchess", start=start.replace("4/4/1p2/N3", "4/1p2/4/N3"), **BOTH))
+    expect(page.get_by_label("b3W, Black pawn")).to_be_visible()
+    click(page, "d0KL1")
+    assert (spots(page, "target.castling"), spots(page, "target.occupied")) == (["e0KL1"], [])
+    play(page, "a1W", "b3W")
+    expect(status).to_contain_text("White's knight took a pawn on b3W.")
+
+
+def test_on_a_phone_kalah_numbers_its_pits_and_the_status_is_in_sight(site, page):
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.goto(site.page("play", game="kalah", moves="4 7", **BOTH))
+    assert page.locator(".number").first.bounding_box()["height"] >= 9
+    play(page, "0")
+    expect(page.locator(".status")).to_contain_text(
+        "Player 1's last seed fell into an empty pit, and captured 6 seeds from pit 8."
+    )
+    page.goto(site.page("play", game="tridchess"))
+    page.wait_for_selector(".levels")
+    expect(page.locator(".status")).to_be_in_viewport(ratio=1)
+
+
+def test_the_agents_panel_explains_its_values_and_colours_the_board(site, page):
+    page.goto(site.page("play", start="W:W18,32:B9,10,K1", second="start", seed=1))
+    expect(page.get_by_label("Value of each move")).to_contain_text("looking 4 plies ahead")
+    expect(page.get_by_label("What each weight adds")).to_contain_text("with no looking ahead")
+    page.get_by_label("Show each piece's share on the board").check()
+    shares = dict(
+        page.locator("[data-share]").evaluate_all("all => all.map(one => [one.dataset.share, one.textContent])")
+    )
+    assert (shares["9"], shares["1"], list(shares.values()).count("+100")) == ("−100", "−130", 2)
+    page.goto(site.page("play", start="W:W18:BK9,K10,K11,K19", second="start", second_strength="strong"))
+    expect(page.locator(".amount").first).to_contain_text("loses in")
+    assert page.locator(".amount").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")

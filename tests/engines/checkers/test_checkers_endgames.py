@@ -15,7 +15,7 @@ from plytune.engines.core.interface import MAX_MOVES, NOT_IN_TABLES, endgame_res
 from plytune.engines.core.kernels import count_bits, kernel
 from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.searcher import SearchSettings, is_decided, value_text
-from plytune.tuner.runs.players import learned_weights
+from plytune.tuner.play.player_names import learned_weights
 
 GAME = Checkers()
 

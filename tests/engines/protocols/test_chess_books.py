@@ -85,9 +85,6 @@ def test_positions_are_read_as_python_chess_reads_them():
     ("bad", "message"),
     [
         ('[Variant "Atomic"]\n1. e4 *', "its Variant is 'Atomic', but plytune plays only standard chess"),
-        ('[Variant "Chess960"]\n1. e4 *', "its Variant is 'Chess960'"),
-        ('[FEN "rk5r/8/8/8/8/8/8/RK5R w KQkq - 0 1"]\n1. O-O *', "fit only Chess960"),
-        ("rk5r/8/8/8/8/8/8/RK5R w HAha - 0 1", "rk5r/8/8/8/8/8/8/RK5R w HAha - fit only Chess960"),
         ("3k4/3r4/8/8/8/8/4R3/4K3[Qq] w - - 0 1", "Crazyhouse"),
         ("3k4/3r4/8/8/8/8/4R3/4K3/Qq w - - 0 1", "Crazyhouse"),
         (f"{ROOKS} 3+2 0 1", "Three-check"),

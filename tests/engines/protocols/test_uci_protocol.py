@@ -70,15 +70,11 @@ def test_a_choice_is_sent_as_the_engine_spells_it(tmp_path):
         (STYLE, {"Style": "Wild"}, ["the engine's option 'Style' takes one of Solid, Very Wild, not Wild"]),
         ("Level  type\tcombo var 1 var 2 default 1", {"Level": 2}, []),
         (f"Number of Threads {SPIN}", {}, ['set "Number of Threads" = 1 in [game.uci_options], or games vary']),
-        (
-            "UCI_Chess960 type check default false",
-            {"UCI_Chess960": True},
-            ["UCI_Chess960 is true, but plytune plays only standard chess"],
-        ),
+        ("UCI_Chess960 type check default false", {"UCI_Chess960": True}, []),
         (
             "UCI_Variant type combo default chess var chess var atomic",
             {"UCI_Variant": "atomic"},
-            ["UCI_Variant is atomic, but plytune plays only standard chess"],
+            ["UCI_Variant is atomic, but plytune plays only standard chess and Chess960"],
         ),
     ],
 )

@@ -8,7 +8,7 @@ from contest_support import faulty_agent, played_games, played_pairs, round_robi
 from plytune.engines.registry import GAMES
 from plytune.tuner.play.matches import weights_of
 from plytune.tuner.play.player import Seat
-from plytune.tuner.store.store import GAME_COLUMNS
+from plytune.tuner.store.base_store import GAME_COLUMNS
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,10 @@ def test_the_stepwise_loop_plays_and_scores_as_the_compiled_one_does(game, setti
     compiled, stepwise = (contest._schedule(arena, 0, contest.pairs) for _ in range(2))
     logs = arena.play(weights_of(*two), compiled)
     assert [arena.play_live(two, row, Seat())[1] for row in stepwise.view(np.recarray)] == logs
-    assert [contest.play_live(arena, two, row, Event()) for row in stepwise.reshape(-1, 1)] == played_games(contest)
+    records = [
+        contest._record(arena, two, row, *contest._played(arena, two, row, Event())) for row in stepwise[:, None]
+    ]
+    assert records == played_games(contest)
     assert stepwise[[*GAME_COLUMNS, "opening_key"]].tolist() == compiled[[*GAME_COLUMNS, "opening_key"]].tolist()
 
 

@@ -9,6 +9,7 @@ from plytune.tuner.optimizers.spsa import gains
 from plytune.tuner.runs.check import warn_of_unused_settings
 from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.stats.elo import expected_score
+from support import optimizer_table
 
 FROM_RESULTS = [name for name, settings in OPTIMIZERS.items() if not settings.learns]  # this game has no positions
 WEIGHTS = {
@@ -47,7 +48,7 @@ def tuned(optimizer, weights=WEIGHTS, games=12_000, seed=1, points=1):
 
 @pytest.mark.parametrize("name", FROM_RESULTS)
 def test_it_gains_most_of_what_there_is_with_legal_weights(name):
-    result, space = tuned({"name": name})
+    result, space = tuned(optimizer_table(name))
     possible = elo(space.legal(BEST)) - elo(space.start)
     assert (result == space.legal(result)).all()
     assert elo(result) - elo(space.start) > (0.5 if name == "random" else 0.9) * possible
@@ -55,16 +56,16 @@ def test_it_gains_most_of_what_there_is_with_legal_weights(name):
 
 @pytest.mark.parametrize("name", FROM_RESULTS)
 def test_a_weight_with_no_room_stays_put(name):
-    result, _ = tuned({"name": name}, WEIGHTS | {"edge": {"start": 3, "min": 3, "max": 3}}, games=1000)
+    result, _ = tuned(optimizer_table(name), WEIGHTS | {"edge": {"start": 3, "min": 3, "max": 3}}, games=1000)
     assert result[2] == 3
 
 
 @pytest.mark.parametrize("name", FROM_RESULTS)
 def test_the_referees_points_change_the_result_or_get_a_warning(name, caplog):
-    results = [tuned({"name": name}, games=2000, points=points)[0].tolist() for points in (1, 0)]
-    warn_of_unused_settings(load_config("kalah", {"optimizer": name}))
+    results = [tuned(optimizer_table(name), games=2000, points=points)[0].tolist() for points in (1, 0)]
+    warn_of_unused_settings(load_config("kalah", {"optimizer": optimizer_table(name)}))
     assert caplog.text == ""
-    warn_of_unused_settings(load_config("kalah", {"optimizer": name, "referee.points": 0}))
+    warn_of_unused_settings(load_config("kalah", {"optimizer": optimizer_table(name), "referee.points": 0}))
     assert (f"do not apply to the optimizer {name}" in caplog.text) == (results[0] == results[1])
 
 

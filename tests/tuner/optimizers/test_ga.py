@@ -127,20 +127,21 @@ def test_in_a_large_population_each_set_may_meet_only_a_few():
     assert first.tolist() != second.tolist()
 
 
-def test_each_operator_can_be_replaced_by_a_line():
+def test_each_operator_can_be_replaced_by_a_line(tmp_path):
     def children(**operators):
-        config = load_config("kalah", {"optimizer": "ga", "optimizer.mutation_rate": 0})
+        file = tmp_path / f"{'_'.join(operators)}_operators.py"
+        file.write_text("".join(f"def my_{role}{source}\n" for role, source in operators.items()))
+        mine = {"file": str(file), **{role: f"my_{role}" for role in operators}} if operators else {}
+        config = load_config("kalah", {"optimizer": {"name": "ga", "mutation_rate": 0, **mine}})
         tuning = Tuning(config.optimizer, config.space, 1)
-        for name, operator in operators.items():
-            tuning.optimizer.toolbox.register(name, operator)
         generations = tuning.generations(10_000)
         first, games = next(generations)
         elites = tuning.optimizer.tell(games).elites
         second, _ = next(generations)
         return first.candidates, list(elites), second.candidates[np.array(second.origins) == "child"]
 
-    assert children(select=lambda population, k: population[-k:])[1] == [12, 13, 14, 15]
-    parents, elites, uncrossed = children(mate=lambda one, other: (one, other))
+    assert children(select="(population, k): return population[-k:]")[1] == [12, 13, 14, 15]
+    parents, elites, uncrossed = children(mate="(one, other): return one, other")
     assert {tuple(child) for child in uncrossed} == {tuple(parents[slot]) for slot in elites}
     assert (children()[2] != uncrossed).any()
     assert (children(mutate=partial(tools.mutGaussian, mu=0, sigma=20, indpb=1))[2] != children()[2]).mean() > 0.5

@@ -13,6 +13,7 @@ from plytune.tuner.runs.rerun import first_difference
 from plytune.tuner.runs.run import play_run
 from plytune.tuner.stats.elo import mean_and_margin, student_95
 from plytune.tuner.support.progress import silent
+from support import optimizer_table
 
 QUICK = load_config("kalah", {"search.depth": 2})
 COMPARE = ["compare", "kalah", "--depth", 2, "--games", 300, "--games", 600, "--pairs", 50, "--out", "here"]
@@ -29,7 +30,12 @@ def stop_after(games):
 
 @pytest.mark.parametrize("name", OPTIMIZERS)
 def test_each_optimizer_resumes_and_reruns_exactly_and_a_trial_tunes_the_same(name, small_config, tmp_path):
-    changes = {"optimizer.name": name, "games": 700, "weights.tempo.step": 7.5, "weights.store.frozen": True}
+    changes = {
+        "optimizer": optimizer_table(name),
+        "games": 700,
+        "weights.tempo.step": 7.5,
+        "weights.store.frozen": True,
+    }
     folder = new_run(small_config, changes, tmp_path / "run")
     with pytest.raises(KeyboardInterrupt):
         play_run(folder, workers=1, progress=stop_after(333))
@@ -68,7 +74,7 @@ def test_a_bad_optimizer_is_named(label, message):
 
 def test_a_stopped_comparison_goes_on_where_it_was(tmp_path):
     trials = plan_trials(QUICK, ["auto", "random"], [300], seeds=3, pairs=30)
-    with pytest.raises(KeyboardInterrupt, match="repeat the command with --out"):
+    with pytest.raises(KeyboardInterrupt, match="Continue with: plytune resume"):
         run_trials(QUICK, trials, tmp_path / "stopped", 1, stop_after(700))
     statuses = []
     continued = run_trials(QUICK, trials, tmp_path / "stopped", 1, statuses.append)

@@ -29,8 +29,8 @@ def files(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("engine", "engine is a program.*plytune init uci"),
-        ("large.exe@3", "large.exe is a program.*plytune init uci"),
+        ("engine", "engine is a program.*write uci:engine"),
+        ("large.exe@3", "large.exe is a program.*write uci:large.exe"),
         ("wrapper", "wrapper is a program.*plytune tournament"),
         ("mine.toml", "mine.toml is a config, not a player.*`start`"),
         ("run/config.toml", "is a config.*the run folder, run"),

@@ -12,6 +12,7 @@ from plytune.engines.core.errors import InputError, error_prefix, log
 from plytune.engines.core.interface import is_drawn
 from plytune.engines.search.searcher import position_key
 from plytune.engines.user.inputs import MAX_BYTES
+from plytune.tuner.formats.books.pdn import pdn_entries
 from plytune.tuner.formats.books.reading import Contents, as_typed, read_openings, read_sample
 from plytune.tuner.formats.books.sampling import Sample, sample, whole_or_sample
 from plytune.tuner.formats.books.unpacking import text_chunks
@@ -146,6 +147,26 @@ def _by_reader(game: Game, reader: OpeningReader, drawn: Sample, plies: int) -> 
     if contents.problems and not openings:
         raise InputError(f"none of its games can be played. Rejected {contents.problems[0]}")
     return Book(contents, Openings.halved(openings), plies, cut, finished, drawn.notes)
+
+
+def options_in(game: Game, file: Path) -> list[str]:
+    """As changes to a config, those options that the tags of a file's first game set otherwise. Each gets a note."""
+    content = read_bytes(file, MAX_BYTES)
+    with error_prefix(f"{file}: "):
+        first = next(pdn_entries(next(text_chunks(content), "")), None)
+    tags = {name: first.tags[name].strip() for name in game.options() if first and name in first.tags}
+    changes = [
+        f"game.{name}={tag}"
+        for name, tag in tags.items()
+        if tag.isalnum() or tag.isidentifier()
+        if tag.lower() != str(game.options()[name]).lower()
+    ]
+    if changes:
+        log.warning(
+            "Note: its tags say %s, so it is read with those. A config that uses it must say the same.",
+            " and ".join(changes),
+        )
+    return changes
 
 
 def read_book_file(game: Game, file: Path, plies: int, seed: int) -> Book:

@@ -59,6 +59,7 @@ def pdn_entries(text: str, first_line: int = 1) -> Iterator[Entry]:
             entry.error = "a ) closes no variation"
         elif kind == "word" and not depth:
             if found.rstrip(".") in RESULTS:
+                entry.result = found.rstrip(".")
                 yield _closed(entry, depth)
                 entry = None
             else:

@@ -122,7 +122,7 @@ def _read_entry(notation: Notation, entry: Entry, contents: Contents) -> None:
     notation.tidy(entry)
     line, error = None, None
     try:
-        line = _line_or_position(notation, entry) if entry.unmarked else _line(notation, entry)
+        line = _line_or_position(notation, entry) if entry.unmarked else entry_line(notation, entry)
     except InputError as found:
         error = found
     written = [*filter(None, [entry.position]), *entry.words]
@@ -141,7 +141,7 @@ def _read_entry(notation: Notation, entry: Entry, contents: Contents) -> None:
     contents.remark_ignored(entry)
 
 
-def _line(notation: Notation, entry: Entry) -> Variation:
+def entry_line(notation: Notation, entry: Entry) -> Variation:
     game = notation.game
     if entry.error:
         raise InputError(entry.error)
@@ -159,14 +159,14 @@ def _line_or_position(notation: Notation, entry: Entry) -> Variation:
         position = notation.game.parse_position(entry.unmarked)
     except InputError as as_position:
         try:
-            return _line(notation, entry)
+            return entry_line(notation, entry)
         except MoveError as as_moves:
             if notation.may_be_position(entry.unmarked):
                 raise MoveError(as_moves.ply, f"{as_moves}. Nor is the line a valid {as_position}") from None
             raise
     warning = notation.warning_about(position)
     try:
-        line = _line(notation, entry)
+        line = entry_line(notation, entry)
     except InputError:
         entry.warning = warning
         return Variation(position)

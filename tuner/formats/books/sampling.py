@@ -48,8 +48,8 @@ def whole_or_sample(chunks: Iterator[str], seed: int) -> Sample:
 def sample(chunks: Iterator[str], seed: int) -> Sample:
     """A passage for each game of a book in its order. Of more than MAX_WHOLE_GAMES, some are drawn at random."""
     first = next(chunks, "")
-    lines, pdn = chain.from_iterable(_lines(chain([first], chunks))), is_pdn(first)
-    games = _pdn_games(lines) if pdn else _list_games(lines)
+    lines, pdn = chain.from_iterable(line_batches(chain([first], chunks), MAX_LINES)), is_pdn(first)
+    games = pdn_games(lines) if pdn else _list_games(lines)
     if len(head := list(islice(games, MAX_WHOLE_GAMES + 1))) <= MAX_WHOLE_GAMES:
         return Sample(head, pdn)
     counter = count()
@@ -69,15 +69,15 @@ def _reservoir(games: Iterator[Passage], size: int, rng: random.Random) -> list[
         drawn[int(rng.random() * size)] = game
 
 
-def _lines(chunks: Iterable[str]) -> Iterator[list[str]]:
+def line_batches(chunks: Iterable[str], limit: int) -> Iterator[list[str]]:
     """The lines that end in each chunk."""
     unfinished, total = "", 0
     for chunk in chunks:
         *lines, unfinished = (unfinished + chunk).split("\n")
         if len(unfinished) > MAX_BOOK_BYTES:
             raise InputError(f"line {total + 1:,} is longer than the limit of {MAX_BOOK_BYTES >> 20} MB")
-        if (total := total + len(lines)) > MAX_LINES:
-            raise InputError(f"it has more than the limit of {MAX_LINES:,} lines")
+        if (total := total + len(lines)) > limit:
+            raise InputError(f"it has more than the limit of {limit:,} lines")
         yield lines
     yield [unfinished]
 
@@ -87,7 +87,7 @@ def _list_games(lines: Iterable[str]) -> Iterator[Passage]:
     return compress(enumerate(kept, start=1), map(GAME_IN_LIST.match, tested))
 
 
-def _pdn_games(lines: Iterable[str]) -> Iterator[Passage]:
+def pdn_games(lines: Iterable[str]) -> Iterator[Passage]:
     """A game begins at a tag after moves, or where move 1 comes again: after a blank line, if the game has tags."""
     first, game = 1, list[str]()
     has_tags = has_moves = has_first_move = False

@@ -20,20 +20,24 @@ ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 NO_BOOK = re.compile(r"(?:^|/)(?:\.[^/]|readme|licen[cs]e|copying|$)", re.IGNORECASE)  # of the names in a zip file
 
 
-def text_chunks(content: bytes) -> Iterator[str]:
-    """A book's text in pieces, decoded as `decoded` would."""
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    for number, chunk in enumerate(webencodings.iter_decode(_byte_chunks(content), "utf-8", "replace")[0]):
+def text_chunks(content: bytes | io.BufferedReader, limit: int | None = None) -> Iterator[str]:
+    """The text of a file's content, or of an open file, in pieces. It is decoded as `decoded` would."""
+    newlines, file = io.IncrementalNewlineDecoder(None, translate=True), content
+    if isinstance(file, bytes):
+        file = io.BufferedReader(io.BytesIO(file))
+    for number, chunk in enumerate(
+        webencodings.iter_decode(_byte_chunks(file, limit or MAX_UNPACKED_BYTES), "utf-8", "replace")[0]
+    ):
         if not number and "\0" in chunk[:512].rstrip("\0"):
             raise InputError("it is not text. A tar file must be unpacked, and a Polyglot book (.bin) cannot be read")
         yield newlines.decode(chunk)
 
 
-def _byte_chunks(content: bytes) -> Iterator[bytes]:
+def _byte_chunks(packed: io.BufferedReader, limit: int) -> Iterator[bytes]:
     try:
-        with _opened(content) as file:
+        with _opened(packed, limit) as file:
             while chunk := file.read(CHUNK_BYTES):
-                _check_size(file.tell())
+                _check_size(file.tell(), limit)
                 yield chunk
     except InputError:
         raise
@@ -41,10 +45,10 @@ def _byte_chunks(content: bytes) -> Iterator[bytes]:
         raise InputError(f"it cannot be unpacked: {shorten(str(error))}") from None
 
 
-def _opened(content: bytes) -> IO[bytes]:
-    file = io.BytesIO(content)
+def _opened(file: io.BufferedReader, limit: int) -> IO[bytes]:
+    content = file.peek()
     if content.startswith(ZIP_MARKS):
-        return _only_member(zipfile.ZipFile(file))
+        return _only_member(zipfile.ZipFile(file), limit)
     for mark, module in MODULES.items():
         if content.startswith(mark):
             return cast(IO[bytes], import_module(module).open(file))
@@ -54,14 +58,14 @@ def _opened(content: bytes) -> IO[bytes]:
     return file
 
 
-def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
+def _only_member(archive: zipfile.ZipFile, limit: int) -> IO[bytes]:
     names = [name for name in archive.namelist() if not NO_BOOK.search(name)]
     if len(names) != 1:
         raise InputError(f"a zip file must hold one book, but this holds {shorten(', '.join(names)) or 'none'}")
-    _check_size(archive.getinfo(names[0]).file_size)
+    _check_size(archive.getinfo(names[0]).file_size, limit)
     return archive.open(names[0])
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise InputError(f"unpacked, it is larger than the limit of {MAX_UNPACKED_BYTES >> 20} MB")
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"unpacked, it is larger than the limit of {limit >> 20:,} MB")

@@ -58,7 +58,7 @@ class Learner(Optimizer):
         first_squares = np.full(len(space.names), FIRST_SQUARES)
         terms = np.column_stack([space.start, first_squares, settings.rate * space.step, space.low, space.high])
         # Infinite sums of squares make every step 0, which is how a frozen entry stays as it is.
-        table_squares = np.where(space.tables.is_learned, FIRST_SQUARES, np.inf)
+        table_squares = np.where(space.tables.is_tuned, FIRST_SQUARES, np.inf)
         table = np.column_stack([space.tables.start_values, table_squares, table_squares]).astype(np.float32)
         columns, capacity = steps.FIRST_AMOUNT + len(space.names), buffer_positions(space)
         rings = np.zeros((capacity, columns), np.float32), np.zeros(capacity, np.int64), np.zeros(ENTRY_SLOTS, np.int32)

@@ -3,6 +3,7 @@
 // The server lists each legal move with its path, the spots to click. A game's `draw` gives every spot a `data-spot`.
 
 import { classes, fill, html } from "../dom.js";
+import { signed } from "../format.js";
 import { call } from "../server.js";
 
 // Each game's drawing script lies beside this one, under the name that the catalogue gives.
@@ -25,6 +26,8 @@ export class Board {
   });
   #view;
   #picked = [];
+  #values = {};
+  #overlay = html("div", { class: "shares" });
   #play;
   #prompt;
 
@@ -32,6 +35,7 @@ export class Board {
   constructor(play = () => {}, prompt = () => {}) {
     this.#play = play;
     this.#prompt = prompt;
+    new ResizeObserver(() => this.showValues(this.#values)).observe(this.element);
   }
 
   /** `view` has the game, layout and frame, whether it is `flipped`, and the `choices` if a person is to move. */
@@ -39,6 +43,21 @@ export class Board {
     this.#view = { choices: [], ...view };
     this.#picked = [];
     this.#draw(animate && !matchMedia("(prefers-reduced-motion: reduce)").matches);
+  }
+
+  /** Colour the spots by these values, each with its number. */
+  showValues(values) {
+    this.#values = values;
+    const [board, largest] = [this.element.getBoundingClientRect(), Math.max(1, ...Object.values(values).map(Math.abs))];
+    const mark = ([name, value]) => {
+      const spot = this.element.querySelector(`[data-spot="${CSS.escape(name)}"]`);
+      if (!spot) return null;
+      const { x, y, width, height } = spot.querySelector("rect, polygon").getBoundingClientRect();
+      const place = { left: `${x - board.x}px`, top: `${y - board.y}px`, width: `${width}px`, height: `${height}px` };
+      const style = { ...place, "--share": Math.abs(value) / largest };
+      return html("span", { class: classes(value < 0 && "negative"), "data-share": name, style }, html("b", {}, signed(value)));
+    };
+    fill(this.#overlay, Object.entries(values).map(mark));
   }
 
   #open(picked = this.#picked) {
@@ -58,7 +77,8 @@ export class Board {
       return;
     }
     this.#draw(false);
-    this.#prompt(this.#picked.length ? GAMES[this.#view.game].prompt(this.#picked, this.#open()) : "");
+    const hindrance = this.#view.hindrances?.[spot] ?? "";
+    this.#prompt(this.#picked.length ? GAMES[this.#view.game].prompt(this.#picked, this.#open()) : hindrance);
   }
 
   #draw(animate) {
@@ -79,7 +99,7 @@ export class Board {
       ),
     });
     const hadFocus = this.element.contains(document.activeElement);
-    fill(this.element, GAMES[game].draw({ ...this.#view, picked, open: this.#open(), spot, animate }));
+    fill(this.element, GAMES[game].draw({ ...this.#view, picked, open: this.#open(), spot, animate }), this.#overlay);
     this.element.dataset.game = game;
     if (hadFocus) this.#neighbour(null, ARROWS.ArrowRight).focus({ preventScroll: true });
   }

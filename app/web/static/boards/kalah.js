@@ -4,8 +4,8 @@ import { svg } from "../dom.js";
 
 const PITCH = 104;
 const RADIUS = 45;
-const HEIGHT = 340;
-const ROW_HEIGHTS = [228, 112]; // the near row, then the far one
+const HEIGHT = 360;
+const ROW_HEIGHTS = [238, 122]; // the near row, then the far one
 const MARGIN = 12;
 const GOLDEN_ANGLE = 2.39996;
 const SEED_COLOURS = 5;
@@ -53,8 +53,8 @@ export function draw({ layout: { pits }, frame, sides, flipped, spot, animate })
       svg("rect", { class: "lip", x: -RADIUS, y: 3 - half, width: 2 * RADIUS, height: 2 * half, rx: RADIUS }),
       svg("rect", { class: "bowl", x: -RADIUS, y: -half, width: 2 * RADIUS, height: 2 * half, rx: RADIUS }),
       heap,
-      svg("text", { class: "count", y: outward * (half + 26) }, String(count)),
-      !isStore && svg("text", { class: "number", y: outward * (half + 52) }, `pit ${name}`),
+      svg("text", { class: "count", y: outward * (half + 24) }, String(count)),
+      !isStore && svg("text", { class: "number", y: outward * (half + 56) }, `pit ${name}`),
     );
   }
 

@@ -21,7 +21,8 @@ const squaresOf = ({ name, files, ranks }) => ranks.flatMap((rank) => [...files]
 export function prompt(picked, open) {
   if (isPromotion(open[0].path[picked.length])) return "Choose what the pawn becomes.";
   if (/^[QK]L/.test(picked[0])) return "Choose the pin that the attack board moves to.";
-  return "Choose one of the marked squares, on any level.";
+  const castles = open.some(({ text }) => text.startsWith("O-O"));
+  return `Choose one of the marked squares, on any level.${castles ? " To castle, choose the blue one." : ""}`;
 }
 
 /** Where things lie in the picture, whose centre is (0, 0). */
@@ -65,6 +66,7 @@ export function draw(view) {
   const present = layout.levels.filter((level) => !isPin(level) || frame.pieces[level.name]);
   const squares = present.flatMap(squaresOf);
   const shade = (square) => ((place(square)[0] + place(square)[1]) % 2 ? "pale" : "dark");
+  const castling = open.filter(({ text }) => text.startsWith("O-O")).map(({ path }) => path[1]);
   const at = ([x, y]) => `translate(${x} ${y})`;
 
   function square(name) {
@@ -72,7 +74,7 @@ export function draw(view) {
     const label = letter ? `${name}, ${sides[sideOf(letter)]} ${PIECE_NAMES[letter.toLowerCase()]}` : name;
     return svg(
       "g",
-      { ...spot(name, label, "square", shade(name), letter && "occupied"), "data-cell": cellOf(name) },
+      { ...spot(name, label, "square", shade(name), castling.includes(name) ? "castling" : letter && "occupied"), "data-cell": cellOf(name) },
       svg("title", {}, label),
       svg("polygon", { points: outline(name).join(" ") }),
       svg("ellipse", { class: "dot", rx: 9, ry: 7, transform: at(centre(name)) }),
@@ -118,7 +120,7 @@ export function draw(view) {
     const overhang = mount.ranks.includes(rank) ? rank + 1.62 : rank + 0.2;
     const handle = svg(
       "g",
-      { ...spot(level.name, label, "handle", `owner-${owner}`), transform: at(point(level, inward + 0, overhang)) },
+      { ...spot(level.name, label, "handle", `owner-${owner}`), transform: at(point(level, inward, overhang)) },
       svg("rect", { x: -21, y: -11, width: 42, height: 22, rx: 11 }),
       svg("text", {}, level.name),
     );

@@ -4,7 +4,20 @@ import { Board, GAMES } from "../boards/board.js";
 import { button, card, fill, html, keepingFocus } from "../dom.js";
 import { capital } from "../format.js";
 import { call, pause, remember, report, showProblem } from "../server.js";
-import { HUMAN, gameTabs, newSeed, playerControls, playerName, readSetup, rulesForm, setupParameters } from "../setup.js";
+import {
+  HUMAN,
+  authors,
+  gameTabs,
+  keep,
+  kept,
+  newSeed,
+  playerControls,
+  playerName,
+  readSetup,
+  rulesForm,
+  seatNames,
+  setupParameters,
+} from "../setup.js";
 import { plate, showMoves } from "../table.js";
 import { thoughtCards } from "../thought.js";
 
@@ -28,13 +41,21 @@ class PlayTable {
   #compiling = new Set();
   #turn = new AbortController();
   #board = new Board(
-    (move) => this.#change({ moves: [...this.setup.moves, move] }, { animate: !GAMES[this.setup.game].movesWhilePicked }),
+    (move) => this.#change({ moves: [...this.setup.moves, move], paused: false }, { animate: !GAMES[this.setup.game].movesWhilePicked }),
     (hint) => this.#showStatus(hint),
   );
+  #showsShares = false;
+  // These are made once: a button that is replaced between a press and its release loses the click.
+  #actions = {
+    pause: button("Pause", () => this.#change({ paused: !this.setup.paused })),
+    undo: button("Undo", () => this.#undo()),
+    back: button("Previous game", () => this.#takeBackNewGame()),
+    again: button("New game", () => this.#newGame()),
+    save: button("Save", () => this.#save().catch(report)),
+  };
   #parts = {
     tabs: html("div"),
     seats: html("div", { class: "seats" }),
-    actions: html("div", { class: "actions" }),
     rules: html("details", { class: "card rules" }),
     moves: html("ol", { class: "moves" }),
     far: html("div"),
@@ -46,7 +67,9 @@ class PlayTable {
   constructor(page, catalogue, setup, signal) {
     Object.assign(this, { catalogue, setup, signal });
     signal.addEventListener("abort", () => this.#turn.abort());
-    const { tabs, seats, actions, rules, moves, far, near, status, thought } = this.#parts;
+    const { tabs, seats, rules, moves, far, near, status, thought } = this.#parts;
+    const actions = html("div", { class: "actions" }, Object.values(this.#actions));
+    for (const action of Object.values(this.#actions)) action.hidden = true;
     const typed = html("input", { "aria-label": "Type a move", placeholder: "Type a move", autocomplete: "off" });
     const form = html("form", { onsubmit: (event) => this.#playTyped(event, typed) }, typed);
     fill(
@@ -90,7 +113,7 @@ class PlayTable {
         report(error);
         await this.#adopt(this.setup, false, signal);
       });
-      while (!this.#state.outcome && !this.#humanToMove && !(this.setup.paused && this.#watching)) {
+      while (!this.#state.outcome && !this.#humanToMove && !this.setup.paused) {
         await this.#letAgentMove(signal);
       }
     } catch (error) {
@@ -100,8 +123,11 @@ class PlayTable {
 
   async #adopt(setup, animate, signal, thought) {
     const state = await call("state", question(setup), signal);
-    const controlsDiffer = Object.keys(setup).some((key) => key !== "moves" && setup[key] !== this.setup[key]);
-    [this.#state, this.setup] = [state, { ...setup, moves: state.moves.map(({ text }) => text) }];
+    const controlsDiffer = ["game", "options", "start", "players", "strengths"].some((key) => setup[key] !== this.setup[key]);
+    if (setup.game !== this.setup.game || setup.seed !== this.setup.seed) this.#thoughts = [];
+    const earlier = setup.earlier.map(([plies, ...names]) => [Math.min(plies, setup.moves.length), ...names]).filter(([plies]) => plies);
+    [this.#state, this.setup] = [state, { ...setup, earlier, moves: state.moves.map(({ text }) => text) }];
+    keep(setup.game, this.setup);
     this.#thoughts = [...this.#thoughts.filter(({ ply }) => ply <= setup.moves.length), ...(thought ? [thought] : [])];
     remember("play", setupParameters(this.setup), { thoughts: this.#thoughts.slice(-THOUGHTS_KEPT) });
     document.querySelector("#to-play").href = location.hash;
@@ -136,7 +162,7 @@ class PlayTable {
     event.preventDefault();
     if (!this.#state || !input.value.trim()) return;
     if (!this.#humanToMove) return showProblem(this.#state.outcome ? "The game is over." : "It is not your move.");
-    this.#change({ moves: [...this.setup.moves, input.value.trim()] }, { animate: true });
+    this.#change({ moves: [...this.setup.moves, input.value.trim()], paused: false }, { animate: true });
     input.value = "";
   }
 
@@ -145,68 +171,121 @@ class PlayTable {
     return this.#state?.moves.findLastIndex(({ side }) => this.#watching || this.setup.players[side] === HUMAN) ?? -1;
   }
 
+  /** The game that New game last replaced. */
+  get #previous() {
+    return kept(`before ${this.setup.game}`);
+  }
+
+  #undo() {
+    if (this.#undoPly < 0) return this.#takeBackNewGame();
+    return this.#change({ moves: this.setup.moves.slice(0, this.#undoPly), paused: this.#watching });
+  }
+
+  #newGame(changes = {}) {
+    if (this.#undoPly >= 0) keep(`before ${this.setup.game}`, this.setup);
+    return this.#change({ moves: [], earlier: [], seed: newSeed(), paused: false, ...changes });
+  }
+
+  /** The two games change places, so that neither is lost. */
+  #takeBackNewGame() {
+    const previous = this.#previous;
+    keep(`before ${this.setup.game}`, this.#undoPly >= 0 ? this.setup : null);
+    return this.#change(previous);
+  }
+
+  /** Give a side to someone else. The moves so far stay with those who made them. */
+  #handOver(changes) {
+    const { earlier, moves } = this.setup;
+    return this.#change({ earlier: [...earlier, [moves.length, ...seatNames(this.setup)]].filter(([plies], index, all) => plies !== all[index - 1]?.[0]), ...changes });
+  }
+
+  /** An agent that is given the person's own turn waits, since one arrow key on the list is enough to choose it. */
+  #chooseSeat(changes) {
+    const takesTurn = this.#state && this.#humanToMove && (changes.players ?? this.setup.players)[this.#state.frame.turn] !== HUMAN;
+    return this.#handOver({ ...changes, paused: this.setup.paused || Boolean(takesTurn) });
+  }
+
+  #swapSides() {
+    const swapped = { players: this.setup.players.toReversed(), strengths: this.setup.strengths.toReversed() };
+    return this.#state?.outcome ? this.#newGame(swapped) : this.#handOver({ ...swapped, paused: this.setup.paused && this.#watching });
+  }
+
+  get #authors() {
+    return authors(this.setup, this.#state.moves);
+  }
+
   async #save() {
-    const { file, text } = await call("save", { ...question(this.setup), names: this.setup.players.map(playerName) });
+    const names = this.#authors.map((own) => own.join(", then "));
+    const { file, text } = await call("save", { ...question(this.setup), names });
     html("a", { href: `data:text/plain;charset=utf-8,${encodeURIComponent(text)}`, download: file }).click();
   }
 
   #showSetup() {
     const { setup, catalogue } = this;
     const { tabs, seats, rules } = this.#parts;
-    const change = (changes) => this.#change(changes);
-    const swap = () => change({ players: setup.players.toReversed(), strengths: setup.strengths.toReversed() });
     document.title = `${this.#game.title} · plytune`;
     keepingFocus(() => {
-      fill(tabs, gameTabs(setup, catalogue.games, change));
-      const controls = playerControls(setup, this.#game, catalogue.strengths, this.#runs, change);
-      fill(seats, controls, button("Swap sides", swap, { "aria-label": "Swap sides" }));
-      fill(rules, rulesForm(setup, this.#game, ({ options, start }) => change({ options, start, moves: [] })));
+      fill(tabs, gameTabs(setup, catalogue.games, (changes) => this.#change(changes)));
+      const controls = playerControls(setup, this.#game, catalogue.strengths, this.#runs, (changes) => this.#chooseSeat(changes));
+      fill(seats, controls, button("Swap sides", () => this.#swapSides(), { "aria-label": "Swap sides" }));
+      fill(rules, rulesForm(setup, this.#game, ({ options, start }) => this.#newGame({ options, start })));
     });
   }
 
   #showGame(animate) {
     const { game, sides, frame, moves, choices, outcome } = this.#state;
     const { players, paused } = this.setup;
-    const { far, near, actions, thought } = this.#parts;
+    const { far, near } = this.#parts;
     const flipped = players[1] === HUMAN && players[0] !== HUMAN;
-    const plateOf = (side) => plate(game, sides, side, playerName(players[side]), !outcome && frame.turn === side);
-    const action = (label, act, enabled = true) => button(label, act, { "aria-label": label, disabled: !enabled });
-    const undo = () => this.#change({ moves: this.setup.moves.slice(0, this.#undoPly), paused: this.#watching });
+    const nameOf = (side) => (outcome ? this.#authors[side].join(", then ") : seatNames(this.setup)[side]);
+    const plateOf = (side) => plate(game, sides, side, nameOf(side), !outcome && frame.turn === side);
     this.#board.show({ ...this.#state, flipped, choices: this.#humanToMove ? choices : [] }, animate);
     fill(far, plateOf(flipped ? 0 : 1));
     fill(near, plateOf(flipped ? 1 : 0));
-    keepingFocus(() =>
-      fill(
-        actions,
-        this.#watching && action(paused ? "Go on" : "Pause", () => this.#change({ paused: !paused }), !outcome),
-        action("Undo", undo, this.#undoPly >= 0),
-        action("New game", () => this.#change({ moves: [], seed: newSeed(), paused: false })),
-        action("Save", () => this.#save().catch(report), moves.length > 0),
-      ),
-    );
+
+    const { pause, undo, back, again, save } = this.#actions;
+    if (pause.textContent !== (paused ? "Go on" : "Pause")) pause.textContent = paused ? "Go on" : "Pause";
+    Object.assign(pause, { hidden: !this.#watching && (!paused || this.#humanToMove), disabled: Boolean(outcome) });
+    Object.assign(undo, { hidden: false, disabled: this.#undoPly < 0 && !this.#previous });
+    Object.assign(save, { hidden: false, disabled: !moves.length });
+    [back.hidden, again.hidden] = [!this.#previous, false];
     showMoves(this.#parts.moves, moves);
-    fill(thought, thoughtCards(this.#thoughts.at(-1), sides));
+    this.#showThought();
     this.#showStatus();
   }
 
+  #showThought() {
+    const thought = this.#thoughts.at(-1);
+    const toggle = (shown) => {
+      this.#showsShares = shown;
+      this.#showThought();
+    };
+    this.#board.showValues(this.#showsShares && thought?.ply === this.setup.moves.length ? thought.spots : {});
+    keepingFocus(() => fill(this.#parts.thought, thoughtCards(thought, this.#state.sides, this.#showsShares, toggle)));
+  }
+
   #showStatus(hint = "") {
-    const { sides, frame, notice, outcome } = this.#state;
+    const { sides, frame, moves, notice, outcome } = this.#state;
     const { players, paused, game } = this.setup;
     const againstAgent = players.filter((player) => player === HUMAN).length === 1;
     let [kind, headline, detail] = ["waiting", `${sides[frame.turn]} is thinking…`, ""];
     if (outcome) {
-      const youWin = againstAgent && players[outcome.winner] === HUMAN;
+      const [winners, losers] = [outcome.winner, 1 - outcome.winner].map((side) => this.#authors[side] ?? []);
+      const youWin = winners.join() === playerName(HUMAN) && !losers.includes(playerName(HUMAN));
       headline = outcome.winner === null ? "A draw." : youWin ? "You win!" : `${sides[outcome.winner]} wins.`;
       [kind, detail] = ["over", `${capital(outcome.reason)}.`];
     } else if (this.#humanToMove) {
       headline = againstAgent ? "Your move." : `${sides[frame.turn]} to move.`;
       [kind, detail] = ["yours", hint || notice];
-    } else if (paused && this.#watching) {
+    } else if (paused) {
       headline = "Paused.";
     } else if (this.#compiling.has(game)) {
       detail = "Its engine is being compiled. This can take a minute, the first time only.";
     }
     this.#parts.status.dataset.kind = kind;
-    fill(this.#parts.status, html("strong", {}, headline), " ", detail);
+    // The captures of the last turn, which in Kalah may be several moves.
+    const lastTurn = moves.slice(moves.findLastIndex(({ side }) => side !== moves.at(-1).side) + 1);
+    const events = hint || outcome ? [] : lastTurn.map(({ event }) => event).filter(Boolean);
+    fill(this.#parts.status, html("strong", {}, headline), " ", [...events, detail].join(" ").trim());
   }
 }

@@ -1,7 +1,7 @@
 // Stepping through a stored game of a run or a tournament.
 
 import { Board } from "../boards/board.js";
-import { button, card, fill, html, quiet } from "../dom.js";
+import { button, card, fill, html, quiet, row, table } from "../dom.js";
 import { capital, count, decimal, resultText, signed } from "../format.js";
 import { address, call, remember } from "../server.js";
 import { rulesParameters } from "../setup.js";
@@ -9,18 +9,32 @@ import { plate, showMoves } from "../table.js";
 
 const AUTOPLAY_MS = 700;
 
-function refereeCard({ view, margin, tiebreak, tiebreak_margin, cause }, [first]) {
+function refereeCard(stored) {
+  const { view, margin, tiebreak, tiebreak_margin, cause, judged, counted, tiebreak_counted } = stored.referee;
   const finding = (title, value, needed) =>
     html("div", {}, html("dt", {}, title), html("dd", {}, signed(value, 1)), html("dt", {}, `wins beyond ±${decimal(needed)}`));
+  const terms = (title, found) =>
+    table(
+      [title, "Lead", "Weight", "Value"],
+      found.map((term) => row(html("span", { title: term.meaning }, term.name), signed(term.amount, 2), decimal(term.weight), signed(term.value, 1))),
+      { class: "counted" },
+    );
+  const board = new Board();
+  board.show({ ...stored, frame: judged.frame, flipped: false });
+  board.element.setAttribute("aria-label", "The position that the referee judged");
+  const which = judged.moves.length ? `played out ${judged.moves.join(", ")}, and valued this position` : "valued the last position";
   return card(
     "The referee's view",
-    quiet(`${cause}, so the referee valued the last position. Above 0 favours ${first}.`),
+    quiet(`${cause}, so the referee ${which}. Above 0 favours ${stored.sides[0]}.`),
+    judged.moves.length > 0 && board.element,
     html("dl", { class: "figures two" }, finding("view", view, margin), finding("tie-break", tiebreak, tiebreak_margin)),
+    terms("The view counts", counted),
+    Math.abs(view) <= margin && tiebreak_counted.length > 0 && terms("The tie-break counts", tiebreak_counted),
   );
 }
 
 export async function replayPage(page, parameters, signal) {
-  const { folder, game: number } = parameters;
+  const { folder, game: number, cell } = parameters;
   const stored = await call("replay", { folder, game: Number(number) }, signal);
   const { game, sides, names, moves, frames } = stored;
   const last = moves.length;
@@ -44,13 +58,13 @@ export async function replayPage(page, parameters, signal) {
     fill(near, plateOf(flipped ? 1 : 0));
     showMoves(list, moves, { current: ply, openingPlies: stored.opening_plies, goTo: step });
     const remark = ply === last ? `${capital(stored.ending)}.` : ply && ply <= stored.opening_plies && "Part of the set opening.";
-    fill(status, html("strong", {}, `Ply ${ply} of ${last}.`), " ", remark || "");
+    fill(status, html("strong", {}, `Ply ${ply} of ${last}.`), " ", moves[ply - 1]?.event, " ", remark || "");
     slider.value = ply;
     positionText.textContent = frame.text;
     const players = frame.turn ? { first: stored.opponent, second: "you" } : { second: stored.opponent };
     const played = moves.slice(0, ply).map(({ text }) => text);
     playOn.href = address("play", { ...rulesParameters(stored.rules), start: stored.start, ...players, moves: played.join(" ") });
-    remember("replay", { folder, game: number, ply });
+    remember("replay", { folder, game: number, ply, cell, number: parameters.number });
   }
 
   function step(wanted) {
@@ -88,7 +102,7 @@ export async function replayPage(page, parameters, signal) {
     jump("»", "Last", () => last),
     button("Flip", flip),
   );
-  const back = html("a", { href: address(stored.kind, { name: folder, ...stored.round }) }, `‹ ${folder}`);
+  const back = html("a", { href: address(stored.kind, { name: folder, number: parameters.number, ...stored.round, cell }) }, `‹ ${folder}`);
   const where = stored.round ? `${capital(stored.round.kind)} ${count(stored.round.number)}, game` : "Game";
   const winner = stored.winner ? `${names[stored.winner > 0 ? 0 : 1]} wins` : "A draw";
   document.title = `Game ${number} of ${folder} · plytune`;
@@ -106,7 +120,7 @@ export async function replayPage(page, parameters, signal) {
         quiet(`${capital(stored.ending)}.`),
         stored.explores && quiet("In a learner's games against itself, a few moves are random."),
       ),
-      stored.referee && refereeCard(stored.referee, sides),
+      stored.referee && refereeCard(stored),
       card("Position", positionText, playOn),
     ),
   );

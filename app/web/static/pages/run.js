@@ -2,8 +2,8 @@
 
 import { eloChart, lossChart, weightPath } from "../charts.js";
 import { Crosstable } from "../crosstable.js";
-import { button, card, fill, html, keepingFocus, quiet, row, select, table } from "../dom.js";
-import { capital, count, interval, signed } from "../format.js";
+import { button, card, fill, html, keepingFocus, quiet, row, select, table, withCode } from "../dom.js";
+import { capital, count, decimal, interval, signed } from "../format.js";
 import { call, pause, remember, report } from "../server.js";
 import { badge, playLink } from "./runs.js";
 
@@ -31,7 +31,7 @@ function heading(name, run) {
 
 function standing({ state, verdict, strength, games, budget, rounds, activity, advice, conditions, evidence }) {
   const latest = state === "finished" ? verdict : strength.at(-1);
-  const spent = `${count(games)} of ${count(budget)} games, in ${count(rounds.generation)} generation${rounds.generation === 1 ? "" : "s"}.`;
+  const spent = `${count(games)}${state === "finished" && games < budget ? "" : ` of ${count(budget)}`} games, in ${count(rounds.generation)} generation${rounds.generation === 1 ? "" : "s"}.`;
   const now = { running: `Now: ${activity}.`, stopped: ["It has stopped. ", html("code", {}, "plytune resume"), " goes on with it."] };
   return [
     html("h2", {}, state === "finished" ? "Verdict" : "So far"),
@@ -40,21 +40,23 @@ function standing({ state, verdict, strength, games, budget, rounds, activity, a
     html("p", {}, advice),
     evidence && quiet(`${evidence}.`),
     verdict.cautions?.map((caution) => quiet(caution)),
-    html("progress", { value: games, max: budget, "aria-label": "Progress" }),
+    html("progress", { value: state === "finished" ? budget : games, max: budget, "aria-label": "Progress" }),
     quiet(spent, " ", now[state]),
   ];
 }
 
 /** Chooses the round whose games are shown. It stays on the one chosen, so that a live run does not move it away. */
-function roundPicker(name, parameters, crosstable) {
+function roundPicker(name, parameters, canReplay) {
   let [rounds, round] = [{}, null];
   const [element, controls] = [html("div", { class: "actions" }), {}];
 
-  function choose(kind, wanted) {
+  const crosstable = new Crosstable(name, canReplay, parameters.cell, (cell) => remember("run", { name, ...round, cell }));
+
+  function choose(kind, wanted, cell) {
     round = { kind, number: Math.min(Math.max(Math.trunc(wanted) || 1, 1), rounds[kind]) };
-    remember("run", { name, ...round });
+    remember("run", { name, ...round, cell });
     draw();
-    crosstable.show(round).catch(report);
+    (cell ? crosstable.refresh(round) : crosstable.show(round)).catch(report);
   }
 
   function draw() {
@@ -80,19 +82,31 @@ function roundPicker(name, parameters, crosstable) {
   function update(latest) {
     rounds = latest;
     if (!rounds.generation) fill(element, quiet("No generation is finished yet."));
-    else if (!round && rounds[parameters.kind] > 0) choose(parameters.kind, Number(parameters.number));
+    else if (!round && rounds[parameters.kind] > 0) choose(parameters.kind, Number(parameters.number), parameters.cell);
     else if (!round) choose("generation", rounds.generation);
     else if (Object.values(rounds).filter(Boolean).length !== controls.kinds) draw();
     else controls.total.textContent = `of ${count(rounds[round.kind])}`;
   }
 
-  return { element, update };
+  return { element, update, crosstable };
 }
 
 function tablesList(tables) {
-  const use = ({ name, meaning, entries, seen }) =>
-    row(html("span", { title: meaning }, name), count(entries), seen === null ? "frozen" : count(seen));
+  const use = ({ name, meaning, entries, seen, role }) =>
+    row(html("span", { title: meaning }, name), count(entries), seen === null ? role : count(seen));
   return table(["Table", "Entries", "Seen"], tables.map(use));
+}
+
+function heatMap(folder, { table: number, name, caption, generation }) {
+  const src = `/plot?${new URLSearchParams({ folder, table: number, generation })}`;
+  return [html("h3", {}, name), quiet(caption), html("img", { class: "plot", alt: `The values of ${name}`, src })];
+}
+
+function opponentsList(opponents) {
+  const percent = (share) => (share === null ? "" : `${decimal(100 * share, 1)}%`);
+  const elo = (one) => (one.pairs ? [html("strong", {}, `${signed(one.elo)} `), html("small", {}, interval(one))] : "not yet measured");
+  const rows = opponents.map((one) => row(one.opponent, count(one.games), percent(one.early_score), percent(one.late_score), elo(one)));
+  return table(["Opponent", "Tuning games", "Early score", "Late score", "The result's Elo"], rows);
 }
 
 function lossCard(chart) {
@@ -102,7 +116,7 @@ function lossCard(chart) {
 }
 
 function findingsList(findings, finished) {
-  const finding = ({ problem, remedy }) => html("div", { class: "finding" }, html("p", {}, problem), quiet(remedy));
+  const finding = ({ problem, remedy }) => html("div", { class: "finding" }, html("p", {}, problem), quiet(withCode(remedy)));
   return findings.length ? findings.map(finding) : quiet(`Nothing seems to have held this run back${finished ? "" : " so far"}.`);
 }
 
@@ -112,20 +126,22 @@ export async function runPage(page, parameters, signal) {
   let run = await ask("run");
   const [head, summary] = [html("header", { class: "heading" }), html("section", { class: "card summary" })];
   const [elo, paths, diagnosis] = [html("div"), html("ul", { class: "paths" }), html("div", {}, quiet("Reading the run…"))];
-  const [loss, tables] = [html("div"), html("div")];
+  const [loss, tables, opponents, maps] = [html("div"), html("div"), html("div"), html("div", { class: "maps" })];
+  const mapsCard = card("What the tables hold", maps);
   const learningCards = [run.tables.length > 0 && card("Tables", tables), run.learns && lossCard(loss)].filter(Boolean);
   const cells = `A cell has the row's points against one opponent. Choose it to see their games.${run.learns ? SELF_PLAY : ""}`;
-  const crosstable = new Crosstable(name, run.playable);
-  const picker = roundPicker(name, parameters, crosstable);
+  const picker = roundPicker(name, parameters, run.playable);
   document.title = `${name} · plytune`;
   fill(
     page,
     head,
     html("div", { class: "pair" }, summary, card("Elo against the start weights", elo)),
     learningCards.length > 1 ? html("div", { class: "pair" }, learningCards) : learningCards,
+    run.opponents.length > 0 && card("Opponents", opponents),
+    mapsCard,
     run.weights.length > 0 && card("The weights' paths", paths),
     card("Diagnosis", diagnosis),
-    card("Games", picker.element, quiet(cells), crosstable.element),
+    card("Games", picker.element, quiet(cells), picker.crosstable.element),
   );
 
   function drawCharts() {
@@ -134,15 +150,20 @@ export async function runPage(page, parameters, signal) {
   }
   addEventListener("resize", drawCharts, { signal });
 
-  let [shownHead, shownRun, diagnosed] = ["", "", { state: "", games: -1, at: 0 }];
+  let [shownHead, shownRun, shownMaps, diagnosed] = ["", "", "", { state: "", games: -1, at: 0 }];
   for (; ; run = await pause(REFRESH_MS[run.state], signal).then(() => ask("run"))) {
     if (shownHead !== (shownHead = `${run.state} ${run.has_report}`)) fill(head, heading(name, run));
     if (shownRun !== (shownRun = JSON.stringify(run))) {
       fill(summary, standing(run));
       fill(paths, run.weights.map((weight) => weightPath(weight, run.path_games, run.budget)));
       fill(tables, tablesList(run.tables));
+      fill(opponents, opponentsList(run.opponents));
       drawCharts();
       picker.update(run.rounds);
+    }
+    if (shownMaps !== (shownMaps = JSON.stringify(run.heat_maps))) {
+      mapsCard.hidden = !run.heat_maps.length;
+      fill(maps, run.heat_maps.map((map) => heatMap(name, map)));
     }
     const { state, games } = run;
     if (state !== diagnosed.state || (games !== diagnosed.games && Date.now() > diagnosed.at + DIAGNOSIS_MS)) {

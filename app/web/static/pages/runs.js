@@ -1,4 +1,4 @@
-// The list of runs and tournaments, kept up to date.
+// The list of runs and of all other folders, kept up to date.
 
 import { card, fill, html, quiet, row, table } from "../dom.js";
 import { count, interval, signed } from "../format.js";
@@ -16,7 +16,7 @@ export const playLink = (name, { rules, playable }, label) =>
 const link = (page, name) => html("a", { class: "name", href: address(page, { name }) }, name);
 
 function runRow(run) {
-  const { name, game, optimizer, state, games, budget, verdict } = run;
+  const { name, game, optimizer, state, games, budget, verdict, opponent } = run;
   const finished = state === "finished";
   return row(
     link("run", name),
@@ -25,14 +25,17 @@ function runRow(run) {
     badge(state),
     finished ? `${count(games)} games` : `${count(games)} of ${count(budget)} games`,
     finished
-      ? [badge(verdict.verdict), html("strong", {}, ` ${signed(verdict.elo)} Elo `), html("small", {}, interval(verdict))]
+      ? [badge(verdict.verdict), html("strong", {}, ` ${signed(verdict.elo)} Elo `), html("small", {}, interval(verdict)), opponent && html("small", { class: "against" }, ` against ${opponent}`)]
       : html("progress", { value: games, max: budget, "aria-label": "Progress" }),
     playLink(name, run, "Play"),
   );
 }
 
-const tournamentRow = ({ name, game, entrants, games }) =>
-  row(link("tournament", name), game, `${count(entrants)} players`, `${count(games)} games`);
+/** How much of a contest or a comparison has been played. */
+export const extent = ({ state, games, planned, unit }) =>
+  state !== "finished" && planned ? `${count(games)} of ${count(planned)} ${unit}` : `${count(games)} ${unit}`;
+
+const contestRow = (contest) => row(link("tournament", contest.name), contest.game, contest.kind, badge(contest.state), extent(contest));
 
 function listing({ runs, tournaments, unreadable }) {
   const noRuns = quiet("No run yet. Start one with ", html("code", {}, "plytune tune checkers"), ", and watch it here.");
@@ -40,9 +43,9 @@ function listing({ runs, tournaments, unreadable }) {
   return [
     card("Runs", runs.length ? table(runHeadings, runs.map(runRow), { class: "listing" }) : noRuns),
     tournaments.length > 0 &&
-      card("Tournaments and studies", table(["Folder", "Game", "Players", "Games"], tournaments.map(tournamentRow), { class: "listing" })),
+      card("Contests, comparisons and fits", table(["Folder", "Game", "Kind", "State", "Played"], tournaments.map(contestRow), { class: "listing" })),
     unreadable.length > 0 &&
-      card("Folders that cannot be read", unreadable.map(({ name, problem }) => html("p", {}, html("strong", {}, name), " ", problem))),
+      card("Folders that are not shown", unreadable.map(({ name, problem }) => html("p", {}, html("strong", {}, name), " ", problem))),
   ];
 }
 

@@ -1,0 +1,160 @@
+"""A run as `plytune.load` opens it.
+
+Internal as a module: import `Run` from `plytune`.
+"""
+
+import io
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from plytune.analysis.output.document import Chapter, Document, document_html
+from plytune.analysis.runs.diagnosis import diagnose
+from plytune.analysis.runs.heat_maps import draw_panel, panels_of
+from plytune.analysis.runs.history import History, read_run
+from plytune.analysis.runs.plots import PLOTS, draw_weight
+from plytune.engines.core.errors import InputError, check_range, unknown_name
+from plytune.results import new_axes, with_own_legend
+from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.reader import RunReader
+
+
+class Run:
+    """A run, finished or not. Opening it runs none of its code, and each frame is read when it is first used.
+
+    Each `plot_` method draws on the axes that it is given, or on new ones, and returns them.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._folder = folder, RunFolder.existing(folder)
+        self._state = state = self._folder.state()
+        estimate = state.score.estimate if state.score else None
+        self.config: dict[str, Any] = state.config.table()
+        self.weights: dict[str, float] = state.weights.weights
+        self.verdict: str = state.verdict  # "better", "worse", "unclear" or "unfinished"
+        self.elo: float | None = estimate.elo if estimate else None
+        self.elo_low: float | None = estimate.elo_low if estimate else None
+        self.elo_high: float | None = estimate.elo_high if estimate else None
+        self.pairs: int | None = state.score.pairs if state.score else None
+
+    @cached_property
+    def tables(self) -> dict[str, NDArray[np.float64]]:
+        """Each table in its shape. One with two phases has a last index for its early and its late value."""
+        values, config = self._state.weights.tables, self._state.config
+        shapes = {
+            one.name: (*one.shape, *[2] * (one.phases - 1)) for one in config.game.tables if one.name in config.tables
+        }
+        return {
+            name: np.reshape(values[name], shape).astype(float) if name in values else np.zeros(shape)
+            for name, shape in shapes.items()
+        }
+
+    @cached_property
+    def diagnosis(self) -> list[dict[str, str]]:
+        return [finding._asdict() for finding in diagnose(self._history)]
+
+    @cached_property
+    def generations(self) -> pd.DataFrame:
+        """A row for each candidate of each generation, as in generations.csv."""
+        columns = ["generation", "candidate", "origin", "points", "elite", *self._state.config.space.names]
+        with RunReader(self._folder) as reader:
+            if not (text := "".join(reader.candidates_as_csv())):
+                return pd.DataFrame(columns=columns)
+        return pd.read_csv(io.StringIO(text), header=None, dtype={4: bool}).set_axis(columns, axis=1)
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        """A row for each game. `first` and `second` are candidates of its round, and results are for the first."""
+        with RunReader(self._folder) as reader:
+            return reader.all_games()
+
+    @cached_property
+    def progress(self) -> pd.DataFrame:
+        """A row for each checkpoint and verdict, as in progress.csv."""
+        with RunReader(self._folder) as reader:
+            return reader.strength()
+
+    @cached_property
+    def opponents(self) -> pd.DataFrame:
+        """A row for each player of the config's [opponents]."""
+        with RunReader(self._folder) as reader:
+            return reader.opponents()
+
+    def plot_progress(self, ax: Axes | None = None) -> Axes:
+        return self._plot("progress", ax)
+
+    def plot_fitness(self, ax: Axes | None = None) -> Axes:
+        return self._plot("fitness", ax)
+
+    def plot_diversity(self, ax: Axes | None = None) -> Axes:
+        return self._plot("diversity", ax)
+
+    def plot_endings(self, ax: Axes | None = None) -> Axes:
+        return self._plot("endings", ax)
+
+    def plot_loss(self, ax: Axes | None = None) -> Axes:
+        return self._plot("loss", ax)
+
+    def plot_entries(self, ax: Axes | None = None) -> Axes:
+        return self._plot("entries", ax)
+
+    def plot_credit(self, ax: Axes | None = None) -> Axes:
+        return self._plot("credit", ax)
+
+    def plot_weight(self, name: str, ax: Axes | None = None) -> Axes:
+        if name not in (names := self._state.config.space.names if self._state.generations else []):
+            raise unknown_name("tuned weight", name, names)
+        draw_weight(self._history, name, ax := ax or new_axes())
+        ax.set_xlabel("generation")
+        return with_own_legend(ax)
+
+    def plot_table(self, name: str, ax: Axes | None = None, *, panel: int = 0) -> Axes:
+        """Draw one of the heat maps that the report has for a table. They are numbered from 0."""
+        if name not in self.tables:
+            raise unknown_name("table", name, self.tables)
+        game = self._state.config.game
+        panels = panels_of(
+            game, next(one for one in game.tables if one.name == name), self.tables[name].ravel().tolist()
+        )
+        check_range("panel", panel, 0, len(panels) - 1)
+        draw_panel(panels[panel], ax := ax or new_axes())
+        ax.grid(visible=False)
+        return ax
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r}, verdict={self.verdict!r}, elo={self.elo and round(self.elo, 1)})"
+
+    def _repr_html_(self) -> str:
+        state, config = self._state, self._state.config
+        conditions = f"{config.game.description()}, tuned by {config.optimizer.name} in {state.games_spent:,} games."
+        measured = f" {state.score.estimate} {config.verdict_conditions}." if state.score else ""
+        problems = [f"{finding['problem']} {finding['remedy']}" for finding in self.diagnosis]
+        rows = [(name, config.start_weights[name], self.weights[name]) for name in config.space.names]
+        weights = [Chapter("Weights", "", pd.DataFrame(rows, columns=["weight", "start", "result"], dtype=object))]
+        findings = [f"Verdict: {state.verdict}.{measured}", *(state.score.cautions if state.score else ())]
+        return document_html(Document(str(self.folder), conditions, findings, problems, weights * bool(rows)).table())
+
+    @cached_property
+    def _history(self) -> History:
+        return read_run(self._folder)
+
+    def _plot(self, name: str, axes: Axes | None) -> Axes:
+        plots = {
+            plot.name: plot.draw
+            for plot in PLOTS
+            if self._state.generations and plot.draw and plot.applies(self._history)
+        }
+        if (draw := plots.get(name)) is None:
+            raise InputError(
+                f"this run has nothing for plot_{name} to show. It has: {', '.join(plots) or 'no generation yet'}"
+            )
+        draw(self._history, axes := axes or new_axes())
+        return with_own_legend(axes)

@@ -1,0 +1,232 @@
+"""The game `chess`: its rules, and how a game between two UCI engines is opened and adjudicated.
+
+python-chess is an optional extra, and reading a run must work without it, so it is imported when first needed.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib import import_module
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any, Self, cast
+
+from plytune.engines.base.agent import Agent
+from plytune.engines.base.game import Game, MatchDefaults
+from plytune.engines.base.line import Line, Variation
+from plytune.engines.base.notation import OpeningReader
+from plytune.engines.base.precision import PROGRAM_PRECISION
+from plytune.engines.base.rules import Conditions, Rules
+from plytune.engines.base.transcript import GameLog, Tags
+from plytune.engines.core.errors import InputError, check_range, import_extra, shorten
+from plytune.engines.core.hashing import stable_hash
+from plytune.engines.core.terms import SCALE, Weights
+from plytune.engines.protocols.clock import TimeControl
+from plytune.engines.protocols.uci_engine import CHESS960_OPTION, Value, value_text
+from plytune.engines.search.engine import Engine
+from plytune.engines.search.searcher import NEVER, SearchSettings
+from plytune.engines.user.game import UserGame
+from plytune.engines.user.inputs import Inputs
+
+RESIGN_PLIES, DRAW_PLIES, DRAW_FROM_PLY = 6, 16, 80
+UCI_GAME = "plytune.engines.protocols.uci_game:UciGame"
+CHESS_WITH_TERMS = "plytune.engines.protocols.chess_terms:ChessWithTerms"
+
+
+class ChessRules(UserGame, Rules[Any]):
+    """What all games of chess share, whoever plays them."""
+
+    sides = ("White", "Black")
+    signature_games = None  # a run identifies an engine by the hash of its file
+    transcript_suffix = "pgn"
+    chess960 = False
+
+    @property
+    def defaults(self) -> MatchDefaults:
+        return super().defaults._replace(depth=5, max_plies=300, opening_plies=6, referee_margin=150)
+
+    def with_engine(self, path: str, options: Mapping[str, Any], inputs: Inputs) -> Game:
+        return cast(Game, resolve_name(UCI_GAME).guest(path, options, inputs, ChessGame()))
+
+    def own_position(self, position: Any) -> Any:
+        """A plain position of chess as one of this game."""
+        return position
+
+    def start(self) -> Any:
+        return self.parse_position("startpos")
+
+    def parse_position(self, text: str) -> Any:
+        try:
+            variation = chess_module().parse_uci_text(text.strip())
+        except (ValueError, AssertionError):
+            variation = None
+        if variation is None or not variation.start.board.is_valid():
+            raise InputError(f"{shorten(text)!r} is no legal position in FEN, nor one such as startpos moves e2e4")
+        position = self.own_position(variation.start)
+        for move in variation.moves:
+            position = position.play(self.parse_move(position, self.move_text(position, move)))
+        return position
+
+    def position_text(self, position: Any) -> str:
+        return str(position.text)
+
+    def move_text(self, position: Any, move: int) -> str:
+        return str(chess_module().uci_move(move))
+
+    def diagram(self, position: Any) -> str:
+        return str(position.board)
+
+    def new_line(self, start: Any, max_plies: int = NEVER) -> Line:
+        return cast(Line, chess_module().ChessLine(start, max_plies))
+
+    def opening(self, conditions: Conditions, seed: int, book: str | None) -> Variation:
+        return self._variation(
+            book or chess_module("openings").random_opening(conditions.opening_plies, seed, self.chess960)
+        )
+
+    def opening_reader(self) -> OpeningReader:
+        return cast(OpeningReader, chess_module("books").ChessReader(self.chess960, self.own_position))
+
+    def assess(self, conditions: Conditions, line: Line) -> tuple[int, int]:
+        return chess_module().material(line.present.board) * SCALE, 0
+
+    def write_log(self, line: Line, book: str | None, reason: str) -> tuple[bytes, int]:
+        """The game as UCI writes it, and on a second line the reason for a forfeit."""
+        text = chess_module().uci_text(line.variation)
+        return f"{text}\n{reason}".strip().encode(errors="replace"), stable_hash(text)
+
+    def read_log(self, log: GameLog, writer: Game | None = None) -> Variation:
+        return self._variation(log.text.partition("\n")[0])
+
+    def logged_moves(self, log: GameLog) -> tuple[str, list[str]]:
+        start, _, moves = log.text.partition("\n")[0].partition(" moves")
+        return start, moves.split()
+
+    def logged_reason(self, log: GameLog) -> str:
+        return log.text.partition("\n")[2].partition("'s engine ")[2]
+
+    def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
+        if boards:
+            return super().logged_transcript(log, tags, boards)  # which refuses
+        if (reason := log.text.partition("\n")[2]) and tags.get("Termination") == "forfeited":
+            tags = {**tags, "Termination": f"forfeited: {reason}"}
+        return self.transcript(chess_module().parse_uci_text(log.text.partition("\n")[0]), log.opening_plies, tags)
+
+    def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
+        return str(chess_module().pgn(variation, tags))
+
+    def close(self) -> None:
+        uci_agents().ENGINES.close()
+
+    def _variation(self, text: str) -> Variation:
+        start, moves = chess_module().parse_uci_text(text)
+        return Variation(self.own_position(start), moves)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChessGame(ChessRules):
+    """Chess with no player of its own. Its `uci_options` are for every engine that plays it."""
+
+    uci_options: dict[str, Value] = field(default_factory=dict, hash=False)
+    resign_score: int = 800
+    draw_score: int = 10
+    hang_seconds: float = 30
+    time_margin_ms: int = 100
+    syzygy: str = ""  # folders, separated as in SyzygyPath
+
+    name = "chess"
+    limits = ("depth", "nodes", "time_ms", "clock")
+    precision = PROGRAM_PRECISION
+    repeatable = False
+    has_own_player = False
+
+    def __post_init__(self) -> None:
+        check_range("hang_seconds", self.hang_seconds, 0.1, 86_400)
+        for key in ("resign_score", "draw_score", "time_margin_ms"):
+            check_range(key, getattr(self, key), 0, 100_000)
+        for name, value in self.uci_options.items():
+            if not f"{name}{value}".isprintable():
+                raise InputError(f"uci_options: {name!r} = {value!r} must be text on one line")
+
+    @classmethod
+    def kind_for(cls, options: Mapping[str, Any]) -> type[UserGame]:
+        return resolve_name(CHESS_WITH_TERMS) if cls is ChessGame and "terms_file" in options else cls
+
+    @property
+    def chess960(self) -> bool:  # type: ignore[override]
+        return any(
+            name.lower() == CHESS960_OPTION and value_text(on) == "true" for name, on in self.uci_options.items()
+        )
+
+    @property
+    def shared_options(self) -> dict[str, Value]:
+        """The options that a `uci:` player gets too."""
+        return self.uci_options
+
+    def with_inputs(self, inputs: Inputs) -> Self:
+        folders = (inputs.folder("game.syzygy", folder) for folder in self.syzygy.split(os.pathsep) if folder)
+        game = replace(self, syzygy=os.pathsep.join(folders))
+        if game.syzygy:
+            _syzygy().open_tables(game._syzygy_folders)
+        return game
+
+    def with_engine(self, path: str, options: Mapping[str, Any], inputs: Inputs) -> Game:
+        return cast(Game, resolve_name(UCI_GAME).guest(path, options, inputs, self))
+
+    def check_search(self, search: SearchSettings) -> None:
+        if search.clock:
+            TimeControl.parse(search.clock)
+        super().check_search(search)
+
+    def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
+        raise InputError(
+            f"a game of the kind {self.name!r} is played by your own program, so plytune cannot look into its search. "
+            "It works with check, tune, match, compare and tournament."
+        )
+
+    def new_agent(self, weights: Weights, search: SearchSettings, seed: int, role: int) -> Agent:
+        return cast(Agent, uci_agents().RandomMover(seed + role))
+
+    def adjudicate(self, line: Line, scores: Sequence[int | None]) -> int | None:
+        """The result by the Syzygy tables, or if both engines' scores have agreed on it for several moves in a row."""
+        board = line.present.board
+        if self.syzygy and (result := _syzygy().table_result(self._syzygy_folders, board)) is not None:
+            return int(result)
+        if (latest := scores[-1]) is None:
+            return None
+        if self.resign_score and abs(latest) >= self.resign_score:
+            sign = 1 if latest > 0 else -1
+            if min((sign * score for score in _last(scores, RESIGN_PLIES)), default=0) >= self.resign_score:
+                return sign
+        if self.draw_score and abs(latest) <= self.draw_score and board.ply() >= DRAW_FROM_PLY:
+            return 0 if max(map(abs, _last(scores, DRAW_PLIES)), default=NEVER) <= self.draw_score else None
+        return None
+
+    @property
+    def _syzygy_folders(self) -> tuple[str, ...]:
+        return tuple(self.syzygy.split(os.pathsep))
+
+
+def _last(scores: Sequence[int | None], plies: int) -> list[int]:
+    """The scores of the last plies, or none unless each of those has one."""
+    known = [score for score in scores[-plies:] if score is not None]
+    return known if len(known) == plies else []
+
+
+def chess_module(part: str = "rules") -> ModuleType:
+    return _with_python_chess(f"chess_{part}")
+
+
+def uci_agents() -> ModuleType:
+    return _with_python_chess("uci_agent")
+
+
+def _syzygy() -> ModuleType:
+    return _with_python_chess("syzygy")
+
+
+@cache
+def _with_python_chess(name: str) -> ModuleType:
+    import_extra("chess", "uci")
+    return import_module(f"plytune.engines.protocols.{name}")

@@ -1,0 +1,118 @@
+"""The players that a config names: the verdict's opponent, and a fixed pool to tune against.
+
+Their weights are copied into the run, and their names are rewritten to lead to the copies.
+"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from plytune.engines.core.errors import InputError, check_range, error_prefix, shorten
+from plytune.engines.user.inputs import FOLDER, Inputs
+from plytune.tuner.config.model import Config
+from plytune.tuner.formats.weights_file import WeightsFile
+from plytune.tuner.play.player import Player
+from plytune.tuner.play.player_names import (
+    ENGINE,
+    NAMED_PLAYERS,
+    for_any_options,
+    is_engine,
+    named_weights,
+    read_player,
+    split_settings,
+    unknown_player,
+)
+from plytune.tuner.support.files import decoded, printable
+
+MAX_OPPONENTS = 64
+
+
+def parse_opponents(given: object) -> dict[str, str]:
+    """The pool's players by their names. It may be a table of names, a list, or a table with lists."""
+    pool = {}
+    for name, value in given.items() if isinstance(given, Mapping) else [("", given)]:
+        for text in value if isinstance(value, list) else [value]:
+            if not (isinstance(text, str) and text.strip()):
+                raise InputError(f'opponents has {shorten(repr(text))}, but must name players, as in old = "tuned@2"')
+            pool[printable(text if isinstance(value, list) or not name else name)] = text
+    check_range("the number of opponents", len(pool), 0, MAX_OPPONENTS)
+    return pool
+
+
+def anchored(text: str) -> str:
+    """A player whose file, if it has one, is named by its full path."""
+    name, settings = split_settings(text)
+    prefix = ENGINE * is_engine(name)
+    path = Path(name[len(prefix) :]).expanduser()
+    if name.lower() not in NAMED_PLAYERS and (os.path.exists(path) or path.suffix or "/" in name):  # noqa: PTH110
+        name = f"{prefix}{path.absolute()}"
+    return _joined(name, settings)
+
+
+def with_opponents(config: Config, inputs: Inputs) -> Config:
+    """The config with its opponents loaded."""
+    verdict, pool = config.verdict, {}
+    if verdict.opponent.strip().lower() == "tuned":  # whose terms the config itself keeps
+        with error_prefix("verdict.opponent: "):
+            weights = verdict.opponent_weights or config.game.tuned_weights()
+        opponent = Player("tuned", WeightsFile(config.game, weights))
+    else:
+        opponent = _loaded("verdict.opponent", verdict.opponent, config, inputs)
+    own_weights = {} if opponent.file == config.start else opponent.file.weights
+    verdict = replace(verdict, opponent=opponent.name, opponent_weights=own_weights)
+    for name, text in config.opponents.items():
+        pool[name] = _loaded(f"opponents.{name}", text, config, inputs)
+    return replace(
+        config,
+        verdict=verdict,
+        opponents={name: player.name for name, player in pool.items()},
+        loaded_opponent=opponent,
+        pool=tuple(replace(player, name=name) for name, player in pool.items()),
+    )
+
+
+def _loaded(key: str, text: str, config: Config, inputs: Inputs) -> Player:
+    """A player, under the name that the run's own config gives it."""
+    saved, settings = split_settings(text.strip())
+
+    def weights_of(name: str) -> WeightsFile:
+        nonlocal saved
+        if name.lower() in NAMED_PLAYERS:
+            saved = name.lower()
+            return _shipped(key, saved, config, inputs) if saved in ("tuned", "learned") else config.start
+        saved = _copied(key, name, inputs)
+        with error_prefix(f"{name}: "):
+            return WeightsFile.parse(decoded(inputs.files[saved], saved), config.game).for_game(config.game, Path(name))
+
+    with error_prefix(f"{key}: "):
+        player = read_player(text.strip(), config.start, weights_of, inputs)
+    if player.engine:
+        saved = ENGINE + player.engine.options()["engine"][0]
+    return replace(player, name=_joined(saved, settings))
+
+
+def _shipped(key: str, name: str, config: Config, inputs: Inputs) -> WeightsFile:
+    """A shipped player, of which a run keeps a copy, since a later plytune may ship another."""
+    if (saved := f"{FOLDER}/shipped-{name}.json") not in inputs.files:
+        if inputs.path_of(saved).is_file():
+            inputs.file(key, saved)
+        else:
+            shipped = named_weights(name, config.start)
+            inputs.files[saved] = replace(shipped, game=config.game).json().encode()
+    return for_any_options(WeightsFile.parse(decoded(inputs.files[saved], saved), config.game), config.game)
+
+
+def _copied(key: str, name: str, inputs: Inputs) -> str:
+    """Add a weights file, or that of a folder, to the inputs."""
+    if (folder := inputs.path_of(name)).is_dir():
+        if not (folder / "weights.json").is_file():
+            raise InputError(f"{name} has no weights.json. If it is an unfinished run, finish it with plytune resume")
+        return inputs.file(key, f"{name}/weights.json", f"{folder.resolve().name}.json")
+    if not (name in inputs.files or folder.exists() or folder.suffix or "/" in name):
+        raise unknown_player(name)
+    return inputs.file(key, name)
+
+
+def _joined(name: str, settings: str) -> str:
+    return f"{name}@{settings}" if settings else name

@@ -1,0 +1,88 @@
+"""The parameters in the JSON configs of two other tuners: weather-factory and chess-tuning-tools."""
+
+import ast
+import re
+from collections.abc import Callable
+from typing import Any
+
+from plytune.engines.core.errors import InputError, error_prefix, log, shorten
+from plytune.tuner.formats.python_file import UNREADABLE
+from plytune.tuner.support.files import json_object, lower_keys
+
+Weight = dict[str, Any]
+WEATHER_FACTORY_KEYS = {"value": "start", "min_value": "min", "max_value": "max", "step": "step"}
+RANGE = re.compile(r"\s*(integer|real|categorical)?\s*([(\[].{0,2000})", re.IGNORECASE | re.DOTALL)
+RANGES = 'a range such as "Integer(20, 180)", "Real(0.0, 1.0)" or "(1, 5)"'
+
+
+def read_tuner_config(text: str) -> dict[str, Weight]:
+    """Each parameter as a config's weight."""
+    content = json_object(text, keep_case=True)
+    if (ranges := lower_keys(content).get("parameter_ranges")) is None:
+        return _each(content, _weather_factory_weight)
+    if unused := [key for key in content if key.lower() != "parameter_ranges"]:
+        log.warning(
+            "Note: only parameter_ranges is read from chess-tuning-tools' config. The engine, its options and its "
+            "limits come from [game] and [search], so these keys are not used: %s",
+            shorten(", ".join(unused), 400),
+        )
+    return _each(ranges, _range_weight)
+
+
+def _each(listed: object, read: Callable[[object], Weight]) -> dict[str, Weight]:
+    if not (isinstance(listed, dict) and listed):
+        raise InputError("which lists no parameter")
+    weights = {}
+    for name, given in listed.items():
+        with error_prefix(f"{shorten(name, 40)!r} "):
+            weights[name] = read(given)
+    return weights
+
+
+def _weather_factory_weight(given: object) -> Weight:
+    numbers = lower_keys(given) if isinstance(given, dict) else {}
+    if not all(_is_number(numbers.get(key)) for key in WEATHER_FACTORY_KEYS):
+        raise InputError(
+            f"must have the numbers {', '.join(WEATHER_FACTORY_KEYS)}, as in weather-factory's config.json. "
+            "A config of chess-tuning-tools must have parameter_ranges"
+        )
+    weight = {ours: numbers[theirs] for theirs, ours in WEATHER_FACTORY_KEYS.items()}
+    return weight | {"integer": type(weight["min"]) is type(weight["max"]) is int}
+
+
+def _range_weight(given: object) -> Weight:
+    """A range as scikit-optimize writes it. It is parsed, and never run."""
+    kind, values = "", given
+    if isinstance(given, str) and (found := RANGE.fullmatch(given)):
+        kind, values = (found[1] or "").lower(), _arguments(found[2].strip())
+    if kind == "categorical" and isinstance(values, list) and values and isinstance(values[0], list | tuple):
+        values = list(values[0])
+    if not isinstance(values, list) or len(values) < 2:
+        raise InputError(f"is {shorten(repr(given), 60)}, but must be {RANGES}")
+    if kind == "categorical" or all(isinstance(value, str | bool) for value in values):
+        if any(map(_is_number, values)):
+            raise InputError("is a list of numbers, but only the values of a check or a combo can be choices")
+        return {"choices": values}
+    low, high, *others = values
+    if not (_is_number(low) and _is_number(high)) or any(map(_is_number, others)):
+        raise InputError(f"is {shorten(repr(given), 60)}, but must be {RANGES}")
+    if kind == "real" or (not kind and float in (type(low), type(high))):
+        return {"min": float(low), "max": float(high), "integer": False}
+    return {"min": low, "max": high, "integer": True}
+
+
+def _arguments(text: str) -> list[Any] | None:
+    """The values in brackets, with those named low, high or categories. Others, such as a prior, are left out."""
+    try:
+        call = ast.parse(f"f({text[1:-1]})", mode="eval").body
+        if isinstance(call, ast.Call):
+            named = {keyword.arg: keyword.value for keyword in call.keywords}
+            nodes = [*call.args, *(named[name] for name in ("categories", "low", "high") if name in named)]
+            return list(map(ast.literal_eval, nodes))
+    except UNREADABLE:
+        pass
+    return None
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e15

@@ -1,0 +1,90 @@
+"""Turning labelled positions into rows of features, by the game's own evaluation.
+
+The columns are the tuned terms, then all that the frozen terms give, and then each table entry's early and late value.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from plytune.engines.base.line import Variation
+from plytune.engines.base.rules import Rules
+from plytune.engines.core.interface import EARLIEST, MAX_MOVES, Position, is_calm, play, tactical_moves
+from plytune.engines.core.kernels import kernel
+from plytune.engines.core.terms import SCALE
+from plytune.engines.search import features
+from plytune.tuner.formats.labelled.examples import Examples
+from plytune.tuner.formats.labelled.positions import Labelled
+from plytune.tuner.optimizers.space import Space
+from plytune.tuner.play.positions import PROBE, kernel_for, list_features
+from plytune.tuner.support.games import Integers
+from plytune.tuner.support.progress import Progress, Status
+
+BATCH_PLIES = 8192
+
+
+@kernel
+def mark_tactics(start: Position, moves: list[int], scratch: list[int], marks: list[int], row: int) -> None:
+    """Mark each position, from `row` on, in which a search would still try a capture or the like."""
+    position = start
+    for ply in range(len(moves)):
+        marks[row + ply] = int(is_calm(position) and tactical_moves(position, scratch, 0) > 0)
+        position = play(position, moves[ply])
+
+
+def examples_of(rules: Rules[Any], space: Space, labelled: Iterable[Labelled], progress: Progress) -> Examples:
+    examples, batch, plies, done = Examples(), list[Labelled](), 0, 0
+    with rules.running():
+        for one in labelled:
+            start, moves = one.variation
+            # Features are listed before each move, so a position alone is given any move.
+            moves = moves or tuple(rules.moves(start)[:1] if one.game is None else ())
+            examples.skipped += one.game is None and not moves
+            batch.append(one._replace(variation=Variation(start, moves)))
+            if (plies := plies + len(moves)) >= BATCH_PLIES:
+                _add(examples, rules, space, batch)
+                progress(Status("reading", done := done + plies, 0, done, "positions"))
+                batch, plies = [], 0
+        if plies:
+            _add(examples, rules, space, batch)
+    return examples
+
+
+def _add(examples: Examples, rules: Rules[Any], space: Space, batch: list[Labelled]) -> None:
+    variations, first_plies = [one.variation for one in batch], [one.first_ply for one in batch]
+    rows, entries = list_features(rules, space, variations, first_plies)
+    lengths, is_calm = [len(variation.moves) for variation in variations], rows[:, features.IS_CALM] > 0
+    calm, is_kept = rows[is_calm], ~_has_tactics(rules, variations, len(rows))[is_calm]
+    frozen, probed = calm[:, features.FIRST_VALUE, None], calm[:, features.FIRST_VALUE + 1 :]
+    terms = sparse.csr_array(np.hstack([(probed - frozen) / (PROBE * SCALE), frozen / SCALE]))
+    matrix = sparse.hstack([terms, _table_columns(space, calm, entries)], format="csr")
+    results = np.repeat([one.result for one in batch], lengths)[is_calm]
+    for_mover = np.where(calm[:, features.TURN], 1 - results, results)
+    games = (
+        None if batch[0].game is None else np.repeat(np.array([one.game for one in batch]), lengths)[is_calm][is_kept]
+    )
+    examples.add(matrix[is_kept], for_mover[is_kept], games)
+    examples.skipped += len(rows) - int(is_kept.sum()) - sum(map(min, first_plies, lengths))
+
+
+def _has_tactics(rules: Rules[Any], variations: list[Variation], plies: int) -> Any:
+    mark, convert = kernel_for(rules, mark_tactics)
+    marks, scratch, row = np.zeros(plies, np.int64), convert([0] * MAX_MOVES), 0
+    for start, moves in variations:
+        mark(start, convert(moves), scratch, marks, row)
+        row += len(moves)
+    return marks > 0
+
+
+def _table_columns(space: Space, calm: Integers, entries: Integers) -> Any:
+    """Each entry has two columns. One of a table with a single phase uses only the first."""
+    shared = space.tables.shared(entries)
+    numbers, signs = shared ^ shared >> 63, np.where(shared < 0, -1.0, 1.0)
+    rows = np.repeat(np.arange(len(calm)), calm[:, features.ENTRY_COUNT])
+    early = np.where(space.tables.has_one_phase[numbers], 1, calm[rows, features.PHASE] / EARLIEST)
+    values, places = np.r_[signs * early, signs * (1 - early)], (np.r_[rows, rows], np.r_[2 * numbers, 2 * numbers + 1])
+    matrix = sparse.csr_array((values, places), shape=(len(calm), 2 * len(space.tables.start)))
+    matrix.eliminate_zeros()
+    return matrix
