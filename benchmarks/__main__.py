@@ -22,6 +22,8 @@ NAMES = (
     "cluster",
     "scale",
     "learning",
+    "fitting",
+    "driver",
     "mcts",
     "rules_only",
     "endings",

@@ -332,7 +332,7 @@ class Game(ABC):
     def logged_moves(self, log: GameLog) -> tuple[str, list[str]]:
         """A stored game's first position and its moves, as text. Runs no user code, like all reading of a run."""
         if rules := self.built_in():
-            variation = rules.read_log(log, self.compiled)
+            variation = rules.read_log(log, self)
             return rules.position_text(variation.start), rules.move_texts(variation)
         return "", list(map(str, read_moves(log.data))) if self.compiled else log.text.split()
 
@@ -343,7 +343,7 @@ class Game(ABC):
     def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
         """A stored game as PDN or a similar format. With `boards`, a comment after each move shows the position."""
         if rules := self.built_in():
-            return rules.transcript(rules.read_log(log, self.compiled), log.opening_plies, tags, boards)
+            return rules.transcript(rules.read_log(log, self), log.opening_plies, tags, boards)
         if boards:
             raise InputError("--boards would need the game's own code, and reading a run never runs code")
         return transcript_text(tags, self.logged_moves(log)[1])

@@ -47,8 +47,11 @@ class KalahNotation(Notation):
 @dataclass(frozen=True)
 class Kalah(BuiltInGame[Pits]):
     pits: int = 6
+    """The pits in a row, from 1 to 6."""
     seeds: int = 4
+    """The seeds in a pit, up to 255 on the whole board."""
     variant: str = "standard"
+    """With `empty_capture`, a last seed is stored even if the opposite pit is empty."""
 
     name = "kalah"
     sides = ("Player 1", "Player 2")

@@ -129,11 +129,17 @@ class ChessGame(ChessRules):
     """Chess with no player of its own. Its `uci_options` are for every engine that plays it."""
 
     uci_options: dict[str, Value] = field(default_factory=dict, hash=False)
+    """Fixed options for the engines, such as `{ Hash = 16 }`. Each is checked against the engine's range or choices."""
     resign_score: int = 800
+    """A game is lost when both engines say so by this many centipawns for 6 plies. 0 turns that off."""
     draw_score: int = 10
+    """From move 40, a game is drawn when both engines stay within this for 16 plies. 0 turns that off."""
     hang_seconds: float = 30
+    """An engine that is silent for this long beyond its time has hung."""
     time_margin_ms: int = 100
-    syzygy: str = ""  # folders, separated as in SyzygyPath
+    """How far an engine may overstep its clock before it loses on time."""
+    syzygy: str = ""
+    """Folders of Syzygy tables, separated as in `SyzygyPath`. A game ends as soon as they know its result."""
 
     name = "chess"
     limits = ("depth", "nodes", "time_ms", "clock")

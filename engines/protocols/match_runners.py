@@ -21,7 +21,9 @@ RESULT_WORDS = {"1": 1, "+1": 1, "1-0": 1, "0": 0, "1/2-1/2": 0, "-1": -1, "0-1"
 @dataclass(frozen=True, kw_only=True)
 class FunctionMatch(CodeGame, MatchRunner):
     file: str
+    """The Python file with `play_game`."""
     data: tuple[str, ...] = ()
+    """Other files that it reads."""
 
     name = "function"
 
@@ -42,8 +44,11 @@ class FunctionMatch(CodeGame, MatchRunner):
 @dataclass(frozen=True, kw_only=True)
 class CommandMatch(UserGame, MatchRunner):
     command: str | tuple[str, ...]
+    """The program that plays one game, or a list of it and its arguments."""
     folder: str = "."
+    """Where it starts."""
     hang_seconds: float = 600
+    """A game that takes longer than this has hung."""
 
     name = "command"
 

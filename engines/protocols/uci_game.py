@@ -31,8 +31,9 @@ Listed = dict[str, dict[str, Any]]  # a config's [weights]
 @dataclass(frozen=True, kw_only=True)
 class UciGame(ChessGame):
     engine: str | tuple[str, ...]
-    # The values of each check or combo that is tuned. Its weight is the number of one of them, from 0.
+    """The program, or a list of it and its arguments. It starts in its own folder."""
     choices: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """The values of each check or combo option that is tuned. Its weight is the number of one of them, from 0."""
     is_guest: bool = field(default=False, metadata={"internal": True})
 
     name = "uci"

@@ -34,23 +34,40 @@ NO_LIMITS: dict[str, Any] = {"nodes": 0, "time_ms": 0, "clock": ""}  # besides t
 
 @dataclass(frozen=True)
 class SearchSettings:
-    depth: int = 4  # 0 plays at random
-    nodes: int = 0  # a limit for each move; 0 is none
-    time_ms: float = 0  # a limit for each move; 0 is none
+    depth: int = 4
+    """The limit in plies. A limit on nodes or time lifts the game's default. At 0 a player moves at random."""
+    nodes: int = 0
+    """A limit on the nodes for each move, or 0 for none."""
+    time_ms: float = 0
+    """A limit on the time for each move, or 0 for none. Our own search cannot be tuned with one."""
     random_cutoff: float = 0.0
+    """The chance that a node below the root is treated as the horizon. It is a hash, so games repeat."""
     quiescence: bool = True
+    """Past the depth, play out forced captures in checkers, and checks and good captures in chess."""
     pruning: bool = True
+    """Make alpha-beta cut-offs. Without them the search is plain minimax."""
     ordering: bool = True
+    """Try captures and extra turns first, then killers, and then moves by their history."""
     killers: bool = True
+    """Remember two quiet moves at each ply that caused a cut-off."""
     history: bool = True
+    """Count each quiet move's cut-offs over the game."""
     principal_variation: bool = True
+    """Try all moves but the first with a narrow window."""
     deepening: bool = True
+    """Search shallow first, to order the moves: every depth under a limit on nodes or time, else every other."""
     table: bool = True
+    """Keep a transposition table, whose move is tried before any other is generated."""
     table_cutoffs: bool = True
+    """Let the table's values end a search. A deeper entry can change a value at a fixed depth."""
     table_mb: int = 16
+    """The most memory that each player's transposition table takes, up to 4,096."""
     selective: bool = False
-    endgames: int = 0  # the size of the endgame tables to use, in pieces or seeds; 0 is none
-    clock: str = ""  # a time control such as 10+0.1, which only other programs can keep
+    """Spend less on lines that are unlikely to matter, as the search weights say."""
+    endgames: int = 0
+    """The size of the endgame tables to use, in pieces or seeds, or 0 for none."""
+    clock: str = ""
+    """A time control for a UCI engine, such as `10+0.1` or `40/60`."""
 
     def __post_init__(self) -> None:
         check_range("depth", self.depth, 0, MAX_DEPTH)

@@ -48,6 +48,7 @@ def no_entries(position: Any, entries: list[int]) -> int:
 @dataclass(frozen=True, kw_only=True)
 class CompiledGame(UserRules):
     file: str
+    """The Python file with the kernels."""
 
     name = "compiled"
     compiled = True

@@ -107,6 +107,7 @@ class UserRules(CodeGame, Rules[Any]):
     """A game whose rules or terms are in a user's file, and which our own search plays."""
 
     data: tuple[str, ...] = ()
+    """Other files that your code reads. Open them as it is loaded, or from the folder of `__file__`."""
 
     searched = True
     max_terms = MAX_TERMS - 50  # leaves room for a built-in game's terms, and for the search weights

@@ -27,6 +27,7 @@ from plytune.engines.user.shallow_search import ShallowEngine, is_shallow
 @dataclass(frozen=True, kw_only=True)
 class PythonGame(UserRules):
     file: str
+    """The Python file with the rules and the features."""
 
     name = "python"
     is_drawn_from_cells = True  # if it has a grid, and no `diagram`

@@ -19,8 +19,10 @@ NO_FILE = f"{FOLDER}/game.file"  # an empty one, which stands in for a file that
 
 @dataclass(frozen=True, kw_only=True)
 class SpielGame(PythonGame):
-    game: str  # as pyspiel.load_game takes it
+    game: str
+    """The game, as `pyspiel.load_game` takes it."""
     file: str = ""
+    """The Python file with the features. A board game with a grid needs none."""
 
     name = "openspiel"
     is_drawn_from_cells = False

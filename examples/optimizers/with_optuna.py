@@ -11,10 +11,8 @@ class TreeOfParzenEstimators(plytune.Optimizer):
     def __init__(self, space: plytune.Space, seed: int) -> None:
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         self.study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
-        low, high = (
-            np.maximum(space.min, space.start - 8 * space.step),
-            np.minimum(space.max, space.start + 8 * space.step),
-        )
+        low = np.maximum(space.min, space.start - 8 * space.step)
+        high = np.minimum(space.max, space.start + 8 * space.step)
         ranges = map(optuna.distributions.FloatDistribution, low, high)
         self.ranges = dict(zip(space.names, ranges, strict=True))
 

@@ -11,6 +11,7 @@ from plytune.engines.core.errors import Failure
 from processes import results
 
 GONE = "Error: out was moved or deleted while it was in use, so the work has stopped.\n"
+ADVICE = "If it was moved, continue with: plytune resume NEW_PATH\n"
 
 
 def at_first_progress(monkeypatch, module, act):
@@ -27,22 +28,18 @@ def at_first_progress(monkeypatch, module, act):
 
 
 @pytest.mark.parametrize(
-    ("module", "command", "advice"),
+    ("module", "command"),
     [
-        ("progress", "tune kalah --depth 1", "If it was moved, continue with: plytune resume NEW_PATH\n"),
-        ("commands.contests", "tournament kalah start tuned --depth 1", ""),
-        ("commands.contests", "study depth kalah --depths 1,2", ""),
-        (
-            "commands.runs",
-            "compare kalah --depth 1 --optimizer auto --games 32 --pairs 5",
-            "If it was moved, repeat the command with its new path as --out.\n",
-        ),
+        ("progress", "tune kalah --depth 1"),
+        ("commands.contests", "tournament kalah start tuned --depth 1"),
+        ("commands.contests", "study depth kalah --depths 1,2"),
+        ("commands.runs", "compare kalah --depth 1 --optimizer auto --games 32 --pairs 5"),
     ],
 )
-def test_a_deleted_folder_stops_the_work_at_once(module, command, advice, cli, monkeypatch):
+def test_a_deleted_folder_stops_the_work_at_once(module, command, cli, monkeypatch):
     statuses = at_first_progress(monkeypatch, module, lambda: shutil.rmtree("out"))
     code, _, error = cli(*command.split(), "--workers", 1, "--out", "out")
-    assert (code, error, len(statuses), Path("out").exists()) == (1, GONE + advice, 1, False)
+    assert (code, error, len(statuses), Path("out").exists()) == (1, GONE + ADVICE, 1, False)
 
 
 def test_a_moved_run_resumes_and_leaves_its_successor_alone(small_config, finished_run, tmp_path, monkeypatch):

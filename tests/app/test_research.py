@@ -123,7 +123,7 @@ def test_each_plot_draws_on_the_axes_that_it_is_given(finished_run, learned_run)
 
 
 def test_a_sweep_is_a_grid_with_leads_that_allow_for_their_number(cli):
-    words = "--vary", "optimizer.mutate=steps,{name='gaussian',sigma=2}", "--vary", "search.depth=1,2", "--games", 240
+    words = "--vary", "optimizer.mutate=steps,{name='gaussian',sigma=2}", "--vary", "search.depth=1,2", "--games", 480
     code, output, error = cli(
         "compare",
         "kalah",

@@ -9,6 +9,7 @@ from threading import Event
 from typing import NamedTuple
 from unittest.mock import patch
 
+from fuzzing.engine_authors import CHECKS
 from plytune.engines.base.line import Line
 from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.grid import board_from_state, state_from_board
@@ -192,6 +193,8 @@ TARGETS = {
             "sep=;\n;store;1e2\n;tempo;2,5\n",
             '{"store": 100, "tempo": -2.5}',
             '{"format": 1, "game": "kalah", "options": {"pits": 4}, "weights": {"store": 1}, "source": {"a": 1}}',
+            '{"game": "python", "options": {"file": "a.py"}, "weights": {}, "tables": {"t": [[1, 2], [3, 4]]}, '
+            '"layouts": {"t": {"shape": [2], "phases": 2}}}',
         ],
     ),
-}
+} | {name: Target(*check) for name, check in CHECKS.items()}

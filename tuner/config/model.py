@@ -42,8 +42,11 @@ OpeningPlies = Annotated[int, Field(ge=0, le=100)]
 @dataclass(frozen=True)
 class Plan:
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 1
+    """The source of all chance in the run."""
     games: Annotated[int, Field(ge=1, le=MAX_GAMES)] = 20_000
-    earlier_games: tuple[int, ...] = ()  # the budgets that the run had before it was extended
+    """The tuning budget, which is spent in whole generations. Checkpoints and the verdict come on top."""
+    earlier_games: tuple[int, ...] = ()
+    """The budgets that a run had before `resume --games` extended it."""
 
     @property
     def budgets(self) -> tuple[int, ...]:
@@ -53,21 +56,34 @@ class Plan:
 @dataclass(frozen=True)
 class MatchSettings:
     max_plies: Annotated[int, Field(ge=1, le=MAX_GAME_PLIES)]
+    """The move cap, the opening included."""
     opening_plies: OpeningPlies
+    """The random moves before each tuning game. With 0, games begin at the start position."""
     opening_margin: Amount
-    book: str = ""  # a file of openings, which then replace the random ones
+    """An opening is level if a two-ply search with the referee's weights is within this."""
+    book: str = ""
+    """A file of openings, which then replace the random ones."""
     book_plies: OpeningPlies = 20
+    """How much of a longer line in the book is taken."""
 
 
 @dataclass(frozen=True)
 class VerdictSettings:
     opening_plies: OpeningPlies
+    """The random moves before every game that measures, also in matches, tournaments and studies. By default it is that
+    of `[match]`, or the game's own if that is 0."""
     pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 2000
+    """The pairs of games between the result and the opponent."""
     checkpoints: Annotated[int, Field(ge=0, le=1000)] = 8
+    """The number of smaller matches against the start weights during the run, for the plot of progress."""
     checkpoint_pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 200
-    depth: Annotated[int, Field(ge=0, le=MAX_DEPTH)] = 0  # 0 searches as tuning does
-    opponent: str = "start"  # any player
-    opponent_weights: dict[str, float] = field(default_factory=dict)  # a copy of its terms, which may change later
+    """The pairs in each checkpoint, and in the result's match with each of the `[opponents]`."""
+    depth: Annotated[int, Field(ge=0, le=MAX_DEPTH)] = 0
+    """The verdict's own depth. With 0 it searches as tuning does."""
+    opponent: str = "start"
+    """Any player. A run keeps a copy of its weights."""
+    opponent_weights: dict[str, float] = field(default_factory=dict)
+    """A run's own record of the opponent's terms, which may change in a later plytune."""
 
     @property
     def opponent_name(self) -> str:

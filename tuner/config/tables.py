@@ -24,20 +24,32 @@ StartTables = dict[str, list[float]]
 @dataclass(frozen=True)
 class TableSettings:
     frozen: bool = False
-    start: str = ""  # a weights file that has this table; with none, its values start at 0
-    random_start: Annotated[float, Field(ge=0, le=1000)] = 0  # or else at random, with this standard deviation
-    rows: Annotated[int, Field(ge=0)] = 0  # if only the first so many along its first index are tuned
-    # The range of its values and their step, for evolution.
+    """Keep the start values."""
+    start: str = ""
+    """A weights file that has this table. With none, its values start at 0."""
+    random_start: Annotated[float, Field(ge=0, le=1000)] = 0
+    """Start at random values, with this standard deviation."""
+    rows: Annotated[int, Field(ge=0)] = 0
+    """Tune only the first so many along the table's first index, or all of it with 0."""
     min: Annotated[float, Field(ge=-MAX_TABLE_VALUE)] = -MAX_TABLE_VALUE
+    """The least value that evolution may give an entry."""
     max: Annotated[float, Field(le=MAX_TABLE_VALUE)] = MAX_TABLE_VALUE
+    """The greatest such value."""
     step: Annotated[float, Field(ge=0.001)] = 2
-    # The layout of a user's own table, which `parse_game` checks. A built-in game's table has none here.
+    """The size of one mutation of an entry."""
     shape: tuple[int, ...] = ()
+    """For a table of your own, the size of each index, as in `[2, 6, 7]`. A built-in table needs only its heading."""
     phases: int = 1
+    """With 2, each entry has an early and a late value, which the game's phase blends. A grid has 2 by default."""
     mirrors: tuple[str, ...] = ()
+    """Entries that are mirror images share a value. `left-right` reverses the last index, `up-down` the one before it,
+    and `diagonal` swaps the two. With a grid they reflect the board."""
     grid: tuple[int, ...] = ()
+    """In place of `shape`, the rows and columns of a board whose patterns the table holds."""
     states: int = 3
+    """How many states a cell of the grid has."""
     each_side: bool = False
+    """Give each side entries of its own in the grid, for when it is to move. It is on for OpenSpiel's games."""
 
     def __post_init__(self) -> None:
         if self.min > self.max:

@@ -205,6 +205,8 @@ def play_round_robins(
                 for first, second in playing:
                     if not record.pairs or record.pairs[-1][0].names != first.names:
                         live = LiveScore()
+                    if store:
+                        store.check_in_place()
                     record.pairs.append((first, second))
                     live.add(first.result - second.result, first.forfeited + second.forfeited)
                     done += 2

@@ -25,7 +25,9 @@ RANGE_AROUND_ZERO = 100
 @dataclass(frozen=True)
 class OwnTerms:
     terms_file: str
+    """A Python file whose terms are added to the game's own."""
     data: tuple[str, ...] = ()
+    """Other files that it reads."""
 
 
 def parse_game(

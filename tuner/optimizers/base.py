@@ -95,6 +95,7 @@ class OptimizerSettings(ABC):
     """The keys of a config's [optimizer], and what a report needs to know of the method."""
 
     name: str
+    """Which optimizer it is."""
 
     learns: ClassVar[bool] = False  # whether it studies positions, and not only results
     size_key: ClassVar[str] = "population"  # the setting that decides the games of a generation

@@ -20,8 +20,11 @@ PORTABLE_SAMPLES = "cmaes-portable-samples"
 @dataclass(frozen=True)
 class CmaSettings(OptimizerSettings):
     population: Annotated[int, Field(ge=4, le=MAX_POPULATION)] = 32
+    """The sets of weights in a generation."""
     opponents: Annotated[int, Field(ge=2)] = 4
-    sigma: Annotated[float, Field(gt=0, le=1000)] = 2  # in steps
+    """How many others each set meets."""
+    sigma: Annotated[float, Field(gt=0, le=1000)] = 2
+    """The first spread, in steps."""
 
     breeds = True
     spread_key = "sigma"

@@ -27,26 +27,47 @@ Share = Annotated[float, Field(ge=0, le=1)]
 @dataclass(frozen=True)
 class GaSettings(SettingsWithFile):
     population: Annotated[int, Field(ge=2, le=MAX_POPULATION)] = 16
+    """The sets of weights in a generation."""
     elites: Annotated[int, Field(ge=1)] = 4
+    """The best sets, which survive and breed."""
     newcomers: Annotated[int, Field(ge=0)] = 1
-    opponents: Annotated[int, Field(ge=0)] = 0  # 0 means all the others: a round robin
+    """The random sets in each new generation."""
+    opponents: Annotated[int, Field(ge=0)] = 0
+    """Each set meets only this many others, drawn at random. With 0 they play a round robin."""
     games_per_pairing: Annotated[int, Field(ge=1)] = 2
+    """An even number, played in pairs with sides swapped; or 1, with sides drawn at random."""
     include_start: bool = True
+    """Put the start weights into the first generation."""
     spread: Annotated[int, Field(ge=0, le=10**6)] = 2
+    """A random set's genes lie within this many steps of their start."""
     crossover_rate: Share = 1.0
+    """The chance that two children swap genes, and are not plain copies."""
     mutation_rate: Share = 0.4
+    """The chance that each gene mutates."""
     mutation_steps: tuple[Annotated[int, Field(ge=-1000, le=1000)], ...] = (-1, 1)
-    first_mutation_scale: Annotated[float, Field(ge=1, le=100)] = 1  # shrinks to 1 as the budget is spent
+    """A mutation is one of these, in steps."""
+    first_mutation_scale: Annotated[float, Field(ge=1, le=100)] = 1
+    """Mutations begin this many times as large, and shrink as the budget is spent."""
     mirror_mutations: bool = True
+    """Two children of the same parents mutate in opposite directions. It works with `steps` and `gaussian`."""
     mutate_elites: bool = False
+    """Let the survivors mutate too."""
     result: Literal["mean", "best"] = "mean"
+    """Return the mean of the late elites, or the winner of the last generation."""
     late_share: Share = 0.4
+    """The share of the generations that count as late."""
     convergence_generations: Annotated[int, Field(ge=1)] = 5
+    """A run has converged when its elites were within one step of each other for this long."""
     stop_on_convergence: bool = False
+    """Go to the verdict once the run has converged."""
     select: Choice = field(default="best", metadata=OPTIONAL)
+    """How parents are chosen: `best`, `tournament`, an operator of `deap.tools`, or a function in your file."""
     mate: Choice = field(default="one_point", metadata=OPTIONAL)
+    """The crossover: `one_point`, `uniform`, an operator of `deap.tools`, or a function in your file."""
     mutate: Choice = field(default="steps", metadata=OPTIONAL)
-    hall_of_fame: Annotated[int, Field(ge=0, le=100)] = field(default=0, metadata=OPTIONAL)  # past winners to meet
+    """The mutation: `steps`, `gaussian`, `self_adaptive`, an operator of `deap.tools`, or a function in your file."""
+    hall_of_fame: Annotated[int, Field(ge=0, le=100)] = field(default=0, metadata=OPTIONAL)
+    """Each set also meets this many winners of earlier generations."""
 
     breeds = True
     spread_key = "mutation_rate"

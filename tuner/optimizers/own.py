@@ -23,8 +23,11 @@ SLACK = 1e-6  # of a step, by which rounding may carry a value past its bound
 @dataclass(frozen=True)
 class OwnSettings(SettingsWithFile):
     population: Annotated[int, Field(ge=3, le=MAX_POPULATION)] = 16
+    """How many candidates `ask` is asked for."""
     opponents: Annotated[int, Field(ge=2)] = 2
-    options: dict[str, Any] = field(default_factory=dict)  # keyword arguments for the class
+    """How many others each candidate meets."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """Keyword arguments for your class."""
 
     uses_points = False
     is_users = True

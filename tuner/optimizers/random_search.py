@@ -13,7 +13,9 @@ from plytune.tuner.optimizers.space import Space
 @dataclass(frozen=True)
 class RandomSettings(OptimizerSettings):
     population: Annotated[int, Field(ge=2, le=100)] = 8
-    spread: Annotated[int, Field(ge=1, le=10**6)] = 4  # in steps from the start
+    """The best set so far and the new ones that it meets."""
+    spread: Annotated[int, Field(ge=1, le=10**6)] = 4
+    """New sets lie within this many steps of the start."""
 
     cycling_remedy = 'Random search keeps whichever set was luckiest. Set optimizer.name = "auto".'
 

@@ -21,12 +21,21 @@ VALUES_IN_A_STEP = 100  # at least, for a real weight whose game has the decimal
 @dataclass(frozen=True)
 class Weight:
     start: float
+    """Where tuning starts, which is also the verdict's usual opponent."""
     min: float
+    """The least value. For a weight of your own, the range is by default -100 to 100 around a start of 0, and else
+    reaches twice the start's size each way."""
     max: float
+    """The greatest value."""
     step: Annotated[float, Field(gt=0)]
+    """The size of one mutation. A good step is just large enough to matter. For a weight of your own, it is by default
+    a twentieth of the range."""
     integer: bool
+    """Take whole values only. That is the default unless one of the numbers above has a decimal point."""
     frozen: bool = False
-    unit: Annotated[float, Field(gt=0)] = 1  # the engine's weight is the value times this
+    """Keep the start value."""
+    unit: Annotated[float, Field(gt=0)] = 1
+    """The engine's weight is the value times this. `generations.csv` holds values, and `weights.json` the products."""
 
     def __post_init__(self) -> None:
         low, high = significant(self.min), significant(self.max)
@@ -82,7 +91,7 @@ class Space:
         self.step: Genes = np.array([weight.step for weight in tuned.values()], float)
         self.integer = np.array([weight.integer for weight in tuned.values()], bool)
         self.grid = np.array([10 ** min(weight.decimals, self._decimals) for weight in tuned.values()], float)
-        self._is_tuned = np.array([not weight.frozen for weight in weights.values()])
+        self._is_tuned = np.array([not weight.frozen for weight in weights.values()], bool)
         self._all_starts = np.array([weight.start for weight in weights.values()], float)
         self._units = np.array([weight.unit for weight in weights.values()], float)
 

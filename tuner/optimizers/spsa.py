@@ -24,7 +24,8 @@ Rate = Annotated[float, Field(gt=0, le=10)]
 
 @dataclass(frozen=True)
 class PerturbationSettings(OptimizerSettings):
-    twins: Annotated[int, Field(ge=1, le=MAX_POPULATION // 2)] = 16  # perturbations in a generation, at two games each
+    twins: Annotated[int, Field(ge=1, le=MAX_POPULATION // 2)] = 16
+    """The pairs of games in a generation. Raise it to keep many cores busy."""
 
     uses_points = False
 
@@ -36,7 +37,9 @@ class PerturbationSettings(OptimizerSettings):
 @dataclass(frozen=True)
 class SpsaSettings(PerturbationSettings):
     r_end: Rate = USUAL_R_END
-    r_ends: dict[str, Rate] = field(default_factory=dict)  # `r_end` by weight, as a parameter list gives them
+    """The last learning rate. A weight's step is its `c_end`, and the schedules are Fishtest's."""
+    r_ends: dict[str, Rate] = field(default_factory=dict)
+    """Single weights' own rates, as a parameter list gives them."""
 
     cycling_remedy = "Lower optimizer.r_end."
 

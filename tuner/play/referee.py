@@ -20,13 +20,21 @@ class RefereeSettings:
     """The keys of a config's [referee]."""
 
     weights: dict[str, float] = field(hash=False)
+    """The referee's evaluation. What you give is added to the game's, so set a weight to 0 to drop it."""
     margin: Amount
+    """A lead above this wins."""
     tiebreak_weights: dict[str, float] = field(hash=False)
+    """The second evaluation, for games within the margin."""
     tiebreak_margin: Amount
+    """A lead above this wins by the second evaluation."""
     win_points: Amount = 2
+    """The fitness for a game won by the rules, which the loser gets below 0. Only `ga`, `cmaes` and `random` use it."""
     points: Amount = 1
+    """The same for a game won by the referee's decision. A verdict or an Elo counts every win alike."""
     judges: tuple[Literal["cap", "repetition", "draw_rule"], ...] = ("cap",)
+    """The endings that go to the referee."""
     quiescence: bool = True
+    """Play out pending captures before judging."""
 
     def __post_init__(self) -> None:
         if "cap" not in self.judges:

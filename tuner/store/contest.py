@@ -63,6 +63,10 @@ class ContestStore(BaseStore):
         rows = [("result", json.dumps(result)), ("document", json.dumps(document))]
         self._write(("REPLACE INTO run VALUES (?, ?)", rows), commit=True)
 
+    def check_in_place(self) -> None:
+        """Raise FolderGone if the store has been moved or deleted."""
+        self._write()
+
     def games(self, pairing: int) -> StoredGames:
         where = "FROM games WHERE pairing = ? ORDER BY place"
         rows = self._database.execute(f"SELECT place, {', '.join(COLUMNS)} {where}", (pairing,))

@@ -83,8 +83,11 @@ export function playerControls(setup, { sides, players: shipped }, strengths, ru
   const playerChoices = players.map((player) => [player, titles.get(player) ?? playerName(player)]);
   const strengthChoices = Object.entries(strengths).map(([name, limit]) => [name, `${capital(name)}: ${limit}`]);
 
+  // A second choice may come before the server has answered the first, so each builds on the last.
+  let chosen = { players: setup.players, strengths: setup.strengths };
+
   function controls(title, side) {
-    const choose = (key) => (value) => change({ [key]: setup[key].with(side, value) });
+    const choose = (key) => (value) => change((chosen = { ...chosen, [key]: chosen[key].with(side, value) }));
     return html(
       "div",
       { class: "seat" },

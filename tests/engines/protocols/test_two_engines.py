@@ -119,7 +119,7 @@ def test_chess_ends_as_any_line_does_and_as_python_chess_says():
         board, rng = chess.Board(fen), random.Random(seed)
         quick, usual = (kind(ChessPosition(board.copy()), 120) for kind in (ChessLine, Line))
         while not quick.over:
-            board.push(move := rng.choice(list(board.legal_moves)))
+            board.push(move := rng.choice(list(board.legal_moves)[: 2 if seed % 2 else None]))
             quick.add(move_number(move)), usual.add(move_number(move))
             assert (quick.ending, quick.result, quick.ending == 1) == (
                 usual.ending,

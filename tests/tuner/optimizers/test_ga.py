@@ -140,7 +140,8 @@ def test_each_operator_can_be_replaced_by_a_line(tmp_path):
         second, _ = next(generations)
         return first.candidates, list(elites), second.candidates[np.array(second.origins) == "child"]
 
-    assert children(select="(population, k): return population[-k:]")[1] == [12, 13, 14, 15]
+    parents, _, of_the_last = children(select="(population, k): return population[-1:] * k")
+    assert (of_the_last == parents[-1]).all()
     parents, elites, uncrossed = children(mate="(one, other): return one, other")
     assert {tuple(child) for child in uncrossed} == {tuple(parents[slot]) for slot in elites}
     assert (children()[2] != uncrossed).any()

@@ -29,8 +29,10 @@ POSITION_BYTES, ENTRY_SLOTS = 48 << 20, 1 << 24
 
 @dataclass(frozen=True)
 class LearnSettings(OptimizerSettings):
-    batch: Annotated[int, Field(ge=2, le=1000)] = 64  # games
-    rate: Annotated[float, Field(gt=0, le=1000)] = 1  # multiplies the learning rates that it finds
+    batch: Annotated[int, Field(ge=2, le=1000)] = 64
+    """The games in a generation. The player's weights change between generations."""
+    rate: Annotated[float, Field(gt=0, le=1000)] = 1
+    """A factor for the learning rates, which the learner finds by itself."""
 
     learns = True
     size_key = "batch"

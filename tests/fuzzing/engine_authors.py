@@ -1,0 +1,171 @@
+"""What must hold for any text in the files and options that an engine's author brings. Bytes come as Latin-1 text."""
+
+import gzip
+import io
+import json
+import re
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import chess
+import numpy as np
+
+from plytune.engines.core.errors import InputError
+from plytune.engines.kalah.game import Kalah
+from plytune.engines.protocols.clock import TimeControl
+from plytune.engines.protocols.uci_game import UciGame
+from plytune.engines.user.inputs import Inputs
+from plytune.tuner.config.sweeps import grid, parse_sweeps
+from plytune.tuner.formats.books.book import read_book
+from plytune.tuner.formats.books.unpacking import text_chunks
+from plytune.tuner.formats.labelled.matrices import is_npz, is_svmlight, read_npz, read_svmlight
+from plytune.tuner.formats.labelled.positions import LabelledReader
+from plytune.tuner.formats.labelled.table import find_header, read_table
+from plytune.tuner.formats.parameters import read_parameters
+from plytune.tuner.formats.source_edits import edited_source
+from plytune.tuner.formats.weights_file import WeightsFile
+from plytune.tuner.play.player_names import read_player
+
+CHESS, KALAH = UciGame(engine="none"), Kalah()
+ROOKS = "3k4/3r4/8/8/8/8/4R3/4K3 w - -"
+WITH_A_TABLE = {"game": "python", "options": {"file": "my.py"}, "weights": {"King Value": 130, "tempo": -2.5}}
+WITH_A_TABLE |= {"layouts": {"rank": {"shape": [2], "phases": 2}}, "tables": {"rank": [1, -2, 3, 4]}}
+WEIGHTS = WeightsFile.parse(json.dumps(WITH_A_TABLE))
+
+
+def check_examples(examples):
+    for features, results, games, phases in examples.blocks:
+        assert features.shape == (len(results), examples.columns)
+        assert np.isfinite(features.data).all()
+        assert all(((shares >= 0) & (shares <= 1)).all() for shares in (results, phases) if shares is not None)
+        assert games is None or len(games) == len(results)
+        features.check_format(full_check=True)
+
+
+def check_features(text):
+    """A table or svmlight."""
+    lines = text.splitlines()
+    with suppress(InputError):
+        if header := find_header(lines):
+            check_examples(read_table(header, [lines], set()))
+        elif is_svmlight(lines):
+            check_examples(read_svmlight([lines]))
+
+
+def check_packed(text):
+    """A sparse matrix, or compressed text."""
+    content = text.encode("latin-1", "replace")
+    with suppress(InputError):
+        if is_npz(file := io.BytesIO(content)):
+            check_examples(read_npz(file))
+        else:
+            assert len("".join(text_chunks(content, 1 << 20))) <= 1 << 20
+
+
+def check_labelled(text):
+    with suppress(InputError):
+        for labelled in LabelledReader(KALAH if text.startswith("#K") else CHESS).read(iter([text.splitlines()])):
+            assert 0 <= labelled.result <= 1
+
+
+def check_chess_book(text):
+    with suppress(InputError):
+        book = read_book(CHESS, text.encode(), 20, 1)
+        for opening in book.openings.tuning + book.openings.measuring:
+            fen, _, moves = opening.partition(" moves")
+            board = chess.Board(chess.STARTING_FEN if fen == "startpos" else fen.removeprefix("fen "), chess960=True)
+            assert board.is_valid()
+            for move in moves.split():
+                board.push_uci(move)
+
+
+def check_parameters(text):
+    with suppress(InputError):
+        for name, weight in read_parameters(text).items():
+            assert name.strip()
+            assert np.isfinite([weight[key] for key in ("start", "min", "max", "step") if key in weight]).all()
+
+
+def check_source(text):
+    """Only numbers change, and a second export changes nothing."""
+
+    def without_numbers(source):
+        return re.sub(r"[-+.0-9_eE]", "", source)
+
+    with suppress(InputError):
+        edited, _ = edited_source(text, WEIGHTS, is_python := text.startswith("#"))
+        assert without_numbers(edited) == without_numbers(text)
+        assert edited_source(edited, WEIGHTS, is_python)[0] == edited
+
+
+def check_options(text):
+    """A clock, a sweep or a player's settings."""
+    with suppress(InputError):
+        control = TimeControl.parse(text)
+        assert TimeControl.parse(str(control)) == control
+    with suppress(InputError):
+        assert grid(parse_sweeps(text.splitlines()))
+    with suppress(InputError):
+        start = WeightsFile(KALAH, KALAH.start_weights())
+        assert (
+            read_player(f"start@{text}", start, lambda _: start, Inputs(Path())).file.weights.keys()
+            >= start.weights.keys()
+        )
+
+
+def packed_samples():
+    matrix, archive = io.BytesIO(), io.BytesIO()
+    np.savez(matrix, data=[1.0, -2.0], indices=[0, 2], indptr=[0, 1, 2], result=[1, 0])
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr(zipfile.ZipInfo("book.epd"), ROOKS)
+    return [one.decode("latin-1") for one in (matrix.getvalue(), archive.getvalue(), gzip.compress(b"2 5", mtime=0))]
+
+
+CHECKS = {
+    "features": (
+        check_features,
+        [
+            'Title\ngame,pawn,"king",phase,result\na,1,-2.5,1,1-0\nb,0,3,0.5,0.5\n',
+            "pawn;king;result\n1,5;2;0\n;;\n0;1;1\n",
+            "# note\n1 qid:3 1:2 7:-0.5\n0.5 qid:4 2:1e2 # x\n0 qid:4 1:1\n",
+        ],
+    ),
+    "packed": (check_packed, packed_samples()),
+    "labelled": (
+        check_labelled,
+        [
+            f'{ROOKS} c9 "1-0";\n{ROOKS} 0 1 [0.5]\n{ROOKS} 0 1 | 12 | 0.0\n',
+            '[Result "0-1"]\n1. f3 e5 2. g4 {c} Qh4# 0-1\n',
+            "#K\n4 4 4 4 4 4 0 4 4 4 4 4 4 0 1 [1.0]\n",
+        ],
+    ),
+    "pgn": (
+        check_chess_book,
+        [
+            '[Event "a"]\n1. e4 {c} e5 (1... c5 $1) 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O *\n\n1. d2d4 1-0',
+            f"{ROOKS} hmvc 3; fmvn 9;\nrk5r/8/8/8/8/8/8/RK5R w HAha - 0 1\n{ROOKS} 0 1 moves e2e3",
+            '[Variant "Chess960"]\n[FEN "rk5r/8/8/8/8/8/8/RK5R w KQkq - 0 1"]\n1. O-O *',
+        ],
+    ),
+    "parameters": (
+        check_parameters,
+        [
+            "name,start\nKnight,300,200,400,10,0.002\nRook, float, 5.0, 2.0, 9.0, 0.5, 0.002\n",
+            '{"Knight": {"value": 300, "min_value": 200, "max_value": 400, "step": 10}}',
+            '{"parameter_ranges": {"A": "Integer(20, 180)", "B": "Real(0.0, 1.0)", "C": "(1, 5)"}}',
+        ],
+    ),
+    "source": (
+        check_source,
+        [
+            "// plytune begin\n#define KING_VALUE 9\nT rank[2] = {S(0, 0), /* 5 */ S(-9, 0)};\n/* plytune end */",
+            "# plytune begin\nW = {'tempo': 1.5, 'King Value': 2}\nrank_mg = [0, 0]\n# plytune end\n",
+            "// plytune begin tempo rank\nconst X: [f64; 5] = [1.0, 0, 0, 0, 1_0i32];\n// plytune end",
+        ],
+    ),
+    "options": (
+        check_options,
+        ["40/1:30+0.25", "search.depth=1,2\nm.x=[1,2],{a=1},'b,c'", "nodes=20,store=5,table=false"],
+    ),
+}
