@@ -13,7 +13,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 VIEW := build/view
 
 .DEFAULT_GOAL := help
-.PHONY: help tune play resume rerun plots export studies study-docs test test-slow test-lowest null soak fuzz bench lint clean needs-run
+.PHONY: help tune play resume rerun plots export studies study-docs docs test test-slow test-lowest null soak fuzz bench lint clean needs-run
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
@@ -40,8 +40,12 @@ studies: $(READY) ## Measure what depth and tuning are worth in Kalah. GAME=chec
 	@$(BIN)/plytune study depth "$(GAME)" $(ARGS)
 	@$(BIN)/plytune study evaluation "$(GAME)" $(ARGS)
 
-study-docs: $(READY) ## Run the Kalah studies again, and put their findings into docs/studies.md
-	@$(BIN)/python docs/refresh_studies.py
+study-docs: $(READY) ## Run the Kalah studies again, and put their findings into the docs
+	@$(BIN)/python docs/tools/refresh_studies.py
+
+docs: $(DEV_READY) ## Fill in the reference from the code, and build the manual as a site in build/site
+	@$(BIN)/python docs/tools/reference.py
+	@$(BIN)/mkdocs build
 
 # Many tests wait for other processes, so three at a time keep two cores busy. Idle BLAS threads spin in each new process.
 test: $(DEV_READY) ## Run the tests

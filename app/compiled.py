@@ -1,4 +1,4 @@
-"""What a game needs in order to be compiled as ours are. docs/own-game.md describes each name."""
+"""What a game needs in order to be compiled as ours are. docs/reference/protocols.md shows how."""
 
 from plytune.engines.core.hashing import combine
 from plytune.engines.core.interface import (

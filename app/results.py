@@ -19,16 +19,25 @@ class Result:
     """A finished run. The Elo figures are against the verdict's opponent, by default the start weights."""
 
     folder: Path
+    """The run's folder."""
     weights: dict[str, float]
-    verdict: str  # "better", "worse" or "unclear"
+    """The tuned weights, by name."""
+    verdict: str
+    """`better`, `worse` or `unclear`."""
     elo: float
-    elo_low: float  # the 95% interval
+    """The result's Elo over the opponent."""
+    elo_low: float
+    """The lower end of its 95% interval."""
     elo_high: float
+    """The upper end."""
     pairs: int
-    diagnosis: list[dict[str, str]]  # each finding's "kind", "problem" and "remedy"
+    """The pairs of games that the verdict counted."""
+    diagnosis: list[dict[str, str]]
+    """Each finding's `kind`, `problem` and `remedy`."""
 
     @property
     def report(self) -> Path:
+        """The report, as one HTML page."""
         return self.folder / "report.html"
 
     def __fspath__(self) -> str:
@@ -68,6 +77,7 @@ class _Answer:
 @dataclass(frozen=True, eq=False)
 class _InFolder(_Answer):
     folder: Path
+    """The folder that holds it."""
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -77,28 +87,44 @@ class _InFolder(_Answer):
 class Match(_Answer):
     """The first player's score against the second."""
 
-    verdict: str  # "better", "worse" or "unclear"; or "unfinished" for one that is loaded before its end
+    verdict: str
+    """`better`, `worse` or `unclear`; or `unfinished` for one that is loaded before its end."""
     elo: float
-    elo_low: float  # the 95% interval
+    """The first player's Elo over the second."""
+    elo_low: float
+    """The lower end of its 95% interval."""
     elo_high: float
-    los: float  # the likelihood of superiority
+    """The upper end."""
+    los: float
+    """The likelihood that the first player is the stronger."""
     pairs: int
-    pentanomial: list[int]  # the pairs that gave the first player 0, 0.5, 1, 1.5 and 2 points
+    """The pairs of games that were counted."""
+    pentanomial: list[int]
+    """How many pairs gave the first player 0, 0.5, 1, 1.5 and 2 points."""
     outcomes: dict[str, int]
-    forfeits: list[int]  # by each player
+    """How many games ended in each way, whoever won."""
+    forfeits: list[int]
+    """The games that each player forfeited."""
     time_losses: list[int]
-    sprt: str | None  # "H0", "H1" or "inconclusive", if there was a sequential test
+    """Those of them that were lost on time."""
+    sprt: str | None
+    """`H0`, `H1` or `inconclusive`, if there was a sequential test."""
     llr_logistic: float | None
+    """That test's log-likelihood ratio."""
     cautions: list[str]
+    """Reasons to doubt the figures, as sentences."""
     folder: Path | None
+    """The folder that holds it, if it has one."""
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison(_InFolder):
-    """`summary` has a row for each optimizer, varied setting and budget, and `trials` one for each seed of those."""
+    """A comparison of optimizers, or a sweep."""
 
     summary: "DataFrame" = field(repr=False)
+    """A row for each optimizer, varied setting and budget, with its mean `elo` and its `lead` over the first."""
     trials: "DataFrame" = field(repr=False)
+    """A row for each seed of those."""
     _draw: Callable[["Axes"], "Axes"] = field(repr=False, kw_only=True)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -108,13 +134,22 @@ class Comparison(_InFolder):
 
 @dataclass(frozen=True, eq=False)
 class Tournament(_InFolder):
+    """A round robin or a gauntlet."""
+
     game: str
+    """The game's name."""
     games: int
+    """The games that were played."""
     counted_games: int
+    """Those that were counted, which leaves out repeats."""
     standings: "DataFrame" = field(repr=False)
-    crosstable: "DataFrame" = field(repr=False)  # the row's share of the points against the column
+    """A row for each entrant, with its rank, score, Elo and forfeits."""
+    crosstable: "DataFrame" = field(repr=False)
+    """Each row's share of the points against each column."""
     incidents: "DataFrame" = field(repr=False)
+    """A row for each forfeit, resignation and false claim."""
     cautions: list[str]
+    """Reasons to doubt the figures, as sentences."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,19 +157,33 @@ class Fit(_InFolder):
     """Fitted weights. The verdict and its figures are None if the config has no game to play."""
 
     weights: dict[str, float]
+    """The fitted weights, by name."""
     scale: float
+    """Texel's K."""
     l2: float
-    loss_before: float  # on the held-out positions
+    """How strongly the weights were drawn to their start."""
+    loss_before: float
+    """The start weights' cross-entropy on the held-out positions."""
     loss_after: float
+    """That of the fitted weights."""
     positions: int
+    """The positions that were used."""
     held_out: int
+    """How many of them only tested the fit."""
     skipped: int
+    """The positions that were left out because they were not calm."""
     verdict: str | None
+    """`better`, `worse` or `unclear`."""
     elo: float | None
+    """The fitted weights' Elo over the opponent."""
     elo_low: float | None
+    """The lower end of its 95% interval."""
     elo_high: float | None
+    """The upper end."""
     pairs: int | None
+    """The pairs of games that the verdict counted."""
     cautions: list[str]
+    """Reasons to doubt the figures, as sentences."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,17 +191,27 @@ class Analysis(_Answer):
     """The value of each move, for the player to move."""
 
     moves: dict[str, float]
-    best: str | None  # None if the game is over
+    """Each move's value, in the units of the weights."""
+    best: str | None
+    """The best move, or None if the game is over."""
     value: float
+    """The position's value."""
     depth: int
+    """The plies that were searched."""
     nodes: int
+    """The positions that were visited."""
     seconds: float
+    """The time that it took."""
 
 
 @dataclass(frozen=True, eq=False)
 class Rerun(_InFolder):
+    """A run that was played again."""
+
     identical: bool
+    """Whether every game and weight is the same."""
     difference: str | None
+    """The first thing that differs, if any does."""
 
 
 def new_axes() -> "Axes":

@@ -30,17 +30,34 @@ class Run:
     Each `plot_` method draws on the axes that it is given, or on new ones, and returns them.
     """
 
+    folder: Path
+    """The run's folder."""
+    config: dict[str, Any]
+    """Every setting, as nested dicts."""
+    weights: dict[str, float]
+    """The result so far."""
+    verdict: str
+    """`better`, `worse`, `unclear` or `unfinished`."""
+    elo: float | None
+    """The verdict's Elo. It and the next three are None while the run is unfinished."""
+    elo_low: float | None
+    """The lower end of its 95% interval."""
+    elo_high: float | None
+    """The upper end."""
+    pairs: int | None
+    """The pairs of games that the verdict counted."""
+
     def __init__(self, folder: Path) -> None:
         self.folder, self._folder = folder, RunFolder.existing(folder)
         self._state = state = self._folder.state()
         estimate = state.score.estimate if state.score else None
-        self.config: dict[str, Any] = state.config.table()
-        self.weights: dict[str, float] = state.weights.weights
-        self.verdict: str = state.verdict  # "better", "worse", "unclear" or "unfinished"
-        self.elo: float | None = estimate.elo if estimate else None
-        self.elo_low: float | None = estimate.elo_low if estimate else None
-        self.elo_high: float | None = estimate.elo_high if estimate else None
-        self.pairs: int | None = state.score.pairs if state.score else None
+        self.config = state.config.table()
+        self.weights = state.weights.weights
+        self.verdict = state.verdict
+        self.elo = estimate.elo if estimate else None
+        self.elo_low = estimate.elo_low if estimate else None
+        self.elo_high = estimate.elo_high if estimate else None
+        self.pairs = state.score.pairs if state.score else None
 
     @cached_property
     def tables(self) -> dict[str, NDArray[np.float64]]:
@@ -56,6 +73,7 @@ class Run:
 
     @cached_property
     def diagnosis(self) -> list[dict[str, str]]:
+        """Each finding's `kind`, `problem` and `remedy`."""
         return [finding._asdict() for finding in diagnose(self._history)]
 
     @cached_property
@@ -86,27 +104,35 @@ class Run:
             return reader.opponents()
 
     def plot_progress(self, ax: Axes | None = None) -> Axes:
+        """Draw the Elo at each checkpoint."""
         return self._plot("progress", ax)
 
     def plot_fitness(self, ax: Axes | None = None) -> Axes:
+        """Draw the points of each generation's candidates."""
         return self._plot("fitness", ax)
 
     def plot_diversity(self, ax: Axes | None = None) -> Axes:
+        """Draw how far apart each generation's candidates lie."""
         return self._plot("diversity", ax)
 
     def plot_endings(self, ax: Axes | None = None) -> Axes:
+        """Draw how each generation's games ended."""
         return self._plot("endings", ax)
 
     def plot_loss(self, ax: Axes | None = None) -> Axes:
+        """Draw a learner's losses."""
         return self._plot("loss", ax)
 
     def plot_entries(self, ax: Axes | None = None) -> Axes:
+        """Draw how many entries of each table a learner has seen."""
         return self._plot("entries", ax)
 
     def plot_credit(self, ax: Axes | None = None) -> Axes:
+        """Draw what each weight earned, once `plytune credit` has measured that."""
         return self._plot("credit", ax)
 
     def plot_weight(self, name: str, ax: Axes | None = None) -> Axes:
+        """Draw one weight's path through the generations."""
         if name not in (names := self._state.config.space.names if self._state.generations else []):
             raise unknown_name("tuned weight", name, names)
         draw_weight(self._history, name, ax := ax or new_axes())

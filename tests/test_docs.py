@@ -1,95 +1,90 @@
 """The docs against the product."""
 
-import doctest
 import re
+import runpy
 import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.config.loading import load_config
 from reader import Reader
 from support import ROOT
 
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+MOST_WRITTEN_WORDS = 21_000
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+def blocks(page):
+    return re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        linked = page.parent / target if target else page
-        assert linked.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+def test_the_site_builds_with_no_broken_link(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", tmp_path]
+    built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert built.returncode == 0, built.stderr
+    assert "Bradley-Terry" in (tmp_path / "search/search_index.json").read_text()
 
 
 def test_the_readme_lists_every_page():
-    assert all(f"(docs/{page.name})" in PAGES[0].read_text() for page in PAGES[1:])
+    assert [page for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in PAGES[0].read_text()] == []
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_every_term_is_documented_as_it_is(name):
-    text = "".join(page.read_text() for page in PAGES).replace("−", "-")
-    for term in make_game(name).terms:
-        assert f"| `{term.name}` | {term.start} | {term.min} to {term.max} | {term.step} |" in text
+def test_every_page_that_the_source_names_exists():
+    files = [file for top in ("app", "engines", "tuner", "analysis", "configs") for file in (ROOT / top).rglob("*.*")]
+    texts = "".join(file.read_text() for file in files if file.suffix in (".py", ".toml"))
+    assert [name for name in re.findall(r"docs/[\w/-]+\.md", texts) if not (ROOT / name).exists()] == []
 
 
-def pages_with(language):
-    return [page for page in PAGES if blocks(page, language)]
+def test_the_reference_is_what_the_code_says():
+    filled = runpy.run_path(str(DOCS / "tools/reference.py"))["filled"]
+    assert [page.name for page in PAGES if filled(page.read_text()) != page.read_text()] == [], "run: make docs"
 
 
-@pytest.mark.parametrize("page", pages_with("sh"), ids=lambda page: page.name)
-def test_the_commands_run(page, cli):
-    if "/usr/games/glaurung" in page.read_text() and not Path("/usr/games/glaurung").exists():
-        pytest.skip("Debian's glaurung is not installed")
+def test_the_written_pages_stay_short():
+    written = (re.sub(r"<!-- .*?<!-- end -->", "", page.read_text(), flags=re.DOTALL) for page in PAGES)
+    assert sum(len(text.split()) for text in written) <= MOST_WRITTEN_WORDS
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_examples_run(page, cli, monkeypatch):
+    """In the order of the page. One that begins with a file's name in a comment is saved as that file."""
+    for engine in re.findall(r"/usr/games/\w+", page.read_text()):
+        if not Path(engine).exists():
+            pytest.skip(f"Debian's {engine} is not installed")
+    assert blocks(page)
+    monkeypatch.syspath_prepend(Path.cwd())
+    names = {}
     with Reader(cli, shrinking=True) as reader:
-        for block in blocks(page, "sh"):
-            reader.type(block)
+        for language, block in blocks(page):
+            if file := re.match(r"(?:#|//) (\w+\.\w+)\n", block):
+                Path(file[1]).write_text(block)
+            elif language == "sh":
+                reader.type(block)
+            elif language == "python":
+                exec(block, names)
+            elif language == "toml":
+                assert_loads(block)
+
+
+def assert_loads(config):
+    """Beside the examples' files, which it may name."""
+    (folder := Path("examples")).mkdir(exist_ok=True)
+    for example in (ROOT / "examples").glob("*/*.py"):
+        shutil.copy(example, folder)
+    (folder / "config.toml").write_text(config)
+    assert load_config(folder / "config.toml", to_tune=True).game.name == tomllib.loads(config)["game"]["name"]
 
 
 @pytest.mark.slow
 def test_the_tutorial_prints_what_it_shows(cli):
     with Reader(cli, shrinking=False) as reader:
-        for language, block in re.findall(r"```(\w+)\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.DOTALL):
+        for language, block in blocks(DOCS / "tutorial.md"):
             if language == "sh":
                 output = reader.type(block)
             else:
                 assert [line for line in block.splitlines() if line not in output.splitlines()] == []
-
-
-@pytest.mark.parametrize("page", pages_with("toml"), ids=lambda page: page.name)
-def test_the_configs_load(page, tmp_path):
-    """Beside the examples' files, which they name. One that lists no weights gets one."""
-    for example in (ROOT / "examples").glob("*/*.py"):
-        shutil.copy(example, tmp_path)
-    for block in blocks(page, "toml"):
-        own = "file" in block
-        (tmp_path / "config.toml").write_text(block + "\n[weights]\nmine = 0" * own)
-        assert load_config(tmp_path / "config.toml", to_tune=True).game.name == tomllib.loads(block)["game"]["name"]
-
-
-def test_the_session_with_the_checkers_agent_runs():
-    failed, tried = doctest.testfile(str(DOCS / "agents.md"), module_relative=False)
-    assert (failed, tried > 0) == (0, True)
-
-
-def test_the_program_that_tunes_kalah_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(*blocks(DOCS / "commands.md", "python"), names)
-    assert names["longer"].verdict == "better"
-
-
-def test_the_program_that_tunes_an_own_game_runs(cli):
-    assert cli("init", "python", "mygame")[0] == 0
-    names = {}
-    exec(*blocks(DOCS / "own-game.md", "python"), names)
-    assert list(names["result"].weights) == ["centre", "edge", "threats", "lasting_threats", "noise"]

@@ -1,4 +1,4 @@
-"""What held a run back, in plain sentences. docs/diagnosis.md gives each rule."""
+"""What held a run back, in plain sentences. docs/guides/runs.md lists the findings."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""A run's settings: checked, with every default filled in. docs/config.md describes each key."""
+"""A run's settings: checked, with every default filled in. docs/reference/settings.md describes each key."""
 
 from collections.abc import Container
 from dataclasses import asdict, dataclass, field, replace

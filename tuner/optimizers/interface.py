@@ -1,4 +1,4 @@
-"""The public types of an optimizer of your own. docs/research.md has an example."""
+"""The public types of an optimizer of your own. docs/guides/research.md has an example."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -12,11 +12,17 @@ class Space:
     """The weights that are tuned. Each array has a value for each of the `names`."""
 
     names: list[str]
+    """The weights' names."""
     start: NDArray[np.float64]
+    """Where tuning starts."""
     min: NDArray[np.float64]
+    """The least values."""
     max: NDArray[np.float64]
-    step: NDArray[np.float64]  # a change that is just large enough to matter
-    integer: NDArray[np.bool_]  # whether a value is rounded before it is played
+    """The greatest values."""
+    step: NDArray[np.float64]
+    """Changes that are just large enough to matter."""
+    integer: NDArray[np.bool_]
+    """Whether each value is rounded before it is played."""
 
 
 class Optimizer(ABC):

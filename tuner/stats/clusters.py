@@ -1,4 +1,4 @@
-"""How much less pairs of games tell when they share openings. docs/method.md gives the formula."""
+"""How much less pairs of games tell when they share openings. docs/explanation/method.md gives the formula."""
 
 import numpy as np
 

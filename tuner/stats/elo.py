@@ -1,4 +1,4 @@
-"""Elo from pairs of games, as Fishtest computes it. docs/method.md gives the formulas."""
+"""Elo from pairs of games, as Fishtest computes it. docs/explanation/method.md gives the formulas."""
 
 import math
 from collections.abc import Sequence

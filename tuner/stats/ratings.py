@@ -1,4 +1,4 @@
-"""Bradley-Terry ratings of a round robin, with bootstrap intervals. docs/tournaments.md gives the method."""
+"""Bradley-Terry ratings of a round robin, with bootstrap intervals. docs/guides/contest.md gives the method."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""A run's SQLite store, its one source of truth. docs/runs.md describes the tables."""
+"""A run's SQLite store, its one source of truth. docs/reference/folders.md describes the tables."""
 
 import json
 import zlib

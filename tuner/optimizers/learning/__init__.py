@@ -1,1 +1,1 @@
-"""The optimizer `learn`: temporal-difference learning from self-play. docs/learning.md gives the method."""
+"""The optimizer `learn`: temporal-difference learning from self-play. docs/explanation/method.md gives the method."""

@@ -1,4 +1,4 @@
-"""Runs both Kalah studies, and puts their findings and plots into studies.md. Run it with `make study-docs`."""
+"""Runs both Kalah studies, and puts their findings and plots into results.md. Run it with `make study-docs`."""
 
 import re
 import shutil
@@ -7,31 +7,31 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-DOCS = Path(__file__).parent
+DOCS = Path(__file__).parents[1]
+PAGE = DOCS / "explanation/results.md"
 PLOTS = {"depth": "elo", "evaluation": "calibration"}
 
 
 def findings(study: str) -> str:
-    """Run a study, and return its report in a form that fits under a heading of the third level."""
+    """Run a study, and return its findings and a plot, as Markdown."""
     image = f"images/kalah-{study}.png"
     (DOCS / image).parent.mkdir(exist_ok=True)
     with TemporaryDirectory() as folder:
         subprocess.run([sys.executable, "-m", "plytune", "study", study, "kalah", "--out", folder], check=True)
         shutil.copyfile(Path(folder, f"{PLOTS[study]}.png"), DOCS / image)
         report = Path(folder, "report.md").read_text(encoding="utf-8")
-    _title, _conditions, remarks, *sections = report.split("\n\n## Plots")[0].split("\n\n", 3)
-    tables = "".join(sections).split("\n\n## Crosstable")[0].replace("## ", "#### ")
-    return f"{remarks}\n\n![The {PLOTS[study]} plot of the {study} study]({image})\n\n{tables}"
+    _title, _conditions, remarks, _ = report.split("\n\n", 3)
+    return f"{remarks}\n\n![The {PLOTS[study]} plot of the {study} study](../{image})"
 
 
 def main() -> None:
-    page = (DOCS / "studies.md").read_text(encoding="utf-8")
+    page = PAGE.read_text(encoding="utf-8")
     for study in PLOTS:
         before, opening, _, closing, after = re.split(
             f"(<!-- {study}: .*? -->)(.*?)(<!-- end -->)", page, flags=re.DOTALL
         )
         page = f"{before}{opening}\n{findings(study)}\n{closing}{after}"
-    (DOCS / "studies.md").write_text(page, encoding="utf-8")
+    PAGE.write_text(page, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,258 @@
+"""Fills the marked parts of the reference pages from the code. `make docs` runs it, and a test checks the pages."""
+
+import ast
+import inspect
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import MISSING, fields
+from functools import cached_property, partial
+from importlib import import_module
+from itertools import pairwise
+from pathlib import Path
+from pkgutil import resolve_name
+from textwrap import dedent
+from typing import Any
+
+from typer.main import get_command
+
+import plytune
+from plytune import compiled
+from plytune.cli.application import GROUPS, app
+from plytune.engines.registry import GAMES, USER_GAMES, make_game
+from plytune.engines.search.search_weights import SEARCH_TERMS
+from plytune.tuner.config.model import Plan
+from plytune.tuner.config.parsing import MODELS
+from plytune.tuner.config.tables import TableSettings
+from plytune.tuner.formats.game_table import OwnTerms
+from plytune.tuner.optimizers import OPTIMIZERS
+from plytune.tuner.optimizers.space import Weight
+
+DOCS = Path(__file__).parents[1]
+PART = re.compile(r"(<!-- generated: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+INTERFACE = [plytune.Optimizer, plytune.Space]
+# What is limited, the constant under `plytune.`, and its unit.
+LIMITS = [
+    ("a config", "tuner.support.files:MAX_FILE_BYTES", "bytes"),
+    ("a config's nesting", "tuner.config.loading:MAX_NESTING", "levels"),
+    ("a parameter list, or a weights file of rows", "tuner.support.files:MAX_FILE_BYTES", "bytes"),
+    ("a weights file in JSON", "tuner.support.files:MAX_TABLES_BYTES", "bytes"),
+    ("a weights file in Python", "tuner.formats.python_file:MAX_SOURCE_BYTES", "bytes"),
+    ("a source for `export --into`", "tuner.formats.source_edits:MAX_SOURCE_BYTES", "bytes"),
+    ("the files that a run copies", "engines.user.inputs:MAX_BYTES", "bytes"),
+    ("the files that a run copies", "engines.user.inputs:MAX_FILES", "files"),
+    ("a book, unpacked", "tuner.formats.books.unpacking:MAX_UNPACKED_BYTES", "bytes"),
+    ("a book", "tuner.formats.books.sampling:MAX_LINES", "lines"),
+    ("a book", "tuner.formats.books.reading:MAX_PROBLEMS", "faulty games"),
+    ("the data of a fit, unpacked", "tuner.formats.labelled.examples:MAX_DATA_BYTES", "bytes"),
+    ("the data of a fit", "tuner.formats.labelled.examples:MAX_ROWS", "rows"),
+    ("the data of a fit", "tuner.formats.labelled.examples:MAX_COLUMNS", "columns"),
+    ("the data of a fit", "tuner.formats.labelled.examples:MAX_VALUES", "values that are not 0"),
+    ("a weight in our search", "engines.core.terms:MAX_WEIGHT", "either way"),
+    ("a weight's name", "tuner.formats.game_table:MAX_NAME", "characters"),
+    ("a game of your own that we search", "engines.user.game:UserRules.max_terms", "weights"),
+    ("an engine, function or command", "engines.user.game:UserGame.max_terms", "weights"),
+    ("a game of your own", "tuner.formats.own_tables:MAX_TABLES", "tables"),
+    ("a table", "tuner.formats.own_tables:MAX_DIMENSIONS", "indexes"),
+    ("a grid", "tuner.formats.own_tables:MAX_CELLS", "cells"),
+    ("a table's value", "engines.core.tables:MAX_TABLE_VALUE", "either way"),
+    ("all tables", "engines.core.tables:MAX_TABLE_ENTRIES", "entries"),
+    ("tables that are evolved", "tuner.optimizers.evolved_tables:MAX_TABLE_GENES", "numbers"),
+    ("a position", "engines.core.interface:MAX_ENTRIES", "table entries"),
+    ("a position", "engines.core.interface:MAX_MOVES", "legal moves"),
+    ("a search", "engines.search.searcher:MAX_DEPTH", "plies"),
+    ("a game", "engines.search.searcher:MAX_GAME_PLIES", "plies"),
+    ("a population", "tuner.optimizers.base:MAX_POPULATION", "sets"),
+    ("a generation", "tuner.optimizers.ga:MAX_GENERATION_GAMES", "games"),
+    ("a run", "tuner.config.model:MAX_GAMES", "games"),
+    ("a run", "tuner.config.opponents:MAX_OPPONENTS", "fixed opponents"),
+    ("a command", "tuner.workers.pool:MAX_WORKERS", "workers"),
+    ("a match", "tuner.play.matches:MAX_PAIRS", "pairs"),
+    ("a bound of a sequential test", "tuner.stats.sprt:MAX_ELO", "Elo either way"),
+    ("a tournament", "tuner.play.record:MAX_ENTRANTS", "entrants"),
+    ("a tournament or study", "tuner.contests.round_robin:MAX_CONTEST_GAMES", "games"),
+    ("a study", "tuner.contests.studies:MAX_DEPTHS", "depths"),
+    ("a study", "tuner.contests.studies:MAX_EVALUATIONS", "evaluations"),
+    ("a sweep", "tuner.config.sweeps:MAX_CELLS", "combinations"),
+    ("a comparison", "tuner.runs.comparison:MAX_TRIALS", "trials"),
+    ("one `replay`", "analysis.runs.replay:MAX_REPLAYS", "games"),
+    ("a request to the web app", "web.endpoints:MAX_BODY_KB", "kB"),
+    ("the web app", "web.endpoints:MAX_WAITING", "waiting requests of each kind"),
+    ("the web app's list", "analysis.archive.folders:MAX_NESTING", "levels of folders"),
+]
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join(f"| {' | '.join(str(cell).replace('|', '&#124;') for cell in line)} |" for line in lines)
+
+
+def code(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def one_line(text: str | None) -> str:
+    assert text, "every public name needs a docstring"
+    return " ".join(text.split())
+
+
+def attribute_docs(model: type) -> dict[str, str]:
+    """The string under each attribute of a class and its bases. Python itself does not keep those."""
+    found = {}
+    for base in reversed(model.__mro__):
+        if base.__module__.startswith("plytune"):
+            for one, following in pairwise(ast.parse(dedent(inspect.getsource(base))).body[0].body):
+                if isinstance(one, ast.AnnAssign) and isinstance(following, ast.Expr):
+                    found[one.target.id] = one_line(following.value.value)
+    return found
+
+
+def settings(*models: type, required: str = "required", without: Iterable[str] = ()) -> str:
+    def default(one: Any) -> str:
+        value = one.default if one.default_factory is MISSING else one.default_factory()
+        return required if value is MISSING else "" if value in ("", (), {}) else f"`{json.dumps(value)}`"
+
+    rows = [
+        (f"`{one.name}`", default(one), attribute_docs(model)[one.name])
+        for model in models
+        for one in fields(model)
+        if "internal" not in one.metadata and one.name not in without
+    ]
+    return table(["Key", "Default", "Meaning"], rows)
+
+
+def commands() -> Iterator[str]:
+    surface = (DOCS.parent / "tests/surface.txt").read_text()  # a test holds it to what the commands print
+    for job, functions in GROUPS.items():
+        yield f"## {job}"
+        for name in (function.__name__ for function in functions):
+            command = get_command(app).commands[name]
+            arguments = [one for one in command.params if one.param_type_name == "argument"]
+            words = [one.metavar + "..." * (one.nargs < 0) for one in arguments]
+            usage = [word if one.required else f"[{word}]" for word, one in zip(words, arguments, strict=True)]
+            yield f"### {name}\n\n`plytune {name} {' '.join(usage)}`\n\n{command.help}"
+            yield table(["Argument or option", "Meaning"], dict.fromkeys(map(parameter_row, command.params)))
+            for flag, keys in re.findall(rf"^json {name}( .*)?: (.*)", surface, re.MULTILINE):
+                yield f"JSON keys{f' with `{flag.strip()}`' * bool(flag)}: {code(keys.split())}."
+
+
+def parameter_row(one: Any) -> tuple[str, str]:
+    name = " ".join(filter(None, [*(one.opts if one.param_type_name == "option" else ()), one.metavar]))
+    default = "" if one.default is None or one.default is False else f" Default: {one.default}."
+    return f"`{name}`".replace("|", "` or `"), one.help + default
+
+
+def game_settings() -> Iterator[str]:
+    yield f"### Built-in games\n\n{settings(*(type(make_game(name)) for name in GAMES), OwnTerms)}"
+    for name, model in USER_GAMES.items():
+        if any("internal" not in one.metadata for one in fields(resolve_name(model))):
+            yield f"### {name}\n\n{settings(resolve_name(model))}"
+
+
+def sections() -> Iterator[str]:
+    for name, model in MODELS.items():
+        yield f"## {name.capitalize()}\n\n{settings(model, required='[by game](#defaults-by-game)')}"
+
+
+def optimizers() -> Iterator[str]:
+    return (f"### {name}\n\n{settings(model, without=['name'])}" for name, model in OPTIMIZERS.items())
+
+
+def defaults() -> Iterator[str]:
+    def text(value: Any) -> str:
+        return ", ".join(f"{name} {one}" for name, one in value.items()) if isinstance(value, dict) else str(value)
+
+    games = {name: make_game(name) for name in GAMES}
+    games |= {"your own rules": resolve_name(USER_GAMES["python"])(file=""), "chess": resolve_name(USER_GAMES["chess"])()}
+    keys = {
+        "search.depth": "depth",
+        **{f"match.{key}": key for key in ("max_plies", "opening_plies", "opening_margin")},
+        **{f"referee.{key}": f"referee_{key}" for key in ("weights", "margin")},
+        **{f"referee.{key}": key for key in ("tiebreak_weights", "tiebreak_margin")},
+    }
+    rows = [[f"`{key}`", *(text(getattr(game.defaults, own)) for game in games.values())] for key, own in keys.items()]
+    yield table(["Key", *games], rows)
+    yield "The referee judges your own rules by their start weights, and chess by its material in centipawns."
+
+
+def limits() -> Iterator[str]:
+    def amount(constant: str, unit: str) -> str:
+        value = resolve_name(f"plytune.{constant}")
+        return f"{value >> 20:,} MB" if unit == "bytes" else f"{value:,} {unit}"
+
+    yield table(["What", "At most"], [(what, amount(constant, unit)) for what, constant, unit in LIMITS])
+
+
+def call(function: Any) -> str:
+    parameters = [one.replace(annotation=one.empty) for one in inspect.signature(function).parameters.values()]
+    return f"{function.__name__}{inspect.Signature([one for one in parameters if one.name != 'self'])}"
+
+
+def functions() -> Iterator[str]:
+    for function in filter(inspect.isfunction, (getattr(plytune, name) for name in plytune.__all__)):
+        returned = inspect.signature(function).return_annotation
+        returned = getattr(returned, "__name__", returned)
+        yield f"### {function.__name__}\n\n`plytune.{call(function)} -> {returned}`\n\n{one_line(function.__doc__)}"
+
+
+def classes(models: Iterable[type]) -> Iterator[str]:
+    for model in models:
+        rows = [(f"`{name}`", text) for name, text in attribute_docs(model).items() if name[0] != "_"]
+        for name, member in vars(model).items():
+            if name[0] != "_" and isinstance(member, property | cached_property):
+                rows.append((f"`{name}`", one_line(member.__doc__)))
+            elif name[0] != "_" and inspect.isfunction(member):
+                rows.append((f"`{call(member)}`", one_line(member.__doc__)))
+        yield f"### {model.__name__}\n\n{one_line(model.__doc__)}\n\n{table(['Member', 'Meaning'], rows)}"
+
+
+def results() -> Iterator[str]:
+    found = filter(inspect.isclass, (getattr(plytune, name) for name in plytune.__all__))
+    return classes(one for one in found if one not in (*INTERFACE, plytune.InputError))
+
+
+def compiled_parts() -> Iterator[str]:
+    parts = (getattr(compiled, name) for name in compiled.__all__)
+    yield table(["Name", "Purpose"], [(f"`{call(part)}`", one_line(part.__doc__)) for part in parts])
+
+
+def terms_and_tables(name: str) -> Iterator[str]:
+    game = make_game(name)
+    rows = [(f"`{one.name}`", one.start, f"{one.min} to {one.max}", one.step, one.meaning) for one in game.terms]
+    yield table(["Term", "Start", "Range", "Step", "Counts"], rows)
+    yield table(["Table", "Shape", "Holds"], [(f"`{one.name}`", list(one.shape), one.meaning) for one in game.tables])
+    yield inspect.getdoc(import_module(f"plytune.engines.{name}.tables")).partition("\n\n")[2]
+
+
+def search_weights() -> Iterator[str]:
+    starts = [make_game(name).search_starts() for name in GAMES]
+    rows = [(f"`{term.name}`", *(one[term.name] for one in starts), term.meaning) for term in SEARCH_TERMS]
+    yield table(["Weight", *GAMES, "Meaning"], rows)
+
+
+PARTS: dict[str, Callable[[], Iterable[str]]] = {
+    "commands": commands,
+    "top": lambda: [settings(Plan)],
+    "games": game_settings,
+    "weights": lambda: [settings(Weight, required="by game")],
+    "tables": lambda: [settings(TableSettings)],
+    "sections": sections,
+    "optimizers": optimizers,
+    "defaults": defaults,
+    "limits": limits,
+    "functions": functions,
+    "results": results,
+    "interface": partial(classes, INTERFACE),
+    "compiled": compiled_parts,
+    "search weights": search_weights,
+    **{name: partial(terms_and_tables, name) for name in GAMES},
+}
+
+
+def filled(page: str) -> str:
+    return PART.sub(lambda found: "\n\n".join([found[1].strip(), *PARTS[found[2]](), found[3]]), page)
+
+
+if __name__ == "__main__":
+    for path in DOCS.glob("reference/*.md"):
+        path.write_text(filled(path.read_text(encoding="utf-8")), encoding="utf-8")
