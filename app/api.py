@@ -63,12 +63,13 @@ def rerun(
     out: AnyPath | None = None,
     workers: int | None = None,
     cluster: str | None = None,
+    plots: str = "png",
     progress: bool = True,
 ) -> Rerun:
     """Play a run again, and tell whether every game and weight is the same."""
     from plytune.commands import runs
 
-    found = runs.rerun(Path(path_text("run", run)), _path("out", out), workers, cluster, progress)
+    found = runs.rerun(Path(path_text("run", run)), _path("out", out), workers, cluster, plot_format(plots), progress)
     return Rerun._of(found.table(), found.text())
 
 

@@ -168,7 +168,7 @@ class Fit(_InFolder):
     """That of the fitted weights."""
     positions: int
     """The positions that were used."""
-    held_out: int
+    held_out_positions: int
     """How many of them only tested the fit."""
     skipped: int
     """The positions that were left out because they were not calm."""

@@ -42,7 +42,8 @@ def test_every_page_that_the_source_names_exists():
 
 def test_the_reference_is_what_the_code_says():
     filled = runpy.run_path(str(DOCS / "tools/reference.py"))["filled"]
-    assert [page.name for page in PAGES if filled(page.read_text()) != page.read_text()] == [], "run: make docs"
+    pages = DOCS.glob("reference/*.md")
+    assert [page.name for page in pages if filled(page.read_text()) != page.read_text()] == [], "run: make docs"
 
 
 def test_the_written_pages_stay_short():

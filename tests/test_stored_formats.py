@@ -3,10 +3,12 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import plytune
 from plytune.analysis.archive.folders import Archive
 from plytune.analysis.archive.old_contests import read_old_contest
 from plytune.analysis.archive.stored_games import game_of_old_contest
@@ -64,9 +66,30 @@ def test_an_old_tournament_can_be_browsed(stored):
     assert game_of_old_contest(Archive(tournament.path.parent), tournament, 2).line.over
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
-def test_a_run_that_was_left_unfinished_resumes_to_the_same_end(optimizer, tmp_path):
-    stored = min(ROOT.glob(f"tests/stored/format-*/unfinished/{optimizer}"))
+@pytest.mark.parametrize("kind", [*OPTIMIZERS, "fit", "match", "tournament", "comparison"])
+def test_each_kind_of_folder_opens_and_its_unfinished_twin_resumes_to_the_same_end(kind, cli):
+    stored = ROOT / "tests/stored/format-2"
+    whole, stopped = (shutil.copytree(stored / state / kind, Path(state)) for state in ("finished", "unfinished"))
+    expected = figures(plytune.load(whole))
+    assert figures(plytune.load(stopped)) != expected
+    code, _, error = cli("resume", stopped, "--workers", 1)
+    assert code == 0, error
+    assert figures(plytune.load(stopped)) == expected
+    for table in whole.glob("*.csv"):
+        assert (stopped / table.name).read_text() == table.read_text()
+
+
+def figures(result):
+    names = ("weights", "verdict", "elo", "pairs", "games", "standings", "trials")
+    values = (getattr(result, name, None) for name in names)
+    return [value.to_csv() if hasattr(value, "to_csv") else value for value in values]
+
+
+@pytest.mark.parametrize(
+    "expected", sorted(ROOT.glob("tests/stored/*/*/*/expected-verdict.json")), ids=lambda file: file.parent.name
+)
+def test_a_run_that_was_left_unfinished_resumes_to_the_same_end(expected, tmp_path):
+    stored = expected.parent
     run = shutil.copytree(stored, tmp_path / "run", ignore=shutil.ignore_patterns("expected-*"))
     assert RunFolder(run).state().verdict == "unfinished"
     # The stored CMA-ES run drew its samples with this kernel of OpenBLAS, and another finds other eigenvectors.

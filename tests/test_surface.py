@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules, resolve_name
 
+import pytest
 from typer.main import get_command
 
 import plytune
@@ -25,7 +26,7 @@ from plytune.tuner.play.player_names import NAMED_PLAYERS
 from support import ROOT, random_tables
 
 PINNED = (ROOT / "tests/surface.txt").read_text().splitlines()
-DOCS = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+DOCS = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
 COMMANDS = {name: command for name, command in get_command(app).commands.items() if not command.hidden}
 SMALL = "--games 64 --depth 1 --set optimizer=auto --set verdict.pairs=2 --set verdict.checkpoints=0 --workers 1"
 ANSWERING = [
@@ -46,6 +47,8 @@ ANSWERING = [
     "replay run 1",
     "book kalah book.txt",
     "tournament kalah start random --pairs 1 --workers 1 --out tournament",
+    "match kalah start tuned --pairs 2 --workers 1 --out match",
+    "fit run --config kalah --set verdict.pairs=2 --workers 1 --out fit",
     "study depth kalah --depths 1,2 --pairs 10 --set match.max_plies=8 --workers 1 --out depth",
 ]
 
@@ -64,15 +67,25 @@ def call(function):
     return str(signature.replace(parameters=bare, return_annotation=signature.empty))
 
 
+def member_names(model):
+    ours = [base for base in reversed(model.__mro__) if base.__module__.startswith("plytune")]
+    return [name for base in ours for name in (*inspect.get_annotations(base), *vars(base))]
+
+
 def python_lines():
     from plytune.engines.checkers import agent
 
     yield f"python plytune: {' '.join(plytune.__all__)}"
     yield f"python plytune.InputError: {plytune.InputError.__base__.__name__}"
-    names = [field.name for field in fields(plytune.Result)]
-    yield f"python plytune.Result: {' '.join(names + [name for name in vars(plytune.Result) if name[0] != '_'])}"
+    public = {name: getattr(plytune, name) for name in plytune.__all__}
+    for name, model in public.items():
+        if inspect.isclass(model) and model is not plytune.InputError:
+            members = dict.fromkeys(name for name in member_names(model) if name[0] != "_")
+            yield f"python plytune.{name}: {' '.join(members)}"
+            methods = filter(inspect.isfunction, (getattr(model, member, None) for member in members))
+            yield from (f"python plytune.{name}.{method.__name__}{call(method)}" for method in methods)
     for module, names in (
-        (plytune, ["resume", "tune"]),
+        (plytune, [name for name, value in public.items() if inspect.isfunction(value)]),
         (compiled, compiled.__all__),
         (agent, ["introduce", "makeMove", "nickname", "staticValue"]),
     ):
@@ -94,7 +107,7 @@ def config_keys():
         return [field.name for field in fields(model) if "internal" not in field.metadata]
 
     config = load_config("kalah")
-    yield "top", [*config.table(), "parameters", "evaluation"]
+    yield "top", [*config.table(), "parameters", "evaluation", "opponents"]
     yield from ((name, keys(getattr(config, name))) for name in ("search", "match", "referee", "verdict"))
     yield "weights.NAME", keys(config.weights["noise"])
     yield "tables.NAME", keys(TableSettings)
@@ -113,8 +126,9 @@ def output_names(cli):
     for command in ANSWERING:
         code, answer, error = cli(*command.split(), "--json")
         assert code == 0, error
-        yield f"json {command.split()[0]}{' --dry-run' * ('--dry-run' in command)}", list(json.loads(answer))
-    for folder in map(Path, ("run", "comparison", "tournament", "depth")):
+        variant = " --dry-run" * ("--dry-run" in command) + " --out" * ("--out match" in command)
+        yield f"json {command.split()[0]}{variant}", list(json.loads(answer))
+    for folder in map(Path, ("run", "comparison", "tournament", "depth", "match", "fit")):
         yield f"file {folder}", sorted(path.name for path in folder.glob("[!.]*"))
         for file in sorted(folder.glob("*.json")):
             yield f"file {file}", list(json.loads(file.read_text()))
@@ -125,6 +139,19 @@ def output_names(cli):
             yield f"table {table}", [column[1] for column in store.execute(f"PRAGMA table_info({table})")]
 
 
+def words_by_place(lines):
+    """Each line's names by what they belong to. A function's are its parameters with their defaults."""
+    parts = (re.split(r": ?|\(", line.rstrip(")"), maxsplit=1) for line in lines if line and line[0] != "#")
+    return {place: re.findall(r"[^, ]+", names) for place, names in parts}
+
+
+@pytest.mark.parametrize("release", sorted(ROOT.glob("tests/stored/*/surface.txt")), ids=lambda path: path.parent.name)
+def test_all_that_a_release_offered_is_still_offered(release):
+    present = words_by_place(PINNED)
+    for place, names in words_by_place(release.read_text().splitlines()).items():
+        assert set(names) <= set(present[place]), place
+
+
 def test_the_python_api():
     assert list(python_lines()) == pinned("python")
     assert undocumented([*plytune.__all__, *compiled.__all__]) == []
@@ -132,10 +159,6 @@ def test_the_python_api():
 
 def test_the_commands_and_their_options():
     assert list(command_lines()) == pinned("command")
-    page = (ROOT / "docs/commands.md").read_text()
-    for name, command in COMMANDS.items():
-        row = re.search(rf"^\| `{name}[ `].*", page, re.MULTILINE)[0]
-        assert set(re.findall(r"--[a-z-]+", row)) == set(flags(command)), name
 
 
 def test_the_config_keys():

@@ -47,7 +47,7 @@ class FitReport:
         figures, score, weights, start = self.figures, self.score, self.file.weights, self.config.start_weights
         conditions = (
             f"{counted(figures['fitted'], 'weight')} fitted to {counted(figures['positions'], 'position')}, of which "
-            f"{figures['held_out']:,} were held out."
+            f"{figures['held_out_positions']:,} were held out."
         ) + f" {figures['skipped']:,} more were not calm, and were skipped." * bool(figures["skipped"])
         findings = [
             f"Held-out loss: {figures['loss_before']:.5f} before and {figures['loss_after']:.5f} after, "

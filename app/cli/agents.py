@@ -24,7 +24,7 @@ def agent(
     changes: GameOptions = None,
     all_on_stdout: Annotated[bool, Option("--stdout", help="Put boards and values on stdout too.")] = False,
 ) -> None:
-    """Play Kalah on stdin and stdout: reads move, opponent N and quit."""
+    """Play Kalah for a course's referee, which sends `move`, `opponent N` and `quit` on stdin."""
     from plytune.commands.agents import serve_agent
 
     serve_agent(game, settings(changes), player, side, depth, seed, all_on_stdout)
@@ -33,7 +33,9 @@ def agent(
 def export(
     player: PlayerArgument,
     format_name: Annotated[str | None, Option("--format", metavar="FORMAT", help=FORMATS)] = None,
-    game: Annotated[str | None, Option("--game", metavar="GAME", help="Needed for start, tuned and learned.")] = None,
+    game: Annotated[
+        str | None, Option("--game", metavar="GAME", help="The game, where the player is start, tuned or learned.")
+    ] = None,
     out: OutFile = None,
     into: Annotated[Path | None, Option(metavar="FILE", help=INTO)] = None,
     force: Force = False,
@@ -43,7 +45,7 @@ def export(
     depth: Annotated[
         int | None, Option(metavar="N", help="An agent's depth. Default: 8 in Kalah; in checkers, as time allows.")
     ] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="The seed of an agent's chance. Default: 1.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The seed of an agent's random choices. Default: 1.")] = None,
     resign: Annotated[bool, Option("--resign", help="Let a checkers agent resign hopeless games.")] = False,
 ) -> None:
     """Write a player's weights for another program, or a playing agent in one file."""

@@ -32,23 +32,28 @@ def tournament(
     entrants: Annotated[list[str], Argument(metavar="ENTRANT", help=ENTRANTS)],
     pairs: Annotated[int, Option(metavar="N", help="Pairs of games in each pairing, one in each move order.")] = 10,
     gauntlet: Annotated[
-        bool, Option("--gauntlet", help="The first entrant meets each other, and no two others meet.")
+        bool, Option("--gauntlet", help="The first entrant plays all the others, who do not play each other.")
     ] = False,
     depth: Depth = None,
     max_ply: Annotated[
         int | None, Option(metavar="N", help="The maxPly of checkers modules; -1 is no limit. Default: the depth.")
     ] = None,
     time_ms: Annotated[int, Option("--time", metavar="MS", help="An outside agent's time for a move.")] = 1000,
-    grace_ms: Annotated[int, Option("--grace", metavar="MS", help="How late its move may be.")] = 100,
-    start_ms: Annotated[int, Option("--start-time", metavar="MS", help="Its time to start, each game.")] = 30_000,
+    grace_ms: Annotated[int, Option("--grace", metavar="MS", help="How late an outside agent's move may be.")] = 100,
+    start_ms: Annotated[
+        int, Option("--start-time", metavar="MS", help="An outside agent's time to start, in each game.")
+    ] = 30_000,
     watch: Annotated[bool, Option("--watch", help="Only show one game of two entrants, move by move.")] = False,
     pause_ms: Annotated[
-        int | None, Option("--pause", metavar="MS", help="Between watched moves. Default: 500 on a terminal.")
+        int | None, Option("--pause", metavar="MS", help="The pause between watched moves. Default: 500 on a terminal.")
     ] = None,
     out: OutFolder = None,
     seed: Seed = None,
     workers: Annotated[
-        int | None, Option(metavar="N", help="Games at a time. Default: one with outside agents, else one a core.")
+        int | None,
+        Option(
+            metavar="N", help="Processes that play games. Default: one for each core, or just one with outside agents."
+        ),
     ] = None,
     changes: Changes = None,
     as_json: AsJson = False,

@@ -62,7 +62,7 @@ def elo(
 
 def perft(
     game: options.GameArgument,
-    depth: Annotated[int, Argument(metavar="DEPTH", help="Plies.")],
+    depth: Annotated[int, Argument(metavar="DEPTH", help="The length of the sequences, in plies.")],
     position: options.PositionText = None,
     changes: options.Changes = None,
     as_json: options.AsJson = False,
@@ -82,7 +82,9 @@ def analyse(
     ] = None,
     depth: options.Depth = None,
     time_ms: Annotated[int | None, Option("--time", metavar="MS", min=1, help="Search for this long.")] = None,
-    solve: Annotated[bool, Option("--solve", help="Kalah's exact final margins, within --time or 5 minutes.")] = False,
+    solve: Annotated[
+        bool, Option("--solve", help="Find Kalah's exact final margins, within --time or five minutes.")
+    ] = False,
     best: Annotated[bool, Option("--best", help="Value only the best move, which is quicker.")] = False,
     seed: options.Seed = None,
     changes: options.Changes = None,
@@ -99,12 +101,18 @@ def play(
     game: options.GameArgument,
     player: Annotated[
         str | None,
-        Option("--player", metavar="PLAYER", help=f"Your opponent: {options.PLAYERS}. Default: the strongest shipped."),
+        Option(
+            "--player",
+            metavar="PLAYER",
+            help=f"Your opponent: {options.PLAYERS}. Default: the strongest player that ships.",
+        ),
     ] = None,
     side: Annotated[int, Option(metavar="1|2", help="1 if you move first, and else 2.")] = 1,
     position: options.PositionText = None,
     depth: options.Depth = None,
-    time_ms: Annotated[int | None, Option("--time", metavar="MS", min=1, help="Its time for a move.")] = None,
+    time_ms: Annotated[
+        int | None, Option("--time", metavar="MS", min=1, help="Your opponent's time for a move.")
+    ] = None,
     seed: options.Seed = None,
     changes: options.Changes = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="A new file for the game. Default: GAME-1.txt.")] = None,

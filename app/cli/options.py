@@ -36,7 +36,7 @@ OutFile = Annotated[Path | None, Option(metavar="FILE", help="A new file. Defaul
 OutFolder = Annotated[Path | None, Option(metavar="DIR", help="A new folder. Default: one under runs/.")]
 Plots = Annotated[str, Option(metavar="FORMAT", help="Also write each plot as svg or pdf, beside the png.")]
 PositionText = Annotated[str | None, Option(metavar="TEXT", help="A position. Default: the start.")]
-Seed = Annotated[int | None, Option(metavar="N", help="The seed of all chance. Default: the config's.")]
+Seed = Annotated[int | None, Option(metavar="N", help="The seed of every random choice. Default: the config's.")]
 WorkerCount = Annotated[int | None, Option(metavar="N", help="Processes that play games. Default: one for each core.")]
 
 

@@ -26,7 +26,11 @@ def tune(
     changes: options.Changes = None,
     start_from: Annotated[str | None, Option(metavar="PLAYER", help="Start from this player's weights.")] = None,
     dry_run: Annotated[
-        bool, Option("--dry-run", help="Only tell the games, the time and the smallest gain that the verdict detects.")
+        bool,
+        Option(
+            "--dry-run",
+            help="Do not tune. Estimate the games, the time and the smallest gain that the verdict can detect.",
+        ),
     ] = False,
     plots: options.Plots = "png",
     as_json: options.AsJson = False,
@@ -78,9 +82,15 @@ def fit(
     scale: Annotated[float | None, Option(metavar="K", help="Texel's scale. Default: it is fitted.")] = None,
     l2: Annotated[
         float | None,
-        Option("--l2", metavar="X", help="How strongly weights are drawn to their start. Default: as fits best."),
+        Option(
+            "--l2",
+            metavar="X",
+            help="How strongly weights are pulled towards their start. Default: the strength that fits best.",
+        ),
     ] = None,
-    held_out: Annotated[float, Option(metavar="SHARE", help="The share of the games that only test the fit.")] = 0.1,
+    held_out: Annotated[
+        float, Option(metavar="SHARE", help="The share of the games that is kept out of the fit, to test it.")
+    ] = 0.1,
     out: options.OutFolder = None,
     seed: options.Seed = None,
     workers: options.WorkerCount = None,
@@ -100,12 +110,13 @@ def rerun(
     out: options.OutFolder = None,
     workers: options.WorkerCount = None,
     cluster: options.ClusterAddress = None,
+    plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
     """Play a run again, and check that every game and weight is the same."""
     from plytune.commands import runs
 
-    answer(as_json, result := runs.rerun(run, out, workers, cluster))
+    answer(as_json, result := runs.rerun(run, out, workers, cluster, plot_format(plots)))
     if not result.identical:
         raise Exit(EXIT_FAILURE)
 
@@ -118,7 +129,7 @@ def report(
     plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
-    """Rebuild tables, plots and report.html, also for a run in progress; and set several runs side by side."""
+    """Rebuild a run's report, even while it plays. Several runs are also shown side by side."""
     from plytune.commands.runs import report as write_reports
 
     answer(as_json, write_reports(runs, out, plot_format(plots)))
@@ -131,12 +142,13 @@ def credit(
         str | None, Option("--game", metavar="CONFIG", help="For a run of your own game: the config with its code.")
     ] = None,
     workers: options.WorkerCount = None,
+    plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
     """Measure which weights earned a run's gain, by putting each back to its start."""
     from plytune.commands import runs
 
-    answer(as_json, runs.credit(run, pairs, game, workers))
+    answer(as_json, runs.credit(run, pairs, game, workers, plot_format(plots)))
 
 
 def compare(
@@ -158,7 +170,12 @@ def compare(
         list[int] | None,
         Option(metavar="N", help="A budget. May repeat. Default: 1000, 2500 and 5000; in a sweep, the config's own."),
     ] = None,
-    count: Annotated[int, Option("--trials", metavar="N", help="Of each optimizer at each budget, a seed apiece.")] = 5,
+    count: Annotated[
+        int,
+        Option(
+            "--trials", metavar="N", help="How many runs each optimizer makes at each budget, each with its own seed."
+        ),
+    ] = 5,
     seed: Annotated[int | None, Option(metavar="N", help="The first seed. Default: the config's.")] = None,
     depth: options.Depth = None,
     pairs: Annotated[int, Option(metavar="N", help="Pairs of games that score each result.")] = 1000,

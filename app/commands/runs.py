@@ -83,12 +83,14 @@ class Rerun(NamedTuple):
         return f"{finding}.\nThe rerun is in {self.folder}"
 
 
-def rerun(run: Path, out: Path | None, workers: int | None, cluster: str | None, progress: bool = True) -> Rerun:
+def rerun(
+    run: Path, out: Path | None, workers: int | None, cluster: str | None, plot_format: str, progress: bool = True
+) -> Rerun:
     original, chosen = RunFolder.existing(run), chosen_workers(workers, cluster)
     again = new_rerun(original, out)
     if change := engine_change(original, again):
         print(f"{change}.", file=sys.stderr)
-    finish(again.path, None, chosen, progress, "png")
+    finish(again.path, None, chosen, progress, plot_format)
     difference = first_difference(original, again)
     return Rerun(difference is None, difference, again.path)
 
@@ -143,19 +145,18 @@ class Credit(NamedTuple):
         return "\n".join([title, *lines, *cautions, f"Report: {self.report}"])
 
 
-def credit(run: Path, pairs: int, game: str | None, workers: int | None) -> Credit:
+def credit(run: Path, pairs: int, game: str | None, workers: int | None, plot_format: str) -> Credit:
     folder = RunFolder.existing(run)
     with showing_progress() as show:
         scores = measure_credit(folder, pairs, worker_count(workers), show, game)
-    return Credit(scores, write_report(folder).state, folder.report_file)
+    return Credit(scores, write_report(folder, plot_format).state, folder.report_file)
 
 
 def check_shared_changes(changes: Mapping[str, Any], is_sweep: bool, has_budgets: bool) -> None:
     """Refuse a change that no trial would use. Only a sweep has the config's own optimizer and budget."""
     keys = [key.strip().lower() for key in changes]
-    if any(key.startswith("optimizer") for key in keys) * (not is_sweep) or (
-        "games" in keys and (has_budgets or not is_sweep)
-    ):
+    sets_optimizer, sets_budget = any(key.startswith("optimizer") for key in keys), "games" in keys
+    if (sets_budget and has_budgets) or ((sets_optimizer or sets_budget) and not is_sweep):
         raise InputError("here the budget is --games, and an optimizer's settings follow it: --optimizer ga,elites=3")
 
 

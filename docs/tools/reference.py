@@ -143,7 +143,8 @@ def parameter_row(one: Any) -> tuple[str, str]:
 
 
 def game_settings() -> Iterator[str]:
-    yield f"### Built-in games\n\n{settings(*(type(make_game(name)) for name in GAMES), OwnTerms)}"
+    yield f"### Every built-in game\n\n{settings(OwnTerms, required='')}"
+    yield from (f"### {name}\n\n{settings(type(make_game(name)))}" for name in GAMES if make_game(name).options())
     for name, model in USER_GAMES.items():
         if any("internal" not in one.metadata for one in fields(resolve_name(model))):
             yield f"### {name}\n\n{settings(resolve_name(model))}"
@@ -163,7 +164,10 @@ def defaults() -> Iterator[str]:
         return ", ".join(f"{name} {one}" for name, one in value.items()) if isinstance(value, dict) else str(value)
 
     games = {name: make_game(name) for name in GAMES}
-    games |= {"your own rules": resolve_name(USER_GAMES["python"])(file=""), "chess": resolve_name(USER_GAMES["chess"])()}
+    games |= {
+        "your own rules": resolve_name(USER_GAMES["python"])(file=""),
+        "chess": resolve_name(USER_GAMES["chess"])(),
+    }
     keys = {
         "search.depth": "depth",
         **{f"match.{key}": key for key in ("max_plies", "opening_plies", "opening_margin")},

@@ -1,4 +1,15 @@
-"""The tables of checkers. The board is turned so that the player to move goes down it, as Black does."""
+"""The tables of checkers. The board is turned so that the player to move goes down it, as Black does.
+
+Squares count from 0, as the player to move sees the board. The phase is 256 * pieces / 24. The indexes are:
+
+- `regions`: the region's row and column, each two squares from the next; then its eight dark squares as the digits of
+  a number in base 3, lowest square first: 1 for the mover's man, 2 for the other's, and 0 otherwise.
+- `king_squares`: for each king, 0 if it is the mover's and 1 if not; then its square.
+- `material`: the mover's men, the other's men, the mover's kings and the other's. Kings are capped at 5.
+- `king_pairs`: with at most 12 pieces, for each king and each enemy piece: 0, 1 or 2 if the king's side has fewer, as
+  many or more pieces; 1 if the enemy piece is a king; then the two squares. The other player's kings see the board
+  from their own side, and are subtracted.
+"""
 
 from plytune.engines.checkers.evaluation import ALL_PIECES
 from plytune.engines.checkers.rules import BLACK, Board, square_number

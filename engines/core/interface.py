@@ -28,12 +28,13 @@ P = TypeVar("P", bound=Position)
 
 @rule
 def legal_moves(position: Position, moves: list[int], end: int) -> int:
-    """Append the legal moves to `moves` at index `end`, and return the new end."""
+    """Append the legal moves to `moves` at index `end`, and return the new end. A finished game has none."""
     raise NotImplementedError
 
 
 @rule
 def play(position: P, move: int) -> P:
+    """The position after a legal move."""
     raise NotImplementedError
 
 
@@ -72,7 +73,7 @@ def cell(position: Position, row: int, column: int) -> int:
 
 @rule
 def phase(position: Position) -> int:
-    """The share of a table's early values, from EARLIEST at the start of a game down to 0 at its end."""
+    """The share of a table's early values, from 256 at the start of a game down to 0 at its end."""
     return EARLIEST
 
 

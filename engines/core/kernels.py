@@ -22,6 +22,7 @@ BITS_63 = (1 << 63) - 1
 
 
 def kernel(function: F) -> F:
+    """Mark a function that compiled code calls. It still runs as plain Python."""
     KERNELS.append(function)
     return function
 
@@ -70,6 +71,7 @@ def lookup(values: Iterable[int]) -> Callable[[int], int]:
 
 
 def count_bits(bits: int) -> int:
+    """The number of bits that are set."""
     return bits.bit_count()
 
 

@@ -1,4 +1,11 @@
-"""The tables of Kalah. Pits are numbered from 0 to 11 in sowing order, the mover's first, as if a row had six."""
+"""The tables of Kalah.
+
+The pits count from 0 to 11 in sowing order, the mover's first. A row of fewer than six begins with empty pits, and
+counts are capped at 15. The phase is 256 times the share of the seeds that are not in a store. The indexes are:
+
+- `pits`: the pit, then its seeds.
+- `pit_pairs`: the pair of pits i > j, as i * (i - 1) / 2 + j; the seeds of i; the seeds of j.
+"""
 
 from plytune.engines.core.interface import EARLIEST, phase, table_entries
 from plytune.engines.core.kernels import implements, kernel

@@ -136,7 +136,7 @@ class ChessGame(ChessRules):
     """From move 40, a game is drawn when both engines stay within this for 16 plies. 0 turns that off."""
     hang_seconds: float = 30
     """An engine that is silent for this long beyond its time has hung."""
-    time_margin_ms: int = 100
+    grace_ms: int = 100
     """How far an engine may overstep its clock before it loses on time."""
     syzygy: str = ""
     """Folders of Syzygy tables, separated as in `SyzygyPath`. A game ends as soon as they know its result."""
@@ -149,7 +149,7 @@ class ChessGame(ChessRules):
 
     def __post_init__(self) -> None:
         check_range("hang_seconds", self.hang_seconds, 0.1, 86_400)
-        for key in ("resign_score", "draw_score", "time_margin_ms"):
+        for key in ("resign_score", "draw_score", "grace_ms"):
             check_range(key, getattr(self, key), 0, 100_000)
         for name, value in self.uci_options.items():
             if not f"{name}{value}".isprintable():

@@ -55,7 +55,7 @@ class UciGame(ChessGame):
         known = engine_options(command)
         given = {**steady_options(known), **host.shared_options, **options}
         fixed = {known[name.lower()].name if name.lower() in known else name: value for name, value in given.items()}
-        limits: dict[str, Any] = {"hang_seconds": host.hang_seconds, "time_margin_ms": host.time_margin_ms}
+        limits: dict[str, Any] = {"hang_seconds": host.hang_seconds, "grace_ms": host.grace_ms}
         guest = cls(engine=command, uci_options=fixed, is_guest=True, **limits)
         for problem in option_problems(known, fixed, {}):
             if problem.fatal:
@@ -160,7 +160,7 @@ class UciGame(ChessGame):
             agents.ENGINES.note_game()
         if not search.depth:
             return super().new_agent(weights, search, seed, role)
-        setup = agents.EngineSetup(self.engine, self.uci_options, self.hang_seconds, self.time_margin_ms, self.is_guest)
+        setup = agents.EngineSetup(self.engine, self.uci_options, self.hang_seconds, self.grace_ms, self.is_guest)
         return cast(Agent, agents.UciAgent(setup, role, self._sent_values(weights), search))
 
     def _sent_values(self, weights: Weights) -> dict[str, Any]:

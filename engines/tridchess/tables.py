@@ -1,4 +1,14 @@
-"""The tables of Tri-D chess. Both sides use them, and Black sees the ranks and levels upside down."""
+"""The tables of Tri-D chess.
+
+Each piece of the mover adds its entries, and each of the other's subtracts them. Black sees the ranks, levels and pins
+upside down. The kinds are bishop, rook, queen, knight, king and pawn, from 0. The phase is 256 times both sides'
+material without pawns, divided by 62, and at most 256. The indexes are:
+
+- `piece_squares`: the kind; then the square, rank by rank through the levels W, N and B and the pins QL1 to QL6 and
+  KL1 to KL6.
+- `king_distances`: 0 for the piece's own king and 1 for the enemy's; the kind; 9 plus the ranks that the piece is
+  ahead of that king; the files between them.
+"""
 
 from plytune.engines.core.interface import EARLIEST, phase, table_entries
 from plytune.engines.core.kernels import implements, kernel, lookup

@@ -1,4 +1,4 @@
-"""A game that a user has written as kernels, as ours are. docs/own-game.md describes how."""
+"""A game that a user has written as kernels, as ours are. docs/reference/protocols.md describes how."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""A game that a user has written as ordinary Python functions. docs/own-game.md gives the protocol."""
+"""A game that a user has written as ordinary Python functions. docs/reference/protocols.md gives the protocol."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

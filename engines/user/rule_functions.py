@@ -1,4 +1,4 @@
-"""Finding the rules of a Python game in the user's file. docs/own-game.md gives the protocol."""
+"""Finding the rules of a Python game in the user's file. docs/reference/protocols.md gives the protocol."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress

@@ -16,7 +16,7 @@ from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.loading import key_text
 from plytune.tuner.support.files import printable, write_new
 
-KINDS: tuple[str, ...] = (
+KINDS = (
     "python",
     "grid",
     "tables",
@@ -26,9 +26,10 @@ KINDS: tuple[str, ...] = (
     "openspiel",
     "compiled",
     "compiled-grid",
+    "network",
+    "chess",
     "uci",
 )
-KINDS += ("chess", "network")
 SMALL_HASH_MB = 4  # it is cleared before each game
 # At a fixed depth, an option that makes the engine search more always looks like a gain.
 # Short words count only on their own: "Development" holds "elo", and "Multiply" holds "ply".

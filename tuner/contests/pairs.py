@@ -17,6 +17,7 @@ from plytune.tuner.support.stopping import PermanentFailure
 
 SLOW_GAME_SECONDS = 0.02  # from here on, each game is worth a wait for the disk
 SECONDS_BETWEEN_NOTES = 0.2
+PAIRS_FOR_ELO = 10  # the interval of fewer would look far surer than it is
 
 
 def stored_games(store: ContestStore | None, pairing: int, games: Games) -> StoredGames:
@@ -72,7 +73,9 @@ class LiveScore:
         if any(self._counts) and (afresh or time.monotonic() >= self._next_note):
             found = estimate(self._counts)
             ratio = [f"LLR {self._test.llr_logistic(self._counts):+.2f} of ±{LLR_LIMIT:.2f}"] if self._test else []
-            elo = f"Elo {round(found.elo):+} ±{found.elo_95:.0f}"
-            self._note = ", ".join([elo, *ratio, counted(self._forfeits, "forfeit")])
+            score = f"Elo {round(found.elo):+} ±{found.elo_95:.0f}"
+            if (pairs := sum(self._counts)) < PAIRS_FOR_ELO:
+                score = f"{np.dot(self._counts, range(len(SCORES))) / 2:g} of {2 * pairs} points"
+            self._note = ", ".join([score, *ratio, counted(self._forfeits, "forfeit")])
             self._next_note = time.monotonic() + SECONDS_BETWEEN_NOTES
         return self._note

@@ -45,7 +45,8 @@ def fit_weights(
     passes = count(1)
 
     def report() -> None:
-        progress(Status("fitting", done := next(passes), 0, done, "passes"))
+        done = next(passes)
+        progress(Status("fitting", done, 0, done, "pass" if done == 1 else "passes"))
 
     with ThreadPoolExecutor(threads) as pool, error_prefix(f"{data}: "):
         regression = Regression(examples.blocks, columns, options.held_out, config.plan.seed, pool, report)
@@ -62,7 +63,7 @@ def fit_weights(
         "loss_before": round(before, 6),
         "loss_after": round(after, 6),
         "positions": examples.rows,
-        "held_out": regression.rows(HELD_OUT),
+        "held_out_positions": regression.rows(HELD_OUT),
         "skipped": examples.skipped,
         "fitted": int(regression.is_fitted.sum()),
         "notes": notes,

@@ -92,7 +92,7 @@ class Score:
                 games = counted(forfeits - on_time, "game")
                 found.append(f"The engine of {name} lost {games} since it died, hung or moved illegally.")
             if on_time:
-                advice = "If the machine was busy, lower --workers or raise game.time_margin_ms."
+                advice = "If the machine was busy, lower --workers or raise game.grace_ms."
                 found.append(f"The engine of {name} lost {counted(on_time, 'game')} on time. {advice}")
         if (unattributed := self.outcomes["forfeit"]) and not any(all_forfeits):  # in a score that was stored so
             found.append(f"{unattributed:,} games were lost by an engine that died, hung or moved illegally.")

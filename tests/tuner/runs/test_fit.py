@@ -47,7 +47,11 @@ def test_known_weights_are_recovered_from_wins_and_losses(cli):
     made_up(100_000, exact=False).to_csv("data.csv", index=False)
     found = json.loads(cli("fit", "data.csv", "--out", "out", "--json")[1])
     assert found["weights"] == pytest.approx(TRUE, abs=5)
-    assert (found["loss_before"], found["held_out"], found["verdict"]) == (pytest.approx(np.log(2)), 10_000, None)
+    assert (found["loss_before"], found["held_out_positions"], found["verdict"]) == (
+        pytest.approx(np.log(2)),
+        10_000,
+        None,
+    )
     assert found["loss_after"] < 0.31
     assert f"#define DATA_KNIGHT ({found['weights']['knight']})" in cli("export", "out", "--format", "c")[1]
     assert plytune.load("out").weights == found["weights"]
