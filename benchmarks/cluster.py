@@ -9,6 +9,7 @@ The cores are worked out from these costs, not measured: see `busy_share`.
 """
 
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -78,10 +79,10 @@ def busy_share(cores: int, games: int, seconds: float, per_game: float, per_batc
     Batches flow as fast as the cores or the coordinator allow, whichever is slower. Then all wait for the last batch,
     and the coordinator's work on the games is counted as if none of it overlapped with play.
     """
-    batches, unsent, size = 0, games, 1
+    batches, unsent = 0, games
     while unsent > 0:
-        size = min(unsent, batch_size(unsent, cores, seconds, Cluster))
-        batches, unsent = batches + 1, unsent - size
+        size = batch_size(unsent, cores, seconds, Cluster)
+        batches, unsent = batches + min(cores, math.ceil(unsent / size)), unsent - cores * size
     flowing = max((games * seconds + batches * round_trip) / cores, batches * per_batch)
     last_batch = max(seconds, Cluster.shortest_batch_seconds) if cores > 1 else 0
     return games * seconds / cores / (flowing + last_batch + games * per_game)

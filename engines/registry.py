@@ -27,7 +27,6 @@ USER_GAMES = {
     "chess": "plytune.engines.protocols.chess_game:ChessGame",
     "data": "plytune.engines.user.data_game:DataGame",
 }
-NAMED_GAMES = (*GAMES, "chess")  # which need no config
 
 
 def make_game(name: str, options: Mapping[str, object] | None = None) -> "BuiltInGame[Any]":
@@ -49,3 +48,8 @@ def agent_protocols() -> dict[str, "AgentProtocol"]:
         with suppress(InputError):
             found[name] = make_game(name).protocol()
     return found
+
+
+def named_games() -> list[str]:
+    """The games that need no config."""
+    return [*GAMES, "chess"]

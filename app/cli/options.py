@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from plytune.engines.registry import NAMED_GAMES
+from plytune.engines.registry import named_games
 
 if TYPE_CHECKING:
     from plytune.tuner.config.model import Config
@@ -16,7 +16,7 @@ PLAYERS = (
 )
 
 ConfigArgument = Annotated[str, Argument(metavar="CONFIG", help="A TOML file, or a bundled config such as checkers.")]
-GameArgument = Annotated[str, Argument(metavar="GAME", help=f"{', '.join(NAMED_GAMES)}, or a config file.")]
+GameArgument = Annotated[str, Argument(metavar="GAME", help=f"{', '.join(named_games())}, or a config file.")]
 PlayerArgument = Annotated[str, Argument(metavar="PLAYER", help=f"{PLAYERS}.")]
 RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 

@@ -11,6 +11,7 @@ from plytune.tuner.support.stopping import resumable
 
 if TYPE_CHECKING:
     from plytune.tuner.config.loading import ConfigSource
+    from plytune.tuner.play.pool import GamePool
 
 
 def tune(
@@ -24,12 +25,16 @@ def tune(
     progress: bool,
 ) -> Result:
     from plytune.progress import never_silent
-    from plytune.tuner.runs.new_run import new_run
+    from plytune.tuner.play.pool import GamePool
+    from plytune.tuner.runs.new_run import create_run, plan_run
     from plytune.tuner.workers.pool import chosen_workers
 
     with never_silent(progress):
         chosen = chosen_workers(workers, cluster)
-        return finish(new_run(config, changes, out, start_from).path, None, chosen, progress, plots)
+        planned, folder = plan_run(config, changes, out, start_from)
+        with GamePool(chosen) as pool:
+            pool.start(planned.game)
+            return finish(create_run(planned, folder).path, None, chosen, progress, plots, pool)
 
 
 def resume(path: str, games: int | None, workers: int | None, cluster: str | None, plots: str, progress: bool) -> Any:
@@ -74,8 +79,10 @@ def _resume_contest(path: Path, workers: int | None, chosen: int | str, plots: s
         return resume_round_robins(folder, store, workers, plots, progress)
 
 
-def finish(run: str | Path, games: int | None, chosen: int | str, progress: bool, plots: str) -> Result:
-    """Play what is left of a run, and write its report."""
+def finish(
+    run: str | Path, games: int | None, chosen: int | str, progress: bool, plots: str, started: "GamePool | None" = None
+) -> Result:
+    """Play what is left of a run, on the chosen workers, which may be `started` already. Then write its report."""
     with resumable(run, games, chosen if isinstance(chosen, str) else None):
         from plytune.progress import never_silent, showing_progress
         from plytune.tuner.runs.run import play_run
@@ -83,7 +90,7 @@ def finish(run: str | Path, games: int | None, chosen: int | str, progress: bool
 
         folder = RunFolder.existing(run)
         with showing_progress(progress) as show:
-            weights, score = play_run(folder, chosen, games, show)
+            weights, score = play_run(folder, started or chosen, games, show)
         with never_silent(progress):
             from plytune.analysis.runs.diagnosis import diagnose
             from plytune.analysis.runs.report import write_report

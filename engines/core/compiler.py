@@ -20,6 +20,7 @@ from numba import types
 from numba.core import serialize
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload
 
 from plytune.engines.core import kernels
@@ -127,7 +128,7 @@ class _DiskCache:
         return self.cache_path / f"{self._name}-{digest.hexdigest()[:16]}.nbc"
 
     def load_overload(self, signature: object, context: Any) -> object:
-        context.refresh()
+        rtsys.initialize(context)  # not context.refresh(), which only compiling needs and which imports much of SciPy
         if content := read_entry(self.file(signature)):
             with suppress(ImportError, AttributeError):  # it names a module or a class that this process lacks
                 return CompileResult._rebuild(context, *pickle.loads(content))

@@ -11,7 +11,7 @@ import numpy as np
 import tomli_w
 
 from plytune.engines.core.errors import InputError, error_prefix, log, shorten, unknown_name
-from plytune.engines.registry import NAMED_GAMES
+from plytune.engines.registry import named_games
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS
 from plytune.engines.user.code import refuse_while_loading
 from plytune.engines.user.inputs import Inputs
@@ -206,7 +206,7 @@ def _read_table(source: str | Path) -> Table:
     if not path.is_file():
         if name in bundled:
             path = bundled[name]
-        elif name in NAMED_GAMES:
+        elif name in named_games():
             return {"game": {"name": name}}
         elif path.is_dir():
             raise InputError(f"{source} is a folder. Name a config file, such as {path / 'config.toml'}")

@@ -61,7 +61,7 @@ def play_match(
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
     arena, live, played = config.measuring_arena.between(*players), LiveScore(), 0
     with GamePool(workers) as pool:
-        pool.start()
+        pool.start(config.game)
         games = fresh_match(config.measuring_arena, config.plan.seed, 0, pairs)
         for done, (pair, _, is_new) in enumerate(ordered_pairs(pool, arena, weights_of(*players), games, store), 1):
             live.add_pair(pair)
@@ -89,7 +89,7 @@ def play_until_decided(
 
     def distinct_pair_scores(pool: GamePool) -> Iterator[int]:
         used_openings, seen, new = set[int](), set(), 0
-        pool.start()
+        pool.start(config.game)
         for number, first in enumerate(range(0, cap, PAIRS_PER_SCHEDULE)):
             games = fresh_match(arena, config.plan.seed, number, min(PAIRS_PER_SCHEDULE, cap - first), used_openings)
             for pair, _, is_new in ordered_pairs(pool, arena, weights, games, store, number):

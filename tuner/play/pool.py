@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from importlib import import_module
 from itertools import count
 from typing import Any, NamedTuple, Self
 
@@ -47,9 +49,9 @@ class GamePool:
     def is_in_process(self) -> bool:
         return self._pool.in_process
 
-    def start(self) -> None:
-        """Start the workers now, so that they import plytune while the caller prepares their games."""
-        self._pool.start(_import_game_code)
+    def start(self, game: Game) -> None:
+        """Start the workers now, so that they import what the game needs while the caller prepares."""
+        self._pool.start(partial(_import_game_code, game.compiled))
 
     def play(self, arena: Arena, weights: Integers, games: Games) -> Iterator[Batch]:
         """Played copies of `games`, in batches as they finish. How they are batched never changes a game."""
@@ -60,8 +62,9 @@ class GamePool:
             while sent < len(games):
                 pace = setup.pace.seconds_per_unit
                 size = batch_size(len(games) - sent, self._pool.count, pace, self._pool.backend, sending)
-                yield _BatchJob(setup.number, weights, games[sent : sent + size].copy(), sent)
-                sent += size
+                for first in range(sent, min(len(games), sent + size * max(1, self._pool.count)), size):  # one a worker
+                    yield _BatchJob(setup.number, weights, games[first : first + size].copy(), first)
+                    sent = first + size
 
         if len(games):
             yield from self._pool.results(batches(), setup.pace, setup)
@@ -103,15 +106,17 @@ class GamePool:
             self._local_workers = 0
 
 
-def _import_game_code() -> None:
-    """Do nothing. To call this, a worker must import this module and all that it needs."""
+def _import_game_code(is_compiled: bool) -> None:
+    """Runs in a worker, which to call it has already imported this module and all that it needs."""
+    if is_compiled:
+        import_module("plytune.tuner.play.compiled_games")
 
 
 def batch_size(unsent: int, workers: int, seconds_per_game: float, backend: Backend, sending: float = 0) -> int:
-    """The games in the next batch. Batches shrink towards the end of a round, so that the workers finish together."""
+    """The games in each worker's next batch. Batches shrink towards a round's end, so that all finish together."""
     if not seconds_per_game:
         return 1
-    share = unsent / (2 * workers) if workers > 1 else unsent
+    share = backend.batch_share * unsent / workers if workers > 1 else unsent
     least = max(backend.shortest_batch_seconds, sending) / seconds_per_game
     most = backend.longest_batch_seconds / seconds_per_game
     return max(1, int(min(max(share, least), most)))

@@ -23,7 +23,11 @@ START_FILE = "inputs/start-weights.json"  # the copy of a player with tables tha
 def new_run(
     source: ConfigSource, changes: Mapping[str, Any], out: str | Path | None, start_from: AnyPath | None = None
 ) -> RunFolder:
-    config, folder = plan_run(source, changes, out, start_from)
+    return create_run(*plan_run(source, changes, out, start_from))
+
+
+def create_run(config: Config, folder: RunFolder) -> RunFolder:
+    """Try the config, which may first compile its game, and make the folder."""
     warn_of_unused_settings(config)
     check_playable(config, config.plan.games // 2, config.verdict.pairs)
     folder.create(config, signature(config.game))

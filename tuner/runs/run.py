@@ -50,14 +50,14 @@ class ReplayError(PermanentFailure):
 
 
 def play_run(
-    folder: RunFolder, workers: int | str, budget: int | None = None, progress: Progress = silent
+    folder: RunFolder, workers: int | str | GamePool, budget: int | None = None, progress: Progress = silent
 ) -> tuple[dict[str, float], Score]:
     """Play what is left of the run, and return its weights and verdict. A `budget` above its own extends it."""
     with folder.writing() as store:
         config = folder.playable_config(store)
         _check_unchanged(folder, store, config)
         extended = config.extended(budget) if budget is not None and budget != config.plan.games else None
-        with GamePool(workers) as pool:
+        with workers if isinstance(workers, GamePool) else GamePool(workers) as pool:
             run = Run(config, folder, store, pool, progress)
             for stage_budget in config.plan.budgets:
                 score = run.play_stage(stage_budget)

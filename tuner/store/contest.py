@@ -1,4 +1,4 @@
-"""The folder and the store of a match, a tournament, a study or a fit. docs/reference/folders.md describes the tables."""
+"""The folder and the store of a match, a tournament, a study or a fit. See docs/reference/folders.md."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence

@@ -156,6 +156,7 @@ class RemoteWorker:
 class Cluster:
     shortest_batch_seconds = 0.03
     longest_batch_seconds = 1.0
+    batch_share = 0.5
 
     def __init__(self, address: str) -> None:
         self._scheduler = Scheduler(address, SILENCE_SECONDS)

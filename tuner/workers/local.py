@@ -109,6 +109,7 @@ class LocalBackend:
     count: int
     shortest_batch_seconds: float = 0.002
     longest_batch_seconds: float = 0.25
+    batch_share: float = 0.85
 
     def new_workers(self, present: Collection[LocalWorker]) -> Iterator[LocalWorker]:
         return (LocalWorker() for _ in range(self.count - len(present)))

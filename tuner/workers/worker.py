@@ -27,6 +27,7 @@ class Worker(Protocol):
 
 class Backend(Protocol):
     shortest_batch_seconds: float  # below this, sending a job costs more than doing it
+    batch_share: float  # of a worker's part of the work left. More means fewer jobs, but workers must be alike in speed
     longest_batch_seconds: float  # a crash loses that much of each worker's time
 
     def new_workers(self, present: Collection[Any]) -> Iterator[Worker]:

@@ -93,6 +93,7 @@ def test_each_figure_on_a_page_is_the_commands_own(kind, folders, page):
         assert f"{found['pairs']:,} pairs" in text
     if kind == "run":
         expect(page.get_by_label("Opponents")).to_contain_text(elo(found["opponents"][0]["elo"]))
+        del found["weights"]["store"]  # it is frozen, and so has no path
         for name, value in found["weights"].items():
             expect(page.locator(".paths li").filter(has=page.get_by_text(name, exact=True))).to_contain_text(
                 str(value).replace("-", "−")

@@ -94,7 +94,7 @@ def test_a_frozen_table_stays_and_the_other_moves(learned, tmp_path):
 def test_every_command_works_with_no_term(tmp_path, cli):
     config = sticks(tmp_path, "del features\ndef tables(position):\n    return {'Left': [position[0]]}")
     config.write_text(config.read_text().replace("weights = { fours = 0, Odd = 0 }", "tables.Left.shape = [22]"))
-    assert "there are only tables to tune" in cli("tune", config)[2]
+    assert cli("tune", config, *QUICK)[0] == 0
     config.write_text(config.read_text().replace('"auto"', '{ name = "learn", batch = 16 }'))
     for command in (
         ("check", config),
@@ -258,9 +258,5 @@ def test_learn_is_refused_if_a_batch_could_overflow_its_buffer(tmp_path):
 def test_check_warns_of_what_would_stay_at_its_start(tmp_path):
     extra = "del features\nevaluate = lambda position, w: w['Odd'] * position[0] / 7\ntables = lambda _: {'used': [0]}"
     config = sticks(tmp_path, extra, "tables = { used.shape = [1], unused = { shape = [1], frozen = true } }")
-    learning, tuning = (
-        "\n".join(check(load_config(config, {"optimizer": name})).warnings) for name in ("learn", "auto")
-    )
+    learning = "\n".join(check(load_config(config, {"optimizer": "learn"})).warnings)
     assert re.findall(r"the (\w+ '\w+') .* in none of", learning) == ["weight 'fours'", "table 'unused'"]
-    assert "cannot tune tables, so these stay at their start: used." in tuning
-    assert "cannot tune tables" not in learning

@@ -1,10 +1,8 @@
 import random
-from functools import partial
 from itertools import combinations
 
 import numpy as np
 import pytest
-from deap import tools
 
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.runs.tuning import Tuning
@@ -130,7 +128,9 @@ def test_in_a_large_population_each_set_may_meet_only_a_few():
 def test_each_operator_can_be_replaced_by_a_line(tmp_path):
     def children(**operators):
         file = tmp_path / f"{'_'.join(operators)}_operators.py"
-        file.write_text("".join(f"def my_{role}{source}\n" for role, source in operators.items()))
+        file.write_text(
+            "from deap import tools\n" + "".join(f"def my_{role}{source}\n" for role, source in operators.items())
+        )
         mine = {"file": str(file), **{role: f"my_{role}" for role in operators}} if operators else {}
         config = load_config("kalah", {"optimizer": {"name": "ga", "mutation_rate": 0, **mine}})
         tuning = Tuning(config.optimizer, config.space, 1)
@@ -145,4 +145,5 @@ def test_each_operator_can_be_replaced_by_a_line(tmp_path):
     parents, elites, uncrossed = children(mate="(one, other): return one, other")
     assert {tuple(child) for child in uncrossed} == {tuple(parents[slot]) for slot in elites}
     assert (children()[2] != uncrossed).any()
-    assert (children(mutate=partial(tools.mutGaussian, mu=0, sigma=20, indpb=1))[2] != children()[2]).mean() > 0.5
+    mutated = children(mutate="(one): return tools.mutGaussian(one, mu=0, sigma=20, indpb=1)")[2]
+    assert (mutated != children()[2]).mean() > 0.5

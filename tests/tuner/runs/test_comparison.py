@@ -40,7 +40,7 @@ def test_each_optimizer_resumes_and_reruns_exactly_and_a_trial_tunes_the_same(na
     with pytest.raises(KeyboardInterrupt):
         play_run(folder, workers=1, progress=stop_after(333))
     weights, _ = play_run(folder, workers=1)
-    config = folder.state().config
+    config = load_config(folder.config_file)
     assert play_trial(plan_trials(config, [str(folder.config_file)], [700], 1, 30)[0])["weights"] == weights
     assert weights["store"] == 100
     assert weights != config.start_weights

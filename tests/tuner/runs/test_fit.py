@@ -52,7 +52,9 @@ def test_known_weights_are_recovered_from_wins_and_losses(cli):
         10_000,
         None,
     )
-    assert found["loss_after"] < 0.31
+    chances = made_up()["result"].clip(1e-9, 1 - 1e-9)
+    entropy = -(chances * np.log(chances) + (1 - chances) * np.log(1 - chances)).mean()  # the loss of the true weights
+    assert found["loss_after"] == pytest.approx(entropy, abs=0.015)
     assert f"#define DATA_KNIGHT ({found['weights']['knight']})" in cli("export", "out", "--format", "c")[1]
     assert plytune.load("out").weights == found["weights"]
 
@@ -80,9 +82,9 @@ def test_sparse_matrices_give_the_same():
 
 def test_a_frozen_weight_pins_the_unit_and_the_scale_is_found():
     made_up(scale=1.7).to_csv("data.csv", index=False)
-    found = fitted(config={"weights": {"pawn": {"start": 100, "frozen": True}}})
+    found = fitted(config={"weights": {"pawn": {"start": 100, "frozen": True}}}, l2=0)
     assert (found.weights, found.scale) == (pytest.approx(TRUE, abs=0.5), pytest.approx(1.7, abs=0.01))
-    assert fitted(scale=1.7).weights == pytest.approx(TRUE, abs=0.5)
+    assert fitted(scale=1.7, l2=0).weights == pytest.approx(TRUE, abs=0.5)
     assert fitted(config={"weights": TRUE}).scale == pytest.approx(1.7, abs=0.001)
 
 
