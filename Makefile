@@ -12,6 +12,9 @@ FUZZ_READY := $(VENV)/.fuzz-ready
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 VIEW := build/view
 
+# Without cached bytecode, each of the many processes that a run or the tests start would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .DEFAULT_GOAL := help
 .PHONY: help tune play resume rerun plots export studies study-docs docs test test-slow test-lowest null soak fuzz bench lint clean needs-run
 

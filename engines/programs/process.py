@@ -44,9 +44,11 @@ class AgentProcess:
         output_bytes: int = OUTPUT_BYTES,
     ) -> None:
         """Setting `stop`, from any thread, makes a waiting `ask` raise CancelledError."""
-        self._pattern = re.compile(rb"^[ \t]*(" + answer + rb")[ \t\r]*\n", re.MULTILINE)
+        # To look for a newline is much quicker than to try ^ at every byte.
+        self._pattern = re.compile(rb"\n[ \t]*(" + answer + rb")[ \t\r]*\n")
         self._limits, self._stop, self._output_bytes = limits, stop, output_bytes
         self._answer: bytes | None = None
+        self._buffer = memoryview(bytearray(READ_BYTES))  # os.read would allocate as much for each line
         self._partial_line = self._kept_output = b""
         self._started, self._sleep_seconds = False, SHORTEST_SLEEP_SECONDS
         self.elapsed_ms = 0.0  # for the last answer
@@ -138,8 +140,8 @@ class AgentProcess:
 
     def _read_output(self, seconds: float) -> None:
         for output, _ in self._selector.select(seconds):
-            if data := os.read(output.fd, READ_BYTES):
-                output.data(data)
+            if size := os.readv(output.fd, [self._buffer]):
+                output.data(self._buffer[:size].tobytes())
             else:
                 self._selector.unregister(output.fileobj)
 
@@ -147,8 +149,8 @@ class AgentProcess:
         lines, newline, rest = (self._partial_line + data).rpartition(b"\n")
         self._partial_line = rest[:MAX_LINE_BYTES]
         lines += newline
-        if self._answer is None and (found := self._pattern.search(lines)):
-            self._answer, lines = found[1], lines[: found.start()] + lines[found.end() :]
+        if self._answer is None and (found := self._pattern.search(b"\n" + lines)):
+            self._answer, lines = found[1], lines[: found.start()] + lines[found.end() - 1 :]
         self._keep_output(lines)
 
     def _keep_output(self, data: bytes) -> None:
