@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from plytune.commands import tuning
+from plytune.engines.core.errors import InputError
 from plytune.results import Analysis, Comparison, Fit, Match, Rerun, Result, Tournament
 from plytune.tuner.support.files import AnyPath, path_text, plot_format
 
@@ -137,12 +138,11 @@ def compare(
     from plytune.tuner.workers.pool import chosen_workers
 
     with never_silent(progress):
-        runs.check_shared_changes(
-            settings or {}, is_sweep=bool(vary) and not optimizers, has_budgets=bool(_listed(games))
-        )
+        labels = [_label(one) for one in _listed(optimizers)]
+        shared = runs.shared_changes(settings or {}, vary or {}, bool(labels), bool(_listed(games)))
         found = runs.compare(
-            _config(config, settings, depth, seed),
-            _listed(optimizers),
+            _config(config, shared, depth, seed),
+            labels,
             vary or {},
             _listed(games),
             _whole("trials", trials),
@@ -270,6 +270,12 @@ def _config(source: Source, settings: Settings, depth: int | None, seed: int | N
 
 def _path(name: str, path: AnyPath | None) -> Path | None:
     return None if path is None else Path(path_text(name, path))
+
+
+def _label(optimizer: object) -> str:
+    if not isinstance(optimizer, str | Path):
+        raise InputError(f"an optimizer is given by its name or its file, which a run can keep, not as {optimizer!r}")
+    return str(optimizer)
 
 
 def _whole(name: str, number: int) -> int:

@@ -4,7 +4,7 @@ import html
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 from threading import Event, Thread
 from typing import Any
@@ -77,7 +77,7 @@ def never_silent(wanted: bool = True) -> Iterator[None]:
 def _display() -> AbstractContextManager[Progress]:
     if notebook := _notebook_line():
         return _notebook_bar(notebook)
-    return _terminal_bar() if sys.stderr.isatty() else nullcontext(_lines())
+    return _terminal_bar() if sys.stderr.isatty() else _lines()
 
 
 @contextmanager
@@ -97,7 +97,8 @@ def _terminal_bar() -> Iterator[Progress]:
     from rich.progress import Progress as Bar
 
     if not (console := Console(stderr=True)).is_interactive:
-        yield _lines()
+        with _lines() as show_line:
+            yield show_line
         return
     pace = Speedometer()
     texts = (TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[pace]}"))
@@ -115,17 +116,22 @@ def _terminal_bar() -> Iterator[Progress]:
         yield show
 
 
-def _lines() -> Progress:
-    pace, next_line = Speedometer(), 0.0
+@contextmanager
+def _lines() -> Iterator[Progress]:
+    pace, next_line, unnamed = Speedometer(), 0.0, activities[0]
 
     def show(status: Status) -> None:
         nonlocal next_line
+        activities[0] = status.activity  # for the line that breaks a long silence
         if time.monotonic() >= next_line or status.done == status.total:
             _print(f"{status.activity}: {pace.describe(status)}")
             next_line = time.monotonic() + SECONDS_BETWEEN_LINES
         _quiet_until[0] = max(_quiet_until[0], time.monotonic() + LONGEST_SILENCE)
 
-    return show
+    try:
+        yield show
+    finally:
+        activities[0] = unnamed
 
 
 def _print(line: str) -> None:

@@ -107,6 +107,8 @@ class Match(_Answer):
     """The games that each player forfeited."""
     time_losses: list[int]
     """Those of them that were lost on time."""
+    depths: list[int]
+    """The depth that each player searched to, at most."""
     sprt: str | None
     """`H0`, `H1` or `inconclusive`, if there was a sequential test."""
     llr_logistic: float | None
@@ -224,5 +226,5 @@ def new_axes() -> "Axes":
 
 def with_own_legend(axes: "Axes") -> "Axes":
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(frameon=False, fontsize="small")
+        axes.legend(framealpha=0.85, edgecolor="none", fontsize="small")
     return axes

@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from plytune.analysis.output.document import Chapter, Document, document_html
+from plytune.analysis.output.figures import legend_text
 from plytune.analysis.runs.diagnosis import diagnose
 from plytune.analysis.runs.heat_maps import draw_panel, panels_of
 from plytune.analysis.runs.history import History, read_run
@@ -87,7 +88,7 @@ class Run:
 
     @cached_property
     def games(self) -> pd.DataFrame:
-        """A row for each game. `first` and `second` are candidates of its round, and results are for the first."""
+        """A row for each game, whose `kind` tells tuning from checkpoints and verdicts. Results are for `first`."""
         with RunReader(self._folder) as reader:
             return reader.all_games()
 
@@ -150,6 +151,7 @@ class Run:
         check_range("panel", panel, 0, len(panels) - 1)
         draw_panel(panels[panel], ax := ax or new_axes())
         ax.grid(visible=False)
+        ax.figure.colorbar(ax.images[-1], ax=ax, label=legend_text(f"{name}, for the player to move"))
         return ax
 
     def __fspath__(self) -> str:

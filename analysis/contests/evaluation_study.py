@@ -55,7 +55,7 @@ def _findings(standings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.Dat
         own = standings[standings["name"] == name].to_dict("records")
         leads = ", ".join(f"{round(row['elo']):+} at depth {row['depth']}" for row in own)
         clear = sum(row["elo_low"] > 0 or row["elo_high"] < 0 for row in own)
-        yield f"Elo of {name} over {anchor}: {leads}. Intervals that exclude 0: {clear} of {len(own)}."
+        yield f"Elo of {name} over {anchor}: {leads}. The difference is clear at {clear} of these {len(own)}."
     for row in agreement.dropna(subset="agrees").to_dict("records"):
         yield f"Once the game is over, {row['evaluation']} names the winner in {row['agrees']:.1%} of won games."
     for name in accuracy.dropna()["evaluation"].unique():

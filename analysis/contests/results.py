@@ -157,7 +157,7 @@ def cautions(*round_robins: Results) -> list[str]:
         found.append(f"With fewer than {FEW_PAIRS} counted pairs, the interval is only a rough guide for {whose}.")
     if (extreme := standings["score"].isin([0, 1])).any():
         whose = ", ".join(standings["name"][extreme].unique())
-        found.append(f"Winning or losing every game bounds a rating on one side only: {whose}.")
+        found.append(f"Whoever won or lost every game may lie much further out than the interval says: {whose}.")
     if judged := sum(game.ending in JUDGED for game in played):
         found.append(f"{judged:,} of {len(played):,} games went to the referee.")
     return found

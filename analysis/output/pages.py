@@ -17,7 +17,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters |= {
-    "with_code": lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text))),
+    "with_code": lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text)))),
     "percent": lambda share: "" if math.isnan(share) else f"{share:.1%}",
     "tidy": tidy_weight,
     "count": "{:,}".format,

@@ -138,7 +138,7 @@ class Comparison:
             "games spent on tuning" if along == "games" else legible(along, "the setting"), parse_math=False
         )
         axes.set_ylabel("Elo over the start weights")
-        axes.set_title(legible(f"{self.title}. {NOTE}", NOTE), fontsize=10, parse_math=False)
+        axes.set_title(f"{legible(self.title, '')}\n{NOTE}".lstrip(), fontsize=10, parse_math=False)
         return axes
 
     @property

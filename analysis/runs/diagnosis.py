@@ -228,7 +228,7 @@ def _small_budget(history: History) -> Iterator[Finding]:
     weights = len(state.genes) + len(state.config.space.tables.genes[0])
     spent, per_weight = state.games_spent, state.games_spent // weights
     if per_weight < FEW_GAMES_PER_WEIGHT:
-        problem = f"{spent:,} games are only {per_weight} for each tuned weight, so the result is largely luck."
+        problem = f"{spent:,} games are only {per_weight} for each tuned weight, so their values are largely luck."
     elif state.generations < FEW_GENERATIONS:
         problem = f"The budget allowed only {counted(state.generations, 'generation')}, too few to move far."
     elif len(progress) and progress["elo_low"].iloc[-1] <= 0 and per_weight < AMPLE_GAMES_PER_WEIGHT:

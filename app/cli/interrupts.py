@@ -71,6 +71,7 @@ def _keep_deadline(arrivals: int) -> None:
     advice = stopping.current_advice()
     stopping.requested.set()
     time.sleep(SECONDS_TO_UNWIND)
+    stopping.saving.acquire()
     try:
         if os.isatty(2) and not _message_lock.locked():
             os.write(2, SHOW_CURSOR.encode())

@@ -52,7 +52,10 @@ def resume(
     run: Annotated[
         Path, Argument(metavar="RUN", help="The folder of a run, match, tournament, study, comparison or fit.")
     ],
-    games: Annotated[int | None, Option(metavar="N", help="Extend a run to this budget in all.")] = None,
+    games: Annotated[
+        int | None,
+        Option(metavar="N", help="Extend a run, or the cap of a sequential test, to this many games in all."),
+    ] = None,
     workers: options.WorkerCount = None,
     cluster: options.ClusterAddress = None,
     plots: options.Plots = "png",
@@ -190,15 +193,14 @@ def compare(
 ) -> None:
     """Compare optimizers, or sweep any setting, over many seeds. To compare finished runs, see report."""
     from plytune.commands import runs
+    from plytune.tuner.config.loading import load_config
     from plytune.tuner.config.sweeps import parse_sweeps
     from plytune.tuner.workers.pool import chosen_workers
 
-    runs.check_shared_changes(
-        options.settings(changes), is_sweep=bool(vary) and not optimizers, has_budgets=bool(games)
-    )
-    shared = options.game_config(config, changes, {"seed": seed, "search.depth": depth})
-    chosen = chosen_workers(workers, cluster)
     sweeps = parse_sweeps(vary or [])
+    given = options.settings(changes, {"seed": seed, "search.depth": depth})
+    shared = load_config(config, runs.shared_changes(given, sweeps, bool(optimizers), bool(games)))
+    chosen = chosen_workers(workers, cluster)
     answer(
         as_json,
         runs.compare(shared, optimizers or [], sweeps, games or [], count, pairs, out, chosen, plot_format(plots)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,13 @@ from plytune.engines.core.errors import InputError, unknown_name
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, Limits
 from plytune.progress import showing_progress
 from plytune.tuner.config.model import Config
-from plytune.tuner.contests.entrants import load_entrants
+from plytune.tuner.contests.entrants import digests_of_programs, load_entrants
 from plytune.tuner.contests.match import check_players
 from plytune.tuner.contests.round_robin import RoundRobin, play_round_robins, stored_plan
 from plytune.tuner.contests.studies import Study, StudyRequest, depth_study, evaluation_study, nodes_per_move
 from plytune.tuner.play.record import ContestRecord, StudyRecord
 from plytune.tuner.store.contest import ContestFolder, ContestStore
+from plytune.tuner.support.stopping import PermanentFailure
 
 STUDIES: dict[str, Callable[[StudyRequest], Study]] = {"depth": depth_study, "evaluation": evaluation_study}
 
@@ -62,6 +64,12 @@ def resume_round_robins(
     if store.plan["kind"] == "game":
         raise InputError(f"{folder.path} holds one watched game, which cannot be continued")
     config, entrants = stored_players(folder, store)
+    present = digests_of_programs(chain.from_iterable(entrants))
+    if changed := [file for file, digest in store.plan.get("submissions", {}).items() if present.get(file) != digest]:
+        raise PermanentFailure(
+            f"the {store.plan['kind']} in {folder.path} cannot go on, since it would mix the games of two versions of "
+            f"{', '.join(changed)}. Put back the version that began it, or start again with another --out."
+        )
     tables = zip(store.plan["round_robins"], entrants, strict=True)
     contests = [RoundRobin.from_table(config, table, players, workers) for table, players in tables]
     records = _played(folder, store, config, contests, progress)

@@ -6,14 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from plytune.commands.stored import finishing, stored_players
+from plytune.engines.core.errors import check_range
 from plytune.progress import showing_progress
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.match import match_plan, play_match, play_until_decided
 from plytune.tuner.play.match_result import MatchResult
+from plytune.tuner.play.matches import MAX_PAIRS
 from plytune.tuner.play.player import Player
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.store.contest import ContestFolder, ContestStore
+from plytune.tuner.support.sections import whole_number
+from plytune.tuner.support.stopping import saving
 
 MATCH_PAIRS, SPRT_PAIRS = 500, 20_000
 
@@ -37,8 +41,15 @@ def match(
         return _finished(folder, store, config, stored_match(folder, store, config, players, workers, progress))
 
 
-def resume_match(folder: ContestFolder, store: ContestStore, workers: int | str, progress: bool) -> MatchResult:
+def resume_match(
+    folder: ContestFolder, store: ContestStore, games: int | None, workers: int | str, progress: bool
+) -> MatchResult:
+    """Finish a match. `games` raises the cap of a sequential test, which stays valid however long it goes on."""
     config, (players,) = stored_players(folder, store)
+    if games is not None:
+        check_range("--games, the test's new cap,", whole_number("games", games), store.plan["games"], 2 * MAX_PAIRS)
+        folder.check_unchanged(store, config)
+        store.reopen(store.plan | {"pairs": games // 2, "games": games // 2 * 2})
     return _finished(folder, store, config, stored_match(folder, store, config, players, workers, progress))
 
 
@@ -55,7 +66,7 @@ def stored_match(
     try:
         score = _played(config, players, store.plan, workers, progress, store).score
     except KeyboardInterrupt:
-        with suppress(OSError):
+        with saving, suppress(OSError):
             _write_games(folder, store, store.metadata("result"))
         raise
     _write_games(folder, store, score.table())

@@ -16,6 +16,8 @@ from plytune.engines.core.errors import InputError
 from plytune.progress import showing_progress
 from plytune.results import Result
 from plytune.tuner.config.model import Config
+from plytune.tuner.config.sweeps import grid
+from plytune.tuner.optimizers.ga import ROLES
 from plytune.tuner.runs.comparison import (
     DEFAULT_BUDGETS,
     DEFAULT_OPTIMIZERS,
@@ -152,12 +154,18 @@ def credit(run: Path, pairs: int, game: str | None, workers: int | None, plot_fo
     return Credit(scores, write_report(folder, plot_format).state, folder.report_file)
 
 
-def check_shared_changes(changes: Mapping[str, Any], is_sweep: bool, has_budgets: bool) -> None:
-    """Refuse a change that no trial would use. Only a sweep has the config's own optimizer and budget."""
+def shared_changes(
+    changes: Mapping[str, Any], sweeps: Mapping[str, Sequence[Any]], has_optimizers: bool, has_budgets: bool
+) -> dict[str, Any]:
+    """The changes that all trials start from. Refuses one that no trial would use."""
+    is_sweep = bool(sweeps) and not has_optimizers  # only a sweep has the config's own optimizer and budget
     keys = [key.strip().lower() for key in changes]
     sets_optimizer, sets_budget = any(key.startswith("optimizer") for key in keys), "games" in keys
     if (sets_budget and has_budgets) or ((sets_optimizer or sets_budget) and not is_sweep):
         raise InputError("here the budget is --games, and an optimizer's settings follow it: --optimizer ga,elites=3")
+    # A file that comes with no operator would be taken for a whole optimizer.
+    operators = (key for key in sweeps if key.lower().removeprefix("optimizer.") in ROLES and "optimizer.file" in keys)
+    return grid({key: sweeps[key] for key in operators})[0] | dict(changes)
 
 
 def compare(

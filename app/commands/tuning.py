@@ -47,18 +47,27 @@ def resume(path: str, games: int | None, workers: int | None, cluster: str | Non
         kind, chosen = kind_of(Path(path)), chosen_workers(workers, cluster)
         if kind in ("run", None):
             RunFolder.existing(path).warn_about_inputs()
-        elif games is not None:
-            raise InputError(f"--games extends a run, but {path} is none")
+        elif games is not None and not (kind == "contest" and _is_sequential_test(Path(path))):
+            raise InputError(f"--games extends only a tuning run or a sequential test, and {path} holds neither")
     if kind == "run":
         return finish(path, games, chosen, progress, plots)
     if kind == "comparison":
         from plytune.commands.runs import resume_comparison
 
         return resume_comparison(Path(path), chosen, plots, progress)
-    return _resume_contest(Path(path), workers, chosen, plots, progress)
+    return _resume_contest(Path(path), games, workers, chosen, plots, progress)
 
 
-def _resume_contest(path: Path, workers: int | None, chosen: int | str, plots: str, progress: bool) -> Any:
+def _is_sequential_test(path: Path) -> bool:
+    from plytune.tuner.store.contest import ContestFolder
+
+    with ContestFolder.existing(path).reading() as store:
+        return bool(store.plan.get("sprt"))
+
+
+def _resume_contest(
+    path: Path, games: int | None, workers: int | None, chosen: int | str, plots: str, progress: bool
+) -> Any:
     from plytune.commands.stored import finishing
     from plytune.tuner.store.contest import ContestFolder
 
@@ -67,7 +76,7 @@ def _resume_contest(path: Path, workers: int | None, chosen: int | str, plots: s
         if store.plan["kind"] == "match":
             from plytune.commands.match import resume_match
 
-            return resume_match(folder, store, chosen, progress)
+            return resume_match(folder, store, games, chosen, progress)
         if store.plan["kind"] == "fit":
             from plytune.commands.fit import resume_fit
 

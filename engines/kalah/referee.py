@@ -13,7 +13,7 @@ from plytune.engines.base.agent import Agent, Reply
 from plytune.engines.base.line import Line
 from plytune.engines.base.protocol import SAMPLE, AgentProtocol, python_file, split_depth, unknown_entrant
 from plytune.engines.base.rules import Rules
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.core.errors import InputError, log, shorten
 from plytune.engines.core.terms import Weights
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
 from plytune.engines.kalah.rules import Pits
@@ -36,7 +36,13 @@ class KalahProtocol(AgentProtocol):
         file, depth = split_depth(text)
         if depth is not None and os.path.isfile(file):  # noqa: PTH113
             raise InputError(f"{text!r}: a Kalah agent chooses its own depth. In an exported one, edit DEPTH.")
-        return command_words(text), None
+        words, usual = command_words(text), type(self.game)
+        for name in ("pits", "seeds", "variant"):
+            if (value := getattr(self.game, name)) != getattr(usual, name) and f"{{{name}}}" not in text:
+                log.warning(
+                    "Warning: %s is not told that game.%s is %s. A command gets it as {%s}.", text, name, value, name
+                )
+        return words, None
 
     def new_agent(self, program: Sequence[str], limits: Limits, side: int, seed: int, stop: Event) -> Agent:
         return KalahCommand(self.game, program, side, limits, seed, stop)

@@ -66,7 +66,8 @@ def check_random_games(start: Node, weights: list[int], max_plies: int) -> Itera
     if _is_for_side_to_move(games):
         yield (
             "the evaluation changes sign with every turn, as if it were for the player to move. "
-            f"It must always be for {first}, and so must result."
+            f"It must always be for {first}, and so must result. "
+            "If it is, and several features only say whose move it is, as a tempo does, ignore this."
         )
     if results[None] and results[1] and results[-1]:
         endless = f"{results[None]} of {results.total()} random games had not ended after {max_plies:,} plies"
@@ -117,7 +118,10 @@ def check_result(games: list[RandomGame], leads: Iterable[Callable[[Node], int]]
 
     scores = (sorted(significance(lines, lead) for lines in by_last_mover) for lead in leads)
     if len({line.result for line in decided}) == 1 or any(low < -2 and high > 2 for low, high in scores):
-        yield f"result seems to be for the player to move, or for the one who has just moved. It must be {RESULT_RULE}."
+        yield (
+            f"result seems to be for the player to move, or for the one who has just moved. It must be {RESULT_RULE}. "
+            "If it is, check that the features are for the first player too."
+        )
 
 
 def _is_for_side_to_move(games: list[list[tuple[int, int]]]) -> bool:

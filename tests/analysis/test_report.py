@@ -70,3 +70,8 @@ def test_a_long_run_is_plotted_as_means():
     means = downsampled(pd.DataFrame({"value": generations}, index=generations))
     assert len(means) == MAX_POINTS
     assert means["value"].tolist()[:2] == means.index.tolist()[:2] == [5.5, 15.5]
+
+
+def test_a_command_in_the_advice_is_set_as_code(finished_run):
+    page = (finished_run / "report.html").read_text()
+    assert ("<code>plytune resume " in page, "&lt;code" in page, "`" in page) == (True, False, False)

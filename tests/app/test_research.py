@@ -218,3 +218,16 @@ def test_the_notebook_runs_in_thirty_lines_of_public_names():
     nbclient.execute(notebook, cwd=".", timeout=300)
     assert "lead over steps" in cells[1].outputs[-1]["data"]["text/html"]
     assert "image/png" in cells[2].outputs[-1]["data"] and Path("mutation.pdf").exists()
+
+
+def test_a_sweep_takes_its_operators_from_a_file_and_warns_of_too_few_generations(tmp_path, caplog):
+    (file := tmp_path / "ops.py").write_text("def creep(individual):\n    individual[1] += 1\n")
+    options = {"games": 480, "depth": 1, "trials": 1, "pairs": 2, "workers": 1, "progress": False}
+    options |= {"settings": {"optimizer.file": file}, "out": tmp_path / "sweep"}
+    sweep = plytune.compare("kalah", vary={"optimizer.mutate": ["steps", "creep"]}, **options)
+    assert list(sweep.summary["optimizer.mutate"]) == ["steps", "creep"]
+    assert "only 1 generation" in caplog.text  # so the bundled config's four games a pairing still hold
+    with pytest.raises(plytune.InputError, match="must name a function of the file"):
+        plytune.compare("kalah", vary={"optimizer.mutate": [print]})
+    with pytest.raises(plytune.InputError, match="by its name or its file"):
+        plytune.compare("kalah", optimizers=[plytune.Optimizer])

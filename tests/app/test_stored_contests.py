@@ -54,11 +54,11 @@ def test_a_stopped_contest_goes_on_to_the_same_end(kind, cli, monkeypatch):
 
 
 def test_an_outside_agents_games_are_not_played_again(cli, tmp_path, monkeypatch):
-    agent = faulty_agent(tmp_path, "kalah", "1 / 0")
+    agent = faulty_agent(tmp_path, "kalah", "exit(7) if __import__('os').getenv('LATER') else 1 / 0")
     interrupt_after(monkeypatch, 3)
     assert cli("tournament", "kalah", agent, "start", "--pairs", 2, "--time", 120_000, "--out", "out")[0] == 130
     assert "Unfinished: 3 of 4 games" in plytune.load("out").cautions[0]
-    (tmp_path / "faulty.py").write_text("raise SystemExit(7)")
+    monkeypatch.setenv("LATER", "1")
     notes = [row["note"] for row in json.loads(cli("resume", "out", "--json")[1])["incidents"]]
     assert ["ZeroDivisionError" in note for note in notes] == [True, True, True, False]
 
@@ -98,3 +98,41 @@ def test_a_tournament_killed_at_twenty_random_moments_has_the_standings_of_an_un
     resumed, whole = (json.loads(cli(*command, "--json")[1]) for command in (("resume", "killed"), (*words, "whole")))
     assert (resumed["standings"], counts[-1] < whole["games"]) == (whole["standings"], True)
     assert Path("killed/games.csv").read_text() == Path("whole/games.csv").read_text()
+
+
+def test_a_tournament_does_not_go_on_with_another_version_of_an_entrant(cli, monkeypatch):
+    cli("sample", "checkers", "--out", "ada.py")
+    interrupt_after(monkeypatch, 1)
+    words = "tournament checkers ada.py random --pairs 1 --time 120000 --set match.max_plies=10 --out out"
+    assert cli(*words.split())[0] == 130
+    Path("ada.py").write_text((original := Path("ada.py").read_text()) + "# version 2\n")
+    code, _, error = cli("resume", "out")
+    assert (code, "two versions of" in error, "ada.py" in error, stored_count("out")) == (1, True, True, 1)
+    Path("ada.py").write_text(original)
+    assert cli("resume", "out")[0] == 0
+
+
+def test_a_sequential_test_that_reached_its_cap_is_extended_to_the_end_of_a_longer_one(cli):
+    words = ["match", "kalah", "start@2", "start@2", "--sprt", "0,5", "--workers", 1, "--json", "--out"]
+    assert "plytune resume short --games" in cli(*words, "short", "--pairs", 40)[1]
+    whole = json.loads(cli(*words, "whole", "--pairs", 70)[1])
+    extended = json.loads(cli("resume", "short", "--games", 140, "--workers", 1, "--json")[1])
+    assert (extended["pentanomial"], extended["llr_logistic"]) == (whole["pentanomial"], whole["llr_logistic"])
+    assert (stored_count("short"), cli("resume", "short", "--games", 80)[0]) == (140, 2)
+    cli("match", "kalah", "start", "tuned", "--pairs", 2, "--workers", 1, "--out", "fixed")
+    assert "holds neither" in cli("resume", "fixed", "--games", 80)[2]
+
+
+def test_ctrl_c_leaves_the_games_of_a_match_in_a_file(tmp_path):
+    words = "match kalah tuned start --pairs 100000 --depth 6 --workers 1 --out"
+    with Command(*PLYTUNE, *words.split(), tmp_path / "out") as command:
+        command.wait_until(lambda: "games;" in command.output)
+        command.process.send_signal(signal.SIGINT)
+        assert command.process.wait() == 130
+    assert "1. " in (tmp_path / "out/games.txt").read_text()
+
+
+def test_a_kalah_program_that_is_not_told_the_rules_is_warned_of(cli, caplog):
+    cli("sample", "kalah", "--out", "ada.py")
+    cli("tournament", "kalah", "ada.py", "start", "--set", "game.seeds=6", "--pairs", 0)
+    assert "ada.py is not told that game.seeds is 6" in caplog.text

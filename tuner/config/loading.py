@@ -220,7 +220,8 @@ def _read_table(source: str | Path) -> Table:
     except RecursionError:
         raise InputError(f"{source} nests deeper than the limit of {MAX_NESTING} levels") from None
     except ValueError as error:
-        raise InputError(f"{source} is not valid TOML: {error}") from None
+        hint = f". Expected a config, or a game such as {named_games()[0]}" * (path.suffix.lower() != ".toml")
+        raise InputError(f"{source} is not valid TOML: {error}{hint}") from None
 
 
 def _normalized(value: Any, path: tuple[str, ...] = ()) -> Any:
@@ -238,6 +239,8 @@ def _normalized(value: Any, path: tuple[str, ...] = ()) -> Any:
         return table
     if isinstance(value, list | tuple):
         return [_normalized(item, (*path, "[]")) for item in value]
+    if callable(value):
+        raise InputError(f"{'.'.join(path)} must name a function of the file in optimizer.file, which a run can keep")
     if isinstance(value, np.generic):  # as from a loop over np.arange
         value = value.item()
     if isinstance(value, PurePath):

@@ -1,10 +1,13 @@
 """Loading a contest's entrants: our players, the sample opponent, and agents that speak the game's protocol."""
 
+import hashlib
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from plytune import engines
 from plytune.engines.base.protocol import SAMPLE, unknown_entrant
 from plytune.engines.core.errors import InputError
 from plytune.engines.user.inputs import Inputs
@@ -28,6 +31,16 @@ def load_entrants(texts: Sequence[str], start: WeightsFile, inputs: Inputs | Non
             name = f"{printable(given)} #{number}"
         entrants[name] = replace(_entrant(source, start, inputs), name=name)
     return list(entrants.values())
+
+
+def digests_of_programs(entrants: Iterable[Player]) -> dict[str, str]:
+    """A hash of each file in an outside agent's command, by which a contest that goes on can tell a new version."""
+    found, ours = {}, Path(engines.__file__).parent
+    for word in {word for entrant in entrants for word in entrant.program} - {sys.executable}:
+        if os.path.isfile(word) and os.access(word, os.R_OK) and ours not in Path(word).parents:  # noqa: PTH113
+            with Path(word).open("rb") as file:
+                found[word] = hashlib.file_digest(file, "sha256").hexdigest()
+    return found
 
 
 def _entrant(text: str, start: WeightsFile, inputs: Inputs | None) -> Player:

@@ -66,7 +66,8 @@ def play_match(
         for done, (pair, _, is_new) in enumerate(ordered_pairs(pool, arena, weights_of(*players), games, store), 1):
             live.add_pair(pair)
             played += 2 * is_new
-            progress(Status("match", 2 * done, len(games), played, note=live.note(afresh=done == pairs)))
+            if is_new:
+                progress(Status("match", 2 * done, len(games), played, note=live.note(afresh=done == pairs)))
         return _verified_score(config, players, games, pool)
 
 
@@ -99,7 +100,8 @@ def play_until_decided(
                     seen.add(identity)
                     live.add_pair(pair)
                     yield int(pair["winner"].sum()) + 2
-                progress(Status("sequential test", 2 * len(played), 2 * cap, new, note=live.note()))
+                if is_new:
+                    progress(Status("sequential test", 2 * len(played), 2 * cap, new, note=live.note()))
 
     @lru_cache(maxsize=1)
     def score_after(pairs: int, pool: GamePool) -> Score:

@@ -13,6 +13,7 @@ from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError, check_range, log
 from plytune.engines.programs.faults import Fault, Forfeit, Limits
 from plytune.tuner.config.model import Config
+from plytune.tuner.contests.entrants import digests_of_programs
 from plytune.tuner.contests.pairs import LiveScore, ordered_pairs, stored_games
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.loop import Spectator
@@ -183,11 +184,13 @@ class RoundRobin:
 
 def stored_plan(kind: str, contests: Sequence[RoundRobin], **more: object) -> tuple[dict[str, Any], list[Any]]:
     """The plan and the players that a store needs, to play these round robins and to show them."""
-    plan = {
+    plan: dict[str, Any] = {
         "kind": kind,
         "games": sum(one.games for one in contests),
         "round_robins": [one.table() for one in contests],
     }
+    if submissions := digests_of_programs(entrant for contest in contests for entrant in contest.entrants):
+        plan["submissions"] = submissions
     return plan | more, [[entrant.table() for entrant in contest.entrants] for contest in contests]
 
 
@@ -211,4 +214,12 @@ def play_round_robins(
                     live.add(first.result - second.result, first.forfeited + second.forfeited)
                     done += 2
                     note = f"{' against '.join(first.names)}: {live.note()}"
-                    progress(Status("round robin", done, total, max(0, done - stored), note=note))
+                    progress(
+                        Status(
+                            "gauntlet" if contest.gauntlet else "round robin",
+                            done,
+                            total,
+                            max(0, done - stored),
+                            note=note,
+                        )
+                    )

@@ -62,7 +62,7 @@ def parse_game(
     if (needs_weights and not own) or len(own) > game.max_terms:
         raise InputError(
             f"[weights] lists {len(own):,} weights of your own, but must list from 1 to {game.max_terms:,}, "
-            "as in: centre = { start = 0, min = -100, max = 100 }"
+            "as in: centre = { start = 0, min = -100, max = 100 }. A line that begins with # is switched off."
         )
     _check_table_names(game, [*taken, *own])
     given = {name: as_table(f"weights.{name}", value) for name, value in own.items()}

@@ -26,6 +26,7 @@ TOKEN = re.compile(rf"(?P<name>{STRING}|[A-Za-z_]\w*+)|{NUMBER}|(?P<open>[(\[{{]
 # Between a name and its value: a type or sizes and then =, or a colon, a comma, a bracket or a space.
 ASSIGNS = re.compile(r"(?::[^=\n,]{1,200}|(?:\s*+\[[^\]\n]{0,200}\])*+|\])\s*+=(?!=)\s*+|\s*+[:,({]\s*+|[ \t]++")
 VALUE = re.compile(rf"(?:[\w:.]*+\(\s*+)?{NUMBER}")
+TRUTH = re.compile(r"(?P<number>[Tt]rue|[Ff]alse)\b")  # for a check option
 Values = Sequence[float]
 
 
@@ -126,7 +127,7 @@ def _by_names(code: str, begin: int, end: int, values: Mapping[str, Values], pre
                 found = _bracketed(code, assigned.end() - assigned[0].rstrip().endswith(("(", "{")), end)
                 _check_count(found, values[key], token["name"])
             else:
-                found = list(filter(None, [VALUE.match(code, assigned.end(), end)]))
+                found = list(filter(None, [kind.match(code, assigned.end(), end) for kind in (VALUE, TRUTH)]))
             if found:
                 edits.setdefault(key, []).extend(map(Edit, found, values[key]))
                 begin = found[-1].end()
@@ -176,11 +177,17 @@ def _check_count(found: Sequence[object], wanted: Values, what: str) -> None:
 
 
 def _is_whole(literal: re.Match[str]) -> bool:
-    return not (set(".eE") & set(literal["digits"]) or literal["suffix"].lstrip("_").lower().startswith("f"))
+    return literal.re is TRUTH or not (
+        set(".eE") & set(literal["digits"]) or literal["suffix"].lstrip("_").lower().startswith("f")
+    )
 
 
 def _spelled(edit: Edit) -> str:
     """The value in the kind of the number that it replaces, so that the source's types stay."""
+    if edit.literal.re is TRUTH:
+        if edit.value not in (0, 1):
+            raise InputError(f"{edit.value:g} cannot take the place of {edit.literal[0]}, since it is neither 0 nor 1")
+        return str(bool(edit.value)) if edit.literal[0].istitle() else str(bool(edit.value)).lower()
     if not re.fullmatch(r"_?(?:[ulf]{0,3}|[iuf](?:8|16|32|64|128|size))", edit.literal["suffix"], re.IGNORECASE):
         raise InputError(f"{shorten(edit.literal[0], 40)} is not a decimal number, so it is not replaced")
     return str(round(edit.value)) if _is_whole(edit.literal) else number_text(float(edit.value))

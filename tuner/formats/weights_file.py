@@ -103,7 +103,8 @@ class WeightsFile:
                 f"{path} has terms of your own, so name the config with their code in place of {game.name}"
             )
         weights = spelled_as(file.weights, game.weight_names())
-        with error_prefix(f"{path}: "):
+        is_foreign = 2 * len(weights.keys() - game.weight_names()) > max(2, len(weights))
+        with error_prefix(f"{path}{' seems to be for another game' * is_foreign}: "):
             check_weights(game, weights)
             check_layouts(game, layouts(file.game.tables), spelled_as(file.tables, layouts(game.tables)))
             tables = read_tables(game, file.tables)

@@ -1,5 +1,6 @@
 """The result of a match, as the command prints it and as its page shows it."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,9 +28,8 @@ class MatchResult:
         cautions = self.score.cautions_about(*self.plan["names"])
         if not (self.test and self.is_finished):
             return cautions
-        at_cap = (
-            f"The test reached its cap of {self.plan['pairs']:,} pairs. Raise --pairs, or set the bounds further apart."
-        )
+        advice = f"{self._way_on}, or set the bounds further apart."
+        at_cap = f"The test reached its cap of {self.plan['pairs']:,} pairs. {advice}"
         return [*cautions, BIAS if self.test.decision(self.score.effective_counts) != "inconclusive" else at_cap]
 
     @property
@@ -52,3 +52,9 @@ class MatchResult:
         counts = f"pairs scoring 0, 0.5, 1, 1.5 and 2 points: {' '.join(map(str, self.score.pentanomial))}"
         text = "\n  ".join(["\n".join(headlines), evidence, counts, *self.cautions])
         return f"{text}\nGames: {self.folder}" if self.folder else text
+
+    @property
+    def _way_on(self) -> str:
+        if self.folder is None:
+            return "Raise --pairs"
+        return f"Go on with `plytune resume {shlex.quote(str(self.folder))} --games {4 * self.plan['games']}`"

@@ -50,7 +50,7 @@ class CheckResult(NamedTuple):
     def text(self) -> str:
         warnings = "".join(f"Warning: {warning}\n" for warning in self.warnings)
         time_text = f"{self.time.text()}\n" if self.time else ""
-        return f"{warnings}{time_text}No fault found in {self.games:,} games."
+        return f"{warnings}{time_text}No fault found in {self.games:,} games{', but see above' * bool(warnings)}."
 
 
 def check(config: Config) -> CheckResult:

@@ -27,10 +27,12 @@ from plytune.tuner.runs.check import check_learnable, check_own_optimizer, check
 from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.store.comparison import ComparisonFolder, Row, TrialKey, trial_key
 from plytune.tuner.support.games import Games, Integers
+from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import Progress, Status
 from plytune.tuner.support.schedule import Stream
 from plytune.tuner.support.stopping import resumable
 
+FEW_GENERATIONS = 3
 MAX_TRIALS = 100_000
 DEFAULT_OPTIMIZERS = ("auto", "ga", "spsa", "cmaes", "random")
 DEFAULT_BUDGETS = (1000, 2500, 5000)
@@ -114,6 +116,13 @@ def plan_trials(
                     check_learnable(variant)
                     check_own_optimizer(cells[-1].config)
     warn_of_unused_settings(*(cell.config for cell in cells))
+    if (
+        fewest := min(cell.config.plan.games // cell.config.optimizer.generation_games for cell in cells)
+    ) < FEW_GENERATIONS:
+        log.warning(
+            "Warning: some trials get only %s, too few for methods to differ. Raise the budget.",
+            counted(fewest, "generation"),
+        )
     check_playable(config, max(budgets) // 2, pairs)
     return _trials(config, cells, seeds, pairs)
 

@@ -25,7 +25,7 @@ ADVICE = {
         ("features", "evaluate", "tables", "cells"),
         "The evaluation is called at every leaf. Drop its dearest parts, or give a grid and let `learn` find patterns.",
     ),
-    US: "Your functions are quick already. Search less deeply, or compile the game: see `plytune init compiled`.",
+    US: "Your functions are quick already. For more speed, search less deeply or see `plytune init compiled`.",
 }
 
 

@@ -63,6 +63,15 @@ class ContestStore(BaseStore):
         rows = [("result", json.dumps(result)), ("document", json.dumps(document))]
         self._write(("REPLACE INTO run VALUES (?, ?)", rows), commit=True)
 
+    def reopen(self, plan: dict[str, Any]) -> None:
+        """Take a larger plan, which makes the contest unfinished again."""
+        self._write(
+            ("REPLACE INTO run VALUES ('plan', ?)", [(json.dumps(plan),)]),
+            ("DELETE FROM run WHERE key IN ('result', 'document')", [()]),
+            commit=True,
+        )
+        self.plan = plan
+
     def check_in_place(self) -> None:
         """Raise FolderGone if the store has been moved or deleted."""
         self._write()

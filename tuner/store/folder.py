@@ -35,6 +35,7 @@ class RunFolder(Folder[Store]):
         folder = cls(Path(path))
         if (kind := kind_of(folder.path)) != cls.kind:
             other = "it is a comparison" if kind == "comparison" else "it holds a match, a tournament, a study or a fit"
+            other += ". Its results are the files in it, which `plytune serve` also shows"
             raise InputError(f"{path} is not a run folder: {other if kind else why_no_folder(folder.path)}")
         return folder
 

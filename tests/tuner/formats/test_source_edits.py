@@ -110,3 +110,12 @@ def test_the_ranges_of_chess_tuning_tools():
     for bad in ("Integer(open('x'), 2)", "Integer(1)", "(1, 2, 3)", 5):
         with pytest.raises(InputError, match="must be a range"):
             read_parameters(json.dumps({"parameter_ranges": {"a": bad}}))
+
+
+@pytest.mark.parametrize(("old", "value", "new"), [("true", 0, "false"), ("False", 1, "True"), ("false", 0, "false")])
+def test_a_truth_value_is_replaced_by_one(old, value, new):
+    file = WeightsFile.parse(json.dumps({"game": "python", "options": {"file": "my.py"}, "weights": {"prune": value}}))
+    source = "// plytune begin\nconst PRUNE: bool = {};\n// plytune end\n"
+    assert edited_source(source.format(old), file, is_python=False) == (source.format(new), 1)
+    with pytest.raises(InputError, match="neither 0 nor 1"):
+        edited_source(source.format(old).replace("PRUNE", "TEMPO"), FILE, is_python=False)

@@ -191,7 +191,11 @@ def test_the_terms_fitted_to_a_checkers_run_beat_the_start_and_its_pdn_gives_the
     assert plytune.match("checkers", found, "start", depth=2, pairs=200, **QUIET).elo == found.elo
     assert cli("replay", "run", "1-300", "--out", "games.pdn")[0] == 0
     from_pdn = fitted("games.pdn", config="checkers", settings={"verdict.pairs": 1})
-    assert (list(from_pdn.weights), 110 < from_pdn.weights["king"] < 300) == (list(Checkers().start_weights()), True)
+    assert list(from_pdn.weights) == list(Checkers().start_weights())
+    gains = (
+        [one.weights[name] - start for name, start in Checkers().start_weights().items()] for one in (found, from_pdn)
+    )
+    assert np.corrcoef(*gains)[0, 1] > 0.5
 
 
 def test_tables_are_fitted_too(learned_run):
