@@ -137,4 +137,4 @@ class Scene(ABC):
             return f"I can force a win {plies}." if value > 0 else f"With best play, I lose {plies}."
         if abs(value) < LEVEL_UNITS * unit:
             return "The game looks level to me."
-        return f"I make myself {abs(value) / unit:.1f} {self.units} {'ahead' if value > 0 else 'behind'}."
+        return f"I think I am {abs(value) / unit:.1f} {self.units} {'ahead' if value > 0 else 'behind'}."
