@@ -24,6 +24,7 @@ def unbroken(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_short_soak(tmp_path):
     soak = Soak(tmp_path, seed=1)
     soak.play([*KILLS, *INTERRUPTS], ["ga", "cmaes"])

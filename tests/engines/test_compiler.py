@@ -14,7 +14,9 @@ from plytune.engines.user.code import UserCode
 from support import PLYTUNE, ROOT, run_plytune
 
 
-@pytest.mark.parametrize("name", ["checkers", "kalah", pytest.param("tridchess", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "name", ["kalah", *(pytest.param(name, marks=pytest.mark.slow) for name in ("checkers", "tridchess"))]
+)
 def test_no_index_is_out_of_bounds(name):
     """Compiled code checks no index unless Numba is told to, which needs a process of its own."""
     script = (

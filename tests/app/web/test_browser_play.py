@@ -49,6 +49,7 @@ def play_to_the_end(page):
     return moves(page).all_inner_texts()
 
 
+@pytest.mark.slow
 def test_checkers_is_played_to_the_end_and_saved(site, page):
     page.goto(site.page("play", seed=1))
     played = play_to_the_end(page)
@@ -112,6 +113,7 @@ def test_a_forced_capture_is_explained_and_entered_hop_by_hop(site, page):
 def test_each_player_has_a_dark_square_at_the_lower_left(site, page):
     for players, corner in (({}, "4"), ({"first": "tuned", "second": "you"}, "29")):
         page.goto(site.page("play", **players))
+        page.wait_for_selector(SETTLED)  # Firefox complains of a reload while it loads a module
         page.reload()
         square, board = (page.locator(part).bounding_box() for part in (f'[data-spot="{corner}"] rect', ".light"))
         assert (
@@ -131,7 +133,9 @@ def test_the_keyboard_enters_moves(site, page, complaints):
         page.keyboard.press("Enter")
         expect(moves(page)).to_have_text(["11-15", "22-18"])
     expect(page.get_by_role("alert")).to_contain_text("'<b>9-13</b>' is not a legal move")
-    assert "400" in complaints.pop()
+    complaints[:] = [
+        text for text in complaints if "400" not in text
+    ]  # Chromium logs the refusal, and Firefox does not
     play(page, "15", "22")
 
 
@@ -257,7 +261,7 @@ def test_a_saved_game_of_a_variant_is_read_as_a_book(site, page, cli):
 def test_every_square_of_every_pin_takes_its_own_click(size, site, page):
     page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
     covered = """spots => spots.filter(spot => {
-        spot.scrollIntoView({ block: "center" });
+        scrollBy(0, spot.getBoundingClientRect().y - innerHeight / 2);  // Firefox's scrollIntoView does not centre SVG
         const { x, y, width, height } = spot.querySelector("polygon").getBoundingClientRect();
         return document.elementFromPoint(x + width / 2, y + height / 2).closest("[data-spot]") !== spot;
     }).map(spot => spot.dataset.spot)"""

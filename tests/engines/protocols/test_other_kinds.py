@@ -12,7 +12,9 @@ from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.starters import KINDS
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "uci"])
+@pytest.mark.parametrize(
+    "kind", [pytest.param(kind, marks=[pytest.mark.slow] * (kind == "chess")) for kind in KINDS if kind != "uci"]
+)
 def test_each_starter_tunes_and_repeats(kind, cli):
     assert cli("init", kind, "mine")[0] == 0
     assert cli("tune", "mine/config.toml", *QUICK, "--out", "run")[0] == 0

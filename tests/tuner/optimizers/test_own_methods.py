@@ -197,6 +197,7 @@ def test_mirror_images_stay_equal_and_too_many_numbers_are_refused():
         load_config("kalah-tables", {"optimizer": "ga"}, to_tune=True)
 
 
+@pytest.mark.slow
 def test_a_neural_network_gets_its_arrays_and_evolves(cli):
     assert cli("init", "network", "mine")[0] == 0
     settings = {"verdict.checkpoints": 0, "verdict.pairs": 200}

@@ -157,7 +157,10 @@ def test_bad_data_is_named_and_nothing_is_written(text, message, cli):
 def test_a_matrix_is_never_unpickled_or_trusted():
     np.savez("objects.npz", features=np.array([{}], object), result=[1])
     np.savez("beyond.npz", data=[1, 1], indices=[0, 99], indptr=[0, 1, 2], shape=[2, 1], result=[0, 1])
-    for file in ("objects.npz", "beyond.npz"):
+    packed = bytearray(Path("beyond.npz").read_bytes())
+    packed[packed.index(b"PK\1\2") + 10] = 99  # an unknown method of compression
+    Path("method.npz").write_bytes(packed)
+    for file in ("objects.npz", "beyond.npz", "method.npz"):
         with pytest.raises(plytune.InputError, match="cannot be read"):
             fitted(file)
 

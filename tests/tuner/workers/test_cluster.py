@@ -70,6 +70,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr(pool, "TRIES", 3)
 
 
+@pytest.mark.slow
 def test_a_run_is_the_same_though_it_moves_and_its_workers_come_and_go(dask, tmp_path, cli):
     local, moved = tmp_path / "local", tmp_path / "moved"
     assert cli(*RUN, "--workers", 1, "--out", local)[0] == 0

@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-import zlib
 from collections.abc import Iterable
 from typing import IO, Any
 
@@ -40,17 +39,7 @@ def read_npz(file: IO[bytes]) -> Examples:
         raise
     except KeyError as error:
         raise InputError(f"it has no array {error}. It needs {NPZ_RULE}") from None
-    except (
-        ValueError,
-        TypeError,
-        IndexError,
-        AttributeError,
-        OSError,
-        EOFError,
-        MemoryError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
+    except Exception as error:  # zipfile, its decompressors, NumPy and SciPy each have errors of their own
         raise InputError(f"it cannot be read ({shorten(str(error))}). It needs {NPZ_RULE}") from None
 
 
