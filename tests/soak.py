@@ -128,7 +128,9 @@ class Soak:
         code = command.process.wait()
         if fault in INTERRUPTS:
             self.slowest_answer = max(self.slowest_answer, time.monotonic() - struck_at)
-            assert (code, command.output.endswith(f"plytune resume {folder}\n")) == (130, True), command.output
+            # The workers start before the folder is made, and until then there is nothing to resume.
+            endings = (f"plytune resume {folder}\n", *(() if saved else ["Interrupted.\n"]))
+            assert (code, command.output.endswith(endings)) == (130, True), command.output
         command.end()
         if (folder / "run.sqlite").exists():
             RunFolder(folder).state()  # it can be read as it is
