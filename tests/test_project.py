@@ -75,9 +75,10 @@ def test_only_the_registry_knows_the_built_in_games():
 
 def test_few_places_outside_the_engines_ask_which_kind_of_game_they_have():
     asking = (
-        r"isinstance\(.*(Game|Rules|Runner|Match)\)|(game|rules)\.compiled|\.built_in\(\)|game\.name (==|!=|in|not in) "
+        r"isinstance\(.*(Game|Rules|Runner|Match)\)|(game|rules|kind)\.compiled|\.built_in\(\)"
+        r'|game\.name (==|!=|in|not in) |name in USER_GAMES|None if "terms_file"'
     )
-    found = lines_matching(asking + r'|name in USER_GAMES|None if "terms_file"', under("tuner", "analysis", "app"))
+    found = lines_matching(asking, under("tuner", "analysis", "app"))
     assert 0 < len(found) <= 10, "\n".join(found)
 
 

@@ -71,7 +71,11 @@ def test_each_kind_of_folder_opens_and_its_unfinished_twin_resumes_to_the_same_e
     stored = ROOT / "tests/stored/format-2"
     whole, stopped = (shutil.copytree(stored / state / kind, Path(state)) for state in ("finished", "unfinished"))
     expected = figures(plytune.load(whole))
-    assert figures(plytune.load(stopped)) != expected
+    if kind == "fit":  # until its verdict, it has no figures to show
+        with pytest.raises(plytune.InputError, match="plytune resume unfinished"):
+            plytune.load(stopped)
+    else:
+        assert figures(plytune.load(stopped)) != expected
     code, _, error = cli("resume", stopped, "--workers", 1)
     assert code == 0, error
     assert figures(plytune.load(stopped)) == expected

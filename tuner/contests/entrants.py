@@ -5,9 +5,9 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 
-from plytune import engines
 from plytune.engines.base.protocol import SAMPLE, unknown_entrant
 from plytune.engines.core.errors import InputError
 from plytune.engines.user.inputs import Inputs
@@ -35,7 +35,7 @@ def load_entrants(texts: Sequence[str], start: WeightsFile, inputs: Inputs | Non
 
 def digests_of_programs(entrants: Iterable[Player]) -> dict[str, str]:
     """A hash of each file in an outside agent's command, by which a contest that goes on can tell a new version."""
-    found, ours = {}, Path(engines.__file__).parent
+    found, ours = {}, Path(str(files("plytune.engines")))
     for word in {word for entrant in entrants for word in entrant.program} - {sys.executable}:
         if os.path.isfile(word) and os.access(word, os.R_OK) and ours not in Path(word).parents:  # noqa: PTH113
             with Path(word).open("rb") as file:

@@ -1,6 +1,6 @@
 """Playing and scoring games under one set of match settings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -77,9 +77,7 @@ class Arena:
             first, parts = len(weights) - len(self.fixed_opponents), np.flatnonzero(np.diff(games["opponent"])) + 1
             arenas = ((self.fixed_opponents[part["opponent"][0] - first], part) for part in np.split(games, parts))
             return [log for arena, part in arenas for log in arena.play(weights, part)]
-        if self.game.compiled:
-            from plytune.tuner.play.compiled_games import play_compiled  # only here, since it loads Numba
-
+        if play_compiled := compiled_loop(type(self.game)):
             with self.game.running():
                 logs = play_compiled(self, weights, games)
             games["start_key"] = games["opening_key"]
@@ -178,3 +176,12 @@ class Arena:
 def load(arena: Arena) -> None:
     """Compile or load the game now, so that the first games take no longer than the rest."""
     arena.play(np.zeros((0, 0), np.int64), np.zeros(0, GAME_ROW))
+
+
+def compiled_loop(kind: type[Game]) -> Callable[[Arena, Integers, Games], list[bytes]] | None:
+    """The loop that plays whole batches, for a game whose rules are kernels."""
+    if not kind.compiled:
+        return None
+    from plytune.tuner.play.compiled_games import play_compiled  # only here, since it loads Numba
+
+    return play_compiled

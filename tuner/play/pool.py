@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from itertools import count
 from typing import Any, NamedTuple, Self
 
 from plytune.engines.base.game import Game
 from plytune.engines.core.errors import Failure, log
 from plytune.engines.search.searcher import SearchSettings
-from plytune.tuner.play.arena import Arena, load
+from plytune.tuner.play.arena import Arena, compiled_loop, load
 from plytune.tuner.play.signature import signature
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.numbers import counted
@@ -51,7 +50,7 @@ class GamePool:
 
     def start(self, game: Game) -> None:
         """Start the workers now, so that they import what the game needs while the caller prepares."""
-        self._pool.start(partial(_import_game_code, game.compiled))
+        self._pool.start(partial(_import_game_code, type(game)))
 
     def play(self, arena: Arena, weights: Integers, games: Games) -> Iterator[Batch]:
         """Played copies of `games`, in batches as they finish. How they are batched never changes a game."""
@@ -106,10 +105,9 @@ class GamePool:
             self._local_workers = 0
 
 
-def _import_game_code(is_compiled: bool) -> None:
-    """Runs in a worker, which to call it has already imported this module and all that it needs."""
-    if is_compiled:
-        import_module("plytune.tuner.play.compiled_games")
+def _import_game_code(kind: type[Game]) -> None:
+    """Runs in a worker, which to call it has already imported this module and the game's."""
+    compiled_loop(kind)
 
 
 def batch_size(unsent: int, workers: int, seconds_per_game: float, backend: Backend, sending: float = 0) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -18,6 +19,7 @@ from plytune.engines.protocols.chess_rules import ChessLine, ChessPosition, move
 from plytune.engines.protocols.clock import Clock, TimeControl
 from plytune.engines.protocols.syzygy import table_result
 from plytune.tuner.config.loading import load_config
+from plytune.tuner.contests.pairs import LiveScore
 from plytune.tuner.store.contest import ContestFolder
 from processes import Command
 from support import PLYTUNE, shared_file
@@ -216,7 +218,16 @@ def test_a_sequential_test_has_the_ratio_that_elo_gives_and_a_live_line(cli, eng
     assert (
         found["llr_logistic"] == answer(cli("elo", *found["pentanomial"], "--sprt", "0,200", "--json"))["llr_logistic"]
     )
-    assert all(word in error for word in ("Elo ", "LLR ", "0 forfeits"))
+    assert all(words in error for words in ("2 of 2 points, LLR +", "0 forfeits"))
+
+
+def test_the_live_line_gives_elo_from_ten_pairs_on():
+    live = LiveScore()
+    for lead in (2, 1, 0) * 3:
+        live.add(lead, forfeits=0)
+    assert live.note(afresh=True) == "13.5 of 18 points, 0 forfeits"
+    live.add(1, forfeits=1)
+    assert re.fullmatch(r"Elo \+191 ±\d+, 1 forfeit", live.note(afresh=True))  # three quarters of the points
 
 
 def test_engines_run_a_gauntlet(cli, engines_on_path):
