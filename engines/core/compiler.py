@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -33,6 +34,10 @@ T = TypeVar("T")
 # Kernels allocate nothing, and counting references to their buffers would halve their speed.
 OPTIONS = {"error_model": "numpy", "_nrt": False}
 INNER_OPTIONS = OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+SETTINGS = {
+    "DISABLE_JIT": 0,  # people set it for their own code, but `native` data needs ours compiled
+    "LOOP_VECTORIZE": 0,  # a search's loops run over a few moves, too few to repay setting up vector instructions
+}
 
 _registered: set[Function] = set()
 _announced: set[str] = set()
@@ -45,7 +50,7 @@ def compiled(function: F, position_type: type) -> F:
 
 @cache
 def _dispatcher(function: Function, position_type: type) -> Any:
-    with _jit_enabled():
+    with _our_settings():
         _register_new_kernels()
         dispatcher = numba.njit(function, nogil=True, **OPTIONS)
     game_folder = Path(inspect.getfile(position_type)).parent
@@ -53,7 +58,7 @@ def _dispatcher(function: Function, position_type: type) -> Any:
     load_or_compile = dispatcher.compile
 
     def compile_once(signature: object) -> object:
-        with making_entry(disk.file(signature)), _jit_enabled():
+        with making_entry(disk.file(signature)), _our_settings():
             return load_or_compile(signature)
 
     dispatcher.compile = compile_once
@@ -71,7 +76,18 @@ def native(state: T) -> T:
         for name, value in vars(state).items()
     }
     layout = [(name, np.int64, np.shape(value)) for name, value in fields.items()]
-    return cast(T, np.rec.array([tuple(fields.values())], dtype=np.dtype(layout, align=True))[0])
+    record = np.dtype((_record_class(tuple(fields)), np.dtype(layout, align=True)))
+    return cast(T, np.array([tuple(fields.values())], record)[0])
+
+
+@cache
+def _record_class(names: tuple[str, ...]) -> type[np.void]:
+    """A record whose fields are properties. NumPy's own takes four times as long to reach one, on every move."""
+
+    def field(name: str) -> property:
+        return property(itemgetter(name), lambda record, value: record.__setitem__(name, value))
+
+    return type("Record", (np.void,), {name: field(name) for name in names})
 
 
 def native_buffer(size: int) -> list[int]:
@@ -89,14 +105,15 @@ def native_bytes(size: int) -> list[int]:
 
 
 @contextmanager
-def _jit_enabled() -> Iterator[None]:
-    """A context in which NUMBA_DISABLE_JIT is off. People set it for their own code, and `native` data needs ours."""
+def _our_settings() -> Iterator[None]:
+    """A context with Numba's settings for kernels. The user's own code keeps the user's."""
     with global_compiler_lock:
-        users_choice, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
+        users = {name: getattr(numba.config, name) for name in SETTINGS}
+        vars(numba.config).update(SETTINGS)
         try:
             yield
         finally:
-            numba.config.DISABLE_JIT = users_choice
+            vars(numba.config).update(users)
 
 
 @cache
