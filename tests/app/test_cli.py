@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -8,6 +9,7 @@ from contextlib import closing
 import pytest
 
 import plytune
+from support import run_plytune
 
 QUICK = ["--games", "240", "--workers", "1", "--set", "search.depth=1", "--set", "verdict.pairs=40"]
 
@@ -60,6 +62,11 @@ def test_a_mistake_gets_one_message_and_leaves_nothing(cli, tmp_path, arguments,
     assert (code, out, len(err.splitlines())) == (2, "", 1)
     assert message in err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_bad_depth_is_refused_before_anything_is_compiled(tmp_path):
+    refused = run_plytune("perft", "checkers", 99, env=os.environ | {"PLYTUNE_CACHE": str(tmp_path)})
+    assert (refused.returncode, list(tmp_path.rglob("*.nbc"))) == (2, [])
 
 
 def test_nothing_is_overwritten(cli, finished_run, tmp_path):

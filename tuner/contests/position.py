@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from plytune.engines.base.rules import Rules
-from plytune.engines.core.errors import InputError
+from plytune.engines.core.errors import InputError, check_range
 from plytune.engines.core.interface import Position, is_drawn
 from plytune.engines.search.engine import SearchResult
 from plytune.engines.search.searcher import MAX_DEPTH, value_text
@@ -110,6 +110,7 @@ class Perft(NamedTuple):
 
 
 def timed_perft(rules: Rules[Any], text: str | None, depth: int) -> Perft:
+    check_range("depth", depth, 0, MAX_DEPTH)
     with rules.running():
         start = _position(rules, text)
         rules.perft(start, min(depth, 1))  # compile first, so that the time leaves that out
