@@ -1,3 +1,4 @@
+import gc
 import shutil
 import signal
 import sys
@@ -74,6 +75,7 @@ def cli(capsys, tmp_path, monkeypatch):
 
 
 def pytest_configure():
+    gc.set_threshold(50_000)  # at the usual 700, collecting takes a tenth of the time
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would our children
 
 

@@ -21,7 +21,7 @@ PATIENT = "--time 120000 --start-time 300000"
 SMALL = {
     "tune": "--depth 1 --set verdict.pairs=2 --set verdict.checkpoints=0",
     "credit": "--pairs 1",
-    "match": "--pairs 3 --set match.max_plies=60 --set referee.margin=0",
+    "match": "--pairs 3 --set match.max_plies=40 --set referee.margin=0",
     "fit": "--set verdict.pairs=2",
     "compare": "--depth 1 --trials 1 --pairs 2",
     "tournament": f"--pairs 1 --set match.max_plies=12 {PATIENT}",

@@ -51,7 +51,12 @@ def test_the_written_pages_stay_short():
     assert sum(len(text.split()) for text in written) <= MOST_WRITTEN_WORDS
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def page_case(page):
+    is_long = page.stem in ("engines", "contest", "research")
+    return pytest.param(page, id=page.stem, marks=[pytest.mark.slow, pytest.mark.ci] if is_long else [])
+
+
+@pytest.mark.parametrize("page", [page_case(page) for page in PAGES])
 def test_the_examples_run(page, cli, monkeypatch):
     """In the order of the page. One that begins with a file's name in a comment is saved as that file."""
     for engine in re.findall(r"/usr/games/\w+", page.read_text()):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from plytune.engines.registry import GAMES
 
 NIM = """
@@ -80,6 +82,8 @@ class Nim(BuiltInGame):
 """
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_it_is_tuned_replayed_and_entered_in_a_tournament(cli, tmp_path, monkeypatch):
     (tmp_path / "nim").mkdir()
     (tmp_path / "nim/game.py").write_text(NIM)

@@ -72,6 +72,8 @@ def test_stopping_does_not_wait_for_a_game(tmp_path, workers, how):
         assert how == signal.SIGKILL or command.output.endswith(f"Continue with: plytune resume {folder}\n")
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_a_full_disk_stops_the_run_with_its_games_saved(unbroken, tmp_path, cli):
     def no_file_above_300_kb():
         resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))

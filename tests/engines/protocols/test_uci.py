@@ -20,6 +20,8 @@ def engines_left():
     ]
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_glaurung_is_tuned_repeated_and_exported(cli):
     debian_engine("glaurung")
     code, output, error = cli("tune", GLAURUNG, *FEW_GAMES, "--workers", 1, "--out", "run", "--json")

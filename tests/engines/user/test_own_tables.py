@@ -91,6 +91,8 @@ def test_a_frozen_table_stays_and_the_other_moves(learned, tmp_path):
     assert (after["cells"] == before["cells"], after["lines"] == before["lines"]) == (True, False)
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_every_command_works_with_no_term(tmp_path, cli):
     config = sticks(tmp_path, "del features\ndef tables(position):\n    return {'Left': [position[0]]}")
     config.write_text(config.read_text().replace("weights = { fours = 0, Odd = 0 }", "tables.Left.shape = [22]"))

@@ -201,6 +201,8 @@ def test_the_terms_fitted_to_a_checkers_run_beat_the_start_and_its_pdn_gives_the
     assert np.corrcoef(*gains)[0, 1] > 0.5
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_tables_are_fitted_too(learned_run):
     found = fitted(learned_run, out="fit", settings={"verdict.pairs": 100})
     assert (found.verdict, found.l2 > 1) == ("better", True)

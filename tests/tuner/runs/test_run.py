@@ -152,6 +152,8 @@ def test_a_rerun_under_another_engine_says_why_it_may_differ(copy, cli):
     assert error.startswith("The engine has changed")
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_luck_is_seldom_called_better(small_config, tmp_path):
     """With three pits the weights of pits 4 to 6 cannot matter, so `better` should come up 2.5% of the time."""
     terms = new_run(small_config, {}, tmp_path / "terms").state().config.weights
