@@ -3,6 +3,8 @@
 Internal as a module: the commands and their options are what is public.
 """
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -15,6 +17,7 @@ def main() -> None:
         sys.exit("plytune needs Linux or macOS. On Windows, use WSL.")
     # An interrupt waits until there is a handler for it. So this module and `plytune` import next to nothing.
     signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+    atexit.register(gc.freeze)  # or Python ends by searching all that we imported for garbage
     from plytune.cli.application import run
 
     run()

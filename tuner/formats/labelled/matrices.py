@@ -62,8 +62,19 @@ def _examples(arrays: dict[str, Any]) -> Examples:
     for first in range(0, rows, BLOCK_ROWS):
         part = slice(first, first + BLOCK_ROWS)
         more = (None if one is None else one.ravel()[part] for one in (games, arrays.get("phase")))
-        examples.add(matrix[part], results[part], *more)
+        examples.add(_rows(matrix, part), results[part], *more)
     return examples.finished()
+
+
+def _rows(matrix: Any, part: slice) -> Any:
+    """The same as `matrix[part]`, which for a sparse one takes twice as long, since it tests every column."""
+    if not sparse.issparse(matrix):
+        return matrix[part]
+    ends = matrix.indptr[part.start : part.stop + 1]
+    values = slice(ends[0], ends[-1])
+    return sparse.csr_array(
+        (matrix.data[values], matrix.indices[values], ends - ends[0]), (len(ends) - 1, matrix.shape[1])
+    )
 
 
 def is_svmlight(lines: list[str]) -> bool:

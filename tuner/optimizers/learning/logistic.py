@@ -64,7 +64,7 @@ class Regression:
 
     def held_out_loss(self, weights: Reals, scale: float) -> float:
         """The mean cross-entropy of the positions that the fit never sees."""
-        return self._pass(weights * scale * LOGITS_PER_UNIT, {HELD_OUT})[0] / self.rows(HELD_OUT)
+        return self._loss(weights * scale * LOGITS_PER_UNIT, HELD_OUT) / self.rows(HELD_OUT)
 
     def start_scale(self) -> float | None:
         """The scale that best fits the start weights. None if they say nothing, or the opposite of the results."""
@@ -87,7 +87,7 @@ class Regression:
         losses: list[float] = []
         for l2 in L2_CHOICES:
             weights, fitted_factor = self._fitted(factor, l2, {TRAINING})
-            losses.append(self._pass(weights * fitted_factor, {VALIDATION})[0])
+            losses.append(self._loss(weights * fitted_factor, VALIDATION))
             if losses[-1] > min(losses):
                 break
         return L2_CHOICES[losses.index(min(losses))]
@@ -132,13 +132,23 @@ class Regression:
             else 0
         )
 
+    def _loss(self, coefficients: Reals, part: int) -> float:
+        """The summed loss of one part, which is quicker than a pass with its gradient."""
+        narrow = coefficients.astype(np.float32)
+
+        def one(block: Block, part_of_row: Any) -> float:
+            rows = np.flatnonzero(part_of_row == part)
+            return float(_cross_entropy((block.features[rows] @ narrow).astype(np.float64), block.results[rows]).sum())
+
+        return sum(self.threads.map(one, self.blocks, self._parts))
+
     def _pass(self, coefficients: Reals, parts: set[int]) -> tuple[float, Reals]:
         """The summed loss of these parts, and its gradient. Blocks are added in order, so threads change nothing."""
         narrow, counts = coefficients.astype(np.float32), np.isin(range(3), list(parts))
 
         def one(block: Block, part_of_row: Any) -> tuple[float, Any]:
             logits, is_counted = (block.features @ narrow).astype(np.float64), counts[part_of_row]
-            losses = np.maximum(logits, 0) + np.log1p(np.exp(-abs(logits))) - block.results * logits
+            losses = _cross_entropy(logits, block.results)
             errors = (expit(logits) - block.results) * is_counted
             return float((losses * is_counted).sum()), errors.astype(np.float32) @ block.features
 
@@ -147,6 +157,10 @@ class Regression:
             loss, gradient = loss + block_loss, gradient + block_gradient
         self.report()
         return loss, gradient
+
+
+def _cross_entropy(logits: Any, results: Any) -> Any:
+    return np.maximum(logits, 0) + np.log1p(np.exp(-abs(logits))) - results * logits
 
 
 def _column_squares(block: Block, parts: Any) -> Reals:
