@@ -58,11 +58,12 @@ class ShallowEngine(Engine[Node]):
             ranks[moves.index(killer)] += 2 * KILLER_RANK
         if older_killer in moves:
             ranks[moves.index(older_killer)] += KILLER_RANK
-        while moves:
-            index = ranks.index(max(ranks))
+        while moves and (best := max(ranks)) > min(ranks):
+            index = ranks.index(best)
             yield moves[index]
             moves[index], ranks[index] = moves[0], ranks[0]
             del moves[0], ranks[0]
+        yield from moves  # of equal rank, and so in their order
 
     def _value_after(self, parent: Node, move: int, depth: int, ply: int, alpha: int, beta: int) -> int:
         """Alpha-beta, with the window and the value for the player who makes this move."""
