@@ -40,6 +40,8 @@ def suspend_between_commits(command, folder):
     return readable
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_a_run_can_be_read_but_not_played_by_others_and_outlasts_its_workers(unbroken, tmp_path, cli):
     folder = tmp_path / "run"
     with start_plytune(*RUN, "--workers", 2, "--out", folder) as command:

@@ -70,6 +70,8 @@ def test_credit_goes_to_the_weight_that_matters(answer):
     assert "Which weights earned the gain" in Path(run, "report.html").read_text()
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_report_sets_runs_side_by_side(answer, finished_run):
     shutil.copytree(finished_run, "a<b>")
     answer("tune", "a<b>/config.toml", "--set", "optimizer.name=auto", "--out", "auto", "--workers", 1)

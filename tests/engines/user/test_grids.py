@@ -118,6 +118,8 @@ def test_a_value_for_each_cell_is_a_weighted_piece_counter():
         assert engine.static_value(position) == for_mover * (-1 if position.turn else 1)
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_rules_alone_beat_the_textbook_table_and_the_run_repeats(tmp_path, cli):
     changes = {"verdict.pairs": 200, "verdict.checkpoints": 0, "search.depth": 2}
     result = plytune.tune(CONNECT_FOUR, games=1920, settings=changes, out=tmp_path / "run", workers=1, progress=False)
@@ -127,6 +129,8 @@ def test_rules_alone_beat_the_textbook_table_and_the_run_repeats(tmp_path, cli):
 
 
 @pytest.mark.parametrize("name", ["tic_tac_toe", "breakthrough(rows=6,columns=3)", "hex(board_size=4)"])
+@pytest.mark.slow
+@pytest.mark.ci
 def test_an_openspiel_game_needs_no_code(tmp_path, cli, name):
     table = {"game": {"name": "openspiel", "game": name}, "optimizer": "learn", "tables": {"patterns": {}}}
     table |= {"search": {"depth": 1}, "match": {"opening_plies": 3}, "verdict": {"pairs": 60, "checkpoints": 0}}

@@ -127,6 +127,8 @@ def test_a_bad_operator_is_named_before_the_run(operators, message):
     assert not Path("run").exists()
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_an_own_optimizer_tunes_and_its_copy_resumes_reruns_and_compares(small_config, cli):
     Path("mine.py").write_text(CLIMBER)
     assert distance_left({"file": "mine.py", "options": {"reach": 1.5}}) < 0.5

@@ -185,6 +185,8 @@ def test_labelled_positions_are_read(label, result):
     assert reader.notes[0].startswith("Left out: 1 of 2 entries, the first at line 3")
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_the_terms_fitted_to_a_checkers_run_beat_the_start_and_its_pdn_gives_the_like(cli):
     settings = {"verdict.pairs": 200, "verdict.checkpoints": 0}
     run = plytune.tune("checkers", games=720, depth=2, settings=settings, out="run", **QUIET)
