@@ -34,6 +34,8 @@ def _each(listed: object, read: Callable[[object], Weight]) -> dict[str, Weight]
         raise InputError("which lists no parameter")
     weights = {}
     for name, given in listed.items():
+        if not name.strip():
+            raise InputError("which has a parameter with no name")
         with error_prefix(f"{shorten(name, 40)!r} "):
             weights[name] = read(given)
     return weights

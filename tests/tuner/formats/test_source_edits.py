@@ -112,6 +112,14 @@ def test_the_ranges_of_chess_tuning_tools():
             read_parameters(json.dumps({"parameter_ranges": {"a": bad}}))
 
 
+@pytest.mark.parametrize(
+    "config", [{"parameter_ranges": {"": "(1, 5)"}}, {" ": {"value": 2, "min_value": 1, "max_value": 5, "step": 1}}]
+)
+def test_a_parameter_with_no_name_is_refused(config):
+    with pytest.raises(InputError, match="a parameter with no name"):
+        read_parameters(json.dumps(config))
+
+
 @pytest.mark.parametrize(("old", "value", "new"), [("true", 0, "false"), ("False", 1, "True"), ("false", 0, "false")])
 def test_a_truth_value_is_replaced_by_one(old, value, new):
     file = WeightsFile.parse(json.dumps({"game": "python", "options": {"file": "my.py"}, "weights": {"prune": value}}))
