@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import math
 import re
 import zipfile
 from contextlib import suppress
@@ -84,7 +85,7 @@ def check_parameters(text):
     with suppress(InputError):
         for name, weight in read_parameters(text).items():
             assert name.strip()
-            assert np.isfinite([weight[key] for key in ("start", "min", "max", "step") if key in weight]).all()
+            assert all(math.isfinite(weight[key]) for key in ("start", "min", "max", "step") if key in weight)
 
 
 def check_source(text):
