@@ -133,9 +133,8 @@ def test_the_keyboard_enters_moves(site, page, complaints):
         page.keyboard.press("Enter")
         expect(moves(page)).to_have_text(["11-15", "22-18"])
     expect(page.get_by_role("alert")).to_contain_text("'<b>9-13</b>' is not a legal move")
-    complaints[:] = [
-        text for text in complaints if "400" not in text
-    ]  # Chromium logs the refusal, and Firefox does not
+    if page.context.browser.browser_type.name == "chromium":  # Firefox does not log a refused request
+        assert "400" in complaints.pop()
     play(page, "15", "22")
 
 
