@@ -28,6 +28,7 @@ from plytune.engines.core import kernels
 from plytune.engines.core.cache import cache_root, making_entry, read_entry, write_entry
 from plytune.engines.core.errors import log
 from plytune.engines.core.kernels import F, Function
+from plytune.engines.core.sources import Sources
 
 T = TypeVar("T")
 
@@ -38,6 +39,8 @@ SETTINGS = {
     "DISABLE_JIT": 0,  # people set it for their own code, but `native` data needs ours compiled
     "LOOP_VECTORIZE": 0,  # a search's loops run over a few moves, too few to repay setting up vector instructions
 }
+
+_COMPILER_DIGEST = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()  # this file has the compiled primitives
 
 _registered: set[Function] = set()
 _announced: set[str] = set()
@@ -54,7 +57,8 @@ def _dispatcher(function: Function, position_type: type) -> Any:
         _register_new_kernels()
         dispatcher = numba.njit(function, nogil=True, **OPTIONS)
     game_folder = Path(inspect.getfile(position_type)).parent
-    disk = dispatcher._cache = _DiskCache(dispatcher, _cache_folder(game_folder, position_type.__qualname__))
+    folder = _cache_folder(game_folder, position_type.__qualname__)
+    disk = dispatcher._cache = _DiskCache(dispatcher, folder, Sources(function, position_type))
     load_or_compile = dispatcher.compile
 
     def compile_once(signature: object) -> object:
@@ -116,32 +120,30 @@ def _our_settings() -> Iterator[None]:
             vars(numba.config).update(users)
 
 
-@cache
 def _cache_folder(game_folder: Path, position_name: str) -> Path:
-    """The game's folder for machine code. Its name is a hash of all that the code is made from."""
-    core = Path(__file__).parent
-    # The path of a user's game holds a hash of all its files, including the data that it builds tables from.
-    digest = hashlib.sha256(ascii((os.path.relpath(game_folder, core), position_name)).encode())
-    for package in (core, core.with_name("search"), game_folder):
-        for source in sorted(package.glob("*.py")):
-            digest.update(source.read_bytes())
+    """The game's folder for machine code. The path of a user's game holds a hash of its code and data."""
+    place = os.path.relpath(game_folder, Path(__file__).parent), position_name
+    digest = hashlib.sha256(ascii(place).encode())
     return cache_root() / f"{game_folder.name}-{digest.hexdigest()[:16]}"
 
 
 class _DiskCache:
-    """A dispatcher's cache, with one checked file for each signature and kind of machine.
+    """A dispatcher's cache, with one checked file for each version of the sources, signature and kind of machine.
 
     Numba's own misses a change to a callee in another file, trusts damaged files, fails on a full disk, and has an
     index that two processes can corrupt.
     """
 
-    def __init__(self, dispatcher: Any, folder: Path) -> None:
+    def __init__(self, dispatcher: Any, folder: Path, sources: Sources) -> None:
         self.cache_path, self._name = folder, dispatcher.py_func.__name__
+        self._sources = sources.digest(), _COMPILER_DIGEST
         processor = dispatcher.targetctx.codegen().magic_tuple()
         self._target = processor, sys.implementation.cache_tag, numba.__version__, numba.config.BOUNDSCHECK
 
-    def file(self, signature: object) -> Path:
-        digest = hashlib.sha256(ascii((signature, self._target)).encode())
+    def file(self, signature: Any) -> Path:
+        # A signature prints a NamedTuple without its fields, whose order the code depends on.
+        fields = [list(getattr(argument, "fields", ())) for argument in signature]
+        digest = hashlib.sha256(ascii((self._sources, signature, fields, self._target)).encode())
         return self.cache_path / f"{self._name}-{digest.hexdigest()[:16]}.nbc"
 
     def load_overload(self, signature: object, context: Any) -> object:

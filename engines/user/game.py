@@ -99,7 +99,7 @@ class CodeGame(UserGame):
         options, key = self.options(), self.code_option
         copies: dict[str, Any] = {key: inputs.code(f"game.{key}", options[key])}
         copies["data"] = tuple(inputs.data("game.data", path, options[key]) for path in options["data"])
-        return replace(self, **copies, files=inputs.contents())
+        return replace(self, **copies, files=inputs.files_of(copies[key], copies["data"]))
 
 
 @dataclass(frozen=True, kw_only=True)

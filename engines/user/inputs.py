@@ -4,7 +4,7 @@ import ast
 import os
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import file_digest, sha256
 from pathlib import Path, PurePosixPath
 
@@ -103,6 +103,18 @@ class Inputs:
 
     def contents(self) -> Files:
         return tuple(sorted(self.files.items()))
+
+    def files_of(self, main: str, data: Iterable[str]) -> Files:
+        """An added Python file, the modules that it imports and its `data`, without the config's other files."""
+        found = {main, *data}
+        waiting = [name for name in found if name == main or name.endswith(".py")]
+        while waiting:
+            modules = set(imported_modules(self.files[waiting.pop()]))
+            for name in self.files.keys() - found:
+                if name.endswith(".py") and PurePosixPath(name).parts[1].removesuffix(".py") in modules:
+                    found.add(name)
+                    waiting.append(name)
+        return tuple((name, self.files[name]) for name in sorted(found))
 
     def digests(self) -> dict[str, str]:
         return {name: sha256(content).hexdigest() for name, content in self.contents()} | self.programs

@@ -121,3 +121,11 @@ def test_a_game_runs_from_a_temporary_folder_or_the_full_cache_is_named(tmp_path
     monkeypatch.setattr(Path, "write_bytes", full)
     with pytest.raises(Failure, match=r"file/cache or to a temporary folder: No space left"):
         UserCode("inputs/main.py", files)
+
+
+def test_an_edit_to_a_library_of_kernels_is_compiled(tmp_path):
+    main = TINY_GAME.replace("table(position.turn)", "library.size()") + "import library"
+    for size in (3, 40):
+        library = f"from plytune.compiled import kernel\n@kernel\ndef size(): return {size}"
+        (tmp_path / "library.py").write_text(library)
+        assert shown(tmp_path, f"show(main={main!r})", PYTHONPATH=str(tmp_path))[0] == [f"{size} compiled"]
