@@ -118,15 +118,18 @@ def _paths(reader: RunReader, state: RunState) -> dict[str, Any]:
     space, game = state.config.space, state.config.game
     meanings = {term.name: term.meaning for term in (*game.terms, *game.search_terms)}
     generations, results = reader.generations(every=state.generations // PATH_POINTS + 1)
+    saved_at = state.weights.source["games_spent"]  # each path ends at the weights that Play and `export` give
+    is_earlier = generations["games_spent"] < saved_at
+    games = [0, *generations["games_spent"][is_earlier].tolist(), saved_at] if saved_at else [0]
     return {
-        "path_games": [0, *generations["games_spent"].tolist()],
+        "path_games": games,
         "weights": [
             {
                 "name": name,
                 "meaning": meanings[name],
                 "step": step,
-                "path": list(map(tidy_weight, [start, *results[name]])),
+                "path": list(map(tidy_weight, [start, *results[name][is_earlier], gene][: len(games)])),
             }
-            for name, start, step in zip(space.names, space.start, space.step.tolist(), strict=True)
+            for name, start, step, gene in zip(space.names, space.start, space.step.tolist(), state.genes, strict=True)
         ],
     }

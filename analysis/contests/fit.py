@@ -11,8 +11,9 @@ from plytune.analysis.output.document import Chapter, Document
 from plytune.tuner.config.model import Config
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.stats.score import Score
-from plytune.tuner.support.files import json_text, write_files
+from plytune.tuner.support.files import json_text
 from plytune.tuner.support.numbers import counted
+from plytune.tuner.support.outputs import write_outputs
 
 SHOWN_WEIGHTS = 40
 VERDICT_KEYS = ("verdict", "elo", "elo_low", "elo_high", "pairs")
@@ -70,8 +71,8 @@ class FitReport:
 
     def write_weights(self) -> None:
         source = self.file.source | (self._verdict if self.score else {"verdict": "none"})
-        write_files(self.folder, {"weights.json": replace(self.file, source=source).json()})
+        write_outputs(self.folder, {"weights.json": replace(self.file, source=source).json()})
 
     def write(self) -> None:
         self.write_weights()
-        write_files(self.folder, {"fit.json": json_text(self.table()), "report.md": self.document().markdown()})
+        write_outputs(self.folder, {"fit.json": json_text(self.table()), "report.md": self.document().markdown()})

@@ -10,7 +10,7 @@ from plytune.engines.base.transcript import Tags
 from plytune.engines.core.interface import evaluate
 from plytune.engines.core.terms import SCALE
 from plytune.tuner.play.record import ContestRecord, transcripts_file
-from plytune.tuner.support.files import write_files
+from plytune.tuner.support.outputs import write_outputs
 
 COLUMNS = ["first", "second", "first_depth", "second_depth", "winner", "points", "final_margin", "plies", "ending"]
 COLUMNS += ["counted", "note"]
@@ -19,7 +19,7 @@ COLUMNS += ["counted", "note"]
 def write_games(folder: Path, *contests: ContestRecord, tags: Tags | None = None) -> pd.DataFrame:
     """Write games.csv and the transcripts of these contests' games, and return the table."""
     games, records = games_table(*contests), [record for contest in contests for record in contest.games]
-    write_files(folder, {"games.csv": csv_text(games), **transcripts_file(contests[0].game, records, tags)})
+    write_outputs(folder, {"games.csv": csv_text(games), **transcripts_file(contests[0].game, records, tags)})
     return games
 
 

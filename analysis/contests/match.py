@@ -7,7 +7,8 @@ import pandas as pd
 from plytune.analysis.output.document import Chapter, Document
 from plytune.engines.base.game import Game
 from plytune.tuner.play.match_result import MatchResult
-from plytune.tuner.support.files import json_text, write_files
+from plytune.tuner.support.files import json_text
+from plytune.tuner.support.outputs import write_outputs
 
 
 def match_document(game: Game, result: MatchResult) -> Document:
@@ -18,4 +19,6 @@ def match_document(game: Game, result: MatchResult) -> Document:
 
 
 def write_match(folder: Path, game: Game, result: MatchResult) -> None:
-    write_files(folder, {"match.json": json_text(result.table()), "report.md": match_document(game, result).markdown()})
+    write_outputs(
+        folder, {"match.json": json_text(result.table()), "report.md": match_document(game, result).markdown()}
+    )

@@ -13,7 +13,7 @@ from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.output.figures import write_plot
 from plytune.analysis.output.sheets import csv_text, json_rows, markdown_table
 from plytune.tuner.play.record import StudyRecord
-from plytune.tuner.support.files import write_files
+from plytune.tuner.support.outputs import write_outputs
 
 
 def first_mover_finding(*found: Results) -> str:
@@ -25,7 +25,7 @@ def first_mover_finding(*found: Results) -> str:
 def write_study_games(study: StudyRecord) -> list[Results]:
     """Write every game, and return each round robin's results with its first entrant rated 0."""
     games = write_games(study.folder, *study.contests)
-    write_files(study.folder, {"games.md": markdown_table(games) + "\n"})
+    write_outputs(study.folder, {"games.md": markdown_table(games) + "\n"})
     return [Results.of(contest, anchor=0) for contest in study.contests]
 
 
@@ -44,10 +44,10 @@ class StudyReport:
         return Document(title, self.study.conditions, self.findings, self.cautions, self.chapters, list(self.plots))
 
     def write(self, plot_format: str) -> Self:
-        write_files(self.study.folder, {f"{name}.csv": csv_text(table) for name, table in self.tables.items()})
+        write_outputs(self.study.folder, {f"{name}.csv": csv_text(table) for name, table in self.tables.items()})
         for name, figure in self.plots.items():
             write_plot(figure, self.study.folder / name, plot_format)
-        write_files(self.study.folder, {"report.md": self.document().markdown()})
+        write_outputs(self.study.folder, {"report.md": self.document().markdown()})
         return self
 
     def table(self) -> dict[str, Any]:

@@ -13,7 +13,8 @@ from plytune.analysis.contests.results import Results, cautions
 from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.output.sheets import csv_text, json_rows, text_table
 from plytune.tuner.play.record import ContestRecord
-from plytune.tuner.support.files import json_text, write_files
+from plytune.tuner.support.files import json_text
+from plytune.tuner.support.outputs import write_outputs
 
 CROSSTABLE = "The row's points against the column, out of the games counted."
 
@@ -82,4 +83,4 @@ class TournamentReport:
             "report.md": self.document().markdown(),
             "tournament.json": json_text(self.table()),
         }
-        write_files(self.folder, files)
+        write_outputs(self.folder, files)

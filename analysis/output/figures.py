@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from plytune.analysis.output.fonts import add_fallback_fonts
-from plytune.tuner.support.files import PLOT_FORMATS, write_whole
+from plytune.tuner.support.files import PLOT_FORMATS
+from plytune.tuner.support.outputs import write_output
 
 BLUE, ORANGE, GREEN, RED, GREY = "#2266aa", "#d9772b", "#2e8b57", "#b3392f", "#777777"
 WIDTH = 9  # inches
@@ -53,11 +54,11 @@ def png(figure: Figure) -> bytes:
 
 def write_plot(figure: Figure, stem: Path, plot_format: str = "png") -> bytes:
     """Write a plot as PNG, which pages show, and also in another format if one is asked for. Returns the PNG."""
-    write_whole(stem.with_name(f"{stem.name}.png"), image := png(figure))
+    write_output(stem.with_name(f"{stem.name}.png"), image := png(figure))
     for other in PLOT_FORMATS[1:]:
         # One from an earlier report is drawn again too, or it would contradict the rest.
         if (file := stem.with_name(f"{stem.name}.{other}")).exists() or other == plot_format:
-            write_whole(file, _image(figure, other))
+            write_output(file, _image(figure, other))
     return image
 
 

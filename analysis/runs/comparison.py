@@ -20,8 +20,9 @@ from plytune.analysis.output.sheets import csv_text, json_rows, text_table
 from plytune.engines.core.errors import InputError, shorten
 from plytune.tuner.stats.elo import mean_and_margin
 from plytune.tuner.store.comparison import ComparisonFolder, Row
-from plytune.tuner.support.files import printable, write_whole
+from plytune.tuner.support.files import printable
 from plytune.tuner.support.numbers import counted
+from plytune.tuner.support.outputs import write_output
 
 MARKERS = "osD^vP*Xh<"
 FIGURES = ["games_spent", "trials", "elo", "elo_95", "lead_over", "lead", "lead_95"]
@@ -97,8 +98,8 @@ class Comparison:
         return f"{text_table(self._sheet())}\n{self._explanation}\nTables and plot: {self.folder}"
 
     def write(self, plot_format: str) -> None:
-        write_whole(self.folder / "trials.csv", csv_text(self.trials.round({"elo": 2}), exact=self.varied))
-        write_whole(self.folder / "summary.csv", csv_text(self.summary, exact=self.varied))
+        write_output(self.folder / "trials.csv", csv_text(self.trials.round({"elo": 2}), exact=self.varied))
+        write_output(self.folder / "summary.csv", csv_text(self.summary, exact=self.varied))
         figure, axes = one_plot("", "", height=5)
         write_plot(with_legend(figure, self.draw(axes)), self.folder / "elo", plot_format)
 

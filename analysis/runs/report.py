@@ -13,8 +13,9 @@ from plytune.tuner.config.loading import config_text
 from plytune.tuner.play.record import ENDING_TEXTS
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RunReader
-from plytune.tuner.support.files import PLOT_FORMATS, write_whole
+from plytune.tuner.support.files import PLOT_FORMATS
 from plytune.tuner.support.games import OUTCOMES
+from plytune.tuner.support.outputs import remove_output, write_output
 from plytune.tuner.support.progress import doing
 
 
@@ -26,10 +27,10 @@ def write_report(folder: RunFolder, plot_format: str = "png") -> History:
         history = read_history(reader)
         state, config = history.state, history.state.config
         heading = csv_header(["generation", "candidate", "origin", "points", "elite", *config.space.names])
-        write_whole(folder.path / "generations.csv", "".join([heading, *reader.candidates_as_csv()]))
-    write_whole(folder.path / "progress.csv", csv_text(history.strength))
+        write_output(folder.path / "generations.csv", "".join([heading, *reader.candidates_as_csv()]))
+    write_output(folder.path / "progress.csv", csv_text(history.strength))
     if history.learns:
-        write_whole(folder.path / "learning.csv", csv_text(history.learning.sheet()))
+        write_output(folder.path / "learning.csv", csv_text(history.learning.sheet()))
     folder.write_result(state)
     page = TEMPLATES.get_template("report.html").render(
         name=folder.path.resolve().name,
@@ -51,7 +52,7 @@ def write_report(folder: RunFolder, plot_format: str = "png") -> History:
         opponents=history.opponents.to_dict("records"),
         config_text=config_text(config),
     )
-    write_whole(folder.report_file, page)
+    write_output(folder.report_file, page)
     return history
 
 
@@ -63,7 +64,7 @@ def _write_plots(history: History, folder: Path, plot_format: str) -> list[tuple
             images.append((plot, write_plot(plot.figure(history), folder / plot.name, plot_format)))
         else:
             for suffix in PLOT_FORMATS:  # the credit of a run that has since been extended
-                (folder / f"{plot.name}.{suffix}").unlink(missing_ok=True)
+                remove_output(folder / f"{plot.name}.{suffix}")
     return images
 
 

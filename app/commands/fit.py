@@ -60,7 +60,6 @@ def _finished(
     report = FitReport(
         folder.path, config, replace(players[0].file, source=store.plan["source"]), store.plan["figures"]
     )
-    folder.keep_edited_weights(report.file)
     if store.plan["games"]:
         report.write_weights()
         report = replace(

@@ -21,8 +21,8 @@ from plytune import compiled
 from plytune.cli.application import GROUPS, app
 from plytune.engines.registry import GAMES, USER_GAMES, make_game
 from plytune.engines.search.search_weights import SEARCH_TERMS
-from plytune.tuner.config.model import Plan
 from plytune.tuner.config.parsing import MODELS
+from plytune.tuner.config.plan import Plan
 from plytune.tuner.config.tables import TableSettings
 from plytune.tuner.formats.game_table import OwnTerms
 from plytune.tuner.optimizers import OPTIMIZERS

@@ -66,6 +66,29 @@ def test_edited_weights_are_set_aside(run, cli, caplog, command):
 
 
 @pytest.mark.parametrize(
+    "command",
+    [
+        "tune kalah --games 480 --set verdict.pairs=5",
+        "match kalah start random --pairs 2",
+        "tournament kalah start random",
+        "compare kalah --optimizer auto --games 32 --trials 2 --pairs 5",
+    ],
+    ids=lambda command: command.split()[0],
+)
+def test_no_edited_file_of_a_folder_is_overwritten(cli, command):
+    assert cli(*command.split(), "--depth", 1, "--workers", 1, "--out", "out")[0] == 0
+    assert cli("resume", "out", "--workers", 1)[0] == 0
+    assert not [*Path("out").rglob("*-edited*"), *Path("out").rglob("*-earlier*")]
+    outputs = [file for file in Path("out").rglob("*") if file.suffix in (".md", ".csv", ".html", ".png", ".txt")]
+    edited = {file: file.read_bytes() + b"Grades: A" for file in outputs}
+    for file, content in edited.items():
+        file.write_bytes(content)
+    assert cli("resume", "out", "--workers", 1)[0] == 0
+    assert len(edited) >= 3
+    assert {file: file.with_stem(f"{file.stem}-edited").read_bytes() for file in edited} == edited
+
+
+@pytest.mark.parametrize(
     ("edit", "budget", "kept_as"),
     [
         (lambda text: text.replace("depth = 2", "depth = 3"), None, "config-edited.toml"),

@@ -15,6 +15,7 @@ from plytune.engines.core.errors import InputError, check_range, error_prefix
 from plytune.engines.core.terms import MAX_TERMS, SCALE
 from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, NO_LIMITS, SearchSettings
 from plytune.engines.user.inputs import Inputs
+from plytune.tuner.config.plan import Plan
 from plytune.tuner.config.tables import StartTables, TableSettings
 from plytune.tuner.formats.books.book import Openings
 from plytune.tuner.formats.weights_file import WeightsFile
@@ -28,29 +29,12 @@ from plytune.tuner.play.player import Player
 from plytune.tuner.play.player_names import is_engine, split_settings
 from plytune.tuner.play.referee import Amount, RefereeSettings
 from plytune.tuner.support.numbers import tidy
-from plytune.tuner.support.sections import whole_number
 
 Table = dict[str, Any]
-MAX_GAMES = 10**9
-MAX_SEED = 2**63 - 1
 NAMED_OPPONENTS = {"start": "the start weights", "tuned": "the shipped weights"}
 NAMED_OPPONENTS |= {"learned": "the shipped tables", "random": "random moves"}
 DECIMALS_FIX = "weight_decimals"
 OpeningPlies = Annotated[int, Field(ge=0, le=100)]
-
-
-@dataclass(frozen=True)
-class Plan:
-    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 1
-    """The source of all chance in the run."""
-    games: Annotated[int, Field(ge=1, le=MAX_GAMES)] = 20_000
-    """The tuning budget, which is spent in whole generations. Checkpoints and the verdict come on top."""
-    earlier_games: tuple[int, ...] = ()
-    """The budgets that a run had before `resume --games` extended it."""
-
-    @property
-    def budgets(self) -> tuple[int, ...]:
-        return (*self.earlier_games, self.games)
 
 
 @dataclass(frozen=True)
@@ -279,11 +263,10 @@ class Config:
     def verdict_conditions(self) -> str:
         return f"against {self.verdict.opponent_name}{self.game.limit_text(self.verdict_search)}"
 
-    def extended(self, games: int) -> "Config":
-        check_range("games", games := whole_number("games", games), 1, MAX_GAMES)
-        extended = replace(self, plan=replace(self.plan, games=games, earlier_games=self.plan.budgets))
-        extended.check_tunable()
-        return extended
+    def with_plan(self, plan: Plan) -> "Config":
+        changed = replace(self, plan=plan)
+        changed.check_tunable()
+        return changed
 
     def table(self) -> Table:
         """Every setting, such that `parse_config` gives an equal config."""
@@ -309,5 +292,5 @@ def _tidied(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _tidied(item) for key, item in value.items()}
     if isinstance(value, tuple):
-        return list(value)
+        return list(map(_tidied, value))
     return tidy(value) if isinstance(value, float) and value.is_integer() else value

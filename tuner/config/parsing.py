@@ -10,8 +10,9 @@ from plytune.engines.core.errors import InputError, error_prefix, unknown_name
 from plytune.engines.core.terms import Term
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
 from plytune.engines.user.inputs import Inputs
-from plytune.tuner.config.model import Config, MatchSettings, Plan, Table, VerdictSettings
+from plytune.tuner.config.model import Config, MatchSettings, Table, VerdictSettings
 from plytune.tuner.config.opponents import parse_opponents, with_opponents
+from plytune.tuner.config.plan import Plan
 from plytune.tuner.config.tables import parse_tables
 from plytune.tuner.formats.books.book import Openings, book_openings
 from plytune.tuner.formats.game_table import parse_game

@@ -14,7 +14,8 @@ from plytune.tuner.contests.round_robin import RoundRobin, stored_plan
 from plytune.tuner.play.loop import Spectator
 from plytune.tuner.play.record import RESULTS, GameRecord, transcripts_file
 from plytune.tuner.store.contest import ContestFolder
-from plytune.tuner.support.files import printable, write_files
+from plytune.tuner.support.files import printable
+from plytune.tuner.support.outputs import write_outputs
 
 MAX_PAUSE_MS = 60_000
 DEFAULT_PAUSE_MS = 500
@@ -84,6 +85,6 @@ def watch_game(
         return WatchedGame(rules, contest.play_watched(Commentary(contest, screen, pause_ms)))
     with folder.writing() as store:
         record = contest.play_watched(Commentary(contest, screen, pause_ms), store)
-        write_files(folder.path, transcripts_file(rules, [record]))
+        write_outputs(folder.path, transcripts_file(rules, [record]))
         store.set_metadata("result", WatchedGame(rules, record).table())
     return WatchedGame(rules, record)

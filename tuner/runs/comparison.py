@@ -14,9 +14,11 @@ from typing import Any, NamedTuple
 from plytune.engines.core.errors import InputError, check_range, error_prefix, log, unknown_name
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.loading import bundled_configs, load_config, parse_changes
-from plytune.tuner.config.model import MAX_GAMES, MAX_SEED, Config, Plan
+from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import parse_config
+from plytune.tuner.config.plan import MAX_GAMES, MAX_SEED, Plan
 from plytune.tuner.config.sweeps import grid
+from plytune.tuner.formats.table_values import layouts
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.table_space import stacked
 from plytune.tuner.play.arena import Arena
@@ -195,6 +197,10 @@ def play_trial(trial: Trial) -> Row:
         fill(measuring.measuring_arena, games, stacked(tuning.result_row(), *start))
     weights = config.space.named(tuning.optimizer.result())
     found = {"games_spent": tuning.spent, "elo": score_of(games).estimate.elo, "weights": weights}
+    if (entries := tuning.optimizer.result_tables()) is None:
+        entries = config.space.tables.start
+    if config.tables:
+        found |= {"tables": config.game.named_tables(entries.tolist()), "layouts": layouts(config.game.tables)}
     plan = {"optimizer": trial.label, "games": config.plan.games, "seed": config.plan.seed}
     return plan | found | {"settings": config.optimizer.table()} | ({"vary": trial.varied} if trial.varied else {})
 
@@ -206,14 +212,15 @@ def run_trials(
     folder, firsts = ComparisonFolder(path), [trial for trial in trials if trial.config.plan.seed == config.plan.seed]
     cells = [{"label": trial.label, "vary": trial.varied, "config": trial.config.table()} for trial in firsts]
     pairs = len(trials[0].openings)
-    folder.begin(config, pairs, {"cells": cells, "trials": len(trials) // len(firsts), "pairs": pairs})
-    saved = folder.rows()
-    missing = {trial.key: trial for trial in trials if trial.key not in saved}
-    total, played = sum(trial.size for trial in missing.values()), 0
+    plan = {"cells": cells, "trials": len(trials) // len(firsts), "pairs": pairs}
     with (
+        folder.writing(config, pairs, plan),
         resumable(path, None, workers if isinstance(workers, str) else None, "finished trials"),
         GamePool(workers) as pool,
     ):
+        saved = folder.rows()
+        missing = {trial.key: trial for trial in trials if trial.key not in saved}
+        total, played = sum(trial.size for trial in missing.values()), 0
         progress(Status("trials", 0, total, 0))
         for key, row in pool.run_jobs(config.tuning_arena, list(missing.values())):
             folder.add(key, row)

@@ -65,11 +65,15 @@ def forecast(config: Config, workers: int | None) -> Forecast:
     warn_of_unused_settings(config)
     check_learnable(config)
     size, workers = config.optimizer.generation_games, min(worker_count(workers), worker_count(None))
-    stages = np.diff([0, *(budget // size for budget in config.plan.budgets)]).tolist()
-    checkpoints = sum(len(checkpoint_generations(config, generations)) for generations in stages)
-    tuning_games, checkpoint_games = sum(stages) * size, 2 * checkpoints * config.verdict.checkpoint_pairs
-    checkpoint_games += 2 * len(stages) * len(config.pool) * config.verdict.checkpoint_pairs
-    verdict_games = 2 * len(stages) * config.verdict.pairs
+    generations = checkpoints = 0
+    for budget in config.plan.history:
+        planned, played = budget.games // size - generations, budget.end // size - generations
+        checkpoints += sum(generation <= played for generation in checkpoint_generations(config, planned))
+        generations += played
+    verdicts = len(config.plan.budgets)
+    tuning_games = generations * size
+    checkpoint_games = 2 * (checkpoints + verdicts * len(config.pool)) * config.verdict.checkpoint_pairs
+    verdict_games = 2 * verdicts * config.verdict.pairs
 
     candidates, pairings = _first_generation(config)
     tuning_sample, tuning_pace = _sample(config.plan.seed, config.tuning_arena, candidates, pairings)
@@ -83,7 +87,7 @@ def forecast(config: Config, workers: int | None) -> Forecast:
     verdict_sample, verdict_pace = _sample(config.plan.seed, verdict_arena, near, pairings)
 
     return Forecast(
-        generations=sum(stages),
+        generations=generations,
         tuning_games=tuning_games,
         checkpoint_games=checkpoint_games,
         verdict_games=verdict_games,

@@ -7,15 +7,17 @@ import math
 from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.core.errors import InputError, check_range
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.model import Config
+from plytune.tuner.config.plan import MAX_GAMES, Budget
 from plytune.tuner.optimizers.base import Generation, Selection
 from plytune.tuner.optimizers.space import Genes
 from plytune.tuner.optimizers.table_space import stacked
@@ -27,15 +29,17 @@ from plytune.tuner.play.positions import split_logs
 from plytune.tuner.play.probe import SAMPLE_GAMES, probe, sample_games
 from plytune.tuner.play.scoring import score_of, verified_score
 from plytune.tuner.play.signature import signature
-from plytune.tuner.runs.snapshots import Snapshots, snapshot_generations
+from plytune.tuner.runs.snapshots import Snapshots
 from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.state import read_state
 from plytune.tuner.store.store import Round, Store
 from plytune.tuner.support.games import Games, Integers, count_outcomes, head_to_head, points_by_candidate
+from plytune.tuner.support.outputs import is_as_written
 from plytune.tuner.support.progress import Progress, Status, doing, silent
 from plytune.tuner.support.schedule import Stream
+from plytune.tuner.support.sections import whole_number
 from plytune.tuner.support.stopping import PermanentFailure
 
 
@@ -52,17 +56,27 @@ class ReplayError(PermanentFailure):
 def play_run(
     folder: RunFolder, workers: int | str | GamePool, budget: int | None = None, progress: Progress = silent
 ) -> tuple[dict[str, float], Score]:
-    """Play what is left of the run, and return its weights and verdict. A `budget` above its own extends it."""
+    """Play what is left of the run, and return its weights and verdict. A `budget` takes the place of its own."""
     with folder.writing() as store:
         config = folder.playable_config(store)
         _check_unchanged(folder, store, config)
-        extended = config.extended(budget) if budget is not None and budget != config.plan.games else None
+        extended = None
+        if budget is not None:
+            check_range("games", budget := whole_number("games", budget), 1, MAX_GAMES)
+            if budget < config.plan.games:
+                config = _lowered(folder, store, config, budget)
+            elif budget > config.plan.games:
+                extended = config.with_plan(config.plan.extended(budget))
         with workers if isinstance(workers, GamePool) else GamePool(workers) as pool:
             run = Run(config, folder, store, pool, progress)
-            for stage_budget in config.plan.budgets:
-                score = run.play_stage(stage_budget)
+            for earlier in config.plan.history[:-1]:
+                run.tune(earlier)
+                if earlier.lowered_at is None:
+                    run.take_verdict()
+            score = run.play_stage(config.plan.games)
             if extended:  # only now, when the stored games are known to replay
-                folder.extend(store, extended)
+                folder.keep_result(read_state(store))
+                folder.change_plan(store, extended)
                 score = run.play_stage(extended.plan.games)
         state = read_state(store)
         folder.write_config(state.config)
@@ -70,18 +84,31 @@ def play_run(
         return state.weights.weights, score
 
 
+def _lowered(folder: RunFolder, store: Store, config: Config, games: int) -> Config:
+    """Give the run a smaller budget. If it has spent more than that, it goes back, and a copy keeps the later games."""
+    state, spent = read_state(store), store.games_begun()
+    if games >= spent and state.score:
+        return config  # which has the same generations
+    if games >= spent and games not in config.plan.budgets:
+        lowered = config.with_plan(config.plan.lowered(games, spent))
+        folder.change_plan(store, lowered)
+        return lowered
+    lowered = config.with_plan(config.plan.taken_back(games))
+    folder.keep_copy(state)
+    folder.change_plan(store, lowered, verdicts=sum(budget <= games for budget in config.plan.budgets))
+    return lowered
+
+
 def _check_unchanged(folder: RunFolder, store: Store, config: Config) -> None:
     if change := store.changed_inputs(config.inputs.digests()):
         raise ReplayError(folder, change)
-    if folder.config_file.exists():
-        on_disk = load_config(folder.config_file)
-        # A crash while a run is being extended can leave the file a stage behind the store.
-        stage_behind = on_disk.plan.budgets == config.plan.earlier_games and on_disk.plan.seed == config.plan.seed
-        if (replace(on_disk, plan=config.plan) if stage_behind else on_disk).table() != config.table():
-            raise InputError(
-                f"{folder.config_file} was edited, but a run's settings cannot change. Undo the edit or delete "
-                "the file; extend the run with --games; or give the file to `plytune tune` for a new run."
-            )
+    # A crash while the budget is changed can leave the run's own file behind the store.
+    is_edited = folder.config_file.exists() and not is_as_written(folder.config_file)
+    if is_edited and load_config(folder.config_file).table() != config.table():
+        raise InputError(
+            f"{folder.config_file} was edited, but a run's settings cannot change. Undo the edit or delete "
+            "the file; change the budget with --games; or give the file to `plytune tune` for a new run."
+        )
     if (stored := store.metadata("signature")) != (present := signature(config.game)):
         raise ReplayError(folder, f"its engine had the signature {stored}, and this one has {present}")
 
@@ -114,7 +141,10 @@ class Run:
 
     def play_stage(self, budget: int) -> Score:
         """Tune until `budget` games are spent in all, and take a verdict."""
-        self._tune_until(budget)
+        self.tune(Budget(budget))
+        return self.take_verdict()
+
+    def take_verdict(self) -> Score:
         if self.snapshots:
             self.snapshots.save()
         pairs, number = self.config.verdict.pairs, self.rounds[Stream.VERDICT] + 1
@@ -135,22 +165,23 @@ class Run:
         """The games that follow tuning."""
         return 2 * (len(self.config.pool) * self.config.verdict.checkpoint_pairs + self.config.verdict.pairs)
 
-    def _tune_until(self, budget: int) -> None:
+    def tune(self, budget: Budget) -> None:
         verdict, size = self.config.verdict, self.config.optimizer.generation_games
-        generations = self.tuning.generations_left(budget)
-        checkpoints = checkpoint_generations(self.config, generations)
-        snapshots = snapshot_generations(checkpoints, generations)
-        self.total = (
-            self.done + generations * size + 2 * len(checkpoints) * verdict.checkpoint_pairs + self._measuring_games
-        )
-        for generation, (asked, games) in enumerate(self.tuning.generations(budget), start=1):
+        planned = self.tuning.generations_left(budget.games)
+        checkpoints = checkpoint_generations(self.config, planned)
+        checkpoint_games = 2 * len(checkpoints) * verdict.checkpoint_pairs
+        self.total = self.done + planned * size + checkpoint_games + self._measuring_games
+        generations = islice(self.tuning.generations(budget.games), self.tuning.generations_left(budget.end))
+        for generation, (asked, games) in enumerate(generations, start=1):
             if self._play_generation(asked, games).stop:
                 break
-            if self.snapshots and generation in snapshots:
-                self.snapshots.save()
             if generation in checkpoints:
+                if self.snapshots:
+                    self.snapshots.save()
                 start = Player("start", self.config.start)
                 self._measure(Stream.CHECKPOINT, self.measuring_arena, self.checkpoint_openings, "start", start)
+            elif self.snapshots:
+                self.snapshots.save_if_due()
 
     def _play_generation(self, asked: Generation, games: Games) -> Selection:
         round_, arena = self._next_round(Stream.GENERATION, len(games)), self.tuning_arena

@@ -23,7 +23,8 @@ from plytune.tuner.config.loading import config_text
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import parse_config
 from plytune.tuner.store.base_store import FORMAT, BaseStore
-from plytune.tuner.support.files import json_text, remove_stale_drafts, write_whole
+from plytune.tuner.support.files import json_text, remove_stale_drafts
+from plytune.tuner.support.outputs import write_output
 
 S = TypeVar("S", bound=BaseStore)
 
@@ -51,6 +52,27 @@ def why_no_folder(path: Path) -> str:
         return "it is a file. If it is an archive, unpack it" if path.exists() else "there is no such folder"
     inner = next((folder for folder in sorted(path.iterdir()) if kind_of(folder)), None)
     return f"it has no {MARKS['run']}" + (f", but {inner} has" if inner else "")
+
+
+def locked(folder: Path) -> AbstractContextManager[object]:
+    """Take the lock that keeps other processes from playing into a folder."""
+    _check_locks_work(folder)
+    try:
+        return FileLock(folder / ".lock", timeout=0.5).acquire()  # `is_being_played` holds the lock for less
+    except Timeout:
+        raise InputError(f"another process is playing the run in {folder}") from None
+
+
+def _check_locks_work(folder: Path) -> None:
+    """Refuse a file system without locks, on which SQLite would blame the disk or another process."""
+    with TemporaryFile(dir=folder, prefix=".", suffix=f".{os.getpid()}.tmp") as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            raise InputError(
+                f"the file system of {folder} cannot lock files ({error.strerror}), which a run needs. Keep "
+                "the run on another disk, or mount this one with locks."
+            ) from None
 
 
 class Folder(Generic[S]):
@@ -108,11 +130,11 @@ class Folder(Generic[S]):
         metadata |= {"inputs": config.inputs.digests(), "origins": config.inputs.origins}
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            with self._locked():
+            with locked(self.path):
                 self.unused(self.path, "")  # checked again under the lock, in case two runs start at once
                 self._start_marker.touch()
-                write_whole(self.path / "manifest.json", json_text(manifest))
-                write_whole(self.config_file, config_text(config))
+                write_output(self.path / "manifest.json", json_text(manifest))
+                write_output(self.config_file, config_text(config))
                 config.inputs.copy_to(self.path)
                 self.store_type.create(self.store_file, {**metadata, **(more or {})})
         except OSError as error:
@@ -122,31 +144,13 @@ class Folder(Generic[S]):
     def writing(self) -> Iterator[S]:
         """Open the store for writing, under a lock that keeps other processes out."""
         self.check_writable()
-        with self._locked(), self.store_type(self.store_file, writing=True) as store:
+        with locked(self.path), self.store_type(self.store_file, writing=True) as store:
             self._start_marker.unlink(missing_ok=True)
             remove_stale_drafts(self.path)
             yield store
 
     def reading(self) -> S:
         return self.store_type(self.store_file)
-
-    def _locked(self) -> AbstractContextManager[object]:
-        self._check_locks_work()
-        try:
-            return FileLock(self.lock_file, timeout=0.5).acquire()  # `is_being_played` holds the lock for less
-        except Timeout:
-            raise InputError(f"another process is playing the run in {self.path}") from None
-
-    def _check_locks_work(self) -> None:
-        """Refuse a file system without locks, on which SQLite would blame the disk or another process."""
-        with TemporaryFile(dir=self.path, prefix=".", suffix=f".{os.getpid()}.tmp") as file:
-            try:
-                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError as error:
-                raise InputError(
-                    f"the file system of {self.path} cannot lock files ({error.strerror}), which a run needs. Keep "
-                    "the run on another disk, or mount this one with locks."
-                ) from None
 
     def is_being_played(self) -> bool:
         if not self.lock_file.exists():

@@ -1,7 +1,8 @@
 """A comparison's folder of finished trials. Saved settings are parsed again, so that newer keys get their defaults."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +13,7 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import parse_config, parse_optimizer
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.play.signature import signature
-from plytune.tuner.store.base_folder import MARKS
+from plytune.tuner.store.base_folder import MARKS, locked
 from plytune.tuner.support.files import MAX_TABLES_BYTES, json_text, read_json_object, write_whole
 from plytune.tuner.support.sections import flattened
 
@@ -49,15 +50,23 @@ class ComparisonFolder:
             path / "plan.json",
         )
 
-    def begin(self, config: Config, pairs: int, plan: Mapping[str, Any]) -> None:
-        """Make the folder, or check that its trials were played under the same conditions."""
+    @contextmanager
+    def writing(self, config: Config, pairs: int, plan: Mapping[str, Any]) -> Iterator[None]:
+        """A context in which to add trials, under a lock that keeps other processes out."""
+        is_vacant = self.path.is_dir() and all(path.name == ".lock" for path in self.path.iterdir())
+        if self.path.exists() and not (is_vacant or self._record.is_file()):
+            raise InputError(f"{self.path} already exists and is not a comparison. Choose another --out.")
+        self.path.mkdir(parents=True, exist_ok=True)
+        with locked(self.path):
+            self._begin(config, pairs, plan)
+            yield
+
+    def _begin(self, config: Config, pairs: int, plan: Mapping[str, Any]) -> None:
+        """Store the conditions, or check that the trials so far were played under the same ones."""
         conditions = {"signature": signature(config.game), "pairs": pairs} | _shared(config)
         conditions["inputs"] = config.inputs.digests()
         if self._record.is_file():
             conditions["inputs"] = self._checked_inputs(conditions)
-        elif self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
-            raise InputError(f"{self.path} already exists and is not a comparison. Choose another --out.")
-        self.path.mkdir(parents=True, exist_ok=True)
         write_whole(self._record, json_text({"format": FORMAT, "plytune": version("plytune")} | conditions))
         self._trials.mkdir(exist_ok=True)
         config.inputs.copy_to(self.path)
@@ -140,7 +149,7 @@ def _shared(config: Config) -> dict[str, Any]:
 
 
 def _read_trial(file: Path) -> tuple[TrialKey, Row]:
-    row = read_json_object(file)
+    row = read_json_object(file, MAX_TABLES_BYTES)
     try:
         for name, kind in FIELDS.items():
             if not isinstance(row.get(name), kind):

@@ -9,11 +9,9 @@ from typing import Any, NamedTuple, Self
 from plytune.engines.core.errors import InputError, log
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import parse_config
-from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.signature import signature
 from plytune.tuner.store.base_folder import Folder
 from plytune.tuner.store.base_store import GAME_COLUMNS, BaseStore
-from plytune.tuner.store.edits import has_weights, set_aside
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.stopping import PermanentFailure
 
@@ -122,11 +120,6 @@ class ContestFolder(Folder[ContestStore]):
             change = "plytune's engine has changed since it began"
         if change:
             raise PermanentFailure(f"the {store.plan['kind']} in {self.path} cannot go on: {change}. It is unchanged.")
-
-    def keep_edited_weights(self, own: WeightsFile) -> None:
-        """Before a fit writes its weights again, give a file with other weights another name."""
-        if self.weights_file.exists() and not has_weights(self.weights_file, own):
-            set_aside(self.weights_file)
 
     @classmethod
     def existing(cls, path: Path) -> Self:

@@ -66,9 +66,7 @@ class RunState:
         if self.snapshot is None:
             return WeightsFile(game, space.named(self.genes), source)
         source["games_spent"] = self.snapshot.generation * self.config.optimizer.generation_games
-        return WeightsFile(
-            game, space.named(self.snapshot.genes), source, game.named_tables(self.snapshot.entries.tolist())
-        )
+        return WeightsFile(game, space.named(self.genes), source, game.named_tables(self.snapshot.entries.tolist()))
 
 
 def read_state(store: Store) -> RunState:
@@ -81,7 +79,8 @@ def read_state(store: Store) -> RunState:
     if generation is None:
         return RunState(config, 0, 0, config.space.start.tolist(), None, snapshot)
     score = Score(**verdict.summary) if verdict and verdict.number == len(config.plan.budgets) else None
-    return RunState(config, generation.number, generation.games_spent, generation.summary["result"], score, snapshot)
+    genes = snapshot.genes if snapshot else generation.summary["result"]  # terms belong with the tables of their time
+    return RunState(config, generation.number, generation.games_spent, genes, score, snapshot)
 
 
 def stored_credit(store: Store, stage: int) -> dict[str, Score]:

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -92,16 +92,43 @@ class Store(BaseStore):
         rows = self._database.execute(query, (round_.first_game, round_.first_game + round_.games))
         return {id_ - round_.first_game: moves + values for id_, moves, values in rows}
 
-    def add_snapshot(self, snapshot: Snapshot, state: bytes) -> None:
-        """Store a result with its tables. Only the latest keeps the optimizer's `state`."""
+    def add_snapshot(self, snapshot: Snapshot, state: bytes, replacing: int | None) -> None:
+        """Store a result with its tables, perhaps in place of an earlier one. Only the latest keeps its `state`."""
         entries = zlib.compress(snapshot.entries.astype("<i8").tobytes(), level=1)
+        row = snapshot.generation, json.dumps(snapshot.genes), entries, state
         self._write(
-            ("UPDATE snapshots SET state = NULL", [()]),
-            (
-                "REPLACE INTO snapshots VALUES (?, ?, ?, ?)",
-                [(snapshot.generation, json.dumps(snapshot.genes), entries, state)],
-            ),
+            ("DELETE FROM snapshots WHERE generation = ?", [(replacing,)]),
+            ("UPDATE snapshots SET state = NULL WHERE state IS NOT NULL", [()]),
+            ("REPLACE INTO snapshots VALUES (?, ?, ?, ?)", [row]),
         )
+
+    def games_begun(self) -> int:
+        """The games spent on tuning, with all those of a generation that has begun."""
+        return int(self._database.execute("SELECT coalesce(max(games_spent), 0) FROM rounds").fetchone()[0])
+
+    def change_config(self, config: Mapping[str, Any], verdicts: int | None) -> None:
+        """Store a config with another budget. With `verdicts`, drop all that was played after that many."""
+        change: Statement = "REPLACE INTO run VALUES ('config', ?)", [(json.dumps(config),)]
+        self._write(change, *([] if verdicts is None else self._dropping_after(verdicts)), commit=True)
+
+    def _dropping_after(self, verdicts: int) -> list[Statement]:
+        all_verdicts = list(self.rounds(Stream.VERDICT))
+        last = all_verdicts[verdicts - 1].id if verdicts else 0
+        generation = "SELECT coalesce(max(number), 0) FROM rounds WHERE kind = 'generation'"
+        stages = range(verdicts + 1, len(all_verdicts) + 2)
+        statements: list[Statement] = [
+            (
+                "DELETE FROM run WHERE key = ?",
+                [(f"{key} {stage}",) for key in ("effects", "credit") for stage in stages],
+            ),
+            ("DELETE FROM rounds WHERE id > ?", [(last,)]),
+            ("DELETE FROM candidates WHERE round > ?", [(last,)]),
+            ("DELETE FROM games WHERE round > ?", [(last,)]),
+        ]
+        if self._database.execute("SELECT 1 FROM sqlite_master WHERE name = 'snapshots'").fetchone():
+            statements.append(("DELETE FROM search_values WHERE game NOT IN (SELECT id FROM games)", [()]))
+            statements.append((f"DELETE FROM snapshots WHERE generation > ({generation})", [()]))
+        return statements
 
     def latest_snapshot(self) -> Snapshot | None:
         query = "SELECT generation, genes, entries FROM snapshots ORDER BY generation DESC LIMIT 1"

@@ -4,8 +4,9 @@ import io
 import json
 import os
 import re
+import shutil
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -98,10 +99,17 @@ def drafting(path: Path) -> Iterator[Path]:
     """A temporary path to write, which replaces `path` in one step if the context ends without an error."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        draft.unlink(missing_ok=True)  # a killed process may have had the same id
+        _remove(draft)  # a killed process may have had the same id
         yield draft
         draft.replace(path)
     finally:
+        _remove(draft)
+
+
+def _remove(draft: Path) -> None:
+    if draft.is_dir():
+        shutil.rmtree(draft)
+    else:
         draft.unlink(missing_ok=True)
 
 
@@ -111,19 +119,14 @@ def write_whole(path: Path, content: str | bytes) -> None:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    for name, content in files.items():
-        write_whole(folder / name, content)
-
-
 def remove_stale_drafts(folder: Path) -> None:
     """Delete the temporary files of processes that were killed while `drafting`."""
-    for draft in folder.rglob(".*.tmp"):
+    for draft in list(folder.rglob(".*.tmp")):
         if writer := re.fullmatch(r".+\.([0-9]{1,9})\.tmp", draft.name):
             try:
                 os.kill(int(writer[1]), 0)
             except OSError:
-                draft.unlink(missing_ok=True)
+                _remove(draft)
 
 
 def write_new(path: Path, content: str, replace: bool = False) -> None:

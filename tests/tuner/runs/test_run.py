@@ -82,9 +82,9 @@ def test_an_extended_run_keeps_its_games_and_can_be_rerun(copy, tmp_path):
     assert first_difference(copy, again) is None
 
 
-@pytest.mark.parametrize("budget", [100, 629])
-def test_an_extension_must_add_a_generation(copy, budget):
-    with pytest.raises(InputError, match="at least 630"):
+@pytest.mark.parametrize(("budget", "problem"), [(10, "one generation takes 30"), (629, "at least 630")])
+def test_a_new_budget_must_have_a_generation_of_its_own(copy, budget, problem):
+    with pytest.raises(InputError, match=problem):
         play_run(copy, workers=1, budget=budget)
     assert copy.state().config.plan.budgets == (600,)
 
@@ -136,7 +136,7 @@ def test_a_folder_that_a_kill_left_half_made_is_used_again(small_config, tmp_pat
     folder = new_run(small_config, {}, tmp_path / "run")
     folder.store_file.rename(folder.path / ".run.sqlite.999999999.tmp")
     play_run(new_run(small_config, {}, folder.path), workers=1)
-    assert [path.name for path in folder.path.glob(".*") if path != folder.lock_file] == []
+    assert [path.name for path in folder.path.glob(".*") if path.name not in (".lock", ".written")] == []
 
 
 def test_only_one_process_plays_a_run(copy):
