@@ -1,10 +1,9 @@
 """What a round robin shows: standings, the crosstable and each pairing's score."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -12,37 +11,44 @@ import pandas as pd
 from plytune.analysis.output.sheets import elo_cells, percent_cells
 from plytune.engines.programs.faults import Fault
 from plytune.tuner.play.record import ContestRecord, GameRecord, Pair
-from plytune.tuner.stats.elo import FEW_PAIRS
+from plytune.tuner.play.scoring import counted_pairs, score_pairs
 from plytune.tuner.stats.ratings import PAIR_POINTS, Reals, rate
-from plytune.tuner.support.games import JUDGED, Integers
+from plytune.tuner.stats.score import NOTABLE_DESIGN_EFFECT, Score
+from plytune.tuner.support.games import GAME_ROW, JUDGED, Games, Integers
+from plytune.tuner.support.numbers import counted
+
+
+def _by_pairing(pairs: Sequence[Pair]) -> dict[tuple[str, str], Games]:
+    """The rows of each pairing's games, by the names of its player and its opponent."""
+    rows = defaultdict(list)
+    for pair in pairs:
+        rows[pair[0].names] += [game.row.tobytes() for game in pair if game.row is not None]
+    return {names: np.frombuffer(b"".join(own), GAME_ROW) for names, own in rows.items()}
 
 
 def counted_flags(pairs: Sequence[Pair]) -> list[bool]:
-    """Tell which pairs count: those in which neither game repeats a counted one. Half a pair would favour a side."""
-    seen: set[object] = set()
-    flags = []
-    for pair in pairs:
-        games = {(game.names, game.start_key, game.moves, game.log.data, game.ending) for game in pair}
-        flags.append(seen.isdisjoint(games))
-        if flags[-1]:
-            seen |= games
-    return flags
+    """Tell which pairs count, as in a match. So does a watched game, which has no second."""
+    whole = [pair for pair in pairs if len(pair) == 2]
+    flags = {names: iter(counted_pairs(games).tolist()) for names, games in _by_pairing(whole).items()}
+    return [len(pair) != 2 or next(flags[pair[0].names]) for pair in pairs]
 
 
 @dataclass(frozen=True)
 class Results:
     names: Sequence[str]
     pairs: Sequence[Pair]  # all that were played
-    seed: int
     anchor: int | None = None  # the entrant rated 0; without one, the mean is 0
     gauntlet: bool = False
+    without_openings: Collection[str] = ()  # the entrants whose protocol begins every game at the start position
 
     @classmethod
     def of(cls, contest: ContestRecord, anchor: int | None = None) -> "Results":
         """The results among those entrants who have played. A gauntlet's first is rated 0."""
         met = {name for game, _ in contest.pairs for name in game.names}
         names = [name for name in contest.depths if name in met]
-        return cls(names, contest.pairs, contest.seed, 0 if contest.gauntlet else anchor, contest.gauntlet)
+        outside = [name for name in names if contest.depths[name] is None]
+        without_openings = [name for name in outside if not contest.game.protocol().takes_openings]
+        return cls(names, contest.pairs, 0 if contest.gauntlet else anchor, contest.gauntlet, without_openings)
 
     @cached_property
     def played(self) -> list[GameRecord]:
@@ -53,13 +59,20 @@ class Results:
         return [pair for pair, counts in zip(self.pairs, counted_flags(self.pairs), strict=True) if counts]
 
     @cached_property
+    def scores(self) -> dict[tuple[int, int], Score]:
+        """Each pairing's score, by the numbers of its player and its opponent."""
+        scores = {}
+        for (player, opponent), games in _by_pairing(self.pairs).items():
+            takes_openings = {player, opponent}.isdisjoint(self.without_openings)
+            scores[self.names.index(player), self.names.index(opponent)] = score_pairs(games, takes_openings)
+        return scores
+
+    @cached_property
     def pentanomials(self) -> Integers:
         counts = np.zeros((len(self.names), len(self.names), 5), np.int64)
-        for game, return_game in self.counted:
-            player, opponent = map(self.names.index, game.names)
-            lead = game.result - return_game.result
-            counts[player, opponent, 2 + lead] += 1
-            counts[opponent, player, 2 - lead] += 1
+        for (player, opponent), score in self.scores.items():
+            counts[player, opponent] = score.pentanomial
+            counts[opponent, player] = score.pentanomial[::-1]
         return counts
 
     @cached_property
@@ -76,12 +89,12 @@ class Results:
         rating from few different games stays near the others'. In a gauntlet, scores are against different
         opponents, and so the rating decides.
         """
-        counted = [game for pair in self.counted for game in pair]
+        games = [game for pair in self.counted for game in pair]
         tallies: dict[str, Counter[str | None]] = {
-            "games": Counter(name for game in counted for name in game.names),
-            "wins": Counter(game.winner for game in counted),
-            "draws": Counter(name for game in counted if not game.result for name in game.names),
-            "losses": Counter(game.loser for game in counted),
+            "games": Counter(name for game in games for name in game.names),
+            "wins": Counter(game.winner for game in games),
+            "draws": Counter(name for game in games if not game.result for name in game.names),
+            "losses": Counter(game.loser for game in games),
             "played": Counter(name for game in self.played for name in game.names),
             "forfeits": Counter(game.loser for game in self.played if game.forfeited),
             "false_claims": Counter(
@@ -90,7 +103,7 @@ class Results:
             "time_losses": Counter(game.loser for game in self.played if game.ending == Fault.OVERTIME),
         }
         table = pd.DataFrame({"name": self.names, "score": np.nanmean(self.shares, axis=1).round(12)})
-        table = table.join(pd.DataFrame(rate(self.pentanomials, self.seed, self.anchor)))
+        table = table.join(pd.DataFrame(rate(len(self.names), self.scores, self.anchor)))
         table = table.assign(**{column: [tally[name] for name in self.names] for column, tally in tallies.items()})
         table.insert(
             0, "rank", table["elo" if self.gauntlet else "score"].rank(method="min", ascending=False).astype(int)
@@ -109,12 +122,10 @@ class Results:
     def pairings(self) -> pd.DataFrame:
         """A row for each entrant against each earlier one, rated on their own games alone."""
         rows = []
-        for opponent, player in combinations(range(len(self.names)), 2):
-            if not (counts := self.pentanomials[np.ix_([opponent, player], [opponent, player])]).any():
-                continue
+        for (opponent, player), score in self.scores.items():
             names = {"player": self.names[player], "opponent": self.names[opponent]}
-            score = {"pairs": int(counts[1, 0].sum()), "score": self.shares[player, opponent]}
-            rows.append(names | score | rate(counts, self.seed, anchor=0)[1]._asdict())
+            figures = {"pairs": score.pairs, "score": self.shares[player, opponent]}
+            rows.append(names | figures | rate(2, {(0, 1): score}, anchor=0)[1]._asdict())
         return pd.DataFrame(rows)
 
     def standings_sheet(self) -> pd.DataFrame:
@@ -144,20 +155,19 @@ def standings_sheet(standings: pd.DataFrame) -> pd.DataFrame:
 
 
 def cautions(*round_robins: Results) -> list[str]:
-    standings = pd.concat(results.standings for results in round_robins)
+    scores = [score for results in round_robins for score in results.scores.values()]
     played = [game for results in round_robins for game in results.played]
     found = []
-    if repeats := sum(len(results.pairs) - len(results.counted) for results in round_robins):
+    if repeats := sum(score.repeated_pairs for score in scores):
         found.append(
-            f"Not counted: {repeats:,} of {len(played) // 2:,} pairs, in which a game repeated an earlier one "
-            "move for move."
+            f"Not counted: {repeats:,} of {len(played) // 2:,} pairs, which repeated an earlier one move for move."
         )
-    if (few := standings["games"] < 2 * FEW_PAIRS).any():
-        whose = "every entrant" if few.all() else ", ".join(standings["name"][few].unique())
-        found.append(f"With fewer than {FEW_PAIRS} counted pairs, the interval is only a rough guide for {whose}.")
-    if (extreme := standings["score"].isin([0, 1])).any():
-        whose = ", ".join(standings["name"][extreme].unique())
-        found.append(f"Whoever won or lost every game may lie much further out than the interval says: {whose}.")
+    pairs, effective_pairs = sum(score.pairs for score in scores), sum(score.effective_pairs for score in scores)
+    if pairs >= NOTABLE_DESIGN_EFFECT * effective_pairs:
+        worth = counted(round(effective_pairs), "independent pair")
+        found.append(f"Openings or games repeat, so the {pairs:,} pairs are worth {worth}. Intervals allow for that.")
+    if names := dict.fromkeys(name for results in round_robins for name in results.without_openings):
+        found.append(f"The protocol has no openings, so all games of {', '.join(names)} begin at the start position.")
     if judged := sum(game.ending in JUDGED for game in played):
         found.append(f"{judged:,} of {len(played):,} games went to the referee.")
     return found

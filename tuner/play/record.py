@@ -13,7 +13,6 @@ from plytune.engines.base.transcript import GameLog, Tags
 from plytune.engines.core.terms import Weights
 from plytune.engines.programs.faults import Fault, Limits
 from plytune.engines.search.endings import ENDINGS, FINISHED, TIME_LOSS, UNFINISHED
-from plytune.engines.search.searcher import position_key
 from plytune.tuner.support.files import printable
 from plytune.tuner.support.games import Games, outcome_of
 
@@ -53,6 +52,7 @@ class GameRecord:
     start: Any = None  # its first position, if its moves are known
     log: GameLog = field(default=NO_LOG, compare=False)  # as it is stored, if it is
     plies: int = field(default=0, compare=False)
+    row: Games | None = field(default=None, compare=False, repr=False)  # of a contest's game, by which it is scored
 
     @classmethod
     def from_row(
@@ -72,6 +72,7 @@ class GameRecord:
             tuple(notes.get("introductions", ("", ""))),
             log=log._replace(from_book=notes.get("from_book", log.from_book), opening_plies=opening_plies),
             plies=plies,
+            row=row.copy(),
         )
 
     def with_moves(self, rules: Rules[Any]) -> "GameRecord":
@@ -96,10 +97,6 @@ class GameRecord:
     @property
     def forfeited(self) -> bool:
         return self.ending in (*Fault, "forfeit")
-
-    @property
-    def start_key(self) -> int | None:
-        return None if self.start is None else position_key(self.start)
 
     @property
     def positions(self) -> list[Any]:

@@ -1,9 +1,10 @@
-"""The score of a match, which counts no more evidence than its games hold."""
+"""The score of two players, in a match or any other contest. It counts no more evidence than their games hold."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plytune.engines.core.errors import Failure
 from plytune.engines.search.endings import FORFEIT, TIME_LOSS
@@ -21,21 +22,48 @@ def pair_identities(games: Games) -> Integers:
     return np.hstack([games[field].reshape(-1, 2) for field in ("start_key", "fingerprint", "winner")])
 
 
-def score_of(games: Games) -> Score:
-    """Score a match by what its games show. A pair that repeats an earlier one move for move is left out."""
-    if np.all(games["ending"] >= FORFEIT) and np.all(games["plies"] <= games["opening_plies"]):
-        raise Failure(f"all {len(games):,} games were forfeited before the first move, so there is no Elo to give")
-    pairs = games.reshape(-1, 2)
-    different = pairs[np.unique(pair_identities(games), axis=0, return_index=True)[1]]
-    half_points = different["winner"].sum(axis=1) + 2
+def counted_pairs(games: Games) -> NDArray[np.bool_]:
+    """Which pairs count. If each opening always gave the same pair, a repeat is a mere copy and does not.
+
+    Where chance or a forfeit has a part, all count: leaving out the commonest pairs would bias the score.
+    """
+    firsts = np.unique(pair_identities(games), axis=0, return_index=True)[1]
+    openings = games["start_key"][::2]
+    if len(firsts) > len(np.unique(openings)) or np.any(games["ending"] >= FORFEIT):
+        return np.ones(len(openings), bool)
+    return np.isin(np.arange(len(openings)), firsts)
+
+
+def score_pairs(games: Games, takes_openings: bool = True) -> Score:
+    """Score the pairs of games between two players. Pairs that share an opening are less evidence.
+
+    Players who cannot be given openings are measured from the start position alone, so only equal pairs are less.
+    """
+    is_counted = counted_pairs(games)
+    pairs = games.reshape(-1, 2)[is_counted]
+    counted = pairs.ravel()
+    half_points = pairs["winner"].sum(axis=1) + 2
+    if takes_openings:
+        clusters = pairs["start_key"][:, 0]
+    else:
+        clusters = np.unique(pair_identities(counted), axis=0, return_inverse=True)[1].ravel()
+    starter_results = np.where(counted["swapped"], -counted["winner"], counted["winner"])
     return Score(
         pentanomial=np.bincount(half_points, minlength=5).tolist(),
-        outcomes=count_outcomes(different.ravel()),
-        repeated_pairs=len(pairs) - len(different),
-        design_effect=design_effect(half_points, different["start_key"][:, 0]),
+        outcomes=count_outcomes(counted),
+        repeated_pairs=int(np.sum(~is_counted)),
+        design_effect=design_effect(half_points, clusters),
         forfeits=_losses(games[games["ending"] >= FORFEIT]),
         time_losses=_losses(games[games["ending"] == TIME_LOSS]),
+        starter_share=round(float(starter_results.mean() + 1) / 2, 4),
     )
+
+
+def score_of(games: Games) -> Score:
+    """The score of a match, which has none if nobody moved."""
+    if np.all(games["ending"] >= FORFEIT) and np.all(games["plies"] <= games["opening_plies"]):
+        raise Failure(f"all {len(games):,} games were forfeited before the first move, so there is no Elo to give")
+    return score_pairs(games)
 
 
 def _losses(games: Games) -> list[int]:

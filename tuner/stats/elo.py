@@ -1,4 +1,4 @@
-"""Elo from pairs of games, as Fishtest computes it. docs/explanation/method.md gives the formulas."""
+"""Elo from pairs of games, as Fishtest computes it when they are many. docs/explanation/method.md gives the formulas."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,8 @@ EMPTY_CELL = 0.001
 MAX_COUNT = 10**12
 Z_95 = NormalDist().inv_cdf(0.975)
 NELO_PER_DEVIATION = 800 / math.log(10) / math.sqrt(2)
-FEW_PAIRS = 30
+FEW_PAIRS = 30  # fewer give no verdict
+MANY_PAIRS = 50  # outside the commonest score, from which the normal approximation holds
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,14 @@ def moment(shares: Sequence[float], order: int) -> float:
 
 def estimate(pentanomial: Sequence[float]) -> Estimate:
     """Estimate Elo from the counts of pairs in which the player took 0, 0.5, 1, 1.5 and 2 points."""
+    found = normal_estimate(pentanomial)
+    if sum(pentanomial) - max(pentanomial) >= MANY_PAIRS:
+        return found
+    return _with_small_sample_interval(found, pentanomial)
+
+
+def normal_estimate(pentanomial: Sequence[float]) -> Estimate:
+    """Fishtest's figures. Their intervals trust the observed variance, and so need many pairs of different scores."""
     counts = filled(pentanomial)
     pairs = sum(counts)
     shares = [count / pairs for count in counts]
@@ -79,21 +88,41 @@ def estimate(pentanomial: Sequence[float]) -> Estimate:
     )
 
 
-def with_wilson_interval(found: Estimate, pairs: float) -> Estimate:
-    """The estimate with Wilson's interval, which assumes the largest variance that scores can have."""
-    mean, weight = expected_score(found.elo), Z_95**2 / pairs
-    margin = math.sqrt(weight * mean * (1 - mean) + weight**2 / 4)
-    low, high = (elo_of((mean + weight / 2 + side * margin) / (1 + weight)) for side in (-1, 1))
-    return replace(found, elo_low=low, elo_high=high, elo_95=(high - low) / 2)
+def _with_small_sample_interval(found: Estimate, pentanomial: Sequence[float]) -> Estimate:
+    """The estimate with Clopper and Pearson's interval, extended to five scores. It allows for scores not yet seen."""
+    least, chance_ahead = _cautious_score(pentanomial)
+    opponents_least, chance_behind = _cautious_score(pentanomial[::-1])
+    low, high = min(elo_of(least), found.elo), max(-elo_of(opponents_least), found.elo)
+
+    counts = filled(pentanomial)
+    shares = [count / sum(counts) for count in counts]
+    margin = max(mean_score(shares) - least, 1 - opponents_least - mean_score(shares))
+    return replace(
+        found,
+        elo_low=low,
+        elo_high=high,
+        elo_95=(high - low) / 2,
+        nelo_95=max(found.nelo_95, NELO_PER_DEVIATION * margin / math.sqrt(moment(shares, 2))),
+        los=max(0.5, chance_ahead) if found.elo > 0 else min(0.5, 1 - chance_behind),
+    )
 
 
-def cautions(pentanomial: Sequence[int]) -> list[str]:
-    """Why the interval cannot be trusted, if it cannot."""
-    if sum(pentanomial) < FEW_PAIRS:
-        return [f"With fewer than {FEW_PAIRS} different pairs the interval cannot be trusted."]
-    if max(pentanomial) == sum(pentanomial):
-        return ["Every pair had the same score, so the interval is far too narrow."]
-    return []
+def _cautious_score(pentanomial: Sequence[float]) -> tuple[float, float]:
+    """The lower end of the mean score's 95% interval, and the confidence that the mean is above a half.
+
+    One lost pair is added. Both figures come from the beta distribution that has the mean and the variance which the
+    score would have if the five shares followed Dirichlet's distribution with these counts.
+    """
+    from scipy.special import betainc, betaincinv  # only here, since it is slow to import
+
+    if not any(pentanomial[1:]):
+        return 0, 0
+    counts = [pentanomial[0] + 1, *pentanomial[1:]]
+    shares = [count / sum(counts) for count in counts]
+    mean, variance = mean_score(shares), moment(shares, 2) / (sum(counts) + 1)
+    size = mean * (1 - mean) / variance - 1
+    won, lost = mean * size, (1 - mean) * size
+    return float(betaincinv(won, lost, 0.025)), float(betainc(lost, won, 0.5))
 
 
 def mean_and_margin(samples: Sequence[float], comparisons: int = 1) -> tuple[float, float]:

@@ -1,20 +1,19 @@
-"""Bradley-Terry ratings of a round robin, with bootstrap intervals. docs/guides/contest.md gives the method."""
+"""Bradley-Terry ratings of a round robin, with intervals. docs/guides/contest.md gives the method."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plytune.engines.core.errors import InputError
-from plytune.tuner.stats.elo import SCORES
-from plytune.tuner.support.games import Integers
+from plytune.tuner.stats.elo import SCORES, elo_of
+from plytune.tuner.stats.score import Score
 
 Reals = NDArray[np.float64]
 ELO_PER_LOGIT = 400 / math.log(10)
 PAIR_POINTS = 2 * np.array(SCORES)
-IMAGINARY_PAIR = np.array([0.5, 0, 0, 0, 0.5])  # as likely lost as won
-RESAMPLES = 1000
 MAX_STEPS = 200
 
 
@@ -25,42 +24,64 @@ class Rating(NamedTuple):
 
 
 def bradley_terry(points: Reals, anchor: int | None = None) -> Reals:
-    """Fit Elo ratings, with the anchor's, or else the mean, at 0. `points[..., i, j]` is what i took from j."""
-    met = points + points.swapaxes(-1, -2) > 0
-    if not np.linalg.matrix_power(met | np.eye(met.shape[-1], dtype=bool), met.shape[-1]).all():
+    """Fit Elo ratings, with the anchor's, or else the mean, at 0. `points[i, j]` is what i took from j."""
+    met = points + points.T > 0
+    if not np.linalg.matrix_power(met | np.eye(len(met), dtype=bool), len(met)).all():
         raise InputError("ratings need all players to be linked by games")
-    points = points + met / 2  # an imaginary draw keeps a perfect score finite
-    games = points + points.swapaxes(-1, -2)
-    strength = np.zeros(points.shape[:-1])
+    points = _with_imaginary_draws(points)
+    games = points + points.T
+    strength = np.zeros(len(points))
     # Newton's method. The classic iteration reaches the same answer, but in thousands of steps if scores are lopsided.
     for _ in range(MAX_STEPS):
-        expected = 1 / (1 + np.exp(strength[..., None, :] - strength[..., None]))
-        variance = games * expected * (1 - expected)
-        curvature = np.eye(met.shape[-1]) * variance.sum(-1)[..., None] - variance
-        step = np.linalg.solve(curvature + 1, (points - games * expected).sum(-1)[..., None])[..., 0]  # + 1: mean 0
-        longest = abs(step).max(-1, keepdims=True)
-        strength += step / np.maximum(longest, 1)
-        if longest.max() < 1e-8:
+        step = np.linalg.solve(_curvature(games, strength), (points - games * _expected(strength)).sum(1))
+        longest = abs(step).max()
+        strength += step / max(longest, 1)
+        if longest < 1e-8:
             break
-    elo = ELO_PER_LOGIT * (strength if anchor is None else strength - strength[..., anchor, None])
+    elo: Reals = ELO_PER_LOGIT * (strength if anchor is None else strength - strength[anchor])
     return elo.round(6) + 0  # so that equals are equal, and none is -0
 
 
-def rate(pentanomials: Integers, seed: int, anchor: int | None = None) -> list[Rating]:
-    """Rate the players of a round robin, with 95% intervals.
+def rate(players: int, scores: Mapping[tuple[int, int], Score], anchor: int | None = None) -> list[Rating]:
+    """Rate the players of a round robin, with 95% intervals. `scores[i, j]` is that of i against j, for each pairing.
 
-    `pentanomials[i, j]` counts the pairs in which i took 0, 0.5, 1, 1.5 and 2 points from j. Each pairing is resampled
-    from its pairs and one imaginary pair, or else a pairing whose pairs all scored alike would seem certain.
+    Each pairing has the interval that it would have as a match. A rating's margin on either side is the root of the
+    sum of squares of how far it moves when each pairing goes to the end of its interval.
     """
-    first, second = np.triu_indices(len(pentanomials), 1)
-    counts = pentanomials[first, second]
-    pairs = counts.sum(-1)
-    chances = (counts + IMAGINARY_PAIR) / (pairs[:, None] + 1)
-    taken = np.random.default_rng(seed).multinomial(pairs, chances, (RESAMPLES, len(pairs))) @ PAIR_POINTS
-    resampled = np.zeros((RESAMPLES, *pentanomials.shape[:2]))
-    resampled[:, first, second], resampled[:, second, first] = taken, 2 * pairs - taken
+    points = np.zeros((players, players))
+    for (player, opponent), score in scores.items():
+        points[player, opponent] = PAIR_POINTS @ score.pentanomial
+        points[opponent, player] = PAIR_POINTS @ score.pentanomial[::-1]
+    elo = bradley_terry(points, anchor)
 
-    found = bradley_terry(pentanomials @ PAIR_POINTS, anchor)
-    low, middle, high = np.percentile(bradley_terry(resampled, anchor), [2.5, 50, 97.5], axis=0)
-    # The imaginary pair pulls the resampled ratings together, so only their spread is used.
-    return [Rating(*row) for row in np.stack([found, found + low - middle, found + high - middle], 1).tolist()]
+    points = _with_imaginary_draws(points)
+    games = points + points.T
+    response = np.linalg.inv(_curvature(games, elo / ELO_PER_LOGIT))  # of each strength, to each player's points
+    if anchor is not None:
+        response = response - response[anchor]
+    below, above = np.zeros(players), np.zeros(players)
+    for (player, opponent), score in scores.items():
+        share, found = points[player, opponent] / games[player, opponent], score.estimate
+        # How far each rating moves for one Elo in this pairing.
+        lever = (response[:, player] - response[:, opponent]) * games[player, opponent] * share * (1 - share)
+        moves = np.outer([min(0, found.elo_low - elo_of(share)), max(0, found.elo_high - elo_of(share))], lever)
+        below += moves.min(0) ** 2
+        above += moves.max(0) ** 2
+    return [Rating(*row) for row in np.stack([elo, elo - np.sqrt(below), elo + np.sqrt(above)], 1).tolist()]
+
+
+def _with_imaginary_draws(points: Reals) -> Reals:
+    """The points with one more draw in each pairing that met, which keeps a perfect score finite."""
+    return points + (points + points.T > 0) / 2
+
+
+def _expected(strength: Reals) -> Reals:
+    """Each player's expected score against each other one."""
+    return 1 / (1 + np.exp(strength - strength[:, None]))
+
+
+def _curvature(games: Reals, strength: Reals) -> Reals:
+    """How each player's expected points change with each strength. The added 1 holds the mean strength at 0."""
+    expected = _expected(strength)
+    variance = games * expected * (1 - expected)
+    return np.asarray(np.diag(variance.sum(1)) - variance + 1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from plytune.tuner.stats.elo import FEW_PAIRS, Estimate, cautions, estimate, with_wilson_interval
+from plytune.tuner.stats.elo import FEW_PAIRS, Estimate, estimate
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.support.games import JUDGED
 from plytune.tuner.support.numbers import counted
@@ -28,6 +28,7 @@ class Score:
     unseen: str = ""  # what the games began from, such as "openings", if tuning never saw any of them
     forfeits: Sequence[int] = (0, 0)  # by the player and by the opponent, in all games
     time_losses: Sequence[int] = (0, 0)  # among those
+    starter_share: float | None = None  # of the points, for the side that starts a game
 
     @property
     def pairs(self) -> int:
@@ -53,10 +54,7 @@ class Score:
 
     @property
     def estimate(self) -> Estimate:
-        if self.design_effect == 1:
-            return estimate(self.pentanomial)
-        found = replace(estimate(self.effective_counts), elo=estimate(self.pentanomial).elo)
-        return found if self.is_testable else with_wilson_interval(found, self.effective_pairs)
+        return replace(estimate(self.effective_counts), elo=estimate(self.pentanomial).elo)
 
     @property
     def verdict(self) -> str:
@@ -75,7 +73,9 @@ class Score:
         return self.cautions_about("the player", "the opponent")
 
     def cautions_about(self, *names: str) -> list[str]:
-        found = cautions(self.pentanomial)
+        found = []
+        if self.pairs < FEW_PAIRS:
+            found.append(f"With fewer than {FEW_PAIRS} different pairs there is no verdict.")
         if self.repeated_pairs:
             found.append(
                 f"{self.repeated_pairs:,} more pairs repeated an earlier one move for move, and are not counted."
@@ -113,7 +113,7 @@ class PairStatistics:
 
     def table(self) -> dict[str, Any]:
         table = {f"n{cell}": count for cell, count in enumerate(self.counts)} | asdict(estimate(self.counts))
-        return table | {"cautions": cautions(self.counts)} | (self.test.table(self.counts) if self.test else {})
+        return table | {"cautions": []} | (self.test.table(self.counts) if self.test else {})
 
     def text(self) -> str:
         found = estimate(self.counts)
@@ -121,4 +121,4 @@ class PairStatistics:
             f"{found} from {sum(self.counts):,} pairs",
             f"normalized Elo {found.nelo:+.1f} ± {found.nelo_95:.1f}; likelihood of superiority {found.los:.1%}",
         ]
-        return "\n  ".join([*lines, *([self.test.text(self.counts)] if self.test else []), *cautions(self.counts)])
+        return "\n  ".join([*lines, *([self.test.text(self.counts)] if self.test else [])])

@@ -1,6 +1,7 @@
 import csv
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
@@ -8,22 +9,26 @@ from markdown_it import MarkdownIt
 from plytune.analysis.contests.results import Results, cautions, counted_flags
 from plytune.analysis.output.sheets import csv_text, markdown_table
 from plytune.engines.checkers.game import Checkers
-from plytune.tuner.play.record import GameRecord
+from plytune.engines.search.endings import FINISHED, FORFEIT
+from plytune.tuner.play.record import NO_LOG, GameRecord
+from plytune.tuner.play.scoring import score_of
+from plytune.tuner.support.games import GAME_ROW
 
 AWKWARD = ["=1+1", "@SUM(A1)", "-2", "007", 'say "hi", \\ok', "a|b", "<b>*x*</b> _y_ [z](u) `c` &amp;", "a_b"]
 
 
-def pair(player, opponent, results, games, ending="decisive"):
+def pair(player, opponent, results, games, ending="decisive", opening=0):
     """`results` are the player's, and `games` tell the moves apart."""
-    return (
-        GameRecord((player, opponent), (games[0],), 0, results[0], ending),
-        GameRecord((opponent, player), (games[1],), 0, -results[1], ending),
-    )
+    rows = np.zeros(2, GAME_ROW)
+    rows["swapped"], rows["winner"], rows["result"], rows["fingerprint"] = (0, 1), results, results, games
+    rows["start_key"], rows["plies"], rows["ending"] = opening, 9, FORFEIT if ending == "crash" else FINISHED
+    notes = {"ending": ending}
+    return tuple(GameRecord.from_row(Checkers(), (player, opponent), row, NO_LOG, notes) for row in rows[:, None])
 
 
 def test_standings_and_crosstable():
     pairs = [pair("a", "b", (1, 0), (1, 2)), pair("a", "c", (-1, -1), (1, 2)), pair("b", "c", (1, -1), (1, 2))]
-    results = Results(list("abc"), pairs, seed=1)
+    results = Results(list("abc"), pairs)
     assert results.standings[["rank", "name", "score", "wins", "draws", "losses"]].to_numpy().tolist() == [
         [1, "c", 0.75, 3, 0, 1],
         [2, "a", 0.375, 1, 1, 2],
@@ -34,27 +39,52 @@ def test_standings_and_crosstable():
     assert results.pairings[["player", "opponent", "score"]].iloc[0].tolist() == ["b", "a", 0.25]
 
 
-def test_no_game_is_counted_twice_and_both_move_orders_count_equally():
-    pairs = [pair("a", "b", (1, 1), games) for games in ((1, 2), (1, 2), (1, 3), (4, 3))]
-    assert counted_flags(pairs) == [True, False, False, True]
+def test_only_a_copy_of_a_whole_pair_is_left_out():
+    pairs = [pair("a", "b", (1, 1), (1, 2), opening=opening) for opening in (1, 1, 2)]
+    assert counted_flags([*pairs, pair("a", "c", (1, 1), (1, 2), opening=1)]) == [True, False, True, True]
+
+
+@pytest.mark.parametrize("ending", ["crash", "decisive"])
+def test_losses_that_look_alike_all_count(ending):
+    wins = [pair("a", "b", (1, 1), (number, number)) for number in range(1, 11)]
+    losses = [pair("a", "b", (-1, -1), (0, 0), ending)] * 30
+    standings = Results(["a", "b"], wins + losses).standings
+    assert standings[["name", "score", "losses"]].to_numpy().tolist() == [["b", 0.75, 20], ["a", 0.25, 60]]
+
+
+@pytest.mark.parametrize("openings", [4, 50, 200])
+def test_two_entrants_get_the_interval_of_their_match(openings):
+    chance = np.random.default_rng(1)
+    luck = chance.choice([1, 1, -1], openings)
+    results = [(luck[number % openings], chance.choice([1, -1])) for number in range(200)]
+    pairs = [pair("a", "b", results[number], (number, number), opening=number % openings) for number in range(200)]
+    match = score_of(np.concatenate([game.row for both in pairs for game in both])).estimate
+    rating = Results(["a", "b"], pairs, anchor=1).standings.loc[0]
+    assert (rating["elo_low"], rating["elo_high"]) == pytest.approx((match.elo_low, match.elo_high))
+
+
+def test_agents_that_take_no_openings_are_measured_by_their_different_games():
+    pairs = [pair("a", "b", (1, 1), (number, number)) for number in range(20)]
+    assert Results(["a", "b"], pairs).scores[0, 1].effective_pairs == 1
+    assert Results(["a", "b"], pairs, without_openings=["a"]).scores[0, 1].effective_pairs == 20
 
 
 def test_repeats_neither_move_a_rating_nor_narrow_its_interval():
-    once, often = (Results(["a", "b"], [pair("a", "b", (1, 1), (1, 2))] * times, seed=1) for times in (1, 50))
+    once, often = (Results(["a", "b"], [pair("a", "b", (1, 1), (1, 2))] * times) for times in (1, 50))
     assert often.standings.drop(columns="played").equals(once.standings.drop(columns="played"))
     assert "49 of 50 pairs" in cautions(often)[0]
 
 
 def test_always_crashing_is_no_way_up_the_table():
-    """Its games repeat, so few of its losses count. A weak player's losses all do."""
     strong = list("abcde")
     pairs = [pair(one, other, (1, -1), (1, 2)) for one in strong for other in strong if one < other]
     for number in range(20):
         pairs += [pair(name, "weak", (1, 1), (number, number)) for name in strong]
         pairs += [pair(name, "crasher", (1, 1), (0, 0), "crash") for name in [*strong, "weak"]]
-    standings = Results([*strong, "crasher", "weak"], pairs, seed=1).standings
+    standings = Results([*strong, "crasher", "weak"], pairs).standings
     assert standings["name"].tolist()[-2:] == ["weak", "crasher"]
     assert standings["forfeits"].tolist()[-2:] == [0, 240]
+    assert standings["losses"].tolist()[-1] == 240
 
 
 def test_names_stay_text_in_csv():

@@ -1,16 +1,20 @@
+from itertools import combinations, product
+
 import numpy as np
 import pytest
 
 from plytune.engines.core.errors import InputError
 from plytune.tuner.stats.elo import estimate, expected_score
 from plytune.tuner.stats.ratings import bradley_terry, rate
+from plytune.tuner.stats.score import Score
 
 CHECK = np.array([[0, 12, 15], [8, 0, 11.5], [5, 8.5, 0]])
+TOURNAMENTS = {2: 100, 5: 100, 10: 100, 30: 200, 200: 600}  # more where the misses come near their limit
 
 
 def duel(pentanomial):
     """The first player's rating over the second."""
-    return rate(np.array([[[0] * 5, pentanomial], [pentanomial[::-1], [0] * 5]]), seed=1, anchor=1)[0]
+    return rate(2, {(0, 1): Score(pentanomial, {}, 0)}, anchor=1)[0]
 
 
 def test_the_worked_example():
@@ -44,13 +48,31 @@ def test_one_pair_proves_nothing(pentanomial):
     assert rating.elo_low < 0 < rating.elo_high
 
 
-def test_intervals_hold_the_true_ratings_about_95_times_in_100():
-    truth, chance, held = np.array([-150, -50, 50, 150]), np.random.default_rng(1), []
-    for seed in range(100):
-        counts = np.zeros((4, 4, 5), int)
-        for player, opponent in zip(*np.triu_indices(4, 1), strict=True):
-            wins = chance.binomial(2, expected_score(truth[player] - truth[opponent]), 10)
-            counts[player, opponent] = np.bincount(2 * wins, minlength=5)
-            counts[opponent, player] = counts[player, opponent, ::-1]
-        held += [low <= true <= high for (_, low, high), true in zip(rate(counts, seed), truth, strict=True)]
-    assert 0.91 <= np.mean(held) <= 0.985
+def simulated_ratings(truth, pairs, draws, anchor, chance):
+    """Rate a round robin whose games are drawn this often between equals, and as much as their score allows else."""
+    scores = {}
+    for player, opponent in combinations(range(len(truth)), 2):
+        score = expected_score(truth[player] - truth[opponent])
+        drawn = 2 * draws * min(score, 1 - score)
+        game = [1 - score - drawn / 2, drawn, score - drawn / 2]
+        scores[player, opponent] = Score(chance.multinomial(pairs, np.convolve(game, game)).tolist(), {}, 0)
+    return np.array(rate(len(truth), scores, anchor))
+
+
+@pytest.mark.parametrize("pairs", [2, 5, 10, 30, 200])
+def test_intervals_seldom_miss_the_true_ratings(pairs):
+    chance, worst = np.random.default_rng(1), 0
+    fields = [(0, 0, 0), (0, 50, 100, 150), (0, 300, 600)]
+    for field, (draws, anchor) in product(fields, [(0, None), (0.5, 0), (0.9, None)]):
+        truth = np.array(field) - (np.mean(field) if anchor is None else 0)
+        found = np.array([simulated_ratings(truth, pairs, draws, anchor, chance) for _ in range(TOURNAMENTS[pairs])])
+        missed = (truth < found[..., 1]) | (truth > found[..., 2])
+        worst = max(worst, missed[:, anchor is not None :].mean())
+    print(f"missed at most {worst:.1%}")
+    assert worst <= 0.065
+
+
+def test_many_pairs_give_intervals_no_wider_than_the_ratings_vary():
+    chance = np.random.default_rng(1)
+    found = np.array([simulated_ratings([0, 50, 100, 150], 200, 0.3, None, chance) for _ in range(300)])
+    assert (found[..., 2] - found[..., 1]).mean() / 2 == pytest.approx(1.96 * found[..., 0].std(0).mean(), rel=0.08)

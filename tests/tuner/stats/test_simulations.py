@@ -1,6 +1,8 @@
 """The statistics on made-up matches whose truth is known."""
 
 import math
+from collections import Counter
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -24,6 +26,24 @@ def test_the_interval_covers_the_truth_95_times_in_100(elo, draws, pairs):
     covered = np.mean([found.elo_low <= elo <= found.elo_high for found in map(estimate, matches.tolist())])
     print(f"covered {covered:.1%}")
     assert 0.93 <= covered <= 0.97
+
+
+@pytest.mark.parametrize("pairs", [2, 5, 10, 30, 200])
+def test_the_interval_seldom_misses_however_few_the_pairs(pairs):
+    chance, worst = np.random.default_rng(1), 0
+    interval = cache(estimate)
+    for elo, draws, alike in product((0, 20, 100, 200, 400, 700), (0, 0.5, 0.9, 0.99), (0, 1)):
+        score = expected_score(elo)
+        drawn = 2 * draws * (1 - score)
+        loss, draw, win = game = [1 - score - drawn / 2, drawn, score - drawn / 2]
+        shares = [loss, 0, draw, 0, win] if alike else np.convolve(game, game)  # alike: both games end the same way
+        matches = Counter(map(tuple, chance.multinomial(pairs, shares, 3000).tolist()))
+        held = sum(
+            times for counts, times in matches.items() if interval(counts).elo_low <= elo <= interval(counts).elo_high
+        )
+        worst = max(worst, 1 - held / 3000)
+    print(f"missed at most {worst:.1%}")
+    assert worst <= 0.065
 
 
 @pytest.mark.parametrize(
