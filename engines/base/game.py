@@ -53,6 +53,7 @@ class MatchDefaults(NamedTuple):
     tiebreak_weights: Weights
     tiebreak_margin: int
     study_depth: int = 4  # the deepest search at which a study of thousands of games ends in a minute or so
+    nodes: int = 0  # if not 0, the limit for a move in place of the depth
 
 
 class Problem(NamedTuple):
@@ -277,6 +278,14 @@ class Game(ABC):
     def with_engine(self, path: str, options: Mapping[str, Any], inputs: Any) -> "Game":
         """The game as the UCI engine at `path` plays it, with these options. `inputs` gets the hash of its file."""
         raise InputError(f"a UCI engine plays chess, not {self.label}. Name the game chess, or an engine's config")
+
+    def program_files(self) -> list[str]:
+        """The full paths of the files that play it but do not travel with it, such as an engine."""
+        return []
+
+    def is_same_program(self, other: "Game") -> bool:
+        """Whether the other is played by the same program with the same options. This may start both."""
+        return self == other
 
     @property
     def threads(self) -> int:

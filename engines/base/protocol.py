@@ -12,6 +12,7 @@ from plytune.engines.base.agent import Agent
 from plytune.engines.core.errors import InputError, shorten, unknown_name
 from plytune.engines.core.terms import Weights
 from plytune.engines.programs.faults import Limits
+from plytune.engines.programs.workspace import Home
 
 SAMPLE = "sample"  # as an entrant's name
 
@@ -30,10 +31,13 @@ class AgentProtocol(ABC):
 
     @abstractmethod
     def program(self, text: str) -> tuple[tuple[str, ...], int | None]:
-        """The program that an entrant's text names, and its own depth if it has one. Nothing is run."""
+        """The program that an entrant's text names, and its own depth if it has one. Nothing is run.
+
+        Its files have full paths, since it starts in another folder.
+        """
 
     @abstractmethod
-    def new_agent(self, program: Sequence[str], limits: Limits, side: int, seed: int, stop: Event) -> Agent:
+    def new_agent(self, program: Sequence[str], limits: Limits, side: int, seed: int, stop: Event, home: Home) -> Agent:
         """Start the program for one game. Setting `stop`, from any thread, ends any wait for it."""
 
     def serve(
@@ -53,7 +57,7 @@ def python_file(text: str) -> str:
     """The full path of an agent's file. os.path, unlike Path, takes a long command for a file that does not exist."""
     if not (os.path.isfile(text) and os.access(text, os.R_OK)):  # noqa: PTH113
         raise InputError(f"there is no readable file {shorten(text)}")
-    return str(Path(text).absolute())
+    return os.path.abspath(text)  # noqa: PTH100  (a link stays where it lies)
 
 
 def unknown_entrant(text: str, others: str) -> InputError:

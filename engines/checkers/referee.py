@@ -16,7 +16,8 @@ from plytune.engines.checkers.rules import Board
 from plytune.engines.core.errors import InputError, check_range, shorten
 from plytune.engines.core.interface import list_moves, play
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, NO_PLY_LIMIT, RESIGN, Fault, Forfeit, Limits, Resignation
-from plytune.engines.programs.process import AgentProcess
+from plytune.engines.programs.process import EntrantProcess
+from plytune.engines.programs.workspace import NO_HOME, Home
 
 HOST = Path(__file__).with_name("host.py")
 CLAIMS = (Claim("BLACK HAS WON!", 1), Claim("RED HAS WON!", -1), Claim("DRAW!", 0))
@@ -41,16 +42,17 @@ class CheckersProtocol(AgentProtocol):
             raise unknown_entrant(file, "a weights file, a run folder or a checkers module's .py file")
         return (python_file(file),), max_ply
 
-    def new_agent(self, program: Sequence[str], limits: Limits, side: int, seed: int, stop: Event) -> Agent:
-        return CheckersModule(program[0], limits, seed, stop)
+    def new_agent(self, program: Sequence[str], limits: Limits, side: int, seed: int, stop: Event, home: Home) -> Agent:
+        return CheckersModule(program[0], limits, seed, stop, home)
 
 
 class CheckersModule(Agent):
     """An entrant's checkers module, loaded in a process of its own."""
 
-    def __init__(self, file: str, limits: Limits, seed: int, stop: Event) -> None:
+    def __init__(self, file: str, limits: Limits, seed: int, stop: Event, home: Home = NO_HOME) -> None:
         self._limits = limits
-        self._process = AgentProcess([sys.executable, "-P", str(HOST), file], rb"answer \{.*\}", limits, seed, stop)
+        command = [sys.executable, "-P", str(HOST), file]
+        self._process = EntrantProcess(command, rb"answer \{.*\}", limits, seed, stop, home)
 
     def introduce(self) -> str:
         return ": ".join(filter(None, self._ask("load", self._limits.start_ms)))

@@ -18,7 +18,8 @@ from plytune.engines.core.terms import Weights
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
 from plytune.engines.kalah.rules import Pits
 from plytune.engines.programs.faults import RESIGN, Fault, Forfeit, Limits, Resignation
-from plytune.engines.programs.process import AgentProcess
+from plytune.engines.programs.process import EntrantProcess
+from plytune.engines.programs.workspace import NO_HOME, Home, is_result_folder
 
 ANSWER = rb"[-+]?[0-9]{1,18}|None|RESIGN!.*"
 
@@ -44,8 +45,8 @@ class KalahProtocol(AgentProtocol):
                 )
         return words, None
 
-    def new_agent(self, program: Sequence[str], limits: Limits, side: int, seed: int, stop: Event) -> Agent:
-        return KalahCommand(self.game, program, side, limits, seed, stop)
+    def new_agent(self, program: Sequence[str], limits: Limits, side: int, seed: int, stop: Event, home: Home) -> Agent:
+        return KalahCommand(self.game, program, side, limits, seed, stop, home)
 
     def serve(
         self, weights: Weights, search: Mapping[str, Any], seed: int, side: int, name: str, all_on_stdout: bool
@@ -58,7 +59,14 @@ class KalahCommand(Agent):
     """An entrant's Kalah command, run in a process of its own."""
 
     def __init__(
-        self, game: Rules[Pits], words: Sequence[str], side: int, limits: Limits, seed: int, stop: Event
+        self,
+        game: Rules[Pits],
+        words: Sequence[str],
+        side: int,
+        limits: Limits,
+        seed: int,
+        stop: Event,
+        home: Home = NO_HOME,
     ) -> None:
         """Start the command. The player's number is its last argument, unless `words` place it as {player}."""
         if not any("{player}" in word for word in words):
@@ -66,7 +74,7 @@ class KalahCommand(Agent):
         for name, value in (game.options() | {"player": side + 1, "seed": seed}).items():
             words = [word.replace(f"{{{name}}}", str(value)) for word in words]
         self._game, self._limits = game, limits
-        self._process = AgentProcess(words, ANSWER, limits, seed, stop)
+        self._process = EntrantProcess(words, ANSWER, limits, seed, stop, home)
 
     def choose(self, line: Line) -> Reply:
         answer = self._process.ask("move", self._limits.time_ms)
@@ -97,12 +105,20 @@ def command_words(text: str) -> tuple[str, ...]:
     for script in arguments[:1]:
         if script.endswith(".py") and Path(program).name.startswith("python"):
             python_file(script)
+    arguments = list(map(_with_full_path, arguments))
     if program.endswith(".py"):
         return (sys.executable, python_file(program), *arguments)
     if program == "plytune":  # this one, whether or not it is on the PATH
         return (sys.executable, "-m", "plytune", *arguments)
     if shutil.which(program):
-        return (program, *arguments)
+        return (_with_full_path(program) if os.sep in program else program, *arguments)
     if os.path.isfile(program):  # noqa: PTH113
         raise InputError(f"cannot run {program}: a program must be executable, and named with its folder, as ./NAME")
     raise unknown_entrant(program, "a weights file, a run folder, a .py file or a command that can be found")
+
+
+def _with_full_path(word: str) -> str:
+    """A word of a command, as a full path if it names a file or folder. A bare word may be a folder's by chance."""
+    path = os.path.abspath(word)  # noqa: PTH100
+    is_folder = os.path.isdir(word) and (os.sep in word or is_result_folder(Path(word)))  # noqa: PTH112
+    return path if is_folder or os.path.isfile(word) else word  # noqa: PTH113

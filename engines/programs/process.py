@@ -9,7 +9,7 @@ import subprocess
 import sys
 import termios
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +17,7 @@ from threading import Event
 
 from plytune.engines.core.errors import shorten
 from plytune.engines.programs.faults import Fault, Forfeit, Limits
+from plytune.engines.programs.workspace import Home, Workspace
 
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
 PORTABLE_SEEDS = 1 << 31  # so that a seed fits an integer in any language
@@ -42,6 +43,7 @@ class AgentProcess:
         stop: Event,
         folder: str | None = None,
         output_bytes: int = OUTPUT_BYTES,
+        environment: Mapping[str, str] = os.environ,
     ) -> None:
         """Setting `stop`, from any thread, makes a waiting `ask` raise CancelledError."""
         # To look for a newline is much quicker than to try ^ at every byte.
@@ -52,11 +54,12 @@ class AgentProcess:
         self._partial_line = self._kept_output = b""
         self._started, self._sleep_seconds = False, SHORTEST_SLEEP_SECONDS
         self.elapsed_ms = 0.0  # for the last answer
+        self._last_heard = 0.0  # when it last printed anything
 
         self._stdin, self._questions = os.pipe()  # we keep the reading end too, to see what is still unread
         os.set_blocking(self._questions, False)
         seeds = {"PLYTUNE_SEED": str(seed), "PYTHONHASHSEED": str(seed)}
-        self._supervisor, self._lifeline = _start_supervised(command, self._stdin, folder, os.environ | seeds)
+        self._supervisor, self._lifeline = _start_supervised(command, self._stdin, folder, {**environment, **seeds})
         assert self._supervisor.stdout and self._supervisor.stderr
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._supervisor.stdout, selectors.EVENT_READ, self._scan_stdout)
@@ -71,8 +74,11 @@ class AgentProcess:
         with suppress(BlockingIOError):  # it has stopped reading, and so will not answer either
             os.write(self._questions, f"{line}\n".encode())
 
-    def ask(self, line: str, allowed_ms: int, promptly: bool = True) -> str:
-        """Unless the answer must be read `promptly`, it may be noticed a little late, which saves CPU time."""
+    def ask(self, line: str, allowed_ms: int, promptly: bool = True, silence_ms: int | None = None) -> str:
+        """Send a line and return the answer. A process that prints nothing for `silence_ms` has hung, too.
+
+        Unless the answer must be read `promptly`, it may be noticed a little late, which saves CPU time.
+        """
         self._read_output(0)  # nothing printed before a question answers it
         self._answer = None
         if self._started and not self._ended:
@@ -85,6 +91,8 @@ class AgentProcess:
             self._sleep_through_output()
         while self._answer is None:
             self._check(asked, late_ms + self._limits.patience_ms, "gave no answer")
+            if silence_ms is not None:
+                self._check(max(asked, self._last_heard), silence_ms, "printed nothing")
             self._read_output(POLL_SECONDS)
         self.elapsed_ms = (time.monotonic() - asked) * 1000
         if self.elapsed_ms > late_ms:
@@ -141,6 +149,7 @@ class AgentProcess:
     def _read_output(self, seconds: float) -> None:
         for output, _ in self._selector.select(seconds):
             if size := os.readv(output.fd, [self._buffer]):
+                self._last_heard = time.monotonic()
                 output.data(self._buffer[:size].tobytes())
             else:
                 self._selector.unregister(output.fileobj)
@@ -155,6 +164,24 @@ class AgentProcess:
 
     def _keep_output(self, data: bytes) -> None:
         self._kept_output = (self._kept_output + data)[-self._output_bytes :]
+
+
+class EntrantProcess(AgentProcess):
+    """A contest's outside agent, which runs in a workspace that lasts for one game."""
+
+    def __init__(
+        self, command: Sequence[str], answer: bytes, limits: Limits, seed: int, stop: Event, home: Home
+    ) -> None:
+        self._workspace = workspace = Workspace(home)
+        program, *arguments = command  # the program itself is not run from a copy, where that may be forbidden
+        command = [program, *map(workspace.path_of, arguments)]
+        super().__init__(command, answer, limits, seed, stop, str(workspace.folder), environment=workspace.environment)
+
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._workspace.close()
 
 
 def run_supervised(command: Sequence[str], question: str, folder: str, seconds: float) -> tuple[int, str, str]:

@@ -30,6 +30,8 @@ from plytune.engines.user.game import UserGame
 from plytune.engines.user.inputs import Inputs
 
 RESIGN_PLIES, DRAW_PLIES, DRAW_FROM_PLY = 6, 16, 80
+ENGINE_NODES = 5000  # at a fixed depth, the engine that prunes less would always win
+NO_LEAD_WINS = 10**8  # as the referee's margin
 UCI_GAME = "plytune.engines.protocols.uci_game:UciGame"
 CHESS_WITH_TERMS = "plytune.engines.protocols.chess_terms:ChessWithTerms"
 
@@ -135,9 +137,9 @@ class ChessGame(ChessRules):
     draw_score: int = 10
     """From move 40, a game is drawn when both engines stay within this for 16 plies. 0 turns that off."""
     hang_seconds: float = 30
-    """An engine that is silent for this long beyond its time has hung."""
+    """An engine with no limit on time has hung if it is silent for this long, or takes 20 times as long for a move."""
     grace_ms: int = 100
-    """How far an engine may overstep its clock before it loses on time."""
+    """How far an engine may overstep its clock or `search.time_ms` before it loses on time."""
     syzygy: str = ""
     """Folders of Syzygy tables, separated as in `SyzygyPath`. A game ends as soon as they know its result."""
 
@@ -158,6 +160,10 @@ class ChessGame(ChessRules):
     @classmethod
     def kind_for(cls, options: Mapping[str, Any]) -> type[UserGame]:
         return resolve_name(CHESS_WITH_TERMS) if cls is ChessGame and "terms_file" in options else cls
+
+    @property
+    def defaults(self) -> MatchDefaults:
+        return super().defaults._replace(nodes=ENGINE_NODES, referee_margin=NO_LEAD_WINS)
 
     @property
     def chess960(self) -> bool:  # type: ignore[override]
@@ -199,7 +205,8 @@ class ChessGame(ChessRules):
         board = line.present.board
         if self.syzygy and (result := _syzygy().table_result(self._syzygy_folders, board)) is not None:
             return int(result)
-        if (latest := scores[-1]) is None:
+        latest = scores[-1] if scores else None
+        if latest is None:
             return None
         if self.resign_score and abs(latest) >= self.resign_score:
             sign = 1 if latest > 0 else -1

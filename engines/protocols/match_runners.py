@@ -1,5 +1,6 @@
 """Games that a user's function or command plays from start to end, given two sets of weights and a seed."""
 
+import os
 import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -58,6 +59,9 @@ class CommandMatch(UserGame, MatchRunner):
     def with_inputs(self, inputs: Inputs) -> Self:
         folder = inputs.folder("game.folder", self.folder)
         return replace(self, command=inputs.command("game.command", self.command, folder), folder=folder)
+
+    def program_files(self) -> list[str]:
+        return [word for word in self.command if os.path.isabs(word) and os.path.isfile(word)]  # noqa: PTH113, PTH117
 
     def play(self, first: Weights, second: Weights, seed: int) -> tuple[int, str]:
         lines = (f"{number_text(first[name])} {number_text(second[name])} {name}\n" for name in first)

@@ -23,14 +23,20 @@ def open_tables(folders: tuple[str, ...]) -> tuple[chess.syzygy.Tablebase, int]:
 def table_result(folders: tuple[str, ...], board: chess.Board) -> int | None:
     """White's result under perfect play, if the tables have it.
 
-    They assume that the count of fifty moves has just begun, so they are asked only after a capture or a pawn's move.
+    They assume that the count of fifty moves has just begun. So a win is certain only after a capture or a pawn's move,
+    while a draw is certain at any count.
     """
     tables, most_pieces = open_tables(folders)
-    if board.halfmove_clock or board.occupied.bit_count() > most_pieces:
+    if board.occupied.bit_count() > most_pieces:
         return None
     try:
         found = tables.get_wdl(board)
     except Exception as error:  # a damaged file can make the library raise anything
         raise Failure(f"the Syzygy tables cannot be read for {board.fen()}: {error}") from None
-    # A value of 1 or -1 is a win that the fifty-move rule turns into a draw.
-    return None if found is None else int(found / 2) * (1 if board.turn == chess.WHITE else -1)
+    if found is None:
+        return None
+    if abs(found) <= 1:  # 1 or -1 is a win that the fifty-move rule turns into a draw
+        return 0
+    if board.halfmove_clock:
+        return None
+    return 1 if (found > 0) == (board.turn == chess.WHITE) else -1

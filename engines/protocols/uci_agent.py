@@ -1,7 +1,6 @@
 """A UCI engine as an agent. Its process lasts from one game to the next."""
 
 import random
-from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,15 +9,13 @@ import chess
 
 from plytune.engines.base.agent import Agent, Reply
 from plytune.engines.base.line import Line
-from plytune.engines.core.errors import Failure, InputError, log, shorten
+from plytune.engines.core.errors import InputError, log, shorten
 from plytune.engines.programs.faults import Fault, Forfeit
 from plytune.engines.protocols.chess_rules import ChessLine, move_number
 from plytune.engines.protocols.clock import Clock, clocks_text
 from plytune.engines.protocols.uci_check import value_problems
 from plytune.engines.protocols.uci_engine import SearchResult, UciEngine, Value, limits_text, started_engine
 from plytune.engines.search.searcher import SearchSettings
-
-RECENT_GAMES, TOO_MANY_FORFEITS = 20, 5  # in one worker
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,7 @@ class EngineSetup:
     fixed: Mapping[str, Value]
     hang_seconds: float
     margin_ms: int
-    is_guest: bool  # whether it is a `uci:` player, whose forfeits are its own loss and no reason to stop
+    is_guest: bool  # whether it is a `uci:` player, which messages name by its file
 
 
 class RunningEngines:
@@ -35,10 +32,6 @@ class RunningEngines:
 
     def __init__(self) -> None:
         self._engines: dict[int, tuple[EngineSetup, UciEngine]] = {}
-        self._forfeited: deque[bool] = deque(maxlen=RECENT_GAMES)
-
-    def note_game(self) -> None:
-        self._forfeited.append(False)
 
     def engine(self, role: int, setup: EngineSetup) -> UciEngine:
         if role not in self._engines or self._engines[role][0] != setup:
@@ -46,19 +39,12 @@ class RunningEngines:
             self._engines[role] = setup, started_engine(setup.command, setup.fixed, setup.hang_seconds)
         return self._engines[role][1]
 
-    def note_forfeit(self, role: int, counts: bool, details: str) -> None:
-        """Close an engine that has forfeited, to be restarted. Raises Failure if forfeits that count keep happening."""
+    def note_forfeit(self, role: int, details: str) -> None:
+        """Close an engine that has forfeited, to be restarted."""
         self._stop(role)
-        if counts and self._forfeited:
-            self._forfeited[-1] = True
-        if (forfeits := sum(self._forfeited)) >= TOO_MANY_FORFEITS:
-            games = len(self._forfeited)
-            self.close()
-            raise Failure(f"the engine has forfeited {forfeits} of the last {games} games. In the last, {details}")
         log.warning("A game is forfeited, and the engine restarted: %s", details)
 
     def close(self) -> None:
-        self._forfeited.clear()
         for role in list(self._engines):
             self._stop(role)
 
@@ -87,6 +73,8 @@ class UciAgent(Agent):
             engine, position = self._engine or self._new_game(line), line.uci_text.removesuffix(" moves")
             if self.search.clock:
                 answer = self._search_by_clock(engine, position, line)
+            elif self.search.time_ms:
+                answer = self._search_in_time(engine, position, limits_text(self.search), self.search.time_ms)
             else:
                 answer = engine.search(position, self.search)
             return Reply(_legal_move(board, answer.move), nodes=answer.nodes, score=answer.score)
@@ -94,7 +82,7 @@ class UciAgent(Agent):
             reason = f"{chess.COLOR_NAMES[board.turn]}'s engine {forfeit}"
             whose = f"as {self.setup.command[0]}" if self.setup.is_guest else f"with {self.weights}"
             details = f"{reason}, {whose}, after: position {line.uci_text}"
-            ENGINES.note_forfeit(self.role, not (self.setup.is_guest or forfeit.fault == Fault.OVERTIME), details)
+            ENGINES.note_forfeit(self.role, details)
             raise Forfeit(forfeit.fault, reason) from None
 
     def _new_game(self, line: ChessLine) -> UciEngine:
@@ -110,15 +98,19 @@ class UciAgent(Agent):
         own = line.clocks[turn] = line.clocks[turn] or Clock.started(self.search.clock)
         white, black = (clock or own for clock in line.clocks)  # an opponent with no clock seems to have the same
         limits = f"{clocks_text(white, black, own)} {limits_text(self.search)}".rstrip()
+        time_ms = min(own.left_ms, self.search.time_ms or own.left_ms)
+        answer = self._search_in_time(engine, position, limits, time_ms)
+        own.press(engine.elapsed_ms)
+        return answer
+
+    def _search_in_time(self, engine: UciEngine, position: str, limits: str, time_ms: float) -> SearchResult:
         try:
-            answer = engine.go(position, limits, int(own.left_ms) + self.setup.margin_ms, is_timed=True)
+            return engine.go(position, limits, int(time_ms) + self.setup.margin_ms, is_timed=True)
         except Forfeit as forfeit:
             if forfeit.fault == Fault.CRASH:
                 raise
-            allowed = f"its {own.left_ms:,.0f} ms and the margin of {self.setup.margin_ms:,} ms"
+            allowed = f"its {time_ms:,.0f} ms and the margin of {self.setup.margin_ms:,} ms"
             raise Forfeit(Fault.OVERTIME, f"lost on time, taking more than {allowed}") from None
-        own.press(engine.elapsed_ms)
-        return answer
 
 
 class RandomMover(Agent):

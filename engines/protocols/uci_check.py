@@ -15,6 +15,7 @@ from plytune.engines.protocols.uci_engine import (
     UciEngine,
     Value,
     limits_text,
+    steady_options,
     value_text,
 )
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
@@ -38,7 +39,7 @@ def option_problems(
         yield Problem(f"{name!r} is both in [game.uci_options] and in [weights]. Keep one.")
 
     values_now = {name: option.default for name, option in options.items()}
-    values_now |= {name.lower(): value_text(value) for name, value in fixed.items()}
+    values_now |= {name.lower(): value_text(value) for name, value in {**steady_options(options), **fixed}.items()}
     threads = [(name, "1", "games vary") for name in options if THREADS_OPTION.fullmatch(name)]
     for name, wanted, harm in (("ownbook", "false", "its book chooses the moves"), *threads):
         if name in options and values_now[name] != wanted:
@@ -82,18 +83,17 @@ def limit_problems(engine: UciEngine, limits: SearchSettings) -> Iterator[Proble
         limits = replace(limits, clock="", time_ms=limits.time_ms or FIRST_SEARCH_MS)
     started = time.monotonic()
     try:
-        search = engine.search(OUT_OF_BOOK, limits, FIRST_WAIT_MS)
+        search = engine.go(OUT_OF_BOOK, limits_text(limits), round(limits.time_ms) + FIRST_WAIT_MS, limits.timed)
     except Forfeit as forfeit:
         if forfeit.fault not in (Fault.HANG, Fault.OVERTIME):
             raise
         search = engine.last_search()
     taken_ms = (time.monotonic() - started) * 1000
-    for exceeded, evidence in (
-        (limits.nodes and search.nodes > 2 * limits.nodes + NODE_SLACK, f"searched {search.nodes:,} nodes"),
-        (limits.depth < MAX_DEPTH and search.depth > limits.depth + 1, f"reached depth {search.depth}"),
-        (limits.time_ms and taken_ms > 2 * limits.time_ms + 1000, f"took {taken_ms:,.0f} ms"),
-    ):
-        if exceeded:
-            yield Problem(
-                f"the engine ignores `go {limits_text(limits)}`: it {evidence}. Use another limit in [search]."
-            )
+    ignored = f"the engine ignores `go {limits_text(limits)}`"
+    if limits.nodes and search.nodes > 2 * limits.nodes + NODE_SLACK:
+        advice = "Give it a time instead, as with --set search.clock=10+0.1 or --set search.time_ms=20."
+        yield Problem(f"{ignored}: it searched {search.nodes:,} nodes. {advice}")
+    if limits.depth < MAX_DEPTH and search.depth > limits.depth + 1:
+        yield Problem(f"{ignored}: it reached depth {search.depth}. Use another limit in [search].")
+    if limits.time_ms and taken_ms > 2 * limits.time_ms + 1000:
+        yield Problem(f"{ignored}: it took {taken_ms:,.0f} ms. Use another limit in [search].")

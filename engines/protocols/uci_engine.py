@@ -17,11 +17,13 @@ from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 Value = bool | int | float | str
 MATE = 100_000  # centipawns
 OPTIONS_AT_ONCE = 100  # more might overflow the pipe
+LONGEST_THOUGHT = 20  # times `hang_seconds`, for an engine that keeps printing and never answers
 OPTION = re.compile(r"^option name (.+?) type (\w+)(.*)$", re.MULTILINE)
 THREADS_OPTION = re.compile(r"(?:number of|num|max)?[ _]?(?:threads|cores|cpus)", re.IGNORECASE)
 CHESS960_OPTION = "uci_chess960"
 FREE_TEXT = re.compile(r"\bstring\b")
 LESSER_LINE = re.compile(r"\bmultipv\s+(?![01]\b|\s)")  # about a move other than the best
+BOUND = re.compile(r"\b(?:lower|upper)bound\b")  # the true score may be far from such a one
 SCORE = re.compile(r"\bscore\s+(cp|mate)\s+([-+]?[0-9]{1,9})")
 NODES = re.compile(r"\bnodes\s+([0-9]{1,15})")
 DEPTH = re.compile(r"\bdepth\s+([0-9]{1,9})")
@@ -51,7 +53,7 @@ class Option(NamedTuple):
 
 class SearchResult(NamedTuple):
     move: str
-    score: int | None  # in centipawns, for the side to move
+    score: int | None  # the last exact one, in centipawns, for the side to move
     nodes: int
     depth: int
 
@@ -81,10 +83,13 @@ class UciEngine:
         self.options = {option.name.lower(): option for option in options}  # the protocol ignores letter case
 
     def set_fixed(self, fixed: Mapping[str, Value]) -> None:
-        """Set the options that never change. They go once, since one such as Hash may take long."""
-        self._fixed = {name.lower(): value for name, value in fixed.items()}
+        """Set the options that never change. They go once, since one such as Hash may take long.
+
+        Unless they say otherwise, the engine gets one thread and no book of its own.
+        """
+        self._fixed = {name.lower(): value for name, value in {**steady_options(self.options), **fixed}.items()}
         self._send(self._fixed)
-        self._process.ask("isready", self._patience_ms)
+        self._ask_patiently("isready")
 
     def new_game(self, weights: Mapping[str, Value], chess960: bool = False) -> None:
         self._set_rules(chess960)
@@ -93,14 +98,18 @@ class UciEngine:
             self._weights = values
         if "clear hash" in self.options:  # some engines keep their table through ucinewgame
             self._process.tell(f"setoption name {self.options['clear hash'].name}")
-        self._process.ask("ucinewgame\nisready", self._patience_ms)
+        self._ask_patiently("ucinewgame\nisready")
 
-    def search(self, position: str, limits: SearchSettings, patience_ms: int | None = None) -> SearchResult:
-        allowed = round(limits.time_ms) + (patience_ms or self._patience_ms)
-        return self.go(position, limits_text(limits), allowed, is_timed=limits.timed)
+    def search(self, position: str, limits: SearchSettings) -> SearchResult:
+        """Search for as long as the engine shows signs of life."""
+        return self.go(position, limits_text(limits))
 
-    def go(self, position: str, limits: str, allowed_ms: int, is_timed: bool) -> SearchResult:
-        answer = self._process.ask(f"position {position}\ngo {limits}", allowed_ms, promptly=is_timed)
+    def go(self, position: str, limits: str, allowed_ms: int | None = None, is_timed: bool = False) -> SearchResult:
+        question = f"position {position}\ngo {limits}"
+        if allowed_ms is None:
+            answer = self._ask_patiently(question, promptly=False)
+        else:
+            answer = self._process.ask(question, allowed_ms, promptly=is_timed)
         return self.last_search([*answer.split(), ""][1])
 
     @property
@@ -113,7 +122,7 @@ class UciEngine:
         score = nodes = depth = None
         for written in reversed(self._process.output.split("\n")):
             line = FREE_TEXT.split(written, 1)[0] if "string" in written else written
-            score = score or (None if LESSER_LINE.search(line) else SCORE.search(line))
+            score = score or (None if LESSER_LINE.search(line) or BOUND.search(line) else SCORE.search(line))
             nodes, depth = nodes or NODES.search(line), depth or DEPTH.search(line)
             if score and nodes and depth:
                 break
@@ -123,6 +132,9 @@ class UciEngine:
     def close(self) -> None:
         self._process.tell("quit")
         self._process.close()
+
+    def _ask_patiently(self, question: str, promptly: bool = True) -> str:
+        return self._process.ask(question, LONGEST_THOUGHT * self._patience_ms, promptly, self._patience_ms)
 
     def _set_rules(self, chess960: bool) -> None:
         """Tell it how castling is written in this game, unless it knows."""
@@ -143,7 +155,7 @@ class UciEngine:
             text = value_text(value)
             self._process.tell(f"setoption name {option.name} value {option.choice(text) or text}")
             if count % OPTIONS_AT_ONCE == 0:
-                self._process.ask("isready", self._patience_ms)
+                self._ask_patiently("isready")
 
     def _with_last_spin(self, weights: Mapping[str, Value]) -> dict[str, Value]:
         """The weights in the engine's order, and its last spin option even if that is not one of them.

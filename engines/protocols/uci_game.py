@@ -1,21 +1,31 @@
 """Chess as one UCI engine plays it, with its options as the weights. A `uci:` player is such a game too."""
 
+import filecmp
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, ClassVar, Self, cast
 
 from plytune.engines.base.agent import Agent
-from plytune.engines.base.game import Problem, Ranges
+from plytune.engines.base.game import Game, Problem, Ranges
 from plytune.engines.core.errors import InputError, error_prefix, import_extra, log, shorten, unknown_name
 from plytune.engines.core.terms import Weights
 from plytune.engines.programs.faults import Forfeit
 from plytune.engines.protocols.chess_game import ChessGame, uci_agents
-from plytune.engines.protocols.uci_check import FIRST_SEARCH_MS, limit_problems, option_problems, value_problems
+from plytune.engines.protocols.uci_check import (
+    FIRST_SEARCH_MS,
+    OUT_OF_BOOK,
+    limit_problems,
+    option_problems,
+    value_problems,
+)
 from plytune.engines.protocols.uci_engine import (
     THREADS_OPTION,
     Option,
+    SearchResult,
     Value,
     engine_options,
     started_engine,
@@ -26,6 +36,7 @@ from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.inputs import Inputs
 
 Listed = dict[str, dict[str, Any]]  # a config's [weights]
+SAMPLE_SEARCH = SearchSettings(depth=6, nodes=5000)  # by which two copies of one program are compared
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,11 +60,11 @@ class UciGame(ChessGame):
 
     @classmethod
     def guest(cls, path: str, options: Mapping[str, Value], inputs: Inputs, host: ChessGame) -> Self:
-        """An engine that plays in the host's games. Unless its options say otherwise, it has one thread and no book."""
+        """An engine that plays in the host's games."""
         import_extra("chess", "uci")
         command = inputs.command("the engine", (path,), inputs.folder("the engine", "."))
         known = engine_options(command)
-        given = {**steady_options(known), **host.shared_options, **options}
+        given = {**host.shared_options, **options}
         fixed = {known[name.lower()].name if name.lower() in known else name: value for name, value in given.items()}
         limits: dict[str, Any] = {"hang_seconds": host.hang_seconds, "grace_ms": host.grace_ms}
         guest = cls(engine=command, uci_options=fixed, is_guest=True, **limits)
@@ -72,9 +83,23 @@ class UciGame(ChessGame):
 
     @property
     def threads(self) -> int:
-        values = {name: option.start for name, option in engine_options(self.engine).items()}
-        values |= {name.lower(): value for name, value in self.uci_options.items() if isinstance(value, int)}
-        return max([1, *(value or 1 for name, value in values.items() if THREADS_OPTION.fullmatch(name))])
+        counts = [value for name, value in self.uci_options.items() if THREADS_OPTION.fullmatch(name)]
+        return max([1, *(count for count in counts if isinstance(count, int))])
+
+    def program_files(self) -> list[str]:
+        """The files in its command, and those that its options name, such as a network."""
+        folder = Path(self.engine[0]).parent
+        words = [*self.engine, *(value for value in self.uci_options.values() if isinstance(value, str))]
+        return [str(folder / word) for word in words if os.path.isfile(folder / word)]  # noqa: PTH113
+
+    def is_same_program(self, other: Game) -> bool:
+        if not isinstance(other, UciGame) or self._setup_without_program() != other._setup_without_program():
+            return False
+        own_file, other_file = Path(self.engine[0]), Path(other.engine[0])
+        if not filecmp.cmp(own_file, other_file, shallow=False):
+            return False
+        # In different folders, the same program may find different files, such as its network.
+        return own_file.parent == other_file.parent or self._sample_search() == other._sample_search()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -156,12 +181,25 @@ class UciGame(ChessGame):
 
     def new_agent(self, weights: Weights, search: SearchSettings, seed: int, role: int) -> Agent:
         agents = uci_agents()
-        if role == 0:  # once in each game
-            agents.ENGINES.note_game()
         if not search.depth:
             return super().new_agent(weights, search, seed, role)
         setup = agents.EngineSetup(self.engine, self.uci_options, self.hang_seconds, self.grace_ms, self.is_guest)
         return cast(Agent, agents.UciAgent(setup, role, self._sent_values(weights), search))
+
+    def _setup_without_program(self) -> tuple[object, ...]:
+        """Its arguments, and the value of every option, whether that is given or is the engine's default."""
+        options = engine_options(self.engine)
+        values = {name: option.default for name, option in options.items()}
+        for name, value in {**steady_options(options), **self.uci_options}.items():
+            values[name.lower()] = value_text(value)
+        return self.engine[1:], values
+
+    def _sample_search(self) -> SearchResult | None:
+        with closing(started_engine(self.engine, self.uci_options, self.hang_seconds)) as engine:
+            try:
+                return engine.search(OUT_OF_BOOK, SAMPLE_SEARCH)
+            except Forfeit:
+                return None
 
     def _sent_values(self, weights: Weights) -> dict[str, Any]:
         return self.option_values(self.named(self.scaled(weights)))

@@ -28,7 +28,6 @@ from plytune.tuner.support.sections import as_table, spelled_as, typed_value
 
 ConfigSource = str | Path | Mapping[str, Any]
 MAX_NESTING = 8
-TIME_LIMITS = ("time_ms", "clock")
 # Keys are put in lower case, except in these tables of a user's own names. Values keep their case, except for WORDS.
 TABLES_OF_NAMES = (
     *(("weights",), ("tables",)),
@@ -87,7 +86,7 @@ def load_config(
 
 
 def _changed(table: Table, changes: Mapping[str, Any]) -> Table:
-    """The table with the changes. One that picks another method or a time drops the settings that it outdates."""
+    """The table with the changes. One that picks another method or limit drops the settings that it outdates."""
     change: Table = {}
     for key, value in changes.items():
         for part in reversed(_key_parts(key)):
@@ -100,7 +99,7 @@ def _changed(table: Table, changes: Mapping[str, Any]) -> Table:
         table = table | {"optimizer": {"name": name}}
     elif replaced := [role for role in ROLES if isinstance(new.get(role), Mapping) and "name" in new[role]]:
         table = table | {"optimizer": {key: value for key, value in old.items() if key not in replaced}}
-    if any(map(as_table("search", change.get("search", {})).get, TIME_LIMITS)):
+    if any(map(as_table("search", change.get("search", {})).get, NO_LIMITS)):
         search = as_table("search", table.get("search", {}))
         table = table | {"search": {key: value for key, value in search.items() if key not in ("depth", *NO_LIMITS)}}
     return merged(table, change)

@@ -149,6 +149,11 @@ class Config:
                 f"weights.{margins[0]} steers the search and has no gradient, so the optimizer {self.optimizer.name} "
                 'cannot tune it. Freeze it, or set optimizer.name = "ga".'
             )
+        if margins and not self.search.nodes:
+            raise InputError(
+                f"weights.{margins[0]} steers the search, and at a fixed depth the larger search always wins. "
+                "Limit the work in place of search.depth, as with --set search.nodes=3000."
+            )
         if self.optimizer.learns and not self.game.searched:
             raise InputError(
                 f"the optimizer {self.optimizer.name} learns from the positions and values of plytune's own search, "

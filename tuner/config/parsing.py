@@ -24,6 +24,7 @@ from plytune.tuner.play.referee import RefereeSettings
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 
 NOT_SECTIONS = ("plan", "inputs", "openings", "decimals", "start_tables", "loaded_opponent", "pool")
+SEARCH_TUNING_NODES = 3000
 MODELS: dict[str, Any] = {
     "search": SearchSettings,
     "match": MatchSettings,
@@ -129,11 +130,24 @@ def _with_book(
         return replace(match, book=saved), book_openings(game, inputs.files[saved], match.book_plies, seed)
 
 
+def _default_limit(game: Game, search: Mapping[str, Any], weights: Mapping[str, Any]) -> Table:
+    """The limit on a move. Where searches may differ it counts work, since at one depth the larger search wins."""
+    if any(map(search.get, NO_LIMITS)):
+        return {"depth": MAX_DEPTH}
+    listed = spelled_as(weights, game.weight_names())
+    search_weights = [as_table(f"weights.{name}", listed[name]) for name in game.search_starts() if name in listed]
+    tunes_search = any(not weight.get("frozen") for weight in search_weights)
+    nodes = SEARCH_TUNING_NODES if tunes_search else game.defaults.nodes
+    if nodes and "depth" not in search:
+        return {"depth": MAX_DEPTH, "nodes": nodes}
+    return {"depth": game.defaults.depth}
+
+
 def _defaults(game: Game, given: Mapping[str, Any]) -> Table:
     own = game.defaults
     search, match = (as_table(name, given.get(name, {})) for name in ("search", "match"))
     return {
-        "search": {"depth": MAX_DEPTH if any(map(search.get, NO_LIMITS)) else own.depth},
+        "search": _default_limit(game, search, as_table("weights", given.get("weights", {}))),
         "match": {key: getattr(own, key) for key in ("max_plies", "opening_plies", "opening_margin")},
         "referee": asdict(RefereeSettings.default(game)),
         "optimizer": {"name": implied_optimizer(as_table("optimizer", given.get("optimizer", {})))},

@@ -3,6 +3,7 @@
 import re
 import shlex
 import tomllib
+from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,11 @@ import tomli_w
 
 from plytune.engines.base.precision import PROGRAM_PRECISION
 from plytune.engines.core.errors import InputError, unknown_name
-from plytune.engines.protocols.uci_engine import Option, engine_options, steady_options, value_text
+from plytune.engines.programs.faults import Forfeit
+from plytune.engines.protocols.chess_game import ENGINE_NODES
+from plytune.engines.protocols.uci_check import limit_problems
+from plytune.engines.protocols.uci_engine import Option, engine_options, started_engine, steady_options, value_text
+from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.loading import key_text
 from plytune.tuner.support.files import printable, write_new
@@ -31,7 +36,9 @@ KINDS = (
     "uci",
 )
 SMALL_HASH_MB = 4  # it is cleared before each game
-# At a fixed depth, an option that makes the engine search more always looks like a gain.
+NODES_LIMIT = f'# nodes = {ENGINE_NODES}  # the default. Or time_ms or clock = "10+0.1", but those games vary'
+TIME_LIMIT = 'time_ms = 20  # since this engine ignores a limit on nodes. Or clock = "10+0.1"'
+# Options that set an engine up or steer its search. The user picks those that are meant for tuning.
 # Short words count only on their own: "Development" holds "elo", and "Multiply" holds "ply".
 SEARCH_STEM = re.compile(
     "hash|thread|multipv|overhead|syzygy|bitbase|nalimov|gaviota|cache|depth|extension|reduction|prun|margin|threshold|"
@@ -62,7 +69,7 @@ name = "uci"
 [game.uci_options]  # the same for both sides
 {fixed}
 [search]
-depth = 4  # or in its place nodes, time_ms or clock = "10+0.1"; but timed games cannot be repeated
+{limit}
 
 [match]
 # book = "openings.epd"  # or PGN, zipped or not. With no book, the openings are random and level
@@ -132,8 +139,18 @@ def _uci_config(engine: str) -> str:
     return UCI_CONFIG.format(
         engine=tomli_w.dumps({"engine": command[0]}),
         fixed="".join(f"{key_text(name)} = {value_text(value)}\n" for name, value in fixed.items()),
+        limit=NODES_LIMIT if _obeys_nodes(command) else TIME_LIMIT,
         weights="".join(lines),
     )
+
+
+def _obeys_nodes(command: tuple[str, ...]) -> bool:
+    search = SearchSettings(depth=MAX_DEPTH, nodes=ENGINE_NODES)
+    with closing(started_engine(command, {}, hang_seconds=30)) as engine:
+        try:
+            return not any(limit_problems(engine, search))
+        except Forfeit:  # `check` reports that
+            return True
 
 
 def _weight_line(option: Option) -> str:

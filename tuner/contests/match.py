@@ -9,6 +9,7 @@ import numpy as np
 
 from plytune.engines.core.errors import check_range
 from plytune.tuner.config.model import Config
+from plytune.tuner.contests.fair_test import FairTest, check_different
 from plytune.tuner.contests.pairs import LiveScore, ordered_pairs
 from plytune.tuner.play.matches import MAX_PAIRS, fresh_match, weights_of
 from plytune.tuner.play.player import Player
@@ -28,6 +29,8 @@ def match_plan(config: Config, players: Sequence[Player], pairs: int, test: Sprt
     """Check that the match can be played, and describe it for its store. With a `test`, `pairs` is its cap."""
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
     check_players(config, players)
+    if test:
+        check_different(players[0], players[1], config.search)
     config.warn_if_few_openings(0, pairs)
     own, other = (player.search(config.search) for player in players)
     return {
@@ -87,6 +90,7 @@ def play_until_decided(
     check_range("the number of pairs", cap, 1, MAX_PAIRS)
     arena, weights, live = config.measuring_arena.between(*players), weights_of(*players), LiveScore(test)
     played: list[Games] = []
+    fair_test = FairTest(players)
 
     def distinct_pair_scores(pool: GamePool) -> Iterator[int]:
         used_openings, seen, new = set[int](), set(), 0
@@ -94,6 +98,7 @@ def play_until_decided(
         for number, first in enumerate(range(0, cap, PAIRS_PER_SCHEDULE)):
             games = fresh_match(arena, config.plan.seed, number, min(PAIRS_PER_SCHEDULE, cap - first), used_openings)
             for pair, _, is_new in ordered_pairs(pool, arena, weights, games, store, number):
+                fair_test.add(pair)
                 played.append(pair)
                 new += 2 * is_new
                 if (identity := pair_identities(pair).tobytes()) not in seen:
@@ -111,6 +116,7 @@ def play_until_decided(
         # Checking for hidden repeats plays games while the test's own are still out, so it has a pool of its own.
         with GamePool(workers) as pool, GamePool(1) as checking:
             test.follow(distinct_pair_scores(pool), lambda: score_after(len(played), checking).effective_counts)
+            fair_test.check_games_differ()
             return score_after(len(played), checking)
     except KeyboardInterrupt:
         if not played:

@@ -202,7 +202,8 @@ def play_round_robins(
 ) -> None:
     """Play the contests, adding each pair to its record as it finishes."""
     total, done, stored = sum(contest.games for contest in contests), 0, store.game_count() if store else 0
-    with GamePool(worker_count(contests[0].workers)) as pool:
+    # An entrant that keeps failing loses its own games, and the others play on.
+    with GamePool(worker_count(contests[0].workers), stops_at_forfeits=False) as pool:
         for contest, record in zip(contests, records, strict=True):
             with closing(contest.play(pool, store)) as playing:
                 for first, second in playing:

@@ -48,6 +48,8 @@ class Arena:
     def default(cls, game: Game) -> "Arena":
         """An arena with the game's own settings."""
         own, search = game.defaults, SearchSettings(depth=game.defaults.depth)
+        if own.nodes:
+            search = search.changed({"nodes": own.nodes})
         limits = own.max_plies, own.opening_plies, round(own.opening_margin * SCALE)
         return cls(game, search, search, *limits, RefereeSettings.default(game))
 

@@ -43,6 +43,7 @@ class LiveGame:
             for side, agent in enumerate(agents):
                 self.introductions[side] = printable(agent.introduce())
                 self._spectator.introduced(side, self.introductions[side])
+            self._adjudicate()
             while not line.over:
                 position, side = line.present, line.present.turn
                 if (reply := agents[side].choose(line)) is None:
@@ -64,6 +65,10 @@ class LiveGame:
         self.nodes += reply.nodes
         self.values.append(reply.value)
         self._scores.append(reply.score and reply.score * (-1 if side else 1))
+        self._adjudicate()
+
+    def _adjudicate(self) -> None:
+        line = self.line
         if not line.over and (result := self.rules.adjudicate(line, self._scores)) is not None:
             line.ending, line.result = ADJUDICATION, result
 

@@ -14,6 +14,7 @@ from plytune.engines.core.hashing import combine
 from plytune.engines.core.terms import Weights
 from plytune.engines.programs.faults import Limits
 from plytune.engines.programs.process import PORTABLE_SEEDS
+from plytune.engines.programs.workspace import NO_HOME, Home
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.weights_file import WeightsFile
@@ -28,6 +29,7 @@ class Player:
     typed: Iterator[str] | None = None  # a person's moves
     settings: Mapping[str, Any] = field(default_factory=dict)  # its own keys of [search], apart from the depth
     engine: Game | None = None  # for a `uci:` player: the game as its engine plays it
+    home: Home = NO_HOME  # of someone else's agent
 
     @property
     def weights(self) -> Weights:
@@ -41,8 +43,13 @@ class Player:
     def search(self, default: SearchSettings) -> SearchSettings:
         if self.program:
             return default
+        changes = dict(self.settings)
+        if self.depth is not None:
+            changes["depth"] = self.depth
+            if self.file.game.defaults.nodes:  # or the game's own limit would cut that depth short
+                changes.setdefault("nodes", 0)
         with error_prefix(f"{self.name}: "):
-            own = default.changed({**self.settings, **({} if self.depth is None else {"depth": self.depth})})
+            own = default.changed(changes)
             if default.limited and not (own.limited or own.depth < MAX_DEPTH):
                 raise InputError("nothing limits its search. Give it a depth, nodes or time_ms.")
             return own
@@ -59,6 +66,8 @@ class Player:
     def table(self) -> dict[str, Any]:
         """All that a stored contest needs to play it again, whatever becomes of the files that it came from."""
         table = {"name": self.name, "depth": self.depth, "program": self.program, "settings": self.settings}
+        if self.program:
+            table["home"] = self.home
         engine = self.engine and self.engine.options()
         return table | {"weights": self.file.weights, "tables": self.file.tables, "engine": engine}
 
@@ -66,7 +75,8 @@ class Player:
     def from_table(cls, table: Mapping[str, Any], game: Game, inputs: Inputs) -> "Player":
         file, stored = WeightsFile(game, table["weights"], tables=table["tables"]), table["engine"]
         engine = game.with_engine(stored["engine"][0], stored["uci_options"], inputs) if stored else None
-        return cls(table["name"], file, table["depth"], tuple(table["program"]), None, table["settings"], engine)
+        program, home = tuple(table["program"]), Home(*table.get("home", ()))
+        return cls(table["name"], file, table["depth"], program, None, table["settings"], engine, home)
 
     def agent(self, seat: "Seat") -> Agent:
         """Make the agent that chooses this player's moves in one game."""
@@ -77,7 +87,7 @@ class Player:
             return rules.new_agent(self.weights, seat.search, seat.seed, seat.role)
         limits = seat.limits if self.depth is None else replace(seat.limits, max_ply=self.depth)
         seed = combine(seat.seed, seat.role) % PORTABLE_SEEDS
-        return rules.protocol().new_agent(self.program, limits, seat.side, seed, seat.stop)
+        return rules.protocol().new_agent(self.program, limits, seat.side, seed, seat.stop, self.home)
 
 
 @dataclass(frozen=True)

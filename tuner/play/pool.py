@@ -1,6 +1,6 @@
 """Playing games in batches: in this process, on worker processes, or on a cluster."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -10,6 +10,7 @@ from plytune.engines.base.game import Game
 from plytune.engines.core.errors import Failure, log
 from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.play.arena import Arena, compiled_loop, load
+from plytune.tuner.play.forfeits import RecentForfeits
 from plytune.tuner.play.signature import signature
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.numbers import counted
@@ -30,8 +31,10 @@ class Batch(NamedTuple):
 class GamePool:
     """A pool of workers that play games. None starts until there is a game to play."""
 
-    def __init__(self, workers: int | str) -> None:
+    def __init__(self, workers: int | str, stops_at_forfeits: bool = True) -> None:
         self._pool = WorkerPool(workers)
+        self._forfeits = RecentForfeits() if stops_at_forfeits else None
+        self._is_cluster = isinstance(workers, str)
         self._local_workers = workers if isinstance(workers, int) else 0
         self._setups: dict[Arena, _ArenaSetup] = {}
 
@@ -66,7 +69,10 @@ class GamePool:
                     sent = first + size
 
         if len(games):
-            yield from self._pool.results(batches(), setup.pace, setup)
+            for batch in self._pool.results(batches(), setup.pace, setup):
+                if self._forfeits:
+                    self._forfeits.add(arena.game, batch.games, batch.logs)
+                yield batch
 
     def seconds_per_game(self, arena: Arena) -> float:
         return self._setup(arena).pace.seconds_per_unit
@@ -88,14 +94,19 @@ class GamePool:
         if arena not in self._setups:
             for game, search in arena.sides:
                 game.endgames_for(search)  # built here, where the user sees it
-            self._check_threads(max(game.threads for game, _ in arena.sides), arena.sides)
+            self._share_cores(max(game.threads for game, _ in arena.sides), arena.sides)
             # Taking the signature also compiles the game, once, before the workers need it.
-            self._setups[arena] = _ArenaSetup(next(_numbers), arena, signature(arena.game), Pace())
+            remote_check = _remote_check(arena) if self._is_cluster else None
+            self._setups[arena] = _ArenaSetup(next(_numbers), arena, signature(arena.game), Pace(), remote_check)
         return self._setups[arena]
 
-    def _check_threads(self, threads: int, sides: Sequence[tuple[Game, SearchSettings]]) -> None:
-        """Warn once if engines, or any players who are timed, will have to wait for a core."""
-        busy, cores = self._local_workers * threads, worker_count(None)
+    def _share_cores(self, threads: int, sides: Sequence[tuple[Game, SearchSettings]]) -> None:
+        """Play only as many games at a time as engines with several threads have cores for. Warn once if any waits."""
+        cores = worker_count(None)
+        if threads > 1 and self._local_workers > (fitting := max(1, cores // threads)):
+            self._pool.most_jobs = self._local_workers = fitting
+            log.info("Playing %s at a time, since an engine has %s threads.", counted(fitting, "game"), threads)
+        busy = self._local_workers * threads
         if busy > cores and (threads > 1 or any(search.timed for _, search in sides)):
             log.warning(
                 "Warning: %s with %s each make more engine threads than this machine's %s. Engines will wait for a "
@@ -103,6 +114,14 @@ class GamePool:
                 *(counted(*count) for count in ((self._local_workers, "worker"), (threads, "thread"), (cores, "core"))),
             )
             self._local_workers = 0
+
+
+def _remote_check(arena: Arena) -> Callable[[], None]:
+    """What a worker on another machine calls, to check that it has our source and the arena's programs."""
+    from plytune.tuner.workers.identity import BUILD, check_same, digests_of  # only here, since it reads all source
+
+    files = {file for game, _ in arena.sides for file in game.program_files()}
+    return partial(check_same, BUILD, digests_of(sorted(files)))
 
 
 def _import_game_code(kind: type[Game]) -> None:
@@ -128,9 +147,12 @@ class _ArenaSetup:
     arena: Arena
     signature: int
     pace: Pace
+    remote_check: Callable[[], None] | None
 
     def __call__(self) -> None:
         """Runs in the worker, which may be on another machine, or have started after plytune was upgraded."""
+        if self.remote_check:
+            self.remote_check()
         if (found := signature(self.arena.game)) != self.signature:
             raise Failure(f"a worker's engine has the signature {found}, but the games need {self.signature}")
         load(self.arena)

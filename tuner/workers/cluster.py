@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
-from importlib.metadata import PackageNotFoundError, version
+from pkgutil import resolve_name
 from typing import Any
 from uuid import uuid4
 
@@ -18,13 +18,15 @@ from distributed import Client
 from distributed.comm import get_address_host_port
 
 from plytune.engines.core.errors import Failure, InputError, log
+from plytune.tuner.workers.identity import BUILD
 from plytune.tuner.workers.slot import WorkerSlot
 from plytune.tuner.workers.worker import WorkerLost
 
 CONNECT_SECONDS = 5
 SILENCE_SECONDS = 60  # of a scheduler that has answered before
 CLOSE_SECONDS = 1
-VERSION = version("plytune")
+# Asked for through the standard library, since the other side may have another plytune or none.
+REMOTE_BUILD = "plytune.tuner.workers.identity:BUILD"
 for _name in ("distributed.client", "distributed.batched"):  # they log tracebacks for errors that we report ourselves
     logging.getLogger(_name).setLevel(logging.CRITICAL)
 
@@ -38,21 +40,18 @@ def check_scheduler(address: str) -> None:
         raise InputError(f"--cluster is {address!r}, but must be a dask scheduler's address, as in tcp://HOST:8786")
     scheduler = Scheduler(address, CONNECT_SECONDS)
     try:
-        if problem := _version_mismatch(scheduler.version()):
+        if problem := _build_mismatch(scheduler.build()):
             raise Failure(f"the dask scheduler at {address} is refused: {problem}")
     finally:
         scheduler.close()
 
 
-def _version_mismatch(answer: object) -> str | None:
-    """Describe how the remote plytune version differs from ours, or return None if it does not.
-
-    We ask for the version through the standard library, since the other side may have another plytune or none.
-    """
-    if answer == VERSION:
+def _build_mismatch(answer: object) -> str | None:
+    """Describe how the remote plytune differs from ours, or return None if it does not."""
+    if answer == BUILD:
         return None
-    found = "no plytune" if isinstance(answer, PackageNotFoundError) else f"plytune {answer}"
-    return f"it has {found}, and this is plytune {VERSION}"
+    found = answer if isinstance(answer, str) else "an older plytune or none"
+    return f"it has {found}, and this is {BUILD}. Install the same there, and start it again"
 
 
 class Scheduler:
@@ -66,10 +65,10 @@ class Scheduler:
             problem = error if isinstance(error, TypeError) else f"none answered in {seconds} s"
             raise Failure(f"cannot reach a dask scheduler at {address}: {problem}") from None
 
-    def version(self) -> object:
+    def build(self) -> object:
         try:
-            return self._client.run_on_scheduler(version, "plytune")
-        except PackageNotFoundError as error:
+            return self._client.run_on_scheduler(resolve_name, REMOTE_BUILD)
+        except (ImportError, AttributeError) as error:
             return error
 
     def threads_by_host(self) -> dict[str, int]:
@@ -107,14 +106,14 @@ class Scheduler:
 
 
 class Host:
-    """A dask worker, with its plytune version and the reason if it has been refused."""
+    """A dask worker, with its build of plytune and the reason if it has been refused."""
 
     def __init__(self, scheduler: Scheduler, address: str) -> None:
         self.scheduler, self.address = scheduler, address
         self.present = True
         self.refusal: Exception | None = None
-        self.version: object = None  # until it has answered
-        scheduler.when_done(scheduler.submit(address, version, "plytune"), partial(setattr, self, "version"))
+        self.build: object = None  # until it has answered
+        scheduler.when_done(scheduler.submit(address, resolve_name, REMOTE_BUILD), partial(setattr, self, "build"))
 
     def refuse(self, error: Exception) -> None:
         if not self.refusal:
@@ -169,8 +168,8 @@ class Cluster:
             self._hosts.pop(address).present = False
         for address in threads:
             host = self._hosts[address] = self._hosts.get(address) or Host(self._scheduler, address)
-            if host.version is not None:
-                if problem := _version_mismatch(host.version):
+            if host.build is not None:
+                if problem := _build_mismatch(host.build):
                     host.refuse(Failure(problem))
                 yield from (RemoteWorker(host) for _ in range(0 if host.refusal else threads[address] - filled[host]))
         self._check_hosts()

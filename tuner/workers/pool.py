@@ -102,6 +102,7 @@ class WorkerPool:
             workers = Cluster(workers)
         self.in_process = workers == 1
         self.backend: Backend = LocalBackend(workers) if isinstance(workers, int) else workers
+        self.most_jobs = math.inf  # at a time
         self._prepared: dict[Worker, list[Preparation]] = {}  # for every worker
         self._busy: dict[Worker, Attempt] = {}
         self._answered: SimpleQueue[Worker] = SimpleQueue()
@@ -160,6 +161,8 @@ class WorkerPool:
             if prepare not in self._prepared[worker]:
                 self._prepared[worker].append(prepare)
                 self._submit(worker, Attempt(None), prepare)
+            elif self.most_jobs < self.count and len(self._with_jobs()) >= self.most_jobs:
+                continue
             elif (attempt := self._retries.popleft() if self._retries else Attempt(next(jobs, None))).job:
                 self._submit(worker, attempt, partial(_timed, attempt.job))
             else:
