@@ -96,7 +96,7 @@ def test_two_workers_give_the_same_bytes(learned, tmp_path):
 
 
 @pytest.mark.parametrize("stop", ["generation 3", "generation 13", "checkpoint 2", "verdict"])
-def test_resuming_learns_only_from_the_last_checkpoint_on(stop, learned, tmp_path, monkeypatch):
+def test_resuming_learns_only_from_the_last_snapshot_on(stop, learned, tmp_path, monkeypatch):
     def interrupt(status):
         if status.activity == stop:
             raise KeyboardInterrupt
@@ -104,11 +104,12 @@ def test_resuming_learns_only_from_the_last_checkpoint_on(stop, learned, tmp_pat
     run = new_run("kalah-tables", SMALL | {"verdict.opponent": "start"}, tmp_path / "run")
     with pytest.raises(KeyboardInterrupt):
         play_run(run, 1, progress=interrupt)
+    first = run.state().snapshot.generation
+    assert first >= {"generation 3": 2, "generation 13": 10, "checkpoint 2": 10, "verdict": 20}[stop]
     studied, publish = [], learner.Learner._publish
     monkeypatch.setattr(learner.Learner, "_publish", lambda self: (studied.append(self._batches), publish(self)))
     play_run(run, 1)
     assert run.weights_file.read_bytes() == learned.weights_file.read_bytes()
-    first = {"generation 3": 1, "generation 13": 10, "checkpoint 2": 10, "verdict": 20}[stop]
     assert list(filter(None, studied)) == list(range(first, 20))
 
 
