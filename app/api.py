@@ -88,6 +88,9 @@ def match(
     *,
     pairs: int | None = None,
     sprt: tuple[float, float] | None = None,
+    sprt_model: str | None = None,
+    alpha: float | None = None,
+    beta: float | None = None,
     depth: int | None = None,
     seed: int | None = None,
     out: AnyPath | None = None,
@@ -96,20 +99,20 @@ def match(
     settings: Settings = None,
     progress: bool = True,
 ) -> Match:
-    """Play paired games, and give the player's Elo over the opponent. `sprt` has the bounds of a sequential test."""
+    """Play paired games, and give the player's Elo over the opponent. `sprt` has the bounds of a sequential test.
+
+    They are in normalized Elo unless `sprt_model` is "logistic". The error rates `alpha` and `beta` default to 0.05.
+    """
     from plytune.commands import match as command
     from plytune.progress import never_silent
     from plytune.tuner.stats.sprt import Sprt
     from plytune.tuner.workers.pool import chosen_workers
 
     with never_silent(progress):
-        config, names = (
-            _config(game, settings, depth, seed),
-            [path_text("player", player), path_text("opponent", opponent)],
-        )
-        test = (
-            None if sprt is None else Sprt.parse(sprt if isinstance(sprt, str) else ",".join(map(str, _listed(sprt))))
-        )
+        names = [path_text("player", player), path_text("opponent", opponent)]
+        config = _config("match", game, settings, depth, seed, names)
+        bounds = sprt if sprt is None or isinstance(sprt, str) else ",".join(map(str, _listed(sprt)))
+        test = Sprt.parse(bounds, sprt_model, alpha, beta)
         chosen, pairs = chosen_workers(workers, cluster), None if pairs is None else _whole("pairs", pairs)
         found = command.match(config, names, pairs, test, _path("out", out), chosen, progress)
     return Match._of(found.table(), found.text())
@@ -141,7 +144,7 @@ def compare(
         labels = [_label(one) for one in _listed(optimizers)]
         shared = runs.shared_changes(settings or {}, vary or {}, bool(labels), bool(_listed(games)))
         found = runs.compare(
-            _config(config, shared, depth, seed),
+            _config("compare", config, shared, depth, seed),
             labels,
             vary or {},
             _listed(games),
@@ -177,10 +180,8 @@ def tournament(
     from plytune.progress import never_silent
 
     with never_silent(progress):
-        config, names = (
-            _config(game, settings, depth, seed),
-            [path_text("an entrant", one) for one in _listed(entrants)],
-        )
+        names = [path_text("an entrant", one) for one in _listed(entrants)]
+        config = _config("tournament", game, settings, depth, seed, names)
         limits = contests.outside_limits(config, max_ply, time, grace, start_time)
         contest = contests.plan_tournament(config, names, limits, _whole("pairs", pairs), workers, gauntlet)
         found = contests.tournament(config, contest, _path("out", out), progress)
@@ -229,7 +230,7 @@ def analyse(
     from plytune.tuner.contests.position import analyse as analysed
 
     name = None if player is None else path_text("player", player)
-    found = analysed(_config(game, settings, depth, seed), position, name, depth is not None, time, solve, best)
+    found = analysed(game, settings or {}, position, name, depth, seed, time, solve, best)
     return Analysis._of(found.table(), found.text())
 
 
@@ -262,10 +263,12 @@ def _changes(settings: Settings, options: Mapping[str, object]) -> dict[str, Any
     return with_options(settings or {}, options)
 
 
-def _config(source: Source, settings: Settings, depth: int | None, seed: int | None) -> "Config":
-    from plytune.tuner.config.loading import load_config
+def _config(
+    command: str, source: Source, settings: Settings, depth: int | None, seed: int | None, players: Sequence[str] = ()
+) -> "Config":
+    from plytune.tuner.config.uses import config_for
 
-    return load_config(source, _changes(settings, {"search.depth": depth, "seed": seed}))
+    return config_for(command, source, settings or {}, {"search.depth": depth, "seed": seed}, players)
 
 
 def _path(name: str, path: AnyPath | None) -> Path | None:

@@ -111,8 +111,12 @@ class Match(_Answer):
     """The depth that each player searched to, at most."""
     sprt: str | None
     """`H0`, `H1` or `inconclusive`, if there was a sequential test."""
-    llr_logistic: float | None
+    sprt_model: str | None
+    """`normalized` or `logistic`: the kind of Elo that its bounds were in."""
+    llr: float | None
     """That test's log-likelihood ratio."""
+    llr_logistic: float | None
+    """The ratio with the bounds read as logistic Elo."""
     cautions: list[str]
     """Reasons to doubt the figures, as sentences."""
     folder: Path | None

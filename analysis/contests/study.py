@@ -19,7 +19,7 @@ from plytune.tuner.support.outputs import write_outputs
 def first_mover_finding(*found: Results) -> str:
     games = [game for results in found for pair in results.counted for game in pair]
     share = sum(game.result + 1 for game in games) / (2 * len(games))
-    return f"The side that starts took {share:.1%} of the points in {len(games):,} counted games."
+    return f"The side that starts took {share:.1%} of the points in {len(games):,} counted games, after any opening."
 
 
 def write_study_games(study: StudyRecord) -> list[Results]:

@@ -26,6 +26,7 @@ from plytune.tuner.support.outputs import write_output
 
 MARKERS = "osD^vP*Xh<"
 FIGURES = ["games_spent", "trials", "elo", "elo_95", "lead_over", "lead", "lead_95"]
+START = "the start weights"
 NOTE = "Means of the trials, with 95% intervals"
 
 
@@ -35,6 +36,7 @@ class Comparison:
     title: str
     rows: Sequence[Row]
     missing: int = 0  # trials of its plan
+    opponent: str = START  # against whom the results were measured
 
     @classmethod
     def read(cls, path: Path) -> "Comparison":
@@ -43,7 +45,10 @@ class Comparison:
         if folder.plan() is None and (path / "trials.csv").is_file():  # whose order says which optimizer came first
             order = list(dict.fromkeys(_first_column(path / "trials.csv")))
             rows.sort(key=lambda row: order.index(row["optimizer"]) if row["optimizer"] in order else len(order))
-        return cls(path, config.game.description() + config.game.limit_text(config.search), rows, missing)
+        title = config.game.description() + config.game.limit_text(config.search)
+        if config.verdict_search != config.search:
+            title += f", measured{config.game.limit_text(config.verdict_search)}"
+        return cls(path, title, rows, missing, config.verdict.opponent_name)
 
     @cached_property
     def varied(self) -> list[str]:
@@ -89,7 +94,7 @@ class Comparison:
 
     def document(self) -> Document:
         unfinished = f"Unfinished: {counted(self.missing, 'trial')} still to play. `plytune resume` goes on."
-        chapters = [Chapter("Elo over the start weights", self._explanation, self._sheet())] if self.rows else []
+        chapters = [Chapter(f"Elo over {self.opponent}", self._explanation, self._sheet())] if self.rows else []
         plots = ["elo"] * (not self.missing and (self.folder / "elo.png").is_file())
         conditions = f"{counted(len(self.rows), 'trial')}, each a whole run with its own seed."
         return Document(f"Comparison: {self.title}", conditions, (), [unfinished] * bool(self.missing), chapters, plots)
@@ -138,7 +143,7 @@ class Comparison:
         axes.set_xlabel(
             "games spent on tuning" if along == "games" else legible(along, "the setting"), parse_math=False
         )
-        axes.set_ylabel("Elo over the start weights")
+        axes.set_ylabel(f"Elo over {legible(self.opponent, 'the opponent')}", parse_math=False)
         axes.set_title(f"{legible(self.title, '')}\n{NOTE}".lstrip(), fontsize=10, parse_math=False)
         return axes
 
@@ -155,12 +160,13 @@ class Comparison:
             return "" if math.isnan(mean) else f"{round(mean):+}" + ("" if math.isnan(margin) else f" ±{margin:.0f}")
 
         summary = self.summary
+        heading = "Elo over the start" if self.opponent == START else f"Elo over {self.opponent}"
         others = [key for key in ("games", *self.varied) if key != self.compared]
         order = summary.assign(**{key: pd.factorize(summary[key], sort=key == "games")[0] for key in others})
         rows = [
             {key: row[key] for key in ("optimizer", *self.varied)}
             | {"games": f"{row['games']:,}", "spent": f"{row['games_spent']:,}", "trials": row["trials"]}
-            | {"Elo over the start": figure(row["elo"], row["elo_95"])}
+            | {heading: figure(row["elo"], row["elo_95"])}
             | {
                 f"lead over {row['lead_over']}": figure(row["lead"], row["lead_95"])
                 * (row[self.compared] != row["lead_over"])

@@ -16,6 +16,7 @@ from plytune.cli.options import (
     Seed,
     WorkerCount,
     game_config,
+    settings,
 )
 from plytune.cli.output import answer
 from plytune.engines.core.errors import InputError
@@ -64,7 +65,7 @@ def tournament(
 
     if pause_ms is not None and not watch:
         raise InputError("--pause goes with --watch")
-    config = game_config(game, changes, {"search.depth": depth, "seed": seed})
+    config = game_config("tournament", game, changes, {"search.depth": depth, "seed": seed}, entrants)
     limits = contests.outside_limits(config, max_ply, time_ms, grace_ms, start_ms)
     contest = contests.plan_tournament(config, entrants, limits, pairs, workers, gauntlet)
     if watch:
@@ -97,7 +98,12 @@ def study(
 ) -> None:
     """Measure what search depth or an evaluation is worth, with tables and plots."""
     from plytune.commands import contests
+    from plytune.tuner.config.uses import refuse_overridden
     from plytune.tuner.contests.studies import StudyRequest
 
-    request = StudyRequest(game_config(game, changes, {"seed": seed}), players or [], depths, pairs, workers)
+    refuse_overridden("study", "--depths", settings(changes))
+    # An evaluation study may add the player `start` itself.
+    named = (players or ["tuned"]) if kind.lower() == "depth" or len(players or []) > 1 else []
+    config = game_config("study", game, changes, {"seed": seed}, named)
+    request = StudyRequest(config, players or [], depths, pairs, workers)
     answer(as_json, contests.study(kind, request, out, plot_format(plots)))

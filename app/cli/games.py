@@ -26,6 +26,9 @@ def match(
     sprt: Annotated[
         str | None, Option(metavar="LOW,HIGH", help="Stop as soon as the games decide between these two Elo figures.")
     ] = None,
+    sprt_model: options.SprtModel = None,
+    alpha: options.Alpha = None,
+    beta: options.Beta = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="A new folder that keeps the games, so that the match can be resumed.")
     ] = None,
@@ -40,8 +43,8 @@ def match(
     from plytune.tuner.stats.sprt import Sprt
     from plytune.tuner.workers.pool import chosen_workers
 
-    config = options.game_config(game, changes, {"search.depth": depth, "seed": seed})
-    test, chosen = None if sprt is None else Sprt.parse(sprt), chosen_workers(workers, cluster)
+    config = options.game_config("match", game, changes, {"search.depth": depth, "seed": seed}, (player, opponent))
+    test, chosen = Sprt.parse(sprt, sprt_model, alpha, beta), chosen_workers(workers, cluster)
     answer(as_json, command.match(config, (player, opponent), pairs, test, out, chosen))
 
 
@@ -51,13 +54,16 @@ def elo(
         Argument(metavar="N0 N1 N2 N3 N4", help="Pairs in which the player took 0, 0.5, 1, 1.5 and 2 points."),
     ],
     sprt: Annotated[str | None, Option(metavar="LOW,HIGH", help="Also test HIGH Elo against LOW.")] = None,
+    sprt_model: options.SprtModel = None,
+    alpha: options.Alpha = None,
+    beta: options.Beta = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Give the statistics of a match from its counts of pairs."""
     from plytune.tuner.stats.score import PairStatistics
     from plytune.tuner.stats.sprt import Sprt
 
-    answer(as_json, PairStatistics(counts, None if sprt is None else Sprt.parse(sprt)))
+    answer(as_json, PairStatistics(counts, Sprt.parse(sprt, sprt_model, alpha, beta)))
 
 
 def perft(
@@ -70,7 +76,7 @@ def perft(
     """Count the sequences of legal moves of one length."""
     from plytune.tuner.contests.position import timed_perft
 
-    answer(as_json, timed_perft(options.game_config(game, changes).game.rules(), position, depth))
+    answer(as_json, timed_perft(options.game_config("perft", game, changes).game.rules(), position, depth))
 
 
 def analyse(
@@ -93,8 +99,8 @@ def analyse(
     """Give the value of every move in a position."""
     from plytune.tuner.contests import position as positions
 
-    config = options.game_config(game, changes, {"search.depth": depth, "seed": seed})
-    answer(as_json, positions.analyse(config, position, player, depth is not None, time_ms, solve, best))
+    given = options.settings(changes)
+    answer(as_json, positions.analyse(game, given, position, player, depth, seed, time_ms, solve, best))
 
 
 def play(
@@ -118,11 +124,16 @@ def play(
     out: Annotated[Path | None, Option(metavar="FILE", help="A new file for the game. Default: GAME-1.txt.")] = None,
 ) -> None:
     """Play a game in the terminal, with undo and hints."""
+    from plytune.tuner.config.uses import refuse_overridden, refuse_unused
     from plytune.tuner.contests.terminal_game import TerminalGame
+    from plytune.tuner.play.player_names import shipped_players
 
     if depth is not None and time_ms:
         raise InputError("--depth cannot go with --time")
-    config = options.game_config(game, changes, {"search.depth": depth, "seed": seed})
+    if time_ms:
+        refuse_overridden("play", "--time", options.settings(changes))
+    config = options.game_config("play", game, changes, {"search.depth": depth, "seed": seed})
+    refuse_unused("play", options.settings(changes), config, [player or shipped_players(config.game)[0]])
     TerminalGame(config, player, side, time_ms, Terminal()).play(position, out)
 
 
@@ -139,7 +150,7 @@ def endgames(
     from plytune.tuner.contests.endgames import build_endgames
 
     with showing_progress() as show:
-        built = build_endgames(options.game_config(game, changes), size, show)
+        built = build_endgames(options.game_config("endgames", game, changes), size, show)
     answer(as_json, built)
 
 
@@ -150,7 +161,7 @@ def bench(
     """Measure the engines' speed on one core, and print their node-count signatures."""
     from plytune.tuner.play.signature import Bench
 
-    answer(as_json, Bench([options.game_config(name, None).game for name in games or GAMES]))
+    answer(as_json, Bench([options.game_config("bench", name, None).game for name in games or GAMES]))
 
 
 def init(
@@ -176,7 +187,7 @@ def check(config: options.ConfigArgument, changes: options.Changes = None, as_js
     """Play a few games with a config, and report what is wrong."""
     from plytune.tuner.runs import check as checking
 
-    answer(as_json, checking.check(options.game_config(config, changes, to_tune=True)))
+    answer(as_json, checking.check(options.game_config("check", config, changes)))
 
 
 def book(
@@ -190,9 +201,9 @@ def book(
     """Check a file of openings or games."""
     from plytune.tuner.formats.books.book import options_in, read_book_file
 
-    config = options.game_config(game, changes)
+    config = options.game_config("book", game, changes)
     if game.lower() in GAMES and not changes:  # a bare name leaves the game's options to the file's own tags
-        config = options.game_config(game, options_in(config.game, file))
+        config = options.game_config("book", game, options_in(config.game, file))
     answer(as_json, read_book_file(config.game, file, config.match.book_plies, config.plan.seed))
 
 
@@ -208,4 +219,5 @@ def serve(
     """Play the agents and watch runs in the browser."""
     from plytune.web import server
 
-    server.serve(runs, host, port, open_browser, [options.game_config(name, None) for name in games or []])
+    configs = [options.game_config("serve", name, None) for name in games or []]
+    server.serve(runs, host, port, open_browser, configs)

@@ -1,5 +1,6 @@
 """The arguments and options that several commands share, and the config that they give."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,6 +22,12 @@ PlayerArgument = Annotated[str, Argument(metavar="PLAYER", help=f"{PLAYERS}.")]
 RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Alpha = Annotated[
+    float | None, Option(metavar="A", help="The test's chance of accepting HIGH when LOW is true. Default: 0.05.")
+]
+Beta = Annotated[
+    float | None, Option(metavar="B", help="The test's chance of accepting LOW when HIGH is true. Default: 0.05.")
+]
 Changes = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, such as game.seeds=6. May repeat.")
 ]
@@ -37,6 +44,10 @@ OutFolder = Annotated[Path | None, Option(metavar="DIR", help="A new folder. Def
 Plots = Annotated[str, Option(metavar="FORMAT", help="Also write each plot as svg or pdf, beside the png.")]
 PositionText = Annotated[str | None, Option(metavar="TEXT", help="A position. Default: the start.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The seed of every random choice. Default: the config's.")]
+SprtModel = Annotated[
+    str | None,
+    Option(metavar="normalized|logistic", help="The Elo of the bounds. Default: normalized, as in fastchess."),
+]
 WorkerCount = Annotated[int | None, Option(metavar="N", help="Processes that play games. Default: one for each core.")]
 
 
@@ -48,8 +59,12 @@ def settings(changes: list[str] | None, options: dict[str, int | None] | None = 
 
 
 def game_config(
-    game: str, changes: list[str] | None, options: dict[str, int | None] | None = None, to_tune: bool = False
+    command: str,
+    game: str,
+    changes: list[str] | None,
+    options: dict[str, int | None] | None = None,
+    players: Sequence[str] = (),
 ) -> "Config":
-    from plytune.tuner.config.loading import load_config
+    from plytune.tuner.config.uses import config_for
 
-    return load_config(game, settings(changes, options), to_tune=to_tune)
+    return config_for(command, game, settings(changes), options, players)

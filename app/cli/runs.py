@@ -193,13 +193,13 @@ def compare(
 ) -> None:
     """Compare optimizers, or sweep any setting, over many seeds. To compare finished runs, see report."""
     from plytune.commands import runs
-    from plytune.tuner.config.loading import load_config
     from plytune.tuner.config.sweeps import parse_sweeps
+    from plytune.tuner.config.uses import config_for
     from plytune.tuner.workers.pool import chosen_workers
 
     sweeps = parse_sweeps(vary or [])
-    given = options.settings(changes, {"seed": seed, "search.depth": depth})
-    shared = load_config(config, runs.shared_changes(given, sweeps, bool(optimizers), bool(games)))
+    given = runs.shared_changes(options.settings(changes), sweeps, bool(optimizers), bool(games))
+    shared = config_for("compare", config, given, {"seed": seed, "search.depth": depth})
     chosen = chosen_workers(workers, cluster)
     answer(
         as_json,

@@ -37,6 +37,12 @@ def plan_tournament(
     config: Config, entrants: Sequence[str], limits: Limits, pairs: int, workers: int | None, gauntlet: bool = False
 ) -> RoundRobin:
     players = load_entrants(entrants, config.start, config.inputs)
+    usual = outside_limits(config, None, Limits.time_ms, Limits.grace_ms, Limits.start_ms)
+    if limits != usual and not any(player.program for player in players):
+        raise InputError(
+            "--time, --grace, --start-time and --max-ply limit outside agents, and no entrant is one. "
+            "Limit these players with --depth, or as in --set search.time_ms=100."
+        )
     contest = RoundRobin(config.measuring_arena, config.plan.seed, players, limits, pairs, pairs, workers)
     check_players(config, players)
     return replace(contest, gauntlet=gauntlet)

@@ -16,6 +16,7 @@ from plytune.tuner.play.player import Player
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.store.contest import ContestFolder, ContestStore
+from plytune.tuner.support.schedule import Stream
 from plytune.tuner.support.sections import whole_number
 from plytune.tuner.support.stopping import saving
 
@@ -83,7 +84,8 @@ def _played(
 ) -> MatchResult:
     with showing_progress(progress) as show:
         if plan["sprt"]:
-            score = play_until_decided(config, players, Sprt(*plan["sprt"]), plan["pairs"], workers, show, store)
+            test, stream = Sprt.from_stored(plan["sprt"]), Stream(plan.get("stream", Stream.MATCH))
+            score = play_until_decided(config, players, test, plan["pairs"], workers, show, store, stream)
         else:
             score = play_match(config, players, plan["pairs"], workers, show, store)
     return MatchResult(plan, score)

@@ -57,12 +57,14 @@ def load_config(
     changes: Mapping[str, Any] | None = None,
     *,
     to_tune: bool = False,
+    to_measure: bool = False,
     inputs: Inputs | None = None,
     default_game: str | None = None,
 ) -> Config:
     """Load and check a config. `changes` has dotted keys, such as "search.depth".
 
-    If `source` is the table of another config, `inputs` are that config's.
+    If `source` is the table of another config, `inputs` are that config's. `to_measure` is for a command that plays
+    games but no tuning games.
     """
     refuse_while_loading()
     table = source if isinstance(source, Mapping) else _read_table(source)
@@ -70,7 +72,10 @@ def load_config(
     inputs = inputs or Inputs(Path() if isinstance(source, Mapping) else Path(source).parent)
     with error_prefix(f"{'config' if isinstance(source, Mapping) else source}: "):
         table = ({"game": {"name": default_game}} if default_game else {}) | _normalized(table)
-        table = _changed(table, changes or {})
+        change = change_table(changes or {})
+        table = _changed(table, change)
+        if to_measure:
+            table = _with_match_openings(table, change)
         config = parse_config(with_evaluation(_with_arrays(_with_parameters(table, inputs))), inputs)
         if to_tune:
             config.check_tunable()
@@ -85,14 +90,32 @@ def load_config(
     return config
 
 
-def _changed(table: Table, changes: Mapping[str, Any]) -> Table:
-    """The table with the changes. One that picks another method or limit drops the settings that it outdates."""
+def change_table(changes: Mapping[str, Any]) -> Table:
+    """Changes with dotted keys, as a config's table."""
     change: Table = {}
     for key, value in changes.items():
         for part in reversed(_key_parts(key)):
             value = {part.strip(): value}
         change = merged(change, _normalized(value))
     _anchor_paths(change)
+    return change
+
+
+def _with_match_openings(table: Table, change: Table) -> Table:
+    """The table with match.opening_plies for the games that measure, unless the same source gives the verdict's too."""
+    for source in (change, table):
+        match, verdict = (as_table(name, source.get(name, {})).get("opening_plies") for name in ("match", "verdict"))
+        if source is change and None not in (match, verdict) and match != verdict:
+            raise InputError("match.opening_plies and verdict.opening_plies differ, and here they mean the same")
+        if verdict is not None:
+            return table
+        if match is not None:
+            return merged(table, {"verdict": {"opening_plies": match}})
+    return table
+
+
+def _changed(table: Table, change: Table) -> Table:
+    """The table with the change. One that picks another method or limit drops the settings that it outdates."""
     old, new = (as_table("optimizer", one.get("optimizer", {})) for one in (table, change))
     old_name = old.get("name", implied_optimizer(old))
     if (name := new.get("name", implied_optimizer(old | new, old_name) if "file" in new else old_name)) != old_name:

@@ -14,13 +14,14 @@ from plytune.tuner.contests.pairs import LiveScore, ordered_pairs
 from plytune.tuner.play.matches import MAX_PAIRS, fresh_match, weights_of
 from plytune.tuner.play.player import Player
 from plytune.tuner.play.pool import GamePool
-from plytune.tuner.play.scoring import pair_identities, score_of, verified_score
+from plytune.tuner.play.scoring import score_of, verified_score
 from plytune.tuner.stats.score import Score
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.store.contest import ContestStore
 from plytune.tuner.support.games import Games
 from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import Progress, Status, silent
+from plytune.tuner.support.schedule import Stream
 
 PAIRS_PER_SCHEDULE = 500  # a sequential test seldom reaches its cap, so it draws openings for this many at a time
 
@@ -39,6 +40,7 @@ def match_plan(config: Config, players: Sequence[Player], pairs: int, test: Sprt
         "names": [player.name for player in players],
         "pairs": pairs,
         "sprt": test and astuple(test),
+        "stream": Stream.SEQUENTIAL_TEST if test else Stream.MATCH,
         "limit": config.game.limit_text(own) if own == other else "",
         "depths": [own.depth, other.depth],
         "clock": own.clock if own.clock == other.clock else "",
@@ -82,6 +84,7 @@ def play_until_decided(
     workers: int | str,
     progress: Progress,
     store: ContestStore | None = None,
+    stream: Stream = Stream.SEQUENTIAL_TEST,
 ) -> Score:
     """The first player's score against the second, once the test decides or `cap` pairs are played.
 
@@ -92,19 +95,18 @@ def play_until_decided(
     played: list[Games] = []
     fair_test = FairTest(players)
 
-    def distinct_pair_scores(pool: GamePool) -> Iterator[int]:
-        used_openings, seen, new = set[int](), set(), 0
+    def pair_scores(pool: GamePool) -> Iterator[int]:
+        used_openings, new = set[int](), 0
         pool.start(config.game)
         for number, first in enumerate(range(0, cap, PAIRS_PER_SCHEDULE)):
-            games = fresh_match(arena, config.plan.seed, number, min(PAIRS_PER_SCHEDULE, cap - first), used_openings)
+            pairs = min(PAIRS_PER_SCHEDULE, cap - first)
+            games = fresh_match(arena, config.plan.seed, number, pairs, used_openings, stream)
             for pair, _, is_new in ordered_pairs(pool, arena, weights, games, store, number):
                 fair_test.add(pair)
                 played.append(pair)
                 new += 2 * is_new
-                if (identity := pair_identities(pair).tobytes()) not in seen:
-                    seen.add(identity)
-                    live.add_pair(pair)
-                    yield int(pair["winner"].sum()) + 2
+                live.add_pair(pair)
+                yield int(pair["winner"].sum()) + 2
                 if is_new:
                     progress(Status("sequential test", 2 * len(played), 2 * cap, new, note=live.note()))
 
@@ -115,7 +117,7 @@ def play_until_decided(
     try:
         # Checking for hidden repeats plays games while the test's own are still out, so it has a pool of its own.
         with GamePool(workers) as pool, GamePool(1) as checking:
-            test.follow(distinct_pair_scores(pool), lambda: score_after(len(played), checking).effective_counts)
+            test.follow(pair_scores(pool), lambda: score_after(len(played), checking).effective_counts)
             fair_test.check_games_differ()
             return score_after(len(played), checking)
     except KeyboardInterrupt:

@@ -9,7 +9,7 @@ from plytune.engines.search.endings import FORFEIT
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.stats.elo import SCORES, estimate
-from plytune.tuner.stats.sprt import LLR_LIMIT, Sprt
+from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.store.contest import ContestStore, StoredGames
 from plytune.tuner.support.games import GAME_ROW, Games, Integers
 from plytune.tuner.support.numbers import counted
@@ -17,7 +17,7 @@ from plytune.tuner.support.stopping import PermanentFailure
 
 SLOW_GAME_SECONDS = 0.02  # from here on, each game is worth a wait for the disk
 SECONDS_BETWEEN_NOTES = 0.2
-PAIRS_FOR_ELO = 10  # the interval of fewer would look far surer than it is
+PAIRS_FOR_ELO = 10  # of fewer, the points say more than an interval
 
 
 def stored_games(store: ContestStore | None, pairing: int, games: Games) -> StoredGames:
@@ -72,7 +72,10 @@ class LiveScore:
     def note(self, afresh: bool = False) -> str:
         if any(self._counts) and (afresh or time.monotonic() >= self._next_note):
             found = estimate(self._counts)
-            ratio = [f"LLR {self._test.llr_logistic(self._counts):+.2f} of ±{LLR_LIMIT:.2f}"] if self._test else []
+            ratio = []
+            if self._test:
+                lower, upper = self._test.limits
+                ratio = [f"LLR {self._test.llr(self._counts):+.2f} ({lower:+.2f}, {upper:+.2f})"]
             score = f"Elo {round(found.elo):+} ±{found.elo_95:.0f}"
             if (pairs := sum(self._counts)) < PAIRS_FOR_ELO:
                 score = f"{np.dot(self._counts, range(len(SCORES))) / 2:g} of {2 * pairs} points"

@@ -1,6 +1,7 @@
 """Analysing one position: the value of every move, or its perft count."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
@@ -10,7 +11,9 @@ from plytune.engines.core.interface import Position, is_drawn
 from plytune.engines.search.engine import SearchResult
 from plytune.engines.search.searcher import MAX_DEPTH, value_text
 from plytune.engines.search.solver import Solver
+from plytune.tuner.config.loading import ConfigSource
 from plytune.tuner.config.model import Config
+from plytune.tuner.config.uses import config_for, refuse_overridden, refuse_unused
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.support.numbers import tidy
 
@@ -53,26 +56,38 @@ class Analysis:
 
 
 def analyse(
-    config: Config,
+    game: ConfigSource,
+    changes: Mapping[str, Any],
     text: str | None,
     player: str | None,
-    has_depth: bool,
+    depth: int | None,
+    seed: int | None,
     time_ms: float | None,
     solve: bool,
     best: bool,
 ) -> Analysis:
-    if has_depth and (solve or time_ms):
+    if depth is not None and (solve or time_ms):
         raise InputError("--depth cannot go with --time or --solve")
+    if player and solve:
+        raise InputError("--player cannot go with --solve, whose margins are exact")
+    if solve or time_ms:
+        refuse_overridden("analyse", "--solve" if solve else "--time", changes)
+    config = config_for("analyse", game, changes, {"search.depth": depth, "seed": seed})
     if solve:
         return solve_position(config, text, time_ms, every_move=not best)
+    refuse_unused("analyse", changes, config, [player or _default_player(config)])
     return analyse_position(config, text, player, time_ms, every_move=not best)
+
+
+def _default_player(config: Config) -> str:
+    return "tuned" if config.game.tuned_file() else "start"
 
 
 def analyse_position(
     config: Config, text: str | None, player_name: str | None, time_ms: float | None, every_move: bool = True
 ) -> Analysis:
     """Search for the value of every move, or only the best. The default weights are `tuned`, or else `start`."""
-    rules, player_name = config.game.rules(), player_name or ("tuned" if config.game.tuned_file() else "start")
+    rules, player_name = config.game.rules(), player_name or _default_player(config)
     player = load_player(player_name, config.start)
     if player.depth == 0 or player.engine:
         raise InputError(

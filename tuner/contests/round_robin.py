@@ -52,6 +52,7 @@ class RoundRobin:
     number: int = 0  # gives each round robin of a study its own seeds
     gauntlet: bool = False  # whether the first entrant alone meets the others
     title: str = ""
+    stream: Stream = Stream.ROUND_ROBIN
 
     def __post_init__(self) -> None:
         check_range("the number of entrants", len(self.entrants), 2, MAX_ENTRANTS)
@@ -70,7 +71,7 @@ class RoundRobin:
     def table(self) -> dict[str, Any]:
         """Its part of a stored plan. The entrants are stored beside that."""
         sizes = {"pairs": self.pairs, "outside_pairs": self.outside_pairs, "number": self.number}
-        return {"sizes": sizes, "record": self.new_record().table()}
+        return {"sizes": sizes, "stream": self.stream, "record": self.new_record().table()}
 
     @classmethod
     def from_table(
@@ -78,6 +79,7 @@ class RoundRobin:
     ) -> "RoundRobin":
         record = ContestRecord.from_table(config.game, table["record"])
         shown: dict[str, Any] = {"gauntlet": record.gauntlet, "title": record.title}
+        shown["stream"] = Stream(table.get("stream", Stream.MATCH))
         return cls(
             config.measuring_arena, record.seed, entrants, record.limits, workers=workers, **table["sizes"], **shown
         )
@@ -174,7 +176,7 @@ class RoundRobin:
             threads.shutdown(cancel_futures=True)
 
     def _schedule(self, arena: Arena, pairing: int, pairs: int) -> Games:
-        return fresh_match(arena, self.seed, pairing_number(self.number, pairing), pairs)
+        return fresh_match(arena, self.seed, pairing_number(self.number, pairing), pairs, stream=self.stream)
 
     def _compile_search(self) -> None:
         """Compile the search before an outside agent's clock starts. Our own agents then find it in the cache too."""

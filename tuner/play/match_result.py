@@ -9,7 +9,10 @@ from typing import Any
 from plytune.tuner.stats.score import Score
 from plytune.tuner.stats.sprt import Sprt
 
-BIAS = "The test stopped when the score looked decisive, so this Elo is biased. Measure it without --sprt."
+BIAS = (
+    "The test stopped when the score looked decisive, so this Elo is biased. "
+    "Measure it without --sprt, which draws fresh openings."
+)
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class MatchResult:
 
     @property
     def test(self) -> Sprt | None:
-        return Sprt(*self.plan["sprt"]) if self.plan["sprt"] else None
+        return Sprt.from_stored(self.plan["sprt"]) if self.plan["sprt"] else None
 
     @property
     def cautions(self) -> list[str]:
@@ -50,7 +53,9 @@ class MatchResult:
     def text(self) -> str:
         *headlines, evidence = self.findings
         counts = f"pairs scoring 0, 0.5, 1, 1.5 and 2 points: {' '.join(map(str, self.score.pentanomial))}"
-        text = "\n  ".join(["\n".join(headlines), evidence, counts, *self.cautions])
+        share = self.score.starter_share
+        sides = [] if share is None else [f"the side that starts took {share:.1%} of the points"]
+        text = "\n  ".join(["\n".join(headlines), evidence, counts, *sides, *self.cautions])
         return f"{text}\nGames: {self.folder}" if self.folder else text
 
     @property

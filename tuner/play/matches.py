@@ -44,7 +44,8 @@ def _warn_of_few_openings(game: str, plies: int, seed: int) -> None:
     if not plies:
         problem = "Every pair begins at the start position, an opening that tuning and the verdict share"
     log.warning(
-        "%s. Pairs that share an opening count for less, and a verdict needs %s openings. Raise verdict.opening_plies.",
+        "%s. Pairs that share an opening count for less, and a verdict needs %s openings. "
+        "Raise verdict.opening_plies, or outside a run match.opening_plies.",
         problem,
         FEW_PAIRS,
     )
@@ -55,10 +56,12 @@ def match_schedule(seed: int, stream: Stream, number: int, openings: Integers) -
     return schedule(seed, stream, number, np.tile([0, 1], (len(openings), 1)), openings, paired=True)
 
 
-def fresh_match(arena: Arena, seed: int, number: int, pairs: int, used: set[int] | None = None) -> Games:
-    """The games of a match outside any run. Each `number` has openings of its own."""
-    openings = fresh_openings(arena, seed, Stream.MATCH, number, pairs, set() if used is None else used)
-    return match_schedule(seed, Stream.MATCH, number, openings)
+def fresh_match(
+    arena: Arena, seed: int, number: int, pairs: int, used: set[int] | None = None, stream: Stream = Stream.MATCH
+) -> Games:
+    """The games of a match outside any run. Each `stream`, and each `number` in it, has openings of its own."""
+    openings = fresh_openings(arena, seed, stream, number, pairs, set() if used is None else used)
+    return match_schedule(seed, stream, number, openings)
 
 
 def weights_of(*players: Player) -> Integers:

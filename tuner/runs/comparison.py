@@ -18,6 +18,7 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import parse_config
 from plytune.tuner.config.plan import MAX_GAMES, MAX_SEED, Plan
 from plytune.tuner.config.sweeps import grid
+from plytune.tuner.config.uses import refuse_unused, refuse_unvaried
 from plytune.tuner.formats.table_values import layouts
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.table_space import stacked
@@ -55,7 +56,7 @@ class Trial:
     label: str
     varied: dict[str, Any]
     config: Config
-    measuring: Config  # whose start weights and conditions score the result
+    measuring: Config  # whose verdict's opponent and conditions score the result
     openings: Integers
 
     @property
@@ -105,6 +106,7 @@ def plan_trials(
 ) -> list[Trial]:
     """All the trials. With no labels, the config's own optimizer is the only one."""
     cells, settings = list[Cell](), grid(sweeps or {})
+    refuse_unvaried(sweeps or {})
     _check_sizes(config, max(1, len(labels)) * len(budgets) * len(settings), seeds, pairs)
     for label in dict.fromkeys(labels) or [""]:
         with error_prefix(f"--optimizer {label!r}: " * bool(label)):
@@ -112,6 +114,7 @@ def plan_trials(
             for varied in settings:
                 with error_prefix("".join(f"with {key}={value}: " for key, value in varied.items())):
                     variant = load_config(base.table(), varied, inputs=config.inputs) if varied else base
+                    refuse_unused("compare", varied, variant)
                     cells += [
                         Cell(label or variant.optimizer.name, varied, one) for one in _at_budgets(variant, budgets)
                     ]
@@ -165,7 +168,7 @@ def _trials(config: Config, cells: Sequence[Cell], seeds: int, pairs: int) -> li
     """
     measuring = [config if cell.config.game == config.game else cell.config for cell in cells]
     openings = {
-        arena: fresh_openings(arena, config.plan.seed, Stream.MATCH, 0, pairs, set())
+        arena: fresh_openings(arena, config.plan.seed, Stream.COMPARISON, 0, pairs, set())
         for arena in dict.fromkeys(one.measuring_arena for one in measuring)
     }
     return [
@@ -176,7 +179,7 @@ def _trials(config: Config, cells: Sequence[Cell], seeds: int, pairs: int) -> li
 
 
 def play_trial(trial: Trial) -> Row:
-    """Tune in this process, and return the result with its Elo against the start weights."""
+    """Tune in this process, and return the result with its Elo against the verdict's opponent."""
     config, measuring = trial.config, trial.measuring
     tuning = Tuning(config.optimizer, config.space, config.plan.seed, config.pool_rows)
     with GamePool(1) as pool:
@@ -192,9 +195,10 @@ def play_trial(trial: Trial) -> Row:
         for asked, games in tuning.generations(config.plan.games):
             if tuning.play(arena, asked, games, partial(fill, arena, games), overlap=False).stop:
                 break
-        games = match_schedule(config.plan.seed, Stream.MATCH, 0, trial.openings)
-        start = measuring.space.scaled(measuring.space.start[None])
-        fill(measuring.measuring_arena, games, stacked(tuning.result_row(), *start))
+        games = match_schedule(config.plan.seed, Stream.COMPARISON, 0, trial.openings)
+        opponent = measuring.opponent
+        weights_by_player = stacked(tuning.result_row(), measuring.game.player_row(opponent.weights))
+        fill(measuring.against(opponent, measuring.verdict_arena), games, weights_by_player)
     weights = config.space.named(tuning.optimizer.result())
     found = {"games_spent": tuning.spent, "elo": score_of(games).estimate.elo, "weights": weights}
     if (entries := tuning.optimizer.result_tables()) is None:

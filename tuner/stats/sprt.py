@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from typing import Any
 
-from plytune.engines.core.errors import InputError, check_range, shorten
+from plytune.engines.core.errors import InputError, check_range, shorten, unknown_name
 from plytune.tuner.stats.elo import NELO_PER_DEVIATION, SCORES, expected_score, filled, mean_score, moment
 
-ERROR_RATE = 0.05  # of either kind
-LLR_LIMIT = math.log((1 - ERROR_RATE) / ERROR_RATE)
+MODELS = ("normalized", "logistic")
+ERROR_RATE = 0.05  # of either kind, by default
 MAX_ELO = 1000
 MAX_NORMALIZED_ELO = 200  # not far beyond this, no distribution fits
 PAIRS_BETWEEN_LOOKS = 10  # a look costs as much as a quick game
@@ -23,20 +24,55 @@ class Sprt:
 
     elo0: float
     elo1: float
+    model: str = "normalized"  # the kind of Elo that the bounds are in
+    alpha: float = ERROR_RATE  # the chance of accepting H1 when H0 holds
+    beta: float = ERROR_RATE  # the chance of accepting H0 when H1 holds
 
     def __post_init__(self) -> None:
         for bound in (self.elo0, self.elo1):
             check_range("a bound of the sequential test", bound, -MAX_ELO, MAX_ELO)
         if self.elo0 >= self.elo1:
             raise InputError(f"the sequential test's low bound {self.elo0:g} must be below its high {self.elo1:g}")
+        if self.model not in MODELS:
+            raise unknown_name("model of the sequential test", self.model, MODELS)
+        if self.model == "normalized" and max(-self.elo0, self.elo1) > MAX_NORMALIZED_ELO:
+            raise InputError(
+                f"bounds in normalized Elo must lie within ±{MAX_NORMALIZED_ELO}. "
+                "For wider bounds in ordinary Elo, add --sprt-model logistic."
+            )
+        for name, rate in (("alpha", self.alpha), ("beta", self.beta)):
+            if not (isinstance(rate, float) and 0 < rate < 0.5):
+                raise InputError(f"{name} is {rate!r}, but an error rate must be above 0 and below 0.5")
 
     @classmethod
-    def parse(cls, text: str) -> "Sprt":
+    def parse(
+        cls, text: str | None, model: str | None = None, alpha: float | None = None, beta: float | None = None
+    ) -> "Sprt | None":
+        """The test that --sprt and its options ask for, if they ask for one."""
+        options: dict[str, Any] = {"model": model and str(model).lower(), "alpha": alpha, "beta": beta}
+        given = {name: value for name, value in options.items() if value is not None}
+        if text is None:
+            if given:
+                raise InputError("--sprt-model, --alpha and --beta go with --sprt")
+            return None
         try:
             low, high = map(float, text.split(","))
         except ValueError:
             raise InputError(f"--sprt is {shorten(text)!r}, but must be two Elo bounds, such as 0,10") from None
-        return cls(low, high)
+        return cls(low, high, **given)
+
+    @classmethod
+    def from_stored(cls, fields: Sequence[Any]) -> "Sprt":
+        return cls(*fields) if len(fields) > 2 else cls(fields[0], fields[1], "logistic")
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The log-likelihood ratios at which H0 and H1 are accepted."""
+        return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
+
+    def llr(self, pentanomial: Sequence[float]) -> float:
+        """The log-likelihood ratio in the test's own model."""
+        return self._llr(pentanomial, _fit_normalized if self.model == "normalized" else _fit_logistic)
 
     def llr_logistic(self, pentanomial: Sequence[float]) -> float:
         return self._llr(pentanomial, _fit_logistic)
@@ -48,8 +84,9 @@ class Sprt:
         return self._llr(pentanomial, _fit_normalized)
 
     def decision(self, pentanomial: Sequence[float]) -> str:
-        llr = self.llr_logistic(pentanomial)
-        return "H1" if llr >= LLR_LIMIT else "H0" if llr <= -LLR_LIMIT else "inconclusive"
+        llr = self.llr(pentanomial)
+        lower, upper = self.limits
+        return "H1" if llr >= upper else "H0" if llr <= lower else "inconclusive"
 
     def follow(self, pair_scores: Iterable[int], independent: Callable[[], Sequence[float]] | None = None) -> list[int]:
         """Count pairs, each given as half points from 0 to 4, until the test decides or they run out.
@@ -67,16 +104,26 @@ class Sprt:
         return pentanomial
 
     def table(self, pentanomial: Sequence[float]) -> dict[str, object]:
-        ratios = {"llr_logistic": self.llr_logistic(pentanomial), "llr_normalized": self.llr_normalized(pentanomial)}
-        return asdict(self) | ratios | {"sprt": self.decision(pentanomial)}
+        return {
+            "elo0": self.elo0,
+            "elo1": self.elo1,
+            "sprt_model": self.model,
+            "alpha": self.alpha,
+            "beta": self.beta,
+            "llr": self.llr(pentanomial),
+            "llr_logistic": self.llr_logistic(pentanomial),
+            "llr_normalized": self.llr_normalized(pentanomial),
+            "sprt": self.decision(pentanomial),
+        }
 
     def text(self, pentanomial: Sequence[float]) -> str:
         conclusion = {
-            "H1": f"accept H1: {self.elo1:+g} Elo fits the games better than {self.elo0:+g}",
-            "H0": f"accept H0: {self.elo0:+g} Elo fits the games better than {self.elo1:+g}",
-            "inconclusive": f"inconclusive between {self.elo0:+g} and {self.elo1:+g} Elo",
+            "H1": f"accept H1: {self.elo1:+g} {self.model} Elo fits the games better than {self.elo0:+g}",
+            "H0": f"accept H0: {self.elo0:+g} {self.model} Elo fits the games better than {self.elo1:+g}",
+            "inconclusive": f"inconclusive between {self.elo0:+g} and {self.elo1:+g} {self.model} Elo",
         }[self.decision(pentanomial)]
-        return f"LLR {self.llr_logistic(pentanomial):.3f}, limits ±{LLR_LIMIT:.3f}, so {conclusion}"
+        lower, upper = self.limits
+        return f"LLR {self.llr(pentanomial):.3f}, limits {lower:+.3f} and {upper:+.3f}, so {conclusion}"
 
     def _llr(self, pentanomial: Sequence[float], fit: Callable[[Shares, float], Shares]) -> float:
         counts = filled(pentanomial)

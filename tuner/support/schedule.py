@@ -15,6 +15,11 @@ class Stream(IntEnum):
     VERDICT = 2
     MATCH = 3
     OPPONENT = 4  # the result against one of a fixed pool
+    # These choose a winner, which a match must then be able to measure on other games.
+    SEQUENTIAL_TEST = 10
+    ROUND_ROBIN = 11
+    COMPARISON = 12
+    CREDIT = 13
 
 
 def draw_seeds(seed: int, stream: Stream, number: int, count: int, purpose: int) -> Integers:

@@ -51,13 +51,21 @@ def test_the_interval_seldom_misses_however_few_the_pairs(pairs):
 )
 @pytest.mark.parametrize("truth", ["H0", "H1"])
 def test_the_sequential_test_errs_at_most_5_times_in_100(bounds, matches, truth):
-    test, chance = Sprt(*bounds), np.random.default_rng(1)
+    test, chance = Sprt(*bounds, "logistic"), np.random.default_rng(1)
     shares = pair_shares(bounds[truth == "H1"], draws=0.3)
     decisions = [test.decision(test.follow(chance.choice(5, 10_000, p=shares).tolist())) for _ in range(matches)]
     errors = np.mean([decision != truth for decision in decisions])
     print(f"erred {errors:.1%}")
     assert "inconclusive" not in decisions
     assert 0.01 < errors < 0.05 + 2 * math.sqrt(0.05 * 0.95 / matches)
+
+
+@pytest.mark.parametrize(("elo", "truth"), [(0, "H0"), (80, "H1")])
+def test_the_normalized_test_errs_at_most_5_times_in_100(elo, truth):
+    chance, shares = np.random.default_rng(1), pair_shares(elo, draws=0.3)
+    test = Sprt(0, estimate(10**6 * pair_shares(80, draws=0.3)).nelo)
+    decisions = [test.decision(test.follow(chance.choice(5, 2000, p=shares).tolist())) for _ in range(100)]
+    assert decisions.count(truth) >= 91  # two standard errors below 95
 
 
 @pytest.mark.parametrize(("cell", "decision"), [(0, "H0"), (2, "H0"), (4, "H1")], ids=["losses", "draws", "wins"])
@@ -70,7 +78,7 @@ def test_extreme_samples_and_bounds_give_finite_answers():
     bounds = [(-1000, 1000), (999, 1000), (-1000, -999), (0, 1e-9), (-200, 200), (199, 200)]
     for cell, count, (low, high) in product(range(5), (1, 50, 10**12), bounds):
         counts = [count * (place == cell) for place in range(5)]
-        figures = [*vars(estimate(counts)).values(), *Sprt(low, high).table(counts).values()]
+        figures = [*vars(estimate(counts)).values(), *Sprt(low, high, "logistic").table(counts).values()]
         assert all(math.isfinite(figure) for figure in figures if isinstance(figure, float)), (counts, low, high)
 
 

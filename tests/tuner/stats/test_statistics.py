@@ -1,5 +1,5 @@
 import math
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 
 import pytest
 from hypothesis import given, settings
@@ -43,7 +43,7 @@ def test_swapping_the_players_mirrors_the_estimate(counts):
 @settings(max_examples=100, deadline=None, derandomize=True)
 @given(pentanomials, st.integers(-1000, 999), st.integers(1, 400))
 def test_the_sequential_test_is_always_finite(counts, low, width):
-    test = Sprt(low, min(1000, low + width))
+    test = Sprt(low, min(1000, low + width), "logistic")
     assert math.isfinite(test.llr_logistic(counts))
     assert math.isfinite(test.llr_normalized(counts) or 0)
 
@@ -65,6 +65,42 @@ def test_a_few_pairs_prove_nothing_by_any_figure(counts):
 def test_no_pairs_have_no_estimate():
     with pytest.raises(InputError, match="no data"):
         estimate([0, 0, 0, 0, 0])
+
+
+def test_bounds_are_normalized_elo_as_in_a_public_openbench_test():
+    assert Sprt.parse("0,3").llr([559, 3841, 7174, 3978, 642]) == pytest.approx(2.98, abs=0.005)
+
+
+def test_the_model_decides_and_is_named():
+    counts = [20, 1500, 12000, 1660, 20]
+    assert "LLR 3.82" in Sprt.parse("0,5").text(counts)
+    assert "accept H1: +5 normalized Elo" in Sprt.parse("0,5").text(counts)
+    assert "accept H0: +0 logistic Elo" in Sprt.parse("0,5", "Logistic").text(counts)
+
+
+def test_a_stored_test_keeps_its_model():
+    assert Sprt.from_stored([0, 5]) == Sprt(0, 5, "logistic")
+    assert Sprt.from_stored(astuple(Sprt(0, 5, beta=0.1))) == Sprt(0, 5, "normalized", 0.05, 0.1)
+
+
+def test_the_error_rates_set_the_limits():
+    assert Sprt.parse("0,5", alpha=0.05, beta=0.1).limits == pytest.approx((-2.25, 2.89), abs=0.005)
+    assert Sprt.parse("0,5", alpha=0.001).decision([20, 1500, 12000, 1660, 20]) == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("0,300",), "--sprt-model logistic"),
+        (("0,5", "bayesian"), "normalized"),
+        (("0,5", None, 0.5), "alpha"),
+        (("0,5", None, None, math.nan), "beta"),
+        ((None, "logistic"), "go with --sprt"),
+    ],
+)
+def test_bad_options_of_the_test_are_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        Sprt.parse(*arguments)
 
 
 @pytest.mark.parametrize("text", ["5", "a,b", "5,0", "0,nan", "0,1e9"])

@@ -1,0 +1,108 @@
+"""Which settings each command uses. One that is given to a command and would change nothing is refused.
+
+A config file serves many commands, so this holds for `--set`, `--vary` and the API's `settings` alone.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from plytune.engines.core.errors import InputError
+from plytune.tuner.config.loading import ConfigSource, change_table, load_config, with_options
+from plytune.tuner.config.model import Config
+from plytune.tuner.play.player_names import split_name, split_settings
+from plytune.tuner.support.sections import flattened
+
+# A name stands for the key itself and for every key under it.
+START = ("weights", "tables", "evaluation", "parameters")
+SEARCHING = ("game", *START, "seed", "search")
+MEASURING = (*SEARCHING, "match", "referee", "verdict.opening_plies")
+VERDICT = ("verdict.opponent", "verdict.opponent_weights", "verdict.depth")
+TUNING = ("games", "optimizer", "opponents")
+USED = {  # `tune` and `check` use every key
+    "compare": (*MEASURING, *TUNING, *VERDICT),
+    "fit": (*MEASURING, *VERDICT, "verdict.pairs"),
+    "match": MEASURING,
+    "tournament": MEASURING,
+    "study": MEASURING,
+    "analyse": SEARCHING,
+    "play": SEARCHING,
+    "book": ("game", "seed", "match.book_plies"),
+    "endgames": ("game", "search.endgames"),
+    "perft": ("game",),
+}
+TUNERS = ("tune", "check", "compare")
+CONTESTS = ("match", "tournament", "study")
+FITNESS = ("referee.points", "referee.win_points")
+LIMITS = ("search.depth", "search.nodes", "search.time_ms", "search.clock")
+OVERRIDDEN = {  # by a command's own option
+    ("study", "--depths"): LIMITS,
+    ("analyse", "--solve"): (*LIMITS, *START),
+    ("analyse", "--time"): ("search.depth", "search.time_ms"),
+    ("play", "--time"): LIMITS,
+}
+RANDOM_OPENINGS = ("match.opening_plies", "match.opening_margin", "verdict.opening_plies")
+INSTEAD = {  # what does the job of a setting, and in which commands
+    "games": ("use --pairs", CONTESTS),
+    "verdict.pairs": ("use --pairs", (*CONTESTS, "compare")),
+    "verdict.depth": ("use --depth", ("match", "tournament", "analyse", "play")),
+    "verdict.opponent": ("name the opponent as a player", CONTESTS),
+}
+
+
+def config_for(
+    command: str,
+    source: ConfigSource,
+    changes: Mapping[str, Any],
+    options: Mapping[str, object] | None = None,
+    players: Sequence[str] = (),
+) -> Config:
+    """Load a command's config. `options` are those that set a key, such as --seed, and `players` are as typed."""
+    all_changes = with_options(changes, options or {})
+    config = load_config(source, all_changes, to_tune=command == "check", to_measure=command in CONTESTS)
+    refuse_unused(command, changes, config, players)
+    return config
+
+
+def refuse_unused(command: str, changes: Mapping[str, Any], config: Config, players: Sequence[str] = ()) -> None:
+    for key, _ in flattened(change_table(changes)):
+        if reason := _why_unused(command, key, config, players):
+            raise InputError(f"{key} would change nothing in `plytune {command}`: {reason}")
+
+
+def refuse_overridden(command: str, option: str, changes: Mapping[str, Any]) -> None:
+    for key, _ in flattened(change_table(changes)):
+        if _is_among(key, OVERRIDDEN[command, option]):
+            raise InputError(f"{key} would change nothing in `plytune {command}`: {option} sets the search")
+
+
+def refuse_unvaried(keys: Iterable[str]) -> None:
+    """Refuse a sweep of how trials are measured, which is the same for all of them."""
+    for key in keys:
+        if _is_among(key.strip().lower(), ("verdict", "earlier_games")):
+            raise InputError(f"{key} cannot be varied, since all trials are measured alike. Give one value with --set.")
+
+
+def _why_unused(command: str, key: str, config: Config, players: Sequence[str]) -> str:
+    if command in USED and not _is_among(key, USED[command]):
+        advice, commands = INSTEAD.get(key, ("", ()))
+        return advice if command in commands else f"it takes only {', '.join(USED[command])}"
+    if command not in TUNERS and (key in FITNESS or (_is_among(key, START) and key.endswith(".step"))):
+        return "only an optimizer uses it"
+    if command == "fit" and not config.game.has_own_player and not _is_among(key, ("game", *START, "seed")):
+        return "this config cannot play, so the fit has no verdict"
+    if config.match.book and key in RANDOM_OPENINGS:
+        return "the openings come from match.book"
+    if key == "match.book_plies" and not config.match.book and command != "book":
+        return "there is no match.book"
+    # In a user's game, the start weights also define its terms and its referee.
+    if players and _is_among(key, START) and config.game.built_in() and not any(map(_is_start, players)):
+        return "it sets the player `start`, which does not play. Change another's weight as in tuned@NAME=VALUE"
+    return ""
+
+
+def _is_among(key: str, names: Iterable[str]) -> bool:
+    return any(key == name or key.startswith(f"{name}.") for name in names)
+
+
+def _is_start(player: str) -> bool:
+    return split_settings(split_name(player)[1])[0].lower() == "start"
