@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 Tags = Mapping[str, object]  # they include "Result"
+END_OF_OPENING = "end of the set opening"  # the comment after the last move that no player chose
 NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
@@ -35,7 +36,7 @@ def numbered_plies(moves: Iterable[str], turns: Iterable[int], opening_plies: in
             number += 1
             text = f"{number}{'...' if turn else '.'} {text}"
         last_turn = turn
-        yield f"{text} {{end of the set opening}}" if ply == opening_plies else text
+        yield f"{text} {{{END_OF_OPENING}}}" if ply == opening_plies else text
 
 
 def tag_lines(tags: Tags) -> str:

@@ -116,7 +116,7 @@ class ChessRules(UserGame, Rules[Any]):
         return self.transcript(chess_module().parse_uci_text(log.text.partition("\n")[0]), log.opening_plies, tags)
 
     def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
-        return str(chess_module().pgn(variation, tags))
+        return str(chess_module().pgn(variation, tags, opening_plies))
 
     def close(self) -> None:
         uci_agents().ENGINES.close()

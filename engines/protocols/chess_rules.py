@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache, cached_property
+from itertools import islice
 from typing import Self
 
 import chess
@@ -9,7 +10,7 @@ import chess.pgn
 
 from plytune.engines.base.line import Line, Variation
 from plytune.engines.base.rules import methods_are_rules
-from plytune.engines.base.transcript import Tags
+from plytune.engines.base.transcript import END_OF_OPENING, Tags
 from plytune.engines.core.hashing import stable_hash
 from plytune.engines.core.terms import SCALE
 from plytune.engines.protocols.clock import Clock
@@ -136,9 +137,12 @@ def parse_uci_text(text: str) -> Variation:
     return Variation(ChessPosition(board), tuple(move_number(chess.Move.from_uci(move)) for move in moves.split()))
 
 
-def pgn(variation: Variation, tags: Tags) -> str:
+def pgn(variation: Variation, tags: Tags, opening_plies: int) -> str:
     game = chess.pgn.Game.from_board(variation.start.board)
     game.add_line(map(chess_move, variation.moves))
+    for ply, node in enumerate(islice(game.mainline(), opening_plies), start=1):
+        if ply == opening_plies:
+            node.comment = END_OF_OPENING
     # python-chess writes a tag's value as it is, so a quote in a name would end it.
     game.headers.update({tag: str(value).replace('"', "'").replace("\\", "/") for tag, value in tags.items()})
     return f"{game.accept(chess.pgn.StringExporter())}\n"
