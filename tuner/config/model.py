@@ -42,7 +42,8 @@ class MatchSettings:
     max_plies: Annotated[int, Field(ge=1, le=MAX_GAME_PLIES)]
     """The move cap, the opening included."""
     opening_plies: OpeningPlies
-    """The random moves before each tuning game. With 0, games begin at the start position."""
+    """The random moves before each game of tuning, a match, a tournament or a study. With 0, games begin at the start
+    position."""
     opening_margin: Amount
     """An opening is level if a two-ply search with the referee's weights is within this."""
     book: str = ""
@@ -54,8 +55,9 @@ class MatchSettings:
 @dataclass(frozen=True)
 class VerdictSettings:
     opening_plies: OpeningPlies
-    """The random moves before every game that measures, also in matches, tournaments and studies. By default it is that
-    of `[match]`, or the game's own if that is 0."""
+    """The random moves before every game that measures. By default it is that of `[match]`, but a verdict or a
+    comparison takes the game's own if that is 0. A match, tournament or study uses it too, unless `--set` gives that of
+    `[match]`."""
     pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 2000
     """The pairs of games between the result and the opponent."""
     checkpoints: Annotated[int, Field(ge=0, le=1000)] = 8
@@ -63,9 +65,9 @@ class VerdictSettings:
     checkpoint_pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 200
     """The pairs in each checkpoint, and in the result's match with each of the `[opponents]`."""
     depth: Annotated[int, Field(ge=0, le=MAX_DEPTH)] = 0
-    """The verdict's own depth. With 0 it searches as tuning does."""
+    """The depth of the verdict, and of the games that score a comparison's trials. With 0 it searches as tuning does."""
     opponent: str = "start"
-    """Any player. A run keeps a copy of its weights."""
+    """Any player, whom a comparison's trials meet too. A run keeps a copy of its weights."""
     opponent_weights: dict[str, float] = field(default_factory=dict)
     """A run's own record of the opponent's terms, which may change in a later plytune."""
 
