@@ -195,6 +195,7 @@ def fit(
     scale: float | None = None,
     l2: float | None = None,
     held_out: float = 0.1,
+    labels: str | None = None,
     seed: int | None = None,
     out: AnyPath | None = None,
     workers: int | None = None,
@@ -207,7 +208,7 @@ def fit(
     from plytune.tuner.runs.fit import FitOptions
 
     with never_silent(progress):
-        changes, options = _changes(settings, {"seed": seed}), FitOptions(scale, l2, held_out)
+        changes, options = _changes(settings, {"seed": seed}), FitOptions(scale, l2, held_out, labels)
         found = command.fit(
             Path(path_text("data", data)), config, changes, options, _path("out", out), workers, progress
         )

@@ -37,7 +37,9 @@ class FitReport:
 
     @property
     def _cautions(self) -> list[str]:
-        return [*self.figures["notes"], *(self.score.cautions if self.score else [NO_VERDICT])]
+        if self.score:
+            return [*self.figures["notes"], *self.score.cautions]
+        return [*self.figures["notes"], *([] if self.config.game.has_own_player else [NO_VERDICT])]
 
     def table(self) -> dict[str, Any]:
         figures = {key: value for key, value in self.figures.items() if key != "notes"}

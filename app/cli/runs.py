@@ -94,6 +94,13 @@ def fit(
     held_out: Annotated[
         float, Option(metavar="SHARE", help="The share of the games that is kept out of the fit, to test it.")
     ] = 0.1,
+    labels: Annotated[
+        str | None,
+        Option(
+            metavar="first|mover",
+            help="Whose results a list of positions gives: the first player's, or the mover's. Default: as they fit.",
+        ),
+    ] = None,
     out: options.OutFolder = None,
     seed: options.Seed = None,
     workers: options.WorkerCount = None,
@@ -105,7 +112,7 @@ def fit(
     from plytune.tuner.runs.fit import FitOptions
 
     given = options.settings(changes, {"seed": seed})
-    answer(as_json, command.fit(data, config, given, FitOptions(scale, l2, held_out), out, workers))
+    answer(as_json, command.fit(data, config, given, FitOptions(scale, l2, held_out, labels), out, workers))
 
 
 def rerun(

@@ -29,11 +29,11 @@ def fit(
 ) -> FitReport:
     ContestFolder.unused(out, "fit")
     with showing_progress(progress) as show:
-        config, file, figures = fit_weights(data, source, changes, options, worker_count(workers), show)
+        config, file, figures, openings = fit_weights(data, source, changes, options, worker_count(workers), show)
     players = [Player("fitted", file), replace(config.opponent, name=Path(config.verdict.opponent).name)]
     plan = {"games": 0, "names": ["fitted", "start"], "depths": [0, 0], "sprt": None}
-    if config.game.has_own_player:
-        plan = match_plan(_for_verdict(config), players, config.verdict.pairs, None)
+    if openings:
+        plan = match_plan(_for_verdict(config), players, len(openings), None) | {"openings": openings}
     plan |= {"kind": "fit", "figures": figures, "source": file.source}
     folder = ContestFolder.begun(out, config, plan, [[player.table() for player in players]])
     with finishing(folder) as store:

@@ -87,7 +87,7 @@ def _played(
             test, stream = Sprt.from_stored(plan["sprt"]), Stream(plan.get("stream", Stream.MATCH))
             score = play_until_decided(config, players, test, plan["pairs"], workers, show, store, stream)
         else:
-            score = play_match(config, players, plan["pairs"], workers, show, store)
+            score = play_match(config, players, plan["pairs"], workers, show, store, plan.get("openings", ()))
     return MatchResult(plan, score)
 
 

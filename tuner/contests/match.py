@@ -11,7 +11,7 @@ from plytune.engines.core.errors import check_range
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.fair_test import FairTest, check_different
 from plytune.tuner.contests.pairs import LiveScore, ordered_pairs
-from plytune.tuner.play.matches import MAX_PAIRS, fresh_match, weights_of
+from plytune.tuner.play.matches import MAX_PAIRS, fresh_match, match_schedule, weights_of
 from plytune.tuner.play.player import Player
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.scoring import score_of, verified_score
@@ -61,13 +61,17 @@ def play_match(
     workers: int | str,
     progress: Progress = silent,
     store: ContestStore | None = None,
+    openings: Sequence[int] = (),
 ) -> Score:
-    """The first player's score against the second, over a fixed number of pairs."""
+    """The first player's score against the second, over a fixed number of pairs. `openings` may give their seeds."""
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
     arena, live, played = config.measuring_arena.between(*players), LiveScore(), 0
     with GamePool(workers) as pool:
         pool.start(config.game)
-        games = fresh_match(config.measuring_arena, config.plan.seed, 0, pairs)
+        if openings:
+            games = match_schedule(config.plan.seed, Stream.VERDICT, 0, np.array(openings, np.int64))
+        else:
+            games = fresh_match(config.measuring_arena, config.plan.seed, 0, pairs)
         for done, (pair, _, is_new) in enumerate(ordered_pairs(pool, arena, weights_of(*players), games, store), 1):
             live.add_pair(pair)
             played += 2 * is_new

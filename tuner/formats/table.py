@@ -1,16 +1,12 @@
 """Reading tables of names and numbers, as spreadsheets save them and as people type them."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from plytune.engines.core.errors import InputError, log, shorten
+from plytune.tuner.formats.dialect import COMMENT_MARKS, DELIMITERS, NUMBER, Dialect, split_rows
 
-NUMBER = re.compile(r"[-+]?+(?:[0-9]++(?:[.,][0-9]*+)*+|[.,][0-9]++)(?:e[-+]?+[0-9]++)?+", re.IGNORECASE)
-GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")  # thousands to some, and decimals to others
-DELIMITERS = "\t;,|=: "
 WORD = re.compile(f'[^{DELIMITERS}"\\s]+')
 
 
@@ -40,15 +36,16 @@ class NumberTable:
 
     def __init__(self, text: str, numbers: int) -> None:
         """Guess the delimiter: the first that gives the most rows with at least `numbers` numbers."""
-        text = text.replace("\N{MINUS SIGN}", "-").replace("\N{NO-BREAK SPACE}", " ")
 
-        def fit(table: tuple[str, list[TableRow]]) -> list[int]:
-            return [sum(len(row.numbers) >= least for row in table[1] if row.name) for least in (numbers, 1)]
+        def fit(delimiter: str) -> list[int]:
+            named = [row for row in _rows(text, delimiter) if row.name]
+            return [sum(len(row.numbers) >= least for row in named) for least in (numbers, 1)]
 
-        delimiter, self.rows = max(((delimiter, list(_rows(text, delimiter))) for delimiter in DELIMITERS), key=fit)
-        # Where no number shows the decimal mark, it is the point, unless semicolons suggest another custom.
-        shown = "".join(number for row in self.rows for number in row.numbers if not GROUPED.fullmatch(number))
-        self._decimal_marks = set(".,") & set(shown) or (set() if delimiter == ";" else {"."})
+        self._dialect = Dialect.guess(fit)
+        self.rows = list(_rows(text, self._dialect.delimiter))
+        for row in self.rows:
+            for number in row.numbers:
+                self._dialect.observe(number)
 
     def body(self, is_data: Callable[[TableRow], bool]) -> Iterator[TableRow]:
         """The rows from the first that `is_data`. A title with a number in it is skipped with a note."""
@@ -63,14 +60,7 @@ class NumberTable:
 
     def value(self, number: str) -> float:
         """A cell's number. If it is ambiguous, the error's message is meant to follow the cell's name."""
-        grouped = GROUPED.fullmatch(number)
-        if (grouped and self._decimal_marks != {grouped[1]}) or number.count(".") + number.count(",") > 1:
-            raise InputError(
-                f"is {shorten(number, 40)}, which may be in thousands or have decimals. "
-                "Write no thousands separator, and not exactly three decimals"
-            )
-        value = float(number.replace(",", "."))
-        return int(value) if value.is_integer() else value
+        return self._dialect.value(number)
 
 
 def note_repeat(row: TableRow) -> None:
@@ -78,15 +68,11 @@ def note_repeat(row: TableRow) -> None:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[TableRow]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for row in reader:
-            cells = [cell for raw in row if (cell := raw.strip().removeprefix("'"))]
-            place = next((place for place, cell in enumerate(cells) if not NUMBER.fullmatch(cell)), None)
-            if place is None:
-                if cells:
-                    yield TableRow(reader.line_num, cells, "", [])
-            elif not cells[0].startswith(("#", "//")):
-                yield TableRow(reader.line_num, cells[:place], cells[place], cells[place + 1 :])
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}") from None
+    for line, row in split_rows(text, delimiter):
+        cells = list(filter(None, row))
+        place = next((place for place, cell in enumerate(cells) if not NUMBER.fullmatch(cell)), None)
+        if place is None:
+            if cells:
+                yield TableRow(line, cells, "", [])
+        elif not cells[0].startswith(COMMENT_MARKS):
+            yield TableRow(line, cells[:place], cells[place], cells[place + 1 :])

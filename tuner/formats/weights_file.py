@@ -12,9 +12,10 @@ from plytune.engines.base.game import Game
 from plytune.engines.core.errors import InputError, error_prefix, log, shorten
 from plytune.engines.core.terms import MAX_TERMS, Weights
 from plytune.engines.registry import GAMES, make_game
+from plytune.tuner.formats.dialect import NUMBER
 from plytune.tuner.formats.game_table import parse_game
 from plytune.tuner.formats.python_file import MAX_SOURCE_BYTES, has_only_weights, has_weights, python_content
-from plytune.tuner.formats.table import NUMBER, NumberTable, TableRow, note_repeat
+from plytune.tuner.formats.table import NumberTable, TableRow, note_repeat
 from plytune.tuner.formats.table_values import TableValues, check_layouts, layouts, plain_values, read_tables
 from plytune.tuner.support.files import (
     MAX_FILE_BYTES,

@@ -15,6 +15,7 @@ from plytune.engines.core.interface import EARLIEST, MAX_MOVES, Position, is_cal
 from plytune.engines.core.kernels import kernel
 from plytune.engines.core.terms import SCALE
 from plytune.engines.search import features
+from plytune.engines.search.searcher import position_key
 from plytune.tuner.formats.labelled.examples import Examples
 from plytune.tuner.formats.labelled.positions import Labelled
 from plytune.tuner.optimizers.space import Space
@@ -26,11 +27,14 @@ BATCH_PLIES = 8192
 
 
 @kernel
-def mark_tactics(start: Position, moves: list[int], scratch: list[int], marks: list[int], row: int) -> None:
-    """Mark each position, from `row` on, in which a search would still try a capture or the like."""
+def scan_positions(
+    start: Position, moves: list[int], scratch: list[int], marks: list[int], keys: list[int], row: int
+) -> None:
+    """From `row` on, note each position's key, and mark those in which a search would still try a capture or the like."""
     position = start
     for ply in range(len(moves)):
         marks[row + ply] = int(is_calm(position) and tactical_moves(position, scratch, 0) > 0)
+        keys[row + ply] = position_key(position)
         position = play(position, moves[ply])
 
 
@@ -56,7 +60,8 @@ def _add(examples: Examples, rules: Rules[Any], space: Space, batch: list[Labell
     variations, first_plies = [one.variation for one in batch], [one.first_ply for one in batch]
     rows, entries = list_features(rules, space, variations, first_plies)
     lengths, is_calm = [len(variation.moves) for variation in variations], rows[:, features.IS_CALM] > 0
-    calm, is_kept = rows[is_calm], ~_has_tactics(rules, variations, len(rows))[is_calm]
+    has_tactics, keys = _scanned(rules, variations, len(rows))
+    calm, is_kept = rows[is_calm], ~has_tactics[is_calm]
     frozen, probed = calm[:, features.FIRST_VALUE, None], calm[:, features.FIRST_VALUE + 1 :]
     terms = sparse.csr_array(np.hstack([(probed - frozen) / (PROBE * SCALE), frozen / SCALE]))
     matrix = sparse.hstack([terms, _table_columns(space, calm, entries)], format="csr")
@@ -65,17 +70,26 @@ def _add(examples: Examples, rules: Rules[Any], space: Space, batch: list[Labell
     games = (
         None if batch[0].game is None else np.repeat(np.array([one.game for one in batch]), lengths)[is_calm][is_kept]
     )
-    examples.add(matrix[is_kept], for_mover[is_kept], games)
+    examples.add(matrix[is_kept], for_mover[is_kept], games, turns=calm[is_kept, features.TURN] > 0)
+    is_played = np.concatenate([np.arange(plies) >= first for plies, first in zip(lengths, first_plies, strict=True)])
+    examples.keys += [keys[is_played], _opening_identities(rules, batch)]
     examples.skipped += len(rows) - int(is_kept.sum()) - sum(map(min, first_plies, lengths))
 
 
-def _has_tactics(rules: Rules[Any], variations: list[Variation], plies: int) -> Any:
-    mark, convert = kernel_for(rules, mark_tactics)
-    marks, scratch, row = np.zeros(plies, np.int64), convert([0] * MAX_MOVES), 0
+def _scanned(rules: Rules[Any], variations: list[Variation], plies: int) -> tuple[Any, Integers]:
+    """Whether each position has tactics, and its key."""
+    scan, convert = kernel_for(rules, scan_positions)
+    marks, keys, scratch, row = np.zeros(plies, np.int64), np.zeros(plies, np.int64), convert([0] * MAX_MOVES), 0
     for start, moves in variations:
-        mark(start, convert(moves), scratch, marks, row)
+        scan(start, convert(moves), scratch, marks, keys, row)
         row += len(moves)
-    return marks > 0
+    return marks > 0, keys
+
+
+def _opening_identities(rules: Rules[Any], batch: list[Labelled]) -> Integers:
+    """In a user's rules, the key may depend on the moves. These numbers also find an opening that other moves reach."""
+    openings = (Variation(one.variation.start, one.variation.moves[: one.first_ply]) for one in batch)
+    return np.array([] if rules.compiled else [rules.identify(opening.end) for opening in openings], np.int64)
 
 
 def _table_columns(space: Space, calm: Integers, entries: Integers) -> Any:

@@ -5,18 +5,36 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from plytune.engines.core.errors import InputError, check_range, error_prefix
 from plytune.tuner.config.loading import ConfigSource
 from plytune.tuner.config.model import Config
 from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.optimizers.learning.logistic import HELD_OUT, Regression
+from plytune.tuner.optimizers.learning.logistic import Regression
+from plytune.tuner.optimizers.learning.splitting import HELD_OUT, Grouping
 from plytune.tuner.runs.fit_data import read_fit_data
+from plytune.tuner.runs.fit_labels import LABELS
+from plytune.tuner.runs.fit_verdict import unseen_openings
 from plytune.tuner.support.progress import Progress, Status
 
-STRETCHES_NOTE = "The data does not say which positions share a game, so stretches of neighbouring rows are held out."
-NO_GAIN_NOTE = "The held-out loss did not fall, so the fit has probably found only noise. Use more games."
+NO_GAMES = "The data does not say which positions share a game"
+GROUPING_NOTES = {
+    Grouping.STRETCHES: f"{NO_GAMES}, so stretches of neighbouring rows are held out.",
+    Grouping.FAMILIES: (
+        f"{NO_GAMES}, and its order does not show it, so families of alike rows are held out. A game may still have "
+        "rows on both sides, which makes the held-out loss look better than it is."
+    ),
+}
+NO_GAIN = "The held-out loss did not fall"
+LOST_IN_ROUNDING = f"{NO_GAIN}, though it did before the weights were rounded. Use a smaller unit, or real weights."
+HELD_BACK = f"{NO_GAIN}. The fit is limited by {{}}, which may be the cause."
+ONLY_NOISE = f"{NO_GAIN}, so the start weights already fit these games, or there are too few games to improve on them."
+FEWER_PAIRS = "The verdict has only {:,} of its {:,} pairs, since the other openings are in the data."
+NO_OPENINGS = "There is no verdict, since every opening that it could use is in the data."
+MORE_OPENINGS = "Raise verdict.opening_plies, or use another book."
 
 
 @dataclass(frozen=True)
@@ -24,12 +42,22 @@ class FitOptions:
     scale: float | None = None  # by default it is fitted
     l2: float | None = None  # by default it is chosen on games set aside for that
     held_out: float = 0.1
+    labels: str | None = None  # one of LABELS. By default the data shows whose results they are
 
     def __post_init__(self) -> None:
         check_range("--held-out, the share of the games,", self.held_out, 0.001, 0.9)
         check_range("--l2", self.l2 or 0, 0, 10**9)
         if self.scale is not None and not 1e-9 <= self.scale <= 1e9:
             raise InputError(f"--scale is {self.scale:g}, but must be a number above 0, such as 1.13")
+        if self.labels not in (None, *LABELS):
+            raise InputError(f"--labels is {self.labels!r}, but must be first or mover")
+
+
+class Fitted(NamedTuple):
+    config: Config
+    file: WeightsFile
+    figures: dict[str, Any]
+    openings: list[int]  # a seed for each pair of the verdict
 
 
 def fit_weights(
@@ -39,9 +67,8 @@ def fit_weights(
     options: FitOptions,
     threads: int,
     progress: Progress,
-) -> tuple[Config, WeightsFile, dict[str, Any]]:
-    """Returns the config, the fitted weights, and the figures of the fit."""
-    config, examples, columns, rounded = read_fit_data(data, source, changes, progress)
+) -> Fitted:
+    config, examples, columns, rounded, _ = read_fit_data(data, source, changes, options.labels, progress)
     passes = count(1)
 
     def report() -> None:
@@ -56,7 +83,19 @@ def fit_weights(
         # The start weights get their own best scale, or the fit would be credited with merely finding that.
         before = regression.held_out_loss(columns.start, start_scale or 0)
         after = regression.held_out_loss(weights, solution.scale)
-    notes = examples.notes + [STRETCHES_NOTE] * (examples.blocks[0].games is None) + [NO_GAIN_NOTE] * (after >= before)
+        unrounded = regression.held_out_loss(solution.weights, solution.scale)
+    notes, openings = list(examples.notes), list[int]()
+    if regression.split.grouping in GROUPING_NOTES:
+        notes.append(GROUPING_NOTES[regression.split.grouping])
+    if after >= before:
+        is_at_limit = regression.is_fitted & ((solution.weights <= columns.low) | (solution.weights >= columns.high))
+        notes.append(LOST_IN_ROUNDING if unrounded < before else _no_gain_note(options, bool(is_at_limit.any())))
+    if config.game.has_own_player:
+        config.game.check_ready()
+        openings = unseen_openings(config, np.concatenate([np.zeros(0, np.int64), *examples.keys]))
+        if len(openings) < config.verdict.pairs:
+            problem = FEWER_PAIRS.format(len(openings), config.verdict.pairs) if openings else NO_OPENINGS
+            notes.append(f"{problem} {MORE_OPENINGS}")
     figures = {
         "scale": float(f"{solution.scale:.6g}"),
         "l2": solution.l2,
@@ -74,4 +113,10 @@ def fit_weights(
         "positions": examples.rows,
         "scale": figures["scale"],
     }
-    return config, replace(file, source=source_of_weights), figures
+    return Fitted(config, replace(file, source=source_of_weights), figures, openings)
+
+
+def _no_gain_note(options: FitOptions, is_at_limit: bool) -> str:
+    limits = {"--scale": options.scale is not None, "--l2": options.l2 is not None, "a weight's range": is_at_limit}
+    named = " and ".join(name for name, applies in limits.items() if applies)
+    return HELD_BACK.format(named) if named else ONLY_NOISE

@@ -1,14 +1,13 @@
 """Reading the data of a fit, whatever its format, and matching its columns with a config's weights."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError, error_prefix, shorten, unknown_name
 from plytune.engines.core.tables import MAX_TABLE_VALUE
 from plytune.tuner.config.loading import ConfigSource, load_config
@@ -24,11 +23,9 @@ from plytune.tuner.optimizers.learning.logistic import Columns
 from plytune.tuner.optimizers.table_space import Reals
 from plytune.tuner.play.examples import examples_of
 from plytune.tuner.runs.check import check_linear
-from plytune.tuner.store.base_folder import kind_of
-from plytune.tuner.store.folder import RunFolder
-from plytune.tuner.support.games import OUTCOMES, outcomes_of
+from plytune.tuner.runs.fit_folders import FolderReader
+from plytune.tuner.runs.fit_labels import settle_labels
 from plytune.tuner.support.progress import Progress, Status
-from plytune.tuner.support.schedule import Stream
 
 DATA_GAME = {"game": {"name": "data"}}
 TABLE_UNIT = 10  # thousandths, to which a fitted table is rounded
@@ -44,17 +41,26 @@ class FitData(NamedTuple):
     columns: Columns
     # From the columns' weights: the same as a player can have them, and that player's weights.
     rounded: Callable[[Reals], tuple[Reals, WeightsFile]]
+    names: Sequence[str] = ()  # of the columns of a table or a matrix
 
 
-def read_fit_data(data: Path, source: ConfigSource | None, changes: Mapping[str, Any], progress: Progress) -> FitData:
-    if data.is_dir() and kind_of(data) == "run":
-        return _from_run(RunFolder(data), source, changes, progress)
+def read_fit_data(
+    data: Path, source: ConfigSource | None, changes: Mapping[str, Any], labels: str | None, progress: Progress
+) -> FitData:
+    if data.is_dir():
+        if labels == "mover":
+            raise InputError(f"--labels mover is only for a list of positions, but {data} holds whole games")
+        labels = "first"
+    if FolderReader.can_read(data):
+        return _from_folder(data, source, changes, progress)
     config = load_config(DATA_GAME if source is None else source, changes, default_game="data")
-    if data.is_dir():  # of a match or a tournament
+    if data.is_dir():  # of which only the transcripts are left
         data = data / f"games.{config.game.transcript_suffix}"
     try:
         with data.open("rb") as file, error_prefix(f"{data}: "):
-            return _from_file(file, config, progress)
+            found = _from_file(file, config, progress)
+            settle_labels(found.examples, found.columns.start, found.names, labels)
+            return found
     except OSError as error:
         raise InputError(f"cannot read {data}: {error.strerror or error}") from None
 
@@ -87,36 +93,21 @@ def _reporting(batches: Iterator[list[str]], progress: Progress) -> Iterator[lis
         progress(Status("reading", done := done + len(batch), 0, done, "lines"))
 
 
-def _from_run(
-    folder: RunFolder, source: ConfigSource | None, changes: Mapping[str, Any], progress: Progress
-) -> FitData:
-    """Fit to a run's tuning games. The others are left out, since a verdict's openings are drawn as theirs were."""
-    played = folder.state().config
-    if source is None and played.game.needs_check:
-        raise InputError(f"the features of {folder.path} come from your own code, so name its config: --config CONFIG")
-    config = load_config(folder.config_file if source is None else source, changes)
-    if not config.game.shares_rules_with(played.game) or not config.game.searched:
+def _from_folder(path: Path, source: ConfigSource | None, changes: Mapping[str, Any], progress: Progress) -> FitData:
+    reader = FolderReader(path)
+    played = reader.played.game
+    if source is None and played.needs_check:
+        raise InputError(f"the features of {path} come from your own code, so name its config: --config CONFIG")
+    config = load_config(reader.config_file if source is None else source, changes)
+    if not config.game.shares_rules_with(played) or not config.game.searched:
         raise InputError(
-            f"{folder.path} played {played.game.description()}, of which the config's game, "
-            f"{config.game.description()}, cannot give the features"
+            f"{path} played {played.description()}, of which the config's game, {config.game.description()}, "
+            "cannot give the features. Name one that can with --config"
         )
-    rules = config.game.rules()
-
-    def labelled() -> Iterator[Labelled]:
-        with folder.reading() as store:
-            for round_ in list(store.rounds(Stream.GENERATION)):
-                places, games = store.games(round_)
-                results = (games["winner"] * np.where(games["swapped"], -1, 1) + 1) / 2
-                is_fair = outcomes_of(games) != OUTCOMES.index("forfeit")
-                for at, data in enumerate(store.logs(round_)):
-                    if is_fair[at]:
-                        variation = rules.read_log(GameLog(data, bool(played.match.book)), played.game)
-                        number = round_.first_game + int(places[at])
-                        # Both games of a pair have one opening, so they are held out together.
-                        yield Labelled(variation, results[at], (number + 1) // 2, int(games["opening_plies"][at]))
-
-    with error_prefix(f"{folder.path}: "):
-        return _with_features(config, labelled(), progress)
+    with error_prefix(f"{path}: "):
+        data = _with_features(config, reader.read(config.game.rules()), progress)
+    data.examples.notes += reader.notes
+    return data
 
 
 def _with_features(config: Config, labelled: Iterator[Labelled], progress: Progress) -> FitData:
@@ -166,7 +157,8 @@ def _with_columns(config: Config, examples: Examples, counts_from_zero: bool = F
         named = config.space.named(config.space.legal(config.space.genes(found)))
         return np.array([named[name] for name in names]), WeightsFile(config.game, named, tables=config.start_tables)
 
-    return FitData(config, examples, Columns(start, low, high, np.array([not one.frozen for one in own])), rounded)
+    columns = Columns(start, low, high, np.array([not one.frozen for one in own]))
+    return FitData(config, examples, columns, rounded, names)
 
 
 def _column_names(config: Config, examples: Examples, counts_from_zero: bool) -> list[str]:

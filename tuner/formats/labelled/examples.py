@@ -26,6 +26,7 @@ class Block(NamedTuple):
     results: NDArray[np.float32]  # from 0 to 1, for the side whose lead the features count
     games: Integers | None = None  # a number for each row's game, if that is known
     phases: NDArray[np.float32] | None = None  # from 1 in the opening to 0 in the ending
+    turns: NDArray[np.bool_] | None = None  # whether the second player is to move, if that is known
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Examples:
     names: list[str] | None = None  # of the columns, if the data gives them
     skipped: int = 0  # positions that are not calm
     notes: list[str] = field(default_factory=list)
+    keys: list[Integers] = field(default_factory=list)  # of the positions, calm or not, if the data has positions
     _values: int = 0
 
     @property
@@ -44,7 +46,7 @@ class Examples:
     def columns(self) -> int:
         return max((block.features.shape[1] for block in self.blocks), default=0)
 
-    def add(self, features: Any, results: Any, games: Any = None, phases: Any = None) -> None:
+    def add(self, features: Any, results: Any, games: Any = None, phases: Any = None, turns: Any = None) -> None:
         features = sparse.csr_array(features, dtype=np.float32)
         features.indices, features.indptr = (
             part.astype(np.int32, copy=False) for part in (features.indices, features.indptr)
@@ -60,7 +62,7 @@ class Examples:
             raise InputError("a phase must be from 1 in the opening to 0 in the ending. Divide it by its largest value")
         if len(results):
             phases = None if phases is None else np.asarray(phases, np.float32)
-            self.blocks.append(Block(features, np.asarray(results, np.float32), games, phases))
+            self.blocks.append(Block(features, np.asarray(results, np.float32), games, phases, turns))
 
     def finished(self) -> "Examples":
         """The examples once all are read: checked, and with blocks of one width."""
@@ -84,7 +86,7 @@ class Examples:
         """If the rows have phases, give each column an early and a late part. Returns the names of the columns."""
         if self.blocks[0].phases is None:
             return list(names)
-        for place, (features, results, games, phases) in enumerate(self.blocks):
+        for place, (features, results, games, phases, _) in enumerate(self.blocks):
             assert phases is not None
             parts = [features.multiply(share[:, None]).tocsr() for share in (phases, 1 - phases)]
             self.blocks[place] = Block(sparse.hstack(parts, format="csr", dtype=np.float32), results, games)

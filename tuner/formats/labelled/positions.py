@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from plytune.engines.base.game import Game
 from plytune.engines.base.line import Variation
 from plytune.engines.base.notation import DIGIT, Entry
+from plytune.engines.base.transcript import END_OF_OPENING
 from plytune.engines.core.errors import InputError, shorten
 from plytune.tuner.formats.books.pdn import is_pdn, pdn_entries
 from plytune.tuner.formats.books.reading import as_typed, entry_line
@@ -22,6 +23,14 @@ LABEL = re.compile(
     rf"""|[ ,]\s*((?=[01][.]|[012][-/]|½)(?:{RESULT}))\s*;?\s*$""",
     re.IGNORECASE,
 )
+# How a game ended that was not decided on the board, as the PGN standard, match runners and servers put it.
+FORFEIT = re.compile(
+    r"\b(?:forfeit\w*|on time|time ?(?:out|loss)|out of time|abandon\w*|illegal|infraction|disconnect\w*|stall(?:s|ed)?"
+    r"|crash(?:es|ed)?|unterminated|emergency|death)\b",
+    re.IGNORECASE,
+)
+LAST_COMMENT = re.compile(r"\{([^{}]*+)\}\s*+\S++\s*+\Z")  # before the result
+OPENING_COMMENT = re.compile(r"\{\s*+(?:book|" + END_OF_OPENING.replace(" ", r"\s") + r")\s*+\}", re.IGNORECASE)
 MAX_LINE = 2000
 FAULTY_SHARE, ALWAYS_ALLOWED = 0.05, 100  # of the games; with more faults, the file is probably not what it seems
 EXPECTED = 'a position with its result, as in FEN [1.0] or EPD c9 "1-0";'
@@ -30,8 +39,12 @@ EXPECTED = 'a position with its result, as in FEN [1.0] or EPD c9 "1-0";'
 class Labelled(NamedTuple):
     variation: Variation  # a position alone has no moves
     result: float  # from 0 to 1, for the side that starts the game
-    game: int | None = None  # its number, if it is a whole game
+    game: int | None = None  # if it is a whole game, a number that only the other game of its pair shares
     first_ply: int = 0  # the plies before this were no player's choice
+
+
+def forfeits_note(games: int) -> str:
+    return f"Left out: {counted(games, 'game')} lost on time or otherwise forfeited."
 
 
 class LabelledReader:
@@ -40,13 +53,20 @@ class LabelledReader:
     def __init__(self, game: Game) -> None:
         self._game, self._reader = game, game.opening_reader()
         self._notation: Any = None if self._reader else game.notation()
-        self._read, self._faults, self._unfinished = 0, list[str](), 0
+        self._read, self._faults, self._unfinished, self._forfeits = 0, list[str](), 0, 0
+        self._unpaired: tuple[object, int] | None = None  # the last game's set opening, and its number
 
     @property
     def notes(self) -> list[str]:
-        faulty = f"Left out: {len(self._faults):,} of {self._read:,} entries, the first at {{}}."
-        notes = [faulty.format(fault.rstrip(".")) for fault in self._faults[:1]]
-        return notes + [f"Left out: {counted(self._unfinished, 'game')} with no result."] * bool(self._unfinished)
+        notes = []
+        if self._faults:
+            first = self._faults[0].rstrip(".")
+            notes.append(f"Left out: {len(self._faults):,} of {self._read:,} entries, the first at {first}.")
+        if self._unfinished:
+            notes.append(f"Left out: {counted(self._unfinished, 'game')} with no result.")
+        if self._forfeits:
+            notes.append(forfeits_note(self._forfeits))
+        return notes
 
     def read(self, batches: Iterator[list[str]]) -> Iterator[Labelled]:
         first = next(batches, [])
@@ -54,10 +74,14 @@ class LabelledReader:
         yield from self._games(lines) if is_pdn("\n".join(first)) else self._positions(lines)
         if self._faults and len(self._faults) == self._read:
             raise InputError(f"none of it can be read as {self._game.label}. At {self._faults[0]}")
+        if self._forfeits and self._forfeits == self._read:
+            raise InputError("all its games were lost on time or otherwise forfeited, so there is nothing to fit")
 
     def _games(self, lines: Iterable[str]) -> Iterator[Labelled]:
-        for line, text in pdn_games(lines):
-            for entry in pdn_entries(self._reader.as_pdn(text) if self._reader else text, line):
+        for line, written in pdn_games(lines):
+            text = self._reader.as_pdn(written) if self._reader else written
+            entries = list(pdn_entries(text, line))
+            for entry in entries:
                 if not (entry.tags or any(map(DIGIT.search, entry.words))):
                     continue  # a title
                 self._read += 1
@@ -67,10 +91,27 @@ class LabelledReader:
                         raise InputError("its Result tag and the result after its moves differ")
                     if (result := next(iter(results), None)) is None:
                         self._unfinished += 1
+                    elif _is_forfeit(entry, text if entry is entries[-1] else ""):
+                        self._forfeits += 1
                     else:
-                        yield Labelled(self._variation(entry), result, self._read)
+                        yield self._labelled_game(entry, result, text, line)
                 except InputError as error:
                     self._reject(entry.line, error)
+
+    def _labelled_game(self, entry: Entry, result: float, text: str, line: int) -> Labelled:
+        """The game of an entry, which is in the text that begins at that line."""
+        variation, first_ply = self._variation(entry), 0
+        if marks := list(OPENING_COMMENT.finditer(text)):
+            for opening in pdn_entries(text[: marks[-1].start()], line):
+                if opening.line == entry.line and opening.result is None:
+                    first_ply = len(self._variation(opening).moves)
+        # Neighbours with one set opening are a pair, and are held out together.
+        set_opening = (entry.position, variation.moves[:first_ply]) if entry.position or first_ply else None
+        if set_opening and self._unpaired and self._unpaired[0] == set_opening:
+            number, self._unpaired = self._unpaired[1], None
+        else:
+            number, self._unpaired = self._read, (set_opening, self._read)
+        return Labelled(variation, result, number, first_ply)
 
     def _positions(self, lines: Iterable[str]) -> Iterator[Labelled]:
         for number, line in enumerate(lines, start=1):
@@ -105,3 +146,13 @@ class LabelledReader:
             raise InputError(
                 f"{len(self._faults):,} of its first {self._read:,} entries are faulty, as at {self._faults[0]}"
             )
+
+
+def _is_forfeit(entry: Entry, text: str) -> bool:
+    """By its Termination tag or, if that says nothing, by the comment with which its text ends."""
+    if ending := entry.tags.get("termination"):
+        for name in filter(None, (entry.tags.get(side) for side in ("white", "black"))):
+            ending = ending.removeprefix(f"{name} ")  # a player may be called Crash
+        return bool(FORFEIT.search(ending))
+    comment = LAST_COMMENT.search(text)
+    return bool(comment and FORFEIT.search(comment[1]))

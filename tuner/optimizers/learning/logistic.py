@@ -8,24 +8,27 @@ import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.core.errors import Failure, InputError
 from plytune.tuner.formats.labelled.examples import Block
+from plytune.tuner.optimizers.learning.relatives import Relatives
+from plytune.tuner.optimizers.learning.splitting import HELD_OUT, TRAINING, VALIDATION, split_rows
 from plytune.tuner.optimizers.table_space import Reals
 
 LOGITS_PER_UNIT = math.log(10) / 400  # at a scale of 1
-HELD_OUT, VALIDATION, TRAINING = range(3)  # the parts of the games
-VALIDATION_SHARE = 0.1
-STRETCHES, LONGEST_STRETCH = 100, 1000  # of neighbouring rows, which stand for games where those are not known
+FITTED = {VALIDATION, TRAINING}
 L2_CHOICES = (10_000, 1000, 100, 10, 1)
-AMPLE_GAMES = 100  # for each weight. With that many, the least regularisation is taken untried
+L2_STEPS = (10_000, 3000, 1000, 300, 100, 30, 10, 3, 1)  # finer, since each is judged by the errors of the one before
+TELLING_GAIN = 2  # in log-likelihood, which is two standard errors. Start weights that gain less give no scale
 STOPPING = {"maxiter": 2000, "maxcor": 30, "ftol": 1e-8, "gtol": 1e-5}
+ATTEMPTS = 5
+SETTLED_SLOPE = 1e-3  # where the curvature is 1. About half its square is left to gain
 
 
 class Columns(NamedTuple):
@@ -42,6 +45,15 @@ class Solution(NamedTuple):
     scale: float
     l2: float
 
+    @property
+    def factor(self) -> float:
+        """The logits for each unit of value."""
+        return self.scale * LOGITS_PER_UNIT
+
+    @property
+    def coefficients(self) -> Reals:
+        return self.weights * self.factor
+
 
 @dataclass
 class Regression:
@@ -53,7 +65,9 @@ class Regression:
     report: Callable[[], None]  # is called after each pass over the data
 
     def __post_init__(self) -> None:
-        self._parts, self.games = _split(self.blocks, self.held_out, self.seed)
+        is_used = reduce(np.logical_or, self.threads.map(_used_columns, self.blocks))
+        self.split = split_rows(self.blocks, self.columns.is_free & is_used, self.held_out, self.seed)
+        self._parts = self.split.parts
         self._squares: Reals = reduce(np.add, self.threads.map(_column_squares, self.blocks, self._parts))
         self.is_fitted = self.columns.is_free & (self._squares > 0)
         if not self.is_fitted.any():
@@ -68,46 +82,71 @@ class Regression:
 
     def start_scale(self) -> float | None:
         """The scale that best fits the start weights. None if they say nothing, or the opposite of the results."""
-        nothing_free = np.zeros_like(self.is_fitted)
-        factor = self._minimum(nothing_free, None, 0, {VALIDATION, TRAINING})[1] if self._start_squares() else 0
-        return factor / LOGITS_PER_UNIT if factor > 0 else None
+        if not self._start_squares:
+            return None
+        factor = self._minimum(np.zeros_like(self.is_fitted), None, 0, FITTED)[1]
+        loss = sum(self._loss(factor * self.columns.start, part) for part in FITTED)
+        gain = sum(map(self.rows, FITTED)) * math.log(2) - loss
+        return factor / LOGITS_PER_UNIT if factor > 0 and gain >= TELLING_GAIN else None
 
     def solve(self, scale: float | None, l2: float | None, start_scale: float | None) -> Solution:
         """Fit the weights. Unless it is given, the scale is fitted too if a frozen weight pins the units."""
         is_pinned = (self._squares * self.columns.start)[~self.columns.is_free].any()
         factor = None if scale is None and is_pinned and start_scale else (scale or start_scale or 1) * LOGITS_PER_UNIT
-        l2 = self._best_l2(factor) if l2 is None else l2
-        weights, factor = self._fitted(factor, l2, {VALIDATION, TRAINING})
-        return Solution(weights, factor / LOGITS_PER_UNIT, l2)
+        if l2 is None and self.split.relatives:
+            return self._solved_by_estimate(factor, self.split.relatives)
+        return self._fitted(factor, self._best_l2(factor) if l2 is None else l2, FITTED)
+
+    def _solved_by_estimate(self, factor: float | None, relatives: Relatives) -> Solution:
+        """Weaken the regularisation as long as the fit gains more than it would by learning games by heart.
+
+        This is Mallows' Cp, with the noise that related rows share. It needs no rows that are set aside, which in
+        shuffled data would have relatives among the fitted ones, and so would favour the weakest choice.
+        """
+        best = self._fitted(factor, L2_STEPS[0], FITTED)
+        for l2 in L2_STEPS[1:]:
+            variance, expected = relatives.noise(best.coefficients)
+            curvatures = expected * self._squares[self.is_fitted]
+            freedom = (curvatures / (curvatures + l2) - curvatures / (curvatures + best.l2)).sum()
+            weaker = self._fitted(factor, l2, FITTED, near=best)
+            gain = self._loss(best.coefficients, TRAINING) - self._loss(weaker.coefficients, TRAINING)
+            if gain < freedom * variance / expected:
+                break
+            best = weaker
+        return best
 
     def _best_l2(self, factor: float | None) -> float:
         """Weaken the regularisation as long as that lowers the loss of the games kept for this choice."""
-        if self.games >= AMPLE_GAMES * self.is_fitted.sum() or not self.rows(VALIDATION):
+        if self.split.is_ample or not self.rows(VALIDATION):
             return L2_CHOICES[-1]
         losses: list[float] = []
         for l2 in L2_CHOICES:
-            weights, fitted_factor = self._fitted(factor, l2, {TRAINING})
-            losses.append(self._loss(weights * fitted_factor, VALIDATION))
+            losses.append(self._loss(self._fitted(factor, l2, {TRAINING}).coefficients, VALIDATION))
             if losses[-1] > min(losses):
                 break
         return L2_CHOICES[losses.index(min(losses))]
 
-    def _fitted(self, factor: float | None, l2: float, parts: set[int]) -> tuple[Reals, float]:
-        """The weights, and the logits for each unit of value. Ranges can be kept only once that factor is known."""
+    def _fitted(self, factor: float | None, l2: float, parts: set[int], near: Solution | None = None) -> Solution:
+        """The best weights, looked for from those `near` them. Ranges can be kept only once the factor is known."""
         start, low, high, _ = self.columns
-        change, found = self._minimum(self.is_fitted, factor, l2, parts)
+        change, found = self._minimum(self.is_fitted, factor, l2, parts, near)
         if found <= 0:
-            raise InputError("the frozen weights point away from the results. Check their signs, or give --scale")
+            raise InputError(
+                "the frozen weights point away from the results. Check their signs and whose results these are, "
+                "or give --scale"
+            )
         if factor is None and ((start + change / found < low) | (start + change / found > high)).any():
-            change, _ = self._minimum(self.is_fitted, found, l2, parts)
-        return np.clip(start + change / found, low, high), found
+            change, _ = self._minimum(self.is_fitted, found, l2, parts, near)
+        return Solution(np.clip(start + change / found, low, high), found / LOGITS_PER_UNIT, l2)
 
-    def _minimum(self, free: Any, factor: float | None, l2: float, parts: set[int]) -> tuple[Reals, float]:
+    def _minimum(
+        self, free: Any, factor: float | None, l2: float, parts: set[int], near: Solution | None = None
+    ) -> tuple[Reals, float]:
         """Minimize the loss of the logits `factor * start + change`, over the free changes and an unknown factor."""
         start, low, high, _ = self.columns
         rows, fits_factor = sum(map(self.rows, parts)), factor is None
         # Each variable is measured in units that give it about the same curvature, which L-BFGS needs.
-        units = np.sqrt(rows / (np.r_[self._squares[free], [self._start_squares()] if fits_factor else []] / 4 + l2))
+        units = np.sqrt(rows / (np.r_[self._squares[free], [self._start_squares] if fits_factor else []] / 4 + l2))
 
         def unpacked(point: Reals) -> tuple[Reals, float]:
             values, change = point * units, np.zeros(len(start))
@@ -120,10 +159,13 @@ class Regression:
             slopes = np.r_[(gradient + l2 * change)[free], [gradient @ start] if fits_factor else []]
             return (loss + l2 * (change @ change) / 2) / rows, slopes * units / rows
 
-        bounds = None if factor is None else Bounds(*((end - start)[free] * factor / units for end in (low, high)))
-        point = minimize(loss_and_gradient, 0 * units, jac=True, method="L-BFGS-B", bounds=bounds, options=STOPPING).x
-        return unpacked(point)
+        bounds = Bounds() if factor is None else Bounds(*((end - start)[free] * factor / units for end in (low, high)))
+        first = np.zeros(len(units))
+        if near:
+            first = np.r_[(near.weights - start)[free] * near.factor, [near.factor] if fits_factor else []] / units
+        return unpacked(_settled(loss_and_gradient, first, bounds))
 
+    @cached_property
     def _start_squares(self) -> float:
         start = self.columns.start.astype(np.float32)
         return (
@@ -159,6 +201,25 @@ class Regression:
         return loss, gradient
 
 
+def _settled(loss_and_gradient: Callable[[Reals], tuple[Any, Reals]], point: Reals, bounds: Bounds) -> Reals:
+    """The minimum. L-BFGS may stop short of it and still report success, so the slope decides."""
+    for _ in range(ATTEMPTS):
+        found = minimize(loss_and_gradient, point, jac=True, method="L-BFGS-B", bounds=bounds, options=STOPPING)
+        point = found.x
+        if abs(np.clip(point - found.jac, bounds.lb, bounds.ub) - point).max() <= SETTLED_SLOPE:
+            return point
+    raise Failure(
+        "the fit did not converge, so it has no weights to give. The start weights may give values that are far too "
+        "large for the scale. Leave out --scale, start nearer to 0, or make the features smaller"
+    )
+
+
+def _used_columns(block: Block) -> Any:
+    is_used = np.zeros(block.features.shape[1], bool)
+    is_used[block.features.indices] = True
+    return is_used
+
+
 def _cross_entropy(logits: Any, results: Any) -> Any:
     return np.maximum(logits, 0) + np.log1p(np.exp(-abs(logits))) - results * logits
 
@@ -168,17 +229,3 @@ def _column_squares(block: Block, parts: Any) -> Reals:
     features = block.features
     squares = type(features)((features.data**2, features.indices, features.indptr), shape=features.shape)
     return np.asarray((parts != HELD_OUT).astype(np.float32) @ squares, np.float64)
-
-
-def _split(blocks: list[Block], held_out: float, seed: int) -> tuple[list[Any], int]:
-    """Each row's part, block by block, and the number of games, or else of rows. No game is ever divided."""
-    ends = np.cumsum([len(block.results) for block in blocks])
-    known = [block.games for block in blocks if block.games is not None]
-    stretch = min(max(1, ends[-1] // STRETCHES), LONGEST_STRETCH)
-    labels, games = np.unique(np.concatenate(known) if known else np.arange(ends[-1]) // stretch, return_inverse=True)
-    if len(labels) < 2:
-        raise InputError("it has only one game, but whole games are held out to test the fit, so it needs more")
-    ranks = np.random.default_rng(seed).permutation(len(labels))
-    held = min(max(1, round(held_out * len(labels))), len(labels) - 1)
-    parts = np.digitize(ranks, [held, held + int(VALIDATION_SHARE * (len(labels) - held))]).astype(np.int8)
-    return np.split(parts[games], ends[:-1]), len(labels) if known else int(ends[-1])

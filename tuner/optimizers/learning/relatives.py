@@ -1,0 +1,100 @@
+"""Finding the rows that probably share a game, in data that does not name its games.
+
+The positions of one game look alike and have one result, so together they tell little more than one of them does.
+Two rows are as alike as the cosine between them. Its sign is ignored, since a row may be for either player.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from plytune.tuner.formats.labelled.examples import Block
+from plytune.tuner.optimizers.table_space import Reals
+from plytune.tuner.support.games import Integers
+
+SAMPLE_ROWS = 20_000  # among which relatives are looked for
+PROBES = 400  # the rows whose relatives are looked for
+NEAREST = 100  # rows count as a row's relatives. A game seldom has more, and a stranger among them adds only noise
+NEAREST_SHARE = 0.05  # of the rows, at most
+RARE_SQUARES = 100  # is added to each column's squares, so that no rare feature outweighs all others
+FAMILIES, FAMILY_ROWS, FAMILY_ROUNDS = 100, 20, 6
+
+
+class Relatives:
+    """The nearest rows of some probes, in a random sample of the data."""
+
+    def __init__(self, blocks: list[Block], is_free: Any, seed: int) -> None:
+        self._blocks, self._rng = blocks, np.random.default_rng(seed)
+        self._rows = sum(len(block.results) for block in blocks)
+        self._places = np.sort(self._rng.choice(self._rows, min(SAMPLE_ROWS, self._rows), replace=False))
+        self._features, self._results = _rows_at(blocks, self._places)
+        self._sampled_share = len(self._places) / self._rows
+        squares = np.asarray(self._features.power(2).sum(axis=0)).ravel() / self._sampled_share
+        self._importance = (is_free / (squares + RARE_SQUARES)).astype(np.float32)  # of each column, to the cosine
+        self._probes = self._rng.permutation(len(self._places))[:PROBES]
+        self._nearest, self._cosines = self._nearest_rows()
+
+    def share_within(self, distance: int) -> float:
+        """The share of the probes whose nearest row is so close to them in the file."""
+        gaps = abs(self._places[self._nearest[:, 0]] - self._places[self._probes])
+        return float(np.mean(gaps <= distance))
+
+    def rows_per_game(self) -> float:
+        """How many rows tell as much as one unrelated row. Before any fit, this errs on the high side."""
+        errors = self._results - 0.5
+        return self._variance(errors) / max(float(np.mean(errors**2)), 1e-12)
+
+    def noise(self, coefficients: Reals) -> tuple[float, float]:
+        """A row's variance with its relatives' share, and the variance that these coefficients expect of it alone."""
+        chances = expit(self._features @ coefficients)
+        return self._variance(self._results - chances), max(float(np.mean(chances * (1 - chances))), 1e-12)
+
+    def families(self) -> Integers:
+        """A number for each row, which equal rows always share and alike ones mostly do. This is k-means."""
+        count = min(FAMILIES, max(1, self._rows // FAMILY_ROWS))
+        centres = self._features[self._probes[:count]].toarray()
+        for _ in range(FAMILY_ROUNDS):
+            lengths = np.sqrt(centres**2 @ self._importance)
+            axes = np.ascontiguousarray((centres * self._importance / np.maximum(lengths, 1e-30)[:, None]).T)
+            centres, families = np.zeros_like(centres), []
+            for block in self._blocks:
+                products, rows = block.features @ axes, np.arange(len(block.results))
+                families.append(nearest := abs(products).argmax(axis=1))
+                shares = np.sign(products[rows, nearest]) * self._inverse_lengths(block.features)
+                members = sparse.csr_array((shares, (nearest, rows)), shape=(count, len(rows)))
+                centres += (members @ block.features).toarray()
+        return np.concatenate(families)
+
+    def _variance(self, errors: Any) -> float:
+        shared = errors[self._probes] * (self._cosines * errors[self._nearest]).sum(axis=1) / self._sampled_share
+        return float(np.mean(errors**2)) + max(0.0, float(shared.mean()))
+
+    def _nearest_rows(self) -> tuple[Integers, Reals]:
+        """For each probe, its nearest rows with the very nearest first, and their cosines."""
+        count = max(1, round(min(NEAREST, NEAREST_SHARE * self._rows) * self._sampled_share))
+        directions = sparse.csr_array(self._features.multiply(self._inverse_lengths(self._features)[:, None]))
+        nearest, cosines = [], []
+        for probes in np.array_split(self._probes, -(-len(self._probes) // 100)):  # a few at a time, to save memory
+            found = (directions @ (directions[probes].toarray() * self._importance).T).T.copy()
+            found[np.arange(len(probes)), probes] = 0
+            best = np.argpartition(-abs(found), [0, count - 1], axis=1)[:, :count].copy()
+            nearest.append(best)
+            cosines.append(np.take_along_axis(found, best, axis=1))
+        return np.vstack(nearest), np.vstack(cosines)
+
+    def _inverse_lengths(self, features: Any) -> Any:
+        squares = features.power(2) @ self._importance
+        return np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=squares > 0)
+
+
+def _rows_at(blocks: list[Block], places: Integers) -> tuple[Any, Any]:
+    """The features and the results of these rows, which must be in order."""
+    features, results, first = [], [], 0
+    for block in blocks:
+        rows = places[(places >= first) & (places < first + len(block.results))] - first
+        features.append(block.features[rows])
+        results.append(block.results[rows])
+        first += len(block.results)
+    return sparse.vstack(features, format="csr"), np.concatenate(results)

@@ -1,0 +1,71 @@
+"""Dividing the rows of a fit into those that are fitted and those that test it, so that no game is on both sides."""
+
+from enum import Enum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plytune.engines.core.errors import InputError
+from plytune.tuner.formats.labelled.examples import Block
+from plytune.tuner.optimizers.learning.relatives import Relatives
+from plytune.tuner.support.games import Integers
+
+HELD_OUT, VALIDATION, TRAINING = range(3)  # the parts of the games
+VALIDATION_SHARE = 0.1
+STRETCHES, LONGEST_STRETCH = 100, 1000
+IN_ORDER_SHARE = 0.25  # of the rows. If so many have their nearest row next to them, the games are in order
+AMPLE_GAMES = 100  # for each weight. With that many, the fit cannot learn any game by heart
+LARGEST_FAMILY = 0.2  # of the rows. With a larger one, they differ too little to be told apart
+COPY_ROWS = 5  # shorter games may be equal by chance
+
+
+class Grouping(Enum):
+    """What is held out as a whole."""
+
+    GAMES = "games"
+    STRETCHES = "stretches"  # of neighbouring rows, where the games are in order or the rows are unrelated
+    FAMILIES = "families"  # of alike rows, where the games are shuffled
+
+
+class Split(NamedTuple):
+    parts: list[Any]  # each row's part, block by block
+    grouping: Grouping
+    is_ample: bool
+    relatives: Relatives | None = None  # if games cannot be told apart. No rows are then kept for validation
+
+
+def split_rows(blocks: list[Block], is_free: Any, held_out: float, seed: int) -> Split:
+    if blocks[0].games is not None:
+        games = _games(blocks)
+        is_ample = games.max() + 1 >= AMPLE_GAMES * is_free.sum()
+        return Split(_parts(blocks, games, held_out, VALIDATION_SHARE, seed), Grouping.GAMES, is_ample)
+    rows, relatives = sum(len(block.results) for block in blocks), Relatives(blocks, is_free, seed)
+    length = min(max(1, rows // STRETCHES), LONGEST_STRETCH)
+    groups, grouping = np.arange(rows) // length, Grouping.STRETCHES
+    is_ample = rows / relatives.rows_per_game() >= AMPLE_GAMES * is_free.sum()
+    if is_ample or relatives.share_within(length // 2) >= IN_ORDER_SHARE:
+        return Split(_parts(blocks, groups, held_out, VALIDATION_SHARE, seed), grouping, is_ample)
+    families = np.unique(relatives.families(), return_inverse=True)[1]
+    if np.bincount(families).max() <= LARGEST_FAMILY * rows:
+        groups, grouping = families, Grouping.FAMILIES
+    return Split(_parts(blocks, groups, held_out, 0, seed), grouping, False, relatives)
+
+
+def _games(blocks: list[Block]) -> Integers:
+    """Each row's game, numbered from 0. Games with the same rows are one, whatever the data calls them."""
+    games = np.unique(np.concatenate([block.games for block in blocks]), return_inverse=True)[1]  # type: ignore[misc]
+    mixer = np.random.default_rng(0).random(blocks[0].features.shape[1], np.float32)
+    row_hashes = np.concatenate([(block.features @ mixer + block.results).view(np.uint32) for block in blocks])
+    _, firsts, copies = np.unique(np.bincount(games, row_hashes), return_index=True, return_inverse=True)
+    originals = np.where(np.bincount(games) >= COPY_ROWS, firsts[copies], np.arange(len(copies)))
+    return np.unique(originals, return_inverse=True)[1][games]
+
+
+def _parts(blocks: list[Block], groups: Integers, held_out: float, validation: float, seed: int) -> list[Any]:
+    """Give each part its share of the groups, which are numbered from 0."""
+    if (count := int(groups.max()) + 1) < 2:
+        raise InputError("it has only one game, but whole games are held out to test the fit, so it needs more")
+    ranks = np.random.default_rng(seed).permutation(count)
+    held = min(max(1, round(held_out * count)), count - 1)
+    parts = np.digitize(ranks, [held, held + int(validation * (count - held))]).astype(np.int8)
+    return np.split(parts[groups], np.cumsum([len(block.results) for block in blocks])[:-1])
