@@ -64,7 +64,7 @@ LIMITS = [
     ("a game", "engines.search.searcher:MAX_GAME_PLIES", "plies"),
     ("a population", "tuner.optimizers.base:MAX_POPULATION", "sets"),
     ("a generation", "tuner.optimizers.ga:MAX_GENERATION_GAMES", "games"),
-    ("a run", "tuner.config.model:MAX_GAMES", "games"),
+    ("a run", "tuner.config.plan:MAX_GAMES", "games"),
     ("a run", "tuner.config.opponents:MAX_OPPONENTS", "fixed opponents"),
     ("a command", "tuner.workers.pool:MAX_WORKERS", "workers"),
     ("a match", "tuner.play.matches:MAX_PAIRS", "pairs"),
@@ -169,14 +169,19 @@ def defaults() -> Iterator[str]:
         "chess": resolve_name(USER_GAMES["chess"])(),
     }
     keys = {
-        "search.depth": "depth",
         **{f"match.{key}": key for key in ("max_plies", "opening_plies", "opening_margin")},
         **{f"referee.{key}": f"referee_{key}" for key in ("weights", "margin")},
         **{f"referee.{key}": key for key in ("tiebreak_weights", "tiebreak_margin")},
     }
     rows = [[f"`{key}`", *(text(getattr(game.defaults, own)) for game in games.values())] for key, own in keys.items()]
-    yield table(["Key", *games], rows)
-    yield "The referee judges your own rules by their start weights, and chess by its material in centipawns."
+    depths = ["" if game.defaults.nodes else game.defaults.depth for game in games.values()]
+    nodes = [game.defaults.nodes or "" for game in games.values()]
+    yield table(["Key", *games], [["`search.depth`", *map(str, depths)], ["`search.nodes`", *map(str, nodes)], *rows])
+    yield (
+        "The referee judges your own rules by their start weights, and chess by its material in centipawns. No lead "
+        "reaches the margin of chess, so a game at the move cap is a draw. With `game.terms_file`, chess is played at "
+        "depth 1 for 120 plies, and a lead of 150 wins."
+    )
 
 
 def limits() -> Iterator[str]:
