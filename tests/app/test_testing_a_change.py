@@ -32,7 +32,7 @@ def test_a_sequential_match_stops_at_the_same_pair_on_any_number_of_workers(answ
 
 
 def test_a_sequential_match_is_inconclusive_at_its_cap(cli):
-    code, out, _ = cli("match", "kalah", "start", "start", "--sprt", "-1,1", "--pairs", 50, "--workers", 1)
+    code, out, _ = cli("match", "kalah", "tuned", "start", "--sprt", "-1,1", "--pairs", 50, "--workers", 1)
     assert code == 0
     assert "inconclusive" in out
     assert "cap of 50 pairs" in out

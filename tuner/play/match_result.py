@@ -38,7 +38,11 @@ class MatchResult:
     @property
     def findings(self) -> list[str]:
         score = self.score
-        decision = [f"Sequential test: {self.test.text(score.effective_counts)}"] if self.test else []
+        decision = []
+        if self.test and self.is_finished:
+            decision = [f"Sequential test: {self.test.text(score.effective_counts)}"]
+        elif self.test:  # it may have been stopped because its games can decide nothing
+            decision = [f"Sequential test: LLR {self.test.llr(score.effective_counts):.3f} so far, with no decision"]
         return [
             *decision,
             f"{' against '.join(self.plan['names'])}: {score.estimate}{self.plan['limit']}",
@@ -47,6 +51,8 @@ class MatchResult:
 
     def table(self) -> dict[str, Any]:
         table = self.score.table() | (self.test.table(self.score.effective_counts) if self.test else {})
+        if self.test and not self.is_finished:
+            table["sprt"] = "inconclusive"
         folder = self.folder and str(self.folder)
         return table | {"cautions": self.cautions, "depths": self.plan["depths"], "folder": folder}
 
