@@ -55,9 +55,9 @@ class MatchSettings:
 @dataclass(frozen=True)
 class VerdictSettings:
     opening_plies: OpeningPlies
-    """The random moves before every game that measures. By default it is that of `[match]`, but a verdict or a
-    comparison takes the game's own if that is 0. A match, tournament or study uses it too, unless `--set` gives that of
-    `[match]`."""
+    """The random moves before every game that measures. By default it is that of `[match]`, but a run or a
+    comparison takes the game's own if that is 0. Outside a run or a comparison, `--set match.opening_plies`
+    overrides it."""
     pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 2000
     """The pairs of games between the result and the opponent."""
     checkpoints: Annotated[int, Field(ge=0, le=1000)] = 8

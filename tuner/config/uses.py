@@ -6,6 +6,7 @@ A config file serves many commands, so this holds for `--set`, `--vary` and the 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from plytune.engines.base.game import MatchRunner
 from plytune.engines.core.errors import InputError
 from plytune.tuner.config.loading import ConfigSource, change_table, load_config, with_options
 from plytune.tuner.config.model import Config
@@ -41,6 +42,7 @@ OVERRIDDEN = {  # by a command's own option
     ("play", "--time"): LIMITS,
 }
 RANDOM_OPENINGS = ("match.opening_plies", "match.opening_margin", "verdict.opening_plies")
+CONDITIONS = ("match", "referee", "verdict.opening_plies", "verdict.depth")
 INSTEAD = {  # what does the job of a setting, and in which commands
     "games": ("use --pairs", CONTESTS),
     "verdict.pairs": ("use --pairs", (*CONTESTS, "compare")),
@@ -55,11 +57,13 @@ def config_for(
     changes: Mapping[str, Any],
     options: Mapping[str, object] | None = None,
     players: Sequence[str] = (),
+    default_game: str | None = None,
 ) -> Config:
     """Load a command's config. `options` are those that set a key, such as --seed, and `players` are as typed."""
     all_changes = with_options(changes, options or {})
-    config = load_config(source, all_changes, to_tune=command == "check", to_measure=command in CONTESTS)
-    refuse_unused(command, changes, config, players)
+    to_tune, to_measure = command == "check", command in (*CONTESTS, "fit")
+    config = load_config(source, all_changes, to_tune=to_tune, to_measure=to_measure, default_game=default_game)
+    refuse_unused(command, all_changes, config, players)
     return config
 
 
@@ -90,6 +94,10 @@ def _why_unused(command: str, key: str, config: Config, players: Sequence[str]) 
         return "only an optimizer uses it"
     if command == "fit" and not config.game.has_own_player and not _is_among(key, ("game", *START, "seed")):
         return "this config cannot play, so the fit has no verdict"
+    if not config.game.searched and key.startswith("search.") and key.split(".")[1] not in config.game.limits:
+        return "it steers plytune's own search, which does not play this game"
+    if isinstance(config.game, MatchRunner) and key not in FITNESS and _is_among(key, CONDITIONS):
+        return "your own match plays each game from its start to its result"
     if config.match.book and key in RANDOM_OPENINGS:
         return "the openings come from match.book"
     if key == "match.book_plies" and not config.match.book and command != "book":

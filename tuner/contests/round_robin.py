@@ -145,9 +145,11 @@ class RoundRobin:
     ) -> Iterator[Pair]:
         """Play a pairing on threads, so that Ctrl-C cannot land between starting a process and tracking it."""
         arena, stop, number = self.arena.between(*players), Event(), pairing_number(self.number, pairing)
-        if not arena.game.protocol().takes_openings:  # then neither side gets one, or it would be a handicap
+        if arena.game.protocol().takes_openings:
+            games = self._schedule(arena, pairing, self.outside_pairs)
+        else:  # then neither side gets one, or it would be a handicap
             arena = replace(arena, opening_plies=0, book=None)
-        games = self._schedule(arena, pairing, self.outside_pairs)
+            games = match_schedule(self.seed, self.stream, number, np.ones(self.outside_pairs, np.int64))
         stored = stored_games(store, number, games)
         known = dict(zip(stored.places.tolist(), zip(stored.logs, stored.notes, strict=True), strict=True))
         self._compile_search()

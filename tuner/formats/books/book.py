@@ -52,7 +52,7 @@ class Openings:
     def warn_if_few(self, tuning_pairs: int, measuring_pairs: int) -> None:
         for purpose, half, pairs, consequence in (
             ("tuning", self.tuning, tuning_pairs, "the weights may suit only these"),
-            ("measuring", self.measuring, measuring_pairs, "the Elo interval holds only for these"),
+            ("measuring", self.measuring, measuring_pairs, "the Elo interval will be wider"),
         ):
             if pairs > len(half):
                 counts = f"{counted(len(half), 'opening')} for {purpose}, and {pairs:,} pairs of games are asked"
