@@ -65,7 +65,7 @@ class VerdictSettings:
     checkpoint_pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 200
     """The pairs in each checkpoint, and in the result's match with each of the `[opponents]`."""
     depth: Annotated[int, Field(ge=0, le=MAX_DEPTH)] = 0
-    """The depth of the verdict, and of the games that score a comparison's trials. With 0 it searches as tuning does."""
+    """The depth of the verdict, and of the games that score a comparison. With 0 it searches as tuning does."""
     opponent: str = "start"
     """Any player, whom a comparison's trials meet too. A run keeps a copy of its weights."""
     opponent_weights: dict[str, float] = field(default_factory=dict)
