@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from plytune.engines.core.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.core.terms import Weights
 from plytune.engines.registry import agent_protocols
 from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.engines.user.embedding import with_code
@@ -17,9 +18,9 @@ from plytune.tuner.play.player import Player
 from plytune.tuner.play.player_names import split_settings
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.store.base_folder import kind_of
+from plytune.tuner.store.contest import ContestFolder
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.support.files import write_new
-from plytune.tuner.support.numbers import counted
 
 AGENT_DEPTH = 8
 
@@ -36,10 +37,10 @@ def export_player(
 
 
 def export_into(name: str, source: Path, game: ConfigSource | None, changes: Mapping[str, Any]) -> str:
-    """Write a player's weights into a source file, and return a line that says so."""
+    """Write a player's weights into a source file, and return a list of the changes."""
     player = _exported(name, game, changes)
     check_exportable(player.file, player.depth)
-    return f"Wrote {counted(write_into(source, player.file), 'number')} into {source}.\n"
+    return write_into(source, player.file, _known_starts(player.file, Path(split_settings(name)[0]), game, changes))
 
 
 def export_command(
@@ -73,6 +74,19 @@ def _exported(name: str, game: ConfigSource | None, changes: Mapping[str, Any]) 
     if (player := load_player(name, start)).engine:
         raise InputError(f"{name} is an engine, which has no weights of ours to export")
     return player
+
+
+def _known_starts(file: WeightsFile, folder: Path, game: ConfigSource | None, changes: Mapping[str, Any]) -> Weights:
+    """The start values of the run or fit that is exported, or else of the config that is named."""
+    if kind_of(folder) == "run":
+        return RunFolder(folder).state().config.start.with_tables
+    if kind_of(folder) == "contest":
+        with ContestFolder(folder).reading() as store:
+            return store.config.start.with_tables
+    if game:
+        return _start_weights(game, changes).with_tables
+    # A weights file does not record the starts of a user's own terms, which its game then gives as 0.
+    return {name: start for name, start in file.game.start_weights().items() if start}
 
 
 def _ranges(game: ConfigSource | None, changes: Mapping[str, Any], folder: Path) -> Ranges:

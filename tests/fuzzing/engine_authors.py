@@ -36,7 +36,7 @@ WEIGHTS = WeightsFile.parse(json.dumps(WITH_A_TABLE))
 
 
 def check_examples(examples):
-    for features, results, games, phases in examples.blocks:
+    for features, results, games, phases, _ in examples.blocks:
         assert features.shape == (len(results), examples.columns)
         assert np.isfinite(features.data).all()
         assert all(((shares >= 0) & (shares <= 1)).all() for shares in (results, phases) if shares is not None)
@@ -92,12 +92,13 @@ def check_source(text):
     """Only numbers change, and a second export changes nothing."""
 
     def without_numbers(source):
-        return re.sub(r"[-+.0-9_eE]", "", source)
+        return re.sub(r"[-+.0-9_eE'\s]", "", source)
 
     with suppress(InputError):
-        edited, _ = edited_source(text, WEIGHTS, is_python := text.startswith("#"))
+        language = "python" if text.startswith("#") else "c"
+        edited, _ = edited_source(text, language, WEIGHTS, {})
         assert without_numbers(edited) == without_numbers(text)
-        assert edited_source(edited, WEIGHTS, is_python)[0] == edited
+        assert edited_source(edited, language, WEIGHTS, {})[0] == edited
 
 
 def check_options(text):
@@ -162,7 +163,7 @@ CHECKS = {
         [
             "// plytune begin\n#define KING_VALUE 9\nT rank[2] = {S(0, 0), /* 5 */ S(-9, 0)};\n/* plytune end */",
             "# plytune begin\nW = {'tempo': 1.5, 'King Value': 2}\nrank_mg = [0, 0]\n# plytune end\n",
-            "// plytune begin tempo rank\nconst X: [f64; 5] = [1.0, 0, 0, 0, 1_0i32];\n// plytune end",
+            "// plytune begin tempo, rank late\nconst X: [f64; 3] = [1.0, 0, 1_0f64];\n// plytune end",
         ],
     ),
     "options": (
