@@ -117,7 +117,7 @@ class _Search:
             if numbers[low] <= numbers[value] <= numbers[high] and numbers[low] < numbers[high]
         ]
         if len(orders) > 1:  # the value lies at an end of its range
-            orders = [order for order in orders if order in self.orders_of_other_rows(one)]
+            orders = list(self.orders_of_other_rows(one).intersection(orders))
         if len(orders) != 1:
             raise InputError(
                 f"it has {len(data.literals):,} numbers, but the weight has one value, and it is not certain which "
@@ -131,9 +131,9 @@ class _Search:
         return [row[value]], "" if is_usual else f"{row[value].text} may be its value, or else a step or a limit"
 
     def orders_of_other_rows(self, one: Definition) -> set[tuple[int, int, int]]:
-        """The orders that fit every row of the same macro or list."""
+        """The orders that fit every row of the same macro or list, now and in the earlier copies."""
         orders = set(ROW_ORDERS)
-        for other, numbers in self.current:
+        for other, numbers in [*self.current, *self.earlier]:
             if (other.form, other.owners) == (one.form, one.owners) and len(numbers) >= 3:
                 orders = {order for order in orders if numbers[order[1]] <= numbers[order[0]] <= numbers[order[2]]}
         return orders

@@ -218,6 +218,19 @@ def test_each_export_keeps_its_own_copy_and_a_run_gives_the_start_values(finishe
     }
 
 
+def test_a_value_that_reached_the_end_of_its_range_is_written_again(tmp_path):
+    path, source = tmp_path / "params.h", "// plytune begin\nTUNE(king, {}, 80, 300)\n// plytune end\n"
+    path.write_text(source.format(130))
+    for king in (80, 95):
+        plytune.export(f"start@king={king}", game="checkers", into=path)
+        assert path.read_text() == source.format(king)
+
+
+def test_markers_within_a_line_settle_any_doubt():
+    source = "enum {{ TEMPO = 0, KING = /* plytune begin king value */ {} /* plytune end */ }};"
+    assert edited_source(source.format(1), "c", FILE, {})[0] == source.format(130)
+
+
 def test_the_chess_example_is_written_again_and_again(tmp_path):
     path = Path(shutil.copy(ROOT / "examples/chess/tables.c", tmp_path))
     config = load_config(ROOT / "examples/chess/config.toml", {})
