@@ -15,7 +15,7 @@ from types import CodeType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
 
 from plytune.engines.base.precision import PROGRAM_PRECISION, SEARCH_PRECISION, Precision
-from plytune.engines.base.transcript import GameLog, Tags, transcript_text
+from plytune.engines.base.transcript import END_OF_OPENING, GameLog, Tags, transcript_text
 from plytune.engines.core.errors import InputError, check_range, unknown_name
 from plytune.engines.core.grid import patterns_of
 from plytune.engines.core.move_log import read_moves
@@ -355,7 +355,10 @@ class Game(ABC):
             return rules.transcript(rules.read_log(log, self), log.opening_plies, tags, boards)
         if boards:
             raise InputError("--boards would need the game's own code, and reading a run never runs code")
-        return transcript_text(tags, self.logged_moves(log)[1])
+        moves = self.logged_moves(log)[1]
+        if log.opening_plies:
+            moves.insert(log.opening_plies, f"{{{END_OF_OPENING}}}")
+        return transcript_text(tags, moves)
 
     def running(self) -> AbstractContextManager[None]:
         """A context that must be entered while its rules are called."""

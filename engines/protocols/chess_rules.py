@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import cache, cached_property
-from itertools import islice
 from typing import Self
 
 import chess
@@ -139,10 +138,9 @@ def parse_uci_text(text: str) -> Variation:
 
 def pgn(variation: Variation, tags: Tags, opening_plies: int) -> str:
     game = chess.pgn.Game.from_board(variation.start.board)
-    game.add_line(map(chess_move, variation.moves))
-    for ply, node in enumerate(islice(game.mainline(), opening_plies), start=1):
-        if ply == opening_plies:
-            node.comment = END_OF_OPENING
+    moves = list(map(chess_move, variation.moves))
+    opened = game.add_line(moves[:opening_plies], comment=END_OF_OPENING) if opening_plies else game
+    opened.add_line(moves[opening_plies:])
     # python-chess writes a tag's value as it is, so a quote in a name would end it.
     game.headers.update({tag: str(value).replace('"', "'").replace("\\", "/") for tag, value in tags.items()})
     return f"{game.accept(chess.pgn.StringExporter())}\n"

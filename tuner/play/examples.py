@@ -30,7 +30,7 @@ BATCH_PLIES = 8192
 def scan_positions(
     start: Position, moves: list[int], scratch: list[int], marks: list[int], keys: list[int], row: int
 ) -> None:
-    """From `row` on, note each position's key, and mark those in which a search would still try a capture or the like."""
+    """From `row` on, note each position's key, and mark those where a search would still try a tactical move."""
     position = start
     for ply in range(len(moves)):
         marks[row + ply] = int(is_calm(position) and tactical_moves(position, scratch, 0) > 0)

@@ -1,5 +1,6 @@
 """Fitting weights to labelled positions."""
 
+import math
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers.learning.logistic import Regression
 from plytune.tuner.optimizers.learning.splitting import HELD_OUT, Grouping
 from plytune.tuner.runs.fit_data import read_fit_data
-from plytune.tuner.runs.fit_labels import LABELS
+from plytune.tuner.runs.fit_labels import LABELS, check_related
 from plytune.tuner.runs.fit_verdict import unseen_openings
 from plytune.tuner.support.progress import Progress, Status
 
@@ -28,10 +29,10 @@ GROUPING_NOTES = {
         "rows on both sides, which makes the held-out loss look better than it is."
     ),
 }
-NO_GAIN = "The held-out loss did not fall"
-LOST_IN_ROUNDING = f"{NO_GAIN}, though it did before the weights were rounded. Use a smaller unit, or real weights."
-HELD_BACK = f"{NO_GAIN}. The fit is limited by {{}}, which may be the cause."
-ONLY_NOISE = f"{NO_GAIN}, so the start weights already fit these games, or there are too few games to improve on them."
+NO_GAIN = "The fit predicts the held-out results no better than the start weights or a coin"
+LOST_IN_ROUNDING = f"{NO_GAIN}, though it did before its weights were rounded. Use a smaller unit, or real weights."
+HELD_BACK = f"{NO_GAIN}. It is limited by {{}}, which may be the cause."
+TOO_FEW_GAMES = f"{NO_GAIN}. Either the start weights already fit these games, or it takes more games to beat them."
 FEWER_PAIRS = "The verdict has only {:,} of its {:,} pairs, since the other openings are in the data."
 NO_OPENINGS = "There is no verdict, since every opening that it could use is in the data."
 MORE_OPENINGS = "Raise verdict.opening_plies, or use another book."
@@ -84,12 +85,15 @@ def fit_weights(
         before = regression.held_out_loss(columns.start, start_scale or 0)
         after = regression.held_out_loss(weights, solution.scale)
         unrounded = regression.held_out_loss(solution.weights, solution.scale)
+        if not options.labels:
+            check_related(examples, columns.start, unrounded)
     notes, openings = list(examples.notes), list[int]()
     if regression.split.grouping in GROUPING_NOTES:
         notes.append(GROUPING_NOTES[regression.split.grouping])
-    if after >= before:
+    to_beat = min(before, math.log(2)) - 1e-9  # at a given scale, the start weights may do worse than a coin
+    if after >= to_beat:
         is_at_limit = regression.is_fitted & ((solution.weights <= columns.low) | (solution.weights >= columns.high))
-        notes.append(LOST_IN_ROUNDING if unrounded < before else _no_gain_note(options, bool(is_at_limit.any())))
+        notes.append(LOST_IN_ROUNDING if unrounded < to_beat else _no_gain_note(options, bool(is_at_limit.any())))
     if config.game.has_own_player:
         config.game.check_ready()
         openings = unseen_openings(config, np.concatenate([np.zeros(0, np.int64), *examples.keys]))
@@ -119,4 +123,4 @@ def fit_weights(
 def _no_gain_note(options: FitOptions, is_at_limit: bool) -> str:
     limits = {"--scale": options.scale is not None, "--l2": options.l2 is not None, "a weight's range": is_at_limit}
     named = " and ".join(name for name, applies in limits.items() if applies)
-    return HELD_BACK.format(named) if named else ONLY_NOISE
+    return HELD_BACK.format(named) if named else TOO_FEW_GAMES

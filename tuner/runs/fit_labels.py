@@ -21,6 +21,7 @@ SAMPLE_ROWS = 60_000
 SURE, LIKELY = 3, 2  # standard errors
 INVERTED_CORRELATION = -0.1
 ENOUGH_ROWS = 500  # to tell that results and features are unrelated
+NEGLIGIBLE_GAIN = 0.02  # in the held-out loss, over that of a coin
 ENOUGH_NEIGHBOURS = 100
 TURN_COLUMN = re.compile(r"(?:\w*_)?(?:turn|stm|side|tempo|mover?|colou?r|player)(?:_early|_late)?", re.IGNORECASE)
 AS_THEY_ARE = "If the data is right as it is, give --labels first"
@@ -92,8 +93,15 @@ def settle_labels(examples: Examples, start: Reals, names: Sequence[str], labels
         examples.notes.append(READ_FOR_MOVER)
         sample = Sample.of(examples)
     if sample.turns is None:
-        _check_table(sample, start, names)
+        _check_table(sample, names)
     _check_not_inverted(sample, start)
+
+
+def check_related(examples: Examples, start: Reals, fitted_loss: float) -> None:
+    """Refuse a table whose results neither the fit nor any column predicts, as when half are for the wrong side."""
+    is_table = examples.blocks[0].turns is None
+    if is_table and fitted_loss > math.log(2) - NEGLIGIBLE_GAIN and _is_unrelated(Sample.of(examples), start):
+        raise _for_mover_error("no feature bears on them, so they are either that or mere noise")
 
 
 def _read_for_mover(examples: Examples) -> None:
@@ -120,17 +128,16 @@ def _check_not_inverted(sample: Sample, start: Reals) -> None:
         )
 
 
-def _check_table(sample: Sample, start: Reals, names: Sequence[str]) -> None:
+def _check_table(sample: Sample, names: Sequence[str]) -> None:
     """A table does not say who is to move, so results for the wrong side can only be refused."""
     if _results_flip_alone(sample):
-        reason = "they change sides within a game, while the features do not"
-    elif name := _column_that_flips(sample, names):
-        reason = f"they change sides with the column {name!r}, while the other features do not"
-    elif _is_unrelated(sample, start):
-        reason = "no feature bears on them. Either that is so, or they are only noise"
-    else:
-        return
-    raise InputError(f"its results seem to be for the side to move: {reason}. {SAME_SIDE}. {AS_THEY_ARE}")
+        raise _for_mover_error("they change sides within a game, while the features do not")
+    if name := _column_that_flips(sample, names):
+        raise _for_mover_error(f"they change sides with the column {name!r}, while the other features do not")
+
+
+def _for_mover_error(reason: str) -> InputError:
+    return InputError(f"its results seem to be for the side to move: {reason}. {SAME_SIDE}. {AS_THEY_ARE}")
 
 
 def _results_flip_alone(sample: Sample) -> bool:
@@ -159,7 +166,7 @@ def _column_that_flips(sample: Sample, names: Sequence[str]) -> str | None:
 
 
 def _is_unrelated(sample: Sample, start: Reals) -> bool:
-    """A chi-square test of all columns together. Results for the wrong side half of the time look like this."""
+    """A chi-square test of all columns together."""
     if len(sample.leads) < ENOUGH_ROWS or abs(sample.agreement(sample.values(start), sample.leads)) > SURE:
         return False
     variances = sample.leads**2 @ sample.features.power(2)

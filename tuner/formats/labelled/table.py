@@ -112,7 +112,7 @@ def read_table(header: Header, batches: Iterable[list[str]], weights: Container[
 
 
 class MarkCheck:
-    """Every point and comma is read as a decimal mark. This checks, once all rows are read, that none parts thousands."""
+    """Every point and comma is read as a decimal mark. This checks at the end that none may part thousands."""
 
     def __init__(self, header: Header) -> None:
         self._header, self._dialect = header, Dialect(header.delimiter)

@@ -18,14 +18,15 @@ from scipy.special import expit
 from plytune.engines.core.errors import Failure, InputError
 from plytune.tuner.formats.labelled.examples import Block
 from plytune.tuner.optimizers.learning.relatives import Relatives
-from plytune.tuner.optimizers.learning.splitting import HELD_OUT, TRAINING, VALIDATION, split_rows
+from plytune.tuner.optimizers.learning.splitting import AMPLE_GAMES, HELD_OUT, TRAINING, VALIDATION, split_rows
 from plytune.tuner.optimizers.table_space import Reals
 
 LOGITS_PER_UNIT = math.log(10) / 400  # at a scale of 1
 FITTED = {VALIDATION, TRAINING}
 L2_CHOICES = (10_000, 1000, 100, 10, 1)
 L2_STEPS = (10_000, 3000, 1000, 300, 100, 30, 10, 3, 1)  # finer, since each is judged by the errors of the one before
-TELLING_GAIN = 2  # in log-likelihood, which is two standard errors. Start weights that gain less give no scale
+COMMON_SHARE = 0.1  # of the rows, in which a common feature is not 0
+TELLING_GAIN = 2  # in log-likelihood, which is two standard errors
 STOPPING = {"maxiter": 2000, "maxcor": 30, "ftol": 1e-8, "gtol": 1e-5}
 ATTEMPTS = 5
 SETTLED_SLOPE = 1e-3  # where the curvature is 1. About half its square is left to gain
@@ -85,17 +86,34 @@ class Regression:
         if not self._start_squares:
             return None
         factor = self._minimum(np.zeros_like(self.is_fitted), None, 0, FITTED)[1]
-        loss = sum(self._loss(factor * self.columns.start, part) for part in FITTED)
-        gain = sum(map(self.rows, FITTED)) * math.log(2) - loss
-        return factor / LOGITS_PER_UNIT if factor > 0 and gain >= TELLING_GAIN else None
+        return factor / LOGITS_PER_UNIT if factor > 0 else None
 
     def solve(self, scale: float | None, l2: float | None, start_scale: float | None) -> Solution:
         """Fit the weights. Unless it is given, the scale is fitted too if a frozen weight pins the units."""
-        is_pinned = (self._squares * self.columns.start)[~self.columns.is_free].any()
-        factor = None if scale is None and is_pinned and start_scale else (scale or start_scale or 1) * LOGITS_PER_UNIT
+        factor = self._fixed_factor(start_scale) if scale is None else scale * LOGITS_PER_UNIT
         if l2 is None and self.split.relatives:
             return self._solved_by_estimate(factor, self.split.relatives)
         return self._fitted(factor, self._best_l2(factor) if l2 is None else l2, FITTED)
+
+    def _fixed_factor(self, start_scale: float | None) -> float | None:
+        """The logits for each unit of value, or None if they are to be fitted with the weights."""
+        if not start_scale:
+            return LOGITS_PER_UNIT
+        factor = start_scale * LOGITS_PER_UNIT
+        loss = sum(self._loss(factor * self.columns.start, part) for part in FITTED)
+        beats_chance = sum(map(self.rows, FITTED)) * math.log(2) - loss >= TELLING_GAIN
+        if (self._squares * self.columns.start)[~self.columns.is_free].any():
+            return None if beats_chance else factor
+        return factor if beats_chance else LOGITS_PER_UNIT  # a scale near 0 would blow up every change
+
+    def _with_weaker(self, choices: tuple[float, ...]) -> list[float]:
+        """These penalties, and weaker ones if a common feature is so small that even 1 would hold its weight back."""
+        features = self.blocks[0].features
+        counts = np.bincount(features.indices, minlength=features.shape[1])
+        squares = np.bincount(features.indices, features.data**2, features.shape[1])
+        is_common = self.is_fitted & (counts >= COMMON_SHARE * features.shape[0]) & (squares > 0)
+        smallest = (squares[is_common] / counts[is_common]).min(initial=1)
+        return [*choices, *(10.0**-power for power in range(1, 13) if 10.0**-power >= smallest)]
 
     def _solved_by_estimate(self, factor: float | None, relatives: Relatives) -> Solution:
         """Weaken the regularisation as long as the fit gains more than it would by learning games by heart.
@@ -103,9 +121,12 @@ class Regression:
         This is Mallows' Cp, with the noise that related rows share. It needs no rows that are set aside, which in
         shuffled data would have relatives among the fitted ones, and so would favour the weakest choice.
         """
-        best = self._fitted(factor, L2_STEPS[0], FITTED)
-        for l2 in L2_STEPS[1:]:
+        steps = self._with_weaker(L2_STEPS)
+        best = self._fitted(factor, steps[0], FITTED)
+        for l2 in steps[1:]:
             variance, expected = relatives.noise(best.coefficients)
+            if self.rows(TRAINING) >= AMPLE_GAMES * self.is_fitted.sum() * max(1, variance / expected):
+                return self._fitted(factor, steps[-1], FITTED, near=best)
             curvatures = expected * self._squares[self.is_fitted]
             freedom = (curvatures / (curvatures + l2) - curvatures / (curvatures + best.l2)).sum()
             weaker = self._fitted(factor, l2, FITTED, near=best)
@@ -117,14 +138,15 @@ class Regression:
 
     def _best_l2(self, factor: float | None) -> float:
         """Weaken the regularisation as long as that lowers the loss of the games kept for this choice."""
+        choices = self._with_weaker(L2_CHOICES)
         if self.split.is_ample or not self.rows(VALIDATION):
-            return L2_CHOICES[-1]
+            return choices[-1]
         losses: list[float] = []
-        for l2 in L2_CHOICES:
+        for l2 in choices:
             losses.append(self._loss(self._fitted(factor, l2, {TRAINING}).coefficients, VALIDATION))
             if losses[-1] > min(losses):
                 break
-        return L2_CHOICES[losses.index(min(losses))]
+        return choices[losses.index(min(losses))]
 
     def _fitted(self, factor: float | None, l2: float, parts: set[int], near: Solution | None = None) -> Solution:
         """The best weights, looked for from those `near` them. Ranges can be kept only once the factor is known."""

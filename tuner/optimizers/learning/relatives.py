@@ -42,8 +42,10 @@ class Relatives:
         return float(np.mean(gaps <= distance))
 
     def rows_per_game(self) -> float:
-        """How many rows tell as much as one unrelated row. Before any fit, this errs on the high side."""
-        errors = self._results - 0.5
+        """How many rows tell as much as one unrelated row. It goes by a rough fit, and so errs on the high side."""
+        leads = self._results - 0.5
+        values = self._features @ (leads @ self._features * self._importance)
+        errors = leads - values * (values @ leads) / max(values @ values, 1e-12)
         return self._variance(errors) / max(float(np.mean(errors**2)), 1e-12)
 
     def noise(self, coefficients: Reals) -> tuple[float, float]:

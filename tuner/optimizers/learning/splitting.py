@@ -31,14 +31,16 @@ class Split(NamedTuple):
     parts: list[Any]  # each row's part, block by block
     grouping: Grouping
     is_ample: bool
-    relatives: Relatives | None = None  # if games cannot be told apart. No rows are then kept for validation
+    relatives: Relatives | None = None  # where no games can be kept for validation, as they are too few or unknown
 
 
 def split_rows(blocks: list[Block], is_free: Any, held_out: float, seed: int) -> Split:
     if blocks[0].games is not None:
         games = _games(blocks)
         is_ample = games.max() + 1 >= AMPLE_GAMES * is_free.sum()
-        return Split(_parts(blocks, games, held_out, VALIDATION_SHARE, seed), Grouping.GAMES, is_ample)
+        parts = _parts(blocks, games, held_out, VALIDATION_SHARE, seed)
+        can_validate = any(VALIDATION in part for part in parts)
+        return Split(parts, Grouping.GAMES, is_ample, None if can_validate else Relatives(blocks, is_free, seed))
     rows, relatives = sum(len(block.results) for block in blocks), Relatives(blocks, is_free, seed)
     length = min(max(1, rows // STRETCHES), LONGEST_STRETCH)
     groups, grouping = np.arange(rows) // length, Grouping.STRETCHES
