@@ -184,6 +184,7 @@ def tournament(
         config = _config("tournament", game, settings, depth, seed, names)
         limits = contests.outside_limits(config, max_ply, time, grace, start_time)
         contest = contests.plan_tournament(config, names, limits, _whole("pairs", pairs), workers, gauntlet)
+        contests.refuse_unused_limits(config, contest)
         found = contests.tournament(config, contest, _path("out", out), progress)
     return cast(Tournament, load(found.folder))
 

@@ -68,6 +68,7 @@ def tournament(
     config = game_config("tournament", game, changes, {"search.depth": depth, "seed": seed}, entrants)
     limits = contests.outside_limits(config, max_ply, time_ms, grace_ms, start_ms)
     contest = contests.plan_tournament(config, entrants, limits, pairs, workers, gauntlet)
+    contests.refuse_unused_limits(config, contest)
     if watch:
         answer(as_json, watch_game(config, contest, out, sys.stderr if as_json else sys.stdout, pause_ms))
     else:

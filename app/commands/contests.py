@@ -37,15 +37,18 @@ def plan_tournament(
     config: Config, entrants: Sequence[str], limits: Limits, pairs: int, workers: int | None, gauntlet: bool = False
 ) -> RoundRobin:
     players = load_entrants(entrants, config.start, config.inputs)
+    contest = RoundRobin(config.measuring_arena, config.plan.seed, players, limits, pairs, pairs, workers)
+    check_players(config, players)
+    return replace(contest, gauntlet=gauntlet)
+
+
+def refuse_unused_limits(config: Config, contest: RoundRobin) -> None:
     usual = outside_limits(config, None, Limits.time_ms, Limits.grace_ms, Limits.start_ms)
-    if limits != usual and not any(player.program for player in players):
+    if contest.limits != usual and not any(player.program for player in contest.entrants):
         raise InputError(
             "--time, --grace, --start-time and --max-ply limit outside agents, and no entrant is one. "
             "Limit these players with --depth, or as in --set search.time_ms=100."
         )
-    contest = RoundRobin(config.measuring_arena, config.plan.seed, players, limits, pairs, pairs, workers)
-    check_players(config, players)
-    return replace(contest, gauntlet=gauntlet)
 
 
 def tournament(config: Config, contest: RoundRobin, out: Path | None, progress: bool = True) -> TournamentReport:

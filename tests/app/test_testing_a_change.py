@@ -22,7 +22,7 @@ def answer(cli):
 @pytest.mark.parametrize(("players", "decision"), [(("tuned", "start"), "H1"), (("start", "tuned"), "H0")])
 def test_a_sequential_match_stops_when_it_is_decided(answer, players, decision):
     found = answer("match", "kalah", *players, "--sprt", "0,20", "--workers", 1)
-    assert (found["sprt"], abs(found["llr_logistic"]) >= 2.944) == (decision, True)
+    assert (found["sprt"], abs(found["llr"]) >= 2.944) == (decision, True)
     assert found["pairs"] < 400
 
 

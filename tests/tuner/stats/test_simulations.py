@@ -69,8 +69,8 @@ def test_the_normalized_test_errs_at_most_5_times_in_100(elo, truth):
 
 
 @pytest.mark.parametrize(("cell", "decision"), [(0, "H0"), (2, "H0"), (4, "H1")], ids=["losses", "draws", "wins"])
-def test_a_match_of_one_kind_of_pair_is_decided(cell, decision):
-    test = Sprt(0, 10)
+@pytest.mark.parametrize("test", [Sprt(0, 10, "logistic"), Sprt(0, 20)], ids=["logistic", "normalized"])
+def test_a_match_of_one_kind_of_pair_is_decided(cell, decision, test):
     assert test.decision(test.follow([cell] * 1000)) == decision
 
 
