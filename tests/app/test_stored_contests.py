@@ -54,11 +54,11 @@ def test_a_stopped_contest_goes_on_to_the_same_end(kind, cli, monkeypatch):
 
 
 def test_an_outside_agents_games_are_not_played_again(cli, tmp_path, monkeypatch):
-    agent = faulty_agent(tmp_path, "kalah", "exit(7) if __import__('os').getenv('LATER') else 1 / 0")
+    agent = faulty_agent(tmp_path, "kalah", f"exit(7) if os.path.exists({str(tmp_path / 'later')!r}) else 1 / 0")
     interrupt_after(monkeypatch, 3)
     assert cli("tournament", "kalah", agent, "start", "--pairs", 2, "--time", 120_000, "--out", "out")[0] == 130
     assert "Unfinished: 3 of 4 games" in plytune.load("out").cautions[0]
-    monkeypatch.setenv("LATER", "1")
+    (tmp_path / "later").touch()
     notes = [row["note"] for row in json.loads(cli("resume", "out", "--json")[1])["incidents"]]
     assert ["ZeroDivisionError" in note for note in notes] == [True, True, True, False]
 
@@ -113,7 +113,7 @@ def test_a_tournament_does_not_go_on_with_another_version_of_an_entrant(cli, mon
 
 
 def test_a_sequential_test_that_reached_its_cap_is_extended_to_the_end_of_a_longer_one(cli):
-    words = ["match", "kalah", "start@2", "start@2", "--sprt", "0,5", "--workers", 1, "--json", "--out"]
+    words = ["match", "kalah", "start@2", "tuned@1", "--sprt", "0,5", "--workers", 1, "--json", "--out"]
     assert "plytune resume short --games" in cli(*words, "short", "--pairs", 40)[1]
     whole = json.loads(cli(*words, "whole", "--pairs", 70)[1])
     extended = json.loads(cli("resume", "short", "--games", 140, "--workers", 1, "--json")[1])

@@ -65,7 +65,8 @@ class Player:
 
     def table(self) -> dict[str, Any]:
         """All that a stored contest needs to play it again, whatever becomes of the files that it came from."""
-        table = {"name": self.name, "depth": self.depth, "program": self.program, "settings": self.settings}
+        table: dict[str, Any] = {"name": self.name, "depth": self.depth}
+        table |= {"program": self.program, "settings": self.settings}
         if self.program:
             table["home"] = self.home
         engine = self.engine and self.engine.options()

@@ -212,7 +212,7 @@ def test_a_killed_match_keeps_its_games_and_ends_as_an_unbroken_one(cli, engines
 
 def test_a_sequential_test_has_the_ratio_that_elo_gives_and_a_live_line(cli, engines_on_path):
     words = "uci:glaurung@3", "random", "--sprt", "0,200", "--set", "match.max_plies=40", "--workers", 1, "--json"
-    code, output, error = cli("match", "chess", *words)
+    code, output, error = cli("match", "chess", *words, "--set", "referee.margin=150")  # so that short games are won
     found = json.loads(output)
     assert (code, found["sprt"]) == (0, "H1")
     assert (

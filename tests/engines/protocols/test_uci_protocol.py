@@ -69,7 +69,8 @@ def test_a_choice_is_sent_as_the_engine_spells_it(tmp_path):
         (STYLE, {"Style": "very wild"}, []),
         (STYLE, {"Style": "Wild"}, ["the engine's option 'Style' takes one of Solid, Very Wild, not Wild"]),
         ("Level  type\tcombo var 1 var 2 default 1", {"Level": 2}, []),
-        (f"Number of Threads {SPIN}", {}, ['set "Number of Threads" = 1 in [game.uci_options], or games vary']),
+        (f"Number of Threads {SPIN}", {}, []),
+        (f"Threads {SPIN}", {"threads": 2}, ["set Threads = 1 in [game.uci_options], or games vary"]),
         ("UCI_Chess960 type check default false", {"UCI_Chess960": True}, []),
         (
             "UCI_Variant type combo default chess var chess var atomic",
@@ -89,12 +90,18 @@ def test_fixed_options_are_checked(option, fixed, problems, tmp_path):
         "info depth 3 multipv 1 score cp 35 nodes 80\ninfo depth 3 multipv 2 score cp -900 nodes 90",
         "info depth 3 score cp 35 multipv 1\ninfo depth 3 score mate -2 multipv 10 nodes 90",
         "info depth 2 score cp 1\ninfo depth 3 nodes 90 score cp 35\ninfo string depth 40 score cp 7 nodes 1",
+        "info depth 2 score cp 35\ninfo depth 3 score cp 900 upperbound\ninfo score mate 4 lowerbound nodes 90",
         "info  depth\t3 score cp  +35 nodes 90\r",
     ],
 )
 def test_the_score_is_that_of_the_best_line(info, tmp_path):
     with closing(started_engine(scripted(tmp_path, info=info), {}, 10)) as engine:
         assert engine.search("startpos", SearchSettings(depth=3)) == ("e2e4", 35, 90, 3)
+
+
+def test_a_bound_alone_is_no_score(tmp_path):
+    with closing(started_engine(scripted(tmp_path, info="info depth 3 score cp 900 upperbound"), {}, 10)) as engine:
+        assert engine.search("startpos", SearchSettings(depth=3)).score is None
 
 
 def test_init_tells_the_evaluation_from_the_search(tmp_path, cli):

@@ -28,7 +28,7 @@ def test_each_kind_of_entrant_is_recognised(tmp_path, finished_run):
     assert agent("kalah", "my agent.py").program == ((sys.executable, script))
     assert agent("kalah", "'my agent.py' --level=3").program == ((sys.executable, script, "--level=3"))
     assert agent("kalah", "./program -p {player} --book b.json").program == (
-        ("./program", "-p", "{player}", "--book", "b.json")
+        (str(Path("program").absolute()), "-p", "{player}", "--book", "b.json")
     )
     assert agent("kalah", "weights.json@3").depth == 3
     assert agent("kalah", "weights.txt").weights["store"] == 77

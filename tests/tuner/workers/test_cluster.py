@@ -10,8 +10,10 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from faulty_jobs import BAD_GAME, GAMES, complain, die, freeze_host, hang_with_a_child, kill_host, play, ready
+from mock_engine import mock_engine
 from own_games import sticks
 from plytune.engines.core.errors import Failure
+from plytune.tuner.play.pool import GamePool
 from plytune.tuner.workers import cluster as cluster_module
 from plytune.tuner.workers import pool
 from plytune.tuner.workers.cluster import Cluster
@@ -132,6 +134,23 @@ def test_a_game_that_always_crashes_is_named(staffed, tmp_path, impatient):
 def test_a_worker_that_cannot_load_the_game_is_refused(staffed, tmp_path, impatient):
     with pytest.raises(Failure, match=r"every worker .* is refused.*line 3 of the game is wrong"):
         play(Cluster(staffed.address), ready, 0, tmp_path / "tries", prepare=complain)
+
+
+def test_a_worker_with_another_engine_binary_is_refused(staffed, tmp_path, cli, monkeypatch):
+    match = ["match", "chess", mock_engine("one"), "random", "--pairs=1", "--set=match.max_plies=8"]
+    assert cli(*match, "--cluster", staffed.address)[0] == 0
+
+    def setup_and_rebuild(self, arena, setup=GamePool._setup):
+        """The worker shares our disk, so it finds another file only if that changes once we have hashed it."""
+        made = setup(self, arena)
+        with (tmp_path / "one").open("a") as engine:
+            engine.write("# another build\n")
+        return made
+
+    monkeypatch.setattr(GamePool, "_setup", setup_and_rebuild)
+    code, _, error = cli(*match, "--cluster", staffed.address)
+    assert code == 1
+    assert f"is refused. One: its {tmp_path / 'one'} differs" in error
 
 
 def test_a_worker_of_another_version_is_refused_and_a_frozen_one_is_passed_over(
