@@ -114,7 +114,7 @@ def _idle_weights(history: History) -> Iterator[Finding]:
 def _small_steps(history: History) -> Iterator[Finding]:
     if names := [name for name, effect in history.effects.items() if effect.steps_too_small]:
         weight = history.state.config.weights[names[0]]
-        step = max((weight.max - weight.min) / 20, NUDGE_STEPS * weight.step)
+        step = max((weight.max - weight.min) / 20, NUDGE_STEPS * weight.working_step)
         decimals = 0 if weight.integer else min(weight.decimals, history.state.config.game.precision.decimals)
         yield Finding(
             "small_steps",
@@ -130,10 +130,11 @@ def _pinned_weights(history: History) -> Iterator[Finding]:
     for name, value in zip(state.config.space.names, state.genes, strict=True):
         weight, effect = state.config.weights[name], history.effects.get(name)
         key, bound, outward = ("max", weight.max, 1) if 2 * value > weight.min + weight.max else ("min", weight.min, -1)
-        is_near = abs(bound - value) <= NEAR_STEPS * weight.step
+        is_near = abs(bound - value) <= NEAR_STEPS * weight.working_step
         if not is_near or (name, bound) == (NOISE.name, 0) or (effect and effect.idle):
             continue
-        if outward * (value - weight.start) >= TRAVELLED_STEPS * weight.step or outward * pull[name] > CLEAR:
+        has_travelled = outward * (value - weight.start) >= TRAVELLED_STEPS * weight.working_step
+        if has_travelled or outward * pull[name] > CLEAR:
             yield Finding(
                 "pinned_weight",
                 f"{_weights([name])} ended at {tidy_weight(value)}, against its {key} of {tidy_weight(bound)}. "

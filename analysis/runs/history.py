@@ -9,9 +9,11 @@ import pandas as pd
 
 from plytune.analysis.runs.learning import Learning, TableUse
 from plytune.tuner.play.probe import Effect
+from plytune.tuner.play.signature import SEARCH
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RunReader
+from plytune.tuner.store.signatures import stored_signature
 from plytune.tuner.store.state import RunState, stored_credit
 
 
@@ -26,7 +28,7 @@ class History:
     duplicate_share: float  # of the last tuning games, those that repeat another move for move
     effects: dict[str, Effect]  # empty until tuning is over
     credit: dict[str, Score]  # empty until it is asked for
-    signature: int  # of the engine
+    signature: int  # of the engine's search, which all runs of a game share
     inputs: dict[str, str]  # the hash of each file and program that the config names
     learning: Learning
     opponents: pd.DataFrame  # a row for each of a fixed pool
@@ -83,7 +85,7 @@ def read_history(reader: RunReader) -> History:
     state = reader.state
     effects = {name: Effect(**effect) for name, effect in reader.metadata(f"effects {state.stage}", {}).items()}
     frames = *reader.sampled_candidates(), *reader.generations(), reader.strength()
-    played_with = reader.metadata("signature"), reader.metadata("inputs", {})
+    played_with = stored_signature(reader.metadata("signature"))[SEARCH], reader.metadata("inputs", {})
     credit = stored_credit(reader, state.stage)
     return History(
         state,

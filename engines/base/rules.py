@@ -3,13 +3,13 @@
 import inspect
 import threading
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
 from pathlib import Path
 from typing import ClassVar, Generic, NamedTuple, Self
 
 from plytune.engines.base.agent import Agent, SearchAgent
-from plytune.engines.base.game import Game
+from plytune.engines.base.game import Game, Problem
 from plytune.engines.base.line import Line, Variation
 from plytune.engines.base.notation import Notation
 from plytune.engines.base.scene import Scene
@@ -91,6 +91,8 @@ class Rules(Game, Generic[P]):
 
     def parse_move(self, position: P, text: str) -> int:
         legal = {self.move_text(position, move): move for move in self.moves(position)}
+        if text.strip() in legal:  # two moves may differ only in case
+            return legal[text.strip()]
         for spelling, move in legal.items():
             if spelling.lower() == text.strip().lower():
                 return move
@@ -105,6 +107,10 @@ class Rules(Game, Generic[P]):
     @property
     def signature_games(self) -> tuple[int, int, int] | None:
         return (2, 120, 1000) if self.compiled else (1, 20, 100)
+
+    def result_problems(self, start: Weights) -> Iterator[Problem]:
+        """What speaks against its result, given the start weights. Only a result that a user wrote is in doubt."""
+        return iter(())
 
     def perft(self, position: P, depth: int) -> int:
         from plytune.engines.search.perft import perft  # only here, since it loads Numba

@@ -7,8 +7,6 @@ from hashlib import sha256
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import numpy as np
-
 from plytune.engines.core.kernels import LOOKUPS, RULES, Function
 
 
@@ -42,7 +40,7 @@ class Sources:
             self._note(len(value), getattr(value, "_fields", ()))
             for item in value:
                 self._add(item)
-        elif isinstance(value, np.ndarray | np.generic):
+        elif hasattr(value, "tobytes") and hasattr(value, "dtype"):  # an array
             self._note(value.dtype, value.shape, value.tobytes())
         elif isinstance(value, int | float | complex | str | bytes | None):
             self._note(value)

@@ -93,11 +93,20 @@ class OwnAgent:
         if self.functions.key:
             return repr(self.functions.key(position))
         if isinstance(position, tuple | int | str):
-            return position
+            return position, kinds_in(position)
         try:
             return pickle.dumps(getattr(position, "__dict__", position))
         except (pickle.PicklingError, TypeError, AttributeError):
             return object()
+
+
+def kinds_in(value: Any) -> object:
+    """The names of the classes in a value. They tell apart what compares equal, such as Take(2) and Burn(2)."""
+    parts = list(value.items()) if isinstance(value, dict) else value
+    if not isinstance(parts, tuple | list | set | frozenset):
+        return type(value).__name__
+    kinds = [kinds_in(part) for part in parts]
+    return type(value).__name__, kinds if isinstance(value, tuple | list) else sorted(map(repr, kinds))
 
 
 @cache

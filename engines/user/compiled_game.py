@@ -52,6 +52,7 @@ class CompiledGame(UserRules):
 
     name = "compiled"
     compiled = True
+    result_rule = "final_margin must be above 0 if the player to move has won, and below 0 if it has lost."
 
     @property
     def code(self) -> UserCode:

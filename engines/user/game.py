@@ -16,13 +16,14 @@ from plytune.engines.base.scene import Scene
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import play
 from plytune.engines.core.tables import Table
-from plytune.engines.core.terms import MAX_TERMS, NOISE, Term
+from plytune.engines.core.terms import MAX_TERMS, NOISE, Term, Weights
 from plytune.engines.search.search_weights import DEFAULT_SEARCH_TERMS, SEARCH_TERMS
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.code import Files, UserCode, load_code
 from plytune.engines.user.fixed_board import FixedBoard
 from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.random_games import random_games
+from plytune.engines.user.result_check import TRUSTED, inverted_result
 from plytune.engines.user.scene import GridScene
 
 ANY_OPENING = 10**8  # as a margin, it rules out only those with a forced win in sight
@@ -110,6 +111,7 @@ class UserRules(CodeGame, Rules[Any]):
     """Other files that your code reads. Open them as it is loaded, or from the folder of `__file__`."""
 
     searched = True
+    result_rule = ""  # what the function that gives the result must return, if the user wrote it
     max_terms = MAX_TERMS - 50  # leaves room for a built-in game's terms, and for the search weights
 
     @property
@@ -147,6 +149,13 @@ class UserRules(CodeGame, Rules[Any]):
     def defaults(self) -> MatchDefaults:
         start = {term.name: term.start for term in self.own_terms}
         return super().defaults._replace(referee_weights=start, tiebreak_weights=start)
+
+    def result_problems(self, start: Weights) -> Iterator[Problem]:
+        if self.result_rule and not getattr(self.code.module, TRUSTED, False):
+            with self.running_uncompiled():
+                lead = self.fixed_board().lead if self.grid_table else None
+                return iter(list(inverted_result(self, start, self.result_rule, lead)))
+        return iter(())
 
     def running(self) -> AbstractContextManager[None]:
         return self.code.running()

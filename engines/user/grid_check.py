@@ -19,8 +19,7 @@ def grid_problems(game: UserRules) -> Iterator[Problem]:
     if not (board.is_seen_from_mover or table.grid.each_side) and len(set(board.owners.values())) == 2:
         yield Problem(
             "cells does not seem to be seen from the player to move: a piece keeps its number when the turn passes. "
-            f"Give the mover's pieces one number and the other's another, or set tables.{table.name}.each_side = true.",
-            fatal=False,
+            f"Give the mover's pieces one number and the other's another, or set tables.{table.name}.each_side = true."
         )
     start = game.cells_of(game.start())
     for mirrors, places in _reflections(table.grid, table.mirrors).items():

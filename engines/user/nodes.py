@@ -46,9 +46,12 @@ def move_text(move: object) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def move_number(move: object) -> int:
-    """A move's number. It is the same in any position, so that the killer and history heuristics work."""
-    return stable_hash(move_text(move))
+def move_number(printed: str) -> int:
+    """A move's number. It is the same in any position, so that the killer and history heuristics work.
+
+    It takes the move as it prints, since different moves can compare equal, as two kinds of NamedTuple do.
+    """
+    return stable_hash(move_text(printed))
 
 
 @methods_are_rules
@@ -93,7 +96,7 @@ class Node:
             function = self.rules.legal_moves
             try:
                 listed = list(function(self.position)) if self.result is None else []
-                self.moves = {move_number(move): move for move in listed}
+                self.moves = {move_number(str(move)): move for move in listed}
             except USER_ERRORS as error:
                 raise self.located(self.rules.code.blame(error, function)) from error
             if not listed and self.result is None:

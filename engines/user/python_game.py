@@ -17,7 +17,7 @@ from plytune.engines.user.game import START, UserRules
 from plytune.engines.user.grid_check import grid_problems
 from plytune.engines.user.module import USER_ERRORS
 from plytune.engines.user.move_lists import MoveLists
-from plytune.engines.user.nodes import Node, RuleFunctions, move_text
+from plytune.engines.user.nodes import RESULT_RULE, Node, RuleFunctions, move_text
 from plytune.engines.user.python_check import check_random_games, check_result, refuse_chance
 from plytune.engines.user.random_games import random_games
 from plytune.engines.user.rule_functions import Functions, users_rules, with_evaluation
@@ -30,6 +30,7 @@ class PythonGame(UserRules):
     """The Python file with the rules and the features."""
 
     name = "python"
+    result_rule = f"result must return {RESULT_RULE}."
     is_drawn_from_cells = True  # if it has a grid, and no `diagram`
 
     def rule_functions(self) -> Functions:

@@ -25,6 +25,7 @@ class SpielGame(PythonGame):
     """The Python file with the features. A board game with a grid needs none."""
 
     name = "openspiel"
+    result_rule = ""
     is_drawn_from_cells = False
 
     @property

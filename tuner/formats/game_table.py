@@ -97,6 +97,6 @@ def _own_term(name: str, given: Mapping[str, Any], precision: Precision) -> Term
     if numbers.get("step", 0) > 0:
         return Term(name, start, low, high, numbers["step"], "")
     step = (high - low) / STEPS_IN_A_RANGE
-    whole = given.get("integer", step >= 0.5 and all(type(number) is int for number in (start, low, high)))
+    whole = given.get("integer", all(type(number) is int for number in (start, low, high)))
     step = max(1, round(step)) if whole else float(max(1 / precision.scale, tidy(step, precision.decimals)))
     return Term(name, start, low, high, step, "")

@@ -12,6 +12,7 @@ from plytune.tuner.optimizers.spsa import PerturbationOptimizer, PerturbationSet
 from plytune.tuner.support.games import Games
 
 PERTURBATION = 2.5  # in steps: the wider it is, the less a game's result depends on luck
+LEAST_WHOLE_STEP = 0.25  # so that twins always differ in a whole weight
 FIRST_RATE = 0.05  # the share of the perturbation by which one net win moves the centre
 WARM_UP_PAIRS = 200  # the rate falls little during these
 DECAY = 0.65
@@ -27,7 +28,8 @@ class AutoSettings(PerturbationSettings):
 class Auto(PerturbationOptimizer):
     def __init__(self, settings: AutoSettings, space: Space, seed: int) -> None:
         super().__init__(settings, space, seed)
-        self._perturbation, self._centres = PERTURBATION * space.step, LateMean(space.start)
+        self._perturbation = PERTURBATION * space.sampling_step(LEAST_WHOLE_STEP)
+        self._centres = LateMean(space.start)
 
     def ask(self, spent: int, budget: int) -> Generation:
         self._rate = FIRST_RATE / (1 + spent / 2 / WARM_UP_PAIRS) ** DECAY

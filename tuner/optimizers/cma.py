@@ -13,6 +13,7 @@ from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games, points_by_candidate
 
 LATE_SHARE = 0.3
+LEAST_WHOLE_STEP = 0.25  # so that the first samples differ in a whole weight
 MAX_CORRELATED = 100  # weights; a full covariance of more takes too many games to learn, and too much memory
 PORTABLE_SAMPLES = "cmaes-portable-samples"
 
@@ -65,6 +66,7 @@ class CmaEs(Optimizer):
     def __init__(self, settings: CmaSettings, space: Space, seed: int) -> None:
         self.settings, self.space = settings, space
         self._rng = np.random.default_rng(seed)
+        self._step = space.sampling_step(LEAST_WHOLE_STEP)
         self._means = LateMean(space.start)
         self._strategy = self._new_strategy(
             mean=np.zeros_like(space.start),
@@ -84,9 +86,9 @@ class CmaEs(Optimizer):
     def ask(self, spent: int, budget: int) -> Generation:
         population = self.settings.population
         self._samples = self._draw(population)
-        wanted = self.space.start + self.space.step * self._samples
+        wanted = self.space.start + self._step * self._samples
         candidates = self.space.sample(wanted, self._rng)
-        self._excess = (abs(wanted - self.space.clip(wanted)) / self.space.step).sum(axis=1)
+        self._excess = (abs(wanted - self.space.clip(wanted)) / self._step).sum(axis=1)
         pairings = sparse_pairings(population, self.settings.opponents, self._rng)
         return Generation(candidates, ["sample"] * population, pairings)
 
@@ -95,7 +97,7 @@ class CmaEs(Optimizer):
         # clip the samples ourselves, and break ties in favour of the sample that was less far out of bounds.
         losses = -points_by_candidate(games) + 1e-6 * self._excess
         self._strategy.tell(list(zip(self._samples, losses.tolist(), strict=True)))
-        self._means.add(self.space.start + self.space.step * self._strategy.mean)
+        self._means.add(self.space.start + self._step * self._strategy.mean)
         return Selection(elites=np.argsort(losses, kind="stable")[: len(losses) // 2].tolist())
 
     def result(self) -> Genes:

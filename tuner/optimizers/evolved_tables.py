@@ -45,6 +45,7 @@ def with_table_genes(space: Space) -> Space:
     wide.names = [*space.names, *(f"{name}[{number}]" for name, number in zip(names, numbers.tolist(), strict=True))]
     wide.start = np.r_[space.start, tables.start_values[entries, phases]]
     wide.low, wide.high, wide.step = np.r_[space.low, low], np.r_[space.high, high], np.r_[space.step, step]
+    wide.given_step = np.r_[space.given_step, step]
     wide.integer, wide.grid = np.r_[space.integer, np.zeros(len(names), bool)], np.r_[space.grid, [SCALE] * len(names)]
     return wide
 

@@ -218,6 +218,8 @@ class GeneticAlgorithm(Optimizer):
             if len(self.space.names) > 1 and random.random() < self.settings.crossover_rate:
                 self._vary("mate", *siblings)
             children += siblings
+        for child in children:  # a blend can leave the ranges, and a bounded mutation relies on them
+            child[:] = self.space.legal(np.array(child, float)).tolist()
         return children[:count]
 
     def _mutate_siblings(self, siblings: list[Individual]) -> None:
@@ -287,7 +289,11 @@ class GeneticAlgorithm(Optimizer):
     def _newcomer(self) -> Individual:
         """A random individual. Each gene is a whole number of steps from its start, within `spread` and its range."""
         space, spread = self.space, self.settings.spread
-        down = np.minimum(spread, (space.start - space.low + 1e-9) // space.step).astype(int).tolist()
-        up = np.minimum(spread, (space.high - space.start + 1e-9) // space.step).astype(int).tolist()
+        room = np.array([space.start - space.low, space.high - space.start])
+        steps_that_fit = (room + 1e-9) // space.step
+        # Where no step fits either way, one is cut short at the bound. Otherwise the gene would never vary.
+        steps_that_fit = np.where(steps_that_fit.any(axis=0), steps_that_fit, room > 0)
+        down, up = np.minimum(spread, steps_that_fit).astype(int).tolist()
         steps = [random.randint(-most_down, most_up) for most_down, most_up in zip(down, up, strict=True)]
-        return Individual((space.start + space.step * steps).tolist(), "newcomer", space.step.tolist())
+        genes = space.clip(space.start + space.step * steps)
+        return Individual(genes.tolist(), "newcomer", space.step.tolist())

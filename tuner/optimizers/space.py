@@ -29,7 +29,8 @@ class Weight:
     """The greatest value."""
     step: Annotated[float, Field(gt=0)]
     """The size of one mutation. A good step is just large enough to matter. For a weight of your own, it is by default
-    a twentieth of the range."""
+    a twentieth of the range. For a whole weight it counts as at least 1, or 0.5 in `spsa`, or 0.25 in `auto` and
+    `cmaes`, which round at random."""
     integer: bool
     """Take whole values only. That is the default unless one of the numbers above has a decimal point."""
     frozen: bool = False
@@ -50,6 +51,11 @@ class Weight:
     def is_whole(self) -> bool:
         """Whether the engine only ever gets whole numbers."""
         return not (self.start * self.unit) % 1 if self.frozen else self.integer and not self.unit % 1
+
+    @property
+    def working_step(self) -> float:
+        """The step of one change. On a whole weight, one below 1 would be lost in rounding."""
+        return max(1, self.step) if self.integer else self.step
 
     @property
     def decimals(self) -> int:
@@ -88,7 +94,8 @@ class Space:
         self.start: Genes = np.array([weight.start for weight in tuned.values()], float)
         self.low: Genes = np.array([weight.min for weight in tuned.values()], float)
         self.high: Genes = np.array([weight.max for weight in tuned.values()], float)
-        self.step: Genes = np.array([weight.step for weight in tuned.values()], float)
+        self.step: Genes = np.array([weight.working_step for weight in tuned.values()], float)
+        self.given_step: Genes = np.array([weight.step for weight in tuned.values()], float)
         self.integer = np.array([weight.integer for weight in tuned.values()], bool)
         self.grid = np.array([10 ** min(weight.decimals, self._decimals) for weight in tuned.values()], float)
         self._is_tuned = np.array([not weight.frozen for weight in weights.values()], bool)
@@ -106,6 +113,10 @@ class Space:
     def sample(self, genes: Genes, rng: np.random.Generator) -> Genes:
         """Legal values without rounding bias: an integer weight is rounded up or down at random."""
         return self.legal(np.where(self.integer, np.floor(genes + rng.random(genes.shape)), genes))
+
+    def sampling_step(self, least: float) -> Genes:
+        """The steps of a method that uses `sample`. A whole weight's may then be below 1, down to `least`."""
+        return np.where(self.integer, np.maximum(least, self.given_step), self.given_step)
 
     def near_start(self, count: int, rng: np.random.Generator) -> Genes:
         """Random candidates that are a step or two from the start in each weight."""

@@ -19,6 +19,7 @@ from plytune.tuner.support.games import Games
 from plytune.tuner.support.sections import spelled_as
 
 ALPHA, GAMMA = 0.602, 0.101
+LEAST_WHOLE_STEP = 0.5  # so that twins always differ in a whole weight
 Rate = Annotated[float, Field(gt=0, le=10)]
 
 
@@ -87,11 +88,12 @@ class PerturbationOptimizer(Optimizer):
 class Spsa(PerturbationOptimizer):
     def __init__(self, settings: SpsaSettings, space: Space, seed: int) -> None:
         super().__init__(settings, space, seed)
+        self._c_end = space.sampling_step(LEAST_WHOLE_STEP)
         r_ends = spelled_as(settings.r_ends, space.names)
         self._r_end = np.array([r_ends.get(name, settings.r_end) for name in space.names])
 
     def ask(self, spent: int, budget: int) -> Generation:
-        perturbation, self._gain = gains(self.space.step, self._r_end, spent // 2 + 1, budget // 2)
+        perturbation, self._gain = gains(self._c_end, self._r_end, spent // 2 + 1, budget // 2)
         return self._perturb(perturbation)
 
     def tell(self, games: Games) -> Selection:

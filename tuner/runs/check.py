@@ -132,7 +132,7 @@ def _warn_if_few_openings(config: Config, tuning_pairs: int, measuring_pairs: in
 def _checked(config: Config, timed: bool = False) -> CheckResult:
     with doing("checking the game"), closing(config.tuning_arena) as arena:
         check = _Check(config, arena)
-        inspections = check.inspect, check.inspect_linearity, check.inspect_use
+        inspections = check.inspect, check.inspect_result, check.inspect_linearity, check.inspect_use
         warnings = _warnings_of([*inspections, check.play, check.repeat, check.vary_seeds, check.vary_weights])
         return CheckResult(check.games, warnings, check.time_use() if timed else None)
 
@@ -168,6 +168,10 @@ class _Check:
 
         ranges = {name: bounds(name) for name in self._config.weights}
         return self._config.game.problems(self._config.search, self._config.match.max_plies, ranges)
+
+    def inspect_result(self) -> Iterator[Problem]:
+        if self._config.game.searched:
+            yield from self._config.game.rules().result_problems(self._config.start.with_tables)
 
     def inspect_linearity(self) -> Iterator[Problem]:
         if self._config.optimizer.learns:

@@ -11,9 +11,9 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.play.matches import MAX_PAIRS, fresh_match
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.scoring import verified_score
-from plytune.tuner.play.signature import signature
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.signatures import change_since
 from plytune.tuner.store.state import read_state, stored_credit
 from plytune.tuner.store.store import Store
 from plytune.tuner.support.progress import Progress, Status, silent
@@ -28,7 +28,7 @@ def measure_credit(
     with folder.writing() as store, GamePool(workers) as pool:
         state = read_state(store)
         config, space, result = _playable(folder, store, game), state.config.space, np.array(state.genes)
-        if store.metadata("signature") != signature(config.game):
+        if change_since(store.metadata("signature"), config.game):
             log.warning("The engine has changed since this run. The credit is measured with the present one.")
         stored = stored_credit(store, state.stage).items()
         scores = {name: asdict(score) for name, score in stored if score.pairs + score.repeated_pairs == pairs}

@@ -11,10 +11,10 @@ from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import merged
 from plytune.tuner.optimizers.space import Weight
-from plytune.tuner.play.signature import signature
 from plytune.tuner.runs.check import check_playable, warn_of_unused_settings
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.signatures import signature_of
 from plytune.tuner.support.files import AnyPath, path_text
 
 START_FILE = "inputs/start-weights.json"  # the copy of a player with tables that a run starts from
@@ -30,7 +30,7 @@ def create_run(config: Config, folder: RunFolder) -> RunFolder:
     """Try the config, which may first compile its game, and make the folder."""
     warn_of_unused_settings(config)
     check_playable(config, config.plan.games // 2, config.verdict.pairs)
-    folder.create(config, signature(config.game))
+    folder.create(config, signature_of(config))
     return folder
 
 

@@ -2,6 +2,7 @@
 
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.signatures import first_change, stored_signature
 from plytune.tuner.store.state import read_state
 
 
@@ -10,14 +11,15 @@ def engine_change(original: RunFolder, again: RunFolder) -> str | None:
     with original.reading() as old, again.reading() as new:
         if change := old.changed_inputs(new.metadata("inputs", {})):
             return f"{change}, so the same seeds may give other games"
-        before, now = old.metadata("signature"), new.metadata("signature")
+        changed = first_change(*(stored_signature(store.metadata("signature")) for store in (old, new)))
         later = [text for name, text in read_state(new).config.fixes.items() if name not in old.metadata("fixes", [])]
-    if before == now:
+    if not changed:
         return (
             f"plytune has been corrected since the run, which may change its games: {'; '.join(later)}"
             if later
             else None
         )
+    before, now = changed
     return (
         f"The engine has changed: its signature was {before}, and is now {now}. "
         "Its rules, evaluation, search or openings differ, so the same seeds may give other games"

@@ -28,11 +28,11 @@ from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.positions import split_logs
 from plytune.tuner.play.probe import SAMPLE_GAMES, probe, sample_games
 from plytune.tuner.play.scoring import score_of, verified_score
-from plytune.tuner.play.signature import signature
 from plytune.tuner.runs.snapshots import Snapshots
 from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.signatures import change_since
 from plytune.tuner.store.state import read_state
 from plytune.tuner.store.store import Round, Store
 from plytune.tuner.support.games import Games, Integers, count_outcomes, head_to_head, points_by_candidate
@@ -109,7 +109,8 @@ def _check_unchanged(folder: RunFolder, store: Store, config: Config) -> None:
             f"{folder.config_file} was edited, but a run's settings cannot change. Undo the edit or delete "
             "the file; change the budget with --games; or give the file to `plytune tune` for a new run."
         )
-    if (stored := store.metadata("signature")) != (present := signature(config.game)):
+    if changed := change_since(store.metadata("signature"), config.game):
+        stored, present = changed
         raise ReplayError(folder, f"its engine had the signature {stored}, and this one has {present}")
 
 

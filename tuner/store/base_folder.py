@@ -116,7 +116,7 @@ class Folder(Generic[S]):
         half_made = self._start_marker.exists() and not kind_of(self.path)
         return half_made or all(path == self.lock_file for path in self.path.iterdir())
 
-    def create(self, config: Config, signature: int, more: Mapping[str, Any] | None = None) -> None:
+    def create(self, config: Config, signature: Mapping[str, int], more: Mapping[str, Any] | None = None) -> None:
         """Make the folder, with a store that has the config and `more` as its metadata."""
         manifest = {
             "format": FORMAT,

@@ -12,8 +12,9 @@ from plytune.engines.core.errors import InputError, error_prefix, shorten
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import parse_config, parse_optimizer
 from plytune.tuner.optimizers.base import OptimizerSettings
-from plytune.tuner.play.signature import signature
+from plytune.tuner.play.signature import parts_used
 from plytune.tuner.store.base_folder import MARKS, locked
+from plytune.tuner.store.signatures import present_signature, signature_of, stored_signature
 from plytune.tuner.support.files import MAX_TABLES_BYTES, json_text, read_json_object, write_whole
 from plytune.tuner.support.sections import flattened
 
@@ -63,9 +64,12 @@ class ComparisonFolder:
 
     def _begin(self, config: Config, pairs: int, plan: Mapping[str, Any]) -> None:
         """Store the conditions, or check that the trials so far were played under the same ones."""
-        conditions = {"signature": signature(config.game), "pairs": pairs} | _shared(config)
+        tables = [cell["config"] for cell in plan["cells"]]
+        parts = [part for table in tables for part in parts_used(table["search"], table.get("tables", ()))]
+        conditions = {"signature": signature_of(config, parts), "pairs": pairs} | _shared(config)
         conditions["inputs"] = config.inputs.digests()
         if self._record.is_file():
+            conditions["signature"] |= present_signature(config.game, stored_signature(self._saved().get("signature")))
             conditions["inputs"] = self._checked_inputs(conditions)
         write_whole(self._record, json_text({"format": FORMAT, "plytune": version("plytune")} | conditions))
         self._trials.mkdir(exist_ok=True)
@@ -134,6 +138,7 @@ class ComparisonFolder:
     def _checked_inputs(self, conditions: dict[str, Any]) -> dict[str, str]:
         """Refuse other conditions, and return the hashes of all files, since a new trial may bring a new one."""
         saved = self._saved() | _shared(self.config())
+        saved["signature"] = conditions["signature"] | stored_signature(saved.get("signature"))
         inputs: dict[str, str] = conditions["inputs"] | saved.get("inputs", {})
         then = dict(flattened({key: saved.get(key, {}) for key in (*conditions, *SHARED)} | {"inputs": inputs}))
         now = dict(flattened(conditions | {"inputs": inputs | conditions["inputs"]}))

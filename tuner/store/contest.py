@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, Self
 from plytune.engines.core.errors import InputError, log
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import parse_config
-from plytune.tuner.play.signature import signature
+from plytune.tuner.play.signature import parts_used
 from plytune.tuner.store.base_folder import Folder
 from plytune.tuner.store.base_store import GAME_COLUMNS, BaseStore
+from plytune.tuner.store.signatures import change_since, signature_of
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.stopping import PermanentFailure
 
@@ -110,13 +111,15 @@ class ContestFolder(Folder[ContestStore]):
                     log.info("Going on from the %s games that %s has.", f"{store.game_count():,}", out)
                     return folder
         folder = cls.unused(out, f"{plan['kind'].replace(' ', '-')}-{config.game.label}")
-        folder.create(config, signature(config.game), wanted)
+        entrants = [player for contest in wanted["players"] for player in contest]
+        parts = [part for player in entrants for part in parts_used(player["settings"], player["tables"])]
+        folder.create(config, signature_of(config, parts), wanted)
         return folder
 
     def check_unchanged(self, store: ContestStore, config: Config) -> None:
         """Refuse to add games that would be unlike the stored ones."""
         change = store.changed_inputs(config.inputs.digests())
-        if not change and store.metadata("signature") != signature(config.game):
+        if not change and change_since(store.metadata("signature"), config.game):
             change = "plytune's engine has changed since it began"
         if change:
             raise PermanentFailure(f"the {store.plan['kind']} in {self.path} cannot go on: {change}. It is unchanged.")

@@ -152,22 +152,20 @@ def test_check_names_deepcopy(cli, tmp_path):
     assert "deepcopy takes" in out
 
 
-@pytest.mark.parametrize(
-    ("extra", "warning"),
-    [
-        (
-            "def cells(at):\n    return at.board.translate(OTHER_VIEW) if at.turn else at.board",
-            "cells does not seem to be seen from the player to move",
-        ),
-        (
-            "right = result\ndef result(position):\n    return right(position._replace(turn=0))",
-            "result seems to be for the player to move",
-        ),
-    ],
-)
-def test_check_warns_of_the_wrong_point_of_view(cli, tmp_path, extra, warning):
+def test_check_refuses_cells_that_do_not_turn_to_the_mover(cli, tmp_path):
+    config = changed_othello(
+        tmp_path, "def cells(at):\n    return at.board.translate(OTHER_VIEW) if at.turn else at.board"
+    )
+    code, _, error = cli("check", config)
+    assert code != 0
+    assert "cells does not seem to be seen from the player to move" in error
+    assert cli("check", config, "--set=tables.patterns.each_side=true")[0] == 0
+
+
+def test_check_warns_of_a_result_from_the_wrong_point_of_view(cli, tmp_path):
+    extra = "right = result\ndef result(position):\n    return right(position._replace(turn=0))"
     warnings = json.loads(cli("check", changed_othello(tmp_path, extra), "--json")[1])["warnings"]
-    assert [warning in text for text in warnings] == [True]
+    assert ["result seems to be for the player to move" in text for text in warnings] == [True]
 
 
 def test_check_warns_of_a_result_that_the_mover_always_loses(cli, tmp_path):

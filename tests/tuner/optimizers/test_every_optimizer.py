@@ -9,7 +9,7 @@ from plytune.tuner.optimizers.spsa import gains
 from plytune.tuner.runs.check import warn_of_unused_settings
 from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.stats.elo import expected_score
-from support import optimizer_table
+from support import ROOT, optimizer_table
 
 FROM_RESULTS = [name for name, settings in OPTIMIZERS.items() if not settings.learns]  # this game has no positions
 WEIGHTS = {
@@ -26,7 +26,7 @@ def elo(genes):
     return -3 * (((genes - BEST) / WIDTH) ** 2).sum(axis=-1)
 
 
-def tuned(optimizer, weights=WEIGHTS, games=12_000, seed=1, points=1):
+def tuned(optimizer, weights=WEIGHTS, games=12_000, seed=1, points=1, strength=elo):
     frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.terms}
     config = load_config({"game": "checkers", "seed": seed, "optimizer": optimizer, "weights": frozen | weights})
     tuning, space, rng = (
@@ -37,8 +37,8 @@ def tuned(optimizer, weights=WEIGHTS, games=12_000, seed=1, points=1):
     for asked, played in tuning.generations(games):
         assert len(played) == config.optimizer.generation_games
         assert (asked.candidates == space.legal(asked.candidates)).all()
-        strength = elo(asked.candidates)
-        score = expected_score(np.clip(strength[played["player"]] - strength[played["opponent"]], -999, 999))
+        elos = strength(asked.candidates)
+        score = expected_score(np.clip(elos[played["player"]] - elos[played["opponent"]], -999, 999))
         played["winner"] = np.where(rng.random(len(played)) < score, 1, -1)
         played["points"] = points * played["winner"]
         tuning.optimizer.tell(played)
@@ -58,6 +58,43 @@ def test_it_gains_most_of_what_there_is_with_legal_weights(name):
 def test_a_weight_with_no_room_stays_put(name):
     result, _ = tuned(optimizer_table(name), WEIGHTS | {"edge": {"start": 3, "min": 3, "max": 3}}, games=1000)
     assert result[2] == 3
+
+
+@pytest.mark.parametrize("step", [0.01, 0.25, 0.5])
+@pytest.mark.parametrize("name", FROM_RESULTS)
+def test_a_whole_weight_moves_however_small_its_step(name, step):
+    edge = {"start": 0, "min": -30, "max": 30, "step": step, "integer": True}
+    result, _ = tuned(optimizer_table(name), {"edge": edge}, strength=lambda genes: -70 * abs(genes[:, 0] + 3))
+    assert result.tolist() == [-3]
+
+
+@pytest.mark.parametrize("name", FROM_RESULTS)
+def test_a_weight_moves_although_its_step_is_beyond_its_range(name):
+    edge = {"start": 0, "min": 0, "max": 1, "step": 2}
+    result, _ = tuned(optimizer_table(name), {"edge": edge}, games=4000, strength=lambda genes: 200 * genes[:, 0])
+    assert result.tolist() == [1]
+
+
+def test_a_bounded_mutation_gets_genes_within_their_ranges():
+    blend, bounded = {"name": "cxBlend", "alpha": 0.5}, {"name": "mutPolynomialBounded", "eta": 2.5, "indpb": 0.4}
+    result, space = tuned({"name": "ga", "mate": blend, "mutate": bounded})
+    assert elo(result) > elo(space.start)
+
+
+@pytest.mark.parametrize(
+    ("given", "integer", "step"),
+    [
+        ({"start": 2, "min": 0, "max": 9}, True, 1),
+        ({"start": 1}, True, 1),
+        ({"start": 2.0, "min": 0, "max": 9}, False, 0.45),
+        ({"start": 2, "min": 0, "max": 9, "integer": False}, False, 0.45),
+    ],
+)
+def test_a_default_step_does_not_make_a_whole_weight_real(given, integer, step):
+    game = {"name": "function", "file": str(ROOT / "examples/function/pig.py")}
+    weight = load_config({"game": game, "weights": {"plies": given}}).weights["plies"]
+    assert weight.integer == integer
+    assert weight.step == step
 
 
 @pytest.mark.parametrize("name", FROM_RESULTS)

@@ -1,0 +1,42 @@
+"""The signature that a folder keeps: a number for each part of the engine that its games use."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from plytune.engines.base.game import Game
+from plytune.tuner.config.model import Config
+from plytune.tuner.play.signature import SEARCH, part_signature, parts_used
+
+Signature = dict[str, int]  # by the part's name
+
+
+def signature_of(config: Config, more_parts: Iterable[str] = ()) -> Signature:
+    """The signature for a config's own weights and its opponents, with the parts that other players use."""
+    parts = [SEARCH, *parts_used(asdict(config.search), config.tables), *more_parts]
+    for player in (config.opponent, *config.pool):
+        parts += parts_used(player.settings, player.file.tables)
+    return present_signature(config.game, parts)
+
+
+def stored_signature(stored: Any) -> Signature:
+    """A signature as a folder has it. A single number is that of the search alone."""
+    return dict(stored) if isinstance(stored, Mapping) else {SEARCH: stored}
+
+
+def present_signature(game: Game, parts: Iterable[str]) -> Signature:
+    return {part: part_signature(game, part) for part in parts}
+
+
+def first_change(then: Signature, now: Signature) -> tuple[str, int] | None:
+    """For the first part that both have and that differs: its old signature as text, and its new one."""
+    for part, before in then.items():
+        if now.get(part, before) != before:
+            return (str(before) if part == SEARCH else f"{before} in the part {part!r}"), now[part]
+    return None
+
+
+def change_since(stored: Any, game: Game) -> tuple[str, int] | None:
+    """The `first_change` between a folder's signature and the present engine."""
+    then = stored_signature(stored)
+    return first_change(then, present_signature(game, then))
