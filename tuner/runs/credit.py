@@ -17,6 +17,7 @@ from plytune.tuner.store.signatures import change_since
 from plytune.tuner.store.state import read_state, stored_credit
 from plytune.tuner.store.store import Store
 from plytune.tuner.support.progress import Progress, Status, silent
+from plytune.tuner.support.schedule import Stream
 
 
 def measure_credit(
@@ -40,7 +41,8 @@ def measure_credit(
             name, without = space.names[gene], result.copy()
             without[gene] = space.start[gene]
             # Openings of its own: on shared ones, the result's luck would shift every weight's figure alike.
-            games, players = fresh_match(arena, seed, gene, pairs), np.array([result, without])
+            games = fresh_match(arena, seed, gene, pairs, stream=Stream.CREDIT)
+            players = np.array([result, without])
             for played in pool.fill(arena, space.scaled(players, state.snapshot and state.snapshot.entries), games):
                 done = finished * len(games) + played
                 progress(Status(name, done, len(missing) * len(games), done))

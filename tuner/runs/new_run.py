@@ -10,6 +10,7 @@ from plytune.engines.core.errors import InputError
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import merged
+from plytune.tuner.config.uses import refuse_unused
 from plytune.tuner.optimizers.space import Weight
 from plytune.tuner.runs.check import check_playable, warn_of_unused_settings
 from plytune.tuner.runs.players import load_player
@@ -41,6 +42,7 @@ def plan_run(
     if "games" in changes or start_from is not None:  # a saved config's earlier budgets then belong to another run
         changes = {"earlier_games": [], **changes}
     config = load_config(source, changes, to_tune=True)
+    refuse_unused("tune", changes, config)
     if start_from is not None:
         starts = _starts(config, path_text("start_from", start_from))
         by_name = {key: value for key, value in changes.items() if key.strip().lower().startswith("weights")}
