@@ -311,6 +311,12 @@ def test_games_in_order_are_held_out_in_stretches():
     assert "stretches of neighbouring rows" in fitted().cautions[0]
 
 
+def test_a_file_that_was_joined_to_itself_is_not_taken_to_be_in_order():
+    table = made_up_games(0, plies=20)[0].drop(columns="game")
+    pd.concat([table, table]).to_csv("data.csv", index=False)
+    assert fitted().loss_after > 0.66
+
+
 def test_a_game_that_is_there_twice_is_held_out_as_one():
     table, examples = made_up_games(0)[0], Examples()
     for first_game in (0, 1000):

@@ -66,8 +66,8 @@ class Regression:
     report: Callable[[], None]  # is called after each pass over the data
 
     def __post_init__(self) -> None:
-        is_used = reduce(np.logical_or, self.threads.map(_used_columns, self.blocks))
-        self.split = split_rows(self.blocks, self.columns.is_free & is_used, self.held_out, self.seed)
+        is_used = _used_columns(self.blocks, self.columns.is_free)
+        self.split = split_rows(self.blocks, is_used, self.held_out, self.seed)
         self._parts = self.split.parts
         self._squares: Reals = reduce(np.add, self.threads.map(_column_squares, self.blocks, self._parts))
         self.is_fitted = self.columns.is_free & (self._squares > 0)
@@ -236,10 +236,13 @@ def _settled(loss_and_gradient: Callable[[Reals], tuple[Any, Reals]], point: Rea
     )
 
 
-def _used_columns(block: Block) -> Any:
-    is_used = np.zeros(block.features.shape[1], bool)
-    is_used[block.features.indices] = True
-    return is_used
+def _used_columns(blocks: list[Block], is_free: Any) -> Any:
+    """Those of the free columns that are not 0 in every row."""
+    is_used = np.zeros_like(is_free)
+    for block in blocks:
+        if not is_used[is_free].all():
+            is_used[block.features.indices] = True
+    return is_used & is_free
 
 
 def _cross_entropy(logits: Any, results: Any) -> Any:

@@ -36,10 +36,17 @@ class Relatives:
         self._probes = self._rng.permutation(len(self._places))[:PROBES]
         self._nearest, self._cosines = self._nearest_rows()
 
-    def share_within(self, distance: int) -> float:
-        """The share of the probes whose nearest row is so close to them in the file."""
-        gaps = abs(self._places[self._nearest[:, 0]] - self._places[self._probes])
-        return float(np.mean(gaps <= distance))
+    def share_in_order(self) -> float:
+        """The share of the probes for which a row up to two lines away is as near as any in the sample."""
+        order = np.argsort(self._probes)
+        probes, nearest = self._probes[order], abs(self._cosines[order, 0])
+        weighted = self._directions(self._features[probes]).multiply(self._importance)
+        is_in_order = np.zeros(len(probes), bool)
+        for step in (-2, -1, 1, 2):
+            places = np.clip(self._places[probes] + step, 0, self._rows - 1)
+            cosines = weighted.multiply(self._directions(_rows_at(self._blocks, places)[0])).sum(axis=1)
+            is_in_order |= (abs(cosines) >= nearest - 1e-5) & (places != self._places[probes])
+        return float(is_in_order.mean())
 
     def rows_per_game(self) -> float:
         """How many rows tell as much as one unrelated row. It goes by a rough fit, and so errs on the high side."""
@@ -76,7 +83,7 @@ class Relatives:
     def _nearest_rows(self) -> tuple[Integers, Reals]:
         """For each probe, its nearest rows with the very nearest first, and their cosines."""
         count = max(1, round(min(NEAREST, NEAREST_SHARE * self._rows) * self._sampled_share))
-        directions = sparse.csr_array(self._features.multiply(self._inverse_lengths(self._features)[:, None]))
+        directions = self._directions(self._features)
         nearest, cosines = [], []
         for probes in np.array_split(self._probes, -(-len(self._probes) // 100)):  # a few at a time, to save memory
             found = (directions @ (directions[probes].toarray() * self._importance).T).T.copy()
@@ -85,6 +92,9 @@ class Relatives:
             nearest.append(best)
             cosines.append(np.take_along_axis(found, best, axis=1))
         return np.vstack(nearest), np.vstack(cosines)
+
+    def _directions(self, features: Any) -> Any:
+        return sparse.csr_array(features.multiply(self._inverse_lengths(features)[:, None]))
 
     def _inverse_lengths(self, features: Any) -> Any:
         squares = features.power(2) @ self._importance

@@ -14,6 +14,7 @@ HELD_OUT, VALIDATION, TRAINING = range(3)  # the parts of the games
 VALIDATION_SHARE = 0.1
 STRETCHES, LONGEST_STRETCH = 100, 1000
 IN_ORDER_SHARE = 0.25  # of the rows. If so many have their nearest row next to them, the games are in order
+COPIED_SHARE = 0.25  # of the rows. If so many repeat one of another stretch, games were copied. Openings are fewer
 AMPLE_GAMES = 100  # for each weight. With that many, the fit cannot learn any game by heart
 LARGEST_FAMILY = 0.2  # of the rows. With a larger one, they differ too little to be told apart
 COPY_ROWS = 5  # shorter games may be equal by chance
@@ -45,7 +46,7 @@ def split_rows(blocks: list[Block], is_free: Any, held_out: float, seed: int) ->
     length = min(max(1, rows // STRETCHES), LONGEST_STRETCH)
     groups, grouping = np.arange(rows) // length, Grouping.STRETCHES
     is_ample = rows / relatives.rows_per_game() >= AMPLE_GAMES * is_free.sum()
-    if is_ample or relatives.share_within(length // 2) >= IN_ORDER_SHARE:
+    if is_ample or (relatives.share_in_order() >= IN_ORDER_SHARE and _copied_share(blocks, groups) < COPIED_SHARE):
         return Split(_parts(blocks, groups, held_out, VALIDATION_SHARE, seed), grouping, is_ample)
     families = np.unique(relatives.families(), return_inverse=True)[1]
     if np.bincount(families).max() <= LARGEST_FAMILY * rows:
@@ -56,11 +57,23 @@ def split_rows(blocks: list[Block], is_free: Any, held_out: float, seed: int) ->
 def _games(blocks: list[Block]) -> Integers:
     """Each row's game, numbered from 0. Games with the same rows are one, whatever the data calls them."""
     games = np.unique(np.concatenate([block.games for block in blocks]), return_inverse=True)[1]  # type: ignore[misc]
-    mixer = np.random.default_rng(0).random(blocks[0].features.shape[1], np.float32)
-    row_hashes = np.concatenate([(block.features @ mixer + block.results).view(np.uint32) for block in blocks])
+    row_hashes = _row_hashes(blocks) % 2**32  # so that their sums are exact
     _, firsts, copies = np.unique(np.bincount(games, row_hashes), return_index=True, return_inverse=True)
     originals = np.where(np.bincount(games) >= COPY_ROWS, firsts[copies], np.arange(len(copies)))
     return np.unique(originals, return_inverse=True)[1][games]
+
+
+def _copied_share(blocks: list[Block], groups: Integers) -> float:
+    """The share of the rows that repeat a row of an earlier group."""
+    _, firsts, copies = np.unique(_row_hashes(blocks), return_index=True, return_inverse=True)
+    return float(np.mean(groups[firsts[copies]] != groups))
+
+
+def _row_hashes(blocks: list[Block]) -> Integers:
+    """A number for each row, from its features and its result."""
+    mixers = np.random.default_rng(0).random((blocks[0].features.shape[1], 2), np.float32)
+    mixed = np.concatenate([block.features @ mixers + block.results[:, None] for block in blocks])
+    return mixed.view(np.int64).ravel()
 
 
 def _parts(blocks: list[Block], groups: Integers, held_out: float, validation: float, seed: int) -> list[Any]:
