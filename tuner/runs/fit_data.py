@@ -12,6 +12,7 @@ from plytune.engines.core.errors import InputError, error_prefix, shorten, unkno
 from plytune.engines.core.tables import MAX_TABLE_VALUE
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
+from plytune.tuner.config.uses import config_for
 from plytune.tuner.formats.books.sampling import line_batches
 from plytune.tuner.formats.books.unpacking import text_chunks
 from plytune.tuner.formats.labelled.examples import MAX_DATA_BYTES, MAX_ROWS, Examples
@@ -53,7 +54,7 @@ def read_fit_data(
         labels = "first"
     if FolderReader.can_read(data):
         return _from_folder(data, source, changes, progress)
-    config = load_config(DATA_GAME if source is None else source, changes, default_game="data")
+    config = config_for("fit", DATA_GAME if source is None else source, changes, default_game="data")
     if data.is_dir():  # of which only the transcripts are left
         data = data / f"games.{config.game.transcript_suffix}"
     try:
@@ -98,7 +99,7 @@ def _from_folder(path: Path, source: ConfigSource | None, changes: Mapping[str, 
     played = reader.played.game
     if source is None and played.needs_check:
         raise InputError(f"the features of {path} come from your own code, so name its config: --config CONFIG")
-    config = load_config(reader.config_file if source is None else source, changes)
+    config = config_for("fit", reader.config_file if source is None else source, changes)
     if not config.game.shares_rules_with(played) or not config.game.searched:
         raise InputError(
             f"{path} played {played.description()}, of which the config's game, {config.game.description()}, "

@@ -55,7 +55,7 @@ class Sample(NamedTuple):
 
     def agreement(self, values: Reals, leads: Reals) -> float:
         """The evidence that the values rise with the leads. It is below 0 if they fall."""
-        products = values * leads
+        products: Any = values * leads
         if self.games is not None:
             products = np.bincount(np.unique(self.games, return_inverse=True)[1], products)
         return float(products.sum() / math.sqrt(products @ products)) if products.any() else 0

@@ -56,7 +56,7 @@ def split_rows(blocks: list[Block], is_free: Any, held_out: float, seed: int) ->
 
 def _games(blocks: list[Block]) -> Integers:
     """Each row's game, numbered from 0. Games with the same rows are one, whatever the data calls them."""
-    games = np.unique(np.concatenate([block.games for block in blocks]), return_inverse=True)[1]  # type: ignore[misc]
+    games = np.unique(np.concatenate([block.games for block in blocks]), return_inverse=True)[1]
     row_hashes = _row_hashes(blocks) % 2**32  # so that their sums are exact
     _, firsts, copies = np.unique(np.bincount(games, row_hashes), return_index=True, return_inverse=True)
     originals = np.where(np.bincount(games) >= COPY_ROWS, firsts[copies], np.arange(len(copies)))
