@@ -1,4 +1,4 @@
-"""Elo from pairs of games, as Fishtest computes it when they are many. docs/explanation/method.md gives the formulas."""
+"""Elo from pairs of games, as Fishtest computes it for many. docs/explanation/method.md gives the formulas."""
 
 import math
 from collections.abc import Sequence
