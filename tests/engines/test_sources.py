@@ -11,7 +11,7 @@ from plytune.engines.core.sources import Sources
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.search.batch import play_games
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.play.examples import mark_tactics
+from plytune.tuner.play.examples import scan_positions
 from support import ROOT
 
 
@@ -35,7 +35,7 @@ def test_a_game_depends_on_its_own_kernels_and_on_no_file_without_any(name):
 
 
 def test_a_kernel_outside_the_engines_counts():
-    files = files_of(mark_tactics, "kalah")
+    files = files_of(scan_positions, "kalah")
     assert {"tuner/play/examples.py", "engines/kalah/rules.py"} <= files
     assert "engines/search/alphabeta.py" not in files
 

@@ -66,7 +66,7 @@ class ComparisonFolder:
         """Store the conditions, or check that the trials so far were played under the same ones."""
         tables = [cell["config"] for cell in plan["cells"]]
         parts = [part for table in tables for part in parts_used(table["search"], table.get("tables", ()))]
-        conditions = {"signature": signature_of(config, parts), "pairs": pairs} | _shared(config)
+        conditions: dict[str, Any] = {"signature": signature_of(config, parts), "pairs": pairs} | _shared(config)
         conditions["inputs"] = config.inputs.digests()
         if self._record.is_file():
             conditions["signature"] |= present_signature(config.game, stored_signature(self._saved().get("signature")))
