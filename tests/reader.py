@@ -24,7 +24,7 @@ SMALL = {
     "match": "--pairs 3 --set match.max_plies=40 --set referee.margin=0",
     "fit": "--set verdict.pairs=2",
     "compare": "--depth 1 --trials 1 --pairs 2",
-    "tournament": f"--pairs 1 --set match.max_plies=12 {PATIENT}",
+    "tournament": "--pairs 1 --set match.max_plies=12",
     "study": "--depths 1,2 --pairs 10 --set match.max_plies=12",
     "resume": "",
     "rerun": "",
@@ -87,6 +87,8 @@ def shrunk(words):
     if name not in SMALL:
         return words
     options = [*SMALL[name].split(), *([] if "--cluster" in words else ["--workers", 1])]
+    if name == "tournament" and any(word == "sample" or ".py" in word for word in arguments):  # outside agents
+        options += PATIENT.split()
     if name in ("tune", "resume"):
         config = load_config(arguments[0] if name == "tune" else Path(arguments[0], "config.toml"))
         options += ["--games", config.optimizer.generation_games * (1 if name == "tune" else 2)]
