@@ -20,7 +20,7 @@ from plytune.tuner.support.numbers import counted
 
 def _by_pairing(pairs: Sequence[Pair]) -> dict[tuple[str, str], Games]:
     """The rows of each pairing's games, by the names of its player and its opponent."""
-    rows = defaultdict(list)
+    rows: dict[tuple[str, str], list[bytes]] = defaultdict(list)
     for pair in pairs:
         rows[pair[0].names] += [game.row.tobytes() for game in pair if game.row is not None]
     return {names: np.frombuffer(b"".join(own), GAME_ROW) for names, own in rows.items()}

@@ -184,8 +184,9 @@ def compare(
     default_optimizers, default_budgets = ((), [config.plan.games]) if sweeps else (DEFAULT_OPTIMIZERS, DEFAULT_BUDGETS)
     budgets = [whole_number("games", games) for games in (*budgets, *sweeps.get("games", ()))] or default_budgets
     others = {key: values for key, values in sweeps.items() if key != "games"}
-    trials = plan_trials(config, optimizers or default_optimizers, budgets, seeds, pairs, others)
     folder = out or RunFolder.unused(None, f"compare-{config.game.label}").path
+    stream = ComparisonFolder(folder).stream()
+    trials = plan_trials(config, optimizers or default_optimizers, budgets, seeds, pairs, others, stream)
     return _compared(config, trials, folder, workers, plot_format, progress)
 
 

@@ -58,6 +58,7 @@ class Trial:
     config: Config
     measuring: Config  # whose verdict's opponent and conditions score the result
     openings: Integers
+    stream: Stream  # of the games that measure it
 
     @property
     def size(self) -> int:
@@ -103,6 +104,7 @@ def plan_trials(
     seeds: int,
     pairs: int,
     sweeps: Mapping[str, Sequence[Any]] | None = None,
+    stream: Stream = Stream.COMPARISON,
 ) -> list[Trial]:
     """All the trials. With no labels, the config's own optimizer is the only one."""
     cells, settings = list[Cell](), grid(sweeps or {})
@@ -129,7 +131,7 @@ def plan_trials(
             counted(fewest, "generation"),
         )
     check_playable(config, max(budgets) // 2, pairs)
-    return _trials(config, cells, seeds, pairs)
+    return _trials(config, cells, seeds, pairs, stream)
 
 
 def stored_trials(folder: ComparisonFolder) -> tuple[Config, list[Trial]]:
@@ -144,7 +146,7 @@ def stored_trials(folder: ComparisonFolder) -> tuple[Config, list[Trial]]:
         log.warning(
             "This runs the code that the comparison names: %s", ", ".join(str(folder.path / name) for name in code)
         )
-    return config, _trials(config, cells, plan["trials"], plan["pairs"])
+    return config, _trials(config, cells, plan["trials"], plan["pairs"], folder.stream())
 
 
 def _check_sizes(config: Config, cells: int, seeds: int, pairs: int) -> None:
@@ -161,18 +163,25 @@ def _at_budgets(config: Config, budgets: Sequence[int]) -> list[Config]:
     return configs
 
 
-def _trials(config: Config, cells: Sequence[Cell], seeds: int, pairs: int) -> list[Trial]:
+def _trials(config: Config, cells: Sequence[Cell], seeds: int, pairs: int, stream: Stream) -> list[Trial]:
     """The trials by seed, so that a comparison that is stopped early is still balanced.
 
     All are measured under the conditions of `config`, whatever they were tuned under, unless the game itself varies.
     """
     measuring = [config if cell.config.game == config.game else cell.config for cell in cells]
     openings = {
-        arena: fresh_openings(arena, config.plan.seed, Stream.COMPARISON, 0, pairs, set())
+        arena: fresh_openings(arena, config.plan.seed, stream, 0, pairs, set())
         for arena in dict.fromkeys(one.measuring_arena for one in measuring)
     }
     return [
-        Trial(label, varied, replace(own, plan=replace(own.plan, seed=seed)), scorer, openings[scorer.measuring_arena])
+        Trial(
+            label,
+            varied,
+            replace(own, plan=replace(own.plan, seed=seed)),
+            scorer,
+            openings[scorer.measuring_arena],
+            stream,
+        )
         for seed in range(config.plan.seed, config.plan.seed + seeds)
         for (label, varied, own), scorer in zip(cells, measuring, strict=True)
     ]
@@ -195,7 +204,7 @@ def play_trial(trial: Trial) -> Row:
         for asked, games in tuning.generations(config.plan.games):
             if tuning.play(arena, asked, games, partial(fill, arena, games), overlap=False).stop:
                 break
-        games = match_schedule(config.plan.seed, Stream.COMPARISON, 0, trial.openings)
+        games = match_schedule(config.plan.seed, trial.stream, 0, trial.openings)
         opponent = measuring.opponent
         weights_by_player = stacked(tuning.result_row(), measuring.game.player_row(opponent.weights))
         fill(measuring.against(opponent, measuring.verdict_arena), games, weights_by_player)

@@ -72,7 +72,7 @@ def rate(players: int, scores: Mapping[tuple[int, int], Score], anchor: int | No
 
 def _with_imaginary_draws(points: Reals) -> Reals:
     """The points with one more draw in each pairing that met, which keeps a perfect score finite."""
-    return points + (points + points.T > 0) / 2
+    return np.where(points + points.T > 0, points + 0.5, points)
 
 
 def _expected(strength: Reals) -> Reals:

@@ -16,6 +16,7 @@ from plytune.tuner.play.signature import parts_used
 from plytune.tuner.store.base_folder import MARKS, locked
 from plytune.tuner.store.signatures import present_signature, signature_of, stored_signature
 from plytune.tuner.support.files import MAX_TABLES_BYTES, json_text, read_json_object, write_whole
+from plytune.tuner.support.schedule import Stream
 from plytune.tuner.support.sections import flattened
 
 FORMAT = 1
@@ -71,10 +72,15 @@ class ComparisonFolder:
         if self._record.is_file():
             conditions["signature"] |= present_signature(config.game, stored_signature(self._saved().get("signature")))
             conditions["inputs"] = self._checked_inputs(conditions)
-        write_whole(self._record, json_text({"format": FORMAT, "plytune": version("plytune")} | conditions))
+        heading = {"format": FORMAT, "plytune": version("plytune"), "stream": self.stream()}
+        write_whole(self._record, json_text(heading | conditions))
         self._trials.mkdir(exist_ok=True)
         config.inputs.copy_to(self.path)
         write_whole(self._plan, json_text(plan))
+
+    def stream(self) -> Stream:
+        """The source of the openings on which all its trials are measured."""
+        return Stream(self._saved().get("stream", Stream.MATCH)) if self._record.is_file() else Stream.COMPARISON
 
     def conditions(self) -> dict[str, Any]:
         """The settings that all its trials share, as a config's table."""
