@@ -14,7 +14,6 @@ from benchmarks.measuring import Row, side_by_side, timed
 from benchmarks.spiel import WIN, State, alpha_beta, random_position
 from plytune.engines.core.errors import Failure
 from plytune.engines.registry import make_game
-from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.searcher import SearchSettings, is_decided
 
 TARGETS = {"checkers": 100, "kalah": 40}
@@ -40,7 +39,7 @@ def compare(quick: bool) -> Iterator[Row]:
 def compare_game(name: str, depth: int, count: int, repeats: int) -> Row:
     game, material = make_game(name), checkers_material if name == "checkers" else kalah_material
     positions = [random_position(game, plies=4 + number, seed=number) for number in range(count)]
-    engine = CompiledEngine(game, MATERIAL[name], SearchSettings(depth=depth, quiescence=False, table_cutoffs=False))
+    engine = game.new_engine(MATERIAL[name], SearchSettings(depth=depth, quiescence=False, table_cutoffs=False))
 
     def our_values() -> list[float]:
         engine.new_game()

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from benchmarks.measuring import Row, Samples, budget, scratch_run, timed
-from plytune.engines.core.compiler import compiled
+from plytune.engines.core.compiler import compiled, native_rows
 from plytune.engines.core.errors import Failure
 from plytune.engines.core.move_log import MAX_MOVE_BYTES
 from plytune.engines.search.batch import play_games
-from plytune.tuner.play.compiled_games import native_searches
+from plytune.tuner.play.compiled_games import compiled_loop
 from plytune.tuner.runs.run import play_run
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.support.schedule import Stream
@@ -47,12 +47,13 @@ def bare_seconds(run: RunFolder) -> float:
     with run.reading() as store:
         for kind in (Stream.GENERATION, Stream.CHECKPOINT, Stream.VERDICT):
             arena = config.tuning_arena if kind == Stream.GENERATION else config.measuring_arena
+            states = compiled_loop(config.game.chooser, arena.conditions, config.search, config.search).states
             for round_ in store.rounds(kind):
                 games = store.games(round_)[1]
                 stored_moves, games["fingerprint"] = games["fingerprint"].copy(), 0
-                weights = config.space.scaled(np.array(store.candidates(round_)))
+                weights = native_rows(config.space.scaled(np.array(store.candidates(round_))))
                 log = np.empty(len(games) * arena.max_plies * MAX_MOVE_BYTES, np.uint8)
-                seconds += timed(partial(loop, start, *native_searches(arena), weights, games, log))
+                seconds += timed(partial(loop, start, *states, weights, games, log))
                 if (games["fingerprint"] != stored_moves).any():
                     raise Failure(f"the bare loop played other games than the run's round {round_.id}")
     return seconds

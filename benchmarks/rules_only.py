@@ -33,7 +33,7 @@ def compare(quick: bool) -> Iterator[Row]:
         config = load_config(table := table | {"search": {"depth": 1}, "verdict": {"pairs": 1, "checkpoints": 0}})
         with tempfile.TemporaryDirectory() as folder:
             run = plytune.tune(table, games=games, out=Path(folder, "run"), progress=False)
-            weights = load_player(str(run.folder), config.start).weights
+            weights = load_player(str(run.folder), config).file.with_tables
         points = [[play_game(config.game, weights, seed, side) for side in (0, 1)] for seed in range(pairs)]
         shares, each = list(map(mean, points)), [one for pair in points for one in pair]
         spread = 1.96 * stdev(shares) / sqrt(pairs)

@@ -19,10 +19,10 @@ PAIRS = {"checkers": 100, "kalah": 1000, "tridchess": 50}
 
 def compare(quick: bool) -> Iterator[Row]:
     for name, target in TARGETS.items():
-        depth = 2 * load_player("tuned", load_config(name).start).file.source["depth"]
+        depth = 2 * load_player("tuned", load_config(name)).file.source["depth"]
         config = load_config(name, {"search.depth": depth})
         pairs, workers = (2, 1) if quick else (PAIRS[name], worker_count(None))
-        players = load_player("tuned", config.start), load_player("start", config.start)
+        players = load_player("tuned", config), load_player("start", config)
         score = play_match(config, players, pairs, workers)
         heading = f"{name}: `tuned` at depth {depth}", "`start` at that depth", f"lower bound above +{target} Elo"
         yield Row(*heading, str(score.estimate), score.estimate.elo_low > target, score.evidence)

@@ -23,7 +23,6 @@ from plytune.engines.checkers.grid import board_from_state, state_from_board
 from plytune.engines.checkers.rules import START
 from plytune.engines.core.interface import is_drawn, play
 from plytune.engines.registry import make_game
-from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.export import export
@@ -62,7 +61,7 @@ def compare(quick: bool) -> Iterator[Row]:
 def engine_times(name: str) -> Iterator[float]:
     game = make_game(name)
     for seed in count():
-        engine = CompiledEngine(game, game.start_weights(), SearchSettings(depth=MAX_DEPTH, time_ms=LIMIT_MS), seed)
+        engine = game.new_engine(game.start_weights(), SearchSettings(depth=MAX_DEPTH, time_ms=LIMIT_MS), seed)
         line = [game.start()]
         while len(line) < GAME_PLIES and (moves := game.moves(line[-1])) and not is_drawn(line[-1]):
             started = time.perf_counter()
@@ -89,12 +88,12 @@ def agent_times(make_move: Callable[..., Any]) -> Iterator[float]:
 def exported_make_move(player: str = "tuned") -> Any:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "exported.py")
-        file.write_text(export(load_player(player, load_config("checkers").start).file, "agent"), "utf-8")
+        file.write_text(export(load_player(player, load_config("checkers")).file, "agent"), "utf-8")
         return run_path(str(file))["makeMove"]
 
 
 def othello_times(moves: int) -> Iterator[float]:
-    player = load_player(str(OTHELLO / "piece_counter.json"), load_config(OTHELLO / "config.toml").start)
+    player = load_player(str(OTHELLO / "piece_counter.json"), load_config(OTHELLO / "config.toml"))
     command = [sys.executable, "-I", "-S", "-c", SELF_PLAY.format(moves=moves, seconds=LIMIT_MS / 1000)]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "agent.py").write_text(export(player.file, "agent"), "utf-8")

@@ -14,7 +14,6 @@ from benchmarks.measuring import Row, cpu_clock, scratch_run, side_by_side, time
 from benchmarks.spiel import random_position
 from plytune.engines.core.errors import Failure
 from plytune.engines.registry import make_game
-from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.runs.run import play_run
 
@@ -64,7 +63,7 @@ def their_rate(name: str, population: int) -> float:
 def check_equal_terms(name: str) -> None:
     game = make_game(name)
     weights = {term: 3.0**power for power, term in enumerate(deap_tuner.START_WEIGHTS[name])}
-    engine = CompiledEngine(game, weights, SearchSettings())
+    engine = game.new_engine(weights, SearchSettings())
     for plies in range(60 if name == "checkers" else 30):
         twins = random_position(game, plies, seed=plies)
         if deap_tuner.VALUES[name](list(weights.values()), twins.state) != engine.static_value(twins.position):

@@ -43,7 +43,7 @@ def overview(archive: Archive, folder: RunFolder) -> dict[str, Any]:
             for kind in (Stream.GENERATION, Stream.CHECKPOINT, Stream.OPPONENT, Stream.VERDICT)
         }
         return run_summary(archive, folder, state) | {
-            "search": config.game.limit_text(config.search).removeprefix(" at "),
+            "search": config.game.chooser.limit_text(config.search).removeprefix(" at "),
             "seed": str(config.plan.seed),
             "activity": _activity(reader.last_round()),
             "advice": state.advice,

@@ -33,7 +33,8 @@ def games_table(*contests: ContestRecord) -> pd.DataFrame:
 def _rows(contest: ContestRecord) -> list[dict[str, object]]:
     game, depths, pairs = contest.game, contest.depths, contest.pairs
     material = game.scaled(game.defaults.referee_weights)
-    unit = min(map(abs, filter(None, material)), default=SCALE)  # a seed, a man or a pawn
+    unit = min(map(abs, filter(None, material.terms)), default=SCALE)  # a seed, a man or a pawn
+    row = material.row()
     return [
         {
             "first": record.names[0],
@@ -42,7 +43,7 @@ def _rows(contest: ContestRecord) -> list[dict[str, object]]:
             "second_depth": depths[record.names[1]],
             "winner": record.winner or "draw",
             "points": (record.result + 1) / 2,
-            "final_margin": None if record.start is None else evaluate(record.positions[-1], material) / unit,
+            "final_margin": None if record.start is None else evaluate(record.positions[-1], row) / unit,
             "plies": record.plies,
             "ending": record.ending,
             "counted": "yes" if counted else "no",

@@ -7,7 +7,7 @@ import pandas as pd
 
 from plytune.engines.base.game import Game
 from plytune.engines.core.interface import is_calm
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.terms import NamedWeights
 from plytune.tuner.play.explanation import noiseless_evaluation
 from plytune.tuner.play.record import Pair
 from plytune.tuner.stats.ratings import Reals
@@ -21,7 +21,7 @@ SLOPES = np.geomspace(1e-3, 1e2, 120)  # logits for a value of typical size
 BINS = 10
 
 
-def valued_positions(game: Game, evaluations: Mapping[str, Weights], pairs: Sequence[Pair]) -> pd.DataFrame:
+def valued_positions(game: Game, evaluations: Mapping[str, NamedWeights], pairs: Sequence[Pair]) -> pd.DataFrame:
     """Sample positions, with a row for each evaluation of each. Values have no noise, and are for the first side."""
     positions, rows = [], []
     for number, pair in enumerate(pairs[:: -(-len(pairs) // SAMPLED_PAIRS) or 1]):

@@ -45,9 +45,9 @@ class Comparison:
         if folder.plan() is None and (path / "trials.csv").is_file():  # whose order says which optimizer came first
             order = list(dict.fromkeys(_first_column(path / "trials.csv")))
             rows.sort(key=lambda row: order.index(row["optimizer"]) if row["optimizer"] in order else len(order))
-        title = config.game.description() + config.game.limit_text(config.search)
+        title = config.game.description() + config.game.chooser.limit_text(config.search)
         if config.verdict_search != config.search:
-            title += f", measured{config.game.limit_text(config.verdict_search)}"
+            title += f", measured{config.game.chooser.limit_text(config.verdict_search)}"
         return cls(path, title, rows, missing, config.verdict.opponent_name)
 
     @cached_property

@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from plytune.engines.core.errors import InputError, check_range, shorten, unknown_name
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.terms import NamedWeights
 from plytune.engines.registry import agent_protocols
 from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.engines.user.embedding import with_code
 from plytune.tuner.config.loading import ConfigSource, load_config
+from plytune.tuner.config.model import Config
 from plytune.tuner.formats.export import AgentOptions, Ranges, check_exportable, export, format_for
 from plytune.tuner.formats.source_edits import write_into
 from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.play.player import Player
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import split_settings
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.store.base_folder import kind_of
@@ -66,17 +67,19 @@ def export_command(
     return text
 
 
-def _exported(name: str, game: ConfigSource | None, changes: Mapping[str, Any]) -> Player:
-    start = _start_weights(game, changes) if game else None
-    if changes and not start:
+def _exported(name: str, game: ConfigSource | None, changes: Mapping[str, Any]) -> NamedPlayer:
+    config = _game_config(game, changes) if game else None
+    if changes and not config:
         own = load_player(name, None).file.game
-        start = _start_weights({"game": {"name": own.name} | own.options()}, changes)
-    if (player := load_player(name, start)).engine:
+        config = _game_config({"game": {"name": own.name} | own.options()}, changes)
+    if (player := load_player(name, config)).is_engine:
         raise InputError(f"{name} is an engine, which has no weights of ours to export")
     return player
 
 
-def _known_starts(file: WeightsFile, folder: Path, game: ConfigSource | None, changes: Mapping[str, Any]) -> Weights:
+def _known_starts(
+    file: WeightsFile, folder: Path, game: ConfigSource | None, changes: Mapping[str, Any]
+) -> NamedWeights:
     """The start values of the run or fit that is exported, or else of the config that is named."""
     if kind_of(folder) == "run":
         return RunFolder(folder).state().config.start.with_tables
@@ -84,7 +87,7 @@ def _known_starts(file: WeightsFile, folder: Path, game: ConfigSource | None, ch
         with ContestFolder(folder).reading() as store:
             return store.config.start.with_tables
     if game:
-        return _start_weights(game, changes).with_tables
+        return _game_config(game, changes).start.with_tables
     # A weights file does not record the starts of a user's own terms, which its game then gives as 0.
     return {name: start for name, start in file.game.start_weights().items() if start}
 
@@ -112,24 +115,28 @@ def serve_agent(
     game: str, changes: Mapping[str, Any], name: str, side: int, depth: int | None, seed: int, all_on_stdout: bool
 ) -> None:
     """Play one game on stdin and stdout."""
-    start = _start_weights(game, changes)
-    protocol = start.game.protocol()
+    config = _game_config(game, changes)
+    protocol = config.game.protocol()
     if not protocol.is_command:
         games = " and ".join(name for name, other in agent_protocols().items() if other.is_command)
-        raise InputError(f"this command plays {games}, not {start.game.name}. Its agent is a module: {protocol.module}")
+        raise InputError(
+            f"this command plays {games}, not {config.game.name}. Its agent is a module: {protocol.module}"
+        )
     if side not in (1, 2):
         raise InputError(f"the player is {side}, but must be 1 or 2")
     if depth is not None:
         check_range("--depth", depth, 1, MAX_DEPTH)
-    player = load_player(name, start)
+    player = load_player(name, config)
     depth = depth or (MAX_DEPTH if player.has_own_limit else AGENT_DEPTH)
     depth = depth if player.depth is None else player.depth
-    protocol.serve(player.weights, {"depth": depth, **player.settings}, seed, side, f"plytune ({name})", all_on_stdout)
+    protocol.serve(
+        player.file.with_tables, {"depth": depth, **player.settings}, seed, side, f"plytune ({name})", all_on_stdout
+    )
 
 
-def _start_weights(game: ConfigSource, changes: Mapping[str, Any]) -> WeightsFile:
-    """Load a game's start weights. Only game options may change: an agent would silently ignore other settings."""
+def _game_config(game: ConfigSource, changes: Mapping[str, Any]) -> Config:
+    """Load a game's config. Only game options may change: an agent would silently ignore other settings."""
     for key in changes:
         if not key.lower().startswith("game."):
             raise InputError(f"--set takes only game options here, such as game.seeds=6, not {shorten(key)!r}")
-    return load_config(game, changes).start
+    return load_config(game, changes)

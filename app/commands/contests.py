@@ -36,7 +36,7 @@ def outside_limits(config: Config, max_ply: int | None, time_ms: int, grace_ms: 
 def plan_tournament(
     config: Config, entrants: Sequence[str], limits: Limits, pairs: int, workers: int | None, gauntlet: bool = False
 ) -> RoundRobin:
-    players = load_entrants(entrants, config.start, config.inputs)
+    players = load_entrants(entrants, config, limits)
     contest = RoundRobin(config.measuring_arena, config.plan.seed, players, limits, pairs, pairs, workers)
     check_players(config, players)
     return replace(contest, gauntlet=gauntlet)
@@ -44,7 +44,7 @@ def plan_tournament(
 
 def refuse_unused_limits(config: Config, contest: RoundRobin) -> None:
     usual = outside_limits(config, None, Limits.time_ms, Limits.grace_ms, Limits.start_ms)
-    if contest.limits != usual and not any(player.program for player in contest.entrants):
+    if contest.limits != usual and not any(player.chooser.is_outside for player in contest.entrants):
         raise InputError(
             "--time, --grace, --start-time and --max-ply limit outside agents, and no entrant is one. "
             "Limit these players with --depth, or as in --set search.time_ms=100."
@@ -113,7 +113,7 @@ def _study(
 ) -> StudyReport:
     plan, first = store.plan, contests[0]
     evaluations: dict[str, Any] = {
-        name: one.weights for name, one in zip(plan["evaluations"], first.entrants, strict=False)
+        name: one.file.with_tables for name, one in zip(plan["evaluations"], first.entrants, strict=False)
     }
     played = StudyRecord(folder.path, plan["conditions"], plan["depths"], evaluations, records)
     if plan["kind"] == "depth study":

@@ -12,7 +12,7 @@ from plytune.progress import showing_progress
 from plytune.tuner.config.loading import ConfigSource
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.match import match_plan
-from plytune.tuner.play.player import Player
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.runs.fit import FitOptions, fit_weights
 from plytune.tuner.store.contest import ContestFolder, ContestStore
 from plytune.tuner.workers.pool import worker_count
@@ -30,7 +30,10 @@ def fit(
     ContestFolder.unused(out, "fit")
     with showing_progress(progress) as show:
         config, file, figures, openings = fit_weights(data, source, changes, options, worker_count(workers), show)
-    players = [Player("fitted", file), replace(config.opponent, name=Path(config.verdict.opponent).name)]
+    players = [
+        NamedPlayer.of("fitted", file, config.verdict_search),
+        replace(config.opponent, name=Path(config.verdict.opponent).name),
+    ]
     plan = {"games": 0, "names": ["fitted", "start"], "depths": [0, 0], "sprt": None}
     if openings:
         plan = match_plan(_for_verdict(config), players, len(openings), None) | {"openings": openings}
@@ -42,6 +45,7 @@ def fit(
 
 def resume_fit(folder: ContestFolder, store: ContestStore, workers: int | str, progress: bool) -> FitReport:
     config, (players,) = stored_players(folder, store)
+    players = [player.under(config.verdict_search) for player in players]
     return _finished(folder, store, config, players, workers, progress)
 
 
@@ -53,7 +57,7 @@ def _finished(
     folder: ContestFolder,
     store: ContestStore,
     config: Config,
-    players: list[Player],
+    players: list[NamedPlayer],
     workers: int | str,
     progress: bool,
 ) -> FitReport:

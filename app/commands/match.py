@@ -12,7 +12,7 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.contests.match import match_plan, play_match, play_until_decided
 from plytune.tuner.play.match_result import MatchResult
 from plytune.tuner.play.matches import MAX_PAIRS
-from plytune.tuner.play.player import Player
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.store.contest import ContestFolder, ContestStore
@@ -33,7 +33,7 @@ def match(
     progress: bool = True,
 ) -> MatchResult:
     """Play a match between two players, given as on the command line. With a `test`, `pairs` is its cap."""
-    players = [load_player(name, config.start, config.inputs) for name in names]
+    players = [load_player(name, config) for name in names]
     plan = match_plan(config, players, (SPRT_PAIRS if test else MATCH_PAIRS) if pairs is None else pairs, test)
     if out is None:
         return _played(config, players, plan, workers, progress)
@@ -58,7 +58,7 @@ def stored_match(
     folder: ContestFolder,
     store: ContestStore,
     config: Config,
-    players: Sequence[Player],
+    players: Sequence[NamedPlayer],
     workers: int | str,
     progress: bool,
 ) -> MatchResult:
@@ -76,7 +76,7 @@ def stored_match(
 
 def _played(
     config: Config,
-    players: Sequence[Player],
+    players: Sequence[NamedPlayer],
     plan: dict[str, Any],
     workers: int | str,
     progress: bool,

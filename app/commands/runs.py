@@ -53,7 +53,7 @@ class RunSummary:
     def text(self) -> str:
         folder, diagnosis = RunFolder(self.result.folder), self.result.diagnosis
         state, score = folder.state(), folder.final_score()
-        limit = state.config.game.limit_text(state.config.verdict_search)
+        limit = state.config.game.chooser.limit_text(state.config.verdict_search)
         lines = [
             f"Verdict: {score.verdict}. {state.advice}",
             f"  {score.estimate}{limit}" + (f", on {score.unseen} that tuning never saw" if score.unseen else ""),

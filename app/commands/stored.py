@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from plytune.engines.programs.faults import Limits
 from plytune.tuner.config.model import Config
-from plytune.tuner.play.player import Player
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.store.contest import ContestFolder, ContestStore
 from plytune.tuner.support.stopping import resumable
 
@@ -16,7 +17,12 @@ def finishing(folder: ContestFolder, cluster: str | None = None) -> Iterator[Con
         yield store
 
 
-def stored_players(folder: ContestFolder, store: ContestStore) -> tuple[Config, list[list[Player]]]:
+def stored_players(folder: ContestFolder, store: ContestStore) -> tuple[Config, list[list[NamedPlayer]]]:
     """The contest's config, ready to be played, and the players of each of its round robins."""
     config, stored = folder.playable_config(store), store.metadata("players")
-    return config, [[Player.from_table(table, config.game, config.inputs) for table in tables] for tables in stored]
+    contests = store.plan.get("round_robins")
+    limits = Limits(**contests[0]["record"]["limits"]) if contests else None
+    return config, [
+        [NamedPlayer.from_table(table, config.game, config.search, config.inputs, limits) for table in tables]
+        for tables in stored
+    ]

@@ -14,7 +14,7 @@ from plytune.engines.base.line import Line
 from plytune.engines.base.rules import Rules
 from plytune.engines.base.scene import LastTurn, Scene
 from plytune.engines.core.errors import InputError, unknown_name
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.terms import NamedWeights
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, is_decided, value_text
 from plytune.tuner.play.explanation import STRENGTHS, prepare, reply_to, search_at
@@ -138,7 +138,7 @@ def save(archive: Archive, body: NamedGame) -> Json:
     return {"file": f"{game.label}.{game.transcript_suffix}", "text": text}
 
 
-def _weights(archive: Archive, player: str, game: Game) -> Weights:
+def _weights(archive: Archive, player: str, game: Game) -> NamedWeights:
     """The weights of start, tuned, learned or run:NAME. Unlike on the command line, a player is never a path."""
     if player == "start":
         own = (config.start.with_tables for config in archive.own_games.values() if config.game == game)

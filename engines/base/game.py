@@ -5,7 +5,7 @@ A game is either `Rules`, which agents play move by move, or a `MatchRunner`, wh
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields
 from functools import lru_cache
@@ -14,14 +14,15 @@ from pathlib import Path
 from types import CodeType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
 
+from plytune.engines.base.player import Chooser
 from plytune.engines.base.precision import PROGRAM_PRECISION, SEARCH_PRECISION, Precision
 from plytune.engines.base.transcript import END_OF_OPENING, GameLog, Tags, transcript_text
 from plytune.engines.core.errors import InputError, check_range, unknown_name
 from plytune.engines.core.grid import patterns_of
 from plytune.engines.core.move_log import read_moves
-from plytune.engines.core.tables import Table, first_entries, packed, unpacked, weight_row
-from plytune.engines.core.terms import MAX_TERMS, Term, Weights
-from plytune.engines.search.search_weights import FIRST_SEARCH_WEIGHT
+from plytune.engines.core.tables import Table, first_entries, packed, padded, unpacked
+from plytune.engines.core.terms import NamedWeights, Term
+from plytune.engines.core.weights import ENTRY_BYTES, Weights, split_weights
 from plytune.engines.search.searcher import SearchSettings
 
 if TYPE_CHECKING:
@@ -31,11 +32,17 @@ if TYPE_CHECKING:
     from plytune.engines.base.rules import BuiltInGame, Rules
 
 Ranges = Mapping[str, tuple[float, float]]  # each weight's min and max
-TABLES_KEPT = 16  # in their other form, since a player's are converted again for each game, and for each browser move
+TABLES_KEPT = 16  # in their other form, since a player's are converted again for each move in the browser
+
+
+def table_bytes(table: Table, values: Sequence[float] | str | None) -> bytes:
+    if values is None:
+        return padded(b"", [table])
+    return packed_table(table, values if isinstance(values, str) else tuple(values))
 
 
 @lru_cache(maxsize=TABLES_KEPT)
-def packed_table(table: Table, values: Sequence[float] | str) -> list[int]:
+def packed_table(table: Table, values: Sequence[float] | str) -> bytes:
     """A table's entries. An exported agent has its values as text, which Python loads far sooner than a long list."""
     return packed(table, list(map(float, values.split())) if isinstance(values, str) else values)
 
@@ -48,9 +55,9 @@ class MatchDefaults(NamedTuple):
     max_plies: int
     opening_plies: int
     opening_margin: int  # an opening is level if the referee's view of it is within this
-    referee_weights: Weights
+    referee_weights: NamedWeights
     referee_margin: int
-    tiebreak_weights: Weights
+    tiebreak_weights: NamedWeights
     tiebreak_margin: int
     study_depth: int = 4  # the deepest search at which a study of thousands of games ends in a minute or so
     nodes: int = 0  # if not 0, the limit for a move in place of the depth
@@ -61,6 +68,13 @@ class Problem(NamedTuple):
 
     text: str
     fatal: bool = True  # or else a warning
+
+
+def raise_faults(problems: Iterable[Problem]) -> None:
+    """Raise InputError with the problems that are more than warnings, if there are any."""
+    faults = [problem.text for problem in problems if problem.fatal]
+    if faults:
+        raise InputError("\n".join(faults))
 
 
 class TableBoard(NamedTuple):
@@ -91,12 +105,10 @@ class Game(ABC):
     has_own_player: ClassVar[bool] = True  # whether weights make a player, or only other programs play it
     searched: ClassVar[bool] = False  # whether our own search plays it, as tables and a learner need
     needs_check: ClassVar[bool] = False  # whether test games come before every run
-    limits: ClassVar[tuple[str, ...]] = ("depth", "nodes")  # the keys of [search] that can limit a move
     precision: ClassVar[Precision] = SEARCH_PRECISION  # of its weights
     repeatable: ClassVar[bool] = True  # whether a game that is played again must go the same way
     transcript_suffix: ClassVar[str] = "txt"
     variety_advice: ClassVar[str] = ""  # how to keep games from repeating, where more openings would not help
-    fixes: ClassVar[Mapping[str, str]] = {}  # corrections that changed its games: a lasting name, and what now happens
 
     @property
     @abstractmethod
@@ -157,16 +169,6 @@ class Game(ABC):
         options = ", ".join(f"{key} {value}" for key, value in rules.options().items()) if rules else ""
         return f"{self.label} ({options})" if options else self.label
 
-    def limit_text(self, search: SearchSettings) -> str:
-        """The search limit as the end of a sentence, such as " at depth 4"."""
-        if not self.limits:
-            return ""
-        if search.clock:
-            return f" at a clock of {search.clock}"
-        if search.time_ms:
-            return f" at {search.time_ms:,g} ms a move"
-        return f" at {search.nodes:,} nodes a move" if search.nodes else f" at depth {search.depth}"
-
     def opening_kind(self) -> str:
         """What tuning and a verdict never have in common, for a sentence. This may run a user's code."""
         return "openings"
@@ -204,66 +206,54 @@ class Game(ABC):
         tuned: dict[str, float] = json.loads(file.read_text("utf-8"))["weights"]
         return self.start_weights() | tuned
 
-    def scaled(self, weights: Weights) -> list[int]:
-        """A row of the weights in whole units of its precision, as the search takes them. One that is left out is 0."""
-        names, searching, tables = self.start_weights(), self.search_starts(), {one.name: one for one in self.tables}
-        for name in weights:
-            if name in names or name in searching:
-                check_range(f"weight {name!r}", weights[name], -self.precision.limit, self.precision.limit)
+    def scaled(self, named: NamedWeights) -> Weights:
+        """The weights in whole units of its precision. A search weight that is left out has its start, any other 0."""
+        terms, search = self.start_weights(), self.search_starts()
+        tables = {table.name: table for table in self.tables}
+        for name, value in named.items():
+            if name in terms or name in search:
+                check_range(f"weight {name!r}", value, -self.precision.limit, self.precision.limit)
             elif name not in tables:
-                raise unknown_name(f"{self.name} weight", name, [*names, *searching, *tables])
-        terms, margins = (
-            [round(weights.get(name, 0) * self.precision.scale) for name in one] for one in (names, searching)
+                raise unknown_name(f"{self.name} weight", name, [*terms, *search, *tables])
+        values = [named.get(name, 0) for name in terms] + [named.get(name, start) for name, start in search.items()]
+        entries = b""
+        if not tables.keys().isdisjoint(named):
+            entries = b"".join(table_bytes(table, named.get(name)) for name, table in tables.items())
+        return split_weights([round(value * self.precision.scale) for value in values], self.term_count, entries)
+
+    @property
+    def term_count(self) -> int:
+        """The number of its terms, without the noise."""
+        return len(self.terms) - 1 if self.searched else len(self.terms)
+
+    def named_terms(self, weights: Weights) -> dict[str, float]:
+        """The weights of the terms by name. Whole ones become ints."""
+        return dict(
+            zip(self.start_weights(), map(self.precision.unscaled, (*weights.terms, weights.noise)), strict=False)
         )
-        if tables.keys().isdisjoint(weights):
-            return terms if searching.keys().isdisjoint(weights) else weight_row(terms, margins, [])
-        entries: list[int] = []
-        for name, table in tables.items():
-            if (values := weights.get(name)) is None:
-                entries += [0] * table.size
-            else:
-                entries += packed_table(table, values if isinstance(values, str) else tuple(values))
-        return weight_row(terms, margins, entries)
 
-    def player_row(self, weights: Weights) -> list[int]:
-        """The same for a player, whose search weights have their start values if they are left out."""
-        return self.scaled({**self.search_starts(), **weights})
-
-    def named(self, scaled: Sequence[int]) -> dict[str, Any]:
-        """The reverse of `scaled`. Whole weights become ints, and a table that is all 0 is left out."""
-        count, tables = len(self.terms), {}
-        if len(scaled) > count:
-            margins, tables = scaled[FIRST_SEARCH_WEIGHT:MAX_TERMS], self.named_tables(scaled[MAX_TERMS:-1])
-            scaled = [*scaled[: count - 1], scaled[-1], *(margins if any(margins) else ())]
-        return dict(zip(self.weight_names(), map(self.precision.unscaled, scaled), strict=False)) | tables
-
-    def named_tables(self, entries: Sequence[int]) -> dict[str, list[float]]:
+    def named_tables(self, entries: bytes) -> dict[str, list[float]]:
         """The values of each table that is not all 0, from the packed entries of all."""
-        parts = zip(self.tables, pairwise(first_entries(self.tables)), strict=True)
-        used = ((table, tuple(entries[first:end])) for table, (first, end) in parts if any(entries[first:end]))
-        return {table.name: list(unpacked_table(table, own)) for table, own in used}
+        named = {}
+        for table, (first, end) in zip(self.tables, pairwise(first_entries(self.tables)), strict=True):
+            own = entries[ENTRY_BYTES * first : ENTRY_BYTES * end]
+            if any(own):
+                named[table.name] = list(unpacked_table(table, own))
+        return named
+
+    @property
+    def chooser(self) -> Chooser:
+        """What chooses the moves of a player who has its weights."""
+        return Chooser(self.label)
+
+    def engine_at(self, path: str, options: Mapping[str, Any], inputs: Any) -> Chooser:
+        """The UCI engine at `path`, with these options. `inputs` gets the hash of its file."""
+        raise InputError(f"a UCI engine plays chess, not {self.label}. Name the game chess, or an engine's config")
 
     def endgame_tables(self) -> "Endgames | None":
         """How its endgame tables are built, if it has any."""
         rules = self.built_in()
         return rules.endgame_tables() if rules and rules is not self else None
-
-    def check_search(self, search: SearchSettings) -> None:
-        """Raise InputError for settings that need what this game does not have."""
-        if search.clock and "clock" not in self.limits:
-            raise InputError(f"clock is for UCI engines. {self.label} is played by {' or '.join(self.limits) or 'you'}")
-        if search.selective and not self.search_terms:
-            raise InputError(f"selective is a setting of plytune's own search, which does not play {self.label}")
-        if search.endgames:
-            if (endgames := self.endgame_tables()) is None:
-                raise InputError(f"endgames is {search.endgames}, but {self.label} has no endgame tables")
-            check_range(f"endgames, the most {endgames.unit} in the tables,", search.endgames, 0, endgames.largest_size)
-
-    def endgames_for(self, search: SearchSettings) -> bytes:
-        """The endgame tables that these settings name. They are built if the cache does not have them."""
-        self.check_search(search)
-        endgames = self.endgame_tables() if search.endgames else None
-        return endgames.load(search.endgames) if endgames else b""
 
     def problems(self, search: SearchSettings, max_plies: int, ranges: Ranges) -> Iterator[Problem]:
         """What is wrong with the game, as far as that shows without a match."""
@@ -271,26 +261,6 @@ class Game(ABC):
 
     def check_ready(self) -> None:  # noqa: B027
         """Raise InputError if it cannot be played at all. A contest asks this before its first game."""
-
-    def check_player(self, weights: Weights, search: SearchSettings) -> None:  # noqa: B027
-        """Raise InputError if it cannot be played with these weights and limits."""
-
-    def with_engine(self, path: str, options: Mapping[str, Any], inputs: Any) -> "Game":
-        """The game as the UCI engine at `path` plays it, with these options. `inputs` gets the hash of its file."""
-        raise InputError(f"a UCI engine plays chess, not {self.label}. Name the game chess, or an engine's config")
-
-    def program_files(self) -> list[str]:
-        """The full paths of the files that play it but do not travel with it, such as an engine."""
-        return []
-
-    def is_same_program(self, other: "Game") -> bool:
-        """Whether the other is played by the same program with the same options. This may start both."""
-        return self == other
-
-    @property
-    def threads(self) -> int:
-        """How many cores one game keeps busy."""
-        return 1
 
     def table_board(self, table: Table) -> TableBoard | None:
         """How one of its tables lies on the board, if it does."""
@@ -308,7 +278,7 @@ class Game(ABC):
         """A weight's settings, with the number of a choice in place of its name."""
         return dict(settings)
 
-    def option_values(self, weights: Weights) -> dict[str, Any]:
+    def option_values(self, weights: NamedWeights) -> dict[str, Any]:
         """The weights as a program is given them, with the name of a choice in place of its number."""
         return dict(weights)
 
@@ -343,7 +313,7 @@ class Game(ABC):
         if rules := self.built_in():
             variation = rules.read_log(log, self)
             return rules.position_text(variation.start), rules.move_texts(variation)
-        return "", list(map(str, read_moves(log.data))) if self.compiled else log.text.split()
+        return "", list(map(str, read_moves(log.moves))) if self.compiled else log.text.split()
 
     def logged_reason(self, log: GameLog) -> str:
         """Why a stored game was forfeited, if its log says."""
@@ -372,17 +342,33 @@ class Game(ABC):
         """End any process that it keeps between games. The next game starts it again."""
 
 
+@dataclass(frozen=True)
+class UsersMatch(Chooser):
+    """The moves are chosen inside a user's own match, which takes any weights."""
+
+    files: tuple[str, ...] = ()
+
+    def check(self, weights: Weights, search: SearchSettings) -> None:
+        pass
+
+    def program_files(self) -> list[str]:
+        return list(self.files)
+
+
 class MatchRunner(Game):
     """A user's program that plays a whole game, given two sets of weights and a seed."""
 
-    limits = ()
     precision = PROGRAM_PRECISION
     repeatable = False
     variety_advice = "Let the seed choose the opening, or add randomness to the play"
 
     @abstractmethod
-    def play(self, first: Weights, second: Weights, seed: int) -> tuple[int, str]:
+    def play(self, first: NamedWeights, second: NamedWeights, seed: int) -> tuple[int, str]:
         """The result for the first player, and the game's record if there is one."""
+
+    @property
+    def chooser(self) -> Chooser:
+        return UsersMatch(self.label)
 
     def opening_kind(self) -> str:
         return "seeds"

@@ -2,19 +2,27 @@
 
 import os
 import re
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
 from typing import Any, ClassVar
 
 from plytune.engines.base.agent import Agent
+from plytune.engines.base.player import Chooser, Seat
 from plytune.engines.core.errors import InputError, shorten, unknown_name
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.hashing import combine
+from plytune.engines.core.terms import NamedWeights
+from plytune.engines.core.weights import Weights
 from plytune.engines.programs.faults import Limits
-from plytune.engines.programs.workspace import Home
+from plytune.engines.programs.process import PORTABLE_SEEDS
+from plytune.engines.programs.workspace import NO_HOME, Home
+from plytune.engines.search.searcher import SearchSettings
 
 SAMPLE = "sample"  # as an entrant's name
+OUR_AGENTS = Path(__file__).parents[1]
 
 
 class AgentProtocol(ABC):
@@ -41,7 +49,7 @@ class AgentProtocol(ABC):
         """Start the program for one game. Setting `stop`, from any thread, ends any wait for it."""
 
     def serve(
-        self, weights: Weights, search: Mapping[str, Any], seed: int, side: int, name: str, all_on_stdout: bool
+        self, weights: NamedWeights, search: Mapping[str, Any], seed: int, side: int, name: str, all_on_stdout: bool
     ) -> None:
         """Play one game on stdin and stdout, for someone else's referee. `search` has keys of [search]."""
         raise NotImplementedError
@@ -62,3 +70,42 @@ def python_file(text: str) -> str:
 
 def unknown_entrant(text: str, others: str) -> InputError:
     return InputError(f"{unknown_name('entrant', text, ('start', 'tuned', 'learned', 'random', SAMPLE))}, {others}")
+
+
+@dataclass(frozen=True)
+class OutsideProgram(Chooser):
+    """An entrant's own program, which speaks the game's protocol and chooses its own search."""
+
+    protocol: AgentProtocol = field(compare=False)
+    program: tuple[str, ...]  # its module, or its command
+    allowed: Limits
+    home: Home = NO_HOME
+
+    is_outside = True
+
+    def new_agent(self, weights: Weights, search: SearchSettings, seat: Seat) -> Agent:
+        seed = combine(seat.seed, seat.role) % PORTABLE_SEEDS
+        return self.protocol.new_agent(self.program, self.allowed, seat.side, seed, seat.stop, self.home)
+
+    def check(self, weights: Weights, search: SearchSettings) -> None:
+        """A faulty entrant loses its games, and is not refused."""
+
+    def prepare(self, search: SearchSettings) -> None:
+        """Compile our search before any clock starts, since the program may be one of our own agents."""
+        self.protocol.game.new_engine({}, SearchSettings())
+
+    def longest_game_seconds(self, max_plies: int) -> float:
+        allowed = self.allowed
+        answer_ms = allowed.time_ms + allowed.grace_ms + allowed.patience_ms
+        return (2 * allowed.start_ms + max_plies * answer_ms) / 1000  # to start, and to introduce itself
+
+    @property
+    def takes_openings(self) -> bool:
+        return self.protocol.takes_openings
+
+    def program_files(self) -> list[str]:
+        files = (Path(word) for word in self.program if word != sys.executable and os.path.isfile(word))  # noqa: PTH113
+        return [str(file) for file in files if os.access(file, os.R_OK) and not file.is_relative_to(OUR_AGENTS)]
+
+    def table(self) -> dict[str, Any]:
+        return {"program": self.program, "home": self.home}

@@ -3,23 +3,26 @@
 import inspect
 import threading
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache, reduce
 from pathlib import Path
-from typing import ClassVar, Generic, NamedTuple, Self
+from typing import Any, ClassVar, Generic, NamedTuple, Self
 
 from plytune.engines.base.agent import Agent, SearchAgent
 from plytune.engines.base.game import Game, Problem
 from plytune.engines.base.line import Line, Variation
 from plytune.engines.base.notation import Notation
+from plytune.engines.base.player import Chooser, Seat
 from plytune.engines.base.scene import Scene
 from plytune.engines.base.transcript import GameLog, Tags, numbered_plies, tag_lines, transcript_text
-from plytune.engines.core.errors import InputError, error_prefix, shorten
+from plytune.engines.core.errors import InputError, check_range, error_prefix, shorten
 from plytune.engines.core.hashing import combine
 from plytune.engines.core.interface import P, list_moves, play
 from plytune.engines.core.kernels import BITS_63, RULES
 from plytune.engines.core.move_log import MAX_MOVE_BYTES, read_moves, write_moves
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.terms import NamedWeights
+from plytune.engines.core.weights import Weights
 from plytune.engines.search.batch import OPENER_DEPTH, Referee, SearchState, make_opening, referee_values
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.search_weights import DEFAULT_SEARCH_TERMS
@@ -40,8 +43,8 @@ class Conditions(NamedTuple):
     max_plies: int
     opening_plies: int
     opening_margin: int
-    referee_weights: tuple[int, ...]
-    tiebreak_weights: tuple[int, ...]
+    referee_weights: Weights
+    tiebreak_weights: Weights
     referee_quiescence: bool
     exploring: bool = False
 
@@ -51,8 +54,8 @@ class Conditions(NamedTuple):
 
     @lru_cache(maxsize=64)  # noqa: B019
     def _referee(self, thread: int) -> Referee:
-        def searcher(settings: SearchSettings, weights: Sequence[int]) -> Searcher:
-            new_game(made := new_searcher(settings), [], list(weights), 0)
+        def searcher(settings: SearchSettings, weights: Weights) -> Searcher:
+            new_game(made := new_searcher(settings), [], weights.row(), 0)
             return made
 
         opener = searcher(SearchSettings(depth=OPENER_DEPTH, killers=False, history=False), self.referee_weights)
@@ -108,7 +111,7 @@ class Rules(Game, Generic[P]):
     def signature_games(self) -> tuple[int, int, int] | None:
         return (2, 120, 1000) if self.compiled else (1, 20, 100)
 
-    def result_problems(self, start: Weights) -> Iterator[Problem]:
+    def result_problems(self, start: NamedWeights) -> Iterator[Problem]:
         """What speaks against its result, given the start weights. Only a result that a user wrote is in doubt."""
         return iter(())
 
@@ -117,20 +120,12 @@ class Rules(Game, Generic[P]):
 
         return perft(position, depth, as_python=not self.compiled)
 
-    def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[P]:
-        """Our search for this game, compiled if its rules allow."""
-        if not self.compiled:
-            return Engine(self.player_row(weights), search, seed, self.endgames_for(search))
-        from plytune.engines.search.compiled_engine import CompiledEngine
+    @property
+    def chooser(self) -> Chooser:
+        return (CompiledSearch if self.compiled else OurSearch)(self.label, self)
 
-        return CompiledEngine(self, weights, search, seed)
-
-    def new_agent(self, weights: Weights, search: SearchSettings, seed: int, role: int) -> Agent:
-        """The agent for these weights in the game of that seed. `role` is 0 for the player and 1 for its opponent."""
-        engine = self.new_engine(weights, search)
-        engine.seed = combine(seed, role)  # as in the compiled loop
-        engine.new_game()
-        return SearchAgent(engine)
+    def new_engine(self, weights: NamedWeights, search: SearchSettings, seed: int = 1) -> Engine[P]:
+        return self.chooser.new_engine(self.scaled(weights), search, seed)
 
     def new_line(self, start: P, max_plies: int = NEVER) -> Line:
         return Line(start, max_plies)
@@ -171,7 +166,7 @@ class Rules(Game, Generic[P]):
 
     def read_log(self, log: GameLog, writer: Game | None = None) -> Variation:
         """The moves of a log. Its `writer` may be another game with the same rules, and so another format."""
-        book, _, data = log.data.partition(b"\n") if log.from_book else (b"", b"", log.data)
+        book, _, data = log.moves.partition(b"\n") if log.from_book else (b"", b"", log.moves)
         start = position = self.parse_position(book.decode(errors="replace")) if log.from_book else self.start()
         if (writer or self).compiled:
             return Variation(start, tuple(read_moves(data)))
@@ -214,3 +209,53 @@ class BuiltInGame(Rules[P]):
     def view(self, position: P) -> object:
         """The position as a user's own terms read it."""
         return position
+
+
+@dataclass(frozen=True)
+class OurSearch(Chooser):
+    """Our search, as plain Python."""
+
+    game: Rules[Any]
+
+    limits = ("depth", "nodes")
+
+    def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
+        return Engine(weights, search, seed, self.endgames(search))
+
+    def new_agent(self, weights: Weights, search: SearchSettings, seat: Seat) -> Agent:
+        engine = self.new_engine(weights, search)
+        engine.seed = combine(seat.seed, seat.role)  # as in the compiled loop
+        engine.new_game()
+        return SearchAgent(engine)
+
+    def foreign_settings(self, keys: Iterable[str]) -> list[str]:
+        return []
+
+    def check_search(self, search: SearchSettings) -> None:
+        self._check_clock(search)
+        if search.endgames:
+            endgames = self.game.endgame_tables()
+            if endgames is None:
+                raise InputError(f"endgames is {search.endgames}, but {self.label} has no endgame tables")
+            check_range(f"endgames, the most {endgames.unit} in the tables,", search.endgames, 0, endgames.largest_size)
+
+    def check(self, weights: Weights, search: SearchSettings) -> None:
+        self.check_search(search)
+
+    def prepare(self, search: SearchSettings) -> None:
+        self.endgames(search)
+
+    def endgames(self, search: SearchSettings) -> bytes:
+        """The endgame tables that these settings name. They are built if the cache does not have them."""
+        self.check_search(search)
+        endgames = self.game.endgame_tables() if search.endgames else None
+        return endgames.load(search.endgames) if endgames else b""
+
+
+class CompiledSearch(OurSearch):
+    """Our search as machine code, for rules and an evaluation that are kernels."""
+
+    def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
+        from plytune.engines.search.compiled_engine import CompiledEngine  # only here, since it loads Numba
+
+        return CompiledEngine(self.game.start(), weights, search, seed, self.endgames(search))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from plytune.engines.base.line import Line
 from plytune.engines.core.interface import play
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.terms import NamedWeights
 from plytune.engines.search.endings import REPETITION
 from plytune.engines.search.searcher import is_decided, value_text
 
@@ -67,7 +67,7 @@ class Scene(ABC):
         """By spot, the position without what stands there."""
         return {}
 
-    def spot_values(self, position: Any, weights: Weights, value_of: Callable[[Any], float]) -> dict[str, float]:
+    def spot_values(self, position: Any, weights: NamedWeights, value_of: Callable[[Any], float]) -> dict[str, float]:
         """What each spot's piece adds to the value, for the side that starts: the value less that without it."""
         whole = value_of(position)
         return {spot: whole - value_of(without) for spot, without in self.emptied(position).items()}

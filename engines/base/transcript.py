@@ -9,16 +9,30 @@ END_OF_OPENING = "end of the set opening"  # the comment after the last move tha
 NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
-class GameLog(NamedTuple):
-    """The stored moves of a game: as numbers if its rules are compiled, and else as text."""
+class Notes(NamedTuple):
+    """What the agents of a game said or did wrong. Each pair has the side that starts first."""
 
-    data: bytes
-    from_book: bool = False  # then a built-in game's log begins with the opening's position and a line break
+    introductions: tuple[str, ...] = ("", "")
+    false_claims: tuple[str, ...] = ("", "")  # each side's first, if it came with a legal move
+    ending: str = ""  # a Fault or RESIGNATION, if one of those ended the game
+    reason: str = ""  # for that ending
+
+
+NO_NOTES = Notes()
+
+
+class GameLog(NamedTuple):
+    """What is kept of a game, beside its row."""
+
+    moves: bytes  # as numbers if its rules are compiled, and else as text
+    from_book: bool = False  # then a built-in game's moves begin with the opening's position and a line break
     opening_plies: int = 0
+    values: bytes = b""  # that the search found at each ply, in a learner's games
+    notes: Notes = NO_NOTES
 
     @property
     def text(self) -> str:
-        return self.data.decode(errors="replace")
+        return self.moves.decode(errors="replace")
 
 
 def transcript_text(tags: Tags, plies: Iterable[str]) -> str:

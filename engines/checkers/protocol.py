@@ -33,7 +33,7 @@ class CheckersAgent:
     def __init__(self, engine: Engine[Board], seed: int, selective: int | None = None) -> None:
         """With `selective` None, the search is selective wherever time is what limits it."""
         self.engine, self.selective = engine, selective
-        self.man_value = max(abs(int(engine.weights[MAN])) / SCALE, 1)
+        self.man_value = max(abs(engine.weights.terms[MAN]) / SCALE, 1)
         self.commentator = Commentator(seed, self.man_value)
         self.memory = GameMemory(START)
         self.max_ply = MAX_PLY

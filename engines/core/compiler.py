@@ -7,7 +7,7 @@ import os
 import pickle
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from operator import itemgetter
@@ -29,6 +29,7 @@ from plytune.engines.core.cache import cache_root, making_entry, read_entry, wri
 from plytune.engines.core.errors import log
 from plytune.engines.core.kernels import F, Function
 from plytune.engines.core.sources import Sources
+from plytune.engines.core.weights import ROW_SIZE, Weights
 
 T = TypeVar("T")
 
@@ -75,10 +76,7 @@ def native(state: T) -> T:
 
     A field of bytes becomes a pointer for `byte_at`, so the caller must keep those bytes.
     """
-    fields = {
-        name: _pointer_to(np.frombuffer(value, np.uint8)) if isinstance(value, bytes) else value
-        for name, value in vars(state).items()
-    }
+    fields = {name: _address(value) if isinstance(value, bytes) else value for name, value in vars(state).items()}
     layout = [(name, np.int64, np.shape(value)) for name, value in fields.items()]
     record = np.dtype((_record_class(tuple(fields)), np.dtype(layout, align=True)))
     return cast(T, np.array([tuple(fields.values())], record)[0])
@@ -103,8 +101,20 @@ def native_copy(values: Iterable[int]) -> list[int]:
     return cast(list[int], np.fromiter(values, np.int64))
 
 
+def native_rows(sets: Sequence[Weights]) -> list[list[int]]:
+    """A row for each set of weights. Rows point to the sets' entries, so the caller must keep the sets."""
+    rows = np.zeros((len(sets), ROW_SIZE), np.int64)
+    for row, weights in zip(rows, sets, strict=True):
+        weights.write(row, _address(weights.entries) if weights.entries else 0)
+    return cast(list[list[int]], rows)
+
+
+def _address(content: bytes) -> int:
+    return int(np.frombuffer(content, np.uint8).ctypes.data)
+
+
 def native_bytes(size: int) -> list[int]:
-    """The same as `native_buffer`, for values from 0 to 255."""
+    """Zeros that compiled code can use as a list of values from 0 to 255."""
     return cast(list[int], np.zeros(size, np.uint8))
 
 
@@ -244,10 +254,6 @@ def _count_equal(values: list[int], wanted: int, first: int, end: int) -> int:
     return count
 
 
-def _pointer_to(values: Any) -> Any:
-    return np.int64(values.ctypes.data)
-
-
 def _value_at(pointer: int, index: int) -> Any:
     return _load_integer(pointer + 8 * index)
 
@@ -286,7 +292,6 @@ _register_instruction(
 )
 _compile_as(kernels.wrapping_product, lambda *_: _wrapping_product)
 _compile_as(kernels.count_equal, lambda *_: _count_equal)
-_compile_as(kernels.pointer_to, lambda *_: _pointer_to)
 _compile_as(kernels.value_at, lambda *_: _value_at)
 _compile_as(kernels.byte_at, lambda *_: _byte_at)
 _compile_as(kernels.fill, lambda *_: _fill)

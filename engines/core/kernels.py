@@ -96,17 +96,13 @@ def fill(values: list[int], value: int) -> None:
     values[:] = [value] * len(values)
 
 
-def pointer_to(values: list[int]) -> list[int]:
-    """A reference that `value_at` can read while `values` lives. Compiled, it is an address and so fits a field."""
-    return values
-
-
 def value_at(pointer: list[int], index: int) -> int:
+    """An integer behind a pointer. Compiled, the pointer is an address, and so fits a field."""
     return pointer[index]
 
 
 def byte_at(pointer: Sequence[int], index: int) -> int:
-    """The same for a pointer to bytes."""
+    """A byte behind a pointer."""
     return pointer[index]
 
 

@@ -5,15 +5,17 @@ search, the learner and every export build on those two alone. An entry has an e
 and both are packed into one integer, so that one addition sums them.
 """
 
+from array import array
 from collections.abc import Iterable, Sequence
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from plytune.engines.core.errors import InputError, check_range
 from plytune.engines.core.grid import CellGrid
 from plytune.engines.core.interface import EARLIEST, Position, phase, table_entries
 from plytune.engines.core.kernels import kernel, rule, value_at
-from plytune.engines.core.terms import MAX_TERMS, SCALE
+from plytune.engines.core.terms import SCALE
+from plytune.engines.core.weights import ENTRY_BYTES, ENTRY_COUNT, ENTRY_POINTER
 
 MAX_TABLE_VALUE = 4000  # so that the sum of a position's entries fits the 32 bits of each phase
 MAX_TABLE_ENTRIES = 1 << 22  # of all of a game's tables
@@ -45,8 +47,8 @@ def first_entries(tables: Iterable[Table]) -> list[int]:
     return firsts
 
 
-def packed(table: Table, values: Sequence[float]) -> list[int]:
-    """A table's entries as the search takes them."""
+def packed(table: Table, values: Sequence[float]) -> bytes:
+    """A table's entries as `Weights` holds them."""
     if len(values) != table.size * table.phases:
         raise InputError(
             f"table {table.name!r} has {len(values):,} values, but must have {table.size * table.phases:,}"
@@ -55,18 +57,18 @@ def packed(table: Table, values: Sequence[float]) -> list[int]:
         check_range(f"a value of table {table.name!r}", extreme, -MAX_TABLE_VALUE, MAX_TABLE_VALUE)
     late = values[1::2] if table.phases == 2 else values
     both = zip(values[:: table.phases], late, strict=True)
-    return [(round(early * SCALE) << HALF_BITS) + round(late * SCALE) for early, late in both]
+    return array("q", [(round(early * SCALE) << HALF_BITS) + round(late * SCALE) for early, late in both]).tobytes()
 
 
-def unpacked(table: Table, entries: Iterable[int]) -> list[float]:
+def padded(entries: bytes, tables: Iterable[Table]) -> bytes:
+    """The entries, with zeros for the last tables if they are left out."""
+    return entries.ljust(ENTRY_BYTES * first_entries(tables)[-1], b"\0")
+
+
+def unpacked(table: Table, entries: bytes) -> list[float]:
     """The reverse of `packed`. Whole values become ints."""
-    values = (value for entry in entries for value in halves(entry)[: table.phases])
+    values = (value for entry in array("q", entries) for value in halves(entry)[: table.phases])
     return [value / SCALE if value % SCALE else value // SCALE for value in values]
-
-
-def weight_row(terms: list[int], search: list[int], entries: list[int]) -> list[int]:
-    """A player's row of weights: the terms and the search weights in MAX_TERMS places, the entries, and the noise."""
-    return terms[:-1] + [0] * (MAX_TERMS + 1 - len(terms) - len(search)) + search + entries + terms[-1:]
 
 
 @kernel
@@ -84,15 +86,16 @@ def blended(total: int, early_share: int) -> int:
 
 
 @rule
-def tables_value(position: Position, row: list[int], size: int, entries: list[int]) -> int:
+def tables_value(position: Position, row: list[int], entries: list[int]) -> int:
     """What the tables in a player's `row` of weights give the player to move. `entries` is working memory.
 
     Only a Python game has a version of its own, which adds up the same entries sooner.
     """
-    total = 0
+    total, size = 0, row[ENTRY_COUNT]
+    values: Any = row[ENTRY_POINTER]
     for place in range(table_entries(position, entries)):
         sign = entries[place] >> 63  # -1 for an entry that is subtracted, and else 0
         index = entries[place] ^ sign
         if index < size:  # a user's compiled game may go beyond its tables
-            total += (value_at(row, MAX_TERMS + index) ^ sign) - sign
+            total += (value_at(values, index) ^ sign) - sign
     return blended(total, phase(position))

@@ -7,9 +7,8 @@ from plytune.engines.core.kernels import kernel
 
 SCALE = 1000  # the search counts in thousandths, so that real weights give exact values
 MAX_WEIGHT = 100_000
-MAX_TERMS = 256
 
-Weights = Mapping[str, Any]  # a number for a term, and a list of numbers for a table
+NamedWeights = Mapping[str, Any]  # a number for a term, and a list of numbers for a table
 
 
 class Term(NamedTuple):

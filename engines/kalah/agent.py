@@ -27,9 +27,7 @@ def new_agent(player: int, all_on_stdout: bool = False) -> KalahAgent:
     game = Kalah(PITS, SEEDS_PER_PIT, VARIANT)
     games_seed = os.environ.get("PLYTUNE_SEED", "")  # a tournament sets it, so that the games differ
     seed = SEED + (int(games_seed) if games_seed.isdecimal() else 0)
-    return KalahAgent(
-        game, Engine(game.player_row(WEIGHTS), agent_search(DEPTH, **SEARCH), seed), player, all_on_stdout
-    )
+    return KalahAgent(game, Engine(game.scaled(WEIGHTS), agent_search(DEPTH, **SEARCH), seed), player, all_on_stdout)
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from plytune.engines.base.line import Line
 from plytune.engines.base.protocol import SAMPLE, AgentProtocol, python_file, split_depth, unknown_entrant
 from plytune.engines.base.rules import Rules
 from plytune.engines.core.errors import InputError, log, shorten
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.terms import NamedWeights
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
 from plytune.engines.kalah.rules import Pits
 from plytune.engines.programs.faults import RESIGN, Fault, Forfeit, Limits, Resignation
@@ -49,7 +49,7 @@ class KalahProtocol(AgentProtocol):
         return KalahCommand(self.game, program, side, limits, seed, stop, home)
 
     def serve(
-        self, weights: Weights, search: Mapping[str, Any], seed: int, side: int, name: str, all_on_stdout: bool
+        self, weights: NamedWeights, search: Mapping[str, Any], seed: int, side: int, name: str, all_on_stdout: bool
     ) -> None:
         engine = self.game.new_engine(weights, agent_search(**search), seed)
         KalahAgent(self.game, engine, side, all_on_stdout).run(name)

@@ -8,6 +8,7 @@ from plytune.engines.core.errors import check_range
 MAX_WAIT_MS = 3_600_000
 NO_PLY_LIMIT, HIGHEST_MAX_PLY = -1, 20
 RESIGN = "RESIGN!"
+RESIGNATION = "resignation"  # as the ending of a game, beside the faults
 
 
 class Fault(StrEnum):

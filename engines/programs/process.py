@@ -44,6 +44,7 @@ class AgentProcess:
         folder: str | None = None,
         output_bytes: int = OUTPUT_BYTES,
         environment: Mapping[str, str] = os.environ,
+        temporary: str = "",
     ) -> None:
         """Setting `stop`, from any thread, makes a waiting `ask` raise CancelledError."""
         # To look for a newline is much quicker than to try ^ at every byte.
@@ -59,7 +60,9 @@ class AgentProcess:
         self._stdin, self._questions = os.pipe()  # we keep the reading end too, to see what is still unread
         os.set_blocking(self._questions, False)
         seeds = {"PLYTUNE_SEED": str(seed), "PYTHONHASHSEED": str(seed)}
-        self._supervisor, self._lifeline = _start_supervised(command, self._stdin, folder, {**environment, **seeds})
+        self._supervisor, self._lifeline = _start_supervised(
+            command, self._stdin, folder, {**environment, **seeds}, temporary
+        )
         assert self._supervisor.stdout and self._supervisor.stderr
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._supervisor.stdout, selectors.EVENT_READ, self._scan_stdout)
@@ -175,7 +178,16 @@ class EntrantProcess(AgentProcess):
         self._workspace = workspace = Workspace(home)
         program, *arguments = command  # the program itself is not run from a copy, where that may be forbidden
         command = [program, *map(workspace.path_of, arguments)]
-        super().__init__(command, answer, limits, seed, stop, str(workspace.folder), environment=workspace.environment)
+        super().__init__(
+            command,
+            answer,
+            limits,
+            seed,
+            stop,
+            str(workspace.folder),
+            environment=workspace.environment,
+            temporary=workspace.temporary,
+        )
 
     def close(self) -> None:
         try:
@@ -196,13 +208,13 @@ def run_supervised(command: Sequence[str], question: str, folder: str, seconds: 
 
 
 def _start_supervised(
-    command: Sequence[str], stdin: int, folder: str | None, environment: dict[str, str]
+    command: Sequence[str], stdin: int, folder: str | None, environment: dict[str, str], temporary: str = ""
 ) -> tuple[subprocess.Popen[bytes], int]:
     """Start a command under the supervisor. Returns that process, and a pipe whose closing kills the command."""
     supervisors_end, lifeline = os.pipe()
     try:
         return subprocess.Popen(
-            [sys.executable, "-I", "-S", str(SUPERVISOR), str(supervisors_end), *command],
+            [sys.executable, "-I", "-S", str(SUPERVISOR), str(supervisors_end), temporary, *command],
             stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

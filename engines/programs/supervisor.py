@@ -1,7 +1,8 @@
-"""Runs a command, and kills it with everything it started: python supervisor.py LIFELINE COMMAND...
+"""Runs a command, and kills it with everything it started: python supervisor.py LIFELINE TEMPORARY COMMAND...
 
 LIFELINE is the reading end of a pipe. The command is killed when the other end closes, which also happens when the
-referee itself is killed. A script of its own, on the standard library, so that it starts in a few milliseconds.
+process that holds it is killed. The folder TEMPORARY, unless that is empty text, is then removed too.
+This is a script of its own, on the standard library, so that it starts in a few milliseconds.
 """
 
 import _thread
@@ -46,7 +47,7 @@ def kill_orphans() -> None:
         pass
 
 
-def supervise(lifeline: int, command: list[str]) -> int:
+def supervise(lifeline: int, temporary: str, command: list[str]) -> int:
     if sys.platform == "linux":  # adopt orphans, so that leaving the process group is no escape
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     os.set_inheritable(lifeline, False)
@@ -56,16 +57,24 @@ def supervise(lifeline: int, command: list[str]) -> int:
         print(f"cannot run {command[0]}: {error.strerror}", file=sys.stderr)
         return CANNOT_RUN
 
-    def await_referee() -> None:
+    is_abandoned = False
+
+    def await_lifeline() -> None:
+        nonlocal is_abandoned
         os.read(lifeline, 1)
+        is_abandoned = True
         kill(agent)
 
-    _thread.start_new_thread(await_referee, ())
+    _thread.start_new_thread(await_lifeline, ())
     code = os.waitstatus_to_exitcode(os.waitpid(agent, 0)[1])
     kill(-agent)
     kill_orphans()
+    if is_abandoned and temporary:
+        import shutil  # only here, since it takes long to import
+
+        shutil.rmtree(temporary, ignore_errors=True)
     return code if code >= 0 else SIGNALLED - code
 
 
 if __name__ == "__main__":
-    os._exit(supervise(int(sys.argv[1]), sys.argv[2:]))
+    os._exit(supervise(int(sys.argv[1]), sys.argv[2], sys.argv[3:]))

@@ -35,7 +35,8 @@ class Workspace:
     def __init__(self, home: Home) -> None:
         self._temporary = TemporaryDirectory(prefix="plytune-agent-", ignore_cleanup_errors=True)
         self._home, root = home, Path(self._temporary.name)
-        self.environment = small_environment(str(root))
+        self.temporary = str(root)
+        self.environment = small_environment(self.temporary)
         self.folder = Path(home.folder) if home.is_own else root / "agent"
         if not home.is_own:
             self.folder.mkdir()

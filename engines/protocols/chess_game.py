@@ -6,33 +6,28 @@ python-chess is an optional extra, and reading a run must work without it, so it
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib import import_module
 from pkgutil import resolve_name
-from types import ModuleType
 from typing import Any, Self, cast
 
-from plytune.engines.base.agent import Agent
 from plytune.engines.base.game import Game, MatchDefaults
 from plytune.engines.base.line import Line, Variation
 from plytune.engines.base.notation import OpeningReader
+from plytune.engines.base.player import Chooser
 from plytune.engines.base.precision import PROGRAM_PRECISION
 from plytune.engines.base.rules import Conditions, Rules
 from plytune.engines.base.transcript import GameLog, Tags
-from plytune.engines.core.errors import InputError, check_range, import_extra, shorten
+from plytune.engines.core.errors import InputError, check_range, log, shorten
 from plytune.engines.core.hashing import stable_hash
-from plytune.engines.core.terms import SCALE, Weights
-from plytune.engines.protocols.clock import TimeControl
-from plytune.engines.protocols.uci_engine import CHESS960_OPTION, Value, value_text
-from plytune.engines.search.engine import Engine
-from plytune.engines.search.searcher import NEVER, SearchSettings
+from plytune.engines.core.terms import SCALE
+from plytune.engines.protocols.uci_engine import Value, is_chess960
+from plytune.engines.protocols.uci_player import ChessChooser, UciProgram, chess_module, uci_agents, with_python_chess
+from plytune.engines.search.searcher import NEVER
 from plytune.engines.user.game import UserGame
 from plytune.engines.user.inputs import Inputs
 
 RESIGN_PLIES, DRAW_PLIES, DRAW_FROM_PLY = 6, 16, 80
 ENGINE_NODES = 5000  # at a fixed depth, the engine that prunes less would always win
 NO_LEAD_WINS = 10**8  # as the referee's margin
-UCI_GAME = "plytune.engines.protocols.uci_game:UciGame"
 CHESS_WITH_TERMS = "plytune.engines.protocols.chess_terms:ChessWithTerms"
 
 
@@ -48,8 +43,8 @@ class ChessRules(UserGame, Rules[Any]):
     def defaults(self) -> MatchDefaults:
         return super().defaults._replace(depth=5, max_plies=300, opening_plies=6, referee_margin=150)
 
-    def with_engine(self, path: str, options: Mapping[str, Any], inputs: Inputs) -> Game:
-        return cast(Game, resolve_name(UCI_GAME).guest(path, options, inputs, ChessGame()))
+    def engine_at(self, path: str, options: Mapping[str, Any], inputs: Inputs) -> Chooser:
+        return ChessGame().engine_at(path, options, inputs)
 
     def own_position(self, position: Any) -> Any:
         """A plain position of chess as one of this game."""
@@ -144,7 +139,6 @@ class ChessGame(ChessRules):
     """Folders of Syzygy tables, separated as in `SyzygyPath`. A game ends as soon as they know its result."""
 
     name = "chess"
-    limits = ("depth", "nodes", "time_ms", "clock")
     precision = PROGRAM_PRECISION
     repeatable = False
     has_own_player = False
@@ -167,9 +161,7 @@ class ChessGame(ChessRules):
 
     @property
     def chess960(self) -> bool:  # type: ignore[override]
-        return any(
-            name.lower() == CHESS960_OPTION and value_text(on) == "true" for name, on in self.uci_options.items()
-        )
+        return is_chess960(self.uci_options)
 
     @property
     def shared_options(self) -> dict[str, Value]:
@@ -180,30 +172,29 @@ class ChessGame(ChessRules):
         folders = (inputs.folder("game.syzygy", folder) for folder in self.syzygy.split(os.pathsep) if folder)
         game = replace(self, syzygy=os.pathsep.join(folders))
         if game.syzygy:
-            _syzygy().open_tables(game._syzygy_folders)
+            with_python_chess("syzygy").open_tables(game._syzygy_folders)
         return game
 
-    def with_engine(self, path: str, options: Mapping[str, Any], inputs: Inputs) -> Game:
-        return cast(Game, resolve_name(UCI_GAME).guest(path, options, inputs, self))
+    @property
+    def chooser(self) -> Chooser:
+        return ChessChooser(self.label)
 
-    def check_search(self, search: SearchSettings) -> None:
-        if search.clock:
-            TimeControl.parse(search.clock)
-        super().check_search(search)
-
-    def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
-        raise InputError(
-            f"a game of the kind {self.name!r} is played by your own program, so plytune cannot look into its search. "
-            "It works with check, tune, match, compare and tournament."
-        )
-
-    def new_agent(self, weights: Weights, search: SearchSettings, seed: int, role: int) -> Agent:
-        return cast(Agent, uci_agents().RandomMover(seed + role))
+    def engine_at(self, path: str, options: Mapping[str, Any], inputs: Inputs) -> Chooser:
+        given = {**self.shared_options, **options}
+        engine = UciProgram.named(self.label, path, given, inputs, self.hang_seconds, self.grace_ms)
+        if is_chess960(engine.options) and not self.chess960:
+            log.warning(
+                "The openings decide what is Chess960. For random ones, set game.uci_options.UCI_Chess960=true."
+            )
+        return engine
 
     def adjudicate(self, line: Line, scores: Sequence[int | None]) -> int | None:
         """The result by the Syzygy tables, or if both engines' scores have agreed on it for several moves in a row."""
         board = line.present.board
-        if self.syzygy and (result := _syzygy().table_result(self._syzygy_folders, board)) is not None:
+        if (
+            self.syzygy
+            and (result := with_python_chess("syzygy").table_result(self._syzygy_folders, board)) is not None
+        ):
             return int(result)
         latest = scores[-1] if scores else None
         if latest is None:
@@ -225,21 +216,3 @@ def _last(scores: Sequence[int | None], plies: int) -> list[int]:
     """The scores of the last plies, or none unless each of those has one."""
     known = [score for score in scores[-plies:] if score is not None]
     return known if len(known) == plies else []
-
-
-def chess_module(part: str = "rules") -> ModuleType:
-    return _with_python_chess(f"chess_{part}")
-
-
-def uci_agents() -> ModuleType:
-    return _with_python_chess("uci_agent")
-
-
-def _syzygy() -> ModuleType:
-    return _with_python_chess("syzygy")
-
-
-@cache
-def _with_python_chess(name: str) -> ModuleType:
-    import_extra("chess", "uci")
-    return import_module(f"plytune.engines.protocols.{name}")

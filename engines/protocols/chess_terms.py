@@ -5,7 +5,8 @@ from functools import cache
 from typing import Any
 
 from plytune.engines.base.game import MatchDefaults
-from plytune.engines.protocols.chess_game import ChessRules, chess_module
+from plytune.engines.protocols.chess_game import ChessRules
+from plytune.engines.protocols.uci_player import chess_module
 from plytune.engines.user.evaluation import Evaluation
 from plytune.engines.user.game import UserRules
 from plytune.engines.user.lookups import Lookups

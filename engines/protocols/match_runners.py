@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from plytune.engines.base.game import MatchRunner
+from plytune.engines.base.game import MatchRunner, UsersMatch
+from plytune.engines.base.player import Chooser
 from plytune.engines.base.precision import number_text
 from plytune.engines.core.errors import InputError, check_range, shorten
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.terms import NamedWeights
 from plytune.engines.programs.process import run_supervised
 from plytune.engines.user.game import CodeGame, UserGame
 from plytune.engines.user.inputs import Inputs
@@ -28,7 +29,7 @@ class FunctionMatch(CodeGame, MatchRunner):
 
     name = "function"
 
-    def play(self, first: Weights, second: Weights, seed: int) -> tuple[int, str]:
+    def play(self, first: NamedWeights, second: NamedWeights, seed: int) -> tuple[int, str]:
         code = self.code
         play_game = code.needed("play_game(first, second, seed)")
         try:
@@ -60,10 +61,12 @@ class CommandMatch(UserGame, MatchRunner):
         folder = inputs.folder("game.folder", self.folder)
         return replace(self, command=inputs.command("game.command", self.command, folder), folder=folder)
 
-    def program_files(self) -> list[str]:
-        return [word for word in self.command if os.path.isabs(word) and os.path.isfile(word)]  # noqa: PTH113, PTH117
+    @property
+    def chooser(self) -> Chooser:
+        files = (word for word in self.command if os.path.isabs(word) and os.path.isfile(word))  # noqa: PTH113, PTH117
+        return UsersMatch(self.label, tuple(files))
 
-    def play(self, first: Weights, second: Weights, seed: int) -> tuple[int, str]:
+    def play(self, first: NamedWeights, second: NamedWeights, seed: int) -> tuple[int, str]:
         lines = (f"{number_text(first[name])} {number_text(second[name])} {name}\n" for name in first)
         question = "".join([f"{seed}\n", *lines])
         program = Path(self.command[0]).name

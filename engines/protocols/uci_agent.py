@@ -24,7 +24,6 @@ class EngineSetup:
     fixed: Mapping[str, Value]
     hang_seconds: float
     margin_ms: int
-    is_guest: bool  # whether it is a `uci:` player, which messages name by its file
 
 
 class RunningEngines:
@@ -80,7 +79,7 @@ class UciAgent(Agent):
             return Reply(_legal_move(board, answer.move), nodes=answer.nodes, score=answer.score)
         except Forfeit as forfeit:
             reason = f"{chess.COLOR_NAMES[board.turn]}'s engine {forfeit}"
-            whose = f"as {self.setup.command[0]}" if self.setup.is_guest else f"with {self.weights}"
+            whose = f"with {self.weights}" if self.weights else f"as {self.setup.command[0]}"
             details = f"{reason}, {whose}, after: position {line.uci_text}"
             ENGINES.note_forfeit(self.role, details)
             raise Forfeit(forfeit.fault, reason) from None

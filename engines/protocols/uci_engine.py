@@ -221,3 +221,7 @@ def _option(name: str, kind: str, rest: str) -> Option:
     default = re.search(r" default +(.*?)(?= min | max | var |$)", rest)
     choices = tuple(re.findall(r" var (.*?)(?= default | var |$)", rest)) if kind == "combo" else ()
     return Option(name, kind, default[1].strip() if default else "", bound("min"), bound("max"), choices)
+
+
+def is_chess960(options: Mapping[str, Value]) -> bool:
+    return any(name.lower() == CHESS960_OPTION and value_text(value) == "true" for name, value in options.items())

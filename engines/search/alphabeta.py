@@ -17,6 +17,7 @@ from plytune.engines.core.interface import (
 )
 from plytune.engines.core.kernels import clock_ns, kernel, recursive_kernel
 from plytune.engines.core.tables import tables_value
+from plytune.engines.core.weights import ENTRY_COUNT, NOISE_WEIGHT
 from plytune.engines.search.ordering import note_cutoff, penalize, rank_moves, take_best
 from plytune.engines.search.results import UNCERTAIN, certain_value, final_value
 from plytune.engines.search.search_weights import (
@@ -46,12 +47,12 @@ MIN_TABLE_DEPTH = 2  # nearer the leaves, searching again is mostly quicker than
 def static_value(searcher: Searcher, position: Position) -> int:
     """The evaluation with its noise, for the player who starts the game."""
     value = evaluate(position, searcher.weights)
-    if searcher.table_entries:
-        for_mover = tables_value(position, searcher.row, searcher.table_entries, searcher.entries)
+    if searcher.weights[ENTRY_COUNT]:
+        for_mover = tables_value(position, searcher.weights, searcher.entries)
         value += -for_mover if position.turn else for_mover
-    if searcher.noise:
+    if searcher.weights[NOISE_WEIGHT]:
         sample = (scramble(board_key(position) ^ searcher.seed) & 0xFFFF) - 0x8000
-        value += searcher.noise * sample >> 15
+        value += searcher.weights[NOISE_WEIGHT] * sample >> 15
     return value
 
 

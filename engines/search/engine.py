@@ -8,6 +8,7 @@ from plytune.engines.core.hashing import scramble
 from plytune.engines.core.interface import NO_MOVE, P
 from plytune.engines.core.kernels import BITS_63, F, clock_ns
 from plytune.engines.core.terms import SCALE
+from plytune.engines.core.weights import Weights
 from plytune.engines.search.alphabeta import static_value
 from plytune.engines.search.results import final_value
 from plytune.engines.search.root import find_best_move
@@ -45,10 +46,8 @@ class SearchResult:
 class Engine(Generic[P]):
     """Runs the search in plain Python. CompiledEngine gives the same answers, much faster."""
 
-    def __init__(self, weights: list[int], settings: SearchSettings, seed: int = 1, endgames: bytes = b"") -> None:
-        """`weights` are in thousandths, as `Game.scaled` returns them."""
-        self.weights = self._buffer(len(weights))
-        self.weights[:] = weights
+    def __init__(self, weights: Weights, settings: SearchSettings, seed: int = 1, endgames: bytes = b"") -> None:
+        self.weights, self._row = weights, self._row_of(weights)
         self.settings = settings
         self.seed = scramble(seed & BITS_63)
         self.searcher = self._convert(new_searcher(settings, endgames))
@@ -56,7 +55,7 @@ class Engine(Generic[P]):
         self.new_game()
 
     def new_game(self) -> None:
-        self._run(new_game)(self.searcher, self.table, self.weights, self.seed)
+        self._run(new_game)(self.searcher, self.table, self._row, self.seed)
 
     def static_value(self, position: P) -> float:
         """The value that the search gives a leaf, for the player who starts the game."""
@@ -112,6 +111,9 @@ class Engine(Generic[P]):
 
     def _convert(self, searcher: Searcher) -> Searcher:
         return searcher
+
+    def _row_of(self, weights: Weights) -> list[int]:
+        return weights.row()
 
     def _buffer(self, size: int) -> list[int]:
         return [0] * size

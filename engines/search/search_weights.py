@@ -1,6 +1,7 @@
 """The weights of the selective search: its margins and thresholds. A weight of 0 switches its technique off."""
 
-from plytune.engines.core.terms import MAX_TERMS, Term
+from plytune.engines.core.terms import Term
+from plytune.engines.core.weights import FIRST_SEARCH_WEIGHT, ROW_SIZE
 
 SEARCH_TERMS = (
     Term("reduction", 50, 10, 150, 8, "hundredths of a ply that a late move loses, times ln(depth) and ln(its place)"),
@@ -20,13 +21,12 @@ SEARCH_TERMS = (
     Term("decided_games", 1, 0, 1, 1, "1 if the search ends where one side can no longer catch up"),
     Term("mop_up", 0, 0, 30, 1, "for each step of progress in a simple ending, in a game that measures it"),
 )
-# They lie at the end of the room for terms, in a player's row of weights.
-FIRST_SEARCH_WEIGHT = MAX_TERMS - len(SEARCH_TERMS)
+# Their places in a player's row of weights.
 REDUCTION, REDUCTION_MOVES, PROBCUT_MARGIN, PROBCUT_DEPTH = range(FIRST_SEARCH_WEIGHT, FIRST_SEARCH_WEIGHT + 4)
 FUTILITY_MARGIN, FUTILITY_LOW_MARGIN, FUTILITY_DEPTH = range(PROBCUT_DEPTH + 1, PROBCUT_DEPTH + 4)
 ASPIRATION_WINDOW, DELTA_MARGIN, SINGLE_REPLY = range(FUTILITY_DEPTH + 1, FUTILITY_DEPTH + 4)
 HISTORY_PENALTY, SHALLOW_TABLE, REPETITION_BOUNDS = range(SINGLE_REPLY + 1, SINGLE_REPLY + 4)
-MORE_TACTICS, DECIDED_GAMES, MOP_UP = range(REPETITION_BOUNDS + 1, MAX_TERMS)
+MORE_TACTICS, DECIDED_GAMES, MOP_UP = range(REPETITION_BOUNDS + 1, ROW_SIZE)
 DETAILS = ("reduction_moves", "probcut_depth", "futility_depth")  # of techniques that other weights switch on
 MARGINS = ("probcut_margin", "futility_margin", "futility_low_margin", "aspiration_window", "delta_margin")
 

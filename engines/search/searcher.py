@@ -7,8 +7,9 @@ from typing import Any
 
 from plytune.engines.core.errors import InputError, check_range
 from plytune.engines.core.interface import MAX_ENTRIES, MAX_MOVES, Position, board_key, reversible_plies
-from plytune.engines.core.kernels import count_equal, fill, kernel, pointer_to
-from plytune.engines.core.terms import MAX_TERMS, SCALE
+from plytune.engines.core.kernels import count_equal, fill, kernel
+from plytune.engines.core.terms import SCALE
+from plytune.engines.core.weights import ROW_SIZE
 
 MAX_DEPTH = 64
 MAX_PLY = 250  # of any line, extensions included
@@ -148,10 +149,7 @@ class Searcher:
 
     # The player
     seed: int = 0
-    noise: int = 0
-    table_entries: int = 0  # how many its tables of weights have in all
-    row: Any = 0  # a pointer to its whole row of weights, if it has tables
-    weights: list[int] = zeros(MAX_TERMS)
+    weights: list[int] = zeros(ROW_SIZE)
 
     # The last search
     value: int = 0
@@ -208,14 +206,10 @@ def new_searcher(settings: SearchSettings, endgames: bytes = b"") -> Searcher:
 
 
 @kernel
-def new_game(searcher: Searcher, table: list[int], weights: list[int], seed: int) -> None:
-    """Forget every earlier game, and take this row of weights, as `Game.scaled` gives it. The row must be kept."""
-    for term in range(min(len(weights) - 1, MAX_TERMS)):
-        searcher.weights[term] = weights[term]
-    searcher.table_entries = max(0, len(weights) - 1 - MAX_TERMS)
-    if searcher.table_entries:
-        searcher.row = pointer_to(weights)
-    searcher.noise = weights[len(weights) - 1]
+def new_game(searcher: Searcher, table: list[int], row: list[int], seed: int) -> None:
+    """Forget every earlier game, and take this row of weights."""
+    for place in range(ROW_SIZE):
+        searcher.weights[place] = row[place]
     searcher.seed = seed
     searcher.path_length = 0
     fill(table, 0)

@@ -20,9 +20,10 @@ from plytune.engines.core.interface import (
     play,
 )
 from plytune.engines.core.kernels import clock_ns, highest_bit, kernel, recursive_kernel
-from plytune.engines.core.terms import NOISE, SCALE, Weights
+from plytune.engines.core.terms import SCALE
+from plytune.engines.core.weights import Weights
 from plytune.engines.search.alphabeta import check_limits, leaf_value, negamax
-from plytune.engines.search.compiled_engine import CompiledEngine, Searchable
+from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.engine import SearchResult
 from plytune.engines.search.ordering import take_best
 from plytune.engines.search.searcher import INFINITY, MAX_DEPTH, MAX_PLY, Searcher, SearchSettings
@@ -138,10 +139,12 @@ def prove_from(searcher: Searcher, table: list[int], position: Position, goal: i
 
 
 class Solver:
-    def __init__(self, game: Searchable, weights: Weights, settings: SearchSettings, time_ms: float) -> None:
-        """Of the settings, only the size of the table and the endgame tables apply."""
+    def __init__(
+        self, start: Position, weights: Weights, settings: SearchSettings, endgames: bytes, time_ms: float
+    ) -> None:
+        """The weights only order the moves. Of the settings, only the sizes of the table and the endgames apply."""
         ordering = SearchSettings(depth=ROOT_DEPTH, table=False, endgames=settings.endgames)
-        self._engine = CompiledEngine[Position](game, {**weights, NOISE.name: 0}, ordering)
+        self._engine = CompiledEngine(start, weights._replace(noise=0), ordering, endgames=endgames)
         self._table = native_buffer(1 << (settings.table_mb << 17).bit_length() - 1)
         self._time_ms = time_ms
 

@@ -44,6 +44,7 @@ class OwnWeights(Game):
     """The game, as far as it names weights."""
 
     name = MAIN_FILE
+    searched = True
     terms = (*OWN_TERMS, NOISE)
     tables = OWN_TABLES
     search_terms = DEFAULT_SEARCH_TERMS if SEARCH.get("selective") else ()
@@ -131,5 +132,5 @@ def choose_move(position: Any, seconds: float | None = None) -> Any:
 
 CODE = load_embedded(MAIN_FILE, SOURCES)
 rules = CODE.module
-ENGINE = Engine[Node](OwnWeights().player_row(WEIGHTS), timed_settings(DEPTH, SEARCH), SEED)
+ENGINE = Engine[Node](OwnWeights().scaled(WEIGHTS), timed_settings(DEPTH, SEARCH), SEED)
 AGENT = OwnAgent(CODE)

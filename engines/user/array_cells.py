@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 
 from plytune.engines.core.grid import CellGrid, patterns_of
-from plytune.engines.core.terms import MAX_TERMS
+from plytune.engines.core.weights import entries_in
 from plytune.engines.user.cells import Cells
 from plytune.engines.user.module import UserModule
-
-ROWS_KEPT = 4  # of weights, as arrays
 
 
 class ArrayCells(Cells):
@@ -23,7 +21,6 @@ class ArrayCells(Cells):
         self._firsts = [
             first + np.array([grid.first_entry_of(turn, one) for one in range(len(patterns))]) for turn in (0, 1)
         ]
-        self._arrays: dict[int, tuple[list[int], Any]] = {}  # by a row's id, with the row, so that the id stays its own
 
     def _numbers(self, cells: bytes, turn: int) -> Any:
         return self._steps @ np.frombuffer(cells + b"\0", np.uint8).take(self._cells) + self._firsts[turn]
@@ -32,8 +29,4 @@ class ArrayCells(Cells):
         return list(self._numbers(cells, turn).tolist())
 
     def total(self, cells: bytes, turn: int, row: list[int]) -> int:
-        if id(row) not in self._arrays:
-            if len(self._arrays) >= ROWS_KEPT:
-                del self._arrays[next(iter(self._arrays))]
-            self._arrays[id(row)] = row, np.array(row[MAX_TERMS:], np.int64)
-        return int(self._arrays[id(row)][1].take(self._numbers(cells, turn)).sum())
+        return int(np.frombuffer(entries_in(row), np.int64).take(self._numbers(cells, turn)).sum())

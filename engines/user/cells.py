@@ -8,7 +8,7 @@ from typing import Any
 from plytune.engines.core.errors import shorten
 from plytune.engines.core.grid import CellGrid, place_values
 from plytune.engines.core.interface import EARLIEST
-from plytune.engines.core.terms import MAX_TERMS
+from plytune.engines.core.weights import entries_in
 from plytune.engines.user.module import USER_ERRORS, UserModule
 
 ENTRY_BITS = 32
@@ -66,7 +66,8 @@ class Cells:
 
 
 def entries_total(entries: Sequence[int], row: list[int]) -> int:
-    return sum([row[MAX_TERMS + entry] for entry in entries])
+    values = entries_in(row)
+    return sum([values[entry] for entry in entries])
 
 
 def as_list(values: Any) -> Any:

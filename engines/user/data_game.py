@@ -14,7 +14,6 @@ STEP = 0.01  # which gives a weight four decimals
 @dataclass(frozen=True, kw_only=True)
 class DataGame(UserGame):
     name = "data"
-    limits = ()
     precision = PROGRAM_PRECISION
     has_own_player = False
     max_terms = 100_000

@@ -13,11 +13,11 @@ from typing import Any, Self
 from plytune.engines.base.game import Game, MatchDefaults, Problem, Ranges
 from plytune.engines.base.rules import Rules
 from plytune.engines.base.scene import Scene
-from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import play
 from plytune.engines.core.tables import Table
-from plytune.engines.core.terms import MAX_TERMS, NOISE, Term, Weights
-from plytune.engines.search.search_weights import DEFAULT_SEARCH_TERMS, SEARCH_TERMS
+from plytune.engines.core.terms import NOISE, NamedWeights, Term
+from plytune.engines.core.weights import MAX_TERMS
+from plytune.engines.search.search_weights import DEFAULT_SEARCH_TERMS
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.code import Files, UserCode, load_code
 from plytune.engines.user.fixed_board import FixedBoard
@@ -112,28 +112,17 @@ class UserRules(CodeGame, Rules[Any]):
 
     searched = True
     result_rule = ""  # what the function that gives the result must return, if the user wrote it
-    max_terms = MAX_TERMS - 50  # leaves room for a built-in game's terms, and for the search weights
+    max_terms = MAX_TERMS - 50  # leaves room for a built-in game's terms
 
     @property
     def search_terms(self) -> tuple[Term, ...]:
-        return () if self._names_of_search_weights() else self._offered_search_terms()
+        """A name that the user has taken gets a prefix, so that both weights can be set."""
+        taken = {term.name.lower() for term in self.own_terms} | {table.name.lower() for table in self.own_tables}
+        offered = self._offered_search_terms()
+        return tuple(term._replace(name=f"search_{term.name}") if term.name in taken else term for term in offered)
 
     def _offered_search_terms(self) -> tuple[Term, ...]:
         return DEFAULT_SEARCH_TERMS
-
-    def _names_of_search_weights(self) -> list[str]:
-        """The user's weights that are named like a search weight. They keep their names."""
-        taken = {term.name for term in SEARCH_TERMS}
-        return [
-            name
-            for name in (*(one.name for one in self.own_terms), *(one.name for one in self.own_tables))
-            if name.lower() in taken
-        ]
-
-    def check_search(self, search: SearchSettings) -> None:
-        if search.selective and (names := self._names_of_search_weights()):
-            raise InputError(f"selective needs the name {names[0]!r} for a search weight. Rename the game's weight.")
-        super().check_search(search)
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -150,7 +139,7 @@ class UserRules(CodeGame, Rules[Any]):
         start = {term.name: term.start for term in self.own_terms}
         return super().defaults._replace(referee_weights=start, tiebreak_weights=start)
 
-    def result_problems(self, start: Weights) -> Iterator[Problem]:
+    def result_problems(self, start: NamedWeights) -> Iterator[Problem]:
         if self.result_rule and not getattr(self.code.module, TRUSTED, False):
             with self.running_uncompiled():
                 lead = self.fixed_board().lead if self.grid_table else None

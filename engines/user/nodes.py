@@ -153,7 +153,7 @@ class Node:
     def phase(self) -> int:
         return self._looked_up()[1]
 
-    def tables_value(self, row: list[int], size: int, entries: list[int]) -> int:
+    def tables_value(self, row: list[int], entries: list[int]) -> int:
         try:
             return self.rules.lookups.value(self.position, self.turn, row)
         except InputError as error:

@@ -3,18 +3,22 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from plytune.engines.base.game import AgentSource, Problem, Ranges
+from plytune.engines.base.rules import OurSearch
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.hashing import stable_hash
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.tables import padded
+from plytune.engines.core.weights import Weights
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.array_cells import ArrayCells
-from plytune.engines.user.arrays import ArrayEvaluation, ArrayLookups, reads_arrays
+from plytune.engines.user.arrays import ArrayEvaluation, reads_arrays
 from plytune.engines.user.embedding import embedded_values
 from plytune.engines.user.game import START, UserRules
 from plytune.engines.user.grid_check import grid_problems
+from plytune.engines.user.lookups import Lookups
 from plytune.engines.user.module import USER_ERRORS
 from plytune.engines.user.move_lists import MoveLists
 from plytune.engines.user.nodes import RESULT_RULE, Node, RuleFunctions, move_text
@@ -40,18 +44,12 @@ class PythonGame(UserRules):
         self.rule_functions()  # which finds out whether its functions are methods
         return reads_arrays(self.code, self.own_tables)
 
-    def scaled(self, weights: Weights) -> list[int]:
-        """A table that is all 0 is kept in the row too, in case `evaluate` reads it."""
-        listed = [table for table in self.own_tables if not table.grid][:1]
-        return super().scaled({**{table.name: (0,) * table.size * table.phases for table in listed}, **weights})
-
     def start(self) -> Node:
         return _functions(self).first_node()
 
-    def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Node]:
-        if is_shallow(search):
-            return ShallowEngine(self.player_row(weights), search, seed)
-        return super().new_engine(weights, search, seed)
+    @property
+    def chooser(self) -> "PythonSearch":
+        return PythonSearch(self.label, self)
 
     def position_text(self, position: Node) -> str:
         return position.line() or START
@@ -102,7 +100,7 @@ class PythonGame(UserRules):
             arrays = {
                 table.name: [(place % 7 - 3) / 10 for place in range(table.size * table.phases)] for table in tables
             }
-            weights = self.scaled(self.trial_weights() | arrays)
+            weights = self.scaled(self.trial_weights() | arrays).row()
             warnings = list(check_random_games(self.start(), weights, max_plies))
             leads: list[Callable[[Node], int]] = [lambda node: node.evaluate(weights)]
             if self.grid_table:
@@ -111,11 +109,18 @@ class PythonGame(UserRules):
             return iter([*(Problem(text, fatal=False) for text in warnings), *grid_problems(self)])
 
 
+class PythonSearch(OurSearch):
+    def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
+        if weights.entries:  # which are looked up with no test of their number
+            weights = weights._replace(entries=padded(weights.entries, self.game.tables))
+        return ShallowEngine(weights, search, seed) if is_shallow(search) else Engine(weights, search, seed)
+
+
 @cache
 def _functions(game: PythonGame) -> RuleFunctions:
     if game.has_arrays():
         evaluation = ArrayEvaluation(game.code, [term.name for term in game.own_terms], game.own_tables)
         rules = {name: function for name, function in game.rule_functions().items() if name != "cells"}
-        lookups = ArrayLookups(game.code, evaluation)
+        lookups = Lookups(game.code, ())
         return RuleFunctions(game.code, **rules, key=game.code.function("key"), evaluation=evaluation, lookups=lookups)
     return with_evaluation(game.code, game.rule_functions(), game.own_terms, game.own_tables, ArrayCells)

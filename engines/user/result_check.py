@@ -14,7 +14,7 @@ from plytune.engines.base.game import Problem
 from plytune.engines.base.line import Line
 from plytune.engines.base.rules import Rules
 from plytune.engines.core.interface import final_margin, is_calm, play
-from plytune.engines.core.terms import NOISE, Weights
+from plytune.engines.core.terms import NOISE, NamedWeights
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.random_games import MAX_PLIES, RandomGame, random_games
@@ -31,7 +31,7 @@ MATCH_GAMES, MATCH_POSITIONS = 100, 100_000  # at most
 RANDOM_MOVES = 0.1  # as a share of all, so that the games differ
 
 
-def inverted_result(rules: Rules[Any], start: Weights, rule: str, lead: Value | None) -> Iterator[Problem]:
+def inverted_result(rules: Rules[Any], start: NamedWeights, rule: str, lead: Value | None) -> Iterator[Problem]:
     """Compare the results with the start weights.
 
     `rule` says what the user's function must return, and `lead` counts the pieces of a game that has a grid.

@@ -9,7 +9,7 @@ from plytune.engines.base.rules import Rules
 from plytune.engines.base.scene import Json, Scene
 from plytune.engines.core.grid import patterns_of, place_values
 from plytune.engines.core.interface import EARLIEST, phase, play
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.terms import NamedWeights
 from plytune.engines.search.endings import FINISHED
 from plytune.engines.search.searcher import is_decided
 from plytune.engines.user.fixed_board import FixedBoard
@@ -77,7 +77,7 @@ class GridScene(Scene):
     def touched(self, position: Any, move: int) -> list[str]:
         return [spot for spot in self._changes(position, move) if spot not in self.path(position, move)]
 
-    def spot_values(self, position: Any, weights: Weights, value_of: Callable[[Any], float]) -> dict[str, float]:
+    def spot_values(self, position: Any, weights: NamedWeights, value_of: Callable[[Any], float]) -> dict[str, float]:
         """A user's position cannot be changed, so this counts only what the grid's patterns lose without a cell."""
         table = next(table for table in self.game.tables if table.grid)
         if not ((grid := table.grid) and (values := weights.get(table.name)) and self.game.moves(position)):

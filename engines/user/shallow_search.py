@@ -38,7 +38,8 @@ class ShallowEngine(Engine[Node]):
         searcher.root_turn, searcher.finished_depth = root.turn, searcher.depth
         key = searcher.path[searcher.path_length] = root.key ^ root.turn
         self._evaluate = rules.evaluation.with_weights(searcher.weights)
-        self._leaves_need_nodes = rules.key or rules.undo or searcher.noise or searcher.table_entries
+        weights = self.weights
+        self._leaves_need_nodes = rules.key or rules.undo or weights.noise or weights.entries
 
         best, best_move, best_tiebreak, seed = -INFINITY, 0, -1, start_combining(key ^ searcher.seed)
         for move in self._in_order(root, 2):

@@ -40,7 +40,7 @@ def entries_with_own_tables(position: Position, entries: list[int]) -> int:
 
 @cache
 def text_engine() -> Engine[Position]:
-    return Engine(GAME.player_row(WEIGHTS), timed_settings(DEPTH, SEARCH), SEED)
+    return Engine(GAME.scaled(WEIGHTS), timed_settings(DEPTH, SEARCH), SEED)
 
 
 def choose_move(position: str, seconds: float | None = None) -> str:

@@ -11,7 +11,7 @@ from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player_names import learned_weights
 from plytune.tuner.runs.players import load_player
 
-START = WeightsFile(Kalah(), Kalah().start_weights())
+KALAH = load_config("kalah")
 SMALL = {
     "games": 64,
     "search.nodes": 200,
@@ -21,12 +21,12 @@ SMALL = {
 
 
 def test_a_player_has_its_own_limits_settings_and_weights():
-    player = load_player("tuned@Nodes = 300, selective=True,reduction=0,STORE=90", START)
-    search = player.search(load_config("kalah").search)
+    player = load_player("tuned@Nodes = 300, selective=True,reduction=0,STORE=90", KALAH)
+    search = player.search
     assert (search.depth, search.nodes, search.selective) == (64, 300, True)
-    assert player.weights == Kalah().tuned_weights() | {"reduction": 0, "store": 90}
+    assert player.file.weights == Kalah().tuned_weights() | {"reduction": 0, "store": 90}
     assert player.file.source["verdict"] == "none"
-    assert load_player("tuned@6,nodes=300", START).search(load_config("kalah").search).depth == 6
+    assert load_player("tuned@6,nodes=300", KALAH).search.depth == 6
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import evaluate, is_calm, play, reversible_plies
+from plytune.engines.core.weights import Weights
 from plytune.engines.registry import GAMES, make_game
-from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.perft import perft
 from plytune.engines.search.searcher import SearchSettings, position_key
@@ -34,7 +34,7 @@ def test_random_play_keeps_to_the_interface(game):
 
 def test_a_lost_position_is_not_calm(game):
     ends = [random_line(game, seed, plies=400)[-1] for seed in range(12)]
-    lost = [end for end in ends if Engine([0], SearchSettings(depth=0)).think(end).value < 0]
+    lost = [end for end in ends if Engine(Weights(), SearchSettings(depth=0)).think(end).value < 0]
     assert lost
     assert not any(map(is_calm, lost))
 
@@ -48,14 +48,14 @@ def test_terms_are_named_ranged_and_all_have_an_effect(game):
         assert term.step > 0
         assert term.meaning
         alone = game.scaled({term.name: 1})
-        assert any(evaluate(position, alone) for position in positions), term.name
+        assert any(evaluate(position, alone.row()) for position in positions), term.name
 
 
 def test_the_evaluation_is_linear(game):
     weights = random_weights(game, seed=1)
     for position in random_line(game, seed=2)[::10]:
-        parts = sum(evaluate(position, game.scaled({name: weight})) for name, weight in weights.items())
-        assert evaluate(position, game.scaled(weights)) == pytest.approx(parts, abs=len(weights))  # thousandths
+        parts = sum(evaluate(position, game.scaled({name: weight}).row()) for name, weight in weights.items())
+        assert evaluate(position, game.scaled(weights).row()) == pytest.approx(parts, abs=len(weights))  # thousandths
 
 
 def test_compiled_perft_equals_plain_python(game):
@@ -70,7 +70,7 @@ def test_compiled_perft_equals_plain_python(game):
 )
 def test_compiled_search_equals_plain_python(game, search):
     weights, line = random_weights(game, seed=4), random_line(game, seed=5)
-    slow, fast = Engine(game.scaled(weights), search, seed=6), CompiledEngine(game, weights, search, seed=6)
+    slow, fast = Engine(game.scaled(weights), search, seed=6), game.new_engine(weights, search, seed=6)
     for ply in range(0, len(line), 20):
         slow_result, fast_result = (vars(engine.think(line[ply], line[:ply])) for engine in (slow, fast))
         assert slow_result | {"seconds": 0} == fast_result | {"seconds": 0}

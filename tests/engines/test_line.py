@@ -1,6 +1,5 @@
 """A game that goes move by move, against the same game in the arena."""
 
-import numpy as np
 import pytest
 
 from plytune.engines.base.line import Variation
@@ -17,7 +16,7 @@ def test_it_ends_where_the_arena_does_and_with_the_same_result(name):
     config = load_config(name, {"search.depth": 1, "match.max_plies": 150})
     game, arena = config.game, config.measuring_arena
     games = fresh_match(arena, 1, 0, 2 if name == "tridchess" else 10)
-    logs = arena.play(np.array([game.scaled(config.start_weights)] * 2), games)
+    logs = arena.play([config.start_player] * 2, games)
     for row, log in zip(games, logs, strict=True):
         moves = game.read_log(GameLog(log)).moves
         positions = Variation(game.start(), moves).positions

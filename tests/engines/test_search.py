@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import MAX_MOVES, final_margin, is_calm, is_drawn, play, tactical_moves
 from plytune.engines.core.terms import SCALE
+from plytune.engines.core.weights import Weights
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.search.alphabeta import cut_at_random
-from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import WIN, SearchSettings, position_key, value_text
 from support import random_line, random_weights
@@ -68,7 +68,7 @@ def test_alpha_beta_equals_plain_minimax_with_noise_on(name, seed, share, data):
         **switches,
     )
     weights = random_weights(game, seed) | {"noise": 30}
-    engine = CompiledEngine(game, weights, search, seed)
+    engine = game.new_engine(weights, search, seed)
 
     met = {position_key(earlier) for earlier in line[:ply]}
     truth = move_values(game, Engine(game.scaled(weights), search, seed), position, moves, met, depth, 0, quiescence)
@@ -84,7 +84,7 @@ def test_the_techniques_change_the_work_but_not_the_move(name):
     searches = [replace(MINIMAX, **common), replace(MINIMAX, pruning=True, **common), SearchSettings(**common)]
     nodes = [0, 0, 0]
     for position in random_line(game, seed=1)[4:24:5]:
-        thoughts = [CompiledEngine(game, game.start_weights(), search).think(position) for search in searches]
+        thoughts = [game.new_engine(game.start_weights(), search).think(position) for search in searches]
         assert len({thought.move for thought in thoughts}) == 1
         assert thoughts[0].alpha_cutoffs == thoughts[0].beta_cutoffs == 0
         nodes = [total + thought.nodes for total, thought in zip(nodes, thoughts, strict=True)]
@@ -93,7 +93,7 @@ def test_the_techniques_change_the_work_but_not_the_move(name):
 
 def test_the_table_saves_work_and_keeps_to_its_size():
     thoughts = [
-        CompiledEngine(CHECKERS, CHECKERS.start_weights(), SearchSettings(11, table=table)).think(CHECKERS.start())
+        CHECKERS.new_engine(CHECKERS.start_weights(), SearchSettings(11, table=table)).think(CHECKERS.start())
         for table in (True, False)
     ]
     assert thoughts[0].nodes < 0.7 * thoughts[1].nodes
@@ -104,7 +104,7 @@ def test_the_table_saves_work_and_keeps_to_its_size():
 
 def test_the_seed_breaks_ties():
     def choice(seed):
-        return CompiledEngine(CHECKERS, NO_NOISE, SearchSettings(depth=1), seed).think(CHECKERS.start()).move
+        return CHECKERS.new_engine(NO_NOISE, SearchSettings(depth=1), seed).think(CHECKERS.start()).move
 
     assert {choice(seed) for seed in range(60)} == set(CHECKERS.moves(CHECKERS.start()))
     assert choice(7) == choice(7)
@@ -113,7 +113,7 @@ def test_the_seed_breaks_ties():
 @pytest.mark.parametrize("depth", [3, 4, 9, 14])
 def test_the_quicker_win_is_preferred(depth):
     position = CHECKERS.parse_position("B:W21:BK9,K10,K22")
-    thought = CompiledEngine(CHECKERS, NO_NOISE, SearchSettings(depth)).think(position, every_move=True)
+    thought = CHECKERS.new_engine(NO_NOISE, SearchSettings(depth)).think(position, every_move=True)
     assert value_text(thought.value) == "wins in 3 plies"
     assert thought.value == max(thought.values.values()) > min(thought.values.values())
 
@@ -122,7 +122,7 @@ def test_a_position_already_met_is_a_draw():
     line = [CHECKERS.parse_position("W:WK32:BK1,K2,K3")]
     for text in ("32-27", "1-5", "27-32", "5-1"):
         line.append(play(line[-1], CHECKERS.parse_move(line[-1], text)))
-    thought = CompiledEngine(CHECKERS, NO_NOISE, SearchSettings(depth=2)).think(line[-1], line[:-1], every_move=True)
+    thought = CHECKERS.new_engine(NO_NOISE, SearchSettings(depth=2)).think(line[-1], line[:-1], every_move=True)
     assert {CHECKERS.move_text(line[-1], move): value for move, value in thought.values.items()} == {
         "32-27": 0,
         "32-28": -260,
@@ -134,14 +134,14 @@ def test_forced_captures_are_played_out_unless_the_line_is_capped():
     blunder = CHECKERS.parse_move(position, "14-18")
 
     def value(search, **limits):
-        return CompiledEngine(CHECKERS, NO_NOISE, search).think(position, every_move=True, **limits).values[blunder]
+        return CHECKERS.new_engine(NO_NOISE, search).think(position, every_move=True, **limits).values[blunder]
 
     assert value(SearchSettings(depth=1)) == -100
     assert value(SearchSettings(depth=1, quiescence=False)) == value(SearchSettings(depth=1), max_ply=1) == 0
 
 
 def test_an_extra_turn_is_searched_for_the_same_player():
-    thought = CompiledEngine(KALAH, {"store": 100}, SearchSettings(depth=2)).think(KALAH.start(), every_move=True)
+    thought = KALAH.new_engine({"store": 100}, SearchSettings(depth=2)).think(KALAH.start(), every_move=True)
     assert (thought.move, thought.value) == (2, 200)
 
 
@@ -157,19 +157,19 @@ def test_noise_lies_within_its_weight_and_follows_the_seed():
 
 def test_the_random_cutoff_has_its_probability_and_is_reproducible():
     search = SearchSettings(depth=7, random_cutoff=1 / 3)
-    searcher = Engine([0], search).searcher
+    searcher = Engine(Weights(), search).searcher
     assert sum(cut_at_random(searcher, key, 3) for key in range(6000)) == pytest.approx(2000, abs=120)
 
     def nodes(settings, seed):
-        return CompiledEngine(CHECKERS, NO_NOISE, settings, seed).think(CHECKERS.start()).nodes
+        return CHECKERS.new_engine(NO_NOISE, settings, seed).think(CHECKERS.start()).nodes
 
     assert nodes(search, 1) == nodes(search, 1) != nodes(search, 2)
     assert nodes(SearchSettings(depth=4, random_cutoff=1), 1) == 7  # the root itself is always searched
 
 
 def test_limits_stop_the_search_with_a_legal_move():
-    by_nodes = CompiledEngine(CHECKERS, NO_NOISE, SearchSettings(64, nodes=5000)).think(CHECKERS.start())
-    by_time = CompiledEngine(CHECKERS, NO_NOISE, SearchSettings(64, time_ms=20)).think(CHECKERS.start())
+    by_nodes = CHECKERS.new_engine(NO_NOISE, SearchSettings(64, nodes=5000)).think(CHECKERS.start())
+    by_time = CHECKERS.new_engine(NO_NOISE, SearchSettings(64, time_ms=20)).think(CHECKERS.start())
     assert 5000 <= by_nodes.nodes < 5050
     for thought in (by_nodes, by_time):
         assert 1 <= thought.depth < 64

@@ -4,7 +4,6 @@ import pytest
 
 from plytune.engines.core.interface import MAX_MOVES, is_calm, list_moves, more_tactical_moves, play
 from plytune.engines.registry import GAMES, make_game
-from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.search_weights import SEARCH_TERMS
 from plytune.engines.search.searcher import SearchSettings, value_text
@@ -20,7 +19,7 @@ DEPTHS = {"checkers": 9, "kalah": 8, "tridchess": 4}
 
 
 def thoughts(game, search_weights, **settings):
-    engine = CompiledEngine(game, game.tuned_weights() | search_weights, SearchSettings(DEPTHS[game.name], **settings))
+    engine = game.new_engine(game.tuned_weights() | search_weights, SearchSettings(DEPTHS[game.name], **settings))
     return [engine.think(position) for position in random_line(game, seed=1)[2:34:4] if list_moves(position)]
 
 
@@ -73,7 +72,7 @@ def test_the_selective_search_keeps_its_signature(name, signature):
 def test_plain_python_searches_the_same_nodes(name):
     game, search = make_game(name), SearchSettings(64, nodes=1500, selective=True)
     weights = game.tuned_weights() | ALL_ON
-    engines = CompiledEngine(game, weights, search), Engine(game.player_row(weights), search)
+    engines = game.new_engine(weights, search), Engine(game.scaled(weights), search)
     for position in random_line(game, seed=2)[:-1:25]:
         compiled, plain = (engine.think(position) for engine in engines)
         assert (plain.move, plain.value, plain.nodes) == (compiled.move, compiled.value, compiled.nodes)
@@ -85,7 +84,7 @@ def test_a_single_reply_costs_no_depth():
     def value(single_reply):
         weights = CHECKERS.start_weights() | ALL_OFF | {"single_reply": single_reply}
         search = SearchSettings(2, quiescence=False, selective=True)
-        return value_text(CompiledEngine(CHECKERS, weights, search).think(board).value)
+        return value_text(CHECKERS.new_engine(weights, search).think(board).value)
 
     assert value(1) == "wins in 3 plies" != value(0)
 
@@ -95,7 +94,7 @@ def test_kalah_is_decided_once_a_store_holds_more_than_half():
 
     def thought(decided_games):
         weights = KALAH.tuned_weights() | ALL_OFF | {"decided_games": decided_games}
-        return CompiledEngine(KALAH, weights, SearchSettings(1, selective=True)).think(board)
+        return KALAH.new_engine(weights, SearchSettings(1, selective=True)).think(board)
 
     assert value_text(thought(1).value) == "wins by 2 or more"
     assert "wins" not in value_text(thought(0).value)

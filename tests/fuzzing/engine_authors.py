@@ -16,6 +16,7 @@ from plytune.engines.core.errors import InputError
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.protocols.clock import TimeControl
 from plytune.engines.protocols.uci_game import UciGame
+from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.sweeps import grid, parse_sweeps
 from plytune.tuner.formats.books.book import read_book
@@ -26,7 +27,7 @@ from plytune.tuner.formats.labelled.table import find_header, read_table
 from plytune.tuner.formats.parameters import read_parameters
 from plytune.tuner.formats.source_edits import edited_source
 from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.play.player_names import read_player
+from plytune.tuner.play.player_names import PlayerNames
 
 CHESS, KALAH = UciGame(engine="none"), Kalah()
 ROOKS = "3k4/3r4/8/8/8/8/4R3/4K3 w - -"
@@ -110,10 +111,8 @@ def check_options(text):
         assert grid(parse_sweeps(text.splitlines()))
     with suppress(InputError):
         start = WeightsFile(KALAH, KALAH.start_weights())
-        assert (
-            read_player(f"start@{text}", start, lambda _: start, Inputs(Path())).file.weights.keys()
-            >= start.weights.keys()
-        )
+        names = PlayerNames(start, SearchSettings(), Inputs(Path()), lambda _: start)
+        assert names.player(f"start@{text}").file.weights.keys() >= start.weights.keys()
 
 
 def packed_samples():

@@ -54,7 +54,7 @@ def check_position(game, text):
         assert game.parse_move(position, game.move_text(position, move)) == move
         after = play(position, move)
         assert all(-(2**63) <= number < 2**63 for number in after)
-        evaluate(after, game.scaled(game.start_weights()))
+        evaluate(after, game.scaled(game.start_weights()).row())
 
 
 def check_games(game, text):

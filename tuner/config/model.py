@@ -1,6 +1,5 @@
 """A run's settings: checked, with every default filled in. docs/reference/settings.md describes each key."""
 
-from collections.abc import Container
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -10,9 +9,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from plytune.engines.base.game import Game
-from plytune.engines.base.precision import SEARCH_PRECISION
+from plytune.engines.base.player import Player
 from plytune.engines.core.errors import InputError, check_range, error_prefix
-from plytune.engines.core.terms import MAX_TERMS, SCALE
+from plytune.engines.core.terms import SCALE
+from plytune.engines.core.weights import Weights
 from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, NO_LIMITS, SearchSettings
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.plan import Plan
@@ -21,19 +21,19 @@ from plytune.tuner.formats.books.book import Openings
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.optimizers.evolved_tables import check_table_genes
-from plytune.tuner.optimizers.space import Space, Weight
+from plytune.tuner.optimizers.space import Genes, Space, Weight
 from plytune.tuner.optimizers.table_space import TableSpace
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import MAX_PAIRS
-from plytune.tuner.play.player import Player
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import is_engine, split_settings
 from plytune.tuner.play.referee import Amount, RefereeSettings
+from plytune.tuner.support.games import Integers
 from plytune.tuner.support.numbers import tidy
 
 Table = dict[str, Any]
 NAMED_OPPONENTS = {"start": "the start weights", "tuned": "the shipped weights"}
 NAMED_OPPONENTS |= {"learned": "the shipped tables", "random": "random moves"}
-DECIMALS_FIX = "weight_decimals"
 OpeningPlies = Annotated[int, Field(ge=0, le=100)]
 
 
@@ -90,19 +90,18 @@ class Config:
     weights: dict[str, Weight]
     inputs: Inputs = field(compare=False, repr=False)  # the files that it names
     openings: Openings | None = field(compare=False, repr=False)  # of its book, unless it was read from a store
-    decimals: int | None = field(default=None, compare=False, repr=False)  # fewer than the game's, for an older run
     tables: dict[str, TableSettings] = field(default_factory=dict)  # those of the game's that the run has
     start_tables: StartTables = field(default_factory=dict, compare=False, repr=False)  # read as `openings` are
     opponents: dict[str, str] = field(default_factory=dict)  # by name, the players that tuning plays against
-    pool: tuple[Player, ...] = field(default=(), compare=False, repr=False)  # the same, loaded as `openings` are
-    loaded_opponent: Player | None = field(default=None, compare=False, repr=False)  # the verdict's, likewise
+    pool: tuple[NamedPlayer, ...] = field(default=(), compare=False, repr=False)  # the same, loaded as `openings` are
+    loaded_opponent: NamedPlayer | None = field(default=None, compare=False, repr=False)  # the verdict's, likewise
 
     def __post_init__(self) -> None:
         check_range("search.depth", self.search.depth, 1, MAX_DEPTH)
         if not self.game.searched:
             self._check_repeatable()
         with error_prefix("search."):
-            self.game.check_search(self.search)
+            self.game.chooser.check_search(self.search)
         opening = 0 if self.match.book else max(self.match.opening_plies, self.verdict.opening_plies)
         if opening >= self.match.max_plies:
             raise InputError(
@@ -121,7 +120,7 @@ class Config:
                 self.game.scaled(weights)
 
     def _check_repeatable(self) -> None:
-        if self.search.time_ms and "time_ms" not in self.game.limits:
+        if self.search.time_ms and "time_ms" not in self.game.chooser.limits:
             raise InputError("search.time_ms would make games impossible to repeat. Use search.depth or search.nodes.")
 
     def _check_opponents(self) -> None:
@@ -136,7 +135,7 @@ class Config:
                 f'{self.optimizer.name} do not give. Remove [opponents], or set optimizer.name = "auto".'
             )
         for player in (self.opponent, *self.pool):
-            if player.settings.get("time_ms") and "time_ms" not in (player.engine or self.game).limits:
+            if player.settings.get("time_ms") and "time_ms" not in player.chooser.limits:
                 raise InputError(f"{player.name}: time_ms would make games impossible to repeat. Use a depth or nodes.")
 
     def check_tunable(self) -> None:
@@ -181,23 +180,12 @@ class Config:
         if self.openings:
             self.openings.warn_if_few(tuning_pairs, measuring_pairs)
 
-    @property
-    def fixes(self) -> dict[str, str]:
-        """The corrections to plytune that bear on this config's games. A run stores their names, for `rerun`."""
-        fixes = {**self.game.fixes, **self.optimizer.fixes}
-        if self.game.precision != SEARCH_PRECISION and not all(weight.is_whole for weight in self.weights.values()):
-            fixes[DECIMALS_FIX] = "a program's weights are no longer rounded to three decimals"
-        return fixes
-
-    def made_with(self, fixes: Container[str]) -> "Config":
-        """This config as a run that was made with only these corrections plays it."""
-        return self if DECIMALS_FIX in fixes else replace(self, decimals=SEARCH_PRECISION.decimals)
-
     @cached_property
     def space(self) -> Space:
-        start = self.game.scaled(self.start_tables)[MAX_TERMS:-1] if self.start_tables else []
-        tables = TableSpace(self.game.tables, {name: self.tables[name].tuned for name in self.tuned_tables}, start)
-        return Space(self.weights, self.game.precision, self.decimals, tables, len(self.weights) - len(self.game.terms))
+        start = self.game.scaled(self.start_tables)
+        tuned = {name: self.tables[name].tuned for name in self.tuned_tables}
+        tables = TableSpace(self.game.tables, tuned, start.entries)
+        return Space(self.weights, self.game.precision, tables, self.game.term_count, start.search)
 
     @property
     def tuned_search_weights(self) -> list[str]:
@@ -224,38 +212,35 @@ class Config:
     @property
     def tuning_arena(self) -> Arena:
         limits = self.match.max_plies, self.match.opening_plies, round(self.match.opening_margin * SCALE)
-        return Arena(self.game, self.search, self.search, *limits, self.referee, self.openings, self.optimizer.learns)
+        return Arena(self.game, *limits, self.referee, self.openings, self.optimizer.learns)
 
     @property
     def measuring_arena(self) -> Arena:
         return replace(self.tuning_arena, opening_plies=self.verdict.opening_plies, exploring=False)
 
-    @property
-    def verdict_arena(self) -> Arena:
-        """The arena of the verdict, before its opponent's own settings."""
-        return replace(self.measuring_arena, player_search=self.verdict_search, opponent_search=self.verdict_search)
+    def player(self, weights: Weights, search: SearchSettings | None = None) -> Player:
+        """The game's own player with these weights. By default it searches as tuning does."""
+        return Player(self.game.chooser, weights, search or self.search)
+
+    def players(
+        self, genes: Genes, entries: Integers | None = None, search: SearchSettings | None = None
+    ) -> list[Player]:
+        """A player for each row of genes. `entries` are those of their tables, by default the start's."""
+        chooser = self.game.chooser
+        return [Player(chooser, weights, search or self.search) for weights in self.space.scaled(genes, entries)]
 
     @property
-    def generation_arena(self) -> Arena:
-        """The arena of tuning, with the pool if there is one."""
-        arena = self.tuning_arena
-        return replace(arena, fixed_opponents=tuple(self.against(player, arena) for player in self.pool))
+    def start_player(self) -> NamedPlayer:
+        return NamedPlayer.of("start", self.start, self.search)
 
     @property
-    def pool_rows(self) -> list[list[int]]:
-        return [self.game.player_row(player.weights) for player in self.pool]
-
-    def against(self, opponent: Player, arena: Arena) -> Arena:
-        """The arena in which the run's own weights meet an opponent."""
-        return arena.between(Player("result", self.start), opponent)
-
-    @property
-    def opponent(self) -> Player:
+    def opponent(self) -> NamedPlayer:
         """The verdict's. If the config was only read from a store, this has no more than its name and terms."""
         if self.loaded_opponent and self.verdict.opponent != "start":
-            return self.loaded_opponent
+            return self.loaded_opponent.under(self.verdict_search)
         weights = self.verdict.opponent_weights
-        return Player(self.verdict.opponent, WeightsFile(self.game, weights) if weights else self.start)
+        file = WeightsFile(self.game, weights) if weights else self.start
+        return NamedPlayer.of(self.verdict.opponent, file, self.verdict_search)
 
     @property
     def verdict_search(self) -> SearchSettings:
@@ -268,7 +253,7 @@ class Config:
 
     @property
     def verdict_conditions(self) -> str:
-        return f"against {self.verdict.opponent_name}{self.game.limit_text(self.verdict_search)}"
+        return f"against {self.verdict.opponent_name}{self.game.chooser.limit_text(self.verdict_search)}"
 
     def with_plan(self, plan: Plan) -> "Config":
         changed = replace(self, plan=plan)

@@ -12,14 +12,14 @@ from plytune.engines.core.errors import InputError, check_range, error_prefix, s
 from plytune.engines.user.inputs import FOLDER, Inputs
 from plytune.tuner.config.model import Config
 from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.play.player import Player
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import (
     ENGINE,
     NAMED_PLAYERS,
+    PlayerNames,
     for_any_options,
     is_engine,
-    named_weights,
-    read_player,
+    shipped_weights,
     split_settings,
     unknown_player,
 )
@@ -56,7 +56,7 @@ def with_opponents(config: Config, inputs: Inputs) -> Config:
     if verdict.opponent.strip().lower() == "tuned":  # whose terms the config itself keeps
         with error_prefix("verdict.opponent: "):
             weights = verdict.opponent_weights or config.game.tuned_weights()
-        opponent = Player("tuned", WeightsFile(config.game, weights))
+        opponent = NamedPlayer.of("tuned", WeightsFile(config.game, weights), config.search)
     else:
         opponent = _loaded("verdict.opponent", verdict.opponent, config, inputs)
     own_weights = {} if opponent.file == config.start else opponent.file.weights
@@ -72,23 +72,24 @@ def with_opponents(config: Config, inputs: Inputs) -> Config:
     )
 
 
-def _loaded(key: str, text: str, config: Config, inputs: Inputs) -> Player:
+def _loaded(key: str, text: str, config: Config, inputs: Inputs) -> NamedPlayer:
     """A player, under the name that the run's own config gives it."""
-    saved, settings = split_settings(text.strip())
+    name, settings = split_settings(text.strip())
+    saved = name.lower()
 
-    def weights_of(name: str) -> WeightsFile:
+    def stored(path: str) -> WeightsFile:
         nonlocal saved
-        if name.lower() in NAMED_PLAYERS:
-            saved = name.lower()
-            return _shipped(key, saved, config, inputs) if saved in ("tuned", "learned") else config.start
-        saved = _copied(key, name, inputs)
-        with error_prefix(f"{name}: "):
-            return WeightsFile.parse(decoded(inputs.files[saved], saved), config.game).for_game(config.game, Path(name))
+        saved = _copied(key, path, inputs)
+        with error_prefix(f"{path}: "):
+            return WeightsFile.parse(decoded(inputs.files[saved], saved), config.game).for_game(config.game, Path(path))
 
+    names = PlayerNames(
+        config.start, config.search, inputs, stored, lambda name, _: _shipped(key, name, config, inputs)
+    )
     with error_prefix(f"{key}: "):
-        player = read_player(text.strip(), config.start, weights_of, inputs)
-    if player.engine:
-        saved = ENGINE + player.engine.options()["engine"][0]
+        player = names.player(text.strip())
+    if is_engine(name):
+        saved = ENGINE + player.chooser.program_files()[0]
     return replace(player, name=_joined(saved, settings))
 
 
@@ -98,7 +99,7 @@ def _shipped(key: str, name: str, config: Config, inputs: Inputs) -> WeightsFile
         if inputs.path_of(saved).is_file():
             inputs.file(key, saved)
         else:
-            shipped = named_weights(name, config.start)
+            shipped = shipped_weights(name, config.start)
             inputs.files[saved] = replace(shipped, game=config.game).json().encode()
     return for_any_options(WeightsFile.parse(decoded(inputs.files[saved], saved), config.game), config.game)
 

@@ -23,7 +23,7 @@ from plytune.tuner.optimizers.space import Weight
 from plytune.tuner.play.referee import RefereeSettings
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 
-NOT_SECTIONS = ("plan", "inputs", "openings", "decimals", "start_tables", "loaded_opponent", "pool")
+NOT_SECTIONS = ("plan", "inputs", "openings", "start_tables", "loaded_opponent", "pool")
 SEARCH_TUNING_NODES = 3000
 MODELS: dict[str, Any] = {
     "search": SearchSettings,

@@ -94,7 +94,7 @@ def _why_unused(command: str, key: str, config: Config, players: Sequence[str]) 
         return "only an optimizer uses it"
     if command == "fit" and not config.game.has_own_player and not _is_among(key, ("game", *START, "seed")):
         return "this config cannot play, so the fit has no verdict"
-    if not config.game.searched and key.startswith("search.") and key.split(".")[1] not in config.game.limits:
+    if key.startswith("search.") and config.game.chooser.foreign_settings([key.split(".")[1]]):
         return "it steers plytune's own search, which does not play this game"
     if isinstance(config.game, MatchRunner) and key not in FITNESS and _is_among(key, CONDITIONS):
         return "your own match plays each game from its start to its result"

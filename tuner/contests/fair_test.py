@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from plytune.engines.core.errors import InputError
 from plytune.engines.search.endings import FORFEIT, TIME_LOSS
-from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.play.forfeits import TOO_MANY_FORFEITS
-from plytune.tuner.play.player import Player
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.support.games import Games
 from plytune.tuner.support.stopping import PermanentFailure
 
@@ -16,17 +15,9 @@ MAX_TWIN_PAIRS = 200
 REBUILD_HINT = "If one is a new build, check that it was built and copied."
 
 
-def check_different(first: Player, second: Player, search: SearchSettings) -> None:
+def check_different(first: NamedPlayer, second: NamedPlayer) -> None:
     """Raise InputError if the two are the same program with the same weights and settings."""
-    if first.search(search) != second.search(search):
-        return
-    if first.engine and second.engine:
-        is_same = first.engine.is_same_program(second.engine)
-    elif first.engine or second.engine:
-        is_same = False
-    else:
-        is_same = first.file.game.player_row(first.weights) == second.file.game.player_row(second.weights)
-    if is_same:
+    if first.search == second.search and first.weights == second.weights and first.chooser.is_same_as(second.chooser):
         raise InputError(
             f"{first.name} and {second.name} are the same program with the same settings, so a sequential test has "
             f"nothing to decide. {REBUILD_HINT} To play them anyway, leave out --sprt."
@@ -36,7 +27,7 @@ def check_different(first: Player, second: Player, search: SearchSettings) -> No
 class FairTest:
     """Follows the pairs of a sequential test in order, and raises PermanentFailure if they cannot decide it."""
 
-    def __init__(self, players: Sequence[Player]) -> None:
+    def __init__(self, players: Sequence[NamedPlayer]) -> None:
         self._names = [player.name for player in players]
         self._pairs = self._twin_pairs = 0
         self._losses = {FORFEIT: [0, 0], TIME_LOSS: [0, 0]}  # of each player

@@ -11,8 +11,8 @@ from plytune.engines.core.errors import check_range
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.fair_test import FairTest, check_different
 from plytune.tuner.contests.pairs import LiveScore, ordered_pairs
-from plytune.tuner.play.matches import MAX_PAIRS, fresh_match, match_schedule, weights_of
-from plytune.tuner.play.player import Player
+from plytune.tuner.play.matches import MAX_PAIRS, fresh_match, match_schedule
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.scoring import score_of, verified_score
 from plytune.tuner.stats.score import Score
@@ -26,14 +26,14 @@ from plytune.tuner.support.schedule import Stream
 PAIRS_PER_SCHEDULE = 500  # a sequential test seldom reaches its cap, so it draws openings for this many at a time
 
 
-def match_plan(config: Config, players: Sequence[Player], pairs: int, test: Sprt | None) -> dict[str, Any]:
+def match_plan(config: Config, players: Sequence[NamedPlayer], pairs: int, test: Sprt | None) -> dict[str, Any]:
     """Check that the match can be played, and describe it for its store. With a `test`, `pairs` is its cap."""
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
     check_players(config, players)
     if test:
-        check_different(players[0], players[1], config.search)
+        check_different(players[0], players[1])
     config.warn_if_few_openings(0, pairs)
-    own, other = (player.search(config.search) for player in players)
+    own, other = (player.search for player in players)
     return {
         "kind": "match",
         "games": 2 * pairs,
@@ -41,22 +41,22 @@ def match_plan(config: Config, players: Sequence[Player], pairs: int, test: Sprt
         "pairs": pairs,
         "sprt": test and astuple(test),
         "stream": Stream.SEQUENTIAL_TEST if test else Stream.MATCH,
-        "limit": config.game.limit_text(own) if own == other else "",
+        "limit": config.game.chooser.limit_text(own) if own == other else "",
         "depths": [own.depth, other.depth],
         "clock": own.clock if own.clock == other.clock else "",
     }
 
 
-def check_players(config: Config, players: Sequence[Player]) -> None:
-    if not all(player.engine for player in players):
+def check_players(config: Config, players: Sequence[NamedPlayer]) -> None:
+    if not all(player.is_engine for player in players):
         config.game.check_ready()
     for player in players:
-        player.check(config.search)
+        player.check()
 
 
 def play_match(
     config: Config,
-    players: Sequence[Player],
+    players: Sequence[NamedPlayer],
     pairs: int,
     workers: int | str,
     progress: Progress = silent,
@@ -65,14 +65,14 @@ def play_match(
 ) -> Score:
     """The first player's score against the second, over a fixed number of pairs. `openings` may give their seeds."""
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
-    arena, live, played = config.measuring_arena.between(*players), LiveScore(), 0
+    arena, live, played = config.measuring_arena, LiveScore(), 0
     with GamePool(workers) as pool:
         pool.start(config.game)
         if openings:
             games = match_schedule(config.plan.seed, Stream.VERDICT, 0, np.array(openings, np.int64))
         else:
             games = fresh_match(config.measuring_arena, config.plan.seed, 0, pairs)
-        for done, (pair, _, is_new) in enumerate(ordered_pairs(pool, arena, weights_of(*players), games, store), 1):
+        for done, (pair, _, is_new) in enumerate(ordered_pairs(pool, arena, players, games, store), 1):
             live.add_pair(pair)
             played += 2 * is_new
             if is_new:
@@ -82,7 +82,7 @@ def play_match(
 
 def play_until_decided(
     config: Config,
-    players: Sequence[Player],
+    players: Sequence[NamedPlayer],
     test: Sprt,
     cap: int,
     workers: int | str,
@@ -95,7 +95,7 @@ def play_until_decided(
     The test sees the pairs in the order of the schedule, so workers and batches cannot change where it stops.
     """
     check_range("the number of pairs", cap, 1, MAX_PAIRS)
-    arena, weights, live = config.measuring_arena.between(*players), weights_of(*players), LiveScore(test)
+    arena, live = config.measuring_arena, LiveScore(test)
     played: list[Games] = []
     fair_test = FairTest(players)
 
@@ -105,7 +105,7 @@ def play_until_decided(
         for number, first in enumerate(range(0, cap, PAIRS_PER_SCHEDULE)):
             pairs = min(PAIRS_PER_SCHEDULE, cap - first)
             games = fresh_match(arena, config.plan.seed, number, pairs, used_openings, stream)
-            for pair, _, is_new in ordered_pairs(pool, arena, weights, games, store, number):
+            for pair, _, is_new in ordered_pairs(pool, arena, players, games, store, number):
                 fair_test.add(pair)
                 played.append(pair)
                 new += 2 * is_new
@@ -132,6 +132,5 @@ def play_until_decided(
         raise KeyboardInterrupt(f"After {counted(score.pairs, 'pair')}: {so_far}") from None
 
 
-def _verified_score(config: Config, players: Sequence[Player], games: Games, pool: GamePool) -> Score:
-    genes = np.array([config.space.genes(player.weights) for player in players])
-    return verified_score(games, config.measuring_arena.between(*players), config.space, genes, pool)
+def _verified_score(config: Config, players: Sequence[NamedPlayer], games: Games, pool: GamePool) -> Score:
+    return verified_score(games, config.measuring_arena, players, config.space, pool)

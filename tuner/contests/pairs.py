@@ -1,17 +1,20 @@
 """Playing the pairs of one pairing in order. A game that the contest's store has is never played again."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
+from plytune.engines.base.player import Player
+from plytune.engines.base.transcript import GameLog, Notes
 from plytune.engines.search.endings import FORFEIT
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.stats.elo import SCORES, estimate
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.store.contest import ContestStore, StoredGames
-from plytune.tuner.support.games import GAME_ROW, Games, Integers
+from plytune.tuner.support.games import GAME_ROW, Games
 from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.stopping import PermanentFailure
 
@@ -29,28 +32,46 @@ def stored_games(store: ContestStore | None, pairing: int, games: Games) -> Stor
     return stored
 
 
+def stored_notes(log: GameLog) -> dict[str, Any]:
+    return {key: value for key, value in log.notes._asdict().items() if value} | {"from_book": log.from_book}
+
+
 def ordered_pairs(
-    pool: GamePool, arena: Arena, weights: Integers, games: Games, store: ContestStore | None = None, pairing: int = 0
-) -> Iterator[tuple[Games, list[bytes], bool]]:
+    pool: GamePool,
+    arena: Arena,
+    players: Sequence[Player],
+    games: Games,
+    store: ContestStore | None = None,
+    pairing: int = 0,
+) -> Iterator[tuple[Games, list[GameLog], bool]]:
     """Play `games` in place. Yields each pair with its logs once all earlier ones have ended, and whether it is new."""
     stored = stored_games(store, pairing, games)
-    logs, due = dict(zip(stored.places.tolist(), stored.logs, strict=True)), 0
+    logs, due = {}, 0
+    for place, moves, notes in zip(stored.places.tolist(), stored.logs, stored.notes, strict=True):
+        known = Notes(**{key: notes[key] for key in Notes._fields if key in notes})
+        logs[place] = GameLog(moves, bool(arena.book), notes=known)
     missing = np.delete(np.arange(len(games)), stored.places)
 
-    def finished(is_new: bool) -> Iterator[tuple[Games, list[bytes], bool]]:
+    def finished(is_new: bool) -> Iterator[tuple[Games, list[GameLog], bool]]:
         nonlocal due
         while due in logs and due + 1 in logs:
             yield games[due : due + 2], [logs.pop(due), logs.pop(due + 1)], is_new
             due += 2
 
     yield from finished(is_new=False)
-    for batch in pool.play(arena, weights, games[missing]):
+    for batch in pool.play(arena, players, games[missing]):
         places = missing[batch.offset : batch.offset + len(batch.games)]
         games[places] = batch.games
         logs.update(zip(places.tolist(), batch.logs, strict=True))
         if store:
-            is_slow = pool.seconds_per_game(arena) > SLOW_GAME_SECONDS
-            store.add_games(pairing, places, batch.games, batch.logs, None, commit=is_slow)
+            is_slow = pool.seconds_per_game(arena, players) > SLOW_GAME_SECONDS
+            if any(player.chooser.is_outside for player in players):
+                for at, log in enumerate(batch.logs):
+                    store.add_games(
+                        pairing, places[[at]], batch.games[[at]], [log.moves], stored_notes(log), commit=True
+                    )
+            else:
+                store.add_games(pairing, places, batch.games, [log.moves for log in batch.logs], None, commit=is_slow)
         yield from finished(is_new=True)
 
 

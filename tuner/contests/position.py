@@ -88,15 +88,19 @@ def analyse_position(
 ) -> Analysis:
     """Search for the value of every move, or only the best. The default weights are `tuned`, or else `start`."""
     rules, player_name = config.game.rules(), player_name or _default_player(config)
-    player = load_player(player_name, config.start)
-    if player.depth == 0 or player.engine:
+    player = load_player(player_name, config)
+    if player.depth == 0 or player.is_engine:
         raise InputError(
             f"the player {player.name!r} values no move. Choose start, tuned, learned, a weights file or a run."
         )
-    settings = player.search(replace(config.search, depth=MAX_DEPTH, time_ms=time_ms) if time_ms else config.search)
+    settings = (
+        player.under(replace(config.search, depth=MAX_DEPTH, time_ms=time_ms)).search if time_ms else player.search
+    )
     with rules.running():
         position = _position(rules, text)
-        result = rules.new_engine(player.weights, settings, config.plan.seed).think(position, every_move=every_move)
+        result = player.chooser.new_engine(player.weights, settings, config.plan.seed).think(
+            position, every_move=every_move
+        )
         if result.move is not None and not every_move:
             result = replace(result, values={result.move: result.value})
         if result.move is not None and is_drawn(position):
@@ -109,7 +113,9 @@ def solve_position(config: Config, text: str | None, time_ms: float | None, ever
     if not rules.solvable:
         raise InputError(f"{rules.name} cannot be solved, because its positions may repeat. Use --depth or --time.")
     position, settings = _position(rules, text), replace(search, table_mb=max(search.table_mb, SOLVE_TABLE_MB))
-    solver = Solver(rules, rules.tuned_weights(), settings, time_ms or SOLVE_TIME_MS)
+    endgames = rules.endgame_tables() if search.endgames else None
+    tables = endgames.load(search.endgames) if endgames else b""
+    solver = Solver(position, rules.scaled(rules.tuned_weights()), settings, tables, time_ms or SOLVE_TIME_MS)
     return Analysis(rules, position, solver.solve(position, every_move), player=None)
 
 

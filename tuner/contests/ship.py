@@ -8,7 +8,7 @@ from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import config_text, load_config
 from plytune.tuner.contests.match import play_match
 from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.play.player import Player
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.folder import RunFolder
@@ -37,7 +37,7 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Sc
 
     weights, config = state.weights, load_config(game.name)
     target = game.shipped_weights_file().with_stem(name := shipped_name(weights))
-    present = load_player(name if target.exists() else "tuned" if game.tuned_file() else "start", config.start)
+    present = load_player(name if target.exists() else "tuned" if game.tuned_file() else "start", config)
     if tunes_search := bool(state.config.tuned_search_weights):
         config = replace(config, search=state.config.search, verdict=state.config.verdict)
     if target.exists():
@@ -46,7 +46,13 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Sc
         raise InputError(
             f"the weights in {folder.path} take {len(text):,} bytes, but the limit is {MAX_SHIPPED_BYTES:,}"
         )
-    score = play_match(config, (Player("new", weights), present), config.verdict.pairs, workers, progress)
+    score = play_match(
+        config,
+        (NamedPlayer.of("new", weights, config.search), present.under(config.search)),
+        config.verdict.pairs,
+        workers,
+        progress,
+    )
     if score.verdict != "better" and not force:
         raise InputError(
             f"the weights in {folder.path} did not beat the present ones, `{present.name}`: {score.estimate}. "

@@ -12,7 +12,7 @@ from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.entrants import load_entrants
 from plytune.tuner.contests.round_robin import MAX_CONTEST_GAMES, RoundRobin
-from plytune.tuner.play.player import Player
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import split_name
 from plytune.tuner.play.record import SELF_PLAY, ContestRecord
 from plytune.tuner.runs.players import load_player
@@ -54,17 +54,18 @@ class StudyRequest:
         check_range("the number of different depths", len(depths), min_depths, MAX_DEPTHS)
         return depths, pairs
 
-    def evaluation(self, text: str) -> Player:
+    def evaluation(self, text: str) -> NamedPlayer:
         name, source = split_name(text)
-        player = load_player(source, self.config.start)
+        player = load_player(source, self.config)
         if player.has_own_limit:
             raise InputError(f"{text!r} has a limit or a depth of its own, but a study sets the depths. Use --depths.")
         return replace(player, name=printable(name))
 
-    def round_robin(self, players: Sequence[Player], pairs: int, number: int = 0, title: str = "") -> RoundRobin:
+    def round_robin(self, players: Sequence[NamedPlayer], pairs: int, number: int = 0, title: str = "") -> RoundRobin:
         """A round robin whose last entrant is the sample opponent."""
         config, workers = self.config, worker_count(self.workers)
-        entrants, sample_pairs = [*players, *load_entrants([SAMPLE], config.start)], min(pairs, SAMPLE_PAIRS)
+        players = [player.under(config.search) for player in players]
+        entrants, sample_pairs = [*players, *load_entrants([SAMPLE], config, GENEROUS_LIMITS)], min(pairs, SAMPLE_PAIRS)
         limits = GENEROUS_LIMITS, pairs, sample_pairs
         return RoundRobin(config.measuring_arena, config.plan.seed, entrants, *limits, workers, number, title=title)
 
@@ -88,11 +89,11 @@ def depth_study(request: StudyRequest) -> Study:
 
 def nodes_per_move(contest: RoundRobin, record: ContestRecord, depths: int) -> list[int]:
     """What a move costs each of the first entrants, in nodes, which unlike seconds are the same on every machine."""
-    games, rules, search = record.games, contest.arena.game.rules(), contest.arena.player_search
+    games, rules = record.games, contest.arena.game.rules()
     with rules.running():
         lines = [game.positions for game in games[:: -(-len(games) // NODE_COUNT_POSITIONS)]]
         positions = [line[number * len(line) // len(lines)] for number, line in enumerate(lines)]
-        engines = (rules.new_engine(one.weights, one.search(search), contest.seed) for one in contest.entrants[:depths])
+        engines = (one.chooser.new_engine(one.weights, one.search, contest.seed) for one in contest.entrants[:depths])
         return [round(fmean(engine.think(position).nodes for position in positions)) for engine in engines]
 
 
@@ -115,7 +116,14 @@ def evaluation_study(request: StudyRequest) -> Study:
     # Predictions are judged on self-play, or an evaluation would get credit for spotting the stronger player's side.
     for number, player in enumerate(players, start=MAX_DEPTH + 1):
         copies = [replace(player, name=name, depth=median_low(depths)) for name in (player.name, f"{player.name} #2")]
-        contests.append(replace(contests[0], entrants=copies, number=number, title=SELF_PLAY))
+        contests.append(
+            replace(
+                contests[0],
+                entrants=[one.under(request.config.search) for one in copies],
+                number=number,
+                title=SELF_PLAY,
+            )
+        )
     check_range("the number of games", sum(contest.games for contest in contests), 0, MAX_CONTEST_GAMES)
     return request.planned("evaluation", contests, depths, [player.name for player in players])
 

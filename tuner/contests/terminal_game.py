@@ -9,12 +9,12 @@ from typing import Protocol
 
 from plytune.engines.base.agent import Agent, Reply
 from plytune.engines.base.line import Line
+from plytune.engines.base.player import Seat
 from plytune.engines.core.errors import InputError, check_range
 from plytune.engines.core.interface import Position
 from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.tuner.config.model import Config
 from plytune.tuner.play.loop import LiveGame, Spectator, read_line
-from plytune.tuner.play.player import Seat
 from plytune.tuner.play.player_names import shipped_players
 from plytune.tuner.play.record import GameRecord
 from plytune.tuner.runs.players import load_player
@@ -38,9 +38,9 @@ class TerminalGame(Agent, Spectator):
         """`side` is the person's: 1 to move first, or 2."""
         check_range("--side", side, 1, 2)
         self._rules, self._side, self._ask, self._show = config.game.rules(), side - 1, dialogue.ask, dialogue.show
-        self._player = load_player(name or shipped_players(config.game)[0], config.start)
         search = replace(config.search, depth=MAX_DEPTH, nodes=0, time_ms=time_ms) if time_ms else config.search
-        self._seat = Seat(self._player.search(search), config.plan.seed, side=1 - self._side)
+        self._player = load_player(name or shipped_players(config.game)[0], config).under(search)
+        self._seat = Seat(config.plan.seed, side=1 - self._side)
         self._undoing = False
 
     def play(self, position: str | None, out: Path | None) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from array import array
 from collections.abc import Callable, Container, Mapping
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, count
@@ -10,7 +11,7 @@ from typing import Any
 
 from plytune.engines.core.errors import InputError, check_range, log, shorten, unknown_name
 from plytune.engines.core.tables import Table, first_entries
-from plytune.engines.core.terms import MAX_TERMS, Term
+from plytune.engines.core.terms import Term
 from plytune.engines.protocols.uci_engine import value_text
 from plytune.engines.registry import agent_protocols
 from plytune.engines.search.searcher import MAX_DEPTH
@@ -167,7 +168,9 @@ def as_c_header(file: WeightsFile) -> str:
             macro, remark = _new_macro(prefix, table.name, macros), _table_remark(table)
             macros[macro] = f"{entry_macro(macro, table, first)} /* {_in_c_comment(table.name)}: {remark} */\n"
             body += macros[macro]
-        body += "\n" + array_and_function(prefix.lower(), game.tables, game.scaled(file.tables)[MAX_TERMS:-1])
+        body += "\n" + array_and_function(
+            prefix.lower(), game.tables, array("q", game.scaled(file.tables).entries).tolist()
+        )
     guard = f"PLYTUNE_{prefix}_WEIGHTS_H"
     return f"/* {headline(file)} */\n#ifndef {guard}\n#define {guard}\n\n{body}\n#endif\n"
 

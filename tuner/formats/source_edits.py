@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from plytune.engines.base.precision import MAX_ROUNDING_ERROR, number_text
 from plytune.engines.core.errors import InputError, error_prefix, log, shorten
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.terms import NamedWeights
 from plytune.tuner.formats.source_numbers import Literal, holds_fractions, spelled
 from plytune.tuner.formats.source_places import Place, find_places
 from plytune.tuner.formats.source_weights import Targets
@@ -40,7 +40,7 @@ class Edit(NamedTuple):
         return self.literal._replace(text=self.text).value != self.exact
 
 
-def write_into(path: Path, file: WeightsFile, starts: Weights) -> str:
+def write_into(path: Path, file: WeightsFile, starts: NamedWeights) -> str:
     """Replace the marked numbers, and return a list of the changes. On any fault the file is left as it is."""
     language = LANGUAGES.get(path.suffix.lower())
     if not language:
@@ -65,7 +65,7 @@ def write_into(path: Path, file: WeightsFile, starts: Weights) -> str:
 
 
 def edited_source(
-    source: str, language: str, file: WeightsFile, starts: Weights, copies: Callable[[], Iterable[str]] = tuple
+    source: str, language: str, file: WeightsFile, starts: NamedWeights, copies: Callable[[], Iterable[str]] = tuple
 ) -> tuple[str, list[Edit]]:
     """The new text and its edits. `starts` has the known start values, and `copies` gives earlier texts."""
     targets = Targets(file, starts)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from plytune.engines.core.errors import InputError, unknown_name
 from plytune.engines.core.tables import Table
-from plytune.engines.core.terms import Weights
+from plytune.engines.core.terms import NamedWeights
 from plytune.tuner.formats.weights_file import WeightsFile
 
 PHASE_WORDS = (("early", "mg"), ("late", "eg"))
@@ -43,7 +43,7 @@ def phase_in(name: str) -> int | None:
 class Targets:
     """The targets of a weights file. `starts` has the start values that are known."""
 
-    def __init__(self, file: WeightsFile, starts: Weights) -> None:
+    def __init__(self, file: WeightsFile, starts: NamedWeights) -> None:
         self._prefix = name_key(file.game.label)
         options = file.game.option_values(file.weights)
         start_options = file.game.option_values({name: starts[name] for name in file.weights if name in starts})
@@ -95,7 +95,7 @@ def _as_number(option: float | str) -> float | str:
     return {"false": 0, "true": 1}.get(option.lower(), option)
 
 
-def _table(table: Table, file: WeightsFile, starts: Weights) -> Target:
+def _table(table: Table, file: WeightsFile, starts: NamedWeights) -> Target:
     name, shape = table.name, table.shape
     values = file.tables.get(name) or [0] * table.size * table.phases
     if table.phases == 1:

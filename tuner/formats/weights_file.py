@@ -10,7 +10,7 @@ from typing import Any
 
 from plytune.engines.base.game import Game
 from plytune.engines.core.errors import InputError, error_prefix, log, shorten
-from plytune.engines.core.terms import MAX_TERMS, Weights
+from plytune.engines.core.terms import NamedWeights
 from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.formats.dialect import NUMBER
 from plytune.tuner.formats.game_table import parse_game
@@ -42,7 +42,7 @@ class WeightsFile:
     tables: TableValues = field(default_factory=dict)  # one that is left out is all 0
 
     @property
-    def with_tables(self) -> Weights:
+    def with_tables(self) -> NamedWeights:
         """The terms and the tables together, as an engine takes them."""
         return {**self.weights, **self.tables}
 
@@ -85,7 +85,7 @@ class WeightsFile:
             log.warning(
                 "Weights count in %s, which rounds these tables in %s: %s", precision.units, path, ", ".join(too_fine)
             )
-            tables = self.game.named_tables(self.game.scaled(tables)[MAX_TERMS:-1])
+            tables = self.game.named_tables(self.game.scaled(tables).entries)
         rounded = {name: precision.rounded(weights[name]) for name in self.game.weight_names() if name in weights}
         return replace(self, weights=rounded, tables=tables)
 

@@ -1,7 +1,7 @@
 """What optimizers share. An optimizer proposes games and learns from their results, but never plays or stores one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, NamedTuple
 
@@ -102,7 +102,6 @@ class OptimizerSettings(ABC):
     breeds: ClassVar[bool] = False  # whether each population comes from the best of the one before
     spread_key: ClassVar[str] = ""  # the setting that keeps such a population diverse
     uses_points: ClassVar[bool] = True  # whether it learns from the referee's points, or only from who won
-    fixes: ClassVar[Mapping[str, str]] = {}  # as for a game
     replay_hint: ClassVar[str] = ""  # why the same seed and results may have given other candidates
 
     def table(self) -> dict[str, Any]:
@@ -119,10 +118,6 @@ class OptimizerSettings(ABC):
     def is_users(self) -> bool:
         """Whether a user's code or choice of operators takes part, which is then tried before a run."""
         return False
-
-    def as_stored(self, fixes: Container[str]) -> "OptimizerSettings":
-        """The settings with which to resume a run that was made with only these `fixes`."""
-        return self
 
     @classmethod
     def with_rates(cls, table: dict[str, Any], rates: dict[str, float]) -> dict[str, Any]:

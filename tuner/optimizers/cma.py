@@ -1,8 +1,7 @@
 """CMA-ES from the `cmaes` library. It sees each weight as a number of steps from its start value."""
 
-from collections.abc import Container, Mapping
-from dataclasses import asdict, dataclass
-from typing import Annotated, Any, ClassVar
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -15,7 +14,6 @@ from plytune.tuner.support.games import Games, points_by_candidate
 LATE_SHARE = 0.3
 LEAST_WHOLE_STEP = 0.25  # so that the first samples differ in a whole weight
 MAX_CORRELATED = 100  # weights; a full covariance of more takes too many games to learn, and too much memory
-PORTABLE_SAMPLES = "cmaes-portable-samples"
 
 
 @dataclass(frozen=True)
@@ -29,10 +27,6 @@ class CmaSettings(OptimizerSettings):
 
     breeds = True
     spread_key = "sigma"
-    fixes: ClassVar[Mapping[str, str]] = {
-        PORTABLE_SAMPLES: "CMA-ES draws the same samples on every CPU, "
-        f"and keeps a diagonal covariance for more than {MAX_CORRELATED} weights"
-    }
 
     def __post_init__(self) -> None:
         check_opponents(self.opponents, self.population)
@@ -41,28 +35,11 @@ class CmaSettings(OptimizerSettings):
     def generation_games(self) -> int:
         return self.population * self.opponents
 
-    def as_stored(self, fixes: Container[str]) -> OptimizerSettings:
-        return self if PORTABLE_SAMPLES in fixes else EigenvectorSettings(**asdict(self))
-
     def build(self, space: Space, seed: int) -> Optimizer:
-        return (SeparableCmaEs if len(space.names) > MAX_CORRELATED else PortableCmaEs)(self, space, seed)
-
-
-class EigenvectorSettings(CmaSettings):
-    """The settings of a stored run that drew its samples as the library does."""
-
-    replay_hint = (
-        ", probably because it was begun by a plytune whose CMA-ES samples depend on the CPU. Resume it on the kind "
-        "of CPU that began it, or name that kind in OPENBLAS_CORETYPE, such as Haswell or SkylakeX"
-    )
-
-    def build(self, space: Space, seed: int) -> Optimizer:
-        return CmaEs(self, space, seed)
+        return (SeparableCmaEs if len(space.names) > MAX_CORRELATED else CmaEs)(self, space, seed)
 
 
 class CmaEs(Optimizer):
-    """The library's method as it is. Its samples depend on which eigenvectors the CPU's linear algebra finds."""
-
     def __init__(self, settings: CmaSettings, space: Space, seed: int) -> None:
         self.settings, self.space = settings, space
         self._rng = np.random.default_rng(seed)
@@ -81,7 +58,11 @@ class CmaEs(Optimizer):
         return CMA(**options)
 
     def _draw(self, count: int) -> Genes:
-        return np.array([self._strategy.ask() for _ in range(count)])
+        """Samples by the covariance's symmetric square root. The library's own depend on the CPU's eigenvectors."""
+        strategy = self._strategy
+        axes, lengths = strategy._eigen_decomposition()
+        root = (axes * lengths) @ axes.T
+        return np.asarray(strategy.mean + strategy._sigma * self._rng.standard_normal((count, len(root))) @ root)
 
     def ask(self, spent: int, budget: int) -> Generation:
         population = self.settings.population
@@ -104,16 +85,6 @@ class CmaEs(Optimizer):
         return self.space.legal(self._means.mean(LATE_SHARE))
 
 
-class PortableCmaEs(CmaEs):
-    """Draws from the same distribution by the covariance's symmetric square root, which is unique."""
-
-    def _draw(self, count: int) -> Genes:
-        strategy = self._strategy
-        axes, lengths = strategy._eigen_decomposition()
-        root = (axes * lengths) @ axes.T
-        return np.asarray(strategy.mean + strategy._sigma * self._rng.standard_normal((count, len(root))) @ root)
-
-
 class SeparableCmaEs(CmaEs):
     """Sep-CMA-ES, which learns a spread for each weight but no correlations, and so needs no eigenvectors."""
 
@@ -124,3 +95,6 @@ class SeparableCmaEs(CmaEs):
         # The library lets this rate pass 1 in a large population, which makes variances negative.
         strategy._cmu = min(strategy._cmu, 1 - strategy._c1)
         return strategy
+
+    def _draw(self, count: int) -> Genes:
+        return np.array([self._strategy.ask() for _ in range(count)])

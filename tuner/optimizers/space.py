@@ -11,7 +11,8 @@ from pydantic import Field
 
 from plytune.engines.base.precision import MAX_ROUNDING_ERROR, SEARCH_PRECISION, Precision, significant
 from plytune.engines.core.errors import InputError
-from plytune.tuner.optimizers.table_space import TableSpace, rows_with
+from plytune.engines.core.weights import Weights, split_weights
+from plytune.tuner.optimizers.table_space import TableSpace
 from plytune.tuner.support.games import Integers
 
 Genes = NDArray[np.float64]  # a value for each weight that is not frozen; or a row of them for each candidate
@@ -81,13 +82,16 @@ class Space:
         self,
         weights: Mapping[str, Weight],
         precision: Precision = SEARCH_PRECISION,
-        decimals: int | None = None,
         tables: TableSpace | None = None,
-        search_weights: int = 0,
+        term_count: int | None = None,
+        search_starts: tuple[int, ...] = (),
     ) -> None:
-        """`decimals` limits the values to fewer than the game's `precision` allows. Search weights come last."""
-        self._terms = len(weights) - search_weights
-        self._precision, self._decimals = precision, decimals or precision.decimals
+        """For our search, `term_count` terms come before the noise and any search weights.
+
+        Candidates get `search_starts` if the search weights are not among the `weights`.
+        """
+        self._term_count = len(weights) if term_count is None else term_count
+        self._precision, self._search_starts = precision, search_starts
         tuned = {name: weight for name, weight in weights.items() if not weight.frozen}
         self.weights, self.tables = weights, tables or TableSpace()
         self.names = list(tuned)
@@ -97,7 +101,7 @@ class Space:
         self.step: Genes = np.array([weight.working_step for weight in tuned.values()], float)
         self.given_step: Genes = np.array([weight.step for weight in tuned.values()], float)
         self.integer = np.array([weight.integer for weight in tuned.values()], bool)
-        self.grid = np.array([10 ** min(weight.decimals, self._decimals) for weight in tuned.values()], float)
+        self.grid = np.array([10 ** min(weight.decimals, precision.decimals) for weight in tuned.values()], float)
         self._is_tuned = np.array([not weight.frozen for weight in weights.values()], bool)
         self._all_starts = np.array([weight.start for weight in weights.values()], float)
         self._units = np.array([weight.unit for weight in weights.values()], float)
@@ -122,18 +126,30 @@ class Space:
         """Random candidates that are a step or two from the start in each weight."""
         return self.legal(self.start + self.step * rng.choice([-2, -1, 1, 2], (count, len(self.names))))
 
-    def scaled(self, candidates: Genes, entries: Integers | None = None) -> Integers:
-        """For each candidate, a row of all the weights as `Game.scaled` gives it. Tables are by default the start's."""
-        terms, search = np.hsplit(self.scaled_terms(candidates), [self._terms])
+    def scaled(self, candidates: Genes, entries: Integers | None = None) -> list[Weights]:
+        """The weights of each candidate. `entries` are those of each one's tables or of all, by default the start's."""
         entries = self.tables.start if entries is None else entries
-        return rows_with(terms, search, entries) if entries.size or search.size else terms
+        tables = [row.tobytes() for row in np.atleast_2d(entries)]
+        if len(tables) == 1:
+            tables *= len(candidates)
+        both = zip(self._counts(candidates), tables, strict=True)
+        sets = (split_weights(counts, self._term_count, own_tables) for counts, own_tables in both)
+        return [weights if weights.search else weights._replace(search=self._search_starts) for weights in sets]
 
-    def scaled_terms(self, candidates: Genes) -> Integers:
-        """The same without tables, and with any search weights after the terms."""
+    def scaled_terms(self, candidates: Genes) -> list[Weights]:
+        """The weights of each candidate, without tables."""
+        return self.scaled(candidates, np.zeros(0, np.int64))
+
+    def _counts(self, candidates: Genes) -> list[list[int]]:
+        """All the weights of each candidate, frozen ones included, in whole units."""
         values = np.tile(self._all_starts, (len(candidates), 1))
         values[:, self._is_tuned] = candidates
-        counts = np.round(values * self._units * 10**self._decimals).astype(np.int64)
-        return np.asarray(counts * 10 ** (self._precision.decimals - self._decimals))
+        return list(np.round(values * self._units * self._precision.scale).astype(np.int64).tolist())
+
+    def genes_of(self, weights: Weights) -> Genes:
+        """The reverse of `scaled`."""
+        counts = (*weights.terms, weights.noise, *weights.search)
+        return self.genes(dict(zip(self.weights, map(self._precision.unscaled, counts), strict=False)))
 
     def genes(self, weights: Mapping[str, float]) -> Genes:
         """The reverse of `named`. A weight that is left out counts as 0."""
@@ -141,5 +157,5 @@ class Space:
 
     def named(self, genes: Genes | Sequence[float]) -> dict[str, float]:
         """All the weights by name, frozen ones included, in the engine's units."""
-        scaled = self.scaled_terms(np.array([genes]))[0].tolist()
+        scaled = self._counts(np.array([genes]))[0]
         return dict(zip(self.weights, map(self._precision.unscaled, scaled), strict=True))

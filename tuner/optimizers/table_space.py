@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.grid import patterns_of
 from plytune.engines.core.tables import HALF_BITS, MAX_TABLE_VALUE, Table, first_entries, halves
-from plytune.engines.core.terms import MAX_TERMS, SCALE
+from plytune.engines.core.terms import SCALE
 from plytune.tuner.support.games import Integers
 
 Reals = NDArray[np.float64]
@@ -34,14 +34,14 @@ class Tuned(NamedTuple):
 
 class TableSpace:
     def __init__(
-        self, tables: Sequence[Table] = (), tuned: Mapping[str, Tuned] | None = None, start: Sequence[int] = ()
+        self, tables: Sequence[Table] = (), tuned: Mapping[str, Tuned] | None = None, start: bytes = b""
     ) -> None:
         """`start` has the packed entries of all the tables, or is empty if all start at 0."""
         self.settings = tuned or {}
         self.tables, self.tuned = tables, [table for table in tables if table.name in self.settings]
         self._firsts = first_entries(tables)
         # With no table in use there are no entries at all, and so the search looks none up.
-        self.start: Integers = np.array(start, np.int64) if len(start) else np.zeros(self._size_in_use, np.int64)
+        self.start: Integers = np.frombuffer(start, np.int64) if start else np.zeros(self._size_in_use, np.int64)
 
     @property
     def _size_in_use(self) -> int:
@@ -141,18 +141,3 @@ def _mirror_image(table: Table, mirror: str, entries: Integers) -> Integers:
         places = np.array([patterns[other].index(reflected[cell]) for cell in pattern])
         image[:, number, fillings] = entries[:, other, digits @ grid.states**places]
     return image
-
-
-def rows_with(terms: Integers, search: Integers, entries: Integers) -> Integers:
-    """Rows of terms, each with its search weights and with its own or the common entries, as `weight_row` has them."""
-    rows = np.zeros((len(terms), MAX_TERMS + entries.shape[-1] + 1), np.int64)
-    rows[:, : terms.shape[1] - 1], rows[:, MAX_TERMS:-1], rows[:, -1] = terms[:, :-1], entries, terms[:, -1]
-    rows[:, MAX_TERMS - search.shape[1] : MAX_TERMS] += search
-    return rows
-
-
-def stacked(*rows: Sequence[int] | Integers) -> Integers:
-    """Players' rows of weights as one array. If one has tables, the others get tables of zeros."""
-    longest = max(map(len, rows))
-    padded = (np.insert(row, -1, np.zeros(longest - len(row), np.int64)) if len(row) < longest else row for row in rows)
-    return np.array(list(padded), np.int64)

@@ -1,96 +1,108 @@
 """Playing and scoring games under one set of match settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property
+from threading import Event
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from plytune.engines.base.agent import Explorer
 from plytune.engines.base.game import Game, MatchRunner
-from plytune.engines.base.rules import Conditions
+from plytune.engines.base.player import Chooser, Player, Seat
+from plytune.engines.base.rules import CompiledSearch, Conditions
+from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.hashing import stable_hash
 from plytune.engines.core.move_log import NO_VALUE, VALUE_BYTES, write_values
-from plytune.engines.core.terms import SCALE, Weights
+from plytune.engines.core.terms import SCALE
+from plytune.engines.core.weights import Weights
 from plytune.engines.programs.process import PORTABLE_SEEDS
 from plytune.engines.search.searcher import SearchSettings, position_key
 from plytune.tuner.formats.books.book import Openings
-from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.loop import LiveGame, Spectator
-from plytune.tuner.play.player import Player, Seat
 from plytune.tuner.play.referee import RefereeSettings
 from plytune.tuner.support.games import GAME_ROW, Games, Integers
 
-MAX_RECORD = 1 << 16  # characters that are kept of what a match runner says of a game
+MAX_RECORD = 1 << 16  # characters that are kept of what a user's own match says of a game
 MAX_RECORD_PLIES = 30_000
+IDLE = SearchSettings(depth=0, ordering=False)  # for games that go no further than their opening
+
+
+class Method(NamedTuple):
+    """A player without its weights. The candidates of a run all have the same."""
+
+    chooser: Chooser
+    search: SearchSettings
+
+
+def methods_of(players: Sequence[Player]) -> tuple[list[Method], list[int]]:
+    """The different methods of these players, and for each player the number of its own."""
+    methods: list[Method] = []
+    numbers = []
+    for player in players:
+        method = Method(player.chooser, player.search)
+        if method not in methods:
+            methods.append(method)
+        numbers.append(methods.index(method))
+    return methods, numbers
 
 
 @dataclass(frozen=True)
 class Arena:
-    """A game with its search, opening and referee settings: all that a worker needs, apart from the weights."""
+    """A game with its openings and its referee: all that a worker needs, apart from the players."""
 
     game: Game
-    player_search: SearchSettings
-    opponent_search: SearchSettings
     max_plies: int
     opening_plies: int
     opening_margin: int  # in thousandths
     referee: RefereeSettings
     book: Openings | None = None
-    exploring: bool = False  # for a learner: a few moves are random, and each log ends with the search's values
-    engines: tuple[Game | None, Game | None] = (None, None)  # of the player and the opponent, if they are `uci:` ones
-    fixed_opponents: tuple["Arena", ...] = ()  # the arena of a game against each of the last rows of weights
+    exploring: bool = False  # for a learner: a few moves are random, and each log has the search's values
 
     @classmethod
     def default(cls, game: Game) -> "Arena":
         """An arena with the game's own settings."""
-        own, search = game.defaults, SearchSettings(depth=game.defaults.depth)
-        if own.nodes:
-            search = search.changed({"nodes": own.nodes})
-        limits = own.max_plies, own.opening_plies, round(own.opening_margin * SCALE)
-        return cls(game, search, search, *limits, RefereeSettings.default(game))
+        own = game.defaults
+        return cls(
+            game, own.max_plies, own.opening_plies, round(own.opening_margin * SCALE), RefereeSettings.default(game)
+        )
 
     @cached_property
     def conditions(self) -> Conditions:
-        referee, opening_plies = self.referee, 0 if self.book else self.opening_plies
-        view, tiebreak = (tuple(self.game.scaled(one)) for one in (referee.weights, referee.tiebreak_weights))
-        limits = self.max_plies, opening_plies, self.opening_margin
-        return Conditions(*limits, view, tiebreak, referee.quiescence, self.exploring)
+        return Conditions(
+            max_plies=self.max_plies,
+            opening_plies=0 if self.book else self.opening_plies,
+            opening_margin=self.opening_margin,
+            referee_weights=self.game.scaled(self.referee.weights),
+            tiebreak_weights=self.game.scaled(self.referee.tiebreak_weights),
+            referee_quiescence=self.referee.quiescence,
+            exploring=self.exploring,
+        )
 
-    def between(self, player: Player, opponent: Player) -> "Arena":
-        """This arena with each player's own limits and settings."""
-        searches = player.search(self.player_search), opponent.search(self.opponent_search)
-        engines = player.engine, opponent.engine
-        return replace(self, player_search=searches[0], opponent_search=searches[1], engines=engines)
+    def without_openings(self) -> "Arena":
+        """This arena with every game from the start position, as for a player who cannot be given another."""
+        return replace(self, opening_plies=0, book=None)
 
-    @property
-    def sides(self) -> list[tuple[Game, SearchSettings]]:
-        """Every side that may play in it: the game as that side has it, and its search."""
-        own = zip(self.engines, (self.player_search, self.opponent_search), strict=True)
-        others = (side for arena in self.fixed_opponents for side in arena.sides)
-        return [*((engine or self.game, search) for engine, search in own), *others]
-
-    def play(self, weights: Integers, games: Games) -> list[bytes]:
-        """Play and score `games` in place, and return their logs. Their players are rows of `weights`."""
-        if self.fixed_opponents and len(games):
-            first, parts = len(weights) - len(self.fixed_opponents), np.flatnonzero(np.diff(games["opponent"])) + 1
-            arenas = ((self.fixed_opponents[part["opponent"][0] - first], part) for part in np.split(games, parts))
-            return [log for arena, part in arenas for log in arena.play(weights, part)]
-        if play_compiled := compiled_loop(type(self.game)):
-            with self.game.running():
-                logs = play_compiled(self, weights, games)
-            games["start_key"] = games["opening_key"]
-        else:
-            slots = {*games["player"].tolist(), *games["opponent"].tolist()}
-            # A row whose search weights are all 0 names none, and would get their start values.
-            off = dict.fromkeys(self.game.search_starts(), 0)
-            named = {slot: off | self.game.named(weights[slot].tolist()) for slot in slots}
-            logs = [self._play_one([named[row.player], named[row.opponent]], row) for row in games.view(np.recarray)]
+    def play(self, players: Sequence[Player], games: Games) -> list[GameLog]:
+        """Play and score `games` in place, and return their logs. Their `player` and `opponent` index `players`."""
+        logs = []
+        for alike in _with_same_methods(players, games):
+            two = players[alike["player"][0]], players[alike["opponent"][0]]
+            if all(isinstance(player.chooser, CompiledSearch) for player in two):
+                logs += self._play_compiled(players, two[0].search, two[1].search, alike)
+            else:
+                logs += [self._play_one(players, row) for row in alike.view(np.recarray)]
         self.referee.score(games)
         return logs
+
+    def load(self) -> None:
+        """Compile or load the game now, so that the first games take no longer than the rest."""
+        if isinstance(self.game.chooser, CompiledSearch):
+            self._play_compiled([], IDLE, IDLE, np.zeros(0, GAME_ROW))
 
     def opening_keys(self, openings: Integers) -> Integers:
         """A hash of the position that each opening seed gives."""
@@ -100,90 +112,103 @@ class Arena:
         """A game for each opening seed, played no further than its opening."""
         games = np.zeros(len(openings), GAME_ROW)
         games["opening"] = openings
-        idle = SearchSettings(depth=0, ordering=False)
-        no_play = replace(self, max_plies=0, player_search=idle, opponent_search=idle, fixed_opponents=())
-        no_play.play(np.zeros((1, len(self.game.terms)), np.int64), games)
+        replace(self, max_plies=0).play([Player(self.game.chooser, Weights(), IDLE)], games)
         return games
 
-    def play_live(
-        self, players: Sequence[Player], row: Any, seat: Seat, spectator: Spectator | None = None
-    ) -> tuple[LiveGame, bytes]:
-        """Play one game in the stepwise loop, and fill in its row of the schedule. Returns the game and its log."""
-        rules, book = self.game.rules(), self.book.opening(int(row.opening)) if self.book else None
-        opening = rules.opening(self.conditions, int(row.opening), book)
-        row.opening_key, row.opening_plies = position_key(opening.end), len(opening.moves)
-        row.start_key = rules.identify(opening.end)
-        live = LiveGame(rules, line := rules.new_line(opening.start, self.max_plies), spectator)
-        if not self.max_plies:
-            return live, b""
-        for move in opening.moves:
-            if not line.over:
-                line.add(move)
-        with ExitStack() as started:
-            agents = []
-            for role, search in enumerate((self.player_search, self.opponent_search)):
-                own = replace(seat, search=search, seed=int(row.seed), role=role, side=role ^ int(row.swapped))
-                agent = started.enter_context(closing(players[role].agent(own)))
-                agents.append(Explorer(agent, own.seed) if self.exploring else agent)
-            live.play(agents[::-1] if row.swapped else agents)
-        sign, (view, tiebreak) = -1 if row.swapped else 1, rules.assess(self.conditions, line)
-        row.ending, row.result, row.view, row.tiebreak = line.ending, sign * line.result, sign * view, sign * tiebreak
-        log, row.fingerprint = rules.write_log(line, book, str(live.loss or ""))
-        row.plies, row.nodes = len(line.moves), live.nodes
-        if self.exploring:
-            values, stored = (
-                [NO_VALUE] * (len(line.moves) - len(live.values)) + live.values,
-                [0] * VALUE_BYTES * len(line.moves),
-            )
-            write_values(values, len(values), stored, 0)
-            log += bytes(stored)
-        return live, log
+    def play_live(self, players: Sequence[Player], row: Any, spectator: Spectator | None = None) -> GameLog:
+        """Play one game in the stepwise loop, and fill in its row, which is not scored yet."""
+        two, stop = (players[row.player], players[row.opponent]), Event()
+        if not any(player.chooser.is_outside for player in two):
+            return self._play_stepwise(two, row, stop, spectator)
+        # On a thread, so that Ctrl-C cannot land between starting a process and tracking it.
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                return thread.submit(self._play_stepwise, two, row, stop, spectator).result()
+            finally:
+                stop.set()
 
     def close(self) -> None:
         self.game.close()
 
-    def _play_one(self, named: list[dict[str, Any]], row: Any) -> bytes:
-        first, second = named[::-1] if row.swapped else named
+    def _play_compiled(
+        self, players: Sequence[Player], search: SearchSettings, opponent_search: SearchSettings, games: Games
+    ) -> list[GameLog]:
+        from plytune.tuner.play.compiled_games import compiled_loop  # only here, since it loads Numba
+
+        with self.game.running():
+            loop = compiled_loop(self.game.chooser, self.conditions, search, opponent_search)
+            return loop.play([player.weights for player in players], games, self.book)
+
+    def _play_one(self, players: Sequence[Player], row: Any) -> GameLog:
+        first, second = (row.opponent, row.player) if row.swapped else (row.player, row.opponent)
+        weights = players[first].weights, players[second].weights
         which = f"opening {row.opening} and seed {row.seed}"
         try:
             if isinstance(self.game, MatchRunner):
                 which = f"seed {row.opening % PORTABLE_SEEDS}"
-                return self._run_match(self.game, first, second, row)
+                return self._run_match(self.game, *weights, row)
             with self.game.running():
-                players = [
-                    Player("", WeightsFile(self.game, {} if engine else weights), engine=engine)
-                    for weights, engine in zip(named, self.engines, strict=True)
-                ]
-                return self.play_live(players, row, Seat())[1]
+                return self.play_live(players, row)
         except InputError as error:
             if not self.game.terms:
                 raise
-            first, second = ({term.name: one[term.name] for term in self.game.terms} for one in (first, second))
-            raise InputError(
-                f"{error}\n  In the game with {which}, between the weights {first} (first) and {second}."
-            ) from error.__cause__
+            named = [self.game.named_terms(one) for one in weights]
+            where = f"In the game with {which}, between the weights {named[0]} (first) and {named[1]}."
+            raise InputError(f"{error}\n  {where}") from error.__cause__
 
-    def _run_match(self, runner: MatchRunner, first: Weights, second: Weights, row: Any) -> bytes:
+    def _play_stepwise(self, two: Sequence[Player], row: Any, stop: Event, spectator: Spectator | None) -> GameLog:
+        rules = self.game.rules()
+        book = self.book.opening(int(row.opening)) if self.book else None
+        opening = rules.opening(self.conditions, int(row.opening), book)
+        row.opening_key, row.opening_plies = position_key(opening.end), len(opening.moves)
+        row.start_key = rules.identify(opening.end)
+        if not self.max_plies:
+            return GameLog(b"")
+        line = rules.new_line(opening.start, self.max_plies)
+        for move in opening.moves:
+            if not line.over:
+                line.add(move)
+
+        live = LiveGame(rules, line, spectator)
+        with ExitStack() as started:
+            agents = []
+            for role, player in enumerate(two):
+                seat = Seat(int(row.seed), role, role ^ int(row.swapped), stop)
+                agent = started.enter_context(closing(player.agent(seat)))
+                agents.append(Explorer(agent, seat.seed) if self.exploring else agent)
+            live.play(agents[::-1] if row.swapped else agents)
+
+        sign = -1 if row.swapped else 1  # turns a value for the side that starts into one for the player
+        view, tiebreak = rules.assess(self.conditions, line)
+        row.ending, row.result, row.view, row.tiebreak = line.ending, sign * line.result, sign * view, sign * tiebreak
+        row.plies, row.nodes = len(line.moves), live.nodes
+        moves, row.fingerprint = rules.write_log(line, book, str(live.loss or ""))
+        values = _stored_values(live.values, len(line.moves)) if self.exploring else b""
+        return GameLog(moves, bool(book), len(opening.moves), values, live.notes())
+
+    def _run_match(self, runner: MatchRunner, first: Weights, second: Weights, row: Any) -> GameLog:
         # Both games of a pair have this seed, so it is their opening.
         seed = row.opening_key = row.start_key = int(row.opening) % PORTABLE_SEEDS
         if not self.max_plies:
-            return b""
-        result, record = runner.play(dict(first), dict(second), seed)
-        row.result, row.plies = -result if row.swapped else result, min(len(record.split()), MAX_RECORD_PLIES)
+            return GameLog(b"")
+        result, record = runner.play(self.game.named_terms(first), self.game.named_terms(second), seed)
+        row.result = -result if row.swapped else result
+        row.plies = min(len(record.split()), MAX_RECORD_PLIES)
         row.fingerprint = stable_hash(f"{result} {record or row.seed}")  # games with no record all count as different
-        return record[:MAX_RECORD].encode(errors="replace")
+        return GameLog(record[:MAX_RECORD].encode(errors="replace"))
 
 
-@lru_cache(maxsize=16)
-def load(arena: Arena) -> None:
-    """Compile or load the game now, so that the first games take no longer than the rest."""
-    arena.play(np.zeros((0, 0), np.int64), np.zeros(0, GAME_ROW))
+def _with_same_methods(players: Sequence[Player], games: Games) -> list[Games]:
+    """The games in stretches, within each of which the players differ only in their weights."""
+    methods, numbers = methods_of(players)
+    if len(methods) == 1 or not len(games):
+        return [games] if len(games) else []
+    pairings = np.take(numbers, games["player"]) * len(methods) + np.take(numbers, games["opponent"])
+    return np.split(games, np.flatnonzero(np.diff(pairings)) + 1)
 
 
-def compiled_loop(kind: type[Game]) -> Callable[[Arena, Integers, Games], list[bytes]] | None:
-    """The loop that plays whole batches, for a game whose rules are kernels."""
-    if not kind.compiled:
-        return None
-    from plytune.tuner.play.compiled_games import play_compiled  # only here, since it loads Numba
-
-    return play_compiled
+def _stored_values(found: list[int], plies: int) -> bytes:
+    """The values that the agents found, as the compiled loop logs them. The opening's plies have none."""
+    stored = [0] * VALUE_BYTES * plies
+    write_values([NO_VALUE] * (plies - len(found)) + found, plies, stored, 0)
+    return bytes(stored)

@@ -1,58 +1,69 @@
-"""The fast path: whole batches of games in the compiled loop."""
+"""The fast path: whole batches of games between two compiled searches."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from plytune.engines.core.compiler import compiled, native, native_buffer
+from plytune.engines.base.rules import CompiledSearch, Conditions
+from plytune.engines.base.transcript import GameLog
+from plytune.engines.core.compiler import compiled, native, native_buffer, native_rows
 from plytune.engines.core.kernels import BITS_63
 from plytune.engines.core.move_log import MAX_MOVE_BYTES, VALUE_BYTES
-from plytune.engines.search.batch import Referee, SearchState, play_games
+from plytune.engines.core.weights import Weights
+from plytune.engines.search.batch import SearchState, play_games
 from plytune.engines.search.compiled_engine import native_searcher
-from plytune.engines.search.searcher import new_searcher
-from plytune.tuner.support.games import Games, Integers
-
-if TYPE_CHECKING:
-    from plytune.tuner.play.arena import Arena
+from plytune.engines.search.searcher import SearchSettings, new_searcher
+from plytune.tuner.formats.books.book import Openings
+from plytune.tuner.support.games import Games
 
 
-def play_compiled(arena: "Arena", weights: Integers, games: Games) -> list[bytes]:
-    """Fill in the outcomes of `games`, and return their logs."""
-    rules = arena.game.rules()
+class CompiledLoop:
+    """The kernel `play_games`, with the search states of the player, the opponent and the referee."""
 
-    def play_from(start: Any, batch: Games) -> list[bytes]:
-        log = np.empty(len(batch) * arena.max_plies * (MAX_MOVE_BYTES + VALUE_BYTES), np.uint8)
-        loop: Any = compiled(play_games, type(start))
-        loop(start, *native_searches(arena), weights, batch, log)
-        ends = [0, *batch["log_end"].tolist()]
-        moves = log[: ends[-1]].tobytes()
-        return [moves[begin:end] for begin, end in pairwise(ends)]
-
-    if arena.book is None or not len(games):
-        return play_from(rules.start(), games)
-    logs = []
-    for same_opening in np.split(games, np.flatnonzero(np.diff(games["opening"])) + 1):
-        opening = arena.book.opening(int(same_opening["opening"][0]))
-        logs += [f"{opening}\n".encode() + log for log in play_from(rules.parse_position(opening), same_opening)]
-    games["fingerprint"] = (games["fingerprint"] + games["opening_key"]) & BITS_63
-    return logs
-
-
-@lru_cache(maxsize=8)
-def native_searches(arena: "Arena") -> tuple[SearchState, SearchState, Referee]:
-    """The search states of the player, the opponent and the referee, in native form and kept for later batches."""
-    player, opponent = (
-        SearchState(
-            native_searcher(new_searcher(search, arena.game.endgames_for(search))), native_buffer(search.table_size)
+    def __init__(
+        self, chooser: CompiledSearch, conditions: Conditions, search: SearchSettings, opponent_search: SearchSettings
+    ) -> None:
+        self._rules, self._conditions = chooser.game, conditions
+        player, opponent = (
+            SearchState(native_searcher(new_searcher(own, chooser.endgames(own))), native_buffer(own.table_size))
+            for own in (search, opponent_search)
         )
-        for search in (arena.player_search, arena.opponent_search)
-    )
-    referee = arena.conditions.referee()
-    opener = SearchState(native(referee.opener.searcher), native_buffer(0))
-    return (
-        player,
-        opponent,
-        referee._replace(opener=opener, judge=native(referee.judge), tiebreak=native(referee.tiebreak)),
-    )
+        referee = conditions.referee()
+        opener = SearchState(native(referee.opener.searcher), native_buffer(0))
+        referee = referee._replace(opener=opener, judge=native(referee.judge), tiebreak=native(referee.tiebreak))
+        self.states = player, opponent, referee
+
+    def play(self, weights: Sequence[Weights], games: Games, book: Openings | None) -> list[GameLog]:
+        """Fill in the outcomes of `games`, and return their logs."""
+        rows = native_rows(weights)
+        if book is None or not len(games):
+            logs = self._play_from(self._rules.start(), b"", rows, games)
+        else:
+            logs = []
+            for alike in np.split(games, np.flatnonzero(np.diff(games["opening"])) + 1):
+                opening = book.opening(int(alike["opening"][0]))
+                logs += self._play_from(self._rules.parse_position(opening), f"{opening}\n".encode(), rows, alike)
+            games["fingerprint"] = (games["fingerprint"] + games["opening_key"]) & BITS_63
+        games["start_key"] = games["opening_key"]
+        return logs
+
+    def _play_from(self, start: Any, heading: bytes, rows: list[list[int]], games: Games) -> list[GameLog]:
+        room = np.empty(len(games) * self._conditions.max_plies * (MAX_MOVE_BYTES + VALUE_BYTES), np.uint8)
+        kernel: Any = compiled(play_games, type(start))
+        kernel(start, *self.states, rows, games, room)
+        bounds = [0, *games["log_end"].tolist()]
+        written, from_book = room[: bounds[-1]].tobytes(), bool(heading)
+        value_bytes = VALUE_BYTES if self._conditions.exploring else 0  # for each ply, after the game's moves
+        logs = []
+        for (begin, end), (plies, opening_plies) in zip(
+            pairwise(bounds), games[["plies", "opening_plies"]].tolist(), strict=True
+        ):
+            cut = end - value_bytes * plies
+            logs.append(GameLog(heading + written[begin:cut], from_book, opening_plies, written[cut:end]))
+        return logs
+
+
+compiled_loop = lru_cache(maxsize=8)(CompiledLoop)  # its states are large, and are kept for later batches

@@ -11,7 +11,7 @@ from plytune.engines.base.rules import Conditions, Rules
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import MAX_MOVES, Position, evaluate, is_calm, play, tactical_moves
 from plytune.engines.core.tables import Table
-from plytune.engines.core.terms import NOISE, SCALE, Term, Weights
+from plytune.engines.core.terms import NOISE, SCALE, NamedWeights, Term
 from plytune.engines.search.alphabeta import static_value
 from plytune.engines.search.batch import referee_values
 from plytune.engines.search.endings import CAP
@@ -63,7 +63,7 @@ def prepare(game: Rules[Any]) -> None:
             _compiled.add(type(game))
 
 
-def reply_to(game: Rules[Any], line: Line, weights: Weights, settings: SearchSettings, seed: int) -> Choice:
+def reply_to(game: Rules[Any], line: Line, weights: NamedWeights, settings: SearchSettings, seed: int) -> Choice:
     if line.over:
         raise InputError("the game is over, so there is no move to make")
     prepare(game)
@@ -110,14 +110,14 @@ def _is_same(view: int, later: int) -> bool:
     return view == later or (is_decided(view / SCALE) and is_decided(later / SCALE) and view * later > 0)
 
 
-def noiseless_evaluation(game: Game, weights: Weights) -> Callable[[Position], float]:
+def noiseless_evaluation(game: Game, weights: NamedWeights) -> Callable[[Position], float]:
     """The function that gives a position's terms and tables their value, for the player who starts the game."""
     return Engine[Position](game.scaled({**weights, NOISE.name: 0}), SearchSettings()).static_value
 
 
-def term_values(game: Rules[Any], position: Position, weights: Weights) -> dict[str, float]:
+def term_values(game: Rules[Any], position: Position, weights: NamedWeights) -> dict[str, float]:
     """Each term's contribution. The evaluation is linear, so that is its value with all other weights at 0."""
     return {
-        term.name: evaluate(position, game.scaled({term.name: weights.get(term.name, 0)})) / SCALE
+        term.name: evaluate(position, game.scaled({term.name: weights.get(term.name, 0)}).row()) / SCALE
         for term in game.terms
     }

@@ -18,7 +18,7 @@ class RecentForfeits:
     def __init__(self) -> None:
         self._forfeited: deque[bool] = deque(maxlen=RECENT_GAMES)
 
-    def add(self, game: Game, games: Games, logs: Sequence[bytes]) -> None:
+    def add(self, game: Game, games: Games, logs: Sequence[GameLog]) -> None:
         """Raises Failure if too many of the last games were forfeited."""
         forfeited = (games["ending"] == FORFEIT).tolist()
         if not any(forfeited):
@@ -30,5 +30,5 @@ class RecentForfeits:
                 loser = "opponent" if winner > 0 else "player"
                 raise Failure(
                     f"an engine has forfeited {TOO_MANY_FORFEITS} of the last {len(self._forfeited)} games. "
-                    f"In the last, the {loser}'s engine {game.logged_reason(GameLog(log))}"
+                    f"In the last, the {loser}'s engine {game.logged_reason(log) or log.notes.reason}"
                 )

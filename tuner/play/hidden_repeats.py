@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plytune.engines.core.weights import Weights
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games, Integers
 
@@ -22,7 +23,7 @@ AGREEING_ROUNDS = 10  # in a row, after which the seeds that still agree count a
 MAX_ROUNDS = 30
 PARTED_SHARE = 0.25  # of the sample. If more had equal records and yet differ, a record does not identify its game
 
-Play = Callable[[Integers, Games], object]  # plays games in place, between rows of weights
+Play = Callable[[list[Weights], Games], object]  # plays games in place, between two sets of weights
 
 
 class HiddenRepeats(NamedTuple):
@@ -85,7 +86,7 @@ class _Seeds:
         """Which seeds share their group with another."""
         return np.asarray(np.bincount(self.groups)[self.groups] > 1)
 
-    def play_again(self, weights: Integers, play: Play) -> None:
+    def play_again(self, weights: list[Weights], play: Play) -> None:
         alike = self.alike()
         play(weights, games := self._games[alike])
         self._add(games, alike)

@@ -1,17 +1,17 @@
 """The stepwise game loop, in which any two agents meet. Only batches of compiled games have a faster one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
-from plytune.engines.base.agent import Agent, Reply
+from plytune.engines.base.agent import Agent, Person, Reply
 from plytune.engines.base.line import Line
 from plytune.engines.base.rules import Rules
+from plytune.engines.base.transcript import Notes
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import Position
-from plytune.engines.programs.faults import Fault, Forfeit, Resignation
+from plytune.engines.programs.faults import RESIGNATION, Fault, Forfeit, Resignation
 from plytune.engines.search.endings import ADJUDICATION, CAP, FORFEIT, TIME_LOSS, UNFINISHED
-from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.play.player import Player, Seat
 from plytune.tuner.support.files import printable
 
 
@@ -56,6 +56,13 @@ class LiveGame:
             is_late = isinstance(loss, Forfeit) and loss.fault == Fault.OVERTIME
             self.loss, line.ending, line.result = loss, TIME_LOSS if is_late else FORFEIT, 1 if side else -1
 
+    def notes(self) -> Notes:
+        notes = Notes(tuple(self.introductions), tuple(self.false_claims))
+        if self.loss is None:
+            return notes
+        ending = self.loss.fault.value if isinstance(self.loss, Forfeit) else RESIGNATION
+        return notes._replace(ending=ending, reason=printable(str(self.loss)))
+
     def _judge_reply(self, side: int, reply: Reply) -> None:
         """Note a false claim, and end the game if the agents' scores decide it."""
         line = self.line
@@ -77,9 +84,15 @@ def read_line(rules: Rules[Any], start: str | None, texts: Iterable[str]) -> Lin
     """Replay the moves that a person has typed. Raises InputError at a move that is illegal, or comes after the end."""
     line, typed = rules.new_line(rules.parse_position(start) if start else rules.start()), iter(texts)
     try:
-        LiveGame(rules, line).play([Player("", WeightsFile(rules, {}), typed=typed).agent(Seat())] * 2)
+        LiveGame(rules, line).play([Person(cached_move_parser(rules), typed)] * 2)
         if next(typed, None) is not None:
             raise InputError("the game is already over")
     except InputError as error:
         raise InputError(f"ply {len(line.moves) + 1}: {error}") from None
     return line
+
+
+@lru_cache(maxsize=8)
+def cached_move_parser(rules: Rules[Any]) -> Callable[[Any, str], int]:
+    """The game's `parse_move`, for a page that sends every move of its game again with each later one."""
+    return lru_cache(maxsize=20_000)(rules.parse_move)

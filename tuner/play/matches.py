@@ -5,9 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from plytune.engines.core.errors import log
-from plytune.tuner.optimizers.table_space import stacked
 from plytune.tuner.play.arena import Arena
-from plytune.tuner.play.player import Player
 from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.numbers import counted
@@ -62,8 +60,3 @@ def fresh_match(
     """The games of a match outside any run. Each `stream`, and each `number` in it, has openings of its own."""
     openings = fresh_openings(arena, seed, stream, number, pairs, set() if used is None else used)
     return match_schedule(seed, stream, number, openings)
-
-
-def weights_of(*players: Player) -> Integers:
-    """The players' weights in rows, as `Arena.play` takes them."""
-    return stacked(*(player.file.game.player_row(player.weights) for player in players))

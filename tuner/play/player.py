@@ -1,109 +1,93 @@
-"""The description of a player, which may be our search, a UCI engine, someone else's program or a person."""
+"""A player that a user has named. It keeps where its weights came from, and the settings that are its own."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from threading import Event
-from typing import Any
+from typing import Any, Self
 
-from plytune.engines.base.agent import Agent, Person
 from plytune.engines.base.game import Game
-from plytune.engines.base.rules import Rules
+from plytune.engines.base.player import Chooser, Player
+from plytune.engines.base.protocol import OutsideProgram
 from plytune.engines.core.errors import InputError, error_prefix
-from plytune.engines.core.hashing import combine
-from plytune.engines.core.terms import Weights
 from plytune.engines.programs.faults import Limits
-from plytune.engines.programs.process import PORTABLE_SEEDS
-from plytune.engines.programs.workspace import NO_HOME, Home
+from plytune.engines.programs.workspace import Home
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.weights_file import WeightsFile
 
 
-@dataclass(frozen=True)
-class Player:
+@dataclass(frozen=True, kw_only=True)
+class NamedPlayer(Player):
     name: str
-    file: WeightsFile  # its game, and its weights if we or a UCI engine choose its moves
-    depth: int | None = None  # None for the game's setting; 0 plays at random
-    program: tuple[str, ...] = ()  # the module or command of someone else's agent
-    typed: Iterator[str] | None = None  # a person's moves
+    file: WeightsFile  # its weights by name, with their game and source. An engine or an outside agent has none
+    depth: int | None = None  # its own. 0 plays at random
     settings: Mapping[str, Any] = field(default_factory=dict)  # its own keys of [search], apart from the depth
-    engine: Game | None = None  # for a `uci:` player: the game as its engine plays it
-    home: Home = NO_HOME  # of someone else's agent
 
-    @property
-    def weights(self) -> Weights:
-        """Its terms and its tables."""
-        return self.file.with_tables
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        file: WeightsFile,
+        default: SearchSettings,
+        depth: int | None = None,
+        settings: Mapping[str, Any] | None = None,
+        chooser: Chooser | None = None,
+    ) -> Self:
+        """The player with these weights, who searches by `default` apart from its own depth and settings."""
+        game = file.game
+        chooser = chooser or (game.chooser.at_random() if depth == 0 else game.chooser)
+        weights = game.scaled(file.with_tables)
+        player = cls(chooser, weights, default, name=name, file=file, depth=depth, settings=settings or {})
+        return player.under(default)
 
-    @property
-    def has_own_limit(self) -> bool:
-        return self.depth is not None or any(map(self.settings.get, NO_LIMITS))
-
-    def search(self, default: SearchSettings) -> SearchSettings:
-        if self.program:
-            return default
+    def under(self, default: SearchSettings) -> Self:
+        """This player where the search is `default` for those who have none of their own."""
+        if self.chooser.is_outside:
+            return replace(self, search=default)
         changes = dict(self.settings)
         if self.depth is not None:
             changes["depth"] = self.depth
             if self.file.game.defaults.nodes:  # or the game's own limit would cut that depth short
                 changes.setdefault("nodes", 0)
         with error_prefix(f"{self.name}: "):
-            own = default.changed(changes)
-            if default.limited and not (own.limited or own.depth < MAX_DEPTH):
+            search = default.changed(changes)
+            if default.limited and not (search.limited or search.depth < MAX_DEPTH):
                 raise InputError("nothing limits its search. Give it a depth, nodes or time_ms.")
-            return own
+        return replace(self, search=search)
 
-    def check(self, default: SearchSettings) -> None:
+    @property
+    def has_own_limit(self) -> bool:
+        return self.depth is not None or any(map(self.settings.get, NO_LIMITS))
+
+    @property
+    def is_engine(self) -> bool:
+        """Whether it is a `uci:` player, which brings its own program."""
+        return "engine" in self.chooser.table()
+
+    def check(self) -> None:
         """Raise InputError if it cannot play, before any long work. This may start its engine."""
-        game, search = self.engine or self.file.game, self.search(default)
         with error_prefix(f"{self.name}: "):
-            if search.depth and not self.program:
-                if not game.has_own_player:
-                    raise InputError(f"{game.label} has no player of its own. Name an engine, as in uci:./mine")
-                game.check_player(self.weights, search)
+            self.chooser.check(self.weights, self.search)
 
     def table(self) -> dict[str, Any]:
-        """All that a stored contest needs to play it again, whatever becomes of the files that it came from."""
-        table: dict[str, Any] = {"name": self.name, "depth": self.depth}
-        table |= {"program": self.program, "settings": self.settings}
-        if self.program:
-            table["home"] = self.home
-        engine = self.engine and self.engine.options()
-        return table | {"weights": self.file.weights, "tables": self.file.tables, "engine": engine}
+        """All that a store needs to play it again, whatever becomes of the files that it came from."""
+        own = {"name": self.name, "depth": self.depth, "program": (), "settings": self.settings}
+        return own | {"weights": self.file.weights, "tables": self.file.tables, "engine": None} | self.chooser.table()
 
     @classmethod
-    def from_table(cls, table: Mapping[str, Any], game: Game, inputs: Inputs) -> "Player":
-        file, stored = WeightsFile(game, table["weights"], tables=table["tables"]), table["engine"]
-        engine = game.with_engine(stored["engine"][0], stored["uci_options"], inputs) if stored else None
-        program, home = tuple(table["program"]), Home(*table.get("home", ()))
-        return cls(table["name"], file, table["depth"], program, None, table["settings"], engine, home)
-
-    def agent(self, seat: "Seat") -> Agent:
-        """Make the agent that chooses this player's moves in one game."""
-        rules = (self.engine or self.file.game).rules()
-        if self.typed is not None:
-            return Person(cached_move_parser(rules), self.typed)
-        if not self.program:
-            return rules.new_agent(self.weights, seat.search, seat.seed, seat.role)
-        limits = seat.limits if self.depth is None else replace(seat.limits, max_ply=self.depth)
-        seed = combine(seat.seed, seat.role) % PORTABLE_SEEDS
-        return rules.protocol().new_agent(self.program, limits, seat.side, seed, seat.stop, self.home)
+    def from_table(
+        cls, table: Mapping[str, Any], game: Game, default: SearchSettings, inputs: Inputs, limits: Limits | None = None
+    ) -> Self:
+        """The reverse of `table`. `limits` are for an outside agent."""
+        chooser = None
+        if table["engine"]:
+            chooser = game.engine_at(table["engine"]["engine"][0], table["engine"]["uci_options"], inputs)
+        elif table["program"]:
+            chooser = outside_program(game, tuple(table["program"]), table["depth"], limits or Limits())
+            chooser = replace(chooser, home=Home(*table.get("home", ())))
+        file = WeightsFile(game, table["weights"], tables=table["tables"])
+        return cls.of(table["name"], file, default, table["depth"], table["settings"], chooser)
 
 
-@dataclass(frozen=True)
-class Seat:
-    """What a player is told about one game: its search settings, seed, side and time limits."""
-
-    search: SearchSettings = field(default_factory=SearchSettings)
-    seed: int = 0  # the game's
-    role: int = 0  # 0 for the player, 1 for the opponent
-    side: int = 0  # 0 for the one who starts
-    limits: Limits = field(default_factory=Limits)
-    stop: Event = field(default_factory=Event)  # setting it, from any thread, ends any wait for an outside agent
-
-
-@lru_cache(maxsize=8)
-def cached_move_parser(rules: Rules[Any]) -> Callable[[Any, str], int]:
-    """The game's `parse_move`, for a page that sends every move of its game again with each later one."""
-    return lru_cache(maxsize=20_000)(rules.parse_move)
+def outside_program(game: Game, program: tuple[str, ...], depth: int | None, limits: Limits) -> OutsideProgram:
+    allowed = limits if depth is None else replace(limits, max_ply=depth)
+    return OutsideProgram(game.label, game.protocol(), program, allowed)

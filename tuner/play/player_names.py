@@ -1,53 +1,112 @@
-"""Players as users name them: start, tuned, learned, random, uci:PATH or stored weights, and what follows @."""
+"""Players as users name them: start, tuned, learned, random, uci:PATH, stored weights or an outside agent."""
 
 import os
 import re
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from plytune.engines.base.game import Game
+from plytune.engines.base.player import Chooser
+from plytune.engines.base.protocol import SAMPLE, unknown_entrant
 from plytune.engines.core.errors import InputError, check_range, error_prefix, shorten, unknown_name
+from plytune.engines.programs.faults import Limits
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.user.inputs import Inputs
-from plytune.tuner.formats.weights_file import EDITED, WeightsFile, check_weights, warn_of_rounding
-from plytune.tuner.play.player import Player
+from plytune.tuner.formats.weights_file import EDITED, WeightsFile, check_weights, holds_weights, warn_of_rounding
+from plytune.tuner.play.player import NamedPlayer, outside_program
 from plytune.tuner.support.sections import parse_section, spelled_as, typed_value
 
-NAMED_PLAYERS = ("start", "tuned", "learned", "random")
+SHIPPED_PLAYERS = ("tuned", "learned")
+NAMED_PLAYERS = ("start", *SHIPPED_PLAYERS, "random")
+SAMPLE_WITHOUT_PROTOCOL = "start@1"
 ENGINE = "uci:"
 SEARCH_KEYS = [field.name for field in fields(SearchSettings)]
 
 
-def read_player(
-    text: str, start: WeightsFile | None, weights_of: Callable[[str], WeightsFile], inputs: Inputs
-) -> Player:
-    """The player that a text names. `weights_of` finds the weights of any name but an engine's."""
-    name, own = split_settings(text)
-    with error_prefix(f"{shorten(text)}: "):
-        settings = _parse_settings(own)
-    if type(depth := settings.get("depth")) is int:
-        check_range(f"the depth of {text!r}", depth, 1, MAX_DEPTH)
-    depth = 0 if name.lower() == "random" else depth
-    file = WeightsFile(_game_of(name, start), {}) if is_engine(name) else weights_of(name)
-    changes, engine = {key: settings.pop(key) for key in settings.copy() if key not in SEARCH_KEYS}, None
-    with error_prefix(f"{shorten(text)}: "):
-        if is_engine(name):
-            engine = file.game.with_engine(name[len(ENGINE) :].strip(), changes, inputs)
-        elif changes:
-            file = _with_changes(file, changes)
-        if type(settings.get("clock")) in (int, float):
-            settings["clock"] = str(settings["clock"])
-        game, search = engine or file.game, parse_section(SearchSettings, "search", settings)
+def shipped_weights(name: str, start: WeightsFile) -> WeightsFile:
+    """The weights of `tuned` or `learned`, for the game of `start`."""
+    game = start.game
+    if name == "learned":
+        return learned_weights(game)
+    weights, file = game.tuned_weights(), game.tuned_file()
+    assert file
+    return WeightsFile(game, weights, WeightsFile.read(file).source)
+
+
+@dataclass(frozen=True)
+class PlayerNames:
+    """Turns the text that names a player into that player. Every command and config comes here."""
+
+    start: WeightsFile | None  # the player `start`. None if every player must name its own game
+    search: SearchSettings  # for those who have none of their own
+    inputs: Inputs  # which get the hash of an engine
+    stored: Callable[[str], WeightsFile]  # finds the weights in a file or a folder
+    shipped: Callable[[str, WeightsFile], WeightsFile] = shipped_weights
+    limits: Limits | None = None  # for outside agents, where they may play
+
+    def player(self, text: str) -> NamedPlayer:
+        name, own = split_settings(text)
+        is_ours = name.lower() in NAMED_PLAYERS or is_engine(name)
+        if self.limits and not is_ours and (name.lower() == SAMPLE or not holds_weights(name)):
+            return self._outside_agent(text, self.limits)
+        with error_prefix(f"{shorten(text)}: "):
+            settings = _parse_settings(own)
+        depth = settings.get("depth")
+        if type(depth) is int:
+            check_range(f"the depth of {text!r}", depth, 1, MAX_DEPTH)
+        if name.lower() == "random":
+            depth = 0
+        file, chooser = self._weights(name), None
+        changes = {key: settings.pop(key) for key in settings.copy() if key not in SEARCH_KEYS}
+        with error_prefix(f"{shorten(text)}: "):
+            if is_engine(name):
+                chooser = file.game.engine_at(name[len(ENGINE) :].strip(), changes, self.inputs)
+            elif changes:
+                file = _with_changes(file, changes)
+            _check_settings(chooser or file.game.chooser, settings, depth)
         settings.pop("depth", None)
-        game.check_search(search)
-        if not game.searched and (foreign := sorted(settings.keys() - game.limits)):
-            raise InputError(f"{foreign[0]} is a setting of plytune's own search, which does not play this game")
-        if depth is not None and not game.limits:
-            raise InputError("your own match takes only weights, so a player cannot be random or have a depth")
-    return Player(text, file, depth, settings=settings, engine=engine)
+        return NamedPlayer.of(text, file, self.search, depth, settings, chooser)
+
+    def _weights(self, name: str) -> WeightsFile:
+        if not (name.lower() in NAMED_PLAYERS or is_engine(name)):
+            return self.stored(name)
+        if self.start is None:
+            raise InputError(f"the player {name!r} exists for every game: say which, with --game")
+        if is_engine(name):
+            return WeightsFile(self.start.game, {})
+        return self.shipped(name.lower(), self.start) if name.lower() in SHIPPED_PLAYERS else self.start
+
+    def _outside_agent(self, text: str, limits: Limits) -> NamedPlayer:
+        """The sample opponent, or a program that speaks the game's protocol. Nothing is run."""
+        assert self.start
+        game, (name, own) = self.start.game, split_settings(text)
+        is_sample = name.lower() == SAMPLE
+        if is_sample and own:
+            raise InputError(f"{text!r}: the sample opponent has a fixed depth")
+        if "=" in own and os.path.isfile(name):  # noqa: PTH113
+            raise InputError(f"{text!r}: an outside agent chooses its own search, so it takes no settings")
+        try:
+            protocol = game.protocol()
+        except InputError:
+            if is_sample:
+                return self.player(SAMPLE_WITHOUT_PROTOCOL)
+            others = "uci:PATH, a weights file or a run folder: this game has no protocol for outside agents"
+            raise unknown_entrant(text, others) from None
+        program, depth = protocol.program(SAMPLE if is_sample else text)
+        chooser = outside_program(game, program, depth, limits)
+        return NamedPlayer.of(text, WeightsFile(game, {}), self.search, depth, chooser=chooser)
+
+
+def _check_settings(chooser: Chooser, settings: dict[str, Any], depth: int | None) -> None:
+    chooser.check_search(parse_section(SearchSettings, "search", settings))
+    foreign = chooser.foreign_settings(settings.keys() - {"depth"})
+    if foreign:
+        raise InputError(f"{foreign[0]} is a setting of plytune's own search, which does not play this game")
+    if depth is not None and not chooser.limits:
+        raise InputError("your own match takes only weights, so a player cannot be random or have a depth")
 
 
 def is_engine(name: str) -> bool:
@@ -65,17 +124,6 @@ def split_name(text: str) -> tuple[str, str]:
     """Split NAME=PLAYER into its two parts. Any other text serves as both."""
     named = None if os.path.exists(text) else re.fullmatch(r"(\w[\w.-]*)=(.+)", text, re.DOTALL)  # noqa: PTH110
     return (named[1], named[2]) if named else (text, text)
-
-
-def named_weights(name: str, start: WeightsFile | None) -> WeightsFile:
-    """The weights of one of the NAMED_PLAYERS."""
-    game = _game_of(name, start)
-    assert start
-    if name.lower() == "tuned":
-        weights, file = game.tuned_weights(), game.tuned_file()
-        assert file
-        return WeightsFile(game, weights, WeightsFile.read(file).source)
-    return learned_weights(game) if name.lower() == "learned" else start
 
 
 def shipped_players(game: Game) -> list[str]:
@@ -96,15 +144,9 @@ def for_any_options(shipped: WeightsFile, game: Game) -> WeightsFile:
 
 
 def unknown_player(name: str) -> InputError:
-    agents = ". The sample opponent plays in `plytune tournament`" * (name.lower() == "sample")
+    agents = ". The sample opponent plays in `plytune tournament`" if name.lower() == SAMPLE else ""
     others = "uci:PATH, a weights file or a run folder, each perhaps with @DEPTH or @KEY=VALUE"
     return InputError(f"{unknown_name('player', name, NAMED_PLAYERS)}, {others}{agents}")
-
-
-def _game_of(name: str, start: WeightsFile | None) -> Game:
-    if start is None:
-        raise InputError(f"the player {name!r} exists for every game: say which, with --game")
-    return start.game
 
 
 @lru_cache(maxsize=8)
@@ -143,5 +185,5 @@ def _parse_settings(text: str) -> dict[str, Any]:
             raise InputError(
                 f"a comma begins the next setting, so {part} is no part of a number. Write 20000 or depth=6."
             )
-        settings[key] = value
+        settings[key] = str(value) if key == "clock" and type(value) in (int, float) else value
     return settings

@@ -3,40 +3,49 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from itertools import count
 from typing import Any, NamedTuple, Self
 
 from plytune.engines.base.game import Game
+from plytune.engines.base.player import Chooser, Player
+from plytune.engines.base.rules import CompiledSearch
+from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import Failure, log
-from plytune.engines.search.searcher import SearchSettings
-from plytune.tuner.play.arena import Arena, compiled_loop, load
+from plytune.engines.core.weights import ENTRY_BYTES, Weights
+from plytune.tuner.play.arena import Arena, Method, methods_of
 from plytune.tuner.play.forfeits import RecentForfeits
 from plytune.tuner.play.signature import signature
-from plytune.tuner.support.games import Games, Integers
+from plytune.tuner.support.games import Games
 from plytune.tuner.support.numbers import counted
 from plytune.tuner.workers.pool import Job, Pace, WorkerPool, worker_count
 from plytune.tuner.workers.worker import Backend
 
 SECONDS_PER_BYTE = 4e-8  # of weights: a batch lasts at least this long, which is some 20 times what sending takes
 _numbers = count()
-_arenas: dict[int, Arena] = {}  # those that this process has been sent, by their numbers
+_received: dict[int, "_Setup"] = {}  # the setups that this process has been sent, by their numbers
 
 
 class Batch(NamedTuple):
     offset: int  # of its first game, among those asked for
     games: Games
-    logs: list[bytes]
+    logs: list[GameLog]
 
 
 class GamePool:
     """A pool of workers that play games. None starts until there is a game to play."""
 
-    def __init__(self, workers: int | str, stops_at_forfeits: bool = True) -> None:
-        self._pool = WorkerPool(workers)
-        self._forfeits = RecentForfeits() if stops_at_forfeits else None
+    def __init__(self, workers: int | str | None, stops_at_forfeits: bool = True) -> None:
+        """`workers` is a number, or the address of a cluster.
+
+        None means one for each core, except that outside agents, whose moves are timed, play one game at a time.
+        """
         self._is_cluster = isinstance(workers, str)
-        self._local_workers = workers if isinstance(workers, int) else 0
-        self._setups: dict[Arena, _ArenaSetup] = {}
+        self._local_workers = 0 if isinstance(workers, str) else worker_count(workers)
+        self._pool = WorkerPool(workers or self._local_workers)
+        self._outside_pool = self._pool if workers else WorkerPool(1)
+        self._forfeits = RecentForfeits() if stops_at_forfeits else None
+        self._setups: dict[tuple[Arena, tuple[Method, ...]], _Setup] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -44,8 +53,8 @@ class GamePool:
     def __exit__(self, *_: object) -> None:
         self._pool.close()
         for setup in self._setups.values():
-            if arena := _arenas.pop(setup.number, None):
-                arena.close()
+            if _received.pop(setup.number, None):
+                setup.arena.close()
 
     @property
     def is_in_process(self) -> bool:
@@ -53,61 +62,65 @@ class GamePool:
 
     def start(self, game: Game) -> None:
         """Start the workers now, so that they import what the game needs while the caller prepares."""
-        self._pool.start(partial(_import_game_code, type(game)))
+        self._pool.start(partial(_import_game_code, type(game), type(game.chooser)))
 
-    def play(self, arena: Arena, weights: Integers, games: Games) -> Iterator[Batch]:
+    def play(self, arena: Arena, players: Sequence[Player], games: Games) -> Iterator[Batch]:
         """Played copies of `games`, in batches as they finish. How they are batched never changes a game."""
-        setup = self._setup(arena)
+        methods, numbers = methods_of(players)
+        setup, weights = self._setup(arena, methods), [player.weights for player in players]
+        pool = self._outside_pool if any(method.chooser.is_outside for method in methods) else self._pool
 
         def batches() -> Iterator[Job]:
-            sent, sending = 0, weights.nbytes * SECONDS_PER_BYTE
+            sent, sending = 0, _sending_seconds(weights)
             while sent < len(games):
-                pace = setup.pace.seconds_per_unit
-                size = batch_size(len(games) - sent, self._pool.count, pace, self._pool.backend, sending)
-                for first in range(sent, min(len(games), sent + size * max(1, self._pool.count)), size):  # one a worker
-                    yield _BatchJob(setup.number, weights, games[first : first + size].copy(), first)
+                size = batch_size(len(games) - sent, pool.count, setup.pace.seconds_per_unit, pool.backend, sending)
+                for first in range(sent, min(len(games), sent + size * max(1, pool.count)), size):  # one a worker
+                    yield _BatchJob(setup.number, numbers, weights, games[first : first + size].copy(), first)
                     sent = first + size
 
         if len(games):
-            for batch in self._pool.results(batches(), setup.pace, setup):
+            for batch in pool.results(batches(), setup.pace, setup):
                 if self._forfeits:
                     self._forfeits.add(arena.game, batch.games, batch.logs)
                 yield batch
 
-    def seconds_per_game(self, arena: Arena) -> float:
-        return self._setup(arena).pace.seconds_per_unit
+    def seconds_per_game(self, arena: Arena, players: Sequence[Player]) -> float:
+        return self._setup(arena, methods_of(players)[0]).pace.seconds_per_unit
 
-    def fill(self, arena: Arena, weights: Integers, games: Games) -> Iterator[int]:
+    def fill(self, arena: Arena, players: Sequence[Player], games: Games) -> Iterator[int]:
         """Play `games` in place, for a caller that needs no logs. Yields the count so far, after each batch."""
         played = 0
-        for batch in self.play(arena, weights, games):
+        for batch in self.play(arena, players, games):
             games[batch.offset : batch.offset + len(batch.games)] = batch.games
             played += len(batch.games)
             yield played
 
-    def run_jobs(self, arena: Arena, jobs: Sequence[Job]) -> Iterator[Any]:
-        """The results of jobs that play games by themselves, as they finish. Workers first load `arena`'s game."""
+    def run_jobs(self, arena: Arena, players: Sequence[Player], jobs: Sequence[Job]) -> Iterator[Any]:
+        """The results of jobs that play games by themselves, as they finish. Workers first prepare for such players."""
         if jobs:
-            yield from self._pool.results(iter(jobs), Pace(), self._setup(arena))
+            yield from self._pool.results(iter(jobs), Pace(), self._setup(arena, methods_of(players)[0]))
 
-    def _setup(self, arena: Arena) -> "_ArenaSetup":
-        if arena not in self._setups:
-            for game, search in arena.sides:
-                game.endgames_for(search)  # built here, where the user sees it
-            self._share_cores(max(game.threads for game, _ in arena.sides), arena.sides)
+    def _setup(self, arena: Arena, methods: Sequence[Method]) -> "_Setup":
+        key = arena, tuple(methods)
+        setup = self._setups.get(key)
+        if setup is None:
+            for chooser, search in methods:
+                chooser.prepare(search)
+            self._share_cores(methods)
+            pace = Pace(allowed_per_unit=sum(chooser.longest_game_seconds(arena.max_plies) for chooser, _ in methods))
+            remote_check = _remote_check(methods) if self._is_cluster else None
             # Taking the signature also compiles the game, once, before the workers need it.
-            remote_check = _remote_check(arena) if self._is_cluster else None
-            self._setups[arena] = _ArenaSetup(next(_numbers), arena, signature(arena.game), Pace(), remote_check)
-        return self._setups[arena]
+            setup = self._setups[key] = _Setup(next(_numbers), *key, signature(arena.game), pace, remote_check)
+        return setup
 
-    def _share_cores(self, threads: int, sides: Sequence[tuple[Game, SearchSettings]]) -> None:
+    def _share_cores(self, methods: Sequence[Method]) -> None:
         """Play only as many games at a time as engines with several threads have cores for. Warn once if any waits."""
-        cores = worker_count(None)
+        cores, threads = worker_count(None), max(method.chooser.threads for method in methods)
         if threads > 1 and self._local_workers > (fitting := max(1, cores // threads)):
             self._pool.most_jobs = self._local_workers = fitting
             log.info("Playing %s at a time, since an engine has %s threads.", counted(fitting, "game"), threads)
         busy = self._local_workers * threads
-        if busy > cores and (threads > 1 or any(search.timed for _, search in sides)):
+        if busy > cores and (threads > 1 or any(method.search.timed for method in methods)):
             log.warning(
                 "Warning: %s with %s each make more engine threads than this machine's %s. Engines will wait for a "
                 "core, which distorts timed games. Lower --workers or the option Threads.",
@@ -116,17 +129,23 @@ class GamePool:
             self._local_workers = 0
 
 
-def _remote_check(arena: Arena) -> Callable[[], None]:
-    """What a worker on another machine calls, to check that it has our source and the arena's programs."""
+def _remote_check(methods: Sequence[Method]) -> Callable[[], None]:
+    """What a worker on another machine calls, to check that it has our source and the players' programs."""
     from plytune.tuner.workers.identity import BUILD, check_same, digests_of  # only here, since it reads all source
 
-    files = {file for game, _ in arena.sides for file in game.program_files()}
+    files = {file for method in methods for file in method.chooser.program_files()}
     return partial(check_same, BUILD, digests_of(sorted(files)))
 
 
-def _import_game_code(kind: type[Game]) -> None:
-    """Runs in a worker, which to call it has already imported this module and the game's."""
-    compiled_loop(kind)
+def _import_game_code(game: type[Game], chooser: type[Chooser]) -> None:
+    """Runs in a worker, which to call it has already imported the modules of these classes."""
+    if issubclass(chooser, CompiledSearch):
+        import_module("plytune.tuner.play.compiled_games")
+
+
+def _sending_seconds(sets: Sequence[Weights]) -> float:
+    tables = {weights.entries for weights in sets}  # those that players share are sent once
+    return SECONDS_PER_BYTE * (sum(map(len, tables)) + ENTRY_BYTES * sum(len(weights.terms) for weights in sets))
 
 
 def batch_size(unsent: int, workers: int, seconds_per_game: float, backend: Backend, sending: float = 0) -> int:
@@ -140,29 +159,35 @@ def batch_size(unsent: int, workers: int, seconds_per_game: float, backend: Back
 
 
 @dataclass(frozen=True, eq=False)
-class _ArenaSetup:
-    """Sends an arena to a worker. That is done only once, since it may hold a large book or a user's files."""
+class _Setup:
+    """What a worker is sent only once, since it may hold a large book or a user's files."""
 
     number: int
     arena: Arena
+    methods: tuple[Method, ...]
     signature: int
     pace: Pace
     remote_check: Callable[[], None] | None
 
     def __call__(self) -> None:
         """Runs in the worker, which may be on another machine, or have started after plytune was upgraded."""
+        if _received.get(self.number) is self:  # this process is its own worker, and has done it before
+            return
         if self.remote_check:
             self.remote_check()
         if (found := signature(self.arena.game)) != self.signature:
             raise Failure(f"a worker's engine has the signature {found}, but the games need {self.signature}")
-        load(self.arena)
-        _arenas[self.number] = self.arena
+        self.arena.load()
+        for chooser, search in self.methods:
+            chooser.prepare(search)
+        _received[self.number] = self
 
 
 @dataclass(frozen=True)
 class _BatchJob:
-    arena_number: int
-    weights: Integers
+    setup_number: int
+    method_numbers: list[int]  # of each player
+    weights: list[Weights]
     games: Games
     offset: int
 
@@ -171,7 +196,12 @@ class _BatchJob:
         return len(self.games)
 
     def __call__(self) -> Batch:
-        return Batch(self.offset, self.games, _arenas[self.arena_number].play(self.weights, self.games))
+        setup = _received[self.setup_number]
+        methods = (setup.methods[number] for number in self.method_numbers)
+        players = [
+            Player(chooser, weights, search) for (chooser, search), weights in zip(methods, self.weights, strict=True)
+        ]
+        return Batch(self.offset, self.games, setup.arena.play(players, self.games))
 
     def pieces(self) -> list[Self]:
         return [replace(self, games=self.games[[place]], offset=self.offset + place) for place in range(self.size)]

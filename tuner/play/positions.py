@@ -9,8 +9,9 @@ from plytune.engines.base.line import Variation
 from plytune.engines.base.rules import Rules
 from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.interface import EARLIEST, MAX_ENTRIES
-from plytune.engines.core.move_log import LARGEST_VALUE, STORED_NO_VALUE, VALUE_BYTES
+from plytune.engines.core.move_log import LARGEST_VALUE, STORED_NO_VALUE
 from plytune.engines.core.terms import SCALE
+from plytune.engines.core.weights import Weights
 from plytune.engines.search import features
 from plytune.engines.search.batch import is_random_ply
 from plytune.tuner.optimizers.base import Positions
@@ -21,26 +22,19 @@ from plytune.tuner.support.games import Games, Integers
 PROBE = 100  # a term's amount is measured with this weight, so that rounding to thousandths loses little
 
 
-def split_logs(logs: Sequence[bytes], games: Games) -> tuple[list[bytes], list[bytes]]:
-    """The logs of exploring games as their moves, and the search values that follow those."""
-    cuts = [(log, len(log) - VALUE_BYTES * plies) for log, plies in zip(logs, games["plies"].tolist(), strict=True)]
-    return [log[:cut] for log, cut in cuts], [log[cut:] for log, cut in cuts]
-
-
-def probe_weights(space: Space) -> Integers:
-    """Rows of terms: the first with every tuned weight at 0, and then one with each of them switched on."""
+def probe_weights(space: Space) -> list[Weights]:
+    """Sets of weights: the first with every tuned weight at 0, and then one with each of them switched on."""
     return space.scaled_terms(np.vstack([0 * space.start, PROBE * np.eye(len(space.names))]))
 
 
-def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[bytes]) -> Positions:
+def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[GameLog]) -> Positions:
     """What a learner needs of these games. The evaluation is linear, so the game's own gives the terms' amounts."""
     ends = np.concatenate([[0], np.cumsum(games["plies"], dtype=np.int64)])
-    moves, stored = split_logs(logs, games)
     rules = arena.game.rules()
     with rules.running():
-        variations = [rules.read_log(GameLog(log, from_book=bool(arena.book))) for log in moves]
+        variations = [rules.read_log(log) for log in logs]
         rows, entries = list_features(rules, space, variations, games["opening_plies"].tolist())
-    signs, values = 1 - 2 * rows[:, features.TURN], np.frombuffer(b"".join(stored), "<i4")
+    signs, values = 1 - 2 * rows[:, features.TURN], np.frombuffer(b"".join(log.values for log in logs), "<i4")
     seeds, plies = np.repeat(games["seed"], games["plies"]), np.arange(ends[-1]) - np.repeat(ends[:-1], games["plies"])
     calm = np.flatnonzero(rows[:, features.IS_CALM])
     frozen_values, probed = rows[calm, features.FIRST_VALUE], rows[calm, features.FIRST_VALUE + 1 :]
@@ -69,7 +63,7 @@ def list_features(
     entries, scratch = np.empty(plies * MAX_ENTRIES, np.int64), np.zeros(MAX_ENTRIES, np.int64)
     found, row, end = features.Features(rows, entries, scratch, int(len(space.tables.start) > 0)), 0, 0  # type: ignore[arg-type]
     kernel, convert = kernel_for(rules, features.list_features)
-    own_weights = convert(weights)
+    own_weights = convert([one.row() for one in weights])
     for (start, moves), first_ply in zip(variations, first_plies, strict=True):
         end = kernel(start, convert(moves), first_ply, own_weights, found, row, end)
         row += len(moves)

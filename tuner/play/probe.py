@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plytune.engines.base.player import Player
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.support.games import Games
@@ -68,7 +69,7 @@ def sample_games(generations: Iterable[tuple[Genes, Games]]) -> list[Played]:
     return sorted(different.values(), key=lambda played: int(played.game["seed"][0]))[:SAMPLE_GAMES]
 
 
-def probe(arena: Arena, space: Space, sample: list[Played], games_spent: int) -> dict[str, Effect]:
+def probe(arena: Arena, own: Player, space: Space, sample: list[Played], games_spent: int) -> dict[str, Effect]:
     """Measure each weight's effect. One that matters shows it within a few games, so most work goes to the others."""
     nodes_per_game = 1 + np.mean([played.game["nodes"] for played in sample])
     allowed = max(ALLOWED_NODES / nodes_per_game if arena.game.compiled else SLOW_GAMES, ALLOWED_SHARE * games_spent)
@@ -80,10 +81,10 @@ def probe(arena: Arena, space: Space, sample: list[Played], games_spent: int) ->
             continue
         values, nudge = played.players[:, gene], NUDGE_STEPS * space.step[gene]
         far = far_end(space, played, gene)
-        nudged = differs(arena, space, played, gene, values + np.clip(far - values, -nudge, nudge))
+        nudged = differs(arena, own, space, played, gene, values + np.clip(far - values, -nudge, nudge))
         effect.games += 1
         effect.nudged += nudged
-        effect.changed += nudged or differs(arena, space, played, gene, far)
+        effect.changed += nudged or differs(arena, own, space, played, gene, far)
         allowed -= 1 if nudged else 2
     return dict(zip(space.names, effects, strict=True))
 
@@ -95,10 +96,11 @@ def far_end(space: Space, played: Played, gene: int) -> Genes:
     return np.asarray(np.where(values - low > high - values, low, high))
 
 
-def differs(arena: Arena, space: Space, played: Played, gene: int, values: Genes) -> bool:
+def differs(arena: Arena, own: Player, space: Space, played: Played, gene: int, values: Genes) -> bool:
+    """Whether a game goes otherwise with these values of one gene. `own` is any of the run's players."""
     players, again = played.players.copy(), played.game.copy()
     players[:, gene] = values
     players[:, gene] = space.legal(players)[:, gene]  # a whole weight's step may have decimals
     again["player"], again["opponent"] = 0, 1
-    arena.play(space.scaled(players), again)
+    arena.play([own.with_weights(weights) for weights in space.scaled(players)], again)
     return bool(again["fingerprint"][0] != played.game["fingerprint"][0])

@@ -10,8 +10,8 @@ from plytune.engines.base.game import Game
 from plytune.engines.base.line import Line, Variation
 from plytune.engines.base.rules import Rules
 from plytune.engines.base.transcript import GameLog, Tags
-from plytune.engines.core.terms import Weights
-from plytune.engines.programs.faults import Fault, Limits
+from plytune.engines.core.terms import NamedWeights
+from plytune.engines.programs.faults import RESIGNATION, Fault, Limits
 from plytune.engines.search.endings import ENDINGS, FINISHED, TIME_LOSS, UNFINISHED
 from plytune.tuner.support.files import printable
 from plytune.tuner.support.games import Games, outcome_of
@@ -19,7 +19,6 @@ from plytune.tuner.support.games import Games, outcome_of
 T = TypeVar("T")
 
 MAX_ENTRANTS = 64
-RESIGNATION = "resignation"
 NO_LOG = GameLog(b"")
 SELF_PLAY = "Self-play"  # the title of a round robin that rates nobody, but gives positions to a study
 UNDECIDED = "undecided"  # of a game that is saved before its end
@@ -163,7 +162,7 @@ class StudyRecord:
     folder: Path
     conditions: str
     depths: Sequence[int]
-    evaluations: dict[str, Weights]  # by name
+    evaluations: dict[str, NamedWeights]  # by name
     contests: list[ContestRecord]
     nodes: Sequence[int] = ()  # that a move takes at each depth
 

@@ -1,14 +1,17 @@
 """The score of two players, in a match or any other contest. It counts no more evidence than their games hold."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plytune.engines.base.player import Player
 from plytune.engines.core.errors import Failure
+from plytune.engines.core.weights import Weights
 from plytune.engines.search.endings import FORFEIT, TIME_LOSS
-from plytune.tuner.optimizers.space import Genes, Space
+from plytune.tuner.optimizers.space import Space
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.hidden_repeats import find_hidden_repeats
 from plytune.tuner.play.pool import GamePool
@@ -71,11 +74,17 @@ def _losses(games: Games) -> list[int]:
     return [int((games["winner"] < 0).sum()), int((games["winner"] > 0).sum())]
 
 
-def verified_score(games: Games, arena: Arena, space: Space, players: Genes, pool: GamePool) -> Score:
+def verified_score(games: Games, arena: Arena, players: Sequence[Player], space: Space, pool: GamePool) -> Score:
     """The score for a verdict. It also allows for repeats that the games do not show, which may take more games."""
     score = score_of(games)
-    hidden = find_hidden_repeats(games, space, players, lambda weights, more: list(pool.fill(arena, weights, more)))
-    start_position = replace(arena, opening_plies=0, book=None).opened(np.ones(1, np.int64))["start_key"][0]
+
+    def play_again(sets: list[Weights], again: Games) -> None:
+        others = [player.with_weights(weights) for player, weights in zip(players, sets, strict=True)]
+        list(pool.fill(arena, others, again))
+
+    genes = np.array([space.genes_of(player.weights) for player in players])
+    hidden = find_hidden_repeats(games, space, genes, play_again)
+    start_position = arena.without_openings().opened(np.ones(1, np.int64))["start_key"][0]
     is_unseen = start_position not in games["start_key"] and math.isinf(hidden.openings)
     return replace(
         score,

@@ -7,21 +7,21 @@ table, the selective search and the endgame tables have a signature of their own
 import random
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from plytune.engines.base.game import Game
-from plytune.engines.core.terms import Weights
+from plytune.engines.base.player import Player
+from plytune.engines.core.terms import NamedWeights
 from plytune.engines.search.search_weights import SEARCH_TERMS
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
-from plytune.tuner.play.arena import Arena, load
+from plytune.tuner.play.arena import Arena
+from plytune.tuner.play.matches import match_schedule
 from plytune.tuner.support.games import Games
 from plytune.tuner.support.progress import doing
-from plytune.tuner.support.schedule import Stream, opening_seeds, schedule
+from plytune.tuner.support.schedule import Stream, opening_seeds
 
 SEARCH, SELECTIVE, ENDGAMES, TABLE = "search", "selective", "endgames", "table"
 SELECTIVE_NODES = 4  # times the usual, since some techniques begin only at a depth
@@ -35,7 +35,7 @@ def signature(game: Game) -> int:
         return 0
     pairs, plies, nodes = game.signature_games
     with doing(f"preparing {game.label}, which the first time includes compiling it"):
-        return int(_self_play(_fixed_arena(game, plies, nodes), pairs)["nodes"].sum())
+        return int(_fixed_games(game, pairs, plies, nodes)["nodes"].sum())
 
 
 def parts_used(search: Mapping[str, Any], tables: Iterable[str]) -> Iterator[str]:
@@ -57,23 +57,24 @@ def part_signature(game: Game, part: str) -> int:
     kind, _, detail = part.partition(" ")
     with doing(f"preparing {game.label}, which the first time includes compiling it"):
         if kind == SELECTIVE:
-            starts = game.search_starts()
-            every_technique = {term.name: starts[term.name] or term.start or term.step for term in SEARCH_TERMS}
-            arena = _fixed_arena(game, plies, SELECTIVE_NODES * nodes, selective=True)
-            return _checksum(_self_play(arena, pairs, every_technique))
+            both = zip(game.search_terms, SEARCH_TERMS, strict=True)
+            every_technique = {own.name: own.start or usual.start or usual.step for own, usual in both}
+            return _checksum(_fixed_games(game, pairs, plies, SELECTIVE_NODES * nodes, every_technique, selective=True))
         if kind == ENDGAMES:
-            arena = _fixed_arena(game, game.defaults.max_plies, ENDGAME_NODES, endgames=int(detail))
-            content = game.endgames_for(arena.player_search)
-            return zlib.crc32(content, _checksum(_self_play(arena, nodes // ENDGAME_NODES)))
+            size, endgames = int(detail), game.endgame_tables()
+            games = _fixed_games(game, nodes // ENDGAME_NODES, game.defaults.max_plies, ENDGAME_NODES, endgames=size)
+            return zlib.crc32(endgames.load(size) if endgames else b"", _checksum(games))
         chance = random.Random(0)
         sizes = {table.name: table.size * table.phases for table in game.tables if table.name == detail}
         tables = {name: [round(2 * chance.random() - 1, 3) for _ in range(size)] for name, size in sizes.items()}
-        return _checksum(_self_play(_fixed_arena(game, plies, nodes), pairs, tables))
+        return _checksum(_fixed_games(game, pairs, plies, nodes, tables))
 
 
-def _fixed_arena(game: Game, plies: int, nodes: int, **settings: Any) -> Arena:
-    shallow, deep = SearchSettings(depth=2, **settings), SearchSettings(depth=MAX_DEPTH, nodes=nodes, **settings)
-    return replace(Arena.default(game), player_search=shallow, opponent_search=deep, max_plies=plies)
+def _fixed_games(
+    game: Game, pairs: int, plies: int, nodes: int, more_weights: NamedWeights | None = None, **settings: Any
+) -> Games:
+    searches = SearchSettings(depth=2, **settings), SearchSettings(depth=MAX_DEPTH, nodes=nodes, **settings)
+    return _self_play(replace(Arena.default(game), max_plies=plies), searches, pairs, more_weights or {})
 
 
 def _checksum(games: Games) -> int:
@@ -97,20 +98,20 @@ class Bench:
 
 def _speed(game: Game) -> dict[str, float]:
     """Games and nodes a second on one core, at the game's default depth, over at least a second of CPU time."""
-    load(arena := Arena.default(game))
+    arena, search = Arena.default(game), SearchSettings(depth=game.defaults.depth)
+    arena.load()
     pairs = 1
     while True:
         started = time.process_time()
-        games = _self_play(arena, pairs)
+        games = _self_play(arena, (search, search), pairs, {})
         if (spent := time.process_time() - started) >= 1:
             rates = {"games_per_second": len(games) / spent, "nodes_per_second": int(games["nodes"].sum()) / spent}
-            return {"depth": arena.player_search.depth} | rates
+            return {"depth": search.depth} | rates
         pairs *= 2
 
 
-def _self_play(arena: Arena, pairs: int, more_weights: Weights | None = None) -> Games:
-    every_term_on = arena.game.scaled({**arena.game.trial_weights(), **(more_weights or {})})
-    openings = opening_seeds(0, Stream.MATCH, 0, pairs)
-    games = schedule(0, Stream.MATCH, 0, np.zeros((pairs, 2), np.int64), openings, paired=True)
-    arena.play(np.array([every_term_on]), games)
+def _self_play(arena: Arena, searches: Sequence[SearchSettings], pairs: int, more_weights: NamedWeights) -> Games:
+    every_term_on = arena.game.scaled({**arena.game.trial_weights(), **more_weights})
+    games = match_schedule(0, Stream.MATCH, 0, opening_seeds(0, Stream.MATCH, 0, pairs))
+    arena.play([Player(arena.game.chooser, every_term_on, search) for search in searches], games)
     return games

@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plytune.engines.base.game import Problem
+from plytune.engines.base.game import Problem, raise_faults
+from plytune.engines.base.player import Player
 from plytune.engines.core.errors import InputError, log
+from plytune.engines.core.weights import Weights
 from plytune.engines.search.endings import FORFEIT
 from plytune.tuner.config.model import Config
-from plytune.tuner.optimizers.space import Space
-from plytune.tuner.play.arena import Arena, load
+from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.hidden_repeats import appearances
 from plytune.tuner.play.matches import ENOUGH_OPENINGS, fresh_openings, match_schedule
 from plytune.tuner.play.probe import Played, differs, far_end
@@ -25,7 +26,7 @@ from plytune.tuner.runs.evaluation_check import EvaluationCheck
 from plytune.tuner.runs.time_use import TimeUse, time_use
 from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.stats.elo import FEW_PAIRS
-from plytune.tuner.support.games import Games, Integers
+from plytune.tuner.support.games import Games
 from plytune.tuner.support.numbers import tidy_weight
 from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, opening_seeds
@@ -92,13 +93,13 @@ def check_own_optimizer(config: Config) -> None:
         )
 
 
-def _trial_candidates(config: Config) -> list[bytes]:
+def _trial_candidates(config: Config) -> list[Weights]:
     """What the optimizer proposes in a few generations whose games are decided by their seeds."""
-    tuning, found = Tuning(config.optimizer, config.space, config.plan.seed), []
+    tuning, found = Tuning(config), []
     for asked, games in islice(tuning.generations(config.plan.games), TRIAL_GENERATIONS):
         games["winner"] = games["points"] = games["seed"] % 3 - 1
         tuning.optimizer.tell(games)
-        found += [config.space.scaled(asked.candidates, asked.tables).tobytes(), tuning.result_row().tobytes()]
+        found += [*config.space.scaled(asked.candidates, asked.tables), tuning.result_weights()]
     return found
 
 
@@ -117,9 +118,9 @@ def warn_of_unused_settings(*configs: Config) -> None:
 
 
 def _check_opponents(config: Config) -> None:
-    for player, search in ((config.opponent, config.verdict_search), *((one, config.search) for one in config.pool)):
+    for player in (config.opponent, *config.pool):
         if player.name != "start":
-            player.check(search)
+            player.check()
 
 
 def _warn_if_few_openings(config: Config, tuning_pairs: int, measuring_pairs: int) -> None:
@@ -142,8 +143,7 @@ def _warnings_of(steps: Iterable[Callable[[], Iterator[Problem]]]) -> list[str]:
     warnings = []
     for step in steps:
         problems = list(step())
-        if faults := [problem.text for problem in problems if problem.fatal]:
-            raise InputError("\n".join(faults))
+        raise_faults(problems)
         warnings += [problem.text for problem in problems]
     return warnings
 
@@ -158,6 +158,9 @@ class _Check:
     @cached_property
     def _evaluation(self) -> EvaluationCheck:
         return EvaluationCheck(self._config)
+
+    def _players(self, played: Played) -> list[Player]:
+        return self._config.players(played.players, self._entries)
 
     def inspect(self) -> Iterator[Problem]:
         def bounds(name: str) -> tuple[float, float]:
@@ -189,7 +192,7 @@ class _Check:
         rng = np.random.default_rng(seed)
         games = match_schedule(seed, Stream.GENERATION, 0, opening_seeds(seed, Stream.GENERATION, 0, PAIRS))
         try:
-            load(self._arena)
+            self._arena.load()
         except Exception as error:
             if not type(error).__module__.startswith("numba."):  # which is slow to import, and so is not named
                 raise
@@ -198,7 +201,7 @@ class _Check:
         for place in range(len(games)):
             players = space.near_start(2, rng)
             self._sample.append(Played(players, games[[place]]))
-            self._arena.play(space.scaled(players, self._entries), self._sample[-1].game)
+            self._arena.play(self._config.players(players, self._entries), self._sample[-1].game)
             self.games += 1
             if place and time.monotonic() - started > SECONDS:
                 break
@@ -212,17 +215,16 @@ class _Check:
             yield Problem(f"all {len(outcomes)} test games were {result}. Such games teach nothing.", fatal=False)
 
     def time_use(self) -> TimeUse | None:
-        space = self._config.space
-        again = cycle([(space.scaled(played.players, self._entries), played.game.copy()) for played in self._sample])
+        again = cycle([(self._players(played), played.game.copy()) for played in self._sample])
         return time_use(self._config.game, lambda: self._arena.play(*next(again)))
 
     def repeat(self) -> Iterator[Problem]:
         """Replay some test games in another process, where hash() and so the order of a set differ."""
-        game, space, sample = self._config.game, self._config.space, self._sample[:4]
+        game, sample = self._config.game, self._sample[:4]
         if self._config.search.timed:
             yield Problem("games against the clock cannot be repeated, so `rerun` will differ.", fatal=False)
             return
-        replay = partial(_replayed, self._arena, space, self._entries, sample)
+        replay = partial(_replayed, self._arena, [(self._players(played), played.game) for played in sample])
         with closing(LocalWorker()) as worker:
             try:
                 again = result_of(worker.call(pickle.dumps(replay)))
@@ -239,11 +241,11 @@ class _Check:
 
     def vary_seeds(self) -> Iterator[Problem]:
         """Play test games again with another one's seeds. If none changes, every verdict would rest on one pair."""
-        space, started, tried = self._config.space, time.monotonic(), 0
+        started, tried = time.monotonic(), 0
         for played, other in zip(self._sample, self._sample[2:], strict=False):  # neighbours may share an opening
             again = played.game.copy()
             again[["opening", "seed"]] = other.game[["opening", "seed"]]
-            self._arena.play(space.scaled(played.players, self._entries), again)
+            self._arena.play(self._players(played), again)
             self.games += 1
             if appearances(again) != appearances(played.game):
                 return
@@ -265,7 +267,7 @@ class _Check:
                     break
                 self.games += 1
                 tried[gene] += 1
-                if differs(self._arena, space, played, gene, far_end(space, played, gene)):
+                if differs(self._arena, self._players(played)[0], space, played, gene, far_end(space, played, gene)):
                     del tried[gene]
         for gene, games in tried.items():
             if games >= MIN_IDLE_GAMES:
@@ -281,8 +283,8 @@ def _first_cause(error: Exception) -> str:
     return textwrap.indent(textwrap.dedent("\n".join(lines[max(0, quoted - 4) : quoted + 4])), "  ")
 
 
-def _replayed(arena: Arena, space: Space, entries: Integers, sample: list[Played]) -> list[Games]:
-    for played in sample:
-        arena.play(space.scaled(played.players, entries), played.game)
+def _replayed(arena: Arena, sample: list[tuple[list[Player], Games]]) -> list[Games]:
+    for players, game in sample:
+        arena.play(players, game)
     arena.close()
-    return [played.game for played in sample]
+    return [game for _, game in sample]

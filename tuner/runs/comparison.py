@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from plytune.engines.base.player import Player
+from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError, check_range, error_prefix, log, unknown_name
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.loading import bundled_configs, load_config, parse_changes
@@ -21,7 +23,6 @@ from plytune.tuner.config.sweeps import grid
 from plytune.tuner.config.uses import refuse_unused, refuse_unvaried
 from plytune.tuner.formats.table_values import layouts
 from plytune.tuner.optimizers import OPTIMIZERS
-from plytune.tuner.optimizers.table_space import stacked
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import MAX_PAIRS, fresh_openings, match_schedule
 from plytune.tuner.play.pool import GamePool
@@ -190,30 +191,29 @@ def _trials(config: Config, cells: Sequence[Cell], seeds: int, pairs: int, strea
 def play_trial(trial: Trial) -> Row:
     """Tune in this process, and return the result with its Elo against the verdict's opponent."""
     config, measuring = trial.config, trial.measuring
-    tuning = Tuning(config.optimizer, config.space, config.plan.seed, config.pool_rows)
+    tuning = Tuning(config)
     with GamePool(1) as pool:
 
-        def fill(arena: Arena, games: Games, weights: Integers) -> list[bytes]:
+        def fill(arena: Arena, games: Games, players: Sequence[Player]) -> list[GameLog]:
             logs = []
-            for batch in pool.play(arena, weights, games):  # in order, since they are played in this process
+            for batch in pool.play(arena, players, games):  # in order, since they are played in this process
                 games[batch.offset : batch.offset + len(batch.games)] = batch.games
                 logs += batch.logs
             return logs
 
-        arena = config.generation_arena
+        arena = config.tuning_arena
         for asked, games in tuning.generations(config.plan.games):
-            if tuning.play(arena, asked, games, partial(fill, arena, games), overlap=False).stop:
+            if tuning.play(asked, games, partial(fill, arena, games), overlap=False).stop:
                 break
         games = match_schedule(config.plan.seed, trial.stream, 0, trial.openings)
-        opponent = measuring.opponent
-        weights_by_player = stacked(tuning.result_row(), measuring.game.player_row(opponent.weights))
-        fill(measuring.against(opponent, measuring.verdict_arena), games, weights_by_player)
+        result = measuring.player(tuning.result_weights(), measuring.verdict_search)
+        fill(measuring.measuring_arena, games, [result, measuring.opponent])
     weights = config.space.named(tuning.optimizer.result())
     found = {"games_spent": tuning.spent, "elo": score_of(games).estimate.elo, "weights": weights}
     if (entries := tuning.optimizer.result_tables()) is None:
         entries = config.space.tables.start
     if config.tables:
-        found |= {"tables": config.game.named_tables(entries.tolist()), "layouts": layouts(config.game.tables)}
+        found |= {"tables": config.game.named_tables(entries.tobytes()), "layouts": layouts(config.game.tables)}
     plan = {"optimizer": trial.label, "games": config.plan.games, "seed": config.plan.seed}
     return plan | found | {"settings": config.optimizer.table()} | ({"vary": trial.varied} if trial.varied else {})
 
@@ -235,7 +235,7 @@ def run_trials(
         missing = {trial.key: trial for trial in trials if trial.key not in saved}
         total, played = sum(trial.size for trial in missing.values()), 0
         progress(Status("trials", 0, total, 0))
-        for key, row in pool.run_jobs(config.tuning_arena, list(missing.values())):
+        for key, row in pool.run_jobs(config.tuning_arena, [config.start_player], list(missing.values())):
             folder.add(key, row)
             played += missing[key].size
             progress(Status("trials", played, total, played))

@@ -36,17 +36,18 @@ def measure_credit(
         moved = np.flatnonzero(result != space.start).tolist()
         missing = [gene for gene in moved if space.names[gene] not in scores]
 
-        arena, seed = config.verdict_arena, config.plan.seed
+        arena, seed = config.measuring_arena, config.plan.seed
         for finished, gene in enumerate(missing):
             name, without = space.names[gene], result.copy()
             without[gene] = space.start[gene]
             # Openings of its own: on shared ones, the result's luck would shift every weight's figure alike.
             games = fresh_match(arena, seed, gene, pairs, stream=Stream.CREDIT)
-            players = np.array([result, without])
-            for played in pool.fill(arena, space.scaled(players, state.snapshot and state.snapshot.entries), games):
+            entries = state.snapshot and state.snapshot.entries
+            players = config.players(np.array([result, without]), entries, config.verdict_search)
+            for played in pool.fill(arena, players, games):
                 done = finished * len(games) + played
                 progress(Status(name, done, len(missing) * len(games), done))
-            scores[name] = asdict(verified_score(games, arena, space, players, pool))
+            scores[name] = asdict(verified_score(games, arena, players, space, pool))
             store.set_metadata(f"credit {state.stage}", scores)
         return stored_credit(store, state.stage)
 

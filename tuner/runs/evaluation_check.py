@@ -39,11 +39,14 @@ class EvaluationCheck:
             )
             return
         space, rng = self._space, np.random.default_rng(self._config.plan.seed)
-        probes, context = probe_weights(space).tolist(), f"learn tries each weight at 0 and {PROBE}, and then: "
+        probes, context = (
+            [weights.row() for weights in probe_weights(space)],
+            f"learn tries each weight at 0 and {PROBE}, and then: ",
+        )
         for position in self._positions[:: 1 + len(self._positions) // LINEARITY_POSITIONS]:
             genes = space.legal(rng.uniform(space.low, space.high))
             with self._rules.running_uncompiled():
-                value = evaluate(position, space.scaled_terms(genes[None])[0].tolist())
+                value = evaluate(position, space.scaled_terms(genes[None])[0].row())
             with error_prefix(context), self._rules.running_uncompiled():
                 frozen, *probed = (evaluate(position, row) for row in probes)
             terms = (np.array(probed, float) - frozen) * genes / PROBE
@@ -58,7 +61,7 @@ class EvaluationCheck:
 
     def idle_terms(self) -> Iterator[Problem]:
         """Find the terms whose amount is always 0. A learner leaves their weights as they are."""
-        frozen, *probes = probe_weights(self._space).tolist()
+        frozen, *probes = (weights.row() for weights in probe_weights(self._space))
         idle = {name: row for name, row in zip(self._space.names, probes, strict=True) if name != NOISE.name}
         with self._rules.running_uncompiled():
             for position in self._positions:

@@ -127,7 +127,7 @@ def _with_features(config: Config, labelled: Iterator[Labelled], progress: Progr
         genes, values = space.legal(weights[:terms]), weights[terms + 1 :].reshape(-1, 2).copy()
         values[tables.has_one_phase, 1] = values[tables.has_one_phase, 0]
         entries = tables.packed(values, TABLE_UNIT)
-        file = WeightsFile(config.game, space.named(genes), tables=config.game.named_tables(entries.tolist()))
+        file = WeightsFile(config.game, space.named(genes), tables=config.game.named_tables(entries.tobytes()))
         return np.r_[genes, 1, tables.values_of(entries).ravel()], file
 
     return FitData(config, examples, columns, rounded)

@@ -2,16 +2,20 @@
 
 import math
 import time
+from array import array
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import timedelta
+from itertools import zip_longest
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
+from plytune.engines.base.player import Player
+from plytune.engines.core.weights import Weights
 from plytune.tuner.config.model import Config
-from plytune.tuner.optimizers.table_space import stacked
-from plytune.tuner.play.arena import Arena, load
+from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import match_schedule
 from plytune.tuner.play.scoring import score_of
 from plytune.tuner.runs.check import check_learnable, warn_of_unused_settings
@@ -78,13 +82,11 @@ def forecast(config: Config, workers: int | None) -> Forecast:
     candidates, pairings = _first_generation(config)
     tuning_sample, tuning_pace = _sample(config.plan.seed, config.tuning_arena, candidates, pairings)
     # Small gains are the hard ones to detect, so the opponent plays weights as near to it as these are to the start.
-    rows = stacked(
-        config.game.player_row(config.opponent.weights), *config.space.scaled(config.space.start[None]), *candidates
-    )
-    verdict_arena = config.against(config.opponent, config.verdict_arena)
-    near = np.vstack([rows[0], rows[0] + rows[2:] - rows[1]])
+    opponent, start = config.opponent, config.start_player.weights
+    shifted = (_shifted(opponent.weights, start, candidate.weights) for candidate in candidates)
+    near = [opponent, *(config.player(weights, config.verdict_search) for weights in shifted)]
     pairings = np.array([(candidate, 0) for candidate in range(1, len(near))])
-    verdict_sample, verdict_pace = _sample(config.plan.seed, verdict_arena, near, pairings)
+    verdict_sample, verdict_pace = _sample(config.plan.seed, config.measuring_arena, near, pairings)
 
     return Forecast(
         generations=generations,
@@ -110,26 +112,41 @@ def detectable_elo(sample: Score, pairs: int) -> float | None:
     return elo_of(0.5 + (Z_95 + NormalDist().inv_cdf(POWER)) * error)
 
 
-def _first_generation(config: Config) -> tuple[Integers, Integers]:
-    """The rows of weights and the pairings with which tuning begins."""
+def _shifted(weights: Weights, start: Weights, end: Weights) -> Weights:
+    """`weights`, changed by as much as `end` differs from `start`."""
+
+    def shift(*parts: Sequence[int]) -> tuple[int, ...]:
+        return tuple(own + after - before for own, before, after in zip_longest(*parts, fillvalue=0))
+
+    entries = shift(*(array("q", one.entries) for one in (weights, start, end)))
+    return Weights(
+        shift(weights.terms, start.terms, end.terms),
+        weights.noise + end.noise - start.noise,
+        shift(weights.search, start.search, end.search),
+        array("q", entries).tobytes(),
+    )
+
+
+def _first_generation(config: Config) -> tuple[list[Player], Integers]:
+    """The players and the pairings with which tuning begins."""
     space, rng = config.space, np.random.default_rng(config.plan.seed)
-    asked, _ = next(Tuning(config.optimizer, space, config.plan.seed).generations(config.plan.games))
+    asked, _ = next(Tuning(config).generations(config.plan.games))
     if config.optimizer.learns:  # its one candidate is the start itself, against which every pair would be level
-        return space.scaled(space.near_start(1, rng), space.tables.near_start(rng)), asked.pairings
-    return space.scaled(asked.candidates, asked.tables), asked.pairings
+        return config.players(space.near_start(1, rng), space.tables.near_start(rng)), asked.pairings
+    return config.players(asked.candidates, asked.tables), asked.pairings
 
 
 @doing("timing some games")
-def _sample(seed: int, arena: Arena, weights: Integers, pairings: Integers) -> tuple[Games, float]:
+def _sample(seed: int, arena: Arena, players: Sequence[Player], pairings: Integers) -> tuple[Games, float]:
     """Play a sample of these pairings, and return the scored games and the seconds that one game takes."""
     games = match_schedule(seed, Stream.MATCH, 0, opening_seeds(seed, Stream.MATCH, 0, SAMPLE_PAIRS))
     drawn = np.random.default_rng(seed).choice(pairings, SAMPLE_PAIRS)
     games["player"], games["opponent"] = np.repeat(drawn, 2, axis=0).T
-    load(arena)
+    arena.load()
     started, played, seconds = time.perf_counter(), 0, 0.0
     while played < len(games) and seconds < SAMPLE_SECONDS:
         batch = games[played : played + 2 * (1 + played // 8)]
-        arena.play(weights, batch)
+        arena.play(players, batch)
         played, seconds = played + len(batch), time.perf_counter() - started
     arena.close()
     return games[:played], seconds / played

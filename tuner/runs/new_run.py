@@ -74,7 +74,7 @@ def new_rerun(original: RunFolder, out: str | Path | None) -> RunFolder:
 
 
 def _starts(config: Config, text: str) -> dict[str, Any]:
-    player = load_player(text, config.start)
+    player = load_player(text, config)
     if player.depth is not None or player.settings:
         raise InputError(f"a run starts from weights alone, but {text!r} is a way to play. Set its search in [search].")
     weights = {  # a search weight that the config does not have stays as the player has it

@@ -3,31 +3,33 @@
 import re
 import tomllib
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from plytune.engines.base.game import Game
 from plytune.engines.core.errors import Failure, InputError, log
+from plytune.engines.programs.faults import Limits
+from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.inputs import Inputs
+from plytune.tuner.config.model import Config
 from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.play.player import Player
-from plytune.tuner.play.player_names import NAMED_PLAYERS, named_weights, read_player, unknown_player
+from plytune.tuner.play.player import NamedPlayer
+from plytune.tuner.play.player_names import PlayerNames, split_settings, unknown_player
 from plytune.tuner.store.edits import has_weights
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.support.files import MAX_FILE_BYTES, PROGRAM_MARKS
 
 
-def load_player(text: str, start: WeightsFile | None, inputs: Inputs | None = None) -> Player:
-    """`start` gives the game, and may be None for a player that names its own. `inputs` gets an engine's hash."""
-
-    def weights_of(name: str) -> WeightsFile:
-        if name.lower() in NAMED_PLAYERS:
-            return named_weights(name, start)
-        return _stored_weights(Path(name), start.game if start else None)
-
-    own_inputs = Inputs(Path())
-    player = read_player(text, start, weights_of, own_inputs)
-    if inputs:
-        inputs.programs |= own_inputs.programs
+def load_player(text: str, config: Config | None, limits: Limits | None = None) -> NamedPlayer:
+    """The player that a text names. One that names its own game needs no config. `limits` admit outside agents."""
+    if config is None:
+        return PlayerNames(None, SearchSettings(), Inputs(Path()), partial(_stored_weights, None)).player(text)
+    if limits:
+        refuse_config(Path(split_settings(text)[0]))
+    inputs = Inputs(Path())  # an engine's path starts from the working folder, and not from the config's
+    stored = partial(_stored_weights, config.game)
+    player = PlayerNames(config.start, config.search, inputs, stored, limits=limits).player(text)
+    config.inputs.programs |= inputs.programs
     return player
 
 
@@ -65,7 +67,8 @@ def _beginning(path: Path) -> bytes:
     return b""
 
 
-def _stored_weights(path: Path, game: Game | None) -> WeightsFile:
+def _stored_weights(game: Game | None, name: str) -> WeightsFile:
+    path = Path(name)
     if (fitted := RunFolder(path).weights_file).is_file() and not RunFolder(path).store_file.exists():
         file = WeightsFile.read(fitted, game)
     elif path.is_dir():

@@ -3,7 +3,6 @@
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.signatures import first_change, stored_signature
-from plytune.tuner.store.state import read_state
 
 
 def engine_change(original: RunFolder, again: RunFolder) -> str | None:
@@ -12,13 +11,8 @@ def engine_change(original: RunFolder, again: RunFolder) -> str | None:
         if change := old.changed_inputs(new.metadata("inputs", {})):
             return f"{change}, so the same seeds may give other games"
         changed = first_change(*(stored_signature(store.metadata("signature")) for store in (old, new)))
-        later = [text for name, text in read_state(new).config.fixes.items() if name not in old.metadata("fixes", [])]
     if not changed:
-        return (
-            f"plytune has been corrected since the run, which may change its games: {'; '.join(later)}"
-            if later
-            else None
-        )
+        return None
     before, now = changed
     return (
         f"The engine has changed: its signature was {before}, and is now {now}. "

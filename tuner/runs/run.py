@@ -14,18 +14,20 @@ from pathlib import Path
 
 import numpy as np
 
+from plytune.engines.base.player import Player
+from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError, check_range
+from plytune.engines.core.move_log import VALUE_BYTES
+from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.plan import MAX_GAMES, Budget
 from plytune.tuner.optimizers.base import Generation, Selection
 from plytune.tuner.optimizers.space import Genes
-from plytune.tuner.optimizers.table_space import stacked
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import fresh_openings, match_schedule
-from plytune.tuner.play.player import Player
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.pool import GamePool
-from plytune.tuner.play.positions import split_logs
 from plytune.tuner.play.probe import SAMPLE_GAMES, probe, sample_games
 from plytune.tuner.play.scoring import score_of, verified_score
 from plytune.tuner.runs.snapshots import Snapshots
@@ -125,9 +127,8 @@ class Run:
     def __init__(self, config: Config, folder: RunFolder, store: Store, workers: GamePool, progress: Progress) -> None:
         self.config, self.folder, self.store, self.workers, self.progress = config, folder, store, workers, progress
         self.seed = config.plan.seed
-        self.optimizer_settings = config.optimizer.as_stored(store.metadata("fixes", []))
-        self.tuning = Tuning(self.optimizer_settings, config.space, config.plan.seed, config.pool_rows)
-        self.tuning_arena, self.measuring_arena = config.generation_arena, config.measuring_arena
+        self.tuning = Tuning(config)
+        self.tuning_arena, self.measuring_arena = config.tuning_arena, config.measuring_arena
         self.rounds: Counter[Stream] = Counter()
         self.done = 0  # games of every kind
         self.played = 0  # games that were not in the store
@@ -156,10 +157,10 @@ class Run:
             openings = fresh_openings(
                 self.measuring_arena, self.seed, *place, self.config.verdict.checkpoint_pairs, set()
             )
-            self._measure(Stream.OPPONENT, self.measuring_arena, openings, player.name, player)
+            self._measure(Stream.OPPONENT, self.config.search, openings, player.name, player)
         openings = fresh_openings(self.measuring_arena, self.seed, Stream.VERDICT, number, pairs, self.used_by_verdicts)
         origin = Path(self.config.verdict.opponent).name
-        return self._measure(Stream.VERDICT, self.config.verdict_arena, openings, origin, self.config.opponent)
+        return self._measure(Stream.VERDICT, self.config.verdict_search, openings, origin, self.config.opponent)
 
     @property
     def _measuring_games(self) -> int:
@@ -179,15 +180,15 @@ class Run:
             if generation in checkpoints:
                 if self.snapshots:
                     self.snapshots.save()
-                start = Player("start", self.config.start)
-                self._measure(Stream.CHECKPOINT, self.measuring_arena, self.checkpoint_openings, "start", start)
+                start = self.config.start_player
+                self._measure(Stream.CHECKPOINT, self.config.search, self.checkpoint_openings, "start", start)
             elif self.snapshots:
                 self.snapshots.save_if_due()
 
     def _play_generation(self, asked: Generation, games: Games) -> Selection:
         round_, arena = self._next_round(Stream.GENERATION, len(games)), self.tuning_arena
         fill = partial(self._play_round, round_, arena, asked.candidates, asked.origins, games)
-        selection = self.tuning.play(arena, asked, games, fill, overlap=not self.workers.is_in_process)
+        selection = self.tuning.play(asked, games, fill, overlap=not self.workers.is_in_process)
         self.last_generations.append((asked.candidates, games))
         summary = {
             "outcomes": count_outcomes(games),
@@ -211,24 +212,25 @@ class Run:
         if repeats and self.store.metadata(f"effects {stage}") is None:
             sample = sample_games(self.last_generations)
             with closing(self.tuning_arena):
-                effects = probe(self.tuning_arena, self.config.space, sample, self.tuning.spent)
+                effects = probe(self.tuning_arena, config.start_player, config.space, sample, self.tuning.spent)
             self.store.set_metadata(f"effects {stage}", {name: asdict(effect) for name, effect in effects.items()})
 
-    def _measure(self, kind: Stream, arena: Arena, openings: Integers, origin: str, opponent: Player) -> Score:
+    def _measure(
+        self, kind: Stream, search: SearchSettings, openings: Integers, origin: str, opponent: NamedPlayer
+    ) -> Score:
         """Play the result so far against the `opponent`, whose frozen weights need not be those of the run."""
         space, result = self.config.space, self.tuning.optimizer.result()
         games = match_schedule(self.seed, kind, self.rounds[kind] + 1, openings)
-        candidates = np.array([result, space.start if origin == "start" else space.genes(opponent.weights)])
-        weights = stacked(self.tuning.result_row(), self.config.game.player_row(opponent.weights))
-        arena = self.config.against(opponent, arena)
+        candidates = np.array([result, space.start if origin == "start" else space.genes(opponent.file.weights)])
+        players, arena = [self.config.player(self.tuning.result_weights(), search), opponent], self.measuring_arena
         round_ = self._next_round(kind, len(games))
-        self._play_round(round_, arena, candidates, ["result", origin], games, weights)
+        self._play_round(round_, arena, candidates, ["result", origin], games, players)
         if stored := self.store.summary(round_):
             return Score(**stored)
         if (resumed := games["start_key"] == 0).any():  # the store does not keep this key
             games["start_key"][resumed] = arena.opened(games["opening"][resumed])["start_key"]
         is_verdict = kind == Stream.VERDICT
-        score = verified_score(games, arena, space, candidates, self.workers) if is_verdict else score_of(games)
+        score = verified_score(games, arena, players, space, self.workers) if is_verdict else score_of(games)
         self.store.finish_round(round_, asdict(score), points_by_candidate(games))
         return score
 
@@ -237,11 +239,18 @@ class Run:
         return Round(self.rounds.total(), kind, self.rounds[kind], self.tuning.spent, self.done + 1, games, {})
 
     def _play_round(
-        self, round_: Round, arena: Arena, candidates: Genes, origins: Sequence[str], games: Games, weights: Integers
-    ) -> list[bytes]:
+        self,
+        round_: Round,
+        arena: Arena,
+        candidates: Genes,
+        origins: Sequence[str],
+        games: Games,
+        players: Sequence[Player],
+    ) -> list[GameLog]:
         """Fill in the outcomes of `games`, from the store or else by playing. Returns the logs of exploring games."""
         activity = "verdict" if round_.kind == Stream.VERDICT else f"{round_.kind.name.lower()} {round_.number}"
-        missing, logs = np.arange(len(games)), self.store.logs_with_values(round_) if arena.exploring else {}
+        missing, logs = np.arange(len(games)), {}
+        joined = self.store.logs_with_values(round_) if arena.exploring else {}
         if stored_candidates := self.store.candidates(round_):
             places, stored = self.store.games(round_)
             # A restored optimizer proposes its later weights for the generations that it has behind it.
@@ -249,20 +258,25 @@ class Run:
             is_same = is_behind or stored_candidates == candidates.tolist()
             if not is_same or (stored["seed"] != games["seed"][places]).any():
                 reason = f"the candidates or seeds of {activity} differ from the stored ones"
-                raise ReplayError(self.folder, reason + self.optimizer_settings.replay_hint)
+                raise ReplayError(self.folder, reason + self.config.optimizer.replay_hint)
             games[places] = stored
+            for place, log in joined.items():
+                cut = len(log) - VALUE_BYTES * int(games["plies"][place])
+                logs[place] = GameLog(log[:cut], bool(arena.book), values=log[cut:])
             missing = np.delete(missing, places)
             self.done += len(places)
         else:
             self.store.begin_round(round_, candidates, origins)
 
-        for batch in self.workers.play(arena, weights, games[missing]):
+        for batch in self.workers.play(arena, players, games[missing]):
             places = missing[batch.offset : batch.offset + len(batch.games)]
             if arena.exploring:
                 logs.update(zip(places.tolist(), batch.logs, strict=True))
-                self.store.add_games(round_, places, batch.games, *split_logs(batch.logs, batch.games))
+                self.store.add_games(
+                    round_, places, batch.games, [log.moves for log in batch.logs], [log.values for log in batch.logs]
+                )
             else:
-                self.store.add_games(round_, places, batch.games, batch.logs)
+                self.store.add_games(round_, places, batch.games, [log.moves for log in batch.logs])
             games[places] = batch.games
             self.done += len(places)
             self.played += len(places)

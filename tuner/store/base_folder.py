@@ -126,7 +126,7 @@ class Folder(Generic[S]):
             "python": platform.python_version(),
             "platform": platform.platform(),
         }
-        metadata = {"config": config.table(), "signature": signature, "fixes": list(config.fixes)}
+        metadata = {"config": config.table(), "signature": signature}
         metadata |= {"inputs": config.inputs.digests(), "origins": config.inputs.origins}
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -164,7 +164,7 @@ class Folder(Generic[S]):
     def playable_config(self, store: BaseStore) -> Config:
         """The run's config with the folder's copies of its input files. Playing its game may run their code."""
         with error_prefix(f"the run in {self.path} cannot be played: "):
-            return parse_config(store.metadata("config"), Inputs(self.path)).made_with(store.metadata("fixes", []))
+            return parse_config(store.metadata("config"), Inputs(self.path))
 
     def warn_about_inputs(self) -> None:
         """Log which of a user's code the run will execute, and which originals now differ from the run's copies."""

@@ -49,7 +49,7 @@ class RunState:
         plan = self.config.plan
         source = {"optimizer": self.config.optimizer.name, "seed": plan.seed, "games_spent": self.games_spent}
         search = self.config.search
-        if self.config.game.limit_text(search):
+        if self.config.game.chooser.limit_text(search):
             limits: dict[str, Any] = {
                 "depth": search.depth % MAX_DEPTH,
                 "nodes": search.nodes,
@@ -66,14 +66,13 @@ class RunState:
         if self.snapshot is None:
             return WeightsFile(game, space.named(self.genes), source)
         source["games_spent"] = self.snapshot.generation * self.config.optimizer.generation_games
-        return WeightsFile(game, space.named(self.genes), source, game.named_tables(self.snapshot.entries.tolist()))
+        return WeightsFile(game, space.named(self.genes), source, game.named_tables(self.snapshot.entries.tobytes()))
 
 
 def read_state(store: Store) -> RunState:
     config = parse_config(table := store.metadata("config"))
     if later_terms := config.weights.keys() - table["weights"].keys():  # added to the game since the run
         config = parse_config(merged(table, {"weights": {name: {"start": 0, "frozen": True} for name in later_terms}}))
-    config = config.made_with(store.metadata("fixes", []))
     generation, verdict = store.latest(Stream.GENERATION), store.latest(Stream.VERDICT)
     snapshot = store.latest_snapshot() if config.has_snapshots else None
     if generation is None:

@@ -23,6 +23,7 @@ from plytune.engines.core.errors import Failure, InputError
 from plytune.tuner.workers.worker import WorkerLost
 
 WATCH_SECONDS = 0.2
+END_SECONDS = 0.5  # to wait for the programs that a killed worker had started
 
 
 class LocalWorker:
@@ -90,12 +91,20 @@ class LocalWorker:
 
     def close(self) -> None:
         """Kill the process with all that it has started, and wait until it is gone."""
+        children = self._children()
         for kill in [os.killpg, os.kill] if self._process.exitcode is None else [os.killpg]:
             with suppress(ProcessLookupError, PermissionError):
                 kill(self._process.pid, signal.SIGKILL)
         wait(filter(None, [self._future]), timeout=1)  # loky fails if it is shut down before it has sent a job
         self._executor.shutdown(kill_workers=True)
         self._process.join()
+        _await_end(children)  # a supervisor has a session of its own, and ends once it has killed its agent
+
+    def _children(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            if self._process.exitcode is None:
+                return list(psutil.Process(self._process.pid).children())
+        return []
 
     def _lost(self) -> WorkerLost:
         self.close()
@@ -119,6 +128,14 @@ class LocalBackend:
 
     def close(self) -> None:
         pass
+
+
+def _await_end(processes: list[psutil.Process]) -> None:
+    deadline = time.monotonic() + END_SECONDS
+    for process in processes:
+        with suppress(psutil.Error):
+            while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                time.sleep(0.002)
 
 
 @contextmanager

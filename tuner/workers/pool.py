@@ -52,6 +52,7 @@ class Pace:
 
     seconds_per_unit: float = 0
     longest_seconds: float = 0
+    allowed_per_unit: float = 0  # the seconds that its own rules allow a job, however quick the others were
 
     def record(self, job: Job, result: Any, seconds: float) -> Any:
         """Note how long a job took, and pass on its result."""
@@ -62,7 +63,9 @@ class Pace:
     def timeout(self, size: int) -> float:
         """The seconds to wait for a job. There is no limit until one has finished, since it may just be long."""
         expected = max(size * self.seconds_per_unit, self.longest_seconds)
-        return max(MIN_TIMEOUT_SECONDS, TIMEOUT_FACTOR * expected) if expected else math.inf
+        if not expected:
+            return math.inf
+        return max(MIN_TIMEOUT_SECONDS, TIMEOUT_FACTOR * expected) + size * self.allowed_per_unit
 
 
 @dataclass

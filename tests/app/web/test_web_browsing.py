@@ -97,7 +97,7 @@ def test_the_referees_view_explains_a_capped_games_result(site, folder):
         replay = site.ask("replay", folder=folder, game=number)
         view, last = replay["referee"], game.parse_position(replay["frames"][-1]["text"])
         assert (len(replay["moves"]), view["cause"]) == (30, "The game reached its cap of plies")
-        assert view["tiebreak"] == evaluate(last, game.scaled(game.defaults.tiebreak_weights)) / 1000
+        assert view["tiebreak"] == evaluate(last, game.scaled(game.defaults.tiebreak_weights).row()) / 1000
         clear = [view[key] for key, margin in (("view", 50), ("tiebreak", 100)) if abs(view[key]) > margin]
         assert replay["winner"] == (0 if not clear else 1 if clear[0] > 0 else -1)
         winners.add(replay["winner"])

@@ -20,7 +20,6 @@ from plytune.engines.core.terms import SCALE
 from plytune.engines.search import alphabeta as search
 from plytune.engines.search import engine as engine_module
 from plytune.engines.search import root
-from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import WIN
 from support import random_line, random_weights
@@ -34,7 +33,7 @@ THERE_AND_BACK = ["1-5", "32-28", "5-1", "28-32"]
 
 
 def new_agent(weights=MATERIAL):
-    return CheckersAgent(CompiledEngine(GAME, weights, timed_search(64, 1, {})), seed=1)
+    return CheckersAgent(GAME.new_engine(weights, timed_search(64, 1, {})), seed=1)
 
 
 def python_agent():

@@ -13,7 +13,6 @@ from plytune.engines.checkers.rules import BLACK_HOME_ROW, DRAW_PLIES, WHITE_HOM
 from plytune.engines.core.compiler import compiled, native_buffer, native_bytes, native_copy
 from plytune.engines.core.interface import MAX_MOVES, NOT_IN_TABLES, endgame_result, legal_moves, list_moves, play
 from plytune.engines.core.kernels import count_bits, kernel
-from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.searcher import SearchSettings, is_decided, value_text
 from plytune.tuner.play.player_names import learned_weights
 
@@ -88,13 +87,13 @@ def test_every_entry_agrees_with_its_successors(tables):
 def test_known_wins_have_their_length(tables, text, plies):
     board = GAME.parse_position(text)
     assert endgame_result(board, tables, MOST_PIECES) == (1, plies)
-    thought = CompiledEngine(GAME, GAME.start_weights(), SearchSettings(depth=1, endgames=MOST_PIECES)).think(board)
+    thought = GAME.new_engine(GAME.start_weights(), SearchSettings(depth=1, endgames=MOST_PIECES)).think(board)
     assert value_text(thought.value) == f"wins in {plies} plies"
 
 
 def test_a_sample_agrees_with_a_deep_search_that_has_no_tables(tables):
     depth, decided = 11, 0
-    engine = CompiledEngine(GAME, GAME.start_weights(), SearchSettings(depth, quiescence=False, table_cutoffs=False))
+    engine = GAME.new_engine(GAME.start_weights(), SearchSettings(depth, quiescence=False, table_cutoffs=False))
     for board in islice(filter(list_moves, random_positions(1)), 300):
         result, plies = endgame_result(board, tables, MOST_PIECES)
         value = engine.think(board, every_move=True).value
@@ -118,7 +117,7 @@ def test_other_positions_are_not_in_the_tables(tables, text, size):
 
 def test_every_won_position_is_won_against_perfect_defence(tables):
     search = SearchSettings(depth=4, selective=True, endgames=MOST_PIECES)
-    engine = CompiledEngine(GAME, learned_weights(GAME).with_tables, search)
+    engine = GAME.new_engine(learned_weights(GAME).with_tables, search)
     assert all(wins_against_perfect_defence(engine, board, tables) for board in islice(won_positions(tables, 2), 100))
 
 
@@ -126,6 +125,6 @@ def test_two_kings_beat_one_without_the_tables(tables):
     def is_two_against_one(board):
         return board.kings == board.black | board.white and count_bits(board.kings) == 3
 
-    engine = CompiledEngine(GAME, learned_weights(GAME).with_tables, SearchSettings(64, nodes=2000, selective=True))
+    engine = GAME.new_engine(learned_weights(GAME).with_tables, SearchSettings(64, nodes=2000, selective=True))
     boards = islice(filter(is_two_against_one, won_positions(tables, 3)), 40)
     assert sum(wins_against_perfect_defence(engine, board, tables) for board in boards) >= 38

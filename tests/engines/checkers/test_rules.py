@@ -111,7 +111,7 @@ def test_a_bad_fen_is_refused_with_the_reason(text, reason):
     ],
 )
 def test_each_term_counts_what_it_says(term, fen, count):
-    assert evaluate(GAME.parse_position(fen), GAME.scaled({term: 24})) == round(24 * count * SCALE)
+    assert evaluate(GAME.parse_position(fen), GAME.scaled({term: 24}).row()) == round(24 * count * SCALE)
 
 
 def test_the_evaluation_ignores_the_turn_and_treats_the_colours_alike():
@@ -123,4 +123,4 @@ def test_the_evaluation_ignores_the_turn_and_treats_the_colours_alike():
     for board in (board for seed in range(10) for board in random_line(GAME, seed)):
         assert engine.static_value(board) == engine.static_value(board._replace(turn=1 - board.turn, quiet_plies=5))
         mirrored = Board(turned(board.white), turned(board.black), turned(board.kings), board.turn, 0)
-        assert evaluate(mirrored, weights) == -evaluate(board, weights)
+        assert evaluate(mirrored, weights.row()) == -evaluate(board, weights.row())

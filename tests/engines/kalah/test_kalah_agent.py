@@ -7,7 +7,6 @@ import pytest
 from plytune.engines.core.interface import final_margin, play
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
-from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.searcher import SearchSettings, value_text
 from support import random_weights
 
@@ -22,7 +21,7 @@ def talk(monkeypatch, capsys):
     def run(player, lines, game=GAME, depth=3, **options):
         data = b"".join(line if isinstance(line, bytes) else f"{line}\n".encode() for line in lines)
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
-        KalahAgent(game, CompiledEngine(game, WEIGHTS, agent_search(depth)), player, **options).run("Tester")
+        KalahAgent(game, game.new_engine(WEIGHTS, agent_search(depth)), player, **options).run("Tester")
         return capsys.readouterr()
 
     return run
@@ -30,7 +29,7 @@ def talk(monkeypatch, capsys):
 
 @pytest.mark.parametrize(("player", "game"), [(1, GAME), (2, GAME), (2, Kalah(4, 3, "empty_capture"))])
 def test_a_whole_game_shows_every_board_and_every_minimax_value(talk, player, game):
-    minimax = CompiledEngine(game, WEIGHTS, SearchSettings(depth=6, pruning=False, table=False, deepening=False))
+    minimax = game.new_engine(WEIGHTS, SearchSettings(depth=6, pruning=False, table=False, deepening=False))
     rng, position = random.Random(player), game.start()
     lines, answers, shown = [], [], [game.diagram(position)]
     while moves := game.moves(position):

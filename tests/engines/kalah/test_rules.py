@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import evaluate, play
 from plytune.engines.core.terms import SCALE
-from plytune.engines.kalah.game import VARIANTS, Kalah
-from plytune.engines.kalah.rules import capture_size
+from plytune.engines.kalah.game import Kalah
+from plytune.engines.kalah.rules import VARIANTS, capture_size
 from plytune.engines.search.perft import perft
 from support import random_line, shared_rows
 
@@ -92,5 +92,7 @@ def test_a_bad_position_is_refused_with_the_reason(text, reason):
 def test_each_term_counts_what_it_says(term, count):
     game = Kalah()
     weights = game.scaled({term: 34})
-    assert evaluate(game.parse_position("1 0 0 0 2 1 10  0 0 2 0 9 3 6  1"), weights) == round(34 * count * SCALE)
-    assert evaluate(game.parse_position("0 0 2 0 9 3 6  1 0 0 0 2 1 10  2"), weights) == -round(34 * count * SCALE)
+    assert evaluate(game.parse_position("1 0 0 0 2 1 10  0 0 2 0 9 3 6  1"), weights.row()) == round(34 * count * SCALE)
+    assert evaluate(game.parse_position("0 0 2 0 9 3 6  1 0 0 0 2 1 10  2"), weights.row()) == -round(
+        34 * count * SCALE
+    )

@@ -8,8 +8,8 @@ import pytest
 from plytune.engines.core.errors import Failure
 from plytune.engines.core.interface import NO_DISTANCE, NOT_IN_TABLES, endgame_result, final_margin, list_moves, play
 from plytune.engines.kalah.endgames import board_number
-from plytune.engines.kalah.game import VARIANTS, Kalah
-from plytune.engines.search.compiled_engine import CompiledEngine
+from plytune.engines.kalah.game import Kalah
+from plytune.engines.kalah.rules import VARIANTS
 from plytune.engines.search.searcher import SearchSettings, value_text
 from plytune.engines.search.solver import Solver
 from support import shared_rows
@@ -36,7 +36,8 @@ def random_board(game, seeds, chance):
 
 
 def solver(game, endgames=0, time_ms=2_000_000):
-    return Solver(game, game.tuned_weights(), SearchSettings(table_mb=256, endgames=endgames), time_ms)
+    search = SearchSettings(table_mb=256, endgames=endgames)
+    return Solver(game.start(), game.scaled(game.tuned_weights()), search, game.chooser.endgames(search), time_ms)
 
 
 def margin(game, endgames=0):
@@ -101,8 +102,7 @@ def test_the_search_uses_the_tables_only_when_told():
     game = Kalah()
     board = game.parse_position("1 0 0 2 1 0 21  0 2 0 0 1 0 20  1")
     with_tables, without = (
-        CompiledEngine(game, game.tuned_weights(), SearchSettings(depth=1, endgames=size)).think(board)
-        for size in (8, 0)
+        game.new_engine(game.tuned_weights(), SearchSettings(depth=1, endgames=size)).think(board) for size in (8, 0)
     )
     assert value_text(with_tables.value) == f"wins by {minimax(board)} or more"
     assert "wins" not in value_text(without.value)

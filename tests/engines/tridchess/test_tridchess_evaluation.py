@@ -48,7 +48,7 @@ LEADS = {
 
 
 def value(position, weights):
-    return evaluate(position, GAME.scaled(weights)) / SCALE
+    return evaluate(position, GAME.scaled(weights).row()) / SCALE
 
 
 def mirrored(position):

@@ -111,8 +111,8 @@ def test_a_compiled_game_and_a_python_game_have_the_same_entries_and_values(tmp_
 def test_a_value_for_each_cell_is_a_weighted_piece_counter():
     config, file = load_config(OTHELLO), OTHELLO.with_name("piece_counter.json")
     game, values = config.game, np.ravel(json.loads(file.read_text())["patterns"])
-    engine = game.new_engine(config.opponent.weights, SearchSettings())
-    assert load_player(str(file), config.start).weights == config.opponent.weights
+    engine = game.new_engine(config.opponent.file.with_tables, SearchSettings())
+    assert load_player(str(file), config).file.with_tables == config.opponent.file.with_tables
     for position in random_line(game, 1)[:-1]:
         for_mover = values @ np.array([0, 1, -1])[list(game.cells_of(position))]
         assert engine.static_value(position) == for_mover * (-1 if position.turn else 1)

@@ -14,9 +14,7 @@ from plytune.engines.search.batch import is_random_ply
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.matches import match_schedule
-from plytune.tuner.play.player import Player, Seat
 from plytune.tuner.runs.check import check
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.support.schedule import Stream, opening_seeds
@@ -78,7 +76,7 @@ def test_a_game_with_only_tables_learns_to_beat_its_start(learned):
 def test_a_table_of_one_phase_is_played_as_it_is_exported(learned):
     config, folder, _, tables = learned
     with RunFolder(folder).writing() as store:
-        assert store.latest_snapshot().entries.tolist() == load_config(config).game.scaled(tables)[256:-1]
+        assert store.latest_snapshot().entries.tobytes() == load_config(config).game.scaled(tables).entries
 
 
 def test_a_frozen_table_stays_and_the_other_moves(learned, tmp_path):
@@ -137,14 +135,14 @@ def test_a_compiled_game_learns_its_table(tmp_path):
 def test_both_loops_play_the_same_exploring_games_with_the_same_values():
     config = load_config("kalah-tables", {"search.depth": 2})
     arena, space = config.tuning_arena, config.space
-    rows = space.scaled(np.array([space.start] * 2), space.tables.near_start(np.random.default_rng(1)))
+    players = config.players(np.array([space.start] * 2), space.tables.near_start(np.random.default_rng(1)))
     games = match_schedule(1, Stream.MATCH, 0, opening_seeds(1, Stream.MATCH, 0, 3))
-    stepwise, player = games.copy(), Player("", WeightsFile(config.game, config.game.named(rows[0].tolist())))
-    logs = arena.play(rows, games)
-    assert [arena.play_live([player] * 2, row, Seat())[1] for row in stepwise.view(np.recarray)] == logs
+    stepwise = games.copy()
+    logs = arena.play(players, games)
+    assert [arena.play_live(players, row) for row in stepwise.view(np.recarray)] == logs
     assert stepwise["nodes"].tolist() == games["nodes"].tolist()
     assert any(is_random_ply(int(game["seed"]), ply) for game in games for ply in range(7, game["plies"]))
-    replace(arena, exploring=False).play(rows, stepwise)
+    replace(arena, exploring=False).play(players, stepwise)
     assert stepwise["fingerprint"].tolist() != games["fingerprint"].tolist()
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from plytune.engines.core.errors import InputError
+from plytune.engines.programs.faults import Limits
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.contests.entrants import load_entrants
 
@@ -19,26 +20,29 @@ def files(tmp_path, monkeypatch):
 
 
 def agent(game, text):
-    return load_entrants([text], load_config(game).start)[0]
+    return load_entrants([text], load_config(game), Limits())[0]
 
 
 def test_each_kind_of_entrant_is_recognised(tmp_path, finished_run):
     script = str(tmp_path / "my agent.py")
-    assert (agent("checkers", "my agent.py@7").program, agent("checkers", "my agent.py@7").depth) == ((script,), 7)
-    assert agent("kalah", "my agent.py").program == ((sys.executable, script))
-    assert agent("kalah", "'my agent.py' --level=3").program == ((sys.executable, script, "--level=3"))
-    assert agent("kalah", "./program -p {player} --book b.json").program == (
+    assert (agent("checkers", "my agent.py@7").chooser.program, agent("checkers", "my agent.py@7").depth) == (
+        (script,),
+        7,
+    )
+    assert agent("kalah", "my agent.py").chooser.program == ((sys.executable, script))
+    assert agent("kalah", "'my agent.py' --level=3").chooser.program == ((sys.executable, script, "--level=3"))
+    assert agent("kalah", "./program -p {player} --book b.json").chooser.program == (
         (str(Path("program").absolute()), "-p", "{player}", "--book", "b.json")
     )
     assert agent("kalah", "weights.json@3").depth == 3
-    assert agent("kalah", "weights.txt").weights["store"] == 77
+    assert agent("kalah", "weights.txt").file.weights["store"] == 77
     assert agent("kalah", str(finished_run)).file.source["optimizer"] == "ga"
     assert agent("tridchess", "sample").depth == 1
 
 
 def test_names_are_distinct_and_printable():
     texts = ["start", "start", "ann=start", "a=b.py", "./program \x1b[2J\n1"]
-    names = [entrant.name for entrant in load_entrants(texts, load_config("kalah").start)]
+    names = [entrant.name for entrant in load_entrants(texts, load_config("kalah"), Limits())]
     assert names == ["start", "start #2", "ann", "a=b.py", "./program ?[2J 1"]
 
 
@@ -69,9 +73,9 @@ def test_a_bad_entrant_is_refused(game, text, message):
 def test_exported_weights_are_a_player_and_an_exported_agent_keeps_its_depth(cli):
     for name in ("python", "agent"):
         assert cli("export", "tuned", "--game", "kalah", "--format", name, "--out", f"{name}.py")[0] == 0
-    weights, agent = load_entrants(["python.py@2", "agent.py"], load_config("kalah").start)
-    assert (weights.depth, agent.program[-1].endswith("agent.py")) == (2, True)
+    weights, agent = load_entrants(["python.py@2", "agent.py"], load_config("kalah"), Limits())
+    assert (weights.depth, agent.chooser.program[-1].endswith("agent.py")) == (2, True)
     Path("mine.py").write_text(Path("python.py").read_text() + "print(2)")
-    assert load_entrants(["mine.py"], load_config("kalah").start)[0].program[-1].endswith("mine.py")
+    assert load_entrants(["mine.py"], load_config("kalah"), Limits())[0].chooser.program[-1].endswith("mine.py")
     with pytest.raises(InputError, match="edit DEPTH"):
-        load_entrants(["agent.py@2"], load_config("kalah").start)
+        load_entrants(["agent.py@2"], load_config("kalah"), Limits())

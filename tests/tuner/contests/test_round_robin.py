@@ -1,13 +1,10 @@
 from collections import Counter
-from threading import Event
 
 import numpy as np
 import pytest
 
 from contest_support import faulty_agent, played_games, played_pairs, round_robin
 from plytune.engines.registry import GAMES
-from plytune.tuner.play.matches import weights_of
-from plytune.tuner.play.player import Seat
 from plytune.tuner.store.base_store import GAME_COLUMNS
 
 
@@ -27,13 +24,12 @@ def test_the_stepwise_loop_plays_and_scores_as_the_compiled_one_does(game, setti
     contest = round_robin(
         game, "start@5" if "search.nodes" in settings else "start@2", "start@1", pairs=5, settings=settings
     )
-    arena, two = contest.arena.between(*contest.entrants), contest.entrants
+    arena, two = contest.arena, contest.entrants
     compiled, stepwise = (contest._schedule(arena, 0, contest.pairs) for _ in range(2))
-    logs = arena.play(weights_of(*two), compiled)
-    assert [arena.play_live(two, row, Seat())[1] for row in stepwise.view(np.recarray)] == logs
-    records = [
-        contest._record(arena, two, row, *contest._played(arena, two, row, Event())) for row in stepwise[:, None]
-    ]
+    logs = arena.play(two, compiled)
+    assert [arena.play_live(two, row) for row in stepwise.view(np.recarray)] == logs
+    arena.referee.score(stepwise)
+    records = [contest._record(two, row, log, True) for row, log in zip(stepwise[:, None], logs, strict=True)]
     assert records == played_games(contest)
     assert stepwise[[*GAME_COLUMNS, "opening_key"]].tolist() == compiled[[*GAME_COLUMNS, "opening_key"]].tolist()
 

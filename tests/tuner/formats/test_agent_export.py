@@ -16,10 +16,8 @@ from plytune.engines.checkers.protocol import CheckersAgent, timed_search
 from plytune.engines.checkers.rules import START
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.kalah.protocol import agent_search
-from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.tuner.formats.export import AgentOptions, export
 from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.play.player import Player
 from support import random_line, random_weights
 
 BARE_PYTHON = [sys.executable, "-I", "-S"]
@@ -40,9 +38,9 @@ def weights_for(game):
 
 
 def exported(folder, game, **options):
-    player = Player("test", WeightsFile(game, weights_for(game), {"note": AWKWARD}))
+    file = WeightsFile(game, weights_for(game), {"note": AWKWARD})
     path = folder / "entry.py"
-    path.write_text(export(player.file, "agent", AgentOptions(**options), player.depth), "utf-8")
+    path.write_text(export(file, "agent", AgentOptions(**options)), "utf-8")
     return path
 
 
@@ -73,7 +71,7 @@ def test_the_file_gives_the_compiled_engines_values(tmp_path, game, settings, th
     unfinished = (position for seed in count() for position in random_line(game, seed)[:-1])
     positions = list(islice(dict.fromkeys(islice(unfinished, 1500)), 0, 1000, 2))
     assert len(positions) == 500
-    engine = CompiledEngine(game, weights_for(game), settings, SEED)
+    engine = game.new_engine(weights_for(game), settings, SEED)
     thoughts = [engine.think(position, every_move=True) for position in positions]
     ours = [[t.move, t.values, t.nodes] for t in thoughts], [engine.static_value(p) for p in positions]
 
@@ -89,7 +87,7 @@ leaves = [agent.static_value(engine.searcher, position) / agent.SCALE for positi
 
 def test_the_checkers_file_plays_and_talks_like_the_built_in_agent(tmp_path):
     game = Checkers()
-    built_in = CheckersAgent(CompiledEngine(game, weights_for(game), timed_search(3, 1, {}), SEED), SEED)
+    built_in = CheckersAgent(game.new_engine(weights_for(game), timed_search(3, 1, {}), SEED), SEED)
     states, answers = [state_from_board(START)], []
     for _ in range(60):
         answers.append(built_in.answer(states[-1], 5, 600_000)[:2])

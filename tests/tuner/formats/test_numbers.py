@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.config.model import Config
 from plytune.tuner.formats.export import export
 from plytune.tuner.play.signature import signature
 from plytune.tuner.runs.new_run import plan_run
@@ -109,7 +108,7 @@ def settings_in(text):
 
 def in_every_export(player):
     """The values in each format, read without our own readers."""
-    file = load_player(player, load_config("config.toml").start).file
+    file = load_player(player, load_config("config.toml")).file
     header = re.findall(r"#define ENGINE_(\w+) \((.+)\)", export(file, "c"))
     python = ast.literal_eval(export(file, "python").partition("WEIGHTS = ")[2])
     return [
@@ -167,19 +166,6 @@ def test_a_small_step_is_divided_finely_and_the_report_keeps_the_decimals(cli):
     assert load_config(config).space.legal(np.array([0.00012345678])).tolist() == [0.000123]
     assert cli("tune", config, "--out=run", "--workers=1")[0] == 0
     assert "<td>0.00025</td>" in Path("run/report.html").read_text("utf-8")
-
-
-def test_a_run_without_the_correction_resumes_with_three_decimals(cli, monkeypatch):
-    config = match_with("base = { start = 0.61803, min = 0.5, max = 1.5, step = 0.0125 }")
-    with monkeypatch.context() as earlier:
-        earlier.setattr(Config, "fixes", {})
-        folder = tuned(config)
-    Path("received").unlink()
-    play_run(folder, workers=1, budget=16)
-    assert max(len(value.partition(".")[2]) for value in Path("received").read_text().split()) == 3
-    assert folder.state().config.start_weights == {"base": 0.618}
-    _, output, error = cli("rerun", "run", "--workers=1")
-    assert "no longer rounded to three decimals" in output + error
 
 
 def test_our_search_warns_of_the_settings_that_it_rounds(caplog):

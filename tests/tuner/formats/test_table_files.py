@@ -12,6 +12,7 @@ import plytune
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.tables import first_entries
 from plytune.engines.kalah.game import Kalah
+from plytune.engines.programs.faults import Limits
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.contests.entrants import load_entrants
 from plytune.tuner.contests.ship import ship
@@ -24,6 +25,7 @@ from plytune.tuner.support.progress import silent
 from support import random_tables, random_weights
 
 GAME = Kalah()
+CONFIG = load_config("kalah")
 START = WeightsFile(GAME, GAME.start_weights())
 FILE = WeightsFile(GAME, random_weights(GAME, 1), {"verdict": "better"}, random_tables(GAME, 2))
 TABLE = GAME.tables[0]
@@ -55,7 +57,11 @@ def learned_run(tmp_path_factory):
 @pytest.mark.parametrize(("format_name", "suffix"), [("json", ".json"), ("python", ".py"), ("agent", ".py")])
 def test_an_export_reads_back_with_its_tables(format_name, suffix, tmp_path):
     (path := tmp_path / f"player{suffix}").write_text(export(FILE, format_name), "utf-8")
-    assert load_player(str(path), None).weights == load_player(str(path), START).weights == FILE.with_tables
+    assert (
+        load_player(str(path), None).file.with_tables
+        == load_player(str(path), CONFIG).file.with_tables
+        == FILE.with_tables
+    )
 
 
 def test_nested_lists_and_other_spellings_are_the_same_tables():
@@ -105,12 +111,12 @@ def test_an_edited_table_loses_the_verdict_and_is_rounded(tmp_path, caplog):
 
 def test_a_run_notices_an_edit_to_its_tables(learned_run, tmp_path, caplog):
     folder = RunFolder(shutil.copytree(learned_run, tmp_path / "run"))
-    tables = load_player(str(folder.path), START).file.tables
+    tables = load_player(str(folder.path), CONFIG).file.tables
     assert "edited" not in caplog.text
     content = json.loads(folder.weights_file.read_text())
     content["tables"][TABLE.name][0] += 1
     folder.weights_file.write_text(json.dumps(content))
-    assert load_player(str(folder.path), START).file.tables == tables
+    assert load_player(str(folder.path), CONFIG).file.tables == tables
     assert "was edited, but the run's own weights are used" in caplog.text
 
 
@@ -143,11 +149,11 @@ def test_uci_refuses_tables():
 
 def test_learned_is_a_player_once_it_is_shipped(shipped_folder):
     with pytest.raises(InputError, match="kalah ships no player 'learned'"):
-        load_player("learned", START)
+        load_player("learned", CONFIG)
     (shipped_folder / "learned.json").write_text(FILE.json())
-    player, tuned = load_entrants(["Learned@3", "tuned"], START)
+    player, tuned = load_entrants(["Learned@3", "tuned"], CONFIG, Limits())
     assert (player.file, player.depth, tuned.file.tables) == (FILE, 3, {})
-    six_seeds = replace(START, game=Kalah(seeds=6))
+    six_seeds = load_config("kalah", {"game.seeds": 6})
     assert load_player("learned", six_seeds).file == replace(FILE, game=six_seeds.game)
 
 

@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 
+from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.interface import MAX_ENTRIES, evaluate, is_calm, is_drawn, phase, play, table_entries
 from plytune.engines.core.move_log import MAX_MOVE_BYTES, VALUE_BYTES, write_moves
 from plytune.engines.core.terms import SCALE
@@ -69,7 +70,8 @@ def learners_values(file, lines, count, folder):
     games["plies"] = list(map(len, lines))
     for line in lines:
         log = [0] * len(line) * MAX_MOVE_BYTES
-        logs.append(bytes(log[: write_moves(line, len(line), log, 0)]) + bytes(VALUE_BYTES * len(line)))
+        moves = bytes(log[: write_moves(line, len(line), log, 0)])
+        logs.append(GameLog(moves, values=bytes(VALUE_BYTES * len(line))))
     learner = config.optimizer.build(config.space, 1)
     learner.study(lambda: read_positions(Arena.default(file.game), config.space, games, logs))
     return [value_of(learner.model, slot) for slot in range(count)]
@@ -106,7 +108,7 @@ def test_every_form_of_an_evaluation_gives_the_same_value(name, count, tmp_path)
     assert len(set(values)) > count / 2
 
     terms = game.scaled(file.weights)
-    of_terms = np.array([evaluate(position, terms) for position in positions])
+    of_terms = np.array([evaluate(position, terms.row()) for position in positions])
     assert ((of_terms + signs * headers_values(file, positions, tmp_path)) / SCALE).tolist() == values
     assert (signs * learners_values(file, lines, count, tmp_path)).tolist() == pytest.approx(values, abs=0.02)
     if name in agent_protocols():

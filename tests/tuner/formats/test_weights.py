@@ -32,11 +32,11 @@ def awkward_player(tmp_path):
 
 
 def test_players_by_name_file_and_folder(finished_run):
-    assert load_player("start", KALAH.start).weights == Kalah().start_weights()
-    assert [load_player(text, KALAH.start).depth for text in ("start", "Tuned@6", "random")] == [None, 6, 0]
+    assert load_player("start", KALAH).file.with_tables == Kalah().start_weights()
+    assert [load_player(text, KALAH).depth for text in ("start", "Tuned@6", "random")] == [None, 6, 0]
     by_folder, by_file = (
-        load_player(f"{finished_run}@3", KALAH.start),
-        load_player(f"{finished_run}/weights.json", KALAH.start),
+        load_player(f"{finished_run}@3", KALAH),
+        load_player(f"{finished_run}/weights.json", KALAH),
     )
     assert (by_folder.weights, by_folder.depth) == (by_file.weights, 3)
 
@@ -46,7 +46,7 @@ def test_players_by_name_file_and_folder(finished_run):
 )
 def test_a_bad_player_is_named(text, message):
     with pytest.raises(InputError, match=message):
-        load_player(text, KALAH.start)
+        load_player(text, KALAH)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_bad_player_is_named(text, message):
 def test_a_bad_weights_file_is_named(tmp_path, content, message):
     (tmp_path / "w.json").write_text(content)
     with pytest.raises(InputError, match=f"w.json.*{message}"):
-        load_player(str(tmp_path / "w.json"), KALAH.start)
+        load_player(str(tmp_path / "w.json"), KALAH)
 
 
 def test_json_and_python_exports_read_back(awkward_player, tmp_path):
@@ -113,9 +113,9 @@ def test_the_shipped_config_gives_the_shipped_weights(name, player, tmp_path):
 
 @pytest.mark.parametrize("format_name", ["python", "agent"])
 def test_an_exported_python_file_is_a_player_and_is_never_run(format_name, tmp_path):
-    tuned = load_player("tuned", KALAH.start)
+    tuned = load_player("tuned", KALAH)
     (tmp_path / "out.py").write_text(export(tuned.file, format_name) + "\nraise SystemExit")
-    assert load_player(str(tmp_path / "out.py"), KALAH.start).weights == tuned.weights
+    assert load_player(str(tmp_path / "out.py"), KALAH).file.with_tables == tuned.file.with_tables
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_an_exported_python_file_is_a_player_and_is_never_run(format_name, tmp_p
 def test_other_python_files_are_refused(source, message, tmp_path):
     (tmp_path / "other.py").write_text(source)
     with pytest.raises(InputError, match=message):
-        load_player(str(tmp_path / "other.py"), KALAH.start)
+        load_player(str(tmp_path / "other.py"), KALAH)
 
 
 def test_the_files_name_never_gets_the_wrong_format(finished_run, cli):

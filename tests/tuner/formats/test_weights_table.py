@@ -4,6 +4,7 @@ import pytest
 
 from plytune.engines.checkers.game import Checkers
 from plytune.engines.core.errors import InputError
+from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.runs.players import load_player
 
@@ -29,7 +30,7 @@ def test_one_set_of_weights_in_many_hands(tmp_path, text, encoding):
     (tmp_path / "w.csv").write_text(text, encoding=encoding, newline="\r\n")
     player = load_player(str(tmp_path / "w.csv"), None)
     assert player.file.game == Checkers()
-    assert player.weights == Checkers().start_weights() | {"man": 1000, "king": -2.5}
+    assert player.file.with_tables == Checkers().start_weights() | {"man": 1000, "king": -2.5}
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_three_decimals_are_read_where_the_file_shows_its_custom(text, king):
 
 def test_a_repeated_row_and_a_rounded_weight_get_one_note_each(tmp_path, caplog):
     (path := tmp_path / "w.csv").write_text("king,130.12345\nman,100\nman,100")
-    assert load_player(str(path), WeightsFile(Checkers(), {})).weights["king"] == 130.123
+    assert load_player(str(path), load_config("checkers")).weights["king"] == 130.123
     assert caplog.text.count("Line 3 gives 'man' again") == 1
     assert caplog.text.count(f"which rounds king in {path} from 130.12345 to 130.123.") == 1
 

@@ -5,16 +5,17 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from plytune.tuner.optimizers.cma import MAX_CORRELATED, CmaSettings
-from plytune.tuner.optimizers.space import Space, Weight
+from plytune.tuner.config.loading import load_config
+from plytune.tuner.optimizers.cma import MAX_CORRELATED
 from plytune.tuner.runs.tuning import Tuning
 
 
 def generations(weights, count, **settings):
     """The candidates of each generation, in a game that the larger sum of weights wins."""
-    space = Space({f"w{n}": Weight(0, -1000, 1000, 1, integer=False) for n in range(weights)})
-    tuning, history = Tuning(chosen := CmaSettings("cmaes", **settings), space, 1), []
-    for asked, games in tuning.generations(count * chosen.generation_games):
+    listed = {f"w{n}": {"min": -1000.0, "max": 1000.0, "step": 1} for n in range(weights)}
+    config = load_config({"game": "data", "weights": listed, "optimizer": {"name": "cmaes", **settings}})
+    tuning, history = Tuning(config), []
+    for asked, games in tuning.generations(count * config.optimizer.generation_games):
         strength = asked.candidates.sum(axis=1)
         games["points"] = games["winner"] = np.sign(strength[games["player"]] - strength[games["opponent"]])
         tuning.optimizer.tell(games)

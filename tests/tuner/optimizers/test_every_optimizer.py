@@ -30,7 +30,7 @@ def tuned(optimizer, weights=WEIGHTS, games=12_000, seed=1, points=1, strength=e
     frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.terms}
     config = load_config({"game": "checkers", "seed": seed, "optimizer": optimizer, "weights": frozen | weights})
     tuning, space, rng = (
-        Tuning(config.optimizer, config.space, config.plan.seed),
+        Tuning(config),
         config.space,
         np.random.default_rng(seed),
     )

@@ -133,7 +133,7 @@ def test_each_operator_can_be_replaced_by_a_line(tmp_path):
         )
         mine = {"file": str(file), **{role: f"my_{role}" for role in operators}} if operators else {}
         config = load_config("kalah", {"optimizer": {"name": "ga", "mutation_rate": 0, **mine}})
-        tuning = Tuning(config.optimizer, config.space, 1)
+        tuning = Tuning(config)
         generations = tuning.generations(10_000)
         first, games = next(generations)
         elites = tuning.optimizer.tell(games).elites

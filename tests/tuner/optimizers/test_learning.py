@@ -65,9 +65,9 @@ def test_a_position_s_entries_lie_within_the_tables(name):
 
 def test_about_three_moves_in_a_hundred_are_random():
     config = load_config("kalah-tables", {"search.depth": 1, "optimizer.batch": 500})
-    asked, games = next(Tuning(config.optimizer, config.space, 1).generations(500))
+    asked, games = next(Tuning(config).generations(500))
     arena = config.tuning_arena
-    positions = read_positions(arena, config.space, games, arena.play(config.space.scaled(asked.candidates), games))
+    positions = read_positions(arena, config.space, games, arena.play(config.players(asked.candidates), games))
     assert 0.025 < positions.is_random.mean() < 0.035
     assert len(positions.plies) == (games["plies"] - games["opening_plies"]).sum()  # Kalah is always calm
 

@@ -50,7 +50,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 def distance_left(optimizer, generations=40):
     """Tune towards a known best, where the nearer candidate always wins. Returns the share of the way that is left."""
     config = load_config({"game": "kalah", "optimizer": optimizer})
-    space, tuning = config.space, Tuning(config.optimizer, config.space, 1)
+    space, tuning = config.space, Tuning(config)
     best = space.clip(space.start + 5 * space.step)
     for asked, games in tuning.generations(generations * config.optimizer.generation_games):
         distances = np.abs((asked.candidates - best) / space.step).sum(axis=1)
@@ -191,9 +191,9 @@ def test_tables_evolve_with_no_copy_in_the_store_and_resume_exactly(name, small_
 def test_mirror_images_stay_equal_and_too_many_numbers_are_refused():
     shutil.copytree(EXAMPLES / "tables", "mine")
     config = load_config("mine/config.toml", {"optimizer": "auto"}, to_tune=True)
-    asked, _ = next(Tuning(config.optimizer, config.space, 1).generations(100))
+    asked, _ = next(Tuning(config).generations(100))
     table = next(table for table in config.game.tables if table.mirrors)
-    values = np.reshape(config.game.named_tables(asked.tables[0].tolist())[table.name], (*table.shape, table.phases))
+    values = np.reshape(config.game.named_tables(asked.tables[0].tobytes())[table.name], (*table.shape, table.phases))
     assert values.any() and (values == np.flip(values, -2)).all()
     with pytest.raises(plytune.InputError, match="34,176 numbers, but ga evolves at most 10,000"):
         load_config("kalah-tables", {"optimizer": "ga"}, to_tune=True)

@@ -9,7 +9,6 @@ from plytune.engines.core.interface import evaluate, final_margin, is_drawn, pla
 from plytune.engines.core.move_log import read_moves
 from plytune.engines.core.terms import SCALE
 from plytune.engines.registry import GAMES, make_game
-from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.endings import CAP, DRAW_RULE, ENDINGS, FINISHED, REPETITION
 from plytune.engines.search.searcher import SearchSettings, position_key
 from plytune.tuner.config.loading import load_config
@@ -26,13 +25,13 @@ SIGNATURES = {"checkers": 130427, "kalah": 50243, "tridchess": 308536}
 
 def played(config, pairs):
     games = match_schedule(1, Stream.MATCH, 0, opening_seeds(1, Stream.MATCH, 0, pairs))
-    weights = np.array([config.game.scaled(config.start_weights)] * 2)
-    return games, weights, config.tuning_arena.play(weights, games)
+    players = [config.start_player] * 2
+    return games, players, config.tuning_arena.play(players, games)
 
 
 def positions(game, log):
     line = [game.start()]
-    for move in read_moves(log):
+    for move in read_moves(log.moves):
         assert move in game.moves(line[-1])
         line.append(play(line[-1], move))
     return line
@@ -65,15 +64,15 @@ def test_recorded_games_replay_to_their_recorded_end(name, pairs, endings):
         won = 0 if game.moves(last) else np.sign(final_margin(last)) * (-1 if last.turn else 1)
         assert row["result"] == starter * won
         if row["ending"] != FINISHED:
-            assert row["view"] == starter * evaluate(last, game.scaled(config.referee.weights))
-            assert row["tiebreak"] == starter * evaluate(last, game.scaled(config.referee.tiebreak_weights))
+            assert row["view"] == starter * evaluate(last, game.scaled(config.referee.weights).row())
+            assert row["tiebreak"] == starter * evaluate(last, game.scaled(config.referee.tiebreak_weights).row())
 
 
 @pytest.mark.parametrize("search", [{"search.depth": 3}, {"search.nodes": 300}, {"search.random_cutoff": 0.3}])
 def test_a_game_does_not_depend_on_the_games_before_it(search):
     config = load_config("checkers", search)
-    games, weights, logs = played(config, pairs=5)
-    assert [config.tuning_arena.play(weights, games[[index]])[0] for index in range(9, -1, -1)] == logs[::-1]
+    games, players, logs = played(config, pairs=5)
+    assert [config.tuning_arena.play(players, games[[index]])[0] for index in range(9, -1, -1)] == logs[::-1]
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -84,7 +83,7 @@ def test_a_pair_shares_a_level_opening(name):
     assert lines[::2] == lines[1::2]
     assert len({line[-1] for line in lines}) > 15
     assert games["swapped"].tolist() == [0, 1] * 20
-    scout = CompiledEngine(config.game, config.referee.weights, SearchSettings(depth=2))
+    scout = config.game.new_engine(config.referee.weights, SearchSettings(depth=2))
     assert all(abs(scout.think(line[-1]).value) <= config.match.opening_margin for line in lines)
 
 
@@ -124,7 +123,7 @@ def test_the_referee(ending, result, view, tiebreak, judge, points):
 
 def match(name, player, opponent, pairs, changes=None):
     config = load_config(name, changes)
-    players = load_player(player, config.start), load_player(opponent, config.start)
+    players = load_player(player, config), load_player(opponent, config)
     return play_match(config, players, pairs, workers=1)
 
 
@@ -159,6 +158,6 @@ def test_an_interrupted_sequential_test_tells_where_it_stood():
             raise KeyboardInterrupt(status.activity)
 
     config = load_config("kalah", {"search.depth": 1})
-    start = load_player("start", config.start)
+    start = load_player("start", config)
     with pytest.raises(KeyboardInterrupt, match=r"After 100 pairs: .* Elo .* LLR"):
         play_until_decided(config, [start, start], Sprt(0, 1), 500, 1, interrupt)

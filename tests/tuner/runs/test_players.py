@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from plytune.engines.core.errors import InputError
+from plytune.engines.programs.faults import Limits
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.contests.entrants import load_entrants
 from plytune.tuner.runs.players import load_player
 
-START = load_config("kalah").start
+KALAH = load_config("kalah")
 
 
 @pytest.fixture(autouse=True)
@@ -39,13 +40,13 @@ def files(tmp_path, monkeypatch):
 )
 def test_the_error_says_what_the_file_is(text, message):
     with pytest.raises(InputError, match=message):
-        load_player(text, START)
+        load_player(text, KALAH)
 
 
 @pytest.mark.parametrize("game", ["checkers", "kalah", "tridchess"])
 def test_a_config_is_no_entrant(game):
     with pytest.raises(InputError, match="is a config, not a player"):
-        load_entrants(["mine.toml@2"], load_config(game).start)
+        load_entrants(["mine.toml@2"], load_config(game), Limits())
 
 
 def test_a_program_is_no_config():

@@ -1,0 +1,174 @@
+"""The players of chess that are not our search: a UCI engine, and random moves."""
+
+import filecmp
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self, cast
+
+from plytune.engines.base.agent import Agent
+from plytune.engines.base.game import Game, Problem, raise_faults
+from plytune.engines.base.player import Chooser, Seat
+from plytune.engines.core.errors import InputError, import_extra
+from plytune.engines.core.weights import Weights
+from plytune.engines.programs.faults import Forfeit
+from plytune.engines.protocols.clock import TimeControl
+from plytune.engines.protocols.uci_check import (
+    FIRST_SEARCH_MS,
+    OUT_OF_BOOK,
+    limit_problems,
+    option_problems,
+    value_problems,
+)
+from plytune.engines.protocols.uci_engine import (
+    THREADS_OPTION,
+    SearchResult,
+    UciEngine,
+    Value,
+    engine_options,
+    started_engine,
+    steady_options,
+    value_text,
+)
+from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.user.inputs import Inputs
+
+SAMPLE_SEARCH = SearchSettings(depth=6, nodes=5000)  # by which two copies of one program are compared
+
+
+class ChessChooser(Chooser):
+    """Chess has no player of its own, but its settings are those of the engines that play it."""
+
+    limits = ("depth", "nodes", "time_ms", "clock")
+
+    def at_random(self) -> Chooser:
+        return RandomChess(self.label)
+
+    def check_search(self, search: SearchSettings) -> None:
+        if search.clock:
+            TimeControl.parse(search.clock)
+        super().check_search(search)
+
+
+class RandomChess(ChessChooser):
+    def new_agent(self, weights: Weights, search: SearchSettings, seat: Seat) -> Agent:
+        return cast(Agent, uci_agents().RandomMover(seat.seed + seat.role))
+
+    def check(self, weights: Weights, search: SearchSettings) -> None:
+        pass
+
+
+@dataclass(frozen=True)
+class UciProgram(ChessChooser):
+    """A UCI engine. A player's weights are the values of the options that are `tuned`."""
+
+    command: tuple[str, ...]
+    options: Mapping[str, Value] = field(hash=False)  # that never change
+    hang_seconds: float
+    grace_ms: int
+    tuned: Game | None = None  # None for a `uci:` player, which has no weights
+
+    @classmethod
+    def named(
+        cls, label: str, path: str, options: Mapping[str, Value], inputs: Inputs, hang_seconds: float, grace_ms: int
+    ) -> Self:
+        """The engine of a `uci:` player. It is started, to check the options."""
+        import_extra("chess", "uci")
+        command = inputs.command("the engine", (path,), inputs.folder("the engine", "."))
+        known = engine_options(command)
+        fixed = {known[name.lower()].name if name.lower() in known else name: value for name, value in options.items()}
+        for name, value in fixed.items():
+            if not f"{name}{value}".isprintable():
+                raise InputError(f"{name!r} = {value!r} must be text on one line")
+        raise_faults(option_problems(known, fixed, {}))
+        return cls(label, command, fixed, hang_seconds, grace_ms)
+
+    def new_agent(self, weights: Weights, search: SearchSettings, seat: Seat) -> Agent:
+        agents = uci_agents()
+        setup = agents.EngineSetup(self.command, self.options, self.hang_seconds, self.grace_ms)
+        return cast(Agent, agents.UciAgent(setup, seat.role, self._option_values(weights), search))
+
+    def check(self, weights: Weights, search: SearchSettings) -> None:
+        raise_faults(value_problems(engine_options(self.command), self._option_values(weights)))
+        if not self.tuned:  # no other check has shown whether it plays at all
+            raise_faults(self.limit_problems(weights, search))
+
+    def check_ready(self) -> None:
+        with closing(self._started()) as engine:
+            raise_faults(option_problems(engine.options, self.options, {}))
+            try:  # an engine may look for its network only now
+                engine.search("startpos", SearchSettings(depth=1, time_ms=FIRST_SEARCH_MS))
+            except Forfeit as forfeit:
+                problem = f"{self.command[0]} does not start to play: in its first search, it {forfeit}"
+                raise InputError(problem) from None
+
+    def limit_problems(self, weights: Weights, search: SearchSettings) -> Iterator[Problem]:
+        try:
+            with closing(self._started()) as engine:
+                engine.new_game(self._option_values(weights))
+                yield from limit_problems(engine, search)
+        except Forfeit as forfeit:
+            yield Problem(f"in its first search, the engine {forfeit}")
+
+    def table(self) -> dict[str, Any]:
+        return {} if self.tuned else {"engine": {"engine": self.command, "uci_options": self.options}}
+
+    @property
+    def threads(self) -> int:
+        counts = [value for name, value in self.options.items() if THREADS_OPTION.fullmatch(name)]
+        return max([1, *(count for count in counts if isinstance(count, int))])
+
+    def program_files(self) -> list[str]:
+        """The files in its command, and those that its options name, such as a network."""
+        folder = Path(self.command[0]).parent
+        words = [*self.command, *(value for value in self.options.values() if isinstance(value, str))]
+        return [str(folder / word) for word in words if os.path.isfile(folder / word)]  # noqa: PTH113
+
+    def is_same_as(self, other: Chooser) -> bool:
+        if not isinstance(other, UciProgram) or self._setup_without_program() != other._setup_without_program():
+            return False
+        own_file, other_file = Path(self.command[0]), Path(other.command[0])
+        if not filecmp.cmp(own_file, other_file, shallow=False):
+            return False
+        # In different folders, the same program may find different files, such as its network.
+        return own_file.parent == other_file.parent or self._sample_search() == other._sample_search()
+
+    def _setup_without_program(self) -> tuple[object, ...]:
+        """Its arguments, and the value of every option, whether that is given or is the engine's default."""
+        options = engine_options(self.command)
+        values = {name: option.default for name, option in options.items()}
+        for name, value in {**steady_options(options), **self.options}.items():
+            values[name.lower()] = value_text(value)
+        return self.command[1:], values
+
+    def _sample_search(self) -> SearchResult | None:
+        with closing(self._started()) as engine:
+            try:
+                return engine.search(OUT_OF_BOOK, SAMPLE_SEARCH)
+            except Forfeit:
+                return None
+
+    def _started(self) -> UciEngine:
+        return started_engine(self.command, self.options, self.hang_seconds)
+
+    def _option_values(self, weights: Weights) -> dict[str, Any]:
+        return self.tuned.option_values(self.tuned.named_terms(weights)) if self.tuned else {}
+
+
+def chess_module(part: str = "rules") -> ModuleType:
+    return with_python_chess(f"chess_{part}")
+
+
+def uci_agents() -> ModuleType:
+    return with_python_chess("uci_agent")
+
+
+@cache
+def with_python_chess(name: str) -> ModuleType:
+    import_extra("chess", "uci")
+    return import_module(f"plytune.engines.protocols.{name}")
