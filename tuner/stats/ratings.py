@@ -77,7 +77,7 @@ def _with_imaginary_draws(points: Reals) -> Reals:
 
 def _expected(strength: Reals) -> Reals:
     """Each player's expected score against each other one."""
-    return 1 / (1 + np.exp(strength - strength[:, None]))
+    return np.asarray(1 / (1 + np.exp(strength - strength[:, None])))
 
 
 def _curvature(games: Reals, strength: Reals) -> Reals:
