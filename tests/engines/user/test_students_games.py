@@ -156,4 +156,5 @@ def test_a_weight_named_like_a_search_weight_keeps_its_name(tmp_path, cli):
     config = sticks(tmp_path, 'def features(position):\n    return {"reduction": position[0]}')
     config.write_text(STICKS_CONFIG.replace("fours = 0, Odd = 0", "reduction = 5"))
     assert json.loads(cli("analyse", config, "--depth", 1, "--json")[1])["value"] == 100
-    assert "Rename the game's weight" in cli("analyse", config, "--set", "search.selective=true")[2]
+    selective = load_config(config, {"search.selective": True, "weights.search_reduction.start": 70}).start_weights
+    assert (selective["reduction"], selective["search_reduction"]) == (5, 70)

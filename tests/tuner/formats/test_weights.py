@@ -73,7 +73,7 @@ def test_json_and_python_exports_read_back(awkward_player, tmp_path):
     (tmp_path / "out.json").write_text(export(awkward_player.file, "json"))
     (tmp_path / "out.py").write_text(export(awkward_player.file, "python"))
     assert WeightsFile.read(tmp_path / "out.json") == awkward_player.file
-    assert runpy.run_path(tmp_path / "out.py")["WEIGHTS"] == awkward_player.weights
+    assert runpy.run_path(tmp_path / "out.py")["WEIGHTS"] == awkward_player.file.weights
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")

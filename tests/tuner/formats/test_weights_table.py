@@ -42,7 +42,7 @@ def test_three_decimals_are_read_where_the_file_shows_its_custom(text, king):
 
 def test_a_repeated_row_and_a_rounded_weight_get_one_note_each(tmp_path, caplog):
     (path := tmp_path / "w.csv").write_text("king,130.12345\nman,100\nman,100")
-    assert load_player(str(path), load_config("checkers")).weights["king"] == 130.123
+    assert load_player(str(path), load_config("checkers")).file.weights["king"] == 130.123
     assert caplog.text.count("Line 3 gives 'man' again") == 1
     assert caplog.text.count(f"which rounds king in {path} from 130.12345 to 130.123.") == 1
 
