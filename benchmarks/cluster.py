@@ -25,7 +25,7 @@ import psutil
 from benchmarks.measuring import Row, Samples, scratch_run
 from plytune.engines.core.errors import Failure
 from plytune.tuner.play.pool import batch_size
-from plytune.tuner.runs.run import play_run
+from plytune.tuner.jobs.run import play_run
 from plytune.tuner.support.progress import Status
 from plytune.tuner.workers.cluster import Cluster
 

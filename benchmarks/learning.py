@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.command import Cost, command_cost
 from benchmarks.measuring import Row, cpu_clock, scratch_run, side_by_side, timed
-from plytune.tuner.runs.run import play_run
+from plytune.tuner.jobs.run import play_run
 
 SPEED_TARGET, WORKERS_TARGET, TIME_TARGET, MEMORY_TARGET, STORE_TARGET_MB = 0.5, 1.7, 11, 1.5, 50
 

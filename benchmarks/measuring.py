@@ -10,8 +10,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from plytune.tuner.runs.new_run import new_run
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.store.run_folder import RunFolder
 
 
 class Row(NamedTuple):

@@ -18,8 +18,8 @@ from plytune.engines.core.errors import Failure
 from plytune.engines.core.move_log import MAX_MOVE_BYTES
 from plytune.engines.search.batch import play_games
 from plytune.tuner.play.compiled_games import compiled_loop
-from plytune.tuner.runs.run import play_run
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.jobs.run import play_run
+from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.support.schedule import Stream
 
 TARGET = 0.85

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from benchmarks.measuring import Row
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.contests.match import play_match
+from plytune.tuner.jobs.match import play_match
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.workers.pool import worker_count
 

@@ -15,7 +15,7 @@ from benchmarks.spiel import random_position
 from plytune.engines.core.errors import Failure
 from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import SearchSettings
-from plytune.tuner.runs.run import play_run
+from plytune.tuner.jobs.run import play_run
 
 TARGET = 50
 WORKERS = 2

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from benchmarks.measuring import Row, budget, scratch_run, side_by_side, timed
 from plytune.engines.core.errors import Failure
-from plytune.tuner.runs.run import play_run
+from plytune.tuner.jobs.run import play_run
 
 TARGETS = {"checkers": 1.8, "kalah": 1.6}
 GAMES = {"checkers": 7200, "kalah": 72_000}

@@ -8,7 +8,7 @@ from plytune.commands.contests import plan_tournament
 from plytune.engines.programs.faults import Limits
 from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.contests.round_robin import play_round_robins
+from plytune.tuner.jobs.tournament import play_round_robins
 from plytune.tuner.support.progress import silent
 
 # No fault but the one under test may come from a busy machine.

@@ -22,8 +22,8 @@ from unittest.mock import patch
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.parsing import merged
 from plytune.tuner.play.signature import signature
-from plytune.tuner.runs.run import play_run
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.jobs.run import play_run
+from plytune.tuner.store.run_folder import RunFolder
 
 STATED_RATE = 0.025
 OPENINGS = {"few": 16, "many": 1 << 30, "ignored": 1}  # that a seed chooses among in a user's own match

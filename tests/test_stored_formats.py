@@ -15,7 +15,7 @@ from plytune.engines.kalah.game import Kalah
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.play.signature import signature
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.run_folder import RunFolder
 from support import ROOT, run_plytune
 
 # These are worked out afresh from the stored games. The releases gave too narrow an interval for so few pairs.

@@ -9,8 +9,9 @@ import pandas as pd
 
 from plytune.analysis.archive.folders import NotFound
 from plytune.tuner.play.record import ENDING_TEXTS
-from plytune.tuner.store.folder import RunFolder
-from plytune.tuner.store.reader import RunReader
+from plytune.tuner.store.folder import Folder
+from plytune.tuner.store.records import read_round
+from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.support.numbers import tidy_weight
 
 ROWS_PER_PAGE = 40
@@ -77,22 +78,26 @@ def contest_crosstable(games: pd.DataFrame, ranking: Sequence[str]) -> Crosstabl
     )
 
 
-def round_crosstable(folder: RunFolder, kind: str, number: int) -> Crosstable:
-    with RunReader(folder) as reader:
-        if (round_ := reader.find_round(kind, number)) is None:
+def round_crosstable(folder: Folder, kind: RoundKind, number: int) -> Crosstable:
+    """The crosstable of one of a run's rounds."""
+    with folder.reading() as store:
+        config, round_ = store.config(), store.find_round(kind, number)
+        if round_ is None:
             raise NotFound(f"the run has no {kind} {number:,}")
-        names, candidates = reader.state.config.space.names, reader.round_candidates(round_.id)
-        games = reader.games_between(round_.first_game, round_.first_game + round_.games - 1, with_moves=False)
-        has_rivals = kind == "generation" and not reader.state.config.optimizer.learns
-    entrants = [
-        {
-            "name": f"candidate {slot}" if has_rivals and genes is not None else origin,
-            "note": f"{origin}{', chosen' * elite}" if has_rivals and genes is not None else "",
-            "details": ", ".join(f"{name} {tidy_weight(gene)}" for name, gene in zip(names, genes or (), strict=False)),
-        }
-        for slot, origin, elite, genes in candidates.itertuples()
+        origins, genes, elites = store.names(round_), store.genes(round_), store.elites(round_)
+        records = read_round(store, config, round_)
+    is_generation, entrants = kind == RoundKind.GENERATION, []
+    for slot, origin in enumerate(origins):
+        weights = zip(config.space.names, genes[slot], strict=True)
+        entrant = {"name": origin, "note": "", "details": ", ".join(f"{name} {tidy_weight(x)}" for name, x in weights)}
+        if is_generation and not config.optimizer.learns:
+            entrant |= {"name": f"candidate {slot}", "note": f"{origin}, chosen" if slot in elites else origin}
+        entrants.append(entrant)
+    if is_generation:
+        entrants += [{"name": name, "note": "", "details": ""} for name in config.opponents]
+    games = [
+        (game.id, *game.slots, game.result, game.value("points"), game.plies, game.ending_text, True)
+        for game in records
     ]
-    table = games[["first", "second", "winner", "points", "plies"]]
-    return Crosstable(
-        pd.DataFrame(entrants), table.assign(game=games["id"], counted=True, ending=games["outcome"].map(ENDING_TEXTS))
-    )
+    columns = ["game", "first", "second", "winner", "points", "plies", "ending", "counted"]
+    return Crosstable(pd.DataFrame(entrants), pd.DataFrame(games, columns=columns).astype({"counted": bool}))

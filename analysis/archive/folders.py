@@ -13,8 +13,8 @@ from plytune.engines.base.rules import BuiltInGame, Rules
 from plytune.engines.core.errors import InputError, shorten
 from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.config.model import Config
-from plytune.tuner.store.base_folder import kind_of
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.folder import Folder, holds_job
+from plytune.tuner.store.run_folder import RunFolder
 
 MAX_NESTING = 3
 _users_code = Lock()
@@ -77,7 +77,7 @@ class Archive:
         def found_in(folder: Path, depth: int) -> Iterator[Path]:
             _, subfolders, _ = next(os.walk(folder), ("", [], []))
             for path in (folder / name for name in subfolders if name.isprintable()):
-                if path.is_symlink() or kind_of(path):
+                if path.is_symlink() or holds_job(path):
                     yield path
                 elif depth < MAX_NESTING:
                     yield from found_in(path, depth + 1)
@@ -85,22 +85,25 @@ class Archive:
         paths = sorted(found_in(self.root, 1), key=_start_time, reverse=True)
         return [path.relative_to(self.root).as_posix() for path in paths]
 
-    def folder(self, name: str, kind: str | None = None) -> Path:
+    def folder(self, name: str) -> Folder:
         """Return the folder of this name. Raise NotFound unless it and all that lies in it are under the root."""
         root, relative = self.root.resolve(), PurePosixPath(name)
         plain = name.isprintable() and not relative.is_absolute() and ".." not in relative.parts
         path = Path(os.path.realpath(root / name)) if plain else root
-        if plain and os.path.islink(root / name) and not (root in path.parents and kind_of(path)):  # noqa: PTH114
+        if plain and os.path.islink(root / name) and not (root in path.parents and holds_job(path)):  # noqa: PTH114
             raise NotFound(
                 f"{shorten(name, 80)} is a link, and only one to a run within the runs folder is followed. "
                 "To see what it leads to, name that folder's parent with --runs"
             )
-        if root not in path.parents or not kind_of(path) or kind not in (None, kind_of(path)):
-            raise NotFound(f"there is no {kind or 'run or tournament'} {shorten(name, 80)!r} in the runs folder")
+        if root not in path.parents or not holds_job(path):
+            raise NotFound(f"there is no run or tournament {shorten(name, 80)!r} in the runs folder")
         for entry in path.iterdir():
             if not Path(os.path.realpath(entry)).is_relative_to(root):
                 raise NotFound(f"{name}/{entry.name} is a link that leads out of the runs folder")
-        return path
+        return Folder(path)
 
     def run(self, name: str) -> RunFolder:
-        return RunFolder(self.folder(name, "run"))
+        folder = self.folder(name)
+        if folder.kind() != "run":
+            raise NotFound(f"there is no run {shorten(name, 80)!r} in the runs folder")
+        return RunFolder(folder.path)

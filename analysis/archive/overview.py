@@ -11,11 +11,11 @@ from plytune.analysis.runs.heat_maps import MAX_HEAT_MAPS, caption, heat_map
 from plytune.analysis.runs.history import read_run
 from plytune.analysis.runs.learning import Learning
 from plytune.engines.core.tables import first_entries
-from plytune.tuner.store.folder import RunFolder
-from plytune.tuner.store.reader import RoundProgress, RunReader
+from plytune.tuner.store.reader import RunReader
+from plytune.tuner.store.run_folder import RunFolder
+from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.store.state import RunState
 from plytune.tuner.support.numbers import tidy_weight
-from plytune.tuner.support.schedule import Stream
 
 PATH_POINTS = 150
 
@@ -40,19 +40,19 @@ def overview(archive: Archive, folder: RunFolder) -> dict[str, Any]:
         against_start = strength[(strength["kind"] == "checkpoint") | config.verdict_is_like_checkpoints]
         latest = {
             kind: reader.latest(kind)
-            for kind in (Stream.GENERATION, Stream.CHECKPOINT, Stream.OPPONENT, Stream.VERDICT)
+            for kind in (RoundKind.GENERATION, RoundKind.CHECKPOINT, RoundKind.OPPONENT, RoundKind.VERDICT)
         }
         return run_summary(archive, folder, state) | {
             "search": config.game.chooser.limit_text(config.search).removeprefix(" at "),
             "seed": str(config.plan.seed),
-            "activity": _activity(reader.last_round()),
+            "activity": _activity(reader),
             "advice": state.advice,
             "conditions": config.verdict_conditions,
             "evidence": state.score and state.score.evidence,
             "rounds": {
-                kind.name.lower(): round_.number if round_ else 0
+                kind.value: round_.number if round_ else 0
                 for kind, round_ in latest.items()
-                if round_ or kind != Stream.OPPONENT
+                if round_ or kind != RoundKind.OPPONENT
             },
             "opponents": json_rows(reader.opponents()),
             "strength": against_start.to_dict("records"),
@@ -82,12 +82,13 @@ def heat_map_image(folder: RunFolder, number: int) -> bytes:
     return png(heat_map(file.game, table, file.tables[table.name]))
 
 
-def _activity(last: RoundProgress | None) -> str:
+def _activity(reader: RunReader) -> str:
+    last = reader.last_round()
     if last is None:
         return "starting"
-    if last.kind == "generation":
+    if last.kind == RoundKind.GENERATION:
         return f"generation {last.number:,}"
-    return f"{last.kind}, game {last.played:,} of {last.games:,}"
+    return f"{last.kind}, game {reader.game_count(last.first_game, last.last_game):,} of {last.games:,}"
 
 
 def _learning(reader: RunReader, state: RunState) -> dict[str, Any]:

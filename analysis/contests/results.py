@@ -1,6 +1,6 @@
 """What a round robin shows: standings, the crosstable and each pairing's score."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,26 +11,11 @@ import pandas as pd
 from plytune.analysis.output.sheets import elo_cells, percent_cells
 from plytune.engines.programs.faults import Fault
 from plytune.tuner.play.record import ContestRecord, GameRecord, Pair
-from plytune.tuner.play.scoring import counted_pairs, score_pairs
+from plytune.tuner.play.scoring import counted_flags, rows_by_pairing, score_pairs
 from plytune.tuner.stats.ratings import PAIR_POINTS, Reals, rate
 from plytune.tuner.stats.score import NOTABLE_DESIGN_EFFECT, Score
-from plytune.tuner.support.games import GAME_ROW, JUDGED, Games, Integers
+from plytune.tuner.support.games import JUDGED, Integers
 from plytune.tuner.support.numbers import counted
-
-
-def _by_pairing(pairs: Sequence[Pair]) -> dict[tuple[str, str], Games]:
-    """The rows of each pairing's games, by the names of its player and its opponent."""
-    rows: dict[tuple[str, str], list[bytes]] = defaultdict(list)
-    for pair in pairs:
-        rows[pair[0].names] += [game.row.tobytes() for game in pair if game.row is not None]
-    return {names: np.frombuffer(b"".join(own), GAME_ROW) for names, own in rows.items()}
-
-
-def counted_flags(pairs: Sequence[Pair]) -> list[bool]:
-    """Tell which pairs count, as in a match. So does a watched game, which has no second."""
-    whole = [pair for pair in pairs if len(pair) == 2]
-    flags = {names: iter(counted_pairs(games).tolist()) for names, games in _by_pairing(whole).items()}
-    return [len(pair) != 2 or next(flags[pair[0].names]) for pair in pairs]
 
 
 @dataclass(frozen=True)
@@ -62,7 +47,7 @@ class Results:
     def scores(self) -> dict[tuple[int, int], Score]:
         """Each pairing's score, by the numbers of its player and its opponent."""
         scores = {}
-        for (player, opponent), games in _by_pairing(self.pairs).items():
+        for (player, opponent), games in rows_by_pairing(self.pairs).items():
             takes_openings = {player, opponent}.isdisjoint(self.without_openings)
             scores[self.names.index(player), self.names.index(opponent)] = score_pairs(games, takes_openings)
         return scores
@@ -98,7 +83,10 @@ class Results:
             "played": Counter(name for game in self.played for name in game.names),
             "forfeits": Counter(game.loser for game in self.played if game.forfeited),
             "false_claims": Counter(
-                name for game in self.played for name, claim in zip(game.names, game.false_claims, strict=True) if claim
+                name
+                for game in self.played
+                for name, claim in zip(game.names, game.log.notes.false_claims, strict=True)
+                if claim
             ),
             "time_losses": Counter(game.loser for game in self.played if game.ending == Fault.OVERTIME),
         }

@@ -31,6 +31,19 @@ def style_axes(axes: Axes) -> Axes:
     return axes
 
 
+def new_axes() -> Axes:
+    """Axes for a plot of the Python API. They are pyplot's, so that a notebook shows them."""
+    from matplotlib import pyplot  # only here, since it picks a back end
+
+    return style_axes(pyplot.subplots(figsize=(8, 4), layout="constrained")[1])
+
+
+def with_own_legend(axes: Axes) -> Axes:
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(framealpha=0.85, edgecolor="none", fontsize="small")
+    return axes
+
+
 def legend_text(name: str) -> str:
     """A user's name as a label. Matplotlib hides one that starts with _, and reads $ as maths."""
     return " " + name.replace("$", r"\$")

@@ -11,9 +11,8 @@ from plytune.analysis.runs.learning import Learning, TableUse
 from plytune.tuner.play.probe import Effect
 from plytune.tuner.play.signature import SEARCH
 from plytune.tuner.stats.score import Score
-from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RunReader
-from plytune.tuner.store.signatures import stored_signature
+from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.state import RunState, stored_credit
 
 
@@ -85,7 +84,7 @@ def read_history(reader: RunReader) -> History:
     state = reader.state
     effects = {name: Effect(**effect) for name, effect in reader.metadata(f"effects {state.stage}", {}).items()}
     frames = *reader.sampled_candidates(), *reader.generations(), reader.strength()
-    played_with = stored_signature(reader.metadata("signature"))[SEARCH], reader.metadata("inputs", {})
+    played_with = reader.metadata("signature")[SEARCH], reader.metadata("inputs", {})
     credit = stored_credit(reader, state.stage)
     return History(
         state,

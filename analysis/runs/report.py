@@ -11,8 +11,8 @@ from plytune.analysis.runs.history import History, read_history
 from plytune.analysis.runs.plots import PLOTS, Plot, weight_labels
 from plytune.tuner.config.loading import config_text
 from plytune.tuner.play.record import ENDING_TEXTS
-from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RunReader
+from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.support.files import PLOT_FORMATS
 from plytune.tuner.support.games import OUTCOMES
 from plytune.tuner.support.outputs import remove_output, write_output

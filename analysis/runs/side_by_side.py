@@ -15,8 +15,8 @@ from plytune.analysis.runs.diagnosis import Finding, diagnose
 from plytune.analysis.runs.history import History
 from plytune.analysis.runs.learning import TableUse
 from plytune.engines.core.errors import InputError
-from plytune.tuner.store.base_folder import dated_path
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.folder import dated_path
+from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.state import RunState
 from plytune.tuner.support.files import write_new
 from plytune.tuner.support.sections import flattened

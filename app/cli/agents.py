@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import plytune
 from plytune.cli.options import PLAYERS, Force, GameOptions, OutFile, PlayerArgument, RunArgument, WorkerCount, settings
 from plytune.cli.output import print_or_write
 
@@ -25,9 +26,9 @@ def agent(
     all_on_stdout: Annotated[bool, Option("--stdout", help="Put boards and values on stdout too.")] = False,
 ) -> None:
     """Play Kalah for a course's referee, which sends `move`, `opponent N` and `quit` on stdin."""
-    from plytune.commands.agents import serve_agent
+    from plytune.api import agents
 
-    serve_agent(game, settings(changes), player, side, depth, seed, all_on_stdout)
+    agents.serve_agent(game, settings(changes), player, side, depth, seed, all_on_stdout)
 
 
 def export(
@@ -49,11 +50,20 @@ def export(
     resign: Annotated[bool, Option("--resign", help="Let a checkers agent resign hopeless games.")] = False,
 ) -> None:
     """Write a player's weights for another program, or a playing agent in one file."""
-    from plytune.commands.agents import export_command
-    from plytune.tuner.formats.export import AgentOptions
-
-    options = AgentOptions(name, author, depth, seed, resign)
-    text = export_command(player, format_name, game, settings(changes), options, out, into, force)
+    text = plytune.export(
+        player,
+        format=format_name,
+        game=game,
+        out=out,
+        into=into,
+        force=force,
+        name=name,
+        author=author,
+        depth=depth,
+        seed=seed,
+        resign=resign,
+        settings=settings(changes),
+    )
     print(f"{out}\n" if out else text, end="")
 
 
@@ -63,15 +73,9 @@ def ship(
     workers: WorkerCount = None,
 ) -> None:
     """Make a run's weights the player `tuned`, or `learned` if it has tables. For maintainers: `make export`."""
-    from plytune.progress import showing_progress
-    from plytune.tuner.contests import ship as shipper
-    from plytune.tuner.store.folder import RunFolder
-    from plytune.tuner.workers.pool import worker_count
+    from plytune.api import runs
 
-    with showing_progress() as show:
-        score = shipper.ship(folder := RunFolder.existing(run), force, worker_count(workers), show)
-    name = shipper.shipped_name(folder.state().weights)
-    print(f"Shipped the weights of {run} as `{name}`. Against the weights before them: {score.estimate}")
+    print(runs.ship(run, force=force, workers=workers))
 
 
 def sample(
@@ -80,6 +84,6 @@ def sample(
     force: Force = False,
 ) -> None:
     """Write the sample opponent's source, as the start of an agent of your own."""
-    from plytune.commands.agents import sample_source
+    from plytune.api import agents
 
-    print_or_write(sample_source(game), out, force)
+    print_or_write(agents.sample(game), out, force)

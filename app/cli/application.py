@@ -14,12 +14,11 @@ from plytune.cli import agents, contests, games, interrupts, runs
 from plytune.cli.output import with_exit_codes
 from plytune.engines.core.errors import log
 
-SAVING_AT_THE_END = {"tournament"}  # commands that write their games when they are interrupted, however long it takes
 INTERACTIVE = (games.play, games.serve, agents.agent)  # whose silences are no sign of work
 GROUPS: dict[str, list[Callable[..., None]]] = {
     "Set up": [games.init, games.check, games.book],
     "Find weights": [runs.tune, runs.fit, runs.resume],
-    "Measure strength": [games.match, contests.tournament, games.elo],
+    "Measure strength": [contests.match, contests.tournament, contests.elo],
     "Experiment": [runs.compare, contests.study, runs.credit, runs.rerun],
     "Read and use results": [runs.report, runs.replay, agents.export],
     "Play": [games.play, games.serve, agents.agent, agents.sample],
@@ -71,5 +70,5 @@ def run() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    with interrupts.listening(with_deadline=SAVING_AT_THE_END.isdisjoint(sys.argv[1:2])):
+    with interrupts.listening():
         app(prog_name="plytune")

@@ -1,41 +1,72 @@
-"""The commands that hold tournaments and studies."""
+"""The commands that measure players against each other."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from plytune.cli.options import (
-    PLAYERS,
-    AsJson,
-    Changes,
-    Depth,
-    GameArgument,
-    OutFolder,
-    Plots,
-    Seed,
-    WorkerCount,
-    game_config,
-    settings,
-)
-from plytune.cli.output import answer
+from plytune.cli import options
+from plytune.cli.output import answer, calling
 from plytune.engines.core.errors import InputError
-from plytune.tuner.support.files import plot_format
 
 ENTRANTS = (
-    f"{PLAYERS}; sample, the sample opponent; a checkers module's .py file; or a Kalah command in quotes, "
+    f"{options.PLAYERS}; sample, the sample opponent; a checkers module's .py file; or a Kalah command in quotes, "
     "which gets 1 or 2 as its last argument. NAME=ENTRANT gives it a name."
 )
 
 
+@calling("contests:match")
+def match(
+    game: options.GameArgument,
+    player: options.PlayerArgument,
+    opponent: options.PlayerArgument,
+    depth: options.Depth = None,
+    pairs: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="Openings, each played from both sides. Default: 500; with --sprt a cap of 20,000.",
+        ),
+    ] = None,
+    sprt: Annotated[
+        str | None, Option(metavar="LOW,HIGH", help="Stop as soon as the games decide between these two Elo figures.")
+    ] = None,
+    sprt_model: options.SprtModel = None,
+    alpha: options.Alpha = None,
+    beta: options.Beta = None,
+    out: options.OutFolder = None,
+    seed: options.Seed = None,
+    workers: options.WorkerCount = None,
+    cluster: options.ClusterAddress = None,
+    settings: options.Changes = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Play paired games, and give the first player's Elo over the second."""
+
+
+@calling("contests:elo")
+def elo(
+    counts: Annotated[
+        tuple[int, int, int, int, int],
+        Argument(metavar="N0 N1 N2 N3 N4", help="Pairs in which the player took 0, 0.5, 1, 1.5 and 2 points."),
+    ],
+    sprt: Annotated[str | None, Option(metavar="LOW,HIGH", help="Also test HIGH Elo against LOW.")] = None,
+    sprt_model: options.SprtModel = None,
+    alpha: options.Alpha = None,
+    beta: options.Beta = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Give the statistics of a match from its counts of pairs."""
+
+
 def tournament(
-    game: GameArgument,
+    game: options.GameArgument,
     entrants: Annotated[list[str], Argument(metavar="ENTRANT", help=ENTRANTS)],
     pairs: Annotated[int, Option(metavar="N", help="Pairs of games in each pairing, one in each move order.")] = 10,
     gauntlet: Annotated[
         bool, Option("--gauntlet", help="The first entrant plays all the others, who do not play each other.")
     ] = False,
-    depth: Depth = None,
+    depth: options.Depth = None,
     max_ply: Annotated[
         int | None, Option(metavar="N", help="The maxPly of checkers modules; -1 is no limit. Default: the depth.")
     ] = None,
@@ -48,36 +79,41 @@ def tournament(
     pause_ms: Annotated[
         int | None, Option("--pause", metavar="MS", help="The pause between watched moves. Default: 500 on a terminal.")
     ] = None,
-    out: OutFolder = None,
-    seed: Seed = None,
+    out: options.OutFolder = None,
+    seed: options.Seed = None,
     workers: Annotated[
         int | None,
         Option(
             metavar="N", help="Processes that play games. Default: one for each core, or just one with outside agents."
         ),
     ] = None,
-    changes: Changes = None,
-    as_json: AsJson = False,
+    cluster: options.ClusterAddress = None,
+    changes: options.Changes = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Play a round robin or a gauntlet among players, engines and other people's agents, and rate them."""
-    from plytune.commands import contests
-    from plytune.tuner.contests.watch import watch_game
+    from plytune.api import contests
 
-    if pause_ms is not None and not watch:
-        raise InputError("--pause goes with --watch")
-    config = game_config("tournament", game, changes, {"search.depth": depth, "seed": seed}, entrants)
-    limits = contests.outside_limits(config, max_ply, time_ms, grace_ms, start_ms)
-    contest = contests.plan_tournament(config, entrants, limits, pairs, workers, gauntlet)
-    contests.refuse_unused_limits(config, contest)
+    given: dict[str, Any] = {"max_ply": max_ply, "time": time_ms, "grace": grace_ms, "start_time": start_ms}
+    given |= {"depth": depth, "seed": seed, "out": out, "settings": options.settings(changes)}
     if watch:
-        answer(as_json, watch_game(config, contest, out, sys.stderr if as_json else sys.stdout, pause_ms))
+        screen = sys.stderr if as_json else sys.stdout
+        answer(as_json, contests.watch(game, entrants, screen, pause=pause_ms, **given))
+    elif pause_ms is not None:
+        raise InputError("--pause goes with --watch")
     else:
-        answer(as_json, contests.tournament(config, contest, out))
+        answer(
+            as_json,
+            contests.tournament(
+                game, entrants, pairs=pairs, gauntlet=gauntlet, workers=workers, cluster=cluster, **given
+            ),
+        )
 
 
+@calling("contests:study")
 def study(
     kind: Annotated[str, Argument(metavar="depth|evaluation", help="Compare depths, or evaluations at equal depths.")],
-    game: GameArgument,
+    game: options.GameArgument,
     players: Annotated[
         list[str] | None,
         Argument(
@@ -90,21 +126,12 @@ def study(
     pairs: Annotated[
         int | None, Option(metavar="N", help="Pairs of games in each pairing, at least 10. Default: as suits the game.")
     ] = None,
-    out: OutFolder = None,
-    seed: Seed = None,
-    workers: WorkerCount = None,
-    changes: Changes = None,
-    plots: Plots = "png",
-    as_json: AsJson = False,
+    out: options.OutFolder = None,
+    seed: options.Seed = None,
+    workers: options.WorkerCount = None,
+    cluster: options.ClusterAddress = None,
+    settings: options.Changes = None,
+    plots: options.Plots = "png",
+    as_json: options.AsJson = False,
 ) -> None:
     """Measure what search depth or an evaluation is worth, with tables and plots."""
-    from plytune.commands import contests
-    from plytune.tuner.config.uses import refuse_overridden
-    from plytune.tuner.contests.studies import StudyRequest
-
-    refuse_overridden("study", "--depths", settings(changes))
-    # An evaluation study may add the player `start` itself.
-    named = (players or ["tuned"]) if kind.lower() == "depth" or len(players or []) > 1 else []
-    config = game_config("study", game, changes, {"seed": seed}, named)
-    request = StudyRequest(config, players or [], depths, pairs, workers)
-    answer(as_json, contests.study(kind, request, out, plot_format(plots)))

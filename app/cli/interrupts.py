@@ -20,12 +20,12 @@ _message_lock = threading.Lock()
 
 
 @contextmanager
-def listening(with_deadline: bool) -> Iterator[None]:
+def listening() -> Iterator[None]:
     """A context in which an interrupt ends the process with a message, also one that was blocked until now.
 
-    A deadline ends the process abruptly, so its command must survive a kill.
+    A deadline ends the process abruptly, so every command must survive a kill.
     """
-    _install_handlers(with_deadline)
+    _install_handlers()
     try:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
         yield
@@ -36,16 +36,15 @@ def listening(with_deadline: bool) -> Iterator[None]:
         sys.exit(EXIT_INTERRUPT)
 
 
-def _install_handlers(with_deadline: bool) -> None:
+def _install_handlers() -> None:
     sys.unraisablehook = _report_unraisable
     for number in SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as in a script's background job
             signal.signal(number, _raise_interrupt)
-    if with_deadline:
-        arrivals, wakeup = os.pipe()
-        os.set_blocking(wakeup, False)
-        signal.set_wakeup_fd(wakeup)
-        threading.Thread(target=_keep_deadline, args=(arrivals,), daemon=True).start()
+    arrivals, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
+    signal.set_wakeup_fd(wakeup)
+    threading.Thread(target=_keep_deadline, args=(arrivals,), daemon=True).start()
 
 
 def say_interrupted(advice: str) -> None:

@@ -1,15 +1,11 @@
-"""The arguments and options that several commands share, and the config that they give."""
+"""The arguments and options that several commands share."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from plytune.engines.registry import named_games
-
-if TYPE_CHECKING:
-    from plytune.tuner.config.model import Config
 
 PLAYERS = (
     "start (untuned), tuned (the shipped terms), learned (the shipped tables), random, a weights file, a run folder "
@@ -19,6 +15,9 @@ PLAYERS = (
 ConfigArgument = Annotated[str, Argument(metavar="CONFIG", help="A TOML file, or a bundled config such as checkers.")]
 GameArgument = Annotated[str, Argument(metavar="GAME", help=f"{', '.join(named_games())}, or a config file.")]
 PlayerArgument = Annotated[str, Argument(metavar="PLAYER", help=f"{PLAYERS}.")]
+FolderArgument = Annotated[
+    Path, Argument(metavar="RUN", help="The folder of a run, match, tournament, study, comparison or fit.")
+]
 RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -51,20 +50,8 @@ SprtModel = Annotated[
 WorkerCount = Annotated[int | None, Option(metavar="N", help="Processes that play games. Default: one for each core.")]
 
 
-def settings(changes: list[str] | None, options: dict[str, int | None] | None = None) -> dict[str, Any]:
-    """Return the settings of --set, together with those `options` that were given."""
-    from plytune.tuner.config.loading import parse_changes, with_options
+def settings(changes: list[str] | None) -> dict[str, Any]:
+    """The settings of --set, by their dotted keys."""
+    from plytune.tuner.config.loading import parse_changes
 
-    return with_options(parse_changes(changes or []), options or {})
-
-
-def game_config(
-    command: str,
-    game: str,
-    changes: list[str] | None,
-    options: dict[str, int | None] | None = None,
-    players: Sequence[str] = (),
-) -> "Config":
-    from plytune.tuner.config.uses import config_for
-
-    return config_for(command, game, settings(changes), options, players)
+    return parse_changes(changes or [])

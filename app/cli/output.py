@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
 from functools import wraps
 from pathlib import Path
-from typing import Protocol
+from pkgutil import resolve_name
+from typing import Any, Protocol
 
+from plytune.cli import options
 from plytune.cli.interrupts import EXIT_INTERRUPT, say_interrupted
 from plytune.engines.core.errors import Failure, InputError
 from plytune.progress import never_silent
@@ -41,6 +43,25 @@ def answer(as_json: bool, result: Answer) -> None:
     print(json.dumps(result.table()) if as_json else result.text())
 
 
+def calling(function: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Make a command of a declaration whose parameters are those of a function in `plytune.api`, as in "games:perft".
+
+    The function is imported only when the command runs.
+    """
+
+    def command_of(declaration: Callable[..., None]) -> Callable[..., None]:
+        @wraps(declaration)
+        def command(as_json: bool, **arguments: Any) -> None:
+            given = {name: value for name, value in arguments.items() if value is not None}
+            if "settings" in given:
+                given["settings"] = options.settings(given["settings"])
+            answer(as_json, resolve_name(f"plytune.api.{function}")(**given))
+
+        return command
+
+    return command_of
+
+
 def print_or_write(text: str, out: Path | None, force: bool) -> None:
     """Print the text, or write it to a file and print the file's name."""
     if out:
@@ -50,10 +71,10 @@ def print_or_write(text: str, out: Path | None, force: bool) -> None:
 
 def with_exit_codes(command: Callable[..., None], is_watched: bool = True) -> Callable[..., None]:
     @wraps(command)
-    def run(**options: object) -> None:
+    def run(**arguments: object) -> None:
         try:
-            with never_silent(is_watched and not options.get("watch")):
-                command(**options)
+            with never_silent(is_watched and not arguments.get("watch")):
+                command(**arguments)
         except BrokenPipeError:
             raise  # Typer ends quietly
         except (InputError, Failure, OSError) as error:

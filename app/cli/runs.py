@@ -1,16 +1,15 @@
 """The commands that make, continue, read and compare runs."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+import plytune
 from plytune.cli import options
-from plytune.cli.output import EXIT_FAILURE, answer
-from plytune.commands import tuning
-from plytune.engines.core.errors import InputError
-from plytune.results import Result
-from plytune.tuner.support.files import json_text, plot_format, write_new
+from plytune.cli.output import EXIT_FAILURE, answer, calling
+from plytune.tuner.support.files import json_text, write_new
+from plytune.tuner.support.stopping import resumable
 
 
 def tune(
@@ -36,39 +35,31 @@ def tune(
     as_json: options.AsJson = False,
 ) -> None:
     """Evolve weights, and test them on fresh games."""
-    from plytune.tuner.runs.forecast import forecast
-    from plytune.tuner.runs.new_run import plan_run
+    from plytune.api import tuning
 
-    given = options.settings(changes, {"seed": seed, "games": games, "search.depth": depth})
-    if dry_run and cluster is not None:
-        raise InputError("--dry-run times this machine, so it cannot go with --cluster")
-    if dry_run:
-        answer(as_json, forecast(plan_run(config, given, out, start_from)[0], workers))
-    else:
-        _print_summary(tuning.tune(config, given, out, start_from, workers, cluster, plot_format(plots), True), as_json)
+    given: dict[str, Any] = {"out": out, "seed": seed, "games": games, "depth": depth, "start_from": start_from}
+    given |= {"workers": workers, "cluster": cluster, "settings": options.settings(changes)}
+    answer(as_json, tuning.dry_run(config, **given) if dry_run else tuning.tune(config, **given, plots=plots))
 
 
 def resume(
-    run: Annotated[
-        Path, Argument(metavar="RUN", help="The folder of a run, match, tournament, study, comparison or fit.")
-    ],
+    run: options.FolderArgument,
     games: Annotated[
         int | None,
-        Option(metavar="N", help="Extend a run, or the cap of a sequential test, to this many games in all."),
+        Option(metavar="N", help="A run's new budget, or a sequential test's new cap, in games."),
     ] = None,
     workers: options.WorkerCount = None,
     cluster: options.ClusterAddress = None,
     plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
-    """Finish whatever was stopped, or extend a run to a larger budget."""
-    found = tuning.resume(str(run), games, workers, cluster, plot_format(plots), progress=True)
-    if isinstance(found, Result):
-        _print_summary(found, as_json)
-    else:
-        answer(as_json, found)
+    """Finish whatever was stopped, or change a run's budget."""
+    with resumable(run, games, cluster):  # the import takes long enough to be interrupted
+        from plytune.api import folders
+    answer(as_json, folders.resume(run, games=games, workers=workers, cluster=cluster, plots=plots))
 
 
+@calling("fitting:fit")
 def fit(
     data: Annotated[
         Path,
@@ -104,47 +95,41 @@ def fit(
     out: options.OutFolder = None,
     seed: options.Seed = None,
     workers: options.WorkerCount = None,
-    changes: options.Changes = None,
+    cluster: options.ClusterAddress = None,
+    settings: options.Changes = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Fit weights to labelled positions by Texel's method, and test them on fresh games."""
-    from plytune.commands import fit as command
-    from plytune.tuner.runs.fit import FitOptions
-
-    given = options.settings(changes, {"seed": seed})
-    answer(as_json, command.fit(data, config, given, FitOptions(scale, l2, held_out, labels), out, workers))
 
 
 def rerun(
-    run: options.RunArgument,
+    run: options.FolderArgument,
     out: options.OutFolder = None,
     workers: options.WorkerCount = None,
     cluster: options.ClusterAddress = None,
     plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
-    """Play a run again, and check that every game and weight is the same."""
-    from plytune.commands import runs
-
-    answer(as_json, result := runs.rerun(run, out, workers, cluster, plot_format(plots)))
+    """Play the games of a folder again, and check that every game and weight is the same."""
+    result = plytune.rerun(run, out=out, workers=workers, cluster=cluster, plots=plots)
+    answer(as_json, result)
     if not result.identical:
         raise Exit(EXIT_FAILURE)
 
 
+@calling("reading:report")
 def report(
-    runs: Annotated[list[Path], Argument(metavar="RUN", help="Run folders.")],
+    paths: Annotated[list[Path], Argument(metavar="RUN", help="Folders of runs, or of any other job.")],
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A new page with the runs side by side. Default: one under runs/.")
     ] = None,
     plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
-    """Rebuild a run's report, even while it plays. Several runs are also shown side by side."""
-    from plytune.commands.runs import report as write_reports
-
-    answer(as_json, write_reports(runs, out, plot_format(plots)))
+    """Write a folder's report again, even while it plays. Several runs are also shown side by side."""
 
 
+@calling("runs:credit")
 def credit(
     run: options.RunArgument,
     pairs: Annotated[int, Option(metavar="N", help="Pairs of games for each weight.")] = 500,
@@ -156,9 +141,6 @@ def credit(
     as_json: options.AsJson = False,
 ) -> None:
     """Measure which weights earned a run's gain, by putting each back to its start."""
-    from plytune.commands import runs
-
-    answer(as_json, runs.credit(run, pairs, game, workers, plot_format(plots)))
 
 
 def compare(
@@ -180,7 +162,7 @@ def compare(
         list[int] | None,
         Option(metavar="N", help="A budget. May repeat. Default: 1000, 2500 and 5000; in a sweep, the config's own."),
     ] = None,
-    count: Annotated[
+    trials: Annotated[
         int,
         Option(
             "--trials", metavar="N", help="How many runs each optimizer makes at each budget, each with its own seed."
@@ -199,23 +181,28 @@ def compare(
     as_json: options.AsJson = False,
 ) -> None:
     """Compare optimizers, or sweep any setting, over many seeds. To compare finished runs, see report."""
-    from plytune.commands import runs
     from plytune.tuner.config.sweeps import parse_sweeps
-    from plytune.tuner.config.uses import config_for
-    from plytune.tuner.workers.pool import chosen_workers
 
-    sweeps = parse_sweeps(vary or [])
-    given = runs.shared_changes(options.settings(changes), sweeps, bool(optimizers), bool(games))
-    shared = config_for("compare", config, given, {"seed": seed, "search.depth": depth})
-    chosen = chosen_workers(workers, cluster)
-    answer(
-        as_json,
-        runs.compare(shared, optimizers or [], sweeps, games or [], count, pairs, out, chosen, plot_format(plots)),
+    result = plytune.compare(
+        config,
+        optimizers=optimizers or (),
+        vary=parse_sweeps(vary or []),
+        games=games or (),
+        trials=trials,
+        pairs=pairs,
+        depth=depth,
+        seed=seed,
+        out=out,
+        workers=workers,
+        cluster=cluster,
+        plots=plots,
+        settings=options.settings(changes),
     )
+    answer(as_json, result)
 
 
 def replay(
-    run: options.RunArgument,
+    run: options.FolderArgument,
     games: Annotated[
         list[str], Argument(metavar="NUMBER", help="A game's number, a range such as 1-20, verdict or all.")
     ],
@@ -224,18 +211,11 @@ def replay(
     force: options.Force = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Write games of a run move by move, as PDN or PGN."""
-    from plytune.analysis.runs.replay import replay_games
-    from plytune.tuner.store.folder import RunFolder
+    """Write the games of a folder move by move, as PDN or PGN."""
+    from plytune.api import folders
 
-    found = replay_games(RunFolder.existing(run), games, boards)
+    found = folders.replay(run, games, boards=boards)
     text = json_text(found.table()) if as_json else found.text()
     if out:
         write_new(out, text, force)
     print(f"{out}\n" if out and not as_json else text, end="")
-
-
-def _print_summary(result: Result, as_json: bool) -> None:
-    from plytune.commands.runs import RunSummary
-
-    answer(as_json, RunSummary(result))

@@ -5,14 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from plytune.analysis.archive.contests import contest_page, contest_summary, crosstable_of, read_contest
+from plytune.analysis.archive.contests import contest_page, contest_summary, crosstable_of
 from plytune.analysis.archive.crosstable import Crosstable, round_crosstable
 from plytune.analysis.archive.folders import Archive, NotFound
-from plytune.analysis.archive.old_contests import read_old_contest
 from plytune.analysis.archive.overview import findings, overview, run_summary
-from plytune.analysis.archive.stored_games import game_of_contest, game_of_old_contest, game_of_run
+from plytune.analysis.archive.stored_games import shown_game
 from plytune.tuner.play.player_names import shipped_players
-from plytune.tuner.store.base_folder import kind_of
+from plytune.tuner.store.schema import RoundKind
 from plytune.web.endpoints import UNREADABLE, Json, RequestBody, endpoint
 from plytune.web.playing import RUN_PREFIX, scene_of
 
@@ -31,10 +30,10 @@ class OneRound(Folder):
     page: Number = 0
 
     def crosstable(self, archive: Archive) -> Crosstable:
-        path = archive.folder(self.folder)
-        if kind_of(path) != "run":
-            return crosstable_of(path, self.number)
-        return round_crosstable(archive.run(self.folder), self.kind, self.number)
+        folder = archive.folder(self.folder)
+        if folder.kind() == "run":
+            return round_crosstable(folder, RoundKind(self.kind), self.number)
+        return crosstable_of(folder, self.number)
 
 
 class Pairing(OneRound):
@@ -50,7 +49,7 @@ def folders(archive: Archive, body: RequestBody) -> Json:
     found: dict[str, list[Json]] = {"runs": [], "tournaments": [], "unreadable": []}
     for name in archive.names():
         try:
-            if kind_of(archive.folder(name)) == "run":
+            if archive.folder(name).kind() == "run":
                 run = archive.run(name)
                 found["runs"].append({"name": name} | run_summary(archive, run, run.state()))
             else:
@@ -61,9 +60,10 @@ def folders(archive: Archive, body: RequestBody) -> Json:
 
 
 def tournament(archive: Archive, body: Folder) -> Json:
-    if kind_of(path := archive.folder(body.folder)) == "run":
+    folder = archive.folder(body.folder)
+    if folder.kind() == "run":
         raise NotFound(f"there is no tournament {body.folder!r} in the runs folder: that is a run")
-    return contest_page(archive, path)
+    return contest_page(archive, folder)
 
 
 def run(archive: Archive, body: Folder) -> Json:
@@ -84,33 +84,30 @@ def pairing(archive: Archive, body: Pairing) -> Json:
 
 
 def replay(archive: Archive, body: OneGame) -> Json:
-    path = archive.folder(body.folder)
-    if (kind := kind_of(path)) == "run":
-        stored = game_of_run(archive, archive.run(body.folder), body.game)
-    elif kind == "contest":
-        stored = game_of_contest(archive, read_contest(path), body.game)
-    elif kind == "old contest":
-        stored = game_of_old_contest(archive, read_old_contest(path), body.game)
-    else:
-        raise NotFound("a comparison keeps no games")
-    game, positions, moves = stored.game, stored.line.positions, stored.line.moves
+    folder = archive.folder(body.folder)
+    stored, game, line, referee = shown_game(archive, folder, body.game)
+    record, positions, moves, is_run = stored.record, line.positions, line.moves, folder.kind() == "run"
     with archive.running(game):
         scene, start = scene_of(game), game.position_text(positions[0])
         shown = scene.record(positions, moves) | {
             "frames": [scene.frame(positions, moves, ply) for ply in range(len(positions))],
             "start": "" if start == game.position_text(game.start()) else start,
         }
-        if referee := stored.referee:
+        if referee:
             judged = referee["judged"]
             frame = scene.frame(judged.positions, judged.moves, len(judged.moves))
             referee = referee | {"judged": {"moves": game.move_texts(judged.variation), "frame": frame}}
     return shown | {
         "referee": referee,
-        "kind": "run" if kind == "run" else "tournament",
+        "kind": "run" if is_run else "tournament",
         "explores": stored.explores,
         "rules": {"name": scene.name} | ({} if archive.is_own(game) else game.options()),
-        "opponent": RUN_PREFIX + body.folder if kind == "run" else shipped_players(game)[0],
-        **{name: getattr(stored, name) for name in ("names", "opening_plies", "winner", "ending", "round")},
+        "opponent": RUN_PREFIX + body.folder if is_run else shipped_players(game)[0],
+        "names": record.names,
+        "opening_plies": record.log.opening_plies,
+        "winner": record.result,
+        "ending": record.ending_text,
+        "round": {"kind": stored.round.kind, "number": stored.round.number} if is_run else None,
     }
 
 

@@ -20,7 +20,7 @@ from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, is_decide
 from plytune.tuner.play.explanation import STRENGTHS, prepare, reply_to, search_at
 from plytune.tuner.play.loop import read_line
 from plytune.tuner.play.player_names import learned_weights, shipped_players
-from plytune.tuner.play.record import GameRecord
+from plytune.tuner.play.record import line_transcript
 from plytune.tuner.support.numbers import tidy
 from plytune.web.endpoints import Json, RequestBody, endpoint
 
@@ -134,7 +134,7 @@ def save(archive: Archive, body: NamedGame) -> Json:
     if not "".join(body.names).isprintable():
         raise InputError("a player's name must be one line of printable text")
     with body.playing(archive) as (game, line):
-        text = GameRecord.from_line(line, body.names).transcript(game, 1)
+        text = line_transcript(game, line, body.names)
     return {"file": f"{game.label}.{game.transcript_suffix}", "text": text}
 
 

@@ -21,8 +21,9 @@ from starlette.staticfiles import StaticFiles
 from plytune.analysis.archive.folders import Archive, NotFound
 from plytune.analysis.archive.overview import heat_map_image
 from plytune.engines.core.errors import InputError, check_range, log
+from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.model import Config
-from plytune.tuner.store.base_folder import kind_of
+from plytune.tuner.store.folder import Folder, holds_job
 from plytune.web import browsing, playing
 from plytune.web.endpoints import REFUSALS
 from plytune.web.guard import Guard, is_loopback
@@ -51,7 +52,7 @@ async def plot(request: Request) -> Response:
             heat_map_image, archive.run(folder), int(table), limiter=request.app.state.queues["diagnosis"]
         )
         return Response(image, media_type="image/png")
-    if not (re.fullmatch("[a-z]{1,40}", name) and (file := archive.folder(folder) / f"{name}.png").is_file()):
+    if not (re.fullmatch("[a-z]{1,40}", name) and (file := archive.folder(folder).path / f"{name}.png").is_file()):
         raise NotFound("there is no such plot")
     return FileResponse(file, media_type="image/png")
 
@@ -113,14 +114,14 @@ def by_scene_name(configs: Sequence[Config]) -> dict[str, Config]:
     return found
 
 
-def serve(runs: Path | None, host: str, port: int, open_browser: bool, configs: Sequence[Config] = ()) -> None:
+def serve(runs: Path | None, host: str, port: int, open_browser: bool, configs: Sequence[str] = ()) -> None:
     if runs and not runs.is_dir():
         raise InputError(f"--runs {runs}: there is no such folder")
-    if runs and (kind := kind_of(runs)):
-        raise InputError(f"--runs {runs} is a single {kind.removeprefix('old ')}. Name the folder that holds it")
+    if runs and holds_job(runs):
+        raise InputError(f"--runs {runs} is a single {Folder(runs).kind()}. Name the folder that holds it")
     if not host.strip():
         raise InputError("--host is empty. Name an address, such as 127.0.0.1")
-    server = Server(runs or Path("runs"), host, port, by_scene_name(configs))
+    server = Server(runs or Path("runs"), host, port, by_scene_name([load_config(config) for config in configs]))
     if not is_loopback(host):
         log.warning("There is no password: anyone who can reach this machine can read the runs and use its processor.")
     print(f"plytune is at {server.address} (Ctrl-C stops it)", flush=True)

@@ -97,9 +97,22 @@ class Inputs:
             command.append(path if os.path.isfile(path) else word)  # noqa: PTH113
         for word in filter(os.path.isabs, command):
             if os.path.isfile(word):  # noqa: PTH113
-                with Path(word).open("rb") as file:
-                    self.programs[word] = file_digest(file, "sha256").hexdigest()
+                self._add_program(word)
         return tuple(command)
+
+    def add_stored(self, names: Iterable[str]) -> None:
+        """Add each file of a folder's list that is still there: its copies, and its programs by their full paths."""
+        for name in names:
+            if not self.path_of(name).is_file():
+                continue
+            if Path(name).is_absolute():
+                self._add_program(name)
+            else:
+                self.file("inputs", name, name.removeprefix(f"{FOLDER}/"))
+
+    def _add_program(self, path: str) -> None:
+        with Path(path).open("rb") as file:
+            self.programs[path] = file_digest(file, "sha256").hexdigest()
 
     def contents(self) -> Files:
         return tuple(sorted(self.files.items()))

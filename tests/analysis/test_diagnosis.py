@@ -10,7 +10,7 @@ from plytune.analysis.runs.history import read_run
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.parsing import merged
 from plytune.tuner.play.probe import Effect
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.run_folder import RunFolder
 
 HEALTHY = {
     "game": {"name": "kalah"},

@@ -9,14 +9,14 @@ import plytune
 from plytune.analysis.runs.diagnosis import diagnose, outlook
 from plytune.analysis.runs.history import read_run
 from plytune.analysis.runs.learning import Learning
-from plytune.analysis.runs.replay import replay_games
+from plytune.analysis.replay import replay_games
 from plytune.analysis.runs.report import write_report
 from plytune.analysis.runs.side_by_side import write_side_by_side
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.parsing import merged
-from plytune.tuner.runs.new_run import new_run
-from plytune.tuner.runs.run import play_run
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.run import play_run
+from plytune.tuner.store.run_folder import RunFolder
 
 NO_CHECKPOINTS = {"verdict": {"pairs": 30, "checkpoints": 0}}
 

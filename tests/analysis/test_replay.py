@@ -2,10 +2,10 @@ from collections import Counter
 
 import pytest
 
-from plytune.analysis.runs.replay import read_replays
+from plytune.analysis.replay import read_replays
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import final_margin
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.reader import RunReader
 
 

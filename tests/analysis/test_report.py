@@ -7,9 +7,9 @@ import pytest
 import plytune
 from plytune.analysis.runs.plots import MAX_POINTS, downsampled
 from plytune.analysis.runs.report import write_report
-from plytune.tuner.runs.new_run import new_run
-from plytune.tuner.runs.run import play_run
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.run import play_run
+from plytune.tuner.store.run_folder import RunFolder
 
 PLOTS = {"progress", "weights", "fitness", "diversity", "endings"}
 

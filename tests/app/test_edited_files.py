@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from plytune.tuner.runs.new_run import new_run
-from plytune.tuner.runs.run import play_run
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.run import play_run
 
 
 @pytest.fixture

@@ -75,7 +75,7 @@ def test_a_stopped_extension_leaves_no_verdict_in_the_report(small_config, tmp_p
     result = plytune.tune(small_config, out=tmp_path / "run", workers=1, progress=False)
     assert " Elo (95% interval" in result.report.read_text()
     monkeypatch.setattr(
-        "plytune.tuner.runs.run.Run._probe", lambda _, stage: stage > 1 and signal.raise_signal(signal.SIGINT)
+        "plytune.tuner.jobs.run.Run._probe", lambda _, stage: stage > 1 and signal.raise_signal(signal.SIGINT)
     )
     with pytest.raises(KeyboardInterrupt):
         plytune.resume(result, games=900, workers=1, progress=False)

@@ -243,6 +243,11 @@ class Config:
         return NamedPlayer.of(self.verdict.opponent, file, self.verdict_search)
 
     @property
+    def named_opponent(self) -> NamedPlayer:
+        """The verdict's opponent under the name that its games show, which has no folders."""
+        return replace(self.opponent, name=PurePath(self.verdict.opponent).name)
+
+    @property
     def verdict_search(self) -> SearchSettings:
         return replace(self.search, depth=self.verdict.depth, **NO_LIMITS) if self.verdict.depth else self.search
 

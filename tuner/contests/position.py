@@ -1,8 +1,8 @@
 """Analysing one position: the value of every move, or its perft count."""
 
+import html
 import time
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 from plytune.engines.base.rules import Rules
@@ -11,9 +11,7 @@ from plytune.engines.core.interface import Position, is_drawn
 from plytune.engines.search.engine import SearchResult
 from plytune.engines.search.searcher import MAX_DEPTH, value_text
 from plytune.engines.search.solver import Solver
-from plytune.tuner.config.loading import ConfigSource
 from plytune.tuner.config.model import Config
-from plytune.tuner.config.uses import config_for, refuse_overridden, refuse_unused
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.support.numbers import tidy
 
@@ -23,29 +21,61 @@ SOLVE_TABLE_MB = 256
 
 @dataclass(frozen=True)
 class Analysis:
-    game: Rules[Any]
-    position: Position
-    result: SearchResult
-    player: str | None  # the player whose weights were used; None if the position is solved
+    """The value of each move, for the player to move."""
+
+    _rules: Rules[Any] = field(repr=False)
+    _position: Position = field(repr=False)
+    _result: SearchResult
+    _player: str | None  # the player whose weights were used; None if the position is solved
+
+    @property
+    def moves(self) -> dict[str, float]:
+        """Each move's value, in the units of the weights."""
+        return {self._rules.move_text(self._position, move): tidy(value) for move, value in self._result.values.items()}
+
+    @property
+    def best(self) -> str | None:
+        """The best move, or None if the game is over."""
+        return None if self._result.move is None else self._rules.move_text(self._position, self._result.move)
+
+    @property
+    def value(self) -> float:
+        """The position's value."""
+        return tidy(self._result.value)
+
+    @property
+    def depth(self) -> int:
+        """The plies that were searched."""
+        return self._result.depth
+
+    @property
+    def nodes(self) -> int:
+        """The positions that were visited."""
+        return self._result.nodes
+
+    @property
+    def seconds(self) -> float:
+        """The time that it took."""
+        return self._result.seconds
 
     def table(self) -> dict[str, Any]:
-        table = asdict(self.result)
-        move, values = table.pop("move"), table.pop("values")
-        return table | {
-            "moves": {self.game.move_text(self.position, move): tidy(value) for move, value in values.items()},
-            "best": None if move is None else self.game.move_text(self.position, move),
-            "value": tidy(self.result.value),
-        }
+        """The result as the command prints it with --json."""
+        figures = {key: value for key, value in asdict(self._result).items() if key not in ("move", "values")}
+        return figures | {"moves": self.moves, "best": self.best, "value": self.value}
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self.text())}</pre>"
 
     def text(self) -> str:
-        result, table, mover = self.result, self.table(), self.game.sides[self.position.turn]
-        with self.game.running():
-            lines = [self.game.diagram(self.position), "", self.game.position_text(self.position), ""]
+        """The result as the command prints it."""
+        result, table, mover = self._result, self.table(), self._rules.sides[self._position.turn]
+        with self._rules.running():
+            lines = [self._rules.diagram(self._position), "", self._rules.position_text(self._position), ""]
         if result.move is None:
-            winner = self.game.sides[self.position.turn ^ (result.value < 0)]
+            winner = self._rules.sides[self._position.turn ^ (result.value < 0)]
             return "\n".join([*lines, f"The game is over: {f'{winner} has won' if result.value else 'a draw'}."])
         heading = (
-            f"Values at depth {result.depth}, with the weights of {self.player}" if self.player else "Final margins"
+            f"Values at depth {result.depth}, with the weights of {self._player}" if self._player else "Final margins"
         )
         lines.append(f"{mover} to move. {heading}:")
         width = max(map(len, table["moves"]))
@@ -55,31 +85,7 @@ class Analysis:
         return "\n".join(lines)
 
 
-def analyse(
-    game: ConfigSource,
-    changes: Mapping[str, Any],
-    text: str | None,
-    player: str | None,
-    depth: int | None,
-    seed: int | None,
-    time_ms: float | None,
-    solve: bool,
-    best: bool,
-) -> Analysis:
-    if depth is not None and (solve or time_ms):
-        raise InputError("--depth cannot go with --time or --solve")
-    if player and solve:
-        raise InputError("--player cannot go with --solve, whose margins are exact")
-    if solve or time_ms:
-        refuse_overridden("analyse", "--solve" if solve else "--time", changes)
-    config = config_for("analyse", game, changes, {"search.depth": depth, "seed": seed})
-    if solve:
-        return solve_position(config, text, time_ms, every_move=not best)
-    refuse_unused("analyse", changes, config, [player or _default_player(config)])
-    return analyse_position(config, text, player, time_ms, every_move=not best)
-
-
-def _default_player(config: Config) -> str:
+def default_player(config: Config) -> str:
     return "tuned" if config.game.tuned_file() else "start"
 
 
@@ -87,7 +93,7 @@ def analyse_position(
     config: Config, text: str | None, player_name: str | None, time_ms: float | None, every_move: bool = True
 ) -> Analysis:
     """Search for the value of every move, or only the best. The default weights are `tuned`, or else `start`."""
-    rules, player_name = config.game.rules(), player_name or _default_player(config)
+    rules, player_name = config.game.rules(), player_name or default_player(config)
     player = load_player(player_name, config)
     if player.depth == 0 or player.is_engine:
         raise InputError(
@@ -116,7 +122,7 @@ def solve_position(config: Config, text: str | None, time_ms: float | None, ever
     endgames = rules.endgame_tables() if search.endgames else None
     tables = endgames.load(search.endgames) if endgames else b""
     solver = Solver(position, rules.scaled(rules.tuned_weights()), settings, tables, time_ms or SOLVE_TIME_MS)
-    return Analysis(rules, position, solver.solve(position, every_move), player=None)
+    return Analysis(rules, position, solver.solve(position, every_move), None)
 
 
 class Perft(NamedTuple):

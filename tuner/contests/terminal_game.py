@@ -16,7 +16,7 @@ from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.tuner.config.model import Config
 from plytune.tuner.play.loop import LiveGame, Spectator, read_line
 from plytune.tuner.play.player_names import shipped_players
-from plytune.tuner.play.record import GameRecord
+from plytune.tuner.play.record import line_transcript
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.support.files import printable, write_new
 
@@ -124,5 +124,5 @@ class TerminalGame(Agent, Spectator):
             names = (self._player.name, YOU) if self._side else (YOU, self._player.name)
             files = (Path(f"{self._rules.label}-{number}.{self._rules.transcript_suffix}") for number in count(1))
             out = out or next(file for file in files if not file.exists())
-            write_new(out, GameRecord.from_line(self._line, names).transcript(self._rules, 1))
+            write_new(out, line_transcript(self._rules, self._line, names))
             self._show(f"The game is saved as {out}")

@@ -30,6 +30,7 @@ class Batch(NamedTuple):
     offset: int  # of its first game, among those asked for
     games: Games
     logs: list[GameLog]
+    seconds_per_game: float = 0  # that such games have lately taken
 
 
 class GamePool:
@@ -82,18 +83,7 @@ class GamePool:
             for batch in pool.results(batches(), setup.pace, setup):
                 if self._forfeits:
                     self._forfeits.add(arena.game, batch.games, batch.logs)
-                yield batch
-
-    def seconds_per_game(self, arena: Arena, players: Sequence[Player]) -> float:
-        return self._setup(arena, methods_of(players)[0]).pace.seconds_per_unit
-
-    def fill(self, arena: Arena, players: Sequence[Player], games: Games) -> Iterator[int]:
-        """Play `games` in place, for a caller that needs no logs. Yields the count so far, after each batch."""
-        played = 0
-        for batch in self.play(arena, players, games):
-            games[batch.offset : batch.offset + len(batch.games)] = batch.games
-            played += len(batch.games)
-            yield played
+                yield batch._replace(seconds_per_game=setup.pace.seconds_per_unit)
 
     def run_jobs(self, arena: Arena, players: Sequence[Player], jobs: Sequence[Job]) -> Iterator[Any]:
         """The results of jobs that play games by themselves, as they finish. Workers first prepare for such players."""

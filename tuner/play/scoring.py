@@ -1,6 +1,7 @@
 """The score of two players, in a match or any other contest. It counts no more evidence than their games hold."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,9 +16,13 @@ from plytune.tuner.optimizers.space import Space
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.hidden_repeats import find_hidden_repeats
 from plytune.tuner.play.pool import GamePool
+from plytune.tuner.play.record import Pair
+from plytune.tuner.play.rounds import all_logs, play_round
 from plytune.tuner.stats.clusters import design_effect
 from plytune.tuner.stats.score import Score
-from plytune.tuner.support.games import Games, Integers, count_outcomes
+from plytune.tuner.support.games import GAME_ROW, Games, Integers, count_outcomes
+
+CHECKED_FIGURES = ("design_effect", "identified", "unseen")  # those that `verified_score` adds to a score
 
 
 def pair_identities(games: Games) -> Integers:
@@ -35,6 +40,20 @@ def counted_pairs(games: Games) -> NDArray[np.bool_]:
     if len(firsts) > len(np.unique(openings)) or np.any(games["ending"] >= FORFEIT):
         return np.ones(len(openings), bool)
     return np.isin(np.arange(len(openings)), firsts)
+
+
+def rows_by_pairing(pairs: Sequence[Pair]) -> dict[tuple[str, str], Games]:
+    """The rows of each pairing's games, by the names of its player and its opponent."""
+    rows: dict[tuple[str, str], list[bytes]] = defaultdict(list)
+    for pair in pairs:
+        rows[pair[0].names] += [game.row.tobytes() for game in pair if game.row is not None]
+    return {names: np.frombuffer(b"".join(own), GAME_ROW) for names, own in rows.items()}
+
+
+def counted_flags(pairs: Sequence[Pair]) -> list[bool]:
+    """Which pairs of a contest count, each within its own pairing."""
+    flags = {names: iter(counted_pairs(games).tolist()) for names, games in rows_by_pairing(pairs).items()}
+    return [next(flags[first.names]) for first, _ in pairs]
 
 
 def score_pairs(games: Games, takes_openings: bool = True) -> Score:
@@ -80,7 +99,7 @@ def verified_score(games: Games, arena: Arena, players: Sequence[Player], space:
 
     def play_again(sets: list[Weights], again: Games) -> None:
         others = [player.with_weights(weights) for player, weights in zip(players, sets, strict=True)]
-        list(pool.fill(arena, others, again))
+        all_logs(play_round(pool, arena, others, again))
 
     genes = np.array([space.genes_of(player.weights) for player in players])
     hidden = find_hidden_repeats(games, space, genes, play_again)

@@ -18,13 +18,13 @@ from plytune.engines.core.errors import InputError, log
 from plytune.engines.core.weights import Weights
 from plytune.engines.search.endings import FORFEIT
 from plytune.tuner.config.model import Config
+from plytune.tuner.jobs.tuning import Tuning
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.hidden_repeats import appearances
 from plytune.tuner.play.matches import ENOUGH_OPENINGS, fresh_openings, match_schedule
 from plytune.tuner.play.probe import Played, differs, far_end
 from plytune.tuner.runs.evaluation_check import EvaluationCheck
 from plytune.tuner.runs.time_use import TimeUse, time_use
-from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.support.games import Games
 from plytune.tuner.support.numbers import tidy_weight

@@ -26,6 +26,7 @@ from plytune.tuner.play.examples import examples_of
 from plytune.tuner.runs.check import check_linear
 from plytune.tuner.runs.fit_folders import FolderReader
 from plytune.tuner.runs.fit_labels import settle_labels
+from plytune.tuner.store.folder import holds_job
 from plytune.tuner.support.progress import Progress, Status
 
 DATA_GAME = {"game": {"name": "data"}}
@@ -52,7 +53,7 @@ def read_fit_data(
         if labels == "mover":
             raise InputError(f"--labels mover is only for a list of positions, but {data} holds whole games")
         labels = "first"
-    if FolderReader.can_read(data):
+    if holds_job(data):
         return _from_folder(data, source, changes, progress)
     config = config_for("fit", DATA_GAME if source is None else source, changes, default_game="data")
     if data.is_dir():  # of which only the transcripts are left

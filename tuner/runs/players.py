@@ -16,7 +16,8 @@ from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import PlayerNames, split_settings, unknown_player
 from plytune.tuner.store.edits import has_weights
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.folder import Folder
+from plytune.tuner.store.run_folder import RunFolder, holds_run
 from plytune.tuner.support.files import MAX_FILE_BYTES, PROGRAM_MARKS
 
 
@@ -69,14 +70,8 @@ def _beginning(path: Path) -> bytes:
 
 def _stored_weights(game: Game | None, name: str) -> WeightsFile:
     path = Path(name)
-    if (fitted := RunFolder(path).weights_file).is_file() and not RunFolder(path).store_file.exists():
-        file = WeightsFile.read(fitted, game)
-    elif path.is_dir():
-        state = (folder := RunFolder.existing(path)).state()
-        folder.warn_about_weights(state)
-        if state.score is None:
-            log.warning("The run in %s is unfinished. These are its weights so far, with no verdict.", path)
-        file = state.weights
+    if path.is_dir():
+        file = _weights_of_folder(path, game)
     elif path.exists() or path.suffix or len(path.parts) > 1:
         _refuse_other_files(path)
         file = WeightsFile.read(path, game)
@@ -87,12 +82,24 @@ def _stored_weights(game: Game | None, name: str) -> WeightsFile:
     return file.for_game(game, path) if game else file
 
 
+def _weights_of_folder(path: Path, game: Game | None) -> WeightsFile:
+    """A run's weights so far, or else those in the folder's file, as of a fit or of a run's earlier budget."""
+    if Folder(path).weights_file.is_file() and not holds_run(path):
+        return WeightsFile.read(Folder(path).weights_file, game)
+    folder = RunFolder.existing(path)
+    state = folder.state()
+    folder.warn_about_weights(state)
+    if state.score is None:
+        log.warning("The run in %s is unfinished. These are its weights so far, with no verdict.", path)
+    return state.weights
+
+
 def _is_edited_result(path: Path) -> bool:
     """Whether this is a run's weights file, with other weights than the run's. Older files have no checksum."""
     folder = RunFolder(path.parent)
-    if not (re.fullmatch(r"weights(-edited.*)?\.json", path.name) and folder.store_file.is_file()):
+    if not re.fullmatch(r"weights(-edited.*)?\.json", path.name):
         return False
     try:
-        return not has_weights(path, folder.state().weights)
+        return holds_run(folder.path) and not has_weights(path, folder.state().weights)
     except (InputError, Failure):  # the file is still of use when the store is damaged
         return False

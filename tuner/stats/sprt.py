@@ -61,10 +61,6 @@ class Sprt:
             raise InputError(f"--sprt is {shorten(text)!r}, but must be two Elo bounds, such as 0,10") from None
         return cls(low, high, **given)
 
-    @classmethod
-    def from_stored(cls, fields: Sequence[Any]) -> "Sprt":
-        return cls(*fields) if len(fields) > 2 else cls(fields[0], fields[1], "logistic")
-
     @property
     def limits(self) -> tuple[float, float]:
         """The log-likelihood ratios at which H0 and H1 are accepted."""

@@ -1,1 +1,1 @@
-"""What a run keeps on disk: its folder, its SQLite store, and the reader that returns frames."""
+"""What a job keeps on disk: its folder, its SQLite store, and the ways to read that."""

@@ -1,102 +1,204 @@
-"""A run's folder, with its config, weights and verdict. Nothing here plays a game."""
+"""A job's folder: making one without overwriting anything, and opening its store."""
 
-import shutil
+import json
+import os
+import platform
+import shlex
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any, Self
 
-from plytune.engines.core.errors import InputError, log
-from plytune.engines.user.inputs import FOLDER
-from plytune.tuner.config.loading import config_text
+from plytune.engines.core.errors import InputError, error_prefix, log
+from plytune.engines.user.inputs import MAX_BYTES, Inputs
+from plytune.tuner.config.loading import config_text, load_config
 from plytune.tuner.config.model import Config
-from plytune.tuner.stats.score import Score
-from plytune.tuner.store.base_folder import Folder, kind_of, why_no_folder
-from plytune.tuner.store.edits import has_settings, has_weights
-from plytune.tuner.store.state import RunState, read_state
+from plytune.tuner.config.parsing import parse_config
+from plytune.tuner.play.player import NamedPlayer
+from plytune.tuner.store import migration
+from plytune.tuner.store.edits import has_settings
+from plytune.tuner.store.locks import LOCK_FILE, is_locked, locked
+from plytune.tuner.store.schema import FORMAT, STORE_FILE, Json
+from plytune.tuner.store.signatures import signature_of
 from plytune.tuner.store.store import Store
-from plytune.tuner.support.files import drafting, json_text
-from plytune.tuner.support.outputs import WRITTEN, remove_output, unused_path, write_output
+from plytune.tuner.support.files import json_text, remove_stale_drafts
+from plytune.tuner.support.outputs import is_as_written, unused_path, write_output
 
-# This takes the place of a report whose verdict no longer holds, until the next one is written.
-EXTENDED_REPORT = """<!doctype html>
-<meta charset="utf-8"><title>plytune: unfinished</title>
-<h1>Unfinished: no verdict yet</h1>
-<p>This run has a new budget. The results of its earlier ones are in the folder <code>budgets</code>.
-<code>plytune resume</code> finishes it, and <code>plytune report</code> shows it as far as it has come.</p>
-"""
+LIBRARIES = ("cmaes", "deap", "joblib", "numba", "numpy")
+STARTING = ".starting"  # marks a folder until its store has been opened
 
 
-class RunFolder(Folder[Store]):
-    kind = "run"
-    store_type = Store
+def dated_path(name: str, suffix: str = "") -> Path:
+    """A path under runs/, with the date and time in its name, that does not exist yet."""
+    return unused_path(Path(f"runs/{name}-{time.strftime('%Y%m%d-%H%M%S')}{suffix}"))
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self.verdict_file = path / "verdict.json"
-        self.report_file = path / "report.html"
+
+def holds_job(path: Path) -> bool:
+    """Whether a command wrote this folder. Path.is_file would raise an error where it may not look."""
+    return any(os.path.isfile(path / name) for name in (STORE_FILE, *migration.OLDER_FILES))  # noqa: PTH113
+
+
+def job_metadata(config: Config, job: Json, players: Sequence[Sequence[NamedPlayer]]) -> Json:
+    """All that a new store needs for its job to be played. `players` has the fixed players of each contest."""
+    metadata = {
+        "job": job,
+        "config": config.table(),
+        "players": [[player.table() for player in entrants] for entrants in players],
+        "signature": signature_of(config, [player for entrants in players for player in entrants]),
+        "inputs": config.inputs.digests(),
+        "origins": config.inputs.origins,
+    }
+    return dict(json.loads(json.dumps(metadata)))  # as it will be read back
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    @property
+    def store_file(self) -> Path:
+        return self.path / STORE_FILE
+
+    @property
+    def config_file(self) -> Path:
+        return self.path / "config.toml"
+
+    @property
+    def weights_file(self) -> Path:
+        return self.path / "weights.json"
 
     @classmethod
-    def existing(cls, path: str | Path) -> "RunFolder":
-        folder = cls(Path(path))
-        if (kind := kind_of(folder.path)) != cls.kind:
-            other = "it is a comparison" if kind == "comparison" else "it holds a match, a tournament, a study or a fit"
-            other += ". Its results are the files in it, which `plytune serve` also shows"
-            raise InputError(f"{path} is not a run folder: {other if kind else why_no_folder(folder.path)}")
+    def existing(cls, path: str | Path) -> Self:
+        if not holds_job(Path(path)):
+            raise InputError(f"{path} is not a run folder: {_why_no_job(Path(path))}")
+        return cls(Path(path))
+
+    @classmethod
+    def unused(cls, path: str | Path | None, name: str) -> Self:
+        """A new folder, under runs/ if no path is given. It is checked, but not made yet."""
+        folder = cls(dated_path(name) if path is None else Path(path))
+        if folder.path.exists() and not folder._is_vacant():
+            hint = f", or continue that run with: plytune resume {path}" if holds_job(folder.path) else "."
+            raise InputError(f"{path} already exists and is never overwritten. Choose another --out{hint}")
         return folder
 
-    def state(self) -> RunState:
+    @classmethod
+    def begun(cls, out: Path | None, config: Config, job: Json, players: Sequence[Sequence[NamedPlayer]]) -> Self:
+        """A new folder for this job, or the one at `out` if that has the same job and is unfinished."""
+        metadata = job_metadata(config, job, players)
+        if out and holds_job(out):
+            with cls(out).reading() as store:
+                is_same = all(store.metadata(key) == metadata[key] for key in ("job", "config", "players"))
+                if is_same and not store.is_finished:
+                    log.info("Going on from the %s games that %s has.", f"{store.game_count():,}", out)
+                    return cls(out)
+        folder = cls.unused(out, f"{job['kind'].replace(' ', '-')}-{config.game.label}")
+        folder.create(config, metadata)
+        return folder
+
+    def create(self, config: Config, metadata: Mapping[str, Any]) -> None:
+        manifest = {
+            "format": FORMAT,
+            "plytune": version("plytune"),
+            "libraries": {name: version(name) for name in LIBRARIES},
+            "signature": metadata["signature"],
+            "python": platform.python_version(),
+            "platform": platform.platform(),
+        }
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            with locked(self.path):
+                self.unused(self.path, "")  # checked again under the lock, in case two jobs start at once
+                (self.path / STARTING).touch()
+                write_output(self.path / "manifest.json", json_text(manifest))
+                write_output(self.config_file, config_text(config))
+                config.inputs.copy_to(self.path)
+                Store.create(self.store_file, metadata)
+        except OSError as error:
+            raise InputError(f"cannot start a run in {self.path}: {error.strerror}") from None
+
+    def _is_vacant(self) -> bool:
+        """Whether the folder is empty, or was left by a command that was killed before it had a store."""
+        if not self.path.is_dir():
+            return False
+        is_half_made = (self.path / STARTING).exists() and not holds_job(self.path)
+        return is_half_made or all(path.name == LOCK_FILE for path in self.path.iterdir())
+
+    def reading(self) -> Store:
+        return Store(migration.readable_store(self.path), shown_as=self.store_file)
+
+    @contextmanager
+    def writing(self) -> Iterator[Store]:
+        """Open the store for writing, under a lock that keeps other processes out."""
+        self.check_writable()
+        with locked(self.path):
+            migration.upgrade(self.path)
+            with Store(self.store_file, writing=True) as store:
+                (self.path / STARTING).unlink(missing_ok=True)
+                remove_stale_drafts(self.path)
+                yield store
+
+    def kind(self) -> str:
+        """Which job it holds, such as "run" or "match"."""
         with self.reading() as store:
-            return read_state(store)
+            return str(store.job["kind"])
 
-    def final_score(self) -> Score:
-        if (score := self.state().score) is None:
-            raise InputError(f"the run in {self.path} is unfinished. Finish it with: plytune resume {self.path}")
-        return score
+    def is_being_played(self) -> bool:
+        return is_locked(self.path)
 
-    def warn_about_weights(self, state: RunState) -> None:
-        """Log that the run's own weights are used, if its weights file has others."""
-        if self.weights_file.exists() and not has_weights(self.weights_file, state.weights):
-            message = "%s was edited, but the run's own weights are used. To use the edited ones, name that file."
-            log.warning(message, self.weights_file)
+    @property
+    def is_writable(self) -> bool:
+        return all(os.access(path, os.W_OK) for path in (self.path, self.store_file) if path.exists())
+
+    def check_writable(self) -> None:
+        if not self.is_writable:
+            command = shlex.join(["chmod", "-R", "u+w", str(self.path)])
+            raise InputError(f"{self.path} is read-only. Copy it if it is not yours, and allow writing with: {command}")
 
     def write_config(self, config: Config) -> None:
         """Bring the config file up to date. One that has these settings is left as it is, with any comments."""
         if not has_settings(self.config_file, config):
             write_output(self.config_file, config_text(config))
 
-    def write_result(self, state: RunState) -> None:
-        """Write the weights file and the verdict file, if the run is finished."""
-        if state.score:
-            write_output(self.weights_file, state.weights.json())
-            write_output(self.verdict_file, json_text(state.verdict_table()))
+    def check_config_file(self, config: Config) -> None:
+        """Refuse an edit to the settings, which would be ignored. A crash can leave our own file behind the store."""
+        is_edited = self.config_file.exists() and not is_as_written(self.config_file)
+        if is_edited and load_config(self.config_file).table() != config.table():
+            raise InputError(
+                f"{self.config_file} was edited, but a run's settings cannot change. Undo the edit or delete "
+                "the file; change the budget with --games; or give the file to `plytune tune` for a new run."
+            )
 
-    def keep_result(self, state: RunState) -> None:
-        """Write the result of a finished budget into a folder of its own, before the run goes on to a larger one."""
-        kept = RunFolder(self._budget_folder(state))
-        if not has_weights(kept.weights_file, state.weights):
-            kept = RunFolder(unused_path(kept.path))
-            kept.path.mkdir(parents=True)
-        kept.write_result(state)
-        log.info("The result of %s games is kept in %s.", f"{state.config.plan.games:,}", kept.path)
+    def playable_config(self, store: Store) -> Config:
+        """The job's config with the folder's copies of its input files. Playing its game may run their code."""
+        inputs = Inputs(self.path)
+        inputs.files |= {name: text.encode() for name, text in store.metadata("files", {}).items()}
+        with error_prefix(f"the {store.job['kind']} in {self.path} cannot be played: "):
+            return parse_config(store.metadata("config"), inputs)
 
-    def keep_copy(self, state: RunState) -> None:
-        """Copy the whole run into a folder of its own, before its later games are taken out of it."""
-        target = unused_path(self._budget_folder(state))
-        target.parent.mkdir(exist_ok=True)
-        with drafting(target) as draft:
-            shutil.copytree(self.path, draft, ignore=self._not_copied)
-        log.info("The run as it was, with all its games, is kept in %s.", target)
+    def warn_about_inputs(self) -> None:
+        """Log which of a user's code the job will execute, and which originals now differ from its copies."""
+        with self.reading() as store:
+            kind, digests, origins = store.job["kind"], store.metadata("inputs", {}), store.metadata("origins", {})
+        code = [str(self.path / name) for name in digests if name.endswith(".py") or Path(name).is_absolute()]
+        if code:
+            log.warning("This runs the code that the %s names: %s", kind, ", ".join(code))
+        for name, origin in origins.items():
+            if _has_changed(Path(origin), digests[name]):
+                message = "%s has changed since the run began. The run keeps to its own copy, %s."
+                log.warning(message, origin, self.path / name)
 
-    def _not_copied(self, folder: str, names: list[str]) -> list[str]:
-        own: tuple[str, ...] = (self.store_file.name, self.config_file.name, "manifest.json", FOLDER, WRITTEN)
-        own += (self.weights_file.name, self.verdict_file.name, self.report_file.name)
-        return [name for name in names if name not in own] if Path(folder) == self.path else []
 
-    def _budget_folder(self, state: RunState) -> Path:
-        return self.path / "budgets" / str(state.config.plan.games)
+def _has_changed(file: Path, digest: str) -> bool:
+    return file.is_file() and (file.stat().st_size > MAX_BYTES or sha256(file.read_bytes()).hexdigest() != digest)
 
-    def change_plan(self, store: Store, config: Config, verdicts: int | None = None) -> None:
-        """Record another budget. With `verdicts`, all that was played after that many is taken out of the store."""
-        remove_output(self.verdict_file)
-        remove_output(self.weights_file)
-        write_output(self.report_file, EXTENDED_REPORT)
-        store.change_config(config.table(), verdicts)
-        self.write_config(config)
+
+def _why_no_job(path: Path) -> str:
+    if not path.is_dir():
+        return "it is a file. If it is an archive, unpack it" if path.exists() else "there is no such folder"
+    inner = [folder for folder in sorted(path.iterdir()) if holds_job(folder)]
+    return f"it has no {STORE_FILE}" + (f", but {inner[0]} has" if inner else "")

@@ -5,26 +5,25 @@ import math
 from collections.abc import Iterator
 from dataclasses import astuple
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from plytune.tuner.optimizers.base import HALL_OF_FAME
 from plytune.tuner.stats.score import Score
-from plytune.tuner.store.base_store import GAME_COLUMNS
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.folder import Folder
+from plytune.tuner.store.migration import readable_store
+from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.store.state import RunState, read_state
 from plytune.tuner.store.store import Store
-from plytune.tuner.support.games import GAME_ROW, OUTCOMES, Games, outcomes_of
-from plytune.tuner.support.schedule import Stream
+from plytune.tuner.store.store_file import damaged
+from plytune.tuner.support.games import GAME_ROW, OUTCOMES, outcomes_of
 
 MAX_CANDIDATES = 50_000  # read for plots and diagnosis; SPSA stores one for each game
 MAX_FINGERPRINTS = 100_000
 LEARNING_FIGURES = ["positions", "new_loss", "old_loss", "scale"]
-PLAYERS, SIGNED = ["player", "opponent"], ["result", "winner", "points", "view", "tiebreak"]
-LISTED = [*PLAYERS, "swapped", "ending", "result", "judge", "winner", "points", "plies", "nodes", "opening"]
-
+LISTED = ["player", "opponent", "swapped", "ending", "result", "judge", "winner", "points", "plies", "nodes", "opening"]
 CANDIDATES = """
 FROM rounds JOIN candidates ON round = id
 WHERE kind = 'generation' AND summary IS NOT NULL AND number % ? = 0 ORDER BY id, slot
@@ -35,27 +34,13 @@ SELECT count(*), count(DISTINCT fingerprint) FROM (
     WHERE kind = 'generation' ORDER BY games.id DESC LIMIT ?
 )
 """
-ROUNDS = """
-SELECT id, kind, number, first_game, games,
-    (SELECT count(*) FROM games WHERE id >= first_game AND id < first_game + games)
-FROM rounds
-"""
-
-
-class RoundProgress(NamedTuple):
-    id: int
-    kind: str
-    number: int
-    first_game: int
-    games: int  # planned
-    played: int
 
 
 class RunReader(Store):
     """Reads a consistent snapshot of a run, even while the run is being played."""
 
-    def __init__(self, folder: RunFolder) -> None:
-        super().__init__(folder.store_file)
+    def __init__(self, folder: Folder) -> None:
+        super().__init__(readable_store(folder.path), shown_as=folder.store_file)
         self.folder = folder.path
 
     @cached_property
@@ -90,17 +75,17 @@ class RunReader(Store):
         SELECT number, games_spent, summary FROM rounds
         WHERE kind = 'generation' AND summary IS NOT NULL AND (? - number) % ? = 0 ORDER BY id
         """
-        for number, games_spent, text in self._database.execute(query, (self.state.generations, every)):
+        for number, games_spent, text in self.query(query, self.state.generations, every):
             yield number, games_spent, json.loads(text)
 
     def sampled_candidates(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Two frames by candidate: its generation, origin, points and elite; and its genes. A long run is sampled."""
         generations, names = self.state.generations, self.state.config.space.names
-        last = self.latest(Stream.GENERATION)
-        count = generations * len(self.candidates(last)) if last else 0
+        last = self.latest(RoundKind.GENERATION)
+        count = generations * len(self.genes(last)) if last else 0
         stride = max(1, min(math.ceil(count / MAX_CANDIDATES), generations))
         columns = [("generation", int), ("origin", object), ("points", float), ("elite", bool)]
-        stored = self._database.execute(f"SELECT number, origin, points, elite, genes {CANDIDATES}", (stride,))
+        stored = self.query(f"SELECT number, origin, points, elite, genes {CANDIDATES}", stride)
         rows = ((*row[:-1], json.loads(row[-1])) for row in stored if row[1] != HALL_OF_FAME)
         table = np.fromiter(rows, [*columns, ("genes", float, (len(names),))])  # far smaller than a list of the rows
         return pd.DataFrame({name: table[name] for name, _ in columns}), pd.DataFrame(table["genes"], columns=names)
@@ -108,24 +93,15 @@ class RunReader(Store):
     def candidates_as_csv(self) -> Iterator[str]:
         """Every generation's candidates as lines of CSV. For a million rows, a frame would be many times slower."""
         line = "printf('%d,%d,%s,%.10g,%d,%s', number, slot, origin, points, elite, genes)"
-        rows = self._database.execute(f"SELECT {line} {CANDIDATES}", (1,))
+        rows = self.query(f"SELECT {line} {CANDIDATES}", 1)
         while chunk := rows.fetchmany(10_000):
             text = "".join([row for (row,) in chunk]).replace(",[]", "]")  # a run may tune tables alone
             yield text.replace("[", "").replace(".0]", "]").replace("]", "\n").replace(".0,", ",").replace(" ", "")
 
-    def round_candidates(self, round_id: int) -> pd.DataFrame:
-        """A round's candidates by slot, with origin, elite flag and genes. A fixed pool follows, without genes."""
-        query = "SELECT origin, elite, genes FROM candidates WHERE round = ? ORDER BY slot"
-        rows = self._database.execute(query, (round_id,))
-        table = [(origin, bool(elite), json.loads(genes)) for origin, elite, genes in rows]
-        kind = self._database.execute("SELECT kind FROM rounds WHERE id = ?", (round_id,)).fetchone()
-        pool = [(name, False, None) for name in self.state.config.opponents] if kind == ("generation",) else []
-        return pd.DataFrame(table + pool, columns=["origin", "elite", "genes"])
-
     def strength(self) -> pd.DataFrame:
         """A row for each checkpoint and verdict, with its Elo."""
         rows = []
-        for round_ in sorted([*self.rounds(Stream.CHECKPOINT), *self.rounds(Stream.VERDICT)]):
+        for round_ in sorted([*self.finished_rounds(RoundKind.CHECKPOINT), *self.finished_rounds(RoundKind.VERDICT)]):
             estimate = (score := Score(**round_.summary)).estimate
             elo = estimate.elo, estimate.elo_low, estimate.elo_high, estimate.elo_95
             rows.append((round_.kind.name.lower(), round_.games_spent, score.pairs, *elo))
@@ -143,7 +119,9 @@ class RunReader(Store):
         table = pd.DataFrame({"opponent": names, "games": games.sum(axis=0).astype(int)})
         for column, part in (("early_score", slice(quarter)), ("late_score", slice(-quarter, None))):
             table[column] = pd.Series(points[part].sum(axis=0)) / pd.Series(games[part].sum(axis=0))
-        scores = [Score(**round_.summary) for round_ in self.rounds(Stream.OPPONENT)][(stage - 1) * len(names) :]
+        scores = [Score(**round_.summary) for round_ in self.finished_rounds(RoundKind.OPPONENT)][
+            (stage - 1) * len(names) :
+        ]
         measured = [(score.pairs, *astuple(score.estimate)[:3]) for score in scores]
         measured += [(0, math.nan, math.nan, math.nan)] * (len(names) - len(scores))
         return table.join(pd.DataFrame(measured, columns=["pairs", "elo", "elo_low", "elo_high"]))
@@ -152,8 +130,8 @@ class RunReader(Store):
         """A row for each game, without its moves. Columns have the smallest types, since there may be millions."""
         types = [("game", np.int64), ("round", np.int32), *((name, GAME_ROW[name]) for name in LISTED)]
         try:
-            rows = np.fromiter(self._database.execute(f"SELECT id, round, {', '.join(LISTED)} FROM games"), types)
-            rounds = self._database.execute("SELECT kind, number FROM rounds ORDER BY id").fetchall()
+            rows = np.fromiter(self.query(f"SELECT id, round, {', '.join(LISTED)} FROM games"), types)
+            rounds = self.query("SELECT kind, number FROM rounds ORDER BY id").fetchall()
             kinds, numbers = (
                 pd.Categorical([kind for kind, _ in rounds]),
                 np.array([number for _, number in rounds], np.int32),
@@ -165,38 +143,10 @@ class RunReader(Store):
             columns |= {name: np.where(swapped, -rows[name], rows[name]) for name in ("winner", "points")}
             columns |= {"ending": pd.Categorical.from_codes(outcomes_of(rows), pd.Index(OUTCOMES))}
         except (TypeError, ValueError, OverflowError, IndexError):
-            raise self._damaged("a game cannot be read") from None
+            raise damaged(self.path, "a game cannot be read") from None
         return pd.DataFrame(columns | {name: rows[name] for name in ("plies", "nodes", "opening")})
-
-    def games_between(self, first: int, last: int, with_moves: bool = True) -> pd.DataFrame:
-        """The games with these ids, with their round, slots (`first`, `second`), outcome, and values for `first`."""
-        integers = ["round", "number", *(column for column in GAME_COLUMNS if column != "points")]
-        columns = [*integers, "points", "kind", *["moves"] * with_moves]
-        query = f"""
-        SELECT games.id, {", ".join(columns)} FROM games JOIN rounds ON round = rounds.id WHERE games.id BETWEEN ? AND ?
-        """
-        games = pd.DataFrame(self._database.execute(query, (first, last)).fetchall(), columns=["id", *columns])
-        try:
-            games = games.astype(dict.fromkeys(integers, "int64") | {"points": "float64"})
-            games["first"], games["second"] = np.where(games["swapped"], games[PLAYERS[::-1]].T, games[PLAYERS].T)
-            games[SIGNED] = games[SIGNED].mul(1 - 2 * games["swapped"], axis=0)
-            return games.assign(outcome=np.array(OUTCOMES)[outcomes_of(cast(Games, games))])
-        except (TypeError, ValueError, OverflowError, IndexError):
-            raise self._damaged(f"a game from {first} to {last} cannot be read") from None
-
-    def last_game(self) -> int:
-        """The highest game id, or 0. While a round is being played, some of its earlier games may be missing."""
-        return int(self._database.execute("SELECT coalesce(max(id), 0) FROM games").fetchone()[0])
-
-    def find_round(self, kind: str, number: int) -> RoundProgress | None:
-        row = self._database.execute(f"{ROUNDS} WHERE kind = ? AND number = ?", (kind, number)).fetchone()
-        return RoundProgress(*row) if row else None
-
-    def last_round(self) -> RoundProgress | None:
-        row = self._database.execute(f"{ROUNDS} ORDER BY id DESC LIMIT 1").fetchone()
-        return RoundProgress(*row) if row else None
 
     def duplicate_share(self) -> float:
         """The share of the last tuning games that repeat another move for move."""
-        games, different = self._database.execute(LAST_FINGERPRINTS, (MAX_FINGERPRINTS,)).fetchone()
+        games, different = self.query(LAST_FINGERPRINTS, MAX_FINGERPRINTS).fetchone()
         return float((games - different) / max(games, 1))

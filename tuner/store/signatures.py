@@ -1,27 +1,22 @@
 """The signature that a folder keeps: a number for each part of the engine that its games use."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any
 
 from plytune.engines.base.game import Game
 from plytune.tuner.config.model import Config
+from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.signature import SEARCH, part_signature, parts_used
 
 Signature = dict[str, int]  # by the part's name
 
 
-def signature_of(config: Config, more_parts: Iterable[str] = ()) -> Signature:
-    """The signature for a config's own weights and its opponents, with the parts that other players use."""
-    parts = [SEARCH, *parts_used(asdict(config.search), config.tables), *more_parts]
-    for player in (config.opponent, *config.pool):
-        parts += parts_used(player.settings, player.file.tables)
+def signature_of(config: Config, players: Iterable[NamedPlayer] = ()) -> Signature:
+    """The signature for a config's own weights and its opponents, and for these other players."""
+    parts = [SEARCH, *parts_used(asdict(config.search), config.tables)]
+    for player in (config.opponent, *config.pool, *players):
+        parts += parts_used(asdict(player.search), player.file.tables)
     return present_signature(config.game, parts)
-
-
-def stored_signature(stored: Any) -> Signature:
-    """A signature as a folder has it. A single number is that of the search alone."""
-    return dict(stored) if isinstance(stored, Mapping) else {SEARCH: stored}
 
 
 def present_signature(game: Game, parts: Iterable[str]) -> Signature:
@@ -36,7 +31,6 @@ def first_change(then: Signature, now: Signature) -> tuple[str, int] | None:
     return None
 
 
-def change_since(stored: Any, game: Game) -> tuple[str, int] | None:
+def change_since(stored: Signature, game: Game) -> tuple[str, int] | None:
     """The `first_change` between a folder's signature and the present engine."""
-    then = stored_signature(stored)
-    return first_change(then, present_signature(game, then))
+    return first_change(stored, present_signature(game, stored))

@@ -5,11 +5,12 @@ from typing import Any
 
 from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.tuner.config.model import Config
-from plytune.tuner.config.parsing import merged, parse_config
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.stats.score import Score
+from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.store.store import Snapshot, Store
-from plytune.tuner.support.schedule import Stream
+
+STAGE_KEYS = ("effects", "credit")  # of the metadata that a run has for each of its verdicts
 
 
 @dataclass(frozen=True)
@@ -70,10 +71,8 @@ class RunState:
 
 
 def read_state(store: Store) -> RunState:
-    config = parse_config(table := store.metadata("config"))
-    if later_terms := config.weights.keys() - table["weights"].keys():  # added to the game since the run
-        config = parse_config(merged(table, {"weights": {name: {"start": 0, "frozen": True} for name in later_terms}}))
-    generation, verdict = store.latest(Stream.GENERATION), store.latest(Stream.VERDICT)
+    config = store.config()
+    generation, verdict = store.latest(RoundKind.GENERATION), store.latest(RoundKind.VERDICT)
     snapshot = store.latest_snapshot() if config.has_snapshots else None
     if generation is None:
         return RunState(config, 0, 0, config.space.start.tolist(), None, snapshot)

@@ -1,46 +1,21 @@
-"""A run's SQLite store, its one source of truth. docs/reference/folders.md describes the tables."""
+"""A job's store, its one source of truth: the rounds, their candidates and their games."""
 
 import json
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from plytune.engines.base.transcript import NO_NOTES, GameLog, Notes
 from plytune.engines.core.tables import MAX_TABLE_ENTRIES
-from plytune.tuner.optimizers.space import Genes
-from plytune.tuner.store.base_store import GAME_COLUMNS, BaseStore
+from plytune.tuner.config.model import Config
+from plytune.tuner.config.parsing import merged, parse_config
 from plytune.tuner.store.database import Statement
-from plytune.tuner.support.games import Games, Integers
-from plytune.tuner.support.schedule import Stream
-
-SCHEMA = f"""
-CREATE TABLE rounds (
-    id INTEGER PRIMARY KEY, kind TEXT NOT NULL, number INTEGER NOT NULL, games_spent INTEGER NOT NULL,
-    first_game INTEGER NOT NULL, games INTEGER NOT NULL, summary TEXT
-);
-CREATE TABLE candidates (
-    round INTEGER, slot INTEGER, origin TEXT NOT NULL, genes TEXT NOT NULL, points REAL, elite INTEGER,
-    PRIMARY KEY (round, slot)
-) WITHOUT ROWID;
-CREATE TABLE games (id INTEGER PRIMARY KEY, round INTEGER NOT NULL, {", ".join(GAME_COLUMNS)}, moves BLOB NOT NULL);
-CREATE TABLE search_values (game INTEGER PRIMARY KEY, search_values BLOB NOT NULL);
-CREATE TABLE snapshots (generation INTEGER PRIMARY KEY, genes TEXT NOT NULL, entries BLOB NOT NULL, state BLOB);
-"""
-
-
-class Round(NamedTuple):
-    """A generation, a checkpoint or a verdict."""
-
-    id: int
-    kind: Stream
-    number: int  # among the rounds of its kind, from 1
-    games_spent: int  # on tuning, by the end of the round
-    first_game: int
-    games: int
-    summary: dict[str, Any]  # empty until the round is finished
+from plytune.tuner.store.schema import GAME_COLUMNS, Json, Round, RoundKind
+from plytune.tuner.store.store_file import StoreFile, damaged, metadata_changes
+from plytune.tuner.support.games import GAME_ROW, Games, Integers
 
 
 class Snapshot(NamedTuple):
@@ -51,46 +26,165 @@ class Snapshot(NamedTuple):
     entries: Integers
 
 
-class Store(BaseStore):
-    schema = SCHEMA
-    repair = "play the same run again with: plytune tune {config}"
+class Store(StoreFile):
+    @property
+    def job(self) -> Json:
+        """What is to be played. Its `kind` says which job it is."""
+        job: Json = self.metadata("job")
+        return job
 
-    def candidates(self, round_: Round) -> list[list[float]]:
-        rows = self._database.execute("SELECT genes FROM candidates WHERE round = ? ORDER BY slot", (round_.id,))
-        return [json.loads(genes) for (genes,) in rows]
+    @property
+    def is_finished(self) -> bool:
+        return self.metadata("result") is not None
 
-    def begin_round(self, round_: Round, candidates: Genes, origins: Sequence[str]) -> None:
-        row = (round_.id, round_.kind.name.lower(), round_.number, round_.games_spent, round_.first_game, round_.games)
-        entries = zip(range(len(origins)), origins, map(json.dumps, candidates.tolist()), strict=True)
+    def config(self) -> Config:
+        """The job's config, without any of the files that it names."""
+        table = self.metadata("config")
+        config = parse_config(table)
+        later_terms = config.weights.keys() - table["weights"].keys()  # added to the game since the job began
+        if not later_terms:
+            return config
+        return parse_config(merged(table, {"weights": {name: {"start": 0, "frozen": True} for name in later_terms}}))
+
+    def changed_inputs(self, digests: Mapping[str, str]) -> str | None:
+        """A clause that names the files and programs whose hashes differ from the stored ones, if any do."""
+        stored = self.metadata("inputs", {})
+        names = [name for name, digest in sorted(digests.items()) if stored.get(name) != digest]
+        if not names:
+            return None
+        return f"{', '.join(names)} {'has' if len(names) == 1 else 'have'} changed since the {self.job['kind']} began"
+
+    def rounds(self) -> list[Round]:
+        """The rounds that have begun, in order."""
+        return list(self._rounds("ORDER BY id"))
+
+    def rounds_between(self, first_game: int, last_game: int) -> list[Round]:
+        return list(self._rounds("WHERE first_game + games > ? AND first_game <= ? ORDER BY id", first_game, last_game))
+
+    def finished_rounds(self, kind: RoundKind) -> Iterator[Round]:
+        return self._rounds("WHERE kind = ? AND summary IS NOT NULL ORDER BY id", kind.value)
+
+    def latest(self, kind: RoundKind) -> Round | None:
+        """The last finished round of a kind."""
+        return next(self._rounds("WHERE kind = ? AND summary IS NOT NULL ORDER BY id DESC LIMIT 1", kind.value), None)
+
+    def last_round(self) -> Round | None:
+        return next(self._rounds("ORDER BY id DESC LIMIT 1"), None)
+
+    def find_round(self, kind: RoundKind, number: int) -> Round | None:
+        return next(self._rounds("WHERE kind = ? AND number = ?", kind.value, number), None)
+
+    def round(self, round_id: int) -> Round | None:
+        return next(self._rounds("WHERE id = ?", round_id), None)
+
+    def _rounds(self, condition: str, *parameters: object) -> Iterator[Round]:
+        for round_id, kind, *numbers, summary in self.query(f"SELECT * FROM rounds {condition}", *parameters):
+            if kind not in list(RoundKind):
+                raise damaged(self.path, f"round {round_id} is of no known kind")
+            yield Round._make((round_id, RoundKind(kind), *numbers, summary and json.loads(summary)))
+
+    def begin_round(self, round_: Round, names: Sequence[str], genes: Sequence[Sequence[float]] = ()) -> None:
+        """Store a round with its players' names, and with their genes if they are being tuned."""
+        texts = map(json.dumps, genes or [[]] * len(names))
+        candidates = [(round_.id, slot, *candidate) for slot, candidate in enumerate(zip(names, texts, strict=True))]
         self._write(
-            ("INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?, NULL)", [row]),
-            (f"INSERT INTO candidates VALUES ({round_.id}, ?, ?, ?, NULL, NULL)", list(entries)),
+            ("REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, NULL)", [round_.row]),
+            ("REPLACE INTO candidates VALUES (?, ?, ?, ?, NULL, NULL)", candidates),
         )
 
-    def add_games(
-        self, round_: Round, places: Integers, games: Games, moves: Sequence[bytes], values: Sequence[bytes] = ()
+    def finish_round(
+        self, round_: Round, summary: Json, points: Sequence[float] = (), elites: Sequence[int] = ()
     ) -> None:
-        """Store games with their moves, and with their search values if a learner needs those."""
-        ids = (places + round_.first_game).tolist()
-        columns = [ids, *(games[name].tolist() for name in GAME_COLUMNS), moves]
-        insert = f"INSERT INTO games VALUES (?, {round_.id}{', ?' * (len(columns) - 1)})"
-        statements: list[Statement] = [(insert, list(zip(*columns, strict=True)))]
-        if values:
-            statements.append(("INSERT INTO search_values VALUES (?, ?)", list(zip(ids, values, strict=True))))
-        self._write(*statements)
+        scores = [(score, slot in elites, round_.id, slot) for slot, score in enumerate(points)]
+        self._write(
+            ("UPDATE rounds SET summary = ? WHERE id = ?", [(json.dumps(summary), round_.id)]),
+            ("UPDATE candidates SET points = ?, elite = ? WHERE round = ? AND slot = ?", scores),
+            commit=round_.kind in (RoundKind.VERDICT, RoundKind.TRIAL),  # before any file gives the result
+        )
 
-    def logs(self, round_: Round) -> list[bytes]:
-        """The moves of its stored games, in their order."""
-        query = "SELECT moves FROM games WHERE id >= ? AND id < ? ORDER BY id"
+    def names(self, round_: Round) -> list[str]:
+        """By slot: a player's name, or how a candidate was made."""
         return [
-            moves for (moves,) in self._database.execute(query, (round_.first_game, round_.first_game + round_.games))
+            name for (name,) in self.query("SELECT origin FROM candidates WHERE round = ? ORDER BY slot", round_.id)
         ]
 
-    def logs_with_values(self, round_: Round) -> dict[int, bytes]:
-        """Each stored game's moves followed by its search values, by its index within the round."""
-        query = "SELECT id, moves, search_values FROM games JOIN search_values ON id = game WHERE id >= ? AND id < ?"
-        rows = self._database.execute(query, (round_.first_game, round_.first_game + round_.games))
-        return {id_ - round_.first_game: moves + values for id_, moves, values in rows}
+    def genes(self, round_: Round) -> list[list[float]]:
+        rows = self.query("SELECT genes FROM candidates WHERE round = ? ORDER BY slot", round_.id)
+        return [json.loads(genes) for (genes,) in rows]
+
+    def elites(self, round_: Round) -> list[int]:
+        return [slot for (slot,) in self.query("SELECT slot FROM candidates WHERE round = ? AND elite", round_.id)]
+
+    def add_games(self, round_: Round, places: Integers, games: Games, logs: Sequence[GameLog], commit: bool) -> None:
+        ids = (places + round_.first_game).tolist()
+        columns = [games[name].tolist() for name in GAME_COLUMNS]
+        moves = [log.moves for log in logs]
+        notes = [self._notes_text(log) for log in logs]
+        values = [(game, log.values) for game, log in zip(ids, logs, strict=True) if log.values]
+        insert = f"""
+        REPLACE INTO games (id, round, {", ".join(GAME_COLUMNS)}, moves, notes)
+        VALUES (?, {round_.id}{", ?" * len(columns)}, ?, ?)
+        """
+        self._write(
+            (insert, list(zip(ids, *columns, moves, notes, strict=True))),
+            ("REPLACE INTO search_values VALUES (?, ?)", values),
+            commit=commit,
+        )
+
+    def games(self, first: int, last: int) -> tuple[Integers, Games]:
+        """The ids of the stored games from `first` to `last`, and those games."""
+        rows = self.query(f"SELECT id, {', '.join(GAME_COLUMNS)} FROM games WHERE id BETWEEN ? AND ?", first, last)
+        try:
+            stored = np.fromiter(rows, [("id", np.int64), *((name, GAME_ROW[name]) for name in GAME_COLUMNS)])
+        except (TypeError, ValueError, OverflowError):
+            raise damaged(self.path, f"a game from {first} to {last} cannot be read") from None
+        games = np.zeros(len(stored), GAME_ROW)
+        for name in GAME_COLUMNS:
+            games[name] = stored[name]
+        return stored["id"], games
+
+    def logs(self, first: int, last: int) -> list[GameLog]:
+        """The logs of the stored games from `first` to `last`."""
+        query = """
+        SELECT moves, min(opening_plies, plies), coalesce(search_values, x''), notes
+        FROM games LEFT JOIN search_values ON id = game WHERE id BETWEEN ? AND ? ORDER BY id
+        """
+        logs = []
+        for moves, opening_plies, values, text in self.query(query, first, last):
+            notes = json.loads(text) if text else {}
+            from_book = notes.pop("from_book", self._has_book)
+            logs.append(GameLog(moves, from_book, opening_plies, values, Notes(**notes) if notes else NO_NOTES))
+        return logs
+
+    @cached_property
+    def _has_book(self) -> bool:
+        return bool(self.metadata("config")["match"]["book"])
+
+    def _notes_text(self, log: GameLog) -> str | None:
+        """What a game's agents said or did wrong, and whether it is from the book. Most games need neither."""
+        if log.notes == NO_NOTES and log.from_book == self._has_book:
+            return None
+        return json.dumps(log.notes._asdict() | {"from_book": log.from_book})
+
+    def game_count(self, first: int = 1, last: int = 2**62) -> int:
+        return int(self.query("SELECT count(*) FROM games WHERE id BETWEEN ? AND ?", first, last).fetchone()[0])
+
+    def last_game(self) -> int:
+        """The highest game id, or 0. While a round is being played, some of its earlier games may be missing."""
+        return int(self.query("SELECT coalesce(max(id), 0) FROM games").fetchone()[0])
+
+    def cut(self, last_game: int, metadata: Mapping[str, object]) -> None:
+        """Drop every later game with all that rests on it, and set this metadata in the same step."""
+        last = [(last_game,)]
+        generation = "SELECT coalesce(max(number), 0) FROM rounds WHERE kind = 'generation'"
+        statements: list[Statement] = [
+            ("DELETE FROM games WHERE id > ?", last),
+            ("DELETE FROM search_values WHERE game > ?", last),
+            ("DELETE FROM rounds WHERE first_game > ?", last),
+            ("DELETE FROM candidates WHERE round NOT IN (SELECT id FROM rounds)", [()]),
+            (f"DELETE FROM snapshots WHERE generation > ({generation})", [()]),
+        ]
+        self._write(*statements, *metadata_changes(metadata), commit=True)
 
     def add_snapshot(self, snapshot: Snapshot, state: bytes, replacing: int | None) -> None:
         """Store a result with its tables, perhaps in place of an earlier one. Only the latest keeps its `state`."""
@@ -102,91 +196,17 @@ class Store(BaseStore):
             ("REPLACE INTO snapshots VALUES (?, ?, ?, ?)", [row]),
         )
 
-    def games_begun(self) -> int:
-        """The games spent on tuning, with all those of a generation that has begun."""
-        return int(self._database.execute("SELECT coalesce(max(games_spent), 0) FROM rounds").fetchone()[0])
-
-    def change_config(self, config: Mapping[str, Any], verdicts: int | None) -> None:
-        """Store a config with another budget. With `verdicts`, drop all that was played after that many."""
-        change: Statement = "REPLACE INTO run VALUES ('config', ?)", [(json.dumps(config),)]
-        self._write(change, *([] if verdicts is None else self._dropping_after(verdicts)), commit=True)
-
-    def _dropping_after(self, verdicts: int) -> list[Statement]:
-        all_verdicts = list(self.rounds(Stream.VERDICT))
-        last = all_verdicts[verdicts - 1].id if verdicts else 0
-        generation = "SELECT coalesce(max(number), 0) FROM rounds WHERE kind = 'generation'"
-        stages = range(verdicts + 1, len(all_verdicts) + 2)
-        statements: list[Statement] = [
-            (
-                "DELETE FROM run WHERE key = ?",
-                [(f"{key} {stage}",) for key in ("effects", "credit") for stage in stages],
-            ),
-            ("DELETE FROM rounds WHERE id > ?", [(last,)]),
-            ("DELETE FROM candidates WHERE round > ?", [(last,)]),
-            ("DELETE FROM games WHERE round > ?", [(last,)]),
-        ]
-        if self._database.execute("SELECT 1 FROM sqlite_master WHERE name = 'snapshots'").fetchone():
-            statements.append(("DELETE FROM search_values WHERE game NOT IN (SELECT id FROM games)", [()]))
-            statements.append((f"DELETE FROM snapshots WHERE generation > ({generation})", [()]))
-        return statements
-
     def latest_snapshot(self) -> Snapshot | None:
-        query = "SELECT generation, genes, entries FROM snapshots ORDER BY generation DESC LIMIT 1"
-        if (row := self._database.execute(query).fetchone()) is None:
+        row = self.query("SELECT generation, genes, entries FROM snapshots ORDER BY generation DESC LIMIT 1").fetchone()
+        if row is None:
             return None
+        generation, genes, packed = row
         try:
-            entries = np.frombuffer(zlib.decompressobj().decompress(row[2], 8 * MAX_TABLE_ENTRIES), "<i8")
+            entries = np.frombuffer(zlib.decompressobj().decompress(packed, 8 * MAX_TABLE_ENTRIES), "<i8")
         except (zlib.error, TypeError, ValueError):
-            raise self._damaged("its tables cannot be read") from None
-        return Snapshot(row[0], json.loads(row[1]), entries.astype(np.int64))
+            raise damaged(self.path, "its tables cannot be read") from None
+        return Snapshot(generation, json.loads(genes), entries.astype(np.int64))
 
     def optimizer_state(self) -> bytes:
-        row = self._database.execute("SELECT state FROM snapshots ORDER BY generation DESC LIMIT 1").fetchone()
+        row = self.query("SELECT state FROM snapshots ORDER BY generation DESC LIMIT 1").fetchone()
         return bytes(row[0] or b"") if row else b""
-
-    def games(self, round_: Round) -> tuple[Integers, Games]:
-        """The indexes within the round of its stored games, and those games."""
-        rows = self._database.execute(
-            f"SELECT id - :first, {', '.join(GAME_COLUMNS)} FROM games WHERE id >= :first AND id < :first + :count",
-            {"first": round_.first_game, "count": round_.games},
-        )
-        return self._game_rows(rows, GAME_COLUMNS, f"round {round_.id}")
-
-    def summary(self, round_: Round) -> dict[str, Any]:
-        """The stored summary of a round that has begun. It is empty until the round is finished."""
-        (text,) = self._database.execute("SELECT summary FROM rounds WHERE id = ?", (round_.id,)).fetchone()
-        return dict(json.loads(text or "{}"))
-
-    def finish_round(
-        self, round_: Round, summary: dict[str, Any], points: NDArray[np.float64], elites: Sequence[int] = ()
-    ) -> None:
-        if self.summary(round_):
-            return  # the round is being replayed
-        scores = [(score, slot in elites, round_.id, slot) for slot, score in enumerate(points.tolist())]
-        self._write(
-            ("UPDATE rounds SET summary = ? WHERE id = ?", [(json.dumps(summary), round_.id)]),
-            ("UPDATE candidates SET points = ?, elite = ? WHERE round = ? AND slot = ?", scores),
-            commit=round_.kind == Stream.VERDICT,  # before any file gives the verdict
-        )
-
-    def rounds(self, kind: Stream, *, latest_first: bool = False) -> Iterator[Round]:
-        """The finished rounds of one kind."""
-        query = f"SELECT * FROM rounds WHERE kind = ? AND summary IS NOT NULL ORDER BY id {'DESC' * latest_first}"
-        for id_, _, number, spent, first_game, games, summary in self._database.execute(query, (kind.name.lower(),)):
-            yield Round(id_, kind, number, spent, first_game, games, json.loads(summary))
-
-    def latest(self, kind: Stream) -> Round | None:
-        return next(self.rounds(kind, latest_first=True), None)
-
-    def first_difference(self, other: "Store") -> str | None:
-        """The first game or candidate that differs in `other`. Returns None if there is none."""
-        # A UCI engine's node counts can depend on the games that it played earlier.
-        compared = ", ".join(column for column in GAME_COLUMNS if column != "nodes")
-        for name, query in (
-            ("game", f"SELECT id, round, {compared}, moves FROM games ORDER BY id"),
-            ("a candidate of round", "SELECT round, slot, genes FROM candidates ORDER BY round, slot"),
-        ):
-            for before, now in zip_longest(self._database.execute(query), other._database.execute(query)):
-                if before != now:
-                    return f"{name} {(before or now)[0]} differs"
-        return None

@@ -82,10 +82,10 @@ def worker_count(asked: int | None) -> int:
     return asked
 
 
-def chosen_workers(workers: int | None, cluster: str | None) -> int | str:
-    """Check --workers and --cluster, and return a number of local processes or a dask scheduler's address."""
+def chosen_workers(workers: int | None, cluster: str | None) -> int | str | None:
+    """Check --workers and --cluster. Returns a number of local processes, a dask scheduler's address, or neither."""
     if cluster is None:
-        return worker_count(workers)
+        return None if workers is None else worker_count(workers)
     if workers is not None:
         raise InputError("--workers cannot go with --cluster: the games go to every worker of the cluster")
     import_extra("distributed", "cluster")

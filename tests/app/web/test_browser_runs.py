@@ -6,8 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from plytune.tuner.runs.new_run import new_run
-from plytune.tuner.runs.run import play_run
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.run import play_run
 
 
 def test_a_live_run_advances_on_its_page(own_site, page, small_config, monkeypatch):

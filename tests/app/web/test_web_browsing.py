@@ -13,8 +13,8 @@ from plytune.analysis.runs.diagnosis import diagnose
 from plytune.analysis.runs.history import read_run
 from plytune.engines.checkers.game import Checkers
 from plytune.engines.core.interface import evaluate
-from plytune.tuner.runs.new_run import new_run
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.store.run_folder import RunFolder
 
 
 def change_store(folder, statement):

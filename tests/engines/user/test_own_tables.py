@@ -16,7 +16,7 @@ from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.play.matches import match_schedule
 from plytune.tuner.runs.check import check
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.support.schedule import Stream, opening_seeds
 
 LINE_OF_EXTRA = STICKS.count("\n") + 3

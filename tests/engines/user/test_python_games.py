@@ -15,7 +15,7 @@ import plytune
 from own_games import EXAMPLES, QUICK, STICKS, sticks
 from plytune.engines.search.searcher import SearchSettings, is_decided
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.runs.new_run import plan_run
+from plytune.tuner.jobs.new_run import plan_run
 from processes import results
 
 LINE_OF_EXTRA = STICKS.count("\n") + 3

@@ -6,7 +6,7 @@ import pytest
 from plytune.engines.core.errors import InputError
 from plytune.engines.programs.faults import Limits
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.contests.entrants import load_entrants
+from plytune.tuner.jobs.entrants import load_entrants
 
 
 @pytest.fixture(autouse=True)

@@ -14,9 +14,9 @@ import pytest
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.export import export
 from plytune.tuner.play.signature import signature
-from plytune.tuner.runs.new_run import plan_run
+from plytune.tuner.jobs.new_run import plan_run
 from plytune.tuner.runs.players import load_player
-from plytune.tuner.runs.run import play_run
+from plytune.tuner.jobs.run import play_run
 
 # It moves a knight out and back, which is legal in every game of eight plies from the start.
 ENGINE = """

@@ -14,13 +14,13 @@ from plytune.engines.core.tables import first_entries
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.programs.faults import Limits
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.contests.entrants import load_entrants
-from plytune.tuner.contests.ship import ship
+from plytune.tuner.jobs.entrants import load_entrants
+from plytune.tuner.jobs.ship import ship
 from plytune.tuner.formats.export import export
 from plytune.tuner.formats.game_table import parse_game
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.runs.players import load_player
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.support.progress import silent
 from support import random_tables, random_weights
 
@@ -159,7 +159,7 @@ def test_learned_is_a_player_once_it_is_shipped(shipped_folder):
 
 def test_a_run_with_tables_ships_as_learned(learned_run, shipped_folder, monkeypatch):
     quick = {"verdict.pairs": 100, "search.depth": 2}
-    monkeypatch.setattr("plytune.tuner.contests.ship.load_config", lambda name: load_config(name, quick))
+    monkeypatch.setattr("plytune.tuner.jobs.ship.load_config", lambda name: load_config(name, quick))
     folder, tuned = RunFolder(learned_run), (shipped_folder / "tuned.json").read_text()
     with pytest.raises(InputError, match="did not beat the present ones, `tuned`"):
         ship(folder, False, 1, silent)

@@ -15,11 +15,11 @@ from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers.learning import learner, steps
 from plytune.tuner.play.positions import read_positions
-from plytune.tuner.runs.new_run import new_run
-from plytune.tuner.runs.rerun import first_difference
-from plytune.tuner.runs.run import play_run
-from plytune.tuner.runs.tuning import Tuning
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.rerun import first_difference
+from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.tuning import Tuning
+from plytune.tuner.store.run_folder import RunFolder
 from support import random_line
 
 SMALL = {"games": 1280, "search.depth": 2, "verdict": {"pairs": 200, "checkpoints": 3, "checkpoint_pairs": 10}}

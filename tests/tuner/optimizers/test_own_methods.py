@@ -12,9 +12,9 @@ import plytune
 from own_games import EXAMPLES
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers.operators import Individual, mutate_self_adaptively
-from plytune.tuner.runs.new_run import new_run
-from plytune.tuner.runs.run import play_run
-from plytune.tuner.runs.tuning import Tuning
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.tuning import Tuning
 
 QUIET = {"workers": 1, "progress": False}
 CLIMBER = """

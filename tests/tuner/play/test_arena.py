@@ -12,7 +12,7 @@ from plytune.engines.registry import GAMES, make_game
 from plytune.engines.search.endings import CAP, DRAW_RULE, ENDINGS, FINISHED, REPETITION
 from plytune.engines.search.searcher import SearchSettings, position_key
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.contests.match import play_match, play_until_decided
+from plytune.tuner.jobs.match import play_match, play_until_decided
 from plytune.tuner.play.matches import fresh_openings, match_schedule
 from plytune.tuner.play.signature import signature
 from plytune.tuner.runs.players import load_player

@@ -13,8 +13,8 @@ from plytune.engines.search.endings import FORFEIT
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.play.matches import fresh_match
 from plytune.tuner.play.scoring import score_of
-from plytune.tuner.runs.new_run import new_run
-from plytune.tuner.runs.run import play_run
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.run import play_run
 from plytune.tuner.stats.clusters import design_effect
 from plytune.tuner.support.games import GAME_ROW
 

@@ -8,11 +8,11 @@ import pytest
 import plytune
 from plytune.analysis.archive.folders import Archive
 from plytune.analysis.archive.overview import overview
-from plytune.tuner.runs.new_run import new_rerun, new_run
-from plytune.tuner.runs.rerun import first_difference
-from plytune.tuner.runs.run import play_run
-from plytune.tuner.store.base_folder import locked
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.jobs.new_run import new_rerun, new_run
+from plytune.tuner.jobs.rerun import first_difference
+from plytune.tuner.jobs.run import play_run
+from plytune.tuner.store.locks import locked
+from plytune.tuner.store.run_folder import RunFolder
 
 TYPO = 9_600_000
 

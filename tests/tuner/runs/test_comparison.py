@@ -7,10 +7,10 @@ import pytest
 from plytune.engines.core.errors import InputError
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers import OPTIMIZERS
-from plytune.tuner.runs.comparison import plan_trials, play_trial, run_trials, with_optimizer
-from plytune.tuner.runs.new_run import new_rerun, new_run
-from plytune.tuner.runs.rerun import first_difference
-from plytune.tuner.runs.run import play_run
+from plytune.tuner.jobs.comparison import plan_trials, play_trial, run_trials, with_optimizer
+from plytune.tuner.jobs.new_run import new_rerun, new_run
+from plytune.tuner.jobs.rerun import first_difference
+from plytune.tuner.jobs.run import play_run
 from plytune.tuner.stats.elo import mean_and_margin, student_95
 from plytune.tuner.support.progress import silent
 from support import optimizer_table

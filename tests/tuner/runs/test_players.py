@@ -9,7 +9,7 @@ import pytest
 from plytune.engines.core.errors import InputError
 from plytune.engines.programs.faults import Limits
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.contests.entrants import load_entrants
+from plytune.tuner.jobs.entrants import load_entrants
 from plytune.tuner.runs.players import load_player
 
 KALAH = load_config("kalah")

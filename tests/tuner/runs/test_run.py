@@ -6,10 +6,11 @@ from contextlib import closing
 import pytest
 
 from plytune.engines.core.errors import InputError
-from plytune.tuner.runs.new_run import new_rerun, new_run, plan_run
-from plytune.tuner.runs.rerun import first_difference
-from plytune.tuner.runs.run import ReplayError, play_run
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.jobs.new_run import new_rerun, new_run, plan_run
+from plytune.tuner.jobs.rerun import first_difference
+from plytune.tuner.jobs.run import ReplayError, play_run
+from plytune.tuner.store.run_folder import RunFolder
+from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.support.schedule import Stream
 
 
@@ -94,7 +95,7 @@ def test_a_run_may_stop_on_convergence(small_config, tmp_path):
     folder = new_run(small_config, changes | {"games": 6000}, tmp_path / "run")
     play_run(folder, workers=1)
     with folder.reading() as store:
-        converged = [round_.summary["converged"] for round_ in store.rounds(Stream.GENERATION)]
+        converged = [round_.summary["converged"] for round_ in store.finished_rounds(RoundKind.GENERATION)]
     assert 5 <= len(converged) < 200
     assert converged == [False] * (len(converged) - 1) + [True]
 

@@ -12,12 +12,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from plytune.tuner.runs.new_run import new_run
-from plytune.tuner.runs.rerun import first_difference
-from plytune.tuner.runs.run import play_run
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.rerun import first_difference
+from plytune.tuner.jobs.run import play_run
 from plytune.tuner.store import database
 from plytune.tuner.store.database import Writer, connect_to_read, creating
-from plytune.tuner.store.folder import RunFolder
+from plytune.tuner.store.run_folder import RunFolder
+from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.support.schedule import Stream
 from support import AS_ANY_USER, PLYTUNE
 
@@ -52,13 +53,13 @@ def test_a_reader_that_outlasts_a_run_keeps_its_snapshot_and_the_store_is_whole(
         def begin_reading(status):
             if status.done > 100 and not readers:
                 readers.append(
-                    (reader := stack.enter_context(folder.reading()), list(reader.rounds(Stream.GENERATION)))
+                    (reader := stack.enter_context(folder.reading()), list(reader.finished_rounds(RoundKind.GENERATION)))
                 )
 
         play_run(folder, workers=1, progress=begin_reading)
         copy = store_alone(folder, tmp_path / "copy")
         reader, seen = readers[0]
-        assert list(reader.rounds(Stream.GENERATION)) == seen
+        assert list(reader.finished_rounds(RoundKind.GENERATION)) == seen
     assert first_difference(RunFolder(finished_run), copy) is None
     assert (copy.state().score, copy.store_file.stat().st_mode & 0o777) == (
         RunFolder(finished_run).final_score(),

@@ -1,0 +1,210 @@
+"""The table and plot of a comparison of optimizers, or of a sweep over any settings."""
+
+import json
+import math
+import textwrap
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
+
+from plytune.analysis.output.document import Chapter, Document
+from plytune.analysis.output.figures import (
+    GREY,
+    legend_text,
+    new_axes,
+    one_plot,
+    with_legend,
+    with_own_legend,
+    write_plot,
+)
+from plytune.analysis.output.fonts import legible
+from plytune.analysis.output.sheets import csv_text, json_rows, text_table
+from plytune.analysis.reports.base import Report
+from plytune.engines.core.errors import shorten
+from plytune.tuner.stats.elo import mean_and_margin
+from plytune.tuner.store.store import Store
+from plytune.tuner.store.trials import labelled_trials, trial_file_name
+from plytune.tuner.support.files import json_text, printable
+from plytune.tuner.support.numbers import counted
+from plytune.tuner.support.outputs import write_output
+
+MARKERS = "osD^vP*Xh<"
+FIGURES = ["games_spent", "trials", "elo", "elo_95", "lead_over", "lead", "lead_95"]
+START = "the start weights"
+NOTE = "Means of the trials, with 95% intervals"
+
+
+class Comparison(Report):
+    """A comparison of optimizers, or a sweep."""
+
+    def __init__(self, folder: Path, store: Store) -> None:
+        super().__init__(folder, store)
+        config = store.config()
+        self._rows, self._missing = labelled_trials(store)
+        self._plan = {key: store.job[key] for key in ("cells", "trials", "pairs")}
+        self._opponent = config.verdict.opponent_name
+        self._title = config.game.description() + config.game.chooser.limit_text(config.search)
+        if config.verdict_search != config.search:
+            self._title += f", measured{config.game.chooser.limit_text(config.verdict_search)}"
+
+    @cached_property
+    def _varied(self) -> list[str]:
+        """The keys of the settings that are varied, apart from the optimizer."""
+        keys = dict.fromkeys(key for row in self._rows for key in row.get("vary", {}))
+        return [key for key in keys if key not in ("optimizer", "optimizer.name")]
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """A row for each trial, with a column for each setting that is varied."""
+        rows = [row | {key: _cell(row.get("vary", {}).get(key, "")) for key in self._varied} for row in self._rows]
+        return pd.DataFrame(rows, columns=["optimizer", *self._varied, "games", "seed", "games_spent", "elo"])
+
+    @cached_property
+    def _compared(self) -> str:
+        """The column whose values are set against its first: the optimizers if there are several, or the first key."""
+        return "optimizer" if self.trials["optimizer"].nunique() > 1 or not self._varied else self._varied[0]
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each optimizer, varied setting and budget, with its mean `elo` and its `lead` over the first."""
+        trials, keys = self.trials, ["optimizer", *self._varied, "games"]
+        if trials.empty:
+            return pd.DataFrame(columns=[*keys, *FIGURES])
+        first, alike = trials[self._compared].iloc[0], [*(key for key in keys if key != self._compared), "seed"]
+        baseline = trials[trials[self._compared] == first].drop_duplicates(alike)[[*alike, "elo"]]
+        paired = trials.merge(baseline, "left", alike, suffixes=("", "_first"))
+        paired["lead"] = paired["elo"] - paired["elo_first"]
+        comparisons = max(1, len(paired[paired[self._compared] != first].dropna(subset="lead").drop_duplicates(keys)))
+        rows = []
+        for cell, own in paired.groupby(keys, sort=False):
+            leads = list(own["lead"].dropna())
+            lead = mean_and_margin(leads, comparisons) if leads else (math.nan, math.nan)
+            rows.append(
+                (*cell, round(own["games_spent"].mean()), len(own), *mean_and_margin(list(own["elo"])), first, *lead)
+            )
+        return pd.DataFrame(rows, columns=[*keys, *FIGURES]).round(
+            dict.fromkeys(("elo", "elo_95", "lead", "lead_95"), 2)
+        )
+
+    def table(self) -> dict[str, Any]:
+        return {"summary": json_rows(self.summary, exact=self._varied), "folder": str(self.folder)}
+
+    def document(self) -> Document:
+        unfinished = f"Unfinished: {counted(self._missing, 'trial')} still to play. `plytune resume` goes on."
+        chapters = [Chapter(f"Elo over {self._opponent}", self._explanation, self._sheet())] if self._rows else []
+        plots = ["elo"] * (not self._missing and (self.folder / "elo.png").is_file())
+        conditions = f"{counted(len(self._rows), 'trial')}, each a whole run with its own seed."
+        return Document(
+            f"Comparison: {self._title}", conditions, (), [unfinished] * bool(self._missing), chapters, plots
+        )
+
+    def text(self) -> str:
+        if not self._rows:
+            return "No trial is finished yet. `plytune resume` goes on."
+        return f"{text_table(self._sheet())}\n{self._explanation}\nTables and plot: {self.folder}"
+
+    def write(self, plots: str = "png") -> Path:
+        write_output(self.folder / "plan.json", json_text(self._plan))
+        write_output(self.folder / "trials.csv", csv_text(self.trials.round({"elo": 2}), exact=self._varied))
+        write_output(self.folder / "summary.csv", csv_text(self.summary, exact=self._varied))
+        (self.folder / "trials").mkdir(exist_ok=True)
+        for trial in self._rows:
+            write_output(self.folder / "trials" / trial_file_name(trial), json_text(trial))
+        if self._rows:
+            figure, axes = one_plot("", "", height=5)
+            write_plot(with_legend(figure, self._draw(axes)), self.folder / "elo", plots)
+        return self.folder / "summary.csv"
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the mean Elo with its intervals, on new axes unless some are given."""
+        return with_own_legend(self._draw(ax or new_axes()))
+
+    def _draw(self, axes: Axes) -> Axes:
+        """Plot Elo against the budget, or with one budget against the last setting that is varied."""
+        summary = self.summary
+        along = self._varied[-1] if self._varied and summary["games"].nunique() == 1 else "games"
+        names = [key for key in ("optimizer", *self._varied) if key != along and summary[key].nunique() > 1] or [
+            "optimizer"
+        ]
+        lines, values = summary.groupby(names, sort=False), list(dict.fromkeys(summary[along]))
+        for number, (cell, rows) in enumerate(lines):
+            aside = number - (len(lines) - 1) / 2  # so that intervals do not hide each other
+            if along == "games":
+                rows = rows.sort_values("games")
+                places = rows["games_spent"] * 1.01**aside
+            else:
+                places = rows[along].map(values.index) + min(0.06, 0.5 / len(lines)) * aside
+            label = ", ".join(_named(key, value) for key, value in zip(names, cell, strict=True))
+            label = legend_text(legible(label, f"line {number + 1}"))
+            style = f"{MARKERS[number % len(MARKERS)]}-"
+            axes.errorbar(places, rows["elo"], rows["elo_95"], fmt=style, label=label, capsize=3, markersize=4, lw=1.2)
+        if along == "games":
+            axes.set_xscale("log")
+            axes.set_xticks(sorted(values), [f"{games:,}" for games in sorted(values)])
+            axes.xaxis.set_minor_locator(NullLocator())
+        else:
+            labels = [
+                textwrap.fill(shorten(legible(str(value), f"value {at}"), 70), 80 // len(values) + 4)
+                for at, value in enumerate(values, 1)
+            ]
+            axes.set_xticks(range(len(values)), labels, parse_math=False)
+            axes.set_xlim(-0.5, len(values) - 0.5)
+        if summary["elo"].min() < 0:
+            axes.axhline(0, color=GREY, linewidth=1)
+        axes.set_xlabel(
+            "games spent on tuning" if along == "games" else legible(along, "the setting"), parse_math=False
+        )
+        axes.set_ylabel(f"Elo over {legible(self._opponent, 'the opponent')}", parse_math=False)
+        axes.set_title(f"{legible(self._title, '')}\n{NOTE}".lstrip(), fontsize=10, parse_math=False)
+        return axes
+
+    @property
+    def _explanation(self) -> str:
+        leads = self.summary[self.summary[self._compared] != self.summary["lead_over"]]["lead"].count()
+        allowing = f" The leads are taken seed by seed, and their intervals allow for there being {leads}." * bool(
+            leads > 1
+        )
+        return f"{NOTE}.{allowing} Games are spent in whole generations."
+
+    def _sheet(self) -> pd.DataFrame:
+        def figure(mean: float, margin: float) -> str:
+            return "" if math.isnan(mean) else f"{round(mean):+}" + ("" if math.isnan(margin) else f" ±{margin:.0f}")
+
+        summary = self.summary
+        heading = "Elo over the start" if self._opponent == START else f"Elo over {self._opponent}"
+        others = [key for key in ("games", *self._varied) if key != self._compared]
+        order = summary.assign(**{key: pd.factorize(summary[key], sort=key == "games")[0] for key in others})
+        rows = [
+            {key: row[key] for key in ("optimizer", *self._varied)}
+            | {"games": f"{row['games']:,}", "spent": f"{row['games_spent']:,}", "trials": row["trials"]}
+            | {heading: figure(row["elo"], row["elo_95"])}
+            | {
+                f"lead over {row['lead_over']}": figure(row["lead"], row["lead_95"])
+                * (row[self._compared] != row["lead_over"])
+            }
+            for row in summary.loc[order.sort_values(others, kind="stable").index].to_dict("records")
+        ]
+        return pd.DataFrame(rows)
+
+
+def _cell(value: Any) -> Any:
+    """A setting's value as one cell of a table."""
+    return _inline(value) if isinstance(value, dict | list) else printable(value) if isinstance(value, str) else value
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        parts = (
+            key if item == {} else _inline(item) if key == "name" else f"{key}={_inline(item)}"
+            for key, item in value.items()
+        )
+        return printable(f"{{{', '.join(parts)}}}")
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _named(key: str, value: object) -> str:
+    return str(value) if key == "optimizer" else f"{key.rpartition('.')[2]} {value}"

@@ -1,0 +1,120 @@
+"""The report of a match."""
+
+import shlex
+from pathlib import Path
+
+import pandas as pd
+
+from plytune.analysis.output.document import Chapter, Document
+from plytune.analysis.reports.base import ContestReport
+from plytune.tuner.stats.sprt import Sprt
+from plytune.tuner.store.records import match_score
+from plytune.tuner.store.schema import Json
+from plytune.tuner.store.store import Store
+from plytune.tuner.support.files import json_text
+from plytune.tuner.support.outputs import write_output
+
+BIAS = (
+    "The test stopped when the score looked decisive, so this Elo is biased. "
+    "Measure it without --sprt, which draws fresh openings."
+)
+
+
+class Match(ContestReport):
+    """The score of the player who is named first against the other. Its figures are None until a pair is played."""
+
+    verdict: str
+    """`better`, `worse` or `unclear`; or `unfinished` for one that is loaded before its end."""
+    elo: float
+    """The player's Elo over the opponent."""
+    elo_low: float
+    """The lower end of its 95% interval."""
+    elo_high: float
+    """The upper end."""
+    los: float
+    """The likelihood that the player is the stronger."""
+    pairs: int
+    """The pairs of games that were counted."""
+    pentanomial: list[int]
+    """How many pairs gave the player 0, 0.5, 1, 1.5 and 2 points."""
+    outcomes: dict[str, int]
+    """How many games ended in each way, whoever won."""
+    forfeits: list[int]
+    """The games that each player forfeited."""
+    time_losses: list[int]
+    """Those of them that were lost on time."""
+    depths: list[int]
+    """The depth that each player searched to, at most."""
+    sprt: str | None
+    """`H0`, `H1` or `inconclusive`, if there was a sequential test."""
+    sprt_model: str | None
+    """`normalized` or `logistic`: the kind of Elo that its bounds were in."""
+    llr: float | None
+    """That test's log-likelihood ratio."""
+    llr_logistic: float | None
+    """The ratio with the bounds read as logistic Elo."""
+    cautions: list[str]
+    """Reasons to doubt the figures, as sentences."""
+
+    def __init__(self, folder: Path, store: Store) -> None:
+        super().__init__(folder, store)
+        self._score = match_score(store)
+        self._test = Sprt(*self._job["sprt"]) if self._job["sprt"] else None
+        self._take_fields(self.table())
+
+    def table(self) -> Json:
+        table = self._score.table() if self._score else {}
+        if self._score and self._test:
+            table |= self._test.table(self._score.effective_counts)
+        if self._result is None:
+            table |= {"verdict": "unfinished"} | ({"sprt": "inconclusive"} if self._test else {})
+        return table | {"cautions": self._cautions(), "depths": self._job["depths"], "folder": str(self.folder)}
+
+    def text(self) -> str:
+        if not self._score:
+            return "\n".join(self._cautions())
+        counts = " ".join(map(str, self._score.pentanomial))
+        details = [
+            self._score.evidence,
+            f"pairs scoring 0, 0.5, 1, 1.5 and 2 points: {counts}",
+            f"the side that starts took {self._score.starter_share:.1%} of the points",
+            *self._cautions(),
+        ]
+        where = f"Games: {self.folder}"
+        if not (self.folder / "games.csv").exists():
+            where += " (`plytune report` writes their moves)"
+        return "\n".join([*self._headlines(), *(f"  {detail}" for detail in details), where])
+
+    def document(self) -> Document:
+        conditions = "Each opening is played twice, with the sides swapped."
+        if not self._score:
+            return Document(self._title, conditions, cautions=self._cautions())
+        explanation = f"How many pairs of games gave {self._job['names'][0]} each number of points."
+        pairs = pd.DataFrame([self._score.pentanomial], columns=["0", "0.5", "1", "1.5", "2"])
+        findings = [*self._headlines(), self._score.evidence]
+        return Document(self._title, conditions, findings, self._cautions(), [Chapter("Pairs", explanation, pairs)])
+
+    def _write_tables(self, plots: str) -> None:
+        write_output(self.folder / "match.json", json_text(self.table()))
+
+    def _headlines(self) -> list[str]:
+        assert self._score
+        counts = self._score.effective_counts
+        elo = f"{' against '.join(self._job['names'])}: {self._score.estimate}{self._job['limit']}"
+        if not self._test:
+            return [elo]
+        if self._result is None:  # it may have been stopped because its games can decide nothing
+            return [f"Sequential test: LLR {self._test.llr(counts):.3f} so far, with no decision", elo]
+        return [f"Sequential test: {self._test.text(counts)}", elo]
+
+    def _cautions(self) -> list[str]:
+        if not self._score:
+            return self._if_unfinished
+        cautions = [*self._if_unfinished, *self._score.cautions_about(*self._job["names"])]
+        if not self._test or self._result is None:
+            return cautions
+        if self._test.decision(self._score.effective_counts) != "inconclusive":
+            return [*cautions, BIAS]
+        command = f"plytune resume {shlex.quote(str(self.folder))} --games {4 * self._job['games']}"
+        advice = f"Go on with `{command}`, or set the bounds further apart."
+        return [*cautions, f"The test reached its cap of {self._job['pairs']:,} pairs. {advice}"]

@@ -1,0 +1,220 @@
+"""The report of a tuning run."""
+
+import io
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from plytune.analysis.output.document import Chapter, Document
+from plytune.analysis.output.figures import legend_text, new_axes, with_own_legend
+from plytune.analysis.output.sheets import json_rows
+from plytune.analysis.reports.base import Report
+from plytune.analysis.runs.diagnosis import diagnose
+from plytune.analysis.runs.heat_maps import draw_panel, panels_of
+from plytune.analysis.runs.history import History, read_run
+from plytune.analysis.runs.plots import PLOTS, draw_weight
+from plytune.analysis.runs.report import write_report
+from plytune.engines.core.errors import InputError, check_range, unknown_name
+from plytune.tuner.store.reader import RunReader
+from plytune.tuner.store.run_folder import RunFolder
+from plytune.tuner.store.schema import Json
+from plytune.tuner.store.state import read_state
+from plytune.tuner.store.store import Store
+
+
+class Run(Report):
+    """A tuning run, finished or not. Each frame is read when it is first used.
+
+    Each `plot_` method draws on the axes that it is given, or on new ones, and returns them.
+    """
+
+    config: dict[str, Any]
+    """Every setting, as nested dicts."""
+    weights: dict[str, float]
+    """The result so far."""
+    verdict: str
+    """`better`, `worse`, `unclear` or `unfinished`."""
+    elo: float | None
+    """The verdict's Elo. It and the next three are None while the run is unfinished."""
+    elo_low: float | None
+    """The lower end of its 95% interval."""
+    elo_high: float | None
+    """The upper end."""
+    pairs: int | None
+    """The pairs of games that the verdict counted."""
+
+    def __init__(self, folder: Path, store: Store) -> None:
+        super().__init__(folder, store)
+        self._folder = RunFolder(folder)
+        self._state = state = read_state(store)
+        estimate = state.score.estimate if state.score else None
+        self.config = state.config.table()
+        self.weights = state.weights.weights
+        self.verdict = state.verdict
+        self.elo = estimate.elo if estimate else None
+        self.elo_low = estimate.elo_low if estimate else None
+        self.elo_high = estimate.elo_high if estimate else None
+        self.pairs = state.score.pairs if state.score else None
+
+    @property
+    def report(self) -> Path:
+        """The report, as one HTML page."""
+        return self._folder.report_file
+
+    @cached_property
+    def tables(self) -> dict[str, NDArray[np.float64]]:
+        """Each table in its shape. One with two phases has a last index for its early and its late value."""
+        values, config = self._state.weights.tables, self._state.config
+        shapes = {
+            one.name: (*one.shape, *[2] * (one.phases - 1)) for one in config.game.tables if one.name in config.tables
+        }
+        return {
+            name: np.reshape(values[name], shape).astype(float) if name in values else np.zeros(shape)
+            for name, shape in shapes.items()
+        }
+
+    @cached_property
+    def diagnosis(self) -> list[dict[str, str]]:
+        """Each finding's `kind`, `problem` and `remedy`."""
+        return [finding._asdict() for finding in diagnose(self._history)]
+
+    @cached_property
+    def generations(self) -> pd.DataFrame:
+        """A row for each candidate of each generation, as in generations.csv."""
+        columns = ["generation", "candidate", "origin", "points", "elite", *self._state.config.space.names]
+        with RunReader(self._folder) as reader:
+            if not (text := "".join(reader.candidates_as_csv())):
+                return pd.DataFrame(columns=columns)
+        return pd.read_csv(io.StringIO(text), header=None, dtype={4: bool}).set_axis(columns, axis=1)
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        """A row for each game, whose `kind` tells tuning from checkpoints and verdicts. Results are for `first`."""
+        with RunReader(self._folder) as reader:
+            return reader.all_games()
+
+    @cached_property
+    def progress(self) -> pd.DataFrame:
+        """A row for each checkpoint and verdict, as in progress.csv."""
+        with RunReader(self._folder) as reader:
+            return reader.strength()
+
+    @cached_property
+    def opponents(self) -> pd.DataFrame:
+        """A row for each player of the config's [opponents]."""
+        with RunReader(self._folder) as reader:
+            return reader.opponents()
+
+    def plot_progress(self, ax: Axes | None = None) -> Axes:
+        """Draw the Elo at each checkpoint."""
+        return self._plot("progress", ax)
+
+    def plot_fitness(self, ax: Axes | None = None) -> Axes:
+        """Draw the points of each generation's candidates."""
+        return self._plot("fitness", ax)
+
+    def plot_diversity(self, ax: Axes | None = None) -> Axes:
+        """Draw how far apart each generation's candidates lie."""
+        return self._plot("diversity", ax)
+
+    def plot_endings(self, ax: Axes | None = None) -> Axes:
+        """Draw how each generation's games ended."""
+        return self._plot("endings", ax)
+
+    def plot_loss(self, ax: Axes | None = None) -> Axes:
+        """Draw a learner's losses."""
+        return self._plot("loss", ax)
+
+    def plot_entries(self, ax: Axes | None = None) -> Axes:
+        """Draw how many entries of each table a learner has seen."""
+        return self._plot("entries", ax)
+
+    def plot_credit(self, ax: Axes | None = None) -> Axes:
+        """Draw what each weight earned, once `plytune credit` has measured that."""
+        return self._plot("credit", ax)
+
+    def plot_weight(self, name: str, ax: Axes | None = None) -> Axes:
+        """Draw one weight's path through the generations."""
+        if name not in (names := self._state.config.space.names if self._state.generations else []):
+            raise unknown_name("tuned weight", name, names)
+        draw_weight(self._history, name, ax := ax or new_axes())
+        ax.set_xlabel("generation")
+        return with_own_legend(ax)
+
+    def plot_table(self, name: str, ax: Axes | None = None, *, panel: int = 0) -> Axes:
+        """Draw one of the heat maps that the report has for a table. They are numbered from 0."""
+        if name not in self.tables:
+            raise unknown_name("table", name, self.tables)
+        game = self._state.config.game
+        panels = panels_of(
+            game, next(one for one in game.tables if one.name == name), self.tables[name].ravel().tolist()
+        )
+        check_range("panel", panel, 0, len(panels) - 1)
+        draw_panel(panels[panel], ax := ax or new_axes())
+        ax.grid(visible=False)
+        ax.figure.colorbar(ax.images[-1], ax=ax, label=legend_text(f"{name}, for the player to move"))
+        return ax
+
+    def table(self) -> Json:
+        found = {"weights": self.weights, "diagnosis": self.diagnosis, "opponents": json_rows(self.opponents)}
+        return self._state.verdict_table() | found | {"folder": str(self.folder), "report": str(self.report)}
+
+    def text(self) -> str:
+        state, score = self._state, self._state.score
+        lines = [f"Verdict: {state.verdict}. {state.advice}"]
+        if score:
+            limit = state.config.game.chooser.limit_text(state.config.verdict_search)
+            unseen = f", on {score.unseen} that tuning never saw" if score.unseen else ""
+            lines += [f"  {remark}" for remark in [f"{score.estimate}{limit}{unseen}", score.evidence, *score.cautions]]
+            lines += [
+                f"  Against {row['opponent']}: {row['elo']:+.0f} Elo ({row['elo_low']:+.0f} to {row['elo_high']:+.0f})"
+                for row in json_rows(self.opponents)
+            ]
+        lines.append("Diagnosis:" if self.diagnosis else "Diagnosis: no problem found.")
+        lines += [f"  - {finding['problem']}\n    {finding['remedy']}" for finding in self.diagnosis]
+        return "\n".join([*lines, f"Weights: {self._folder.weights_file}", f"Report:  {self.report}"])
+
+    def brief(self) -> str:
+        return str(self.report)
+
+    def write(self, plots: str = "png") -> Path:
+        self._history = write_report(self._folder, plots)
+        return self.report
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r}, verdict={self.verdict!r}, elo={self.elo and round(self.elo, 1)})"
+
+    def document(self) -> Document:
+        state, config = self._state, self._state.config
+        conditions = f"{config.game.description()}, tuned by {config.optimizer.name} in {state.games_spent:,} games."
+        measured = f" {state.score.estimate} {config.verdict_conditions}." if state.score else ""
+        problems = [f"{finding['problem']} {finding['remedy']}" for finding in self.diagnosis]
+        rows = [(name, config.start_weights[name], self.weights[name]) for name in config.space.names]
+        weights = [Chapter("Weights", "", pd.DataFrame(rows, columns=["weight", "start", "result"], dtype=object))]
+        findings = [f"Verdict: {state.verdict}.{measured}", *(state.score.cautions if state.score else ())]
+        return Document(str(self.folder), conditions, findings, problems, weights if rows else [])
+
+    @cached_property
+    def _history(self) -> History:
+        return read_run(self._folder)
+
+    def _plot(self, name: str, axes: Axes | None) -> Axes:
+        plots = {
+            plot.name: plot.draw
+            for plot in PLOTS
+            if self._state.generations and plot.draw and plot.applies(self._history)
+        }
+        if (draw := plots.get(name)) is None:
+            raise InputError(
+                f"this run has nothing for plot_{name} to show. It has: {', '.join(plots) or 'no generation yet'}"
+            )
+        draw(self._history, axes := axes or new_axes())
+        return with_own_legend(axes)
+
+
+Result = Run  # the name under which `tune` is documented to return it

@@ -1,0 +1,151 @@
+"""The commands that export weights and agents, or play as an agent."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from plytune.api.arguments import Settings, Source, optional_path
+from plytune.engines.core.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.core.terms import NamedWeights
+from plytune.engines.registry import agent_protocols
+from plytune.engines.search.searcher import MAX_DEPTH
+from plytune.engines.user.embedding import with_code
+from plytune.tuner.config.loading import ConfigSource, load_config
+from plytune.tuner.config.model import Config
+from plytune.tuner.formats.export import AgentOptions, Ranges, check_exportable, format_for
+from plytune.tuner.formats.export import export as export_text
+from plytune.tuner.formats.source_edits import write_into
+from plytune.tuner.formats.weights_file import WeightsFile
+from plytune.tuner.play.player import NamedPlayer
+from plytune.tuner.play.player_names import split_settings
+from plytune.tuner.runs.players import load_player
+from plytune.tuner.store.folder import Folder, holds_job
+from plytune.tuner.store.run_folder import RunFolder, holds_run
+from plytune.tuner.support.files import AnyPath, path_text, write_new
+
+AGENT_DEPTH = 8
+
+
+def export(
+    player: AnyPath,
+    *,
+    format: str | None = None,
+    game: Source | None = None,
+    out: AnyPath | None = None,
+    into: AnyPath | None = None,
+    force: bool = False,
+    name: str | None = None,
+    author: str | None = None,
+    depth: int | None = None,
+    seed: int | None = None,
+    resign: bool = False,
+    settings: Settings = None,
+) -> str:
+    """Return a player's weights or agent as text, which is also written to `out`; or write them `into` a source."""
+    source, file, changes = optional_path("into", into), optional_path("out", out), settings or {}
+    exported, options = path_text("player", player), AgentOptions(name, author, depth, seed, resign)
+    if source and (file or format or options.given()):
+        raise InputError(
+            "--into changes the numbers in a source, so it cannot go with --out, --format or an agent's options"
+        )
+    if source:
+        return _export_into(exported, source, game, changes)
+    text = _export_text(exported, format_for(file) if format is None else format, game, changes, options)
+    if file:
+        write_new(file, text, force)
+    return text
+
+
+def _export_text(
+    name: str, format_name: str, game: ConfigSource | None, changes: Mapping[str, Any], options: AgentOptions
+) -> str:
+    """Return the text of an export. `changes` apply to the options of `game`, or else of the player's own game."""
+    player, folder = _exported(name, game, changes), Path(split_settings(name)[0])
+    file = player.file
+    if format_name.lower() == "agent" and not game and folder.is_dir():
+        file = replace(file, game=with_code(file.game, folder))
+    return export_text(
+        file, format_name, options, player.depth, player.settings, lambda: _ranges(game, changes, folder)
+    )
+
+
+def _export_into(name: str, source: Path, game: ConfigSource | None, changes: Mapping[str, Any]) -> str:
+    """Write a player's weights into a source file, and return a list of the changes."""
+    player = _exported(name, game, changes)
+    check_exportable(player.file, player.depth)
+    return write_into(source, player.file, _known_starts(player.file, Path(split_settings(name)[0]), game, changes))
+
+
+def _exported(name: str, game: ConfigSource | None, changes: Mapping[str, Any]) -> NamedPlayer:
+    config = _game_config(game, changes) if game else None
+    if changes and not config:
+        own = load_player(name, None).file.game
+        config = _game_config({"game": {"name": own.name} | own.options()}, changes)
+    if (player := load_player(name, config)).is_engine:
+        raise InputError(f"{name} is an engine, which has no weights of ours to export")
+    return player
+
+
+def _known_starts(
+    file: WeightsFile, folder: Path, game: ConfigSource | None, changes: Mapping[str, Any]
+) -> NamedWeights:
+    """The start values of the run or fit that is exported, or else of the config that is named."""
+    if holds_job(folder):
+        with Folder(folder).reading() as store:
+            return store.config().start.with_tables
+    if game:
+        return _game_config(game, changes).start.with_tables
+    # A weights file does not record the starts of a user's own terms, which its game then gives as 0.
+    return {name: start for name, start in file.game.start_weights().items() if start}
+
+
+def _ranges(game: ConfigSource | None, changes: Mapping[str, Any], folder: Path) -> Ranges:
+    """The ranges of the config that is named, or else of the run."""
+    if not game and not holds_run(folder):
+        return {}
+    config = load_config(game, changes) if game else RunFolder(folder).state().config
+    return {
+        name: weight.engine_values()
+        | {"step": weight.step * weight.unit, "integer": weight.is_whole, "r_end": config.optimizer.rate_of(name)}
+        for name, weight in config.weights.items()
+        if not weight.frozen
+    }
+
+
+def sample(game: str) -> str:
+    """The source of a game's sample opponent."""
+    if game.lower() not in (protocols := agent_protocols()):
+        raise unknown_name("game with an agent protocol", game, protocols)
+    return protocols[game.lower()].sample.read_text(encoding="utf-8")
+
+
+def serve_agent(
+    game: str, changes: Mapping[str, Any], name: str, side: int, depth: int | None, seed: int, all_on_stdout: bool
+) -> None:
+    """Play one game on stdin and stdout."""
+    config = _game_config(game, changes)
+    protocol = config.game.protocol()
+    if not protocol.is_command:
+        games = " and ".join(name for name, other in agent_protocols().items() if other.is_command)
+        raise InputError(
+            f"this command plays {games}, not {config.game.name}. Its agent is a module: {protocol.module}"
+        )
+    if side not in (1, 2):
+        raise InputError(f"the player is {side}, but must be 1 or 2")
+    if depth is not None:
+        check_range("--depth", depth, 1, MAX_DEPTH)
+    player = load_player(name, config)
+    depth = depth or (MAX_DEPTH if player.has_own_limit else AGENT_DEPTH)
+    depth = depth if player.depth is None else player.depth
+    protocol.serve(
+        player.file.with_tables, {"depth": depth, **player.settings}, seed, side, f"plytune ({name})", all_on_stdout
+    )
+
+
+def _game_config(game: ConfigSource, changes: Mapping[str, Any]) -> Config:
+    """Load a game's config. Only game options may change: an agent would silently ignore other settings."""
+    for key in changes:
+        if not key.lower().startswith("game."):
+            raise InputError(f"--set takes only game options here, such as game.seeds=6, not {shorten(key)!r}")
+    return load_config(game, changes)

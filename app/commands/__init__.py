@@ -1,1 +1,0 @@
-"""Internal. The commands that take more than one step, each as a function that returns its result."""

@@ -1,0 +1,70 @@
+"""Which weights earned a run's gain: the result plays itself with one weight put back to its start."""
+
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from plytune.engines.base.rules import BuiltInGame
+from plytune.engines.core.errors import InputError, check_range, log
+from plytune.tuner.config.loading import load_config
+from plytune.tuner.config.model import Config
+from plytune.tuner.play.matches import MAX_PAIRS, fresh_match
+from plytune.tuner.play.pool import GamePool
+from plytune.tuner.play.rounds import play_round
+from plytune.tuner.play.scoring import verified_score
+from plytune.tuner.stats.score import Score
+from plytune.tuner.store.run_folder import RunFolder
+from plytune.tuner.store.signatures import change_since
+from plytune.tuner.store.state import read_state, stored_credit
+from plytune.tuner.store.store import Store
+from plytune.tuner.support.progress import Progress, Status, silent
+from plytune.tuner.support.schedule import Stream
+
+
+def measure_credit(
+    folder: RunFolder, pairs: int, workers: int, progress: Progress = silent, game: str | None = None
+) -> dict[str, Score]:
+    """Measure each weight's credit, and store it. A stored score with as many pairs is not measured again."""
+    check_range("the number of pairs", pairs, 1, MAX_PAIRS)
+    folder.final_score()  # refuses an unfinished run
+    with folder.writing() as store, GamePool(workers) as pool:
+        state = read_state(store)
+        config, space, result = _playable(folder, store, game), state.config.space, np.array(state.genes)
+        if change_since(store.metadata("signature"), config.game):
+            log.warning("The engine has changed since this run. The credit is measured with the present one.")
+        stored = stored_credit(store, state.stage).items()
+        scores = {name: asdict(score) for name, score in stored if score.pairs + score.repeated_pairs == pairs}
+        moved = np.flatnonzero(result != space.start).tolist()
+        missing = [gene for gene in moved if space.names[gene] not in scores]
+
+        arena, seed = config.measuring_arena, config.plan.seed
+        done = 0
+        for gene in missing:
+            name, without = space.names[gene], result.copy()
+            without[gene] = space.start[gene]
+            # Openings of its own: on shared ones, the result's luck would shift every weight's figure alike.
+            games = fresh_match(arena, seed, gene, pairs, stream=Stream.CREDIT)
+            entries = state.snapshot and state.snapshot.entries
+            players = config.players(np.array([result, without]), entries, config.verdict_search)
+            for played in play_round(pool, arena, players, games):
+                done += len(played.places)
+                progress(Status(name, done, len(missing) * len(games), done))
+            scores[name] = asdict(verified_score(games, arena, players, space, pool))
+            store.set_metadata({f"credit {state.stage}": scores})
+        return stored_credit(store, state.stage)
+
+
+def _playable(folder: RunFolder, store: Store, game: str | None) -> Config:
+    """The run's config, with a user's game taken from the config `game`: only `resume` and `rerun` run stored code."""
+    stored = read_state(store).config
+    if isinstance(stored.game, BuiltInGame):
+        return folder.playable_config(store)
+    if game is None:
+        raise InputError("this plays games with your own code, so name its config: --game CONFIG")
+    named = load_config(game)
+    if list(named.weights) != list(stored.weights):
+        raise InputError(f"{game} does not have the weights of the run: {', '.join(stored.weights)}")
+    if named.game.tables != stored.game.tables:
+        raise InputError(f"{game} does not have the tables of the run: {', '.join(stored.tables) or 'none'}")
+    named.game.check_ready()
+    return replace(stored, game=named.game, openings=named.openings)

@@ -1,0 +1,87 @@
+"""Playing one game between two entrants, and printing it move by move."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+
+from plytune.engines.base.agent import Reply
+from plytune.engines.base.rules import Rules
+from plytune.engines.core.errors import InputError, check_range
+from plytune.engines.core.interface import Position, play
+from plytune.tuner.jobs.tournament import RoundRobin, Tournament, begin_round_robins
+from plytune.tuner.play.loop import Spectator
+from plytune.tuner.play.matches import match_schedule
+from plytune.tuner.play.pool import GamePool
+from plytune.tuner.store.folder import Folder
+from plytune.tuner.store.schema import Json, RoundKind
+from plytune.tuner.support.files import printable
+from plytune.tuner.support.progress import silent
+from plytune.tuner.support.schedule import Stream
+
+MAX_PAUSE_MS = 60_000
+DEFAULT_PAUSE_MS = 500
+
+
+class Commentary(Spectator):
+    """Prints each move with its comment and the board."""
+
+    def __init__(self, rules: Rules[Any], names: Sequence[str], screen: TextIO, pause_ms: int) -> None:
+        self._rules, self._screen, self._pause_ms = rules, screen, pause_ms
+        self._titles = [f"{name} ({side})" for name, side in zip(names, rules.sides, strict=True)]
+        self._plies = 0
+
+    def introduced(self, side: int, introduction: str) -> None:
+        self._show(self._titles[side] + (f" - {introduction}" if introduction else ""))
+        if side:
+            self._show(f"\n{self._rules.diagram(self._rules.start())}\n")
+
+    def moved(self, position: Position, reply: Reply) -> None:
+        time.sleep(self._pause_ms / 1000)
+        self._plies += 1
+        move = self._rules.move_text(position, reply.move)
+        self._show(f"Ply {self._plies}: {self._titles[position.turn]} plays {move}")
+        for line in filter(str.strip, reply.comment.splitlines()):
+            self._show(f"  > {printable(line)}")
+        if reply.stats:
+            self._show(f"  [{printable(reply.stats)}]")
+        self._show(f"\n{self._rules.diagram(play(position, reply.move))}\n")
+
+    def _show(self, text: str) -> None:
+        print(text, file=self._screen, flush=True)
+
+
+class WatchedGame(Tournament):
+    """One game from the start position."""
+
+    def play(self, spectator: Spectator | None = None) -> Json:
+        (players,), round_ = self.entrants, self.next_round(RoundKind.PAIRING, 1)
+        if round_.summary is None:
+            for player in players:
+                player.chooser.prepare(player.search)
+            game = match_schedule(self.config.plan.seed, Stream.MATCH, 0, np.zeros(1, np.int64))[:1]
+            with closing(self.config.measuring_arena.without_openings()) as arena:
+                log = arena.play_live(players, game.view(np.recarray)[0], spectator)
+            arena.referee.score(game)
+            self.store.begin_round(round_, [player.name for player in players])
+            self.store.add_games(round_, np.zeros(1, np.int64), game, [log], commit=False)
+            self.store.finish_round(round_, {})
+        return {}
+
+
+def watch_game(contest: RoundRobin, out: Path, screen: TextIO, pause_ms: int | None) -> Folder:
+    """Show one game, and store it. By default only a terminal gets pauses."""
+    config, names = contest.config, [entrant.name for entrant in contest.entrants]
+    if len(names) != 2:
+        raise InputError(f"--watch shows one game, so it takes 2 entrants, not {len(names)}")
+    if pause_ms is None:
+        pause_ms = DEFAULT_PAUSE_MS if screen.isatty() else 0
+    check_range("the pause, in ms,", pause_ms, 0, MAX_PAUSE_MS)
+    folder = begin_round_robins("game", [contest], out, games=1)
+    with folder.writing() as store, GamePool(1) as pool:
+        commentary = Commentary(config.game.rules(), names, screen, pause_ms)
+        store.set_metadata({"result": WatchedGame(folder, store, config, pool, silent).play(commentary)})
+    return folder
