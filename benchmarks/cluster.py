@@ -24,8 +24,8 @@ import psutil
 
 from benchmarks.measuring import Row, Samples, scratch_run
 from plytune.engines.core.errors import Failure
+from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.play.pool import batch_size
-from plytune.tuner.jobs.run import play_run
 from plytune.tuner.support.progress import Status
 from plytune.tuner.workers.cluster import Cluster
 
@@ -98,7 +98,7 @@ def costs(address: str, scheduler: psutil.Process, twins: int, games: int) -> Co
 
     changes = {"games": games, "search.depth": 1, "optimizer.name": "auto", "optimizer.twins": twins}
     with scratch_run({"game": {"name": "kalah"}}, changes | {"verdict.pairs": 30, "verdict.checkpoints": 0}) as run:
-        play_run(run, address, progress=read)
+        play_job(run, address, progress=read)
     played, *spent = (last - first for first, last in zip(*readings, strict=True))
     return Costs(*(seconds / played for seconds in spent))
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.command import Cost, command_cost
 from benchmarks.measuring import Row, cpu_clock, scratch_run, side_by_side, timed
-from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.playing import play_job
 
 SPEED_TARGET, WORKERS_TARGET, TIME_TARGET, MEMORY_TARGET, STORE_TARGET_MB = 0.5, 1.7, 11, 1.5, 50
 
@@ -37,7 +37,7 @@ def compare(quick: bool) -> Iterator[Row]:
 
 def seconds(config: str, games: int, workers: int, clock: Callable[[], float]) -> float:
     with scratch_run(config, {"games": games, "verdict.pairs": 1, "verdict.checkpoints": 0}) as run:
-        return timed(lambda: play_run(run, workers), clock)
+        return timed(lambda: play_job(run, workers), clock)
 
 
 def growth(games: int) -> Iterator[Row]:

@@ -17,10 +17,10 @@ from plytune.engines.core.compiler import compiled, native_rows
 from plytune.engines.core.errors import Failure
 from plytune.engines.core.move_log import MAX_MOVE_BYTES
 from plytune.engines.search.batch import play_games
+from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.play.compiled_games import compiled_loop
-from plytune.tuner.jobs.run import play_run
 from plytune.tuner.store.run_folder import RunFolder
-from plytune.tuner.support.schedule import Stream
+from plytune.tuner.store.schema import RoundKind
 
 TARGET = 0.85
 GAMES = {"checkers": 1920, "kalah": 24_000}
@@ -37,7 +37,7 @@ def compare(quick: bool) -> Iterator[Row]:
 
 def whole_and_bare(name: str, games: int) -> tuple[float, float]:
     with scratch_run(name, budget(games)) as run:
-        return timed(lambda: play_run(run, workers=1)), bare_seconds(run)
+        return timed(lambda: play_job(run, workers=1)), bare_seconds(run)
 
 
 def bare_seconds(run: RunFolder) -> float:
@@ -45,13 +45,13 @@ def bare_seconds(run: RunFolder) -> float:
     start = config.game.rules().start()
     loop: Any = compiled(play_games, type(start))
     with run.reading() as store:
-        for kind in (Stream.GENERATION, Stream.CHECKPOINT, Stream.VERDICT):
-            arena = config.tuning_arena if kind == Stream.GENERATION else config.measuring_arena
+        for kind in (RoundKind.GENERATION, RoundKind.CHECKPOINT, RoundKind.VERDICT):
+            arena = config.tuning_arena if kind == RoundKind.GENERATION else config.measuring_arena
             states = compiled_loop(config.game.chooser, arena.conditions, config.search, config.search).states
-            for round_ in store.rounds(kind):
-                games = store.games(round_)[1]
+            for round_ in store.finished_rounds(kind):
+                games = store.games(round_.first_game, round_.last_game)[1]
                 stored_moves, games["fingerprint"] = games["fingerprint"].copy(), 0
-                weights = native_rows(config.space.scaled(np.array(store.candidates(round_))))
+                weights = native_rows(config.space.scaled(np.array(store.genes(round_))))
                 log = np.empty(len(games) * arena.max_plies * MAX_MOVE_BYTES, np.uint8)
                 seconds += timed(partial(loop, start, *states, weights, games, log))
                 if (games["fingerprint"] != stored_moves).any():

@@ -15,7 +15,7 @@ from benchmarks.spiel import random_position
 from plytune.engines.core.errors import Failure
 from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import SearchSettings
-from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.playing import play_job
 
 TARGET = 50
 WORKERS = 2
@@ -50,7 +50,7 @@ def our_rate(name: str, games: int) -> float:
         "weights": {term: {"start": 0, "frozen": True} for term in unused},
     }
     with scratch_run(name, changes) as run:
-        seconds = timed(lambda: play_run(run, WORKERS))
+        seconds = timed(lambda: play_job(run, WORKERS))
         return run.state().games_spent / seconds
 
 

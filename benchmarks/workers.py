@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from benchmarks.measuring import Row, budget, scratch_run, side_by_side, timed
 from plytune.engines.core.errors import Failure
-from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.playing import play_job
 
 TARGETS = {"checkers": 1.8, "kalah": 1.6}
 GAMES = {"checkers": 7200, "kalah": 72_000}
@@ -26,7 +26,9 @@ def compare_game(name: str, games: int, repeats: int) -> Row:
 
     def wall_seconds(workers: int) -> float:
         with scratch_run(name, budget(games)) as run:
-            return timed(lambda: results.append(play_run(run, workers)), time.perf_counter)
+            seconds = timed(lambda: play_job(run, workers), time.perf_counter)
+            results.append((run.state().weights.weights, run.final_score()))
+            return seconds
 
     one, two = side_by_side(repeats, lambda: wall_seconds(1), lambda: wall_seconds(2))
     if any(result != results[0] for result in results):

@@ -3,13 +3,17 @@
 import os
 import textwrap
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from plytune.commands.contests import plan_tournament
 from plytune.engines.programs.faults import Limits
 from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.jobs.tournament import play_round_robins
-from plytune.tuner.support.progress import silent
+from plytune.tuner.jobs.entrants import load_entrants
+from plytune.tuner.jobs.match import check_players
+from plytune.tuner.jobs.playing import play_job
+from plytune.tuner.jobs.tournament import RoundRobin, Schedule, begin_round_robins
+from plytune.tuner.store.records import read_contests
 
 # No fault but the one under test may come from a busy machine.
 PATIENT = Limits(max_ply=2, time_ms=120_000, start_ms=300_000, patience_ms=120_000)
@@ -94,16 +98,25 @@ def survivors(folder):
     return list(filter(alive, noted_processes(folder)))
 
 
-def round_robin(game, *entrants, pairs=1, workers=1, settings=None, **limits):
-    config = load_config(game, {"search.depth": 2} | (settings or {}))
-    return plan_tournament(config, entrants, replace(PATIENT, **limits), pairs, workers)
+def round_robin(game, *entrants, pairs=1, settings=None, **limits):
+    config, limits = load_config(game, {"search.depth": 2} | (settings or {})), replace(PATIENT, **limits)
+    players = load_entrants(entrants, config, limits)
+    contest = RoundRobin(config, players, limits, Schedule(pairs, pairs))
+    check_players(config, players)
+    return contest
 
 
-def played_pairs(contest):
-    record = contest.new_record()
-    play_round_robins([contest], [record], silent)
-    return record.pairs
+def played_pairs(contest, workers=1):
+    with TemporaryDirectory() as scratch:
+        folder = begin_round_robins("tournament", [contest], Path(scratch))
+        play_job(folder, workers, config=contest.config)
+        with folder.reading() as store:
+            return read_contests(store, contest.config)[0].pairs
 
 
-def played_games(contest):
-    return [game for pair in played_pairs(contest) for game in pair]
+def played_games(contest, workers=1):
+    return [game for pair in played_pairs(contest, workers) for game in pair]
+
+
+def variation_of(contest, record):
+    return contest.config.game.rules().read_log(record.log)

@@ -21,8 +21,8 @@ from unittest.mock import patch
 
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.parsing import merged
+from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.play.signature import signature
-from plytune.tuner.jobs.run import play_run
 from plytune.tuner.store.run_folder import RunFolder
 
 STATED_RATE = 0.025
@@ -142,7 +142,8 @@ def verdict(kind, case, pairs, seed):
         config = load_config(merged(KINDS[kind](Path(scratch), case), run), to_tune=True)
         folder = RunFolder(Path(scratch, "run"))
         folder.create(config, signature(config.game))
-        return play_run(folder, workers=1)[1]
+        play_job(folder, workers=1)
+        return folder.final_score()
 
 
 def most_allowed(runs):

@@ -14,8 +14,8 @@ from contextlib import ExitStack, suppress
 from itertools import cycle
 from pathlib import Path
 
-from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.jobs.rerun import first_difference
+from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.store.run_folder import RunFolder
 from processes import results, start_plytune, stored_games, wait_until
 from support import optimizer_table

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from plytune.engines.core.interface import is_drawn, play
+from plytune.tuner.jobs.playing import play_job
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -20,6 +21,11 @@ AS_ANY_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 e
 def optimizer_table(name):
     """The least that a config needs to use this optimizer."""
     return {"name": name} | ({"file": str(ROOT / "tests/own_method.py")} if name == "own" else {})
+
+
+def finished(folder):
+    play_job(folder, workers=1)
+    return folder
 
 
 def shared_file(name):

@@ -89,12 +89,12 @@ def test_nothing_outside_the_optimizers_asks_which_one_it_has():
 
 
 def test_the_store_has_all_the_sql():
-    found = lines_matching(r"sqlite3|\bSELECT\b|\._database", SOURCES)
-    assert {line.rpartition(".py:")[0].rpartition("/")[0] for line in found} == {"tuner/store"}
+    found = lines_matching(r"sqlite3|\bSELECT\b|\.query\(", SOURCES)
+    assert {line.rpartition(".py:")[0].rpartition("/")[0] for line in found} == {"tuner/store", "tuner/store/migration"}
 
 
 def test_analysis_plays_nothing():
-    playing = ("plytune.tuner.workers", "plytune.tuner.runs", "plytune.tuner.contests", "plytune.tuner.play.pool")
+    playing = ("plytune.tuner.workers", "plytune.tuner.jobs", "plytune.tuner.checks", "plytune.tuner.play.pool")
     assert [source for source in under("analysis") if any(name.startswith(playing) for name in imports(source))] == []
     assert lines_matching(r"new_engine|\.play(_live)?\(", under("analysis")) == []
 

@@ -9,12 +9,12 @@ import pytest
 
 import plytune
 from plytune.analysis.archive.folders import Archive
-from plytune.analysis.archive.old_contests import read_old_contest
-from plytune.analysis.archive.stored_games import game_of_old_contest
+from plytune.analysis.archive.stored_games import shown_game
 from plytune.engines.kalah.game import Kalah
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.play.signature import signature
+from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.run_folder import RunFolder
 from support import ROOT, run_plytune
 
@@ -71,9 +71,8 @@ def test_an_old_comparison_is_continued_with_its_trials(stored, cli):
 
 
 def test_an_old_tournament_can_be_browsed(stored):
-    tournament = read_old_contest(stored / "tournament")
-    assert [row["name"] for row in tournament.results["standings"]] == ["start", "random"]
-    assert game_of_old_contest(Archive(tournament.path.parent), tournament, 2).line.over
+    assert list(plytune.load(stored / "tournament").standings["name"]) == ["start", "random"]
+    assert shown_game(Archive(stored), Folder(stored / "tournament"), 2).line.over
 
 
 @pytest.mark.parametrize("kind", [*OPTIMIZERS, "fit", "match", "tournament", "comparison"])
@@ -81,11 +80,7 @@ def test_each_kind_of_folder_opens_and_its_unfinished_twin_resumes_to_the_same_e
     stored = ROOT / "tests/stored/format-2"
     whole, stopped = (shutil.copytree(stored / state / kind, Path(state)) for state in ("finished", "unfinished"))
     expected = figures(plytune.load(whole))
-    if kind == "fit":  # until its verdict, it has no figures to show
-        with pytest.raises(plytune.InputError, match="plytune resume unfinished"):
-            plytune.load(stopped)
-    else:
-        assert figures(plytune.load(stopped)) != expected
+    assert figures(plytune.load(stopped)) != expected
     code, _, error = cli("resume", stopped, "--workers", 1)
     assert code == 0, error
     assert figures(plytune.load(stopped)) == expected

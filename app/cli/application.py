@@ -3,7 +3,6 @@
 import io
 import logging
 import sys
-from collections.abc import Callable
 from itertools import chain
 from typing import Annotated, Any
 
@@ -15,7 +14,7 @@ from plytune.cli.output import with_exit_codes
 from plytune.engines.core.errors import log
 
 INTERACTIVE = (games.play, games.serve, agents.agent)  # whose silences are no sign of work
-GROUPS: dict[str, list[Callable[..., None]]] = {
+GROUPS: dict[str, list[Any]] = {
     "Set up": [games.init, games.check, games.book],
     "Find weights": [runs.tune, runs.fit, runs.resume],
     "Measure strength": [contests.match, contests.tournament, contests.elo],

@@ -70,12 +70,12 @@ LIMITS = [
     ("a match", "tuner.play.matches:MAX_PAIRS", "pairs"),
     ("a bound of a sequential test", "tuner.stats.sprt:MAX_ELO", "Elo either way"),
     ("a tournament", "tuner.play.record:MAX_ENTRANTS", "entrants"),
-    ("a tournament or study", "tuner.contests.round_robin:MAX_CONTEST_GAMES", "games"),
-    ("a study", "tuner.contests.studies:MAX_DEPTHS", "depths"),
-    ("a study", "tuner.contests.studies:MAX_EVALUATIONS", "evaluations"),
+    ("a tournament or study", "tuner.jobs.tournament:MAX_CONTEST_GAMES", "games"),
+    ("a study", "tuner.jobs.studies:MAX_DEPTHS", "depths"),
+    ("a study", "tuner.jobs.studies:MAX_EVALUATIONS", "evaluations"),
     ("a sweep", "tuner.config.sweeps:MAX_CELLS", "combinations"),
-    ("a comparison", "tuner.runs.comparison:MAX_TRIALS", "trials"),
-    ("one `replay`", "analysis.runs.replay:MAX_REPLAYS", "games"),
+    ("a comparison", "tuner.jobs.new_comparison:MAX_TRIALS", "trials"),
+    ("one `replay`", "analysis.replay:MAX_REPLAYS", "games"),
     ("a request to the web app", "web.endpoints:MAX_BODY_KB", "kB"),
     ("the web app", "web.endpoints:MAX_WAITING", "waiting requests of each kind"),
     ("the web app's list", "analysis.archive.folders:MAX_NESTING", "levels of folders"),
@@ -210,13 +210,13 @@ def classes(models: Iterable[type]) -> Iterator[str]:
         for name, member in vars(model).items():
             if name[0] != "_" and isinstance(member, property | cached_property):
                 rows.append((f"`{name}`", one_line(member.__doc__)))
-            elif name[0] != "_" and inspect.isfunction(member):
+            elif name[0] != "_" and inspect.isfunction(member) and member.__doc__:
                 rows.append((f"`{call(member)}`", one_line(member.__doc__)))
         yield f"### {model.__name__}\n\n{one_line(model.__doc__)}\n\n{table(['Member', 'Meaning'], rows)}"
 
 
 def results() -> Iterator[str]:
-    found = filter(inspect.isclass, (getattr(plytune, name) for name in plytune.__all__))
+    found = dict.fromkeys(filter(inspect.isclass, (getattr(plytune, name) for name in plytune.__all__)))
     return classes(one for one in found if one not in (*INTERFACE, plytune.InputError))
 
 

@@ -6,16 +6,16 @@ import pandas as pd
 import pytest
 
 import plytune
+from plytune.analysis.replay import replay_games
 from plytune.analysis.runs.diagnosis import diagnose, outlook
 from plytune.analysis.runs.history import read_run
 from plytune.analysis.runs.learning import Learning
-from plytune.analysis.replay import replay_games
 from plytune.analysis.runs.report import write_report
 from plytune.analysis.runs.side_by_side import write_side_by_side
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.parsing import merged
 from plytune.tuner.jobs.new_run import new_run
-from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.store.run_folder import RunFolder
 
 NO_CHECKPOINTS = {"verdict": {"pairs": 30, "checkpoints": 0}}
@@ -105,7 +105,7 @@ def test_tables_alone_have_a_report_from_the_first_generation_on(learning_config
             write_report(folder)
             seen[status.activity] = plots(folder.path)
 
-    play_run(folder, workers=1, progress=report_once)
+    play_job(folder, workers=1, progress=report_once)
     assert list(seen.values()) == [set(), {"endings"}, {"endings", "loss", "entries", "table-1", "table-2"}]
     rows = (folder.path / "generations.csv").read_text().splitlines()
     assert rows == ["generation,candidate,origin,points,elite", "1,0,learner,0,0", "2,0,learner,0,0"]

@@ -14,7 +14,7 @@ from plytune.analysis.runs.plots import weights_figure
 from plytune.analysis.runs.report import write_report
 from plytune.analysis.runs.side_by_side import write_side_by_side
 from plytune.tuner.jobs.new_run import new_run
-from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.playing import play_job
 
 
 @pytest.fixture(autouse=True)
@@ -38,7 +38,7 @@ def played(path, names, seed=1, rule="random.Random(seed).choice([-1, 1])"):
         "verdict": {"pairs": 10, "checkpoints": 0},
         "weights": {name: {"start": 5, "min": 0, "max": 10, "step": 1} for name in names},
     }
-    play_run(folder := new_run(config, {}, path), workers=1)
+    play_job(folder := new_run(config, {}, path), workers=1)
     return folder
 
 

@@ -8,7 +8,7 @@ import plytune
 from plytune.analysis.runs.plots import MAX_POINTS, downsampled
 from plytune.analysis.runs.report import write_report
 from plytune.tuner.jobs.new_run import new_run
-from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.store.run_folder import RunFolder
 
 PLOTS = {"progress", "weights", "fitness", "diversity", "endings"}
@@ -51,7 +51,7 @@ def test_a_run_in_progress_has_a_report(small_config, tmp_path, games, plots):
             write_report(folder)
             pages.append(folder.report_file.read_text())
 
-    play_run(folder, workers=1, progress=report_once)
+    play_job(folder, workers=1, progress=report_once)
     assert "no verdict yet" in pages[0]
     assert pages[0].count("<img") == plots
 

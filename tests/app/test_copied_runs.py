@@ -27,7 +27,6 @@ def test_a_read_only_run_can_be_set_beside_another_and_says_how_to_go_on(finishe
     [
         ("run.zip", "run.zip", "unpack it"),
         ("mail/run/run.sqlite", "mail", "but mail/run has"),
-        ("trials/comparison.json", "trials", "it is a comparison"),
     ],
 )
 def test_what_is_not_quite_a_run_gets_a_hint(file, named, hint, cli, tmp_path):

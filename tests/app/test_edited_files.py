@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from plytune.tuner.jobs.new_run import new_run
-from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.playing import play_job
 
 
 @pytest.fixture
@@ -100,6 +100,6 @@ def test_no_edited_file_of_a_folder_is_overwritten(cli, command):
 def test_a_config_that_is_edited_during_a_run_is_kept(small_config, tmp_path, edit, budget, kept_as):
     folder = new_run(small_config, {}, tmp_path / "run")
     edited = edit(folder.config_file.read_text())
-    play_run(folder, 1, budget, lambda status: status.done <= 30 and folder.config_file.write_text(edited))
+    play_job(folder, 1, budget, lambda status: status.done <= 30 and folder.config_file.write_text(edited))
     assert (folder.path / kept_as).read_text() == edited
-    play_run(folder, 1)  # refuses a config file with other settings
+    play_job(folder, 1)  # refuses a config file with other settings

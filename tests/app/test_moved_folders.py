@@ -14,7 +14,7 @@ GONE = "Error: out was moved or deleted while it was in use, so the work has sto
 ADVICE = "If it was moved, continue with: plytune resume NEW_PATH\n"
 
 
-def at_first_progress(monkeypatch, module, act):
+def at_first_progress(monkeypatch, act):
     """Returns the list of all progress that the command reports."""
     statuses = []
 
@@ -23,21 +23,21 @@ def at_first_progress(monkeypatch, module, act):
             act()
         statuses.append(status)
 
-    monkeypatch.setattr(f"plytune.{module}.showing_progress", lambda *_: nullcontext(show))
+    monkeypatch.setattr("plytune.api.finishing.showing_progress", lambda *_: nullcontext(show))
     return statuses
 
 
 @pytest.mark.parametrize(
-    ("module", "command"),
+    "command",
     [
-        ("progress", "tune kalah --depth 1"),
-        ("commands.contests", "tournament kalah start tuned --depth 1"),
-        ("commands.contests", "study depth kalah --depths 1,2"),
-        ("commands.runs", "compare kalah --depth 1 --optimizer auto --games 32 --pairs 5"),
+        "tune kalah --depth 1",
+        "tournament kalah start tuned --depth 1",
+        "study depth kalah --depths 1,2",
+        "compare kalah --depth 1 --optimizer auto --games 32 --pairs 5",
     ],
 )
-def test_a_deleted_folder_stops_the_work_at_once(module, command, cli, monkeypatch):
-    statuses = at_first_progress(monkeypatch, module, lambda: shutil.rmtree("out"))
+def test_a_deleted_folder_stops_the_work_at_once(command, cli, monkeypatch):
+    statuses = at_first_progress(monkeypatch, lambda: shutil.rmtree("out"))
     code, _, error = cli(*command.split(), "--workers", 1, "--out", "out")
     assert (code, error, len(statuses), Path("out").exists()) == (1, GONE + ADVICE, 1, False)
 
@@ -48,7 +48,7 @@ def test_a_moved_run_resumes_and_leaves_its_successor_alone(small_config, finish
         shutil.copytree(finished_run, out)
 
     out = tmp_path / "out"
-    at_first_progress(monkeypatch, "progress", replace_folder)
+    at_first_progress(monkeypatch, replace_folder)
     with pytest.raises(Failure, match=r"run\.sqlite was moved or deleted"):
         plytune.tune(small_config, out=out, workers=1)
     assert (out / "run.sqlite").read_bytes() == (finished_run / "run.sqlite").read_bytes()

@@ -10,7 +10,8 @@ import pytest
 
 import plytune
 from contest_support import faulty_agent
-from plytune.tuner.store.contest import ContestFolder, ContestStore
+from plytune.tuner.store.folder import Folder
+from plytune.tuner.store.store import Store
 from processes import Command
 from support import PLYTUNE
 
@@ -24,18 +25,18 @@ CONTESTS = {
 
 def interrupt_after(monkeypatch, batches):
     """Ctrl-C comes once, after that many batches of games are stored."""
-    add_games, left = ContestStore.add_games, iter(range(batches - 1, -(10**9), -1))
+    add_games, left = Store.add_games, iter(range(batches - 1, -(10**9), -1))
 
     def adding(*arguments, **options):
         add_games(*arguments, **options)
         if not next(left):
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(ContestStore, "add_games", adding)
+    monkeypatch.setattr(Store, "add_games", adding)
 
 
 def stored_count(folder):
-    with ContestFolder(Path(folder)).reading() as store:
+    with Folder(Path(folder)).reading() as store:
         return store.game_count()
 
 
@@ -89,9 +90,7 @@ def test_a_tournament_killed_at_twenty_random_moments_has_the_standings_of_an_un
     rng, counts = random.Random(1), [0]
     for _ in range(20):
         with Command(*PLYTUNE, *(["resume"] if counts[1:] else words), "killed") as tournament:
-            tournament.wait_until(
-                lambda: Path("killed/contest.sqlite").exists() and stored_count("killed") > counts[-1]
-            )
+            tournament.wait_until(lambda: Path("killed/run.sqlite").exists() and stored_count("killed") > counts[-1])
             time.sleep(rng.uniform(0, 0.3))
             assert tournament.running
         counts.append(stored_count("killed"))

@@ -63,9 +63,8 @@ def check_games(game, text):
     assert contents.games == len(contents.lines) + len(contents.problems)
     assert all(1 <= problem.line <= text.count("\n") + 1 for problem in contents.problems)
     for line in contents.lines[:3]:
-        record = GameRecord(("a", "b"), line.moves, 1, 0, "tie", start=line.start)
-        assert all(move in game.moves(at) for at, move in zip(record.positions, line.moves, strict=False))
-        assert read_games(game, record.transcript(game, 1)).lines == [line]
+        assert all(move in game.moves(at) for at, move in zip(line.positions, line.moves, strict=False))
+        assert read_games(game, game.transcript(line, 1, GameRecord(("a", "b"), 0, "tie").tags(game))).lines == [line]
 
 
 def check_any_games(text):

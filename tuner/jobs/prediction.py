@@ -9,10 +9,9 @@ from plytune.engines.base.game import Game
 from plytune.engines.core.interface import is_calm
 from plytune.engines.core.terms import NamedWeights
 from plytune.tuner.play.explanation import noiseless_evaluation
-from plytune.tuner.play.record import Pair
+from plytune.tuner.play.record import PHASES, Pair
 from plytune.tuner.stats.ratings import Reals
 
-PHASES = ("opening", "middle", "end")  # thirds of a game's plies
 FINISHED = "finished"
 SAMPLED_PAIRS = 1500
 POSITIONS_PER_PHASE = 3  # of one game: its positions are alike, so more would add little

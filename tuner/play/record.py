@@ -19,6 +19,7 @@ MAX_ENTRANTS = 64
 RESIGNATION = "resignation"
 SELF_PLAY = "Self-play"  # the title of a round robin that rates nobody, but gives positions to a study
 UNDECIDED = "undecided"  # the ending of a game that is saved before its end
+PHASES = ("opening", "middle", "end")  # thirds of a game's plies
 RESULTS = {1: "1-0", 0: "1/2-1/2", -1: "0-1"}
 ENDING_TEXTS = {
     "decisive": "won by the rules",

@@ -153,7 +153,7 @@ class Store(StoreFile):
         for moves, opening_plies, values, text in self.query(query, first, last):
             notes = json.loads(text) if text else {}
             from_book = notes.pop("from_book", self._has_book)
-            logs.append(GameLog(moves, from_book, opening_plies, values, Notes(**notes) if notes else NO_NOTES))
+            logs.append(GameLog(moves, from_book, opening_plies, values, _notes(notes) if notes else NO_NOTES))
         return logs
 
     @cached_property
@@ -210,3 +210,8 @@ class Store(StoreFile):
     def optimizer_state(self) -> bytes:
         row = self.query("SELECT state FROM snapshots ORDER BY generation DESC LIMIT 1").fetchone()
         return bytes(row[0] or b"") if row else b""
+
+
+def _notes(stored: Json) -> Notes:
+    fields: Json = {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
+    return Notes(**fields)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from contest_support import played_pairs, round_robin
-from plytune.analysis.contests import prediction
+from plytune.tuner.jobs import prediction
 
 
 def synthetic(value_of):
@@ -36,7 +36,7 @@ def test_a_forecast_never_sees_the_results_that_it_is_tested_on():
 
 def test_an_evaluations_tables_count():
     contest = round_robin("kalah", "start", "start", pairs=2)
-    game = contest.arena.game
+    game = contest.config.game
     pits = next(table for table in game.tables if table.name == "pits")
     valued = prediction.valued_positions(game, {"e": {"pits": [2] * pits.size * pits.phases}}, played_pairs(contest))
     assert set(valued["value"]) == {-24, 24}  # 2 for each of 12 pits, for the player to move
@@ -45,7 +45,7 @@ def test_an_evaluations_tables_count():
 def test_the_stores_agree_with_every_finished_game_and_their_negation_with_none():
     contest = round_robin("kalah", "start", "start", pairs=40)
     evaluations = {"stores": {"store": 100, "noise": 40}, "backwards": {"store": -100}}
-    valued = prediction.valued_positions(contest.arena.game, evaluations, played_pairs(contest))
+    valued = prediction.valued_positions(contest.config.game, evaluations, played_pairs(contest))
     assert prediction.agreement(valued)["agrees"].tolist() == [1, 0]
     right = prediction.accuracy(prediction.forecasts(valued)).set_index(["evaluation", "phase"])["names_winner"]
     assert right["stores", "end"] > right["stores", "opening"]

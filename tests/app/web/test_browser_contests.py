@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 import plytune
 from contest_support import faulty_agent
 from plytune.cli.application import app
-from plytune.tuner.store.contest import ContestStore
+from plytune.tuner.store.store import Store
 from support import ROOT
 from web_support import serving
 
@@ -140,7 +140,7 @@ def test_forfeits_show_and_the_crosstable_leaves_out_what_the_standings_do(folde
 
 
 def test_a_contest_is_followed_live_and_marked_when_it_stops(tmp_path, page, monkeypatch):
-    add_games = ContestStore.add_games
+    add_games = Store.add_games
 
     def adding(store, pairing, *arguments, commit):
         if pairing == 2:
@@ -151,7 +151,7 @@ def test_a_contest_is_followed_live_and_marked_when_it_stops(tmp_path, page, mon
 
     with serving(tmp_path) as site:
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(ContestStore, "add_games", adding)
+            patch.setattr(Store, "add_games", adding)
             plytune.tournament(
                 "kalah", ["tuned", "start", "random"], pairs=5, out=tmp_path / "cup", workers=1, progress=False
             )

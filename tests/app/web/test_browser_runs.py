@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from plytune.tuner.jobs.new_run import new_run
-from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.playing import play_job
 
 
 def test_a_live_run_advances_on_its_page(own_site, page, small_config, monkeypatch):
@@ -26,7 +26,8 @@ def test_a_live_run_advances_on_its_page(own_site, page, small_config, monkeypat
             expect(page.locator("h1 .badge")).to_have_text("running")
             expect(checkpoints).to_have_count(measured)
 
-    _, score = play_run(folder, workers=1, progress=look)
+    play_job(folder, workers=1, progress=look)
+    score = folder.final_score()
     assert not stops
     expect(summary.locator(".badge")).to_have_text(score.verdict)
     expect(checkpoints).to_have_count(3)
@@ -90,7 +91,7 @@ def test_a_learners_page_follows_it_and_replays_its_games_against_itself(own_sit
     page.goto(own_site.page("run", name="live"))
     pits = page.get_by_label("Tables").locator("tbody tr").first.locator("td")
     expect(pits).to_have_text(["pits", "192", "0"])
-    play_run(folder, workers=1)
+    play_job(folder, workers=1)
     expect(page.get_by_label("Diagnosis")).to_contain_text("only 3 generations")
     run = own_site.ask("run", folder="live")
     expect(pits).to_have_text(["pits", "192", str(run["tables"][0]["seen"])])

@@ -41,15 +41,15 @@ def test_the_list_has_each_runs_state_and_verdict(own_site, small_config):
 def test_a_damaged_folder_is_named_and_hides_no_other(own_site):
     (own_site.runs / "small/run.sqlite").write_bytes(b"not a database" * 100)
     shutil.copytree(own_site.runs / "cup", own_site.runs / "new cup")
-    (own_site.runs / "new cup/contest.sqlite").write_bytes(b"not a database" * 100)
-    (own_site.runs / "cup/contest.sqlite").unlink()
+    (own_site.runs / "new cup/run.sqlite").write_bytes(b"not a database" * 100)
+    (own_site.runs / "cup/run.sqlite").unlink()
     (own_site.runs / "cup/games.csv").write_text("some,other\ntable,1\n")
     listed = own_site.ask("folders")
     assert [run["name"] for run in listed["runs"]] == ["old/capped"]
     problems = {folder["name"]: folder["problem"] for folder in listed["unreadable"]}
     assert "damaged" in problems["small"]
     assert "damaged" in problems["new cup"]
-    assert "not a table of games" in problems["cup"]
+    assert "games.csv is damaged" in problems["cup"]
     change_store(own_site.runs / "old/capped", "UPDATE games SET moves = x'7f7f' WHERE id = 1")
     assert "ply 1 of game 1 is not a legal move" in own_site.refusal("replay", folder="old/capped", game=1)
 

@@ -128,10 +128,10 @@ def test_only_a_built_in_game_with_its_own_terms_is_ever_made():
 @pytest.mark.parametrize("has_store", [True, False])
 def test_a_tournament_that_names_code_is_shown_but_not_replayed(own_site, has_store):
     cup = own_site.runs / "cup"
-    with closing(sqlite3.connect(cup / "contest.sqlite")) as store, store:
+    with closing(sqlite3.connect(cup / "run.sqlite")) as store, store:
         store.execute("UPDATE run SET value = json_set(value, '$.game.terms_file', 'terms.py') WHERE key = 'config'")
     if not has_store:
-        (cup / "contest.sqlite").unlink()
+        (cup / "run.sqlite").unlink()
     (cup / "terms.py").write_text(f"open({str(cup / 'ran')!r}, 'w')")
     config = (cup / "config.toml").read_text()
     (cup / "config.toml").write_text(config.replace("[game]", '[game]\nterms_file = "terms.py"'))

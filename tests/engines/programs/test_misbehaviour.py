@@ -42,7 +42,7 @@ FAULTS = [
 
 @pytest.mark.parametrize(("game", "fault", "limits", "ending", "reason"), FAULTS)
 def test_a_fault_loses_in_both_move_orders(tmp_path, game, fault, limits, ending, reason):
-    games = played_games(round_robin(game, faulty_agent(tmp_path, game, fault), "start", workers=2, **limits))
+    games = played_games(round_robin(game, faulty_agent(tmp_path, game, fault), "start", **limits), workers=2)
     assert [record.names for record in games] == [("faulty", "start"), ("start", "faulty")]
     for record in games:
         assert (record.loser, record.ending) == ("faulty", ending)
@@ -54,7 +54,7 @@ def test_a_fault_loses_in_both_move_orders(tmp_path, game, fault, limits, ending
 @pytest.mark.parametrize("game", ["checkers", "kalah"])
 def test_an_agent_that_never_starts_forfeits(tmp_path, game):
     agent = faulty_agent(tmp_path, game, at_start="time.sleep(600)")
-    games = played_games(round_robin(game, agent, "start", workers=2, start_ms=100, patience_ms=100))
+    games = played_games(round_robin(game, agent, "start", start_ms=100, patience_ms=100), workers=2)
     assert {(record.loser, record.ending) for record in games} == {("faulty", "hang")}
 
 
@@ -85,8 +85,8 @@ def test_a_false_claim_with_a_legal_move_is_recorded_and_play_goes_on(tmp_path):
     honest = played_games(round_robin("checkers", faulty_agent(tmp_path, "checkers"), "start"))
     boast = "reply[1] = state[1].upper() + ' HAS WON!'"
     boastful = played_games(round_robin("checkers", faulty_agent(tmp_path, "checkers", boast), "start"))
-    assert [record.moves for record in boastful] == [record.moves for record in honest]
-    assert [record.false_claims for record in boastful] == [
+    assert [record.log.moves for record in boastful] == [record.log.moves for record in honest]
+    assert [record.log.notes.false_claims for record in boastful] == [
         ("BLACK HAS WON! at ply 9", ""),
         ("", "RED HAS WON! at ply 10"),
     ]
@@ -95,7 +95,7 @@ def test_a_false_claim_with_a_legal_move_is_recorded_and_play_goes_on(tmp_path):
 def test_a_true_claim_is_not_held_against_an_agent():
     games = played_games(round_robin("checkers", "sample", "random", pairs=2))
     assert any((record.winner, record.ending) == ("sample", "decisive") for record in games)
-    assert {record.false_claims for record in games} == {("", "")}
+    assert {record.log.notes.false_claims for record in games} == {("", "")}
 
 
 def test_a_module_gets_its_limits_and_may_import_its_neighbours(tmp_path):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import chess
 import chess.pgn
+import numpy as np
 import pytest
 
 import plytune
@@ -18,9 +19,11 @@ from plytune.engines.core.errors import InputError
 from plytune.engines.protocols.chess_rules import ChessLine, ChessPosition, move_number
 from plytune.engines.protocols.clock import Clock, TimeControl
 from plytune.engines.protocols.syzygy import table_result
+from plytune.engines.search.endings import FORFEIT
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.contests.pairs import LiveScore
-from plytune.tuner.store.contest import ContestFolder
+from plytune.tuner.jobs.live_score import LiveScore
+from plytune.tuner.store.folder import Folder
+from plytune.tuner.support.games import GAME_ROW
 from processes import Command
 from support import PLYTUNE, shared_file
 
@@ -196,10 +199,10 @@ def test_a_killed_match_keeps_its_games_and_ends_as_an_unbroken_one(cli, engines
     with Command(*PLYTUNE, *words, "--workers", 1, "--out", "killed") as match:
 
         def stored():
-            with ContestFolder(Path("killed")).reading() as store:
+            with Folder(Path("killed")).reading() as store:
                 return store.game_count()
 
-        match.wait_until(lambda: Path("killed/contest.sqlite").exists() and stored() >= 3)
+        match.wait_until(lambda: Path("killed/run.sqlite").exists() and stored() >= 3)
     assert plytune.load("killed").verdict == "unfinished"
     resumed, whole = (
         answer(cli("resume", "killed", "--workers", 1, "--json")),
@@ -222,12 +225,17 @@ def test_a_sequential_test_has_the_ratio_that_elo_gives_and_a_live_line(cli, eng
 
 
 def test_the_live_line_gives_elo_from_ten_pairs_on():
-    live = LiveScore()
-    for lead in (2, 1, 0) * 3:
-        live.add(lead, forfeits=0)
-    assert live.note(afresh=True) == "13.5 of 18 points, 0 forfeits"
-    live.add(1, forfeits=1)
-    assert re.fullmatch(r"Elo \+191 ±\d+, 1 forfeit", live.note(afresh=True))  # three quarters of the points
+    def note(*pairs):
+        live = LiveScore(len(pairs))
+        for winners, ending in pairs:
+            games = np.zeros(2, GAME_ROW)
+            games["winner"], games["ending"][0] = winners, ending
+            live.add(games)
+        return live.note()
+
+    nine = [((1, 1), 0), ((1, 0), 0), ((1, -1), 0)] * 3
+    assert note(*nine) == "13.5 of 18 points, 0 forfeits"
+    assert re.fullmatch(r"Elo \+191 ±\d+, 1 forfeit", note(*nine, ((1, 0), FORFEIT)))  # three quarters of the points
 
 
 def test_engines_run_a_gauntlet(cli, engines_on_path):

@@ -3,9 +3,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from contest_support import faulty_agent, played_games, played_pairs, round_robin
+from contest_support import faulty_agent, played_games, played_pairs, round_robin, variation_of
 from plytune.engines.registry import GAMES
-from plytune.tuner.store.base_store import GAME_COLUMNS
+from plytune.tuner.play.matches import fresh_match
+from plytune.tuner.store.schema import GAME_COLUMNS
+from plytune.tuner.support.schedule import Stream
 
 
 @pytest.mark.parametrize(
@@ -24,13 +26,12 @@ def test_the_stepwise_loop_plays_and_scores_as_the_compiled_one_does(game, setti
     contest = round_robin(
         game, "start@5" if "search.nodes" in settings else "start@2", "start@1", pairs=5, settings=settings
     )
-    arena, two = contest.arena, contest.entrants
-    compiled, stepwise = (contest._schedule(arena, 0, contest.pairs) for _ in range(2))
+    arena, two = contest.config.measuring_arena, contest.entrants
+    compiled, stepwise = (fresh_match(arena, 1, 0, 5, stream=Stream.ROUND_ROBIN) for _ in range(2))
     logs = arena.play(two, compiled)
     assert [arena.play_live(two, row) for row in stepwise.view(np.recarray)] == logs
     arena.referee.score(stepwise)
-    records = [contest._record(two, row, log, True) for row, log in zip(stepwise[:, None], logs, strict=True)]
-    assert records == played_games(contest)
+    assert [record.log for record in played_games(contest)] == logs
     assert stepwise[[*GAME_COLUMNS, "opening_key"]].tolist() == compiled[[*GAME_COLUMNS, "opening_key"]].tolist()
 
 
@@ -41,15 +42,16 @@ def test_every_pairing_plays_each_opening_in_both_move_orders():
     assert Counter(first.names for first, _ in pairs) == dict.fromkeys(
         [("start@1", "random"), ("start@1", "sample"), ("random", "sample")], 2
     )
-    assert all(first.names == second.names[::-1] and first.moves[:8] == second.moves[:8] for first, second in pairs)
-    assert len({first.moves[:8] for first, _ in pairs}) == len(pairs)
+    openings = [[variation_of(contest, game).moves[:8] for game in pair] for pair in pairs]
+    assert all(first.names == second.names[::-1] for first, second in pairs)
+    assert all(first == second for first, second in openings)
+    assert len({first for first, _ in openings}) == len(pairs)
 
 
 def test_the_seed_fixes_the_games_and_the_workers_do_not():
     def games(seed, workers):
-        return played_games(
-            round_robin("kalah", "start", "random", "sample", pairs=2, workers=workers, settings={"seed": seed})
-        )
+        contest = round_robin("kalah", "start", "random", "sample", pairs=2, settings={"seed": seed})
+        return [(game.names, game.result, game.log.moves) for game in played_games(contest, workers)]
 
     assert games(1, workers=1) == games(1, workers=2) != games(2, workers=1)
 
@@ -62,12 +64,12 @@ def test_a_command_plays_from_the_start_with_the_options_and_a_new_seed_each_gam
     _, pits, players, seeds, from_environment = zip(*(game.reason.split() for game in games), strict=True)
     assert (pits, players) == (("5",) * 4, ("1", "2") * 2)
     assert seeds == from_environment and len(set(seeds)) == 4
-    assert {game.opening_plies for game in games} == {0}
+    assert {game.log.opening_plies for game in games} == {0}
 
 
 def test_two_outside_agents_play_each_other_through_extra_turns(tmp_path):
     contest = round_robin("kalah", faulty_agent(tmp_path, "kalah"), "sample")
     for record in played_games(contest):
-        turns = "".join(str(position.turn) for position in record.positions)
+        turns = "".join(str(position.turn) for position in variation_of(contest, record).positions)
         assert record.ending in ("decisive", "draw")
         assert "00" in turns or "11" in turns

@@ -13,10 +13,10 @@ import pytest
 
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.export import export
-from plytune.tuner.play.signature import signature
 from plytune.tuner.jobs.new_run import plan_run
+from plytune.tuner.jobs.playing import play_job
+from plytune.tuner.play.signature import signature
 from plytune.tuner.runs.players import load_player
-from plytune.tuner.jobs.run import play_run
 
 # It moves a knight out and back, which is legal in every game of eight plies from the start.
 ENGINE = """
@@ -84,7 +84,7 @@ def tuned(config):
     """Play a run in the folder `run`, without the checks and the report, which take longer than its games."""
     config, folder = plan_run(config, {}, "run", None)
     folder.create(config, signature(config.game))
-    play_run(folder, workers=1)
+    play_job(folder, workers=1)
     return folder
 
 

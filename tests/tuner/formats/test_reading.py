@@ -20,8 +20,7 @@ FORK = '[FEN "B:W14,15,22,23,32:B10"]'  # the man on 10 can reach 26 over 14 and
 
 
 def spelt(game, line):
-    record = GameRecord(("", ""), line.moves, 0, 0, "tie", start=line.start)
-    return " ".join(map(game.move_text, record.positions, line.moves))
+    return " ".join(map(game.move_text, line.positions, line.moves))
 
 
 def moves_in(text, game=CHECKERS):
@@ -178,20 +177,14 @@ def moves_of(game, positions):
 @pytest.mark.parametrize("boards", [False, True])
 @pytest.mark.parametrize("name", GAMES)
 def test_what_we_write_reads_back(name, boards):
-    game, records = make_game(name), []
+    game, lines = make_game(name), []
     for skipped in range(4):
         positions = random_line(game, skipped, 40)[skipped:]
-        moves = tuple(move for _, move in moves_of(game, positions))
-        records.append(GameRecord(('a"] [FEN "x', "{b\\"), moves, 2, 1, "decisive", start=positions[0]))
-    contents = read_games(
-        game,
-        "\n".join(
-            game.transcript(Variation(record.start, record.moves), 2, record.tags(game, 1), boards)
-            for record in records
-        ),
-    )
+        lines.append(Variation(positions[0], tuple(move for _, move in moves_of(game, positions))))
+    tags = GameRecord(('a"] [FEN "x', "{b\\"), 1, "decisive").tags(game)
+    contents = read_games(game, "\n".join(game.transcript(line, 2, tags, boards) for line in lines))
     assert (contents.problems, contents.remarks) == ([], {})
-    assert contents.lines == [(record.start, record.moves) for record in records]
+    assert contents.lines == lines
 
 
 def test_a_file_of_something_else_is_given_up():

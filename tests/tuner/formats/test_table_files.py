@@ -14,11 +14,11 @@ from plytune.engines.core.tables import first_entries
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.programs.faults import Limits
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.jobs.entrants import load_entrants
-from plytune.tuner.jobs.ship import ship
 from plytune.tuner.formats.export import export
 from plytune.tuner.formats.game_table import parse_game
 from plytune.tuner.formats.weights_file import WeightsFile
+from plytune.tuner.jobs.entrants import load_entrants
+from plytune.tuner.jobs.ship import ship
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.support.progress import silent

@@ -13,9 +13,9 @@ from plytune.engines.core.errors import InputError
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.jobs.ship import ship
 from plytune.tuner.formats.export import export
 from plytune.tuner.formats.weights_file import WeightsFile
+from plytune.tuner.jobs.ship import ship
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.support.progress import silent

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.optimizers.cma import MAX_CORRELATED
 from plytune.tuner.jobs.tuning import Tuning
+from plytune.tuner.optimizers.cma import MAX_CORRELATED
 
 
 def generations(weights, count, **settings):

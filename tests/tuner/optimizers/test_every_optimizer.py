@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from plytune.tuner.config.loading import load_config
+from plytune.tuner.jobs.tuning import Tuning
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.spsa import gains
 from plytune.tuner.runs.check import warn_of_unused_settings
-from plytune.tuner.jobs.tuning import Tuning
 from plytune.tuner.stats.elo import expected_score
 from support import ROOT, optimizer_table
 

@@ -13,12 +13,12 @@ from plytune.engines.core.interface import EARLIEST, MAX_ENTRIES, phase, table_e
 from plytune.engines.core.tables import Table, packed, unpacked
 from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.config.loading import load_config
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.playing import play_job
+from plytune.tuner.jobs.rerun import first_difference
+from plytune.tuner.jobs.tuning import Tuning
 from plytune.tuner.optimizers.learning import learner, steps
 from plytune.tuner.play.positions import read_positions
-from plytune.tuner.jobs.new_run import new_run
-from plytune.tuner.jobs.rerun import first_difference
-from plytune.tuner.jobs.run import play_run
-from plytune.tuner.jobs.tuning import Tuning
 from plytune.tuner.store.run_folder import RunFolder
 from support import random_line
 
@@ -27,7 +27,7 @@ SMALL = {"games": 1280, "search.depth": 2, "verdict": {"pairs": 200, "checkpoint
 
 def played(folder, changes=None, workers=1, start_from=None):
     run = new_run("kalah-tables", SMALL | (changes or {}), folder, start_from)
-    play_run(run, workers)
+    play_job(run, workers)
     return run
 
 
@@ -103,12 +103,12 @@ def test_resuming_learns_only_from_the_last_snapshot_on(stop, learned, tmp_path,
 
     run = new_run("kalah-tables", SMALL | {"verdict.opponent": "start"}, tmp_path / "run")
     with pytest.raises(KeyboardInterrupt):
-        play_run(run, 1, progress=interrupt)
+        play_job(run, 1, progress=interrupt)
     first = run.state().snapshot.generation
     assert first >= {"generation 3": 2, "generation 13": 10, "checkpoint 2": 10, "verdict": 20}[stop]
     studied, publish = [], learner.Learner._publish
     monkeypatch.setattr(learner.Learner, "_publish", lambda self: (studied.append(self._batches), publish(self)))
-    play_run(run, 1)
+    play_job(run, 1)
     assert run.weights_file.read_bytes() == learned.weights_file.read_bytes()
     assert list(filter(None, studied)) == list(range(first, 20))
 
@@ -116,7 +116,7 @@ def test_resuming_learns_only_from_the_last_snapshot_on(stop, learned, tmp_path,
 def test_a_buffer_that_overflows_resumes_alike(tmp_path, monkeypatch):
     monkeypatch.setattr(learner, "ENTRY_SLOTS", 1 << 19)  # two or three batches
     unbroken = played(tmp_path / "unbroken", {"games": 640})
-    play_run(unbroken, 1, budget=1280)
+    play_job(unbroken, 1, budget=1280)
     stages = played(tmp_path / "stages", {"earlier_games": [640]})
     assert stages.weights_file.read_bytes() == unbroken.weights_file.read_bytes()
 

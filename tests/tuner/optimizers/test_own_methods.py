@@ -11,10 +11,10 @@ import pytest
 import plytune
 from own_games import EXAMPLES
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.optimizers.operators import Individual, mutate_self_adaptively
 from plytune.tuner.jobs.new_run import new_run
-from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.jobs.tuning import Tuning
+from plytune.tuner.optimizers.operators import Individual, mutate_self_adaptively
 
 QUIET = {"workers": 1, "progress": False}
 CLIMBER = """
@@ -180,8 +180,8 @@ def test_tables_evolve_with_no_copy_in_the_store_and_resume_exactly(name, small_
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        play_run(folder, workers=1, progress=stop)
-    play_run(folder, workers=1)
+        play_job(folder, workers=1, progress=stop)
+    play_job(folder, workers=1)
     assert folder.weights_file.read_text() == Path("whole/weights.json").read_text()
     pairs = plytune.load(whole).tables["pit_pairs"]
     assert (np.mean(pairs[:15] != 0) > 0.5, pairs[15:].any()) == (True, False)

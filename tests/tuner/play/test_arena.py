@@ -12,7 +12,8 @@ from plytune.engines.registry import GAMES, make_game
 from plytune.engines.search.endings import CAP, DRAW_RULE, ENDINGS, FINISHED, REPETITION
 from plytune.engines.search.searcher import SearchSettings, position_key
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.jobs.match import play_match, play_until_decided
+from plytune.tuner.jobs.match import new_match, play_match
+from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.play.matches import fresh_openings, match_schedule
 from plytune.tuner.play.signature import signature
 from plytune.tuner.runs.players import load_player
@@ -152,12 +153,13 @@ def test_too_few_openings_get_a_warning(caplog):
     assert "too few different openings of 1 ply in kalah" in caplog.text
 
 
-def test_an_interrupted_sequential_test_tells_where_it_stood():
+def test_an_interrupted_sequential_test_tells_where_it_stood(tmp_path, monkeypatch):
     def interrupt(status):
-        if status.done == 200:
+        if status.done == 201:
             raise KeyboardInterrupt(status.activity)
 
+    monkeypatch.setattr("plytune.tuner.play.pool.batch_size", lambda *_: 1)
     config = load_config("kalah", {"search.depth": 1})
-    start = load_player("start", config)
+    players = [load_player(name, config) for name in ("start", "start@noise=5")]
     with pytest.raises(KeyboardInterrupt, match=r"After 100 pairs: .* Elo .* LLR"):
-        play_until_decided(config, [start, start], Sprt(0, 1), 500, 1, interrupt)
+        play_job(new_match(config, players, 500, Sprt(0, 1), tmp_path), 1, progress=interrupt)

@@ -8,7 +8,7 @@ def test_each_kind_of_contest_has_its_own_openings_and_repeats_them(cli, tmp_pat
     def openings(command, folder):
         words = f"{command} kalah tuned start --depth 1 --pairs 10 --workers 1 --out {folder}"
         assert cli(*words.split())[0] == 0
-        with closing(sqlite3.connect(tmp_path / folder / "contest.sqlite")) as database:
+        with closing(sqlite3.connect(tmp_path / folder / "run.sqlite")) as database:
             return set(database.execute("SELECT start_key FROM games"))
 
     test, tournament = openings("match --sprt 0,5", "test"), openings("tournament", "tournament")

@@ -11,12 +11,13 @@ from own_games import sticks
 from plytune.engines.core.errors import Failure
 from plytune.engines.search.endings import FORFEIT
 from plytune.tuner.config.loading import load_config
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.play.matches import fresh_match
 from plytune.tuner.play.scoring import score_of
-from plytune.tuner.jobs.new_run import new_run
-from plytune.tuner.jobs.run import play_run
 from plytune.tuner.stats.clusters import design_effect
 from plytune.tuner.support.games import GAME_ROW
+from support import finished
 
 LUCK_OF_OPENINGS = "return Random(str((seed % {}, first, second))).choice([1, 0, -1])"
 # Best of five goals, each of which is likelier for the side with more of `a`.
@@ -115,9 +116,9 @@ def test_a_verdict_that_was_interrupted_still_knows_its_openings(small_config, t
             raise KeyboardInterrupt
 
     changes = {"verdict.opening_plies": 2}
-    unbroken = play_run(new_run(small_config, changes, tmp_path / "unbroken"), 1)[1]
+    unbroken = finished(new_run(small_config, changes, tmp_path / "unbroken")).final_score()
     with pytest.raises(KeyboardInterrupt):
-        play_run(new_run(small_config, changes, tmp_path / "broken"), 1, progress=interrupt)
+        play_job(new_run(small_config, changes, tmp_path / "broken"), 1, progress=interrupt)
     assert plytune.resume(tmp_path / "broken", workers=1, progress=False).elo_low == unbroken.estimate.elo_low
     assert unbroken.design_effect > 2
 

@@ -8,9 +8,9 @@ import pytest
 import plytune
 from plytune.analysis.archive.folders import Archive
 from plytune.analysis.archive.overview import overview
-from plytune.tuner.jobs.new_run import new_rerun, new_run
-from plytune.tuner.jobs.rerun import first_difference
-from plytune.tuner.jobs.run import play_run
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.playing import play_job
+from plytune.tuner.jobs.rerun import first_difference, new_rerun
 from plytune.tuner.store.locks import locked
 from plytune.tuner.store.run_folder import RunFolder
 
@@ -23,7 +23,7 @@ def interrupted(folder, budget, after_games):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        play_run(folder, 1, budget, stop)
+        play_job(folder, 1, budget, stop)
 
 
 def stored_games(folder):
@@ -52,7 +52,7 @@ def test_the_result_of_each_budget_is_kept(original, mistyped):
 
 def test_a_run_goes_back_to_an_earlier_budget_and_a_copy_keeps_its_later_games(original, mistyped):
     games = stored_games(mistyped.path)
-    play_run(mistyped, 1, original.state().config.plan.games)
+    play_job(mistyped, 1, original.state().config.plan.games)
     assert first_difference(original, mistyped) is None
     assert mistyped.weights_file.read_text() == original.weights_file.read_text()
     assert stored_games(mistyped.path / "budgets" / str(TYPO)).equals(games)
@@ -61,25 +61,25 @@ def test_a_run_goes_back_to_an_earlier_budget_and_a_copy_keeps_its_later_games(o
 def test_a_budget_below_the_games_spent_gives_what_that_extension_would_have(original, mistyped, tmp_path):
     budget = original.state().config.plan.games + 200
     meant = RunFolder(shutil.copytree(original.path, tmp_path / "meant"))
-    play_run(meant, 1, budget)
-    play_run(mistyped, 1, budget)
+    play_job(meant, 1, budget)
+    play_job(mistyped, 1, budget)
     assert first_difference(meant, mistyped) is None
 
 
 def test_a_budget_above_the_games_spent_keeps_them_and_can_be_rerun(original, mistyped, tmp_path):
     games = stored_games(mistyped.path)
-    play_run(mistyped, 1, 2000)
+    play_job(mistyped, 1, 2000)
     assert stored_games(mistyped.path)[: len(games)].equals(games)
     assert mistyped.state().config.plan.budgets == (original.state().config.plan.games, 2000)
     again = new_rerun(mistyped, tmp_path / "again")
-    play_run(again, 1)
+    play_job(again, 1)
     assert first_difference(mistyped, again) is None
 
 
 def test_a_first_budget_can_be_lowered_below_the_games_spent(small_config, finished_run, tmp_path):
     folder = new_run(small_config, {"games": TYPO}, tmp_path / "run")
     interrupted(folder, None, after_games=900)
-    play_run(folder, 1, 600)
+    play_job(folder, 1, 600)
     assert first_difference(RunFolder(finished_run), folder) is None
 
 

@@ -1,16 +1,19 @@
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import plytune
 from plytune.engines.core.errors import InputError
 from plytune.tuner.config.loading import load_config
+from plytune.tuner.jobs.new_comparison import new_comparison, plan_cells, with_optimizer
+from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.playing import play_job
+from plytune.tuner.jobs.rerun import first_difference, new_rerun
 from plytune.tuner.optimizers import OPTIMIZERS
-from plytune.tuner.jobs.comparison import plan_trials, play_trial, run_trials, with_optimizer
-from plytune.tuner.jobs.new_run import new_rerun, new_run
-from plytune.tuner.jobs.rerun import first_difference
-from plytune.tuner.jobs.run import play_run
 from plytune.tuner.stats.elo import mean_and_margin, student_95
 from plytune.tuner.support.progress import silent
 from support import optimizer_table
@@ -18,6 +21,14 @@ from support import optimizer_table
 QUICK = load_config("kalah", {"search.depth": 2})
 COMPARE = ["compare", "kalah", "--depth", 2, "--games", 300, "--games", 600, "--pairs", 50, "--out", "here"]
 COMPARE += ["--optimizer", "auto", "--optimizer", "spsa,r_end=0.01", "--json"]
+
+
+def compared(config, labels, games, seeds, pairs, out, workers=1, progress=silent):
+    """The trials of a comparison, as their files have them."""
+    cells = plan_cells(config, labels, {}, [games], seeds, pairs)
+    play_job(new_comparison(config, cells, seeds, pairs, out), workers, progress=progress)
+    plytune.load(out).write()
+    return [json.loads(file.read_text()) for file in sorted(out.glob("trials/*"))]
 
 
 def stop_after(games):
@@ -38,16 +49,17 @@ def test_each_optimizer_resumes_and_reruns_exactly_and_a_trial_tunes_the_same(na
     }
     folder = new_run(small_config, changes, tmp_path / "run")
     with pytest.raises(KeyboardInterrupt):
-        play_run(folder, workers=1, progress=stop_after(333))
-    weights, _ = play_run(folder, workers=1)
+        play_job(folder, workers=1, progress=stop_after(333))
+    play_job(folder, workers=1)
+    weights = folder.state().weights.weights
     config = load_config(folder.config_file)
-    assert play_trial(plan_trials(config, [str(folder.config_file)], [700], 1, 30)[0])["weights"] == weights
+    assert compared(config, [str(folder.config_file)], 700, 1, 30, tmp_path / "trial")[0]["weights"] == weights
     assert weights["store"] == 100
     assert weights != config.start_weights
 
-    play_run(folder, workers=1, budget=1000)
+    play_job(folder, workers=1, budget=1000)
     again = new_rerun(folder, tmp_path / "again")
-    play_run(again, workers=1)
+    play_job(again, workers=1)
     assert first_difference(folder, again) is None
 
 
@@ -69,17 +81,17 @@ def test_an_optimizer_is_a_name_or_a_config_with_settings():
 )
 def test_a_bad_optimizer_is_named(label, message):
     with pytest.raises(InputError, match=f"--optimizer '{label}'.*{message}"):
-        plan_trials(QUICK, [label], [100], seeds=2, pairs=10)
+        plan_cells(QUICK, [label], {}, [100], seeds=2, pairs=10)
 
 
 def test_a_stopped_comparison_goes_on_where_it_was(tmp_path):
-    trials = plan_trials(QUICK, ["auto", "random"], [300], seeds=3, pairs=30)
-    with pytest.raises(KeyboardInterrupt, match="Continue with: plytune resume"):
-        run_trials(QUICK, trials, tmp_path / "stopped", 1, stop_after(700))
+    plan = QUICK, ["auto", "random"], 300, 3, 30
+    with pytest.raises(KeyboardInterrupt):
+        compared(*plan, tmp_path / "stopped", progress=stop_after(700))
     statuses = []
-    continued = run_trials(QUICK, trials, tmp_path / "stopped", 1, statuses.append)
+    continued = compared(*plan, tmp_path / "stopped", progress=statuses.append)
     assert statuses[-1].total == 4 * 360
-    assert continued == run_trials(QUICK, trials, tmp_path / "unbroken", 2, silent)
+    assert continued == compared(*plan, tmp_path / "unbroken", workers=2)
 
 
 def test_the_command_gives_means_and_leads_and_never_mixes_conditions(cli, tmp_path):
@@ -124,16 +136,11 @@ def test_students_t_matches_its_table():
 
 
 def test_saved_trials_are_known_by_their_content_and_get_the_defaults_of_later_settings(tmp_path):
-    trials = plan_trials(QUICK, ["ga"], [240], seeds=2, pairs=10)
-    before = [row["elo"] for row in run_trials(QUICK, trials, tmp_path, 1, silent)]
-    record, file = tmp_path / "comparison.json", next(tmp_path.glob("trials/*"))
-    record.write_text(record.read_text().replace('"killers": true,', ""))
-    file.write_text(file.read_text().replace('"elites": 4,', ""))
-    file.with_name("a copy.json").write_text(file.read_text())
+    plan = QUICK, ["ga"], 240, 2, 10, tmp_path
+    before = [trial["elo"] for trial in compared(*plan)]
+    with closing(sqlite3.connect(tmp_path / "run.sqlite")) as store, store:
+        store.execute("UPDATE run SET value = json_remove(value, '$.search.killers') WHERE key = 'config'")
+        store.execute("UPDATE rounds SET summary = json_remove(summary, '$.settings.elites')")
     statuses = []
-    assert [row["elo"] for row in run_trials(QUICK, trials, tmp_path, 1, statuses.append)] == before
+    assert [trial["elo"] for trial in compared(*plan, progress=statuses.append)] == before
     assert statuses[-1].total == 0
-
-    file.write_text("{}")
-    with pytest.raises(InputError, match="is not a trial"):
-        run_trials(QUICK, trials, tmp_path, 1, silent)

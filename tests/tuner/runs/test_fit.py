@@ -404,7 +404,7 @@ def test_positions_with_results_for_the_mover_are_read_rightly(kalah_match):
 
 
 def openings_of(folder):
-    with closing(sqlite3.connect(Path(folder, "contest.sqlite"))) as database:
+    with closing(sqlite3.connect(Path(folder, "run.sqlite"))) as database:
         return {key for (key,) in database.execute("SELECT start_key FROM games")}
 
 

@@ -6,12 +6,13 @@ from contextlib import closing
 import pytest
 
 from plytune.engines.core.errors import InputError
-from plytune.tuner.jobs.new_run import new_rerun, new_run, plan_run
-from plytune.tuner.jobs.rerun import first_difference
-from plytune.tuner.jobs.run import ReplayError, play_run
+from plytune.tuner.jobs.job import ReplayError
+from plytune.tuner.jobs.new_run import new_run, plan_run
+from plytune.tuner.jobs.playing import play_job
+from plytune.tuner.jobs.rerun import first_difference, new_rerun
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import RoundKind
-from plytune.tuner.support.schedule import Stream
+from support import finished
 
 
 def sql(folder, statement):
@@ -57,11 +58,11 @@ def test_a_stopped_run_resumes_to_the_same_games(finished_run, small_config, tmp
     folder = new_run(small_config, {}, tmp_path / "run")
     for stop in stops:
         with pytest.raises(KeyboardInterrupt):
-            play_run(folder, workers=1, progress=stop_after(stop))
+            play_job(folder, workers=1, progress=stop_after(stop))
         assert not folder.verdict_file.exists()
     [(stored,)] = sql(folder, "SELECT count(*) FROM games")
     statuses = []
-    play_run(folder, workers=1, progress=statuses.append)
+    play_job(folder, workers=1, progress=statuses.append)
     assert stored >= stops[-1]
     assert sum(status.played for status in statuses[-1:]) == 960 - stored
     assert first_difference(RunFolder(finished_run), folder) is None
@@ -69,31 +70,31 @@ def test_a_stopped_run_resumes_to_the_same_games(finished_run, small_config, tmp
 
 def test_another_seed_gives_another_run(finished_run, small_config, tmp_path):
     folder = new_run(small_config, {"seed": 2}, tmp_path / "run")
-    play_run(folder, workers=1)
+    play_job(folder, workers=1)
     assert first_difference(RunFolder(finished_run), folder).startswith("game 1 differs")
 
 
 def test_an_extended_run_keeps_its_games_and_can_be_rerun(copy, tmp_path):
     before = sql(copy, "SELECT * FROM games")
-    play_run(copy, workers=1, budget=900)
+    play_job(copy, workers=1, budget=900)
     assert sql(copy, "SELECT * FROM games")[: len(before)] == before
     assert (copy.state().games_spent, copy.state().config.plan.budgets) == (900, (600, 900))
     again = new_rerun(copy, tmp_path / "again")
-    play_run(again, workers=1)
+    play_job(again, workers=1)
     assert first_difference(copy, again) is None
 
 
 @pytest.mark.parametrize(("budget", "problem"), [(10, "one generation takes 30"), (629, "at least 630")])
 def test_a_new_budget_must_have_a_generation_of_its_own(copy, budget, problem):
     with pytest.raises(InputError, match=problem):
-        play_run(copy, workers=1, budget=budget)
+        play_job(copy, workers=1, budget=budget)
     assert copy.state().config.plan.budgets == (600,)
 
 
 def test_a_run_may_stop_on_convergence(small_config, tmp_path):
     changes = {"optimizer.stop_on_convergence": True, "optimizer.mutation_rate": 0, "optimizer.newcomers": 0}
     folder = new_run(small_config, changes | {"games": 6000}, tmp_path / "run")
-    play_run(folder, workers=1)
+    play_job(folder, workers=1)
     with folder.reading() as store:
         converged = [round_.summary["converged"] for round_ in store.finished_rounds(RoundKind.GENERATION)]
     assert 5 <= len(converged) < 200
@@ -110,14 +111,14 @@ def test_a_run_may_stop_on_convergence(small_config, tmp_path):
 def test_a_run_that_this_code_would_not_play_is_not_resumed(copy, change, reason):
     sql(copy, change)
     with pytest.raises(ReplayError, match=f"{reason}.*--start-from"):
-        play_run(copy, workers=1)
+        play_job(copy, workers=1)
     assert copy.verdict_file.exists()
 
 
 def test_a_run_that_cannot_be_resumed_is_not_extended_either(copy):
     sql(copy, "UPDATE candidates SET genes = '[1]' WHERE round = 3 AND slot = 1")
     with pytest.raises(ReplayError):
-        play_run(copy, workers=1, budget=900)
+        play_job(copy, workers=1, budget=900)
     assert copy.state().config.plan.budgets == (600,)
     assert copy.verdict_file.exists()
 
@@ -125,7 +126,7 @@ def test_a_run_that_cannot_be_resumed_is_not_extended_either(copy):
 def test_an_edited_config_is_not_resumed(copy):
     copy.config_file.write_text(copy.config_file.read_text().replace("depth = 2", "depth = 3"))
     with pytest.raises(InputError, match="was edited"):
-        play_run(copy, workers=1)
+        play_job(copy, workers=1)
 
 
 def test_a_new_run_can_start_from_an_old_one(finished_run, small_config, tmp_path):
@@ -136,13 +137,13 @@ def test_a_new_run_can_start_from_an_old_one(finished_run, small_config, tmp_pat
 def test_a_folder_that_a_kill_left_half_made_is_used_again(small_config, tmp_path):
     folder = new_run(small_config, {}, tmp_path / "run")
     folder.store_file.rename(folder.path / ".run.sqlite.999999999.tmp")
-    play_run(new_run(small_config, {}, folder.path), workers=1)
+    play_job(new_run(small_config, {}, folder.path), workers=1)
     assert [path.name for path in folder.path.glob(".*") if path.name not in (".lock", ".written")] == []
 
 
 def test_only_one_process_plays_a_run(copy):
     with copy.writing(), pytest.raises(InputError, match="another process"):
-        play_run(copy, workers=1)
+        play_job(copy, workers=1)
 
 
 def test_a_rerun_under_another_engine_says_why_it_may_differ(copy, cli):
@@ -160,7 +161,9 @@ def test_luck_is_seldom_called_better(small_config, tmp_path):
     terms = new_run(small_config, {}, tmp_path / "terms").state().config.weights
     frozen = {f"weights.{name}.frozen": name not in ("pit_4", "pit_5", "pit_6") for name in terms}
     changes = frozen | {"game.pits": 3, "game.seeds": 6, "games": 60, "verdict.checkpoints": 0, "weights.noise": 40}
-    scores = [play_run(new_run(small_config, changes | {"seed": n}, tmp_path / str(n)), 1)[1] for n in range(200)]
+    scores = [
+        finished(new_run(small_config, changes | {"seed": n}, tmp_path / str(n))).final_score() for n in range(200)
+    ]
     assert sum(score.verdict == "better" for score in scores) <= 10
     assert all(score.pairs >= 30 and max(score.pentanomial) < score.pairs for score in scores)  # so any could have
 

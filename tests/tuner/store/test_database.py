@@ -13,13 +13,12 @@ from types import SimpleNamespace
 import pytest
 
 from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.jobs.rerun import first_difference
-from plytune.tuner.jobs.run import play_run
 from plytune.tuner.store import database
 from plytune.tuner.store.database import Writer, connect_to_read, creating
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import RoundKind
-from plytune.tuner.support.schedule import Stream
 from support import AS_ANY_USER, PLYTUNE
 
 KILLED_WRITER = "import os, sqlite3, sys; (db := sqlite3.connect(sys.argv[1])).executescript(sys.argv[2]); os._exit(0)"
@@ -53,10 +52,13 @@ def test_a_reader_that_outlasts_a_run_keeps_its_snapshot_and_the_store_is_whole(
         def begin_reading(status):
             if status.done > 100 and not readers:
                 readers.append(
-                    (reader := stack.enter_context(folder.reading()), list(reader.finished_rounds(RoundKind.GENERATION)))
+                    (
+                        reader := stack.enter_context(folder.reading()),
+                        list(reader.finished_rounds(RoundKind.GENERATION)),
+                    )
                 )
 
-        play_run(folder, workers=1, progress=begin_reading)
+        play_job(folder, workers=1, progress=begin_reading)
         copy = store_alone(folder, tmp_path / "copy")
         reader, seen = readers[0]
         assert list(reader.finished_rounds(RoundKind.GENERATION)) == seen
@@ -73,7 +75,7 @@ def test_resume_merges_a_write_ahead_log(finished_run, tmp_path, with_reader):
     with ExitStack() as stack:
         if with_reader:
             stack.enter_context(folder.reading())
-        play_run(folder, workers=1, progress=pytest.fail)
+        play_job(folder, workers=1, progress=pytest.fail)
         assert store_alone(folder, tmp_path / "copy").state() == RunFolder(finished_run).state()
 
 
