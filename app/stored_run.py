@@ -65,7 +65,9 @@ class Run:
         """Each table in its shape. One with two phases has a last index for its early and its late value."""
         values, config = self._state.weights.tables, self._state.config
         shapes = {
-            one.name: (*one.shape, *[2] * (one.phases - 1)) for one in config.game.tables if one.name in config.tables
+            one.name: (*one.shape, *[2] * (one.phases - 1))
+            for one in config.game.evaluation.tables
+            if one.name in config.tables
         }
         return {
             name: np.reshape(values[name], shape).astype(float) if name in values else np.zeros(shape)
@@ -146,7 +148,7 @@ class Run:
             raise unknown_name("table", name, self.tables)
         game = self._state.config.game
         panels = panels_of(
-            game, next(one for one in game.tables if one.name == name), self.tables[name].ravel().tolist()
+            game, next(one for one in game.evaluation.tables if one.name == name), self.tables[name].ravel().tolist()
         )
         check_range("panel", panel, 0, len(panels) - 1)
         draw_panel(panels[panel], ax := ax or new_axes())

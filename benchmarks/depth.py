@@ -50,7 +50,9 @@ def compare_game(name: str, depth: int, count: int, repeats: int) -> Row:
     def their_pass() -> None:
         for twins, ours in zip(positions, expected, strict=True):
             if (theirs := alpha_beta(name, twins.state, depth, material)[0]) != ours:
-                raise Failure(f"OpenSpiel gives {game.position_text(twins.position)} the value {theirs}, not {ours}")
+                raise Failure(
+                    f"OpenSpiel gives {game.rules.position_text(twins.position)} the value {theirs}, not {ours}"
+                )
 
     ours, theirs = side_by_side(
         repeats,

@@ -12,16 +12,16 @@ from typing import Any
 from benchmarks.measuring import Row
 from benchmarks.time_limit import exported_make_move
 from plytune.engines.base.line import Line
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.grid import state_from_board
 from plytune.engines.checkers.rules import BLACK, Board, squares
 from plytune.engines.core.interface import endgame_result, list_moves, play
+from plytune.engines.registry import make_game
 
 MOVE_MS, PIECES, TARGET = 100, 3, 19
 
 
 def compare(quick: bool) -> Iterator[Row]:
-    tables = Checkers().endgame_tables().load(PIECES)
+    tables = make_game("checkers").rules.endgame_tables().load(PIECES)
     boards = list(islice(won_endings(tables), 1 if quick else 20))
     for player in ("learned", "tuned")[: 1 if quick else None]:
         make_move = exported_make_move(player)

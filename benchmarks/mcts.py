@@ -56,7 +56,7 @@ def compare(quick: bool) -> Iterator[Row]:
 
 def new_engine(name: str, seed: int) -> CompiledEngine[Any]:
     game = make_game(name)
-    return game.new_engine(game.tuned_weights(), SearchSettings(depth=MAX_DEPTH, time_ms=MOVE_MS), seed)
+    return game.new_engine(game.evaluation.tuned_weights(), SearchSettings(depth=MAX_DEPTH, time_ms=MOVE_MS), seed)
 
 
 def new_bot(game: Any, seed: int) -> Any:

@@ -42,7 +42,7 @@ def whole_and_bare(name: str, games: int) -> tuple[float, float]:
 
 def bare_seconds(run: RunFolder) -> float:
     config, seconds = run.state().config, 0.0
-    start = config.game.rules().start()
+    start = config.game.rules.start()
     loop: Any = compiled(play_games, type(start))
     with run.reading() as store:
         for kind in (Stream.GENERATION, Stream.CHECKPOINT, Stream.VERDICT):

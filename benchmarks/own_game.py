@@ -67,7 +67,7 @@ def compare_at(depth: int, repeats: int) -> Row:
         [random_line(4 + number // 2, number) for number in range(20)],
     )
     engine = game.new_engine(WEIGHTS, SearchSettings(depth=depth, table_mb=1))
-    nodes = [game.parse_position(" ".join(map(str, moves))) for moves, _ in lines]
+    nodes = [game.rules.parse_position(" ".join(map(str, moves))) for moves, _ in lines]
     passes = max(1, 4 ** (6 - depth) // 8)
 
     def our_values() -> list[float]:

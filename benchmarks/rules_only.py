@@ -50,13 +50,13 @@ def compare(quick: bool) -> Iterator[Row]:
 def play_game(game: Any, weights: Any, seed: int, our_side: int) -> float:
     """Our points: 1, 0.5 or 0."""
     engine = game.new_engine(weights, SearchSettings(depth=MAX_DEPTH, time_ms=MOVE_MS, table_mb=1), seed)
-    bot, chance, line = new_bot(pyspiel.load_game(game.game), seed), random.Random(seed), Line(game.start())
+    bot, chance, line = new_bot(pyspiel.load_game(game.game), seed), random.Random(seed), Line(game.rules.start())
     while not line.over:
-        position, moves = line.present, game.moves(line.present)
+        position, moves = line.present, game.rules.moves(line.present)
         if len(line.moves) < OPENING_PLIES or len(moves) == 1:
             line.add(chance.choice(moves))
         elif position.turn == our_side:
             line.add(engine.think(position).move)
         else:
-            line.add(game.parse_move(position, str(bot.step(position.position))))
+            line.add(game.rules.parse_move(position, str(bot.step(position.position))))
     return 0.5 if line.winner is None else float(line.winner == our_side)

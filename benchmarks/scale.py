@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.command import Cost, command_cost
 from benchmarks.measuring import Row, Samples
-from plytune.engines.kalah.game import Kalah
+from plytune.engines.registry import make_game
 from plytune.tuner.play.signature import signature
 
 TIME_TARGET, MEMORY_TARGET = 11, 1.5
@@ -19,7 +19,7 @@ TIME_TARGET, MEMORY_TARGET = 11, 1.5
 
 def compare(quick: bool) -> Iterator[Row]:
     games, repeats = (1000, 1) if quick else (100_000, 2)
-    signature(Kalah())  # compiles, so that neither run does
+    signature(make_game("kalah"))  # compiles, so that neither run does
     small, large = zip(*[(run_cost(games), run_cost(10 * games)) for _ in range(repeats)], strict=True)
     for what, field, unit, target in (
         ("time", "cpu_seconds", " s", TIME_TARGET),

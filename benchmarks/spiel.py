@@ -45,7 +45,7 @@ class Twins:
 
     def __init__(self, game: Rules[Any]) -> None:
         self.game = game
-        self.position = game.start()
+        self.position = game.rules.start()
         self.earlier: list[Any] = []
         self.state = PEER_GAMES[game.name].new_initial_state()
 
@@ -56,11 +56,13 @@ class Twins:
 
     def let_peer_play(self, choose: Callable[[State], int]) -> None:
         """One of our plies, which in checkers may take several actions."""
-        moves = {self._actions(move): move for move in self.game.moves(self.position)}
+        moves = {self._actions(move): move for move in self.game.rules.moves(self.position)}
         actions: tuple[str, ...] = ()
         while actions not in moves:
             if self.state.current_player() != self.position.turn:
-                raise Failure(f"OpenSpiel plays {actions} in {self.game.position_text(self.position)}, and we cannot")
+                raise Failure(
+                    f"OpenSpiel plays {actions} in {self.game.rules.position_text(self.position)}, and we cannot"
+                )
             action = choose(self.state)
             actions += (self.state.action_to_string(action),)
             self.state.apply_action(action)
@@ -69,13 +71,13 @@ class Twins:
     def _advance(self, move: int) -> None:
         self.earlier.append(self.position)
         self.position = play(self.position, move)
-        in_step = self.state.current_player() == self.position.turn and self.game.moves(self.position)
+        in_step = self.state.current_player() == self.position.turn and self.game.rules.moves(self.position)
         if not (in_step or self.state.is_terminal()):
-            raise Failure(f"OpenSpiel's rules differ from ours in {self.game.position_text(self.position)}")
+            raise Failure(f"OpenSpiel's rules differ from ours in {self.game.rules.position_text(self.position)}")
 
     def _actions(self, move: int) -> tuple[str, ...]:
         if self.game.name == "kalah":
-            return (str(int(self.game.move_text(self.position, move)) + 1),)
+            return (str(int(self.game.rules.move_text(self.position, move)) + 1),)
         return tuple(square_name(start) + square_name(end) for start, end in pairwise(path(move)))
 
 
@@ -91,6 +93,6 @@ def random_position(game: Rules[Any], plies: int, seed: int) -> Twins:
     while True:
         twins = Twins(game)
         while len(twins.earlier) < plies and not twins.state.is_terminal():
-            twins.play(chance.choice(game.moves(twins.position)))
-        if not twins.state.is_terminal() and len(game.moves(twins.position)) > 1:
+            twins.play(chance.choice(game.rules.moves(twins.position)))
+        if not twins.state.is_terminal() and len(game.rules.moves(twins.position)) > 1:
             return twins

@@ -18,7 +18,6 @@ from typing import Any
 
 from benchmarks.measuring import Row, Samples
 from plytune.engines.checkers import agent
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.grid import board_from_state, state_from_board
 from plytune.engines.checkers.rules import START
 from plytune.engines.core.interface import is_drawn, play
@@ -61,9 +60,11 @@ def compare(quick: bool) -> Iterator[Row]:
 def engine_times(name: str) -> Iterator[float]:
     game = make_game(name)
     for seed in count():
-        engine = game.new_engine(game.start_weights(), SearchSettings(depth=MAX_DEPTH, time_ms=LIMIT_MS), seed)
-        line = [game.start()]
-        while len(line) < GAME_PLIES and (moves := game.moves(line[-1])) and not is_drawn(line[-1]):
+        engine = game.new_engine(
+            game.evaluation.start_weights(), SearchSettings(depth=MAX_DEPTH, time_ms=LIMIT_MS), seed
+        )
+        line = [game.rules.start()]
+        while len(line) < GAME_PLIES and (moves := game.rules.moves(line[-1])) and not is_drawn(line[-1]):
             started = time.perf_counter()
             move = engine.think(line[-1], line[:-1]).move
             if len(moves) > 1:
@@ -76,7 +77,7 @@ def agent_times(make_move: Callable[..., Any]) -> Iterator[float]:
     while True:
         state = state_from_board(START)
         for _ in range(GAME_PLIES):
-            choices = len(Checkers().moves(board_from_state(state)))
+            choices = len(make_game("checkers").rules.moves(board_from_state(state)))
             started = time.perf_counter()
             state, comment, _ = make_move(state, -1, LIMIT_MS)
             if choices > 1:

@@ -39,7 +39,7 @@ def compare_game(name: str, quick: bool) -> Row:
 
 
 def our_rate(name: str, games: int) -> float:
-    unused = [term.name for term in make_game(name).terms if term.name not in deap_tuner.START_WEIGHTS[name]]
+    unused = [term.name for term in make_game(name).evaluation.terms if term.name not in deap_tuner.START_WEIGHTS[name]]
     changes = {
         "games": games,
         "search.depth": deap_tuner.DEPTH,
@@ -67,4 +67,4 @@ def check_equal_terms(name: str) -> None:
     for plies in range(60 if name == "checkers" else 30):
         twins = random_position(game, plies, seed=plies)
         if deap_tuner.VALUES[name](list(weights.values()), twins.state) != engine.static_value(twins.position):
-            raise Failure(f"the two evaluations differ in {game.position_text(twins.position)}")
+            raise Failure(f"the two evaluations differ in {game.rules.position_text(twins.position)}")

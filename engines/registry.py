@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from plytune.engines.base.game import BuiltIn, Game
+from plytune.engines.base.protocol import AgentProtocol
+from plytune.engines.base.rules import BuiltInRules
 from plytune.engines.core.errors import InputError, unknown_name
-
-if TYPE_CHECKING:
-    from plytune.engines.base.protocol import AgentProtocol
-    from plytune.engines.base.rules import BuiltInGame
 
 GAMES = {
     "checkers": "plytune.engines.checkers.game:Checkers",
@@ -18,35 +17,41 @@ GAMES = {
     "tridchess": "plytune.engines.tridchess.game:TriDChess",
 }
 USER_GAMES = {
-    "python": "plytune.engines.user.python_game:PythonGame",
-    "compiled": "plytune.engines.user.compiled_game:CompiledGame",
-    "openspiel": "plytune.engines.user.spiel_game:SpielGame",
-    "function": "plytune.engines.protocols.match_runners:FunctionMatch",
-    "command": "plytune.engines.protocols.match_runners:CommandMatch",
-    "uci": "plytune.engines.protocols.uci_game:UciGame",
-    "chess": "plytune.engines.protocols.chess_game:ChessGame",
-    "data": "plytune.engines.user.data_game:DataGame",
+    "python": "plytune.engines.user.python_game:PythonSource",
+    "compiled": "plytune.engines.user.compiled_game:CompiledSource",
+    "openspiel": "plytune.engines.user.spiel_game:SpielSource",
+    "function": "plytune.engines.protocols.match_runners:FunctionSource",
+    "command": "plytune.engines.protocols.match_runners:CommandSource",
+    "uci": "plytune.engines.protocols.uci_game:UciSource",
+    "chess": "plytune.engines.protocols.chess_game:ChessSource",
+    "data": "plytune.engines.user.sources:DataSource",
 }
+CHESS_WITH_TERMS = "plytune.engines.protocols.chess_terms:ChessTermsSource"
 
 
-def make_game(name: str, options: Mapping[str, object] | None = None) -> "BuiltInGame[Any]":
+def make_game(name: str, options: Mapping[str, object] | None = None) -> Game:
+    """A built-in game."""
+    return BuiltIn(make_rules(name, options)).composed()
+
+
+def make_rules(name: str, options: Mapping[str, object] | None = None) -> BuiltInRules[Any]:
     if name.lower() not in GAMES:
         raise unknown_name("game", name, GAMES)
-    game: type[BuiltInGame[Any]] = resolve_name(GAMES[name.lower()])
+    rules: type[BuiltInRules[Any]] = resolve_name(GAMES[name.lower()])
     options = options or {}
-    known = [field.name for field in fields(game)]
+    known = [field.name for field in fields(rules)]
     for option in options:
         if option not in known:
             raise unknown_name(f"{name.lower()} option", option, known)
-    return game(**options)
+    return rules(**options)
 
 
-def agent_protocols() -> dict[str, "AgentProtocol"]:
+def agent_protocols() -> dict[str, AgentProtocol]:
     """The protocols of the built-in games that have one."""
     found = {}
     for name in GAMES:
         with suppress(InputError):
-            found[name] = make_game(name).protocol()
+            found[name] = make_rules(name).protocol()
     return found
 
 

@@ -2,6 +2,7 @@ import gc
 import shutil
 import signal
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -43,8 +44,8 @@ def finished_run(tmp_path_factory):
 def shipped_folder(tmp_path, monkeypatch):
     """A folder that stands for the one with Kalah's shipped players. It has `tuned` alone."""
     (folder := tmp_path / "shipped").mkdir()
-    shutil.copy(Kalah().shipped_weights_file(), folder)
-    monkeypatch.setattr(Kalah, "shipped_weights_file", lambda self: folder / "tuned.json")
+    shutil.copy(Kalah.evaluation.shipped_file("tuned"), folder)
+    monkeypatch.setattr(Kalah, "evaluation", replace(Kalah.evaluation, folder=folder))
     return folder
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from plytune.commands.contests import plan_tournament
 from plytune.engines.programs.faults import Limits
-from plytune.engines.registry import make_game
+from plytune.engines.registry import make_rules
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.contests.round_robin import play_round_robins
 from plytune.tuner.support.progress import silent
@@ -72,7 +72,7 @@ for line in sys.stdin:
 
 
 def faulty_agent(folder, game, fault="pass", at_start=""):
-    source = PREAMBLE.format(pids=str(folder / "pids"), samples=str(make_game(game).protocol().sample.parent))
+    source = PREAMBLE.format(pids=str(folder / "pids"), samples=str(make_rules(game).protocol().sample.parent))
     source += BODIES[game].format(fault=textwrap.indent(fault, "    "), at_start=at_start)
     (folder / "faulty.py").write_text(source, encoding="utf-8")
     return f"faulty={folder / 'faulty.py'}"

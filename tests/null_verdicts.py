@@ -97,7 +97,7 @@ def opening_plies(plies):
 def built_in(folder, case):
     """No man can be crowned within the cap, so the one tuned weight is never used. Noise and ties vary the play."""
     plies, noise = {"few": (2, 30), "many": (6, 30), "ignored": (0, 0)}[case]
-    frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.terms}
+    frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.evaluation.terms}
     weights = frozen | {"king": {"frozen": False}, "noise": {"start": noise, "frozen": True}}
     settings = {"game": {"name": "checkers"}, "search": {"depth": 1, "quiescence": False}, "weights": weights}
     return merged(settings | opening_plies(plies), {"match": {"max_plies": 10}})

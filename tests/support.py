@@ -36,22 +36,22 @@ def shared_rows(name):
 
 def random_line(game, seed, plies=200):
     """The positions of a game of random moves, from the start."""
-    chance, line = random.Random(seed), [game.start()]
-    while len(line) <= plies and (moves := game.moves(line[-1])) and not is_drawn(line[-1]):
+    chance, line = random.Random(seed), [game.rules.start()]
+    while len(line) <= plies and (moves := game.rules.moves(line[-1])) and not is_drawn(line[-1]):
         line.append(play(line[-1], chance.choice(moves)))
     return line
 
 
 def random_weights(game, seed):
     chance = random.Random(seed)
-    return {term.name: chance.randint(term.min, term.max) or 1 for term in game.terms}
+    return {term.name: chance.randint(term.min, term.max) or 1 for term in game.evaluation.terms}
 
 
 def random_tables(game, seed):
     """Every table of the game, with values in thousandths. Most are 0, as in one that has been learned."""
     chance = random.Random(seed)
     choices = [0] * 1000 + [chance.randint(-50_000, 50_000) / 1000 for _ in range(900)]
-    return {table.name: chance.choices(choices, k=table.size * table.phases) for table in game.tables}
+    return {table.name: chance.choices(choices, k=table.size * table.phases) for table in game.evaluation.tables}
 
 
 def run_plytune(*arguments, **options):

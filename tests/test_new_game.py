@@ -10,8 +10,8 @@ NIM = """
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plytune.engines.base.game import MatchDefaults
-from plytune.engines.base.rules import BuiltInGame
+from plytune.engines.base.evaluation import Evaluation
+from plytune.engines.base.rules import BuiltInRules, MatchDefaults
 from plytune.engines.core.hashing import combine
 from plytune.engines.core.interface import board_key, evaluate, final_margin, is_calm, legal_moves, play
 from plytune.engines.core.kernels import implements
@@ -60,9 +60,9 @@ def nim_evaluate(heaps, weights):
 
 
 @dataclass(frozen=True)
-class Nim(BuiltInGame):
+class Nim(BuiltInRules):
     name = "nim"
-    terms = (Term("unbalanced", 0, -100, 100, 10, "heaps that differ modulo 4, for the mover"), NOISE)
+    evaluation = Evaluation(name, (Term("unbalanced", 0, -100, 100, 10, "heaps that differ modulo 4"), NOISE))
     defaults = MatchDefaults(2, 100, 8, 10**6, {}, 0, {}, 0)
 
     def start(self):

@@ -11,7 +11,7 @@ import plytune
 from plytune.analysis.archive.folders import Archive
 from plytune.analysis.archive.old_contests import read_old_contest
 from plytune.analysis.archive.stored_games import game_of_old_contest
-from plytune.engines.kalah.game import Kalah
+from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.play.signature import signature
@@ -64,7 +64,7 @@ def test_an_old_comparison_is_continued_with_its_trials(stored, cli):
     old = (folder / "trials.csv").read_text().splitlines()
     conditions = json.loads((folder / "comparison.json").read_text())
     # A later engine plays other games, and rightly refuses to add to these.
-    (folder / "comparison.json").write_text(json.dumps(conditions | {"signature": signature(Kalah())}))
+    (folder / "comparison.json").write_text(json.dumps(conditions | {"signature": signature(make_game("kalah"))}))
     words = "--depth", 1, "--games", 32, "--trials", 2, "--pairs", 5, "--workers", 1
     assert cli("compare", "kalah", "--optimizer", "auto", *words, "--out", folder)[0] == 0
     assert (folder / "trials.csv").read_text().splitlines()[:-1] == old

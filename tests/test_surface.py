@@ -114,8 +114,8 @@ def config_keys():
     yield from ((f"optimizer {name}", keys(model)) for name, model in OPTIMIZERS.items())
     for name in GAMES:
         yield f"game {name}", keys(make_game(name)) + keys(OwnTerms)
-        yield f"weights {name}", list(make_game(name).start_weights())
-    yield "weights of the search", list(config.game.search_starts())
+        yield f"weights {name}", list(make_game(name).evaluation.start_weights())
+    yield "weights of the search", list(config.game.evaluation.search_starts())
     for name, model in USER_GAMES.items():
         yield f"game {name}", keys(resolve_name(model))
     yield "bundled", list(bundled_configs())

@@ -9,7 +9,6 @@ from threading import Lock
 from typing import Any
 
 from plytune.engines.base.game import Game
-from plytune.engines.base.rules import BuiltInGame, Rules
 from plytune.engines.core.errors import InputError, shorten
 from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.config.model import Config
@@ -24,7 +23,7 @@ class NotFound(InputError):
     """A request names a folder, a round or a game that does not exist."""
 
 
-def built_in_game(table: Mapping[str, Any]) -> BuiltInGame[Any] | None:
+def built_in_game(table: Mapping[str, Any]) -> Game | None:
     """Make the game of a config's [game] table, or return None if to play or replay it would run a user's code."""
     name, options = table.get("name"), {key: value for key, value in table.items() if key != "name" and value}
     if not isinstance(name, str) or name not in GAMES:
@@ -55,9 +54,9 @@ class Archive:
         name = self._own_name(table)
         return {"rules": {"name": name} if name else table, "playable": bool(name or built_in_game(table))}
 
-    def playable(self, table: Mapping[str, Any], whose: str) -> Rules[Any]:
+    def playable(self, table: Mapping[str, Any], whose: str) -> Game:
         if name := self._own_name(table):
-            return self.own_games[name].game.rules()
+            return self.own_games[name].game
         if (game := built_in_game(table)) is None:
             raise InputError(
                 f"{whose} has a game or terms from outside plytune, and the server never runs their code, unless you "

@@ -77,7 +77,10 @@ def _findings(folder: RunFolder, cache_key: object) -> tuple[list[Finding], str]
 def heat_map_image(folder: RunFolder, number: int) -> bytes:
     """The heat map of a run's table as it is now. Tables are numbered from 1."""
     file = folder.state().weights
-    if not (1 <= number <= len(file.game.tables) and (table := file.game.tables[number - 1]).name in file.tables):
+    if not (
+        1 <= number <= len(file.game.evaluation.tables)
+        and (table := file.game.evaluation.tables[number - 1]).name in file.tables
+    ):
         raise NotFound(f"the run has no values for table {number:,}")
     return png(heat_map(file.game, table, file.tables[table.name]))
 
@@ -92,7 +95,7 @@ def _activity(last: RoundProgress | None) -> str:
 
 def _learning(reader: RunReader, state: RunState) -> dict[str, Any]:
     """A learner's losses by the games spent, and the tables of any run."""
-    game, firsts = state.config.game, first_entries(state.config.game.tables)
+    game, firsts = state.config.game, first_entries(state.config.game.evaluation.tables)
     learning = Learning(*reader.learning(every=state.generations // PATH_POINTS + 1))
     return {
         "learns": state.config.optimizer.learns,
@@ -105,7 +108,7 @@ def _learning(reader: RunReader, state: RunState) -> dict[str, Any]:
                 "caption": caption(game, table),
                 "generation": state.snapshot.generation,
             }
-            for number, table in enumerate(game.tables, start=1)
+            for number, table in enumerate(game.evaluation.tables, start=1)
             if table.name in state.config.tables
             and state.snapshot
             and state.snapshot.entries[firsts[number - 1] : firsts[number]].any()
@@ -116,7 +119,7 @@ def _learning(reader: RunReader, state: RunState) -> dict[str, Any]:
 def _paths(reader: RunReader, state: RunState) -> dict[str, Any]:
     """The path of each tuned weight: its result so far, by the games spent."""
     space, game = state.config.space, state.config.game
-    meanings = {term.name: term.meaning for term in (*game.terms, *game.search_terms)}
+    meanings = {term.name: term.meaning for term in (*game.evaluation.terms, *game.evaluation.search_terms)}
     generations, results = reader.generations(every=state.generations // PATH_POINTS + 1)
     saved_at = state.weights.source["games_spent"]  # each path ends at the weights that Play and `export` give
     is_earlier = generations["games_spent"] < saved_at

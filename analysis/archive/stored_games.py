@@ -7,8 +7,8 @@ from plytune.analysis.archive.folders import Archive, NotFound
 from plytune.analysis.archive.old_contests import OldContest
 from plytune.analysis.contests.stored import StoredContest
 from plytune.analysis.runs.replay import read_replays
+from plytune.engines.base.game import Game
 from plytune.engines.base.line import Line
-from plytune.engines.base.rules import Rules
 from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.terms import SCALE
@@ -28,7 +28,7 @@ CAUSES = {REPETITION: "A position arose for the third time", DRAW_RULE: "A draw 
 
 @dataclass(frozen=True)
 class StoredGame:
-    game: Rules[Any]
+    game: Game
     line: Line
     names: tuple[str, str]
     opening_plies: int
@@ -76,31 +76,29 @@ def game_of_old_contest(archive: Archive, contest: OldContest, number: int) -> S
     game = archive.playable(contest.rules, "this tournament")
     row, transcript, opening_plies = contest.game(number)
     with archive.running(game):
-        line, referee = read_line(game, transcript.position, transcript.words), None
+        line, referee = read_line(game.rules, transcript.position, transcript.words), None
         # Its files keep only the decision, so the referee looks again.
         if row["ending"] in JUDGED and not archive.is_own(game):
             config = parse_config({"game": contest.rules, "referee": contest.settings.get("referee", {})})
-            values = game.assess(config.tuning_arena.conditions, line)
+            values = game.rules.assess(config.tuning_arena.conditions, line)
             referee = _referee_view(game, config, line, line.ending if line.over else CAP, *values)
     ending, winner = transcript.tags.get("termination", row["ending"]), round(2 * row["points"] - 1)
     return StoredGame(game, line, (row["first"], row["second"]), opening_plies, winner, ending, referee)
 
 
-def _checked_line(game: Rules[Any], log: GameLog, number: int) -> Line:
-    start, moves = game.read_log(log)
-    line = game.new_line(start)
+def _checked_line(game: Game, log: GameLog, number: int) -> Line:
+    start, moves = game.rules.read_log(log)
+    line = game.rules.new_line(start)
     for ply, move in enumerate(moves, start=1):
-        if move not in game.moves(line.present):
+        if move not in game.rules.moves(line.present):
             raise InputError(f"the store is damaged: ply {ply} of game {number:,} is not a legal move")
         line.add(move)
     return line
 
 
-def _referee_view(
-    game: Rules[Any], config: Config, line: Line, ending: int, view: int, tiebreak: int
-) -> dict[str, Any]:
+def _referee_view(game: Game, config: Config, line: Line, ending: int, view: int, tiebreak: int) -> dict[str, Any]:
     """Why the referee was asked, the position that it judged, and what it counted there, for the side that starts."""
-    referee, judged = config.referee, game.new_line(line.present)
+    referee, judged = config.referee, game.rules.new_line(line.present)
     for move in judged_moves(game, config.tuning_arena.conditions, line.present) if ending != DRAW_RULE else ():
         judged.add(move)
 
@@ -114,7 +112,7 @@ def _referee_view(
                 "amount": tidy(values[term.name] / weight, 2),
                 "value": tidy(values[term.name]),
             }
-            for term in game.terms
+            for term in game.evaluation.terms
             if (weight := weights.get(term.name))
         ]
 

@@ -39,7 +39,7 @@ class FitReport:
     def _cautions(self) -> list[str]:
         if self.score:
             return [*self.figures["notes"], *self.score.cautions]
-        return [*self.figures["notes"], *([] if self.config.game.has_own_player else [NO_VERDICT])]
+        return [*self.figures["notes"], *([] if self.config.game.chooser.plays else [NO_VERDICT])]
 
     def table(self) -> dict[str, Any]:
         figures = {key: value for key, value in self.figures.items() if key != "notes"}

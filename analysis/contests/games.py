@@ -32,7 +32,7 @@ def games_table(*contests: ContestRecord) -> pd.DataFrame:
 
 def _rows(contest: ContestRecord) -> list[dict[str, object]]:
     game, depths, pairs = contest.game, contest.depths, contest.pairs
-    material = game.scaled(game.defaults.referee_weights)
+    material = game.evaluation.scaled(game.defaults.referee_weights)
     unit = min(map(abs, filter(None, material.terms)), default=SCALE)  # a seed, a man or a pawn
     row = material.row()
     return [

@@ -29,7 +29,9 @@ def valued_positions(game: Game, evaluations: Mapping[str, NamedWeights], pairs:
             line, last = record.positions, len(record.moves)
             chosen = [(last, FINISHED)] if record.ending in ("decisive", "draw") else []
             for phase, plies in zip(PHASES, np.array_split(np.arange(last), len(PHASES)), strict=True):
-                calm = [ply for ply in plies if ply >= record.opening_plies and is_calm(line[ply])]
+                calm = [
+                    ply for ply in plies if ply >= record.opening_plies and is_calm(game.evaluation.attached(line[ply]))
+                ]
                 places = np.random.default_rng(number).permutation(calm)[:POSITIONS_PER_PHASE]
                 chosen += [(ply, phase) for ply in places]
             positions += [line[ply] for ply, _ in chosen]

@@ -47,7 +47,7 @@ class Results:
         met = {name for game, _ in contest.pairs for name in game.names}
         names = [name for name in contest.depths if name in met]
         outside = [name for name in names if contest.depths[name] is None]
-        without_openings = [name for name in outside if not contest.game.protocol().takes_openings]
+        without_openings = [name for name in outside if not contest.game.rules.protocol().takes_openings]
         return cls(names, contest.pairs, 0 if contest.gauntlet else anchor, contest.gauntlet, without_openings)
 
     @cached_property

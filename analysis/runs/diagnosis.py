@@ -115,7 +115,9 @@ def _small_steps(history: History) -> Iterator[Finding]:
     if names := [name for name, effect in history.effects.items() if effect.steps_too_small]:
         weight = history.state.config.weights[names[0]]
         step = max((weight.max - weight.min) / 20, NUDGE_STEPS * weight.working_step)
-        decimals = 0 if weight.integer else min(weight.decimals, history.state.config.game.precision.decimals)
+        decimals = (
+            0 if weight.integer else min(weight.decimals, history.state.config.game.evaluation.precision.decimals)
+        )
         yield Finding(
             "small_steps",
             f"{_weights(names)} can change the play, but {NUDGE_STEPS} steps seldom did, so the games cannot tell "
@@ -155,7 +157,7 @@ def _pull(history: History) -> dict[str, float]:
 def _duplicates(history: History) -> Iterator[Finding]:
     config = history.state.config
     openings = "Use a larger book" if config.match.book else "Raise {}.opening_plies"
-    remedy = config.game.variety_advice or openings
+    remedy = config.game.rules.variety_advice or openings
     remedy += ", or keep the weight 'noise' above 0." if NOISE.name in config.weights else "."
     score = history.state.score
     if (share := history.duplicate_share) > DUPLICATE_SHARE and (score is None or score.identified):
@@ -166,7 +168,9 @@ def _duplicates(history: History) -> Iterator[Finding]:
         yield Finding("duplicate_games", problem, remedy.format("verdict"))
     elif score and score.design_effect > SHARED_OPENINGS:
         problem = f"The verdict's pairs share openings, and tell only {1 / score.design_effect:.1%} of what they could."
-        yield Finding("duplicate_games", problem, (config.game.variety_advice or openings).format("verdict") + ".")
+        yield Finding(
+            "duplicate_games", problem, (config.game.rules.variety_advice or openings).format("verdict") + "."
+        )
 
 
 def _collapse(history: History) -> Iterator[Finding]:

@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from plytune.analysis.output.figures import WIDTH
-from plytune.engines.base.game import Game, TableBoard
+from plytune.engines.base.game import Game
+from plytune.engines.base.rules import TableBoard
 from plytune.engines.core.tables import Table
 from plytune.tuner.optimizers.table_space import Reals
 
@@ -33,7 +34,7 @@ class Panel(NamedTuple):
 
 def panels_of(game: Game, table: Table, listed: Sequence[float]) -> list[Panel]:
     values = np.array(listed, float).reshape(*table.shape, table.phases)
-    board, names = game.table_board(table), PHASES if table.phases == 2 else ("",)
+    board, names = game.rules.table_board(table), PHASES if table.phases == 2 else ("",)
     if board is None:
         return [Panel(name, _as_blocks(values[..., phase])) for phase, name in enumerate(names)]
     maps = [_on_board(board, values[..., phase]) for phase in range(table.phases)]
@@ -45,7 +46,7 @@ def panels_of(game: Game, table: Table, listed: Sequence[float]) -> list[Panel]:
 
 
 def caption(game: Game, table: Table) -> str:
-    board = game.table_board(table)
+    board = game.rules.table_board(table)
     averaged = " It is a mean over the patterns that have been seen both with and without that piece."
     return ON_BOARD + averaged * bool(board.patterns) if board else AS_MATRIX
 

@@ -60,7 +60,7 @@ class Learning:
         seen = dict.fromkeys(config.tuned_tables if config.optimizer.learns else (), 0)
         seen |= self.entries_seen.iloc[-1].to_dict() if self else {}  # type: ignore[arg-type]
         roles = dict.fromkeys(config.tuned_tables, "learned" if config.optimizer.learns else "evolved")
-        tables = (table for table in config.game.tables if table.name in config.tables)
+        tables = (table for table in config.game.evaluation.tables if table.name in config.tables)
         return [
             TableUse(one.name, one.meaning, one.size, seen.get(one.name), roles.get(one.name, "frozen"))
             for one in tables

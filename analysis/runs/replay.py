@@ -33,10 +33,10 @@ class Replay:
         tags = self.record.tags(self.game, self.row["id"], f"{self.row['kind']} {self.row['number']}")
         if self.explores:
             tags = {**tags, "Exploring": "a few moves are random"}
-        return self.game.logged_transcript(self.log, tags, boards)
+        return self.game.rules.logged_transcript(self.log, tags, boards)
 
     def table(self) -> dict[str, object]:
-        record, (start, moves) = self.record, self.game.logged_moves(self.log)
+        record, (start, moves) = self.record, self.game.rules.logged_moves(self.log)
         table = {key: self.row[key] for key in ("id", "kind", "number")}
         table |= {"names": record.names, "weights": self.weights, "start": start, "moves": moves}
         table |= {"tables": self.tables} if any(self.tables) else {}

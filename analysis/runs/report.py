@@ -71,7 +71,7 @@ def _write_plots(history: History, folder: Path, plot_format: str) -> list[tuple
 def _write_heat_maps(history: History, folder: Path, plot_format: str) -> list[tuple[str, str, bytes]]:
     """The name, the caption and the image of each table. Its file has a number, since a name may be any text."""
     game, values = history.state.config.game, history.state.weights.tables
-    shown = [(number, table) for number, table in enumerate(game.tables, start=1) if table.name in values][
+    shown = [(number, table) for number, table in enumerate(game.evaluation.tables, start=1) if table.name in values][
         :MAX_HEAT_MAPS
     ]
     return [

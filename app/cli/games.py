@@ -76,7 +76,7 @@ def perft(
     """Count the sequences of legal moves of one length."""
     from plytune.tuner.contests.position import timed_perft
 
-    answer(as_json, timed_perft(options.game_config("perft", game, changes).game.rules(), position, depth))
+    answer(as_json, timed_perft(options.game_config("perft", game, changes).game, position, depth))
 
 
 def analyse(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +90,7 @@ def _known_starts(
     if game:
         return _game_config(game, changes).start.with_tables
     # A weights file does not record the starts of a user's own terms, which its game then gives as 0.
-    return {name: start for name, start in file.game.start_weights().items() if start}
+    return {name: start for name, start in file.game.evaluation.start_weights().items() if start}
 
 
 def _ranges(game: ConfigSource | None, changes: Mapping[str, Any], folder: Path) -> Ranges:
@@ -116,7 +117,7 @@ def serve_agent(
 ) -> None:
     """Play one game on stdin and stdout."""
     config = _game_config(game, changes)
-    protocol = config.game.protocol()
+    protocol = config.game.rules.protocol()
     if not protocol.is_command:
         games = " and ".join(name for name, other in agent_protocols().items() if other.is_command)
         raise InputError(
@@ -129,9 +130,9 @@ def serve_agent(
     player = load_player(name, config)
     depth = depth or (MAX_DEPTH if player.has_own_limit else AGENT_DEPTH)
     depth = depth if player.depth is None else player.depth
-    protocol.serve(
-        player.file.with_tables, {"depth": depth, **player.settings}, seed, side, f"plytune ({name})", all_on_stdout
-    )
+    new_engine = partial(player.chooser.new_engine, player.weights, seed=seed)
+    with config.game.running():
+        protocol.serve(new_engine, {"depth": depth, **player.settings}, side, f"plytune ({name})", all_on_stdout)
 
 
 def _game_config(game: ConfigSource, changes: Mapping[str, Any]) -> Config:

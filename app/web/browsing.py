@@ -95,15 +95,15 @@ def replay(archive: Archive, body: OneGame) -> Json:
         raise NotFound("a comparison keeps no games")
     game, positions, moves = stored.game, stored.line.positions, stored.line.moves
     with archive.running(game):
-        scene, start = scene_of(game), game.position_text(positions[0])
+        scene, start = scene_of(game), game.rules.position_text(positions[0])
         shown = scene.record(positions, moves) | {
             "frames": [scene.frame(positions, moves, ply) for ply in range(len(positions))],
-            "start": "" if start == game.position_text(game.start()) else start,
+            "start": "" if start == game.rules.position_text(game.rules.start()) else start,
         }
         if referee := stored.referee:
             judged = referee["judged"]
             frame = scene.frame(judged.positions, judged.moves, len(judged.moves))
-            referee = referee | {"judged": {"moves": game.move_texts(judged.variation), "frame": frame}}
+            referee = referee | {"judged": {"moves": game.rules.move_texts(judged.variation), "frame": frame}}
     return shown | {
         "referee": referee,
         "kind": "run" if kind == "run" else "tournament",

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
 from plytune.analysis.archive.folders import Archive
 from plytune.engines.base.game import Game
 from plytune.engines.base.line import Line
-from plytune.engines.base.rules import Rules
 from plytune.engines.base.scene import LastTurn, Scene
 from plytune.engines.core.errors import InputError, unknown_name
 from plytune.engines.core.terms import NamedWeights
@@ -32,9 +31,9 @@ class NamedRules(RequestBody):
     game: Text
     options: dict[Text, int | Text] = Field(default_factory=dict)
 
-    def make_game(self, archive: Archive) -> Rules[Any]:
+    def make_game(self, archive: Archive) -> Game:
         if self.game in archive.own_games and not self.options:
-            return archive.own_games[self.game].game.rules()
+            return archive.own_games[self.game].game
         if self.game not in GAMES:
             raise unknown_name("game", self.game, [*GAMES, *archive.own_games])
         known = make_game(self.game).options()
@@ -49,9 +48,9 @@ class GameSoFar(NamedRules):
     moves: Annotated[tuple[Annotated[str, Field(max_length=60)], ...], Field(max_length=MAX_GAME_PLIES)] = ()
 
     @contextmanager
-    def playing(self, archive: Archive) -> Iterator[tuple[Rules[Any], Line]]:
+    def playing(self, archive: Archive) -> Iterator[tuple[Game, Line]]:
         with archive.running(game := self.make_game(archive)):
-            yield game, read_line(game, self.start, self.moves)
+            yield game, read_line(game.rules, self.start, self.moves)
 
 
 class AgentTurn(GameSoFar):
@@ -65,8 +64,8 @@ class NamedGame(GameSoFar):
     names: tuple[Text, Text]
 
 
-def scene_of(game: Rules[Any]) -> Scene:
-    if (scene := game.scene()) is None:
+def scene_of(game: Game) -> Scene:
+    if (scene := game.rules.scene()) is None:
         raise InputError(f"the browser cannot draw {game.name}")
     return scene
 
@@ -76,8 +75,8 @@ def catalogue(archive: Archive, body: RequestBody) -> Json:
         {"name": scene.name, "title": scene.title, "sides": scene.sides, "help": scene.how_to_play}
         | {"board": scene.board or scene.name, "players": shipped_players(game)}
         | {"options": {} if archive.is_own(game) else game.options(), "choices": scene.option_choices}
-        for game in [*(config.game.rules() for config in archive.own_games.values()), *map(make_game, GAMES)]
-        if (scene := game.scene())
+        for game in [*(config.game for config in archive.own_games.values()), *map(make_game, GAMES)]
+        if (scene := game.rules.scene())
     ]
     limits = {
         name: f"depth {search.depth}" if search.depth < MAX_DEPTH else f"{search.time_ms / 1000:g} s"
@@ -104,19 +103,19 @@ def reply(archive: Archive, body: AgentTurn) -> Json:
         return _explained_move(archive, body, game, line)
 
 
-def _explained_move(archive: Archive, body: AgentTurn, game: Rules[Any], line: Line) -> Json:
+def _explained_move(archive: Archive, body: AgentTurn, game: Game, line: Line) -> Json:
     found = reply_to(game, line, _weights(archive, body.player, game), search_at(body.strength, game), body.seed)
     result, unit = found.result, max(abs(found.shares[0].weight or 0), 1)
     before = body.before and LastTurn(*body.before)
     return {
-        "move": game.move_text(line.present, found.move),
+        "move": game.rules.move_text(line.present, found.move),
         "side": line.present.turn,
         "comment": scene_of(game).comment(line, found.move, result.value, unit, body.seed, before),
         "value": result.value,
         "search": {name: value for name, value in asdict(result).items() if name not in ("move", "value", "values")},
         "values": [
             {
-                "move": game.move_text(line.present, move),
+                "move": game.rules.move_text(line.present, move),
                 "value": value,
                 "decided": value_text(value) if is_decided(value) else None,
             }
@@ -135,16 +134,16 @@ def save(archive: Archive, body: NamedGame) -> Json:
         raise InputError("a player's name must be one line of printable text")
     with body.playing(archive) as (game, line):
         text = GameRecord.from_line(line, body.names).transcript(game, 1)
-    return {"file": f"{game.label}.{game.transcript_suffix}", "text": text}
+    return {"file": f"{game.label}.{game.rules.transcript_suffix}", "text": text}
 
 
 def _weights(archive: Archive, player: str, game: Game) -> NamedWeights:
     """The weights of start, tuned, learned or run:NAME. Unlike on the command line, a player is never a path."""
     if player == "start":
         own = (config.start.with_tables for config in archive.own_games.values() if config.game == game)
-        return next(own, game.start_weights())
+        return next(own, game.evaluation.start_weights())
     if player == "tuned":
-        return game.tuned_weights()
+        return game.evaluation.tuned_weights()
     if player == "learned":
         return learned_weights(game).with_tables
     if not player.startswith(RUN_PREFIX):

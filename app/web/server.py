@@ -103,10 +103,10 @@ def by_scene_name(configs: Sequence[Config]) -> dict[str, Config]:
     """The user's games among these. Their code is loaded now, so that a fault shows before the page does."""
     found: dict[str, Config] = {}
     for config in configs:
-        if (game := config.game).needs_check:
+        if not (game := config.game).is_built_in:
             log.warning("This runs the code of your game %s, for anyone who can open the page.", game.label)
             with game.running_uncompiled():
-                if (scene := game.rules().scene()) is None:
+                if (scene := game.rules.scene()) is None:
                     raise InputError(f"{game.label} has no table with a grid to draw. `plytune play` needs none")
             if found.setdefault(scene.name, config) is not config:
                 raise InputError(f"two of the games are called {game.label}. Serve them one at a time")

@@ -19,7 +19,7 @@ from typer.main import get_command
 import plytune
 from plytune import compiled
 from plytune.cli.application import GROUPS, app
-from plytune.engines.registry import GAMES, USER_GAMES, make_game
+from plytune.engines.registry import GAMES, USER_GAMES, make_game, make_rules
 from plytune.engines.search.search_weights import SEARCH_TERMS
 from plytune.tuner.config.parsing import MODELS
 from plytune.tuner.config.plan import Plan
@@ -50,8 +50,8 @@ LIMITS = [
     ("the data of a fit", "tuner.formats.labelled.examples:MAX_VALUES", "values that are not 0"),
     ("a weight in our search", "engines.core.terms:MAX_WEIGHT", "either way"),
     ("a weight's name", "tuner.formats.game_table:MAX_NAME", "characters"),
-    ("a game of your own that we search", "engines.user.game:UserRules.max_terms", "weights"),
-    ("an engine, function or command", "engines.user.game:UserGame.max_terms", "weights"),
+    ("a game of your own that we search", "engines.user.sources:SearchedSource.max_terms", "weights"),
+    ("an engine, function or command", "engines.user.sources:UserSource.max_terms", "weights"),
     ("a game of your own", "tuner.formats.own_tables:MAX_TABLES", "tables"),
     ("a table", "tuner.formats.own_tables:MAX_DIMENSIONS", "indexes"),
     ("a grid", "tuner.formats.own_tables:MAX_CELLS", "cells"),
@@ -144,7 +144,7 @@ def parameter_row(one: Any) -> tuple[str, str]:
 
 def game_settings() -> Iterator[str]:
     yield f"### Every built-in game\n\n{settings(OwnTerms, required='')}"
-    yield from (f"### {name}\n\n{settings(type(make_game(name)))}" for name in GAMES if make_game(name).options())
+    yield from (f"### {name}\n\n{settings(type(make_rules(name)))}" for name in GAMES if make_game(name).options())
     for name, model in USER_GAMES.items():
         if any("internal" not in one.metadata for one in fields(resolve_name(model))):
             yield f"### {name}\n\n{settings(resolve_name(model))}"
@@ -165,8 +165,8 @@ def defaults() -> Iterator[str]:
 
     games = {name: make_game(name) for name in GAMES}
     games |= {
-        "your own rules": resolve_name(USER_GAMES["python"])(file=""),
-        "chess": resolve_name(USER_GAMES["chess"])(),
+        "your own rules": resolve_name(USER_GAMES["python"])(file="").composed(),
+        "chess": resolve_name(USER_GAMES["chess"])().composed(),
     }
     keys = {
         **{f"match.{key}": key for key in ("max_plies", "opening_plies", "opening_margin")},
@@ -227,14 +227,18 @@ def compiled_parts() -> Iterator[str]:
 
 def terms_and_tables(name: str) -> Iterator[str]:
     game = make_game(name)
-    rows = [(f"`{one.name}`", one.start, f"{one.min} to {one.max}", one.step, one.meaning) for one in game.terms]
+    rows = [
+        (f"`{one.name}`", one.start, f"{one.min} to {one.max}", one.step, one.meaning) for one in game.evaluation.terms
+    ]
     yield table(["Term", "Start", "Range", "Step", "Counts"], rows)
-    yield table(["Table", "Shape", "Holds"], [(f"`{one.name}`", list(one.shape), one.meaning) for one in game.tables])
+    yield table(
+        ["Table", "Shape", "Holds"], [(f"`{one.name}`", list(one.shape), one.meaning) for one in game.evaluation.tables]
+    )
     yield inspect.getdoc(import_module(f"plytune.engines.{name}.tables")).partition("\n\n")[2]
 
 
 def search_weights() -> Iterator[str]:
-    starts = [make_game(name).search_starts() for name in GAMES]
+    starts = [make_game(name).evaluation.search_starts() for name in GAMES]
     rows = [(f"`{term.name}`", *(one[term.name] for one in starts), term.meaning) for term in SEARCH_TERMS]
     yield table(["Weight", *GAMES, "Meaning"], rows)
 

@@ -4,13 +4,11 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from plytune.engines.base.basic_rules import BasicRules
 from plytune.engines.base.line import Variation
 from plytune.engines.core.errors import InputError, shorten
-
-if TYPE_CHECKING:
-    from plytune.engines.base.rules import Rules
 
 ANNOTATIONS = "!?*+#."
 DIGIT = re.compile("[0-9]")
@@ -73,18 +71,18 @@ class OpeningReader(ABC):
 class Notation:
     """The default notation, which suits any game. A game may subclass it."""
 
-    def __init__(self, game: "Rules[Any]") -> None:
-        self.game = game
-        self._parse_move = lru_cache(maxsize=10_000)(game.parse_move)  # the lines of a book share their first moves
+    def __init__(self, rules: BasicRules[Any]) -> None:
+        self.rules = rules
+        self._parse_move = lru_cache(maxsize=10_000)(rules.parse_move)  # the lines of a book share their first moves
 
     def tags(self, start: str) -> dict[str, object]:
         """The tags that tell a transcript's rules, and its first position if that is not the game's own."""
-        tags: dict[str, object] = {option.title(): value for option, value in self.game.options().items()}
-        return tags if start == self.game.position_text(self.game.start()) else tags | {"SetUp": 1, "FEN": start}
+        tags: dict[str, object] = {option.title(): value for option, value in self.rules.options().items()}
+        return tags if start == self.rules.position_text(self.rules.start()) else tags | {"SetUp": 1, "FEN": start}
 
     def check_tags(self, tags: dict[str, str]) -> None:
         """Refuse a game that was played by other rules."""
-        for option, value in self.game.options().items():
+        for option, value in self.rules.options().items():
             if tags.get(option, str(value)).strip().lower() != str(value).lower():
                 raise InputError(f"its {option} tag is {shorten(tags[option], 40)!r}, but game.{option} is {value}")
 
@@ -94,7 +92,7 @@ class Notation:
 
     def may_be_position(self, text: str) -> bool:
         """Whether a line that fails as moves may have been meant as a position."""
-        return len(text.split()) >= len(self.game.position_text(self.game.start()).split()) - 1
+        return len(text.split()) >= len(self.rules.position_text(self.rules.start()).split()) - 1
 
     def warning_about(self, position: Any) -> str | None:
         """A warning, if a valid position may not have been meant as one."""

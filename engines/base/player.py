@@ -1,11 +1,12 @@
 """Players. A player is a way to choose moves, with the weights and the search settings that it chooses them by."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, ClassVar
 
 from plytune.engines.base.agent import Agent
+from plytune.engines.base.problems import Problem, Ranges
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.weights import Weights
 from plytune.engines.search.engine import Engine
@@ -29,6 +30,9 @@ class Chooser:
     label: str  # of the game, for messages
 
     limits: ClassVar[tuple[str, ...]] = ()  # the keys of [search] that can limit a move
+    plays: ClassVar[bool] = False  # whether weights make a player at all
+    repeatable: ClassVar[bool] = False  # whether a game that is played again must go the same way
+    signature_games: ClassVar[tuple[int, int, int] | None] = None  # pairs, plies and nodes a move; only for our search
     is_outside: ClassVar[bool] = False  # whether it is an entrant's program, which plays against the clock
 
     def new_agent(self, weights: Weights, search: SearchSettings, seat: Seat) -> Agent:
@@ -37,10 +41,11 @@ class Chooser:
 
     def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
         """A search that can be asked for its values. Only ours can."""
-        raise InputError(
-            f"{self.label} is played by your own program, so plytune cannot look into its search. "
-            "It works with check, tune, match, compare and tournament."
-        )
+        raise self._no_search()
+
+    def kernel_for(self, kernel: Callable[..., Any]) -> tuple[Any, Callable[[Any], Any]]:
+        """A kernel as our search would run it, and the function that makes a sequence of integers fit for it."""
+        raise self._no_search()
 
     def at_random(self) -> "Chooser":
         """What chooses for the player `random`, whose depth is 0."""
@@ -53,6 +58,8 @@ class Chooser:
     def check_search(self, search: SearchSettings) -> None:
         """Raise InputError for settings that need what it does not have. This starts no program."""
         self._check_clock(search)
+        if search.time_ms and "time_ms" not in self.limits:
+            raise InputError("time_ms would make games impossible to repeat. Use search.depth or search.nodes.")
         if search.selective:
             raise InputError(f"selective is a setting of plytune's own search, which does not play {self.label}")
         if search.endgames:
@@ -61,6 +68,13 @@ class Chooser:
     def check(self, weights: Weights, search: SearchSettings) -> None:
         """Raise InputError if it cannot play with these weights and settings. This may start its program."""
         raise self._no_player()
+
+    def check_ready(self) -> None:
+        """Raise InputError if it cannot play at all."""
+
+    def problems(self, search: SearchSettings, ranges: Ranges) -> Iterator[Problem]:
+        """What speaks against tuning it with these settings and ranges, as far as that shows without a match."""
+        return iter(())
 
     def prepare(self, search: SearchSettings) -> None:
         """Do the slow work that games will need, once, and where the user sees it."""
@@ -104,6 +118,12 @@ class Chooser:
     def _check_clock(self, search: SearchSettings) -> None:
         if search.clock and "clock" not in self.limits:
             raise InputError(f"clock is for UCI engines. {self.label} is played by {' or '.join(self.limits) or 'you'}")
+
+    def _no_search(self) -> InputError:
+        return InputError(
+            f"{self.label} is played by your own program, so plytune cannot look into its search. "
+            "It works with check, tune, match, compare and tournament."
+        )
 
     def _no_player(self) -> InputError:
         return InputError(f"{self.label} has no player of its own. Name an engine, as in uci:./mine")

@@ -4,21 +4,22 @@ import os
 import re
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
 from typing import Any, ClassVar
 
 from plytune.engines.base.agent import Agent
+from plytune.engines.base.basic_rules import BasicRules
 from plytune.engines.base.player import Chooser, Seat
 from plytune.engines.core.errors import InputError, shorten, unknown_name
 from plytune.engines.core.hashing import combine
-from plytune.engines.core.terms import NamedWeights
 from plytune.engines.core.weights import Weights
 from plytune.engines.programs.faults import Limits
 from plytune.engines.programs.process import PORTABLE_SEEDS
 from plytune.engines.programs.workspace import NO_HOME, Home
+from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 
 SAMPLE = "sample"  # as an entrant's name
@@ -34,8 +35,8 @@ class AgentProtocol(ABC):
     is_command: ClassVar[bool] = False  # whether agents talk on stdin and stdout, so that `serve` works
     can_resign: ClassVar[bool] = False
 
-    def __init__(self, game: Any) -> None:
-        self.game = game
+    def __init__(self, rules: BasicRules[Any]) -> None:
+        self.rules = rules
 
     @abstractmethod
     def program(self, text: str) -> tuple[tuple[str, ...], int | None]:
@@ -49,7 +50,12 @@ class AgentProtocol(ABC):
         """Start the program for one game. Setting `stop`, from any thread, ends any wait for it."""
 
     def serve(
-        self, weights: NamedWeights, search: Mapping[str, Any], seed: int, side: int, name: str, all_on_stdout: bool
+        self,
+        new_engine: Callable[[SearchSettings], Engine[Any]],
+        search: Mapping[str, Any],
+        side: int,
+        name: str,
+        all_on_stdout: bool,
     ) -> None:
         """Play one game on stdin and stdout, for someone else's referee. `search` has keys of [search]."""
         raise NotImplementedError
@@ -77,6 +83,7 @@ class OutsideProgram(Chooser):
     """An entrant's own program, which speaks the game's protocol and chooses its own search."""
 
     protocol: AgentProtocol = field(compare=False)
+    our_search: Chooser = field(compare=False)
     program: tuple[str, ...]  # its module, or its command
     allowed: Limits
     home: Home = NO_HOME
@@ -92,7 +99,7 @@ class OutsideProgram(Chooser):
 
     def prepare(self, search: SearchSettings) -> None:
         """Compile our search before any clock starts, since the program may be one of our own agents."""
-        self.protocol.game.new_engine({}, SearchSettings())
+        self.our_search.new_engine(Weights(), SearchSettings())
 
     def longest_game_seconds(self, max_plies: int) -> float:
         allowed = self.allowed

@@ -1,31 +1,32 @@
-"""A game that agents play move by move. Its positions implement the kernels in `core.interface`."""
+"""A game's rules: its positions and moves, how a game opens and ends, and how it is logged and written."""
 
-import inspect
 import threading
-from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import fields
 from functools import lru_cache, reduce
-from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
-from plytune.engines.base.agent import Agent, SearchAgent
-from plytune.engines.base.game import Game, Problem
+from plytune.engines.base.basic_rules import BasicRules
+from plytune.engines.base.endgames import Endgames
+from plytune.engines.base.evaluation import Evaluation
 from plytune.engines.base.line import Line, Variation
-from plytune.engines.base.notation import Notation
-from plytune.engines.base.player import Chooser, Seat
+from plytune.engines.base.notation import Notation, OpeningReader
+from plytune.engines.base.player import Chooser
+from plytune.engines.base.problems import Problem
+from plytune.engines.base.protocol import AgentProtocol
 from plytune.engines.base.scene import Scene
-from plytune.engines.base.transcript import GameLog, Tags, numbered_plies, tag_lines, transcript_text
-from plytune.engines.core.errors import InputError, check_range, error_prefix, shorten
+from plytune.engines.base.transcript import END_OF_OPENING, GameLog, Tags, numbered_plies, tag_lines, transcript_text
+from plytune.engines.core.errors import InputError, error_prefix
+from plytune.engines.core.grid import patterns_of
 from plytune.engines.core.hashing import combine
-from plytune.engines.core.interface import P, list_moves, play
+from plytune.engines.core.interface import P, play
 from plytune.engines.core.kernels import BITS_63, RULES
 from plytune.engines.core.move_log import MAX_MOVE_BYTES, read_moves, write_moves
+from plytune.engines.core.tables import Table
 from plytune.engines.core.terms import NamedWeights
 from plytune.engines.core.weights import Weights
 from plytune.engines.search.batch import OPENER_DEPTH, Referee, SearchState, make_opening, referee_values
-from plytune.engines.search.engine import Engine
-from plytune.engines.search.search_weights import DEFAULT_SEARCH_TERMS
 from plytune.engines.search.searcher import NEVER, Searcher, SearchSettings, new_game, new_searcher, position_key
 
 
@@ -37,9 +38,33 @@ def methods_are_rules(position_type: type[P]) -> type[P]:
     return position_type
 
 
-class Conditions(NamedTuple):
-    """How the games of a match begin and end. Margins and weights are in thousandths."""
+class TableBoard(NamedTuple):
+    """How a table lies on a board, for a heat map. Cells are numbered row by row, as the player to move sees them."""
 
+    rows: int
+    columns: int
+    titles: Sequence[str]  # of the maps: one for each state but 0 of a pattern's cells, or for each first index
+    patterns: Sequence[Sequence[int]] = ()  # the cells of each pattern, if its entries are the fillings of patterns
+    places: Sequence[int] = ()  # or else the cell of each last index
+
+
+class MatchDefaults(NamedTuple):
+    depth: int
+    max_plies: int
+    opening_plies: int
+    opening_margin: int  # an opening is level if the referee's view of it is within this
+    referee_weights: NamedWeights
+    referee_margin: int
+    tiebreak_weights: NamedWeights
+    tiebreak_margin: int
+    study_depth: int = 4  # the deepest search at which a study of thousands of games ends in a minute or so
+    nodes: int = 0  # if not 0, the limit for a move in place of the depth
+
+
+class Conditions(NamedTuple):
+    """How the games of a match begin and end. Margins are in thousandths."""
+
+    evaluation: Evaluation  # that the referee's weights are for
     max_plies: int
     opening_plies: int
     opening_margin: int
@@ -65,67 +90,75 @@ class Conditions(NamedTuple):
         return Referee(SearchState(opener, []), judge, tiebreak, *limits, int(self.exploring))
 
 
-class Rules(Game, Generic[P]):
-    """A game with rules that we can follow. By default our own search plays it, from random level openings."""
+class Rules(BasicRules[P]):
+    """By default a game begins with a random level opening, and is logged as the text of its moves."""
 
+    compiled: ClassVar[bool] = False  # whether they are kernels, whose moves are logged as numbers
     solvable: ClassVar[bool] = False  # no position can repeat, so a search can reach the end of every line
+    transcript_suffix: ClassVar[str] = "txt"
+    variety_advice: ClassVar[str] = ""  # how to keep games from repeating, where more openings would not help
 
-    @abstractmethod
-    def start(self) -> P: ...
+    def built_in(self) -> "BuiltInRules[P] | None":
+        """These rules, if they come with plytune. Using those runs no code of a user's."""
+        return None
 
-    @abstractmethod
-    def parse_position(self, text: str) -> P:
-        """Read a position. Must raise InputError if it is malformed or impossible: compiled code checks nothing."""
-
-    @abstractmethod
-    def position_text(self, position: P) -> str: ...
-
-    @abstractmethod
-    def move_text(self, position: P, move: int) -> str: ...
-
-    @abstractmethod
-    def diagram(self, position: P) -> str: ...
-
-    def rules(self) -> Self:
-        return self
-
-    def moves(self, position: P) -> list[int]:
-        return list_moves(position)
-
-    def parse_move(self, position: P, text: str) -> int:
-        legal = {self.move_text(position, move): move for move in self.moves(position)}
-        if text.strip() in legal:  # two moves may differ only in case
-            return legal[text.strip()]
-        for spelling, move in legal.items():
-            if spelling.lower() == text.strip().lower():
-                return move
-        raise InputError(
-            f"{shorten(text)!r} is not a legal move in {self.position_text(position)}. "
-            f"Legal: {', '.join(legal) or 'none, the game is over'}"
-        )
-
-    def move_texts(self, variation: Variation) -> list[str]:
-        return list(map(self.move_text, variation.positions, variation.moves))
-
-    @property
-    def signature_games(self) -> tuple[int, int, int] | None:
-        return (2, 120, 1000) if self.compiled else (1, 20, 100)
-
-    def result_problems(self, start: NamedWeights) -> Iterator[Problem]:
-        """What speaks against its result, given the start weights. Only a result that a user wrote is in doubt."""
+    def problems(self, evaluation: Evaluation, max_plies: int) -> Iterator[Problem]:
+        """What is wrong with them, as far as that shows without a match."""
         return iter(())
+
+    def result_problems(self, start: Weights) -> Iterator[Problem]:
+        """What speaks against their result, given the start weights. Only a result that a user wrote is in doubt."""
+        return iter(())
+
+    def check_ready(self) -> None:
+        """Raise InputError if they cannot be played at all."""
+
+    def running(self) -> AbstractContextManager[None]:
+        """A context that must be entered while they are called."""
+        return nullcontext()
+
+    def notation(self) -> Notation:
+        """How moves and positions are written in books."""
+        raise InputError(f"books of this kind are for the built-in games and for rules in Python, not for {self.label}")
+
+    def protocol(self) -> AgentProtocol:
+        """How other people's agents play by them. Raises InputError if they cannot."""
+        raise InputError(f"there is no agent protocol for {self.label}")
+
+    def engine_at(self, path: str, options: Mapping[str, Any], inputs: Any) -> Chooser:
+        """The UCI engine at `path`, with these options. `inputs` gets the hash of its file."""
+        raise InputError(f"a UCI engine plays chess, not {self.label}. Name the game chess, or an engine's config")
+
+    def endgame_tables(self) -> Endgames | None:
+        """How their endgame tables are built, if they have any."""
+        return None
+
+    def table_board(self, table: Table) -> TableBoard | None:
+        """How a table of weights lies on the board, if it does."""
+        if table.grid is None:
+            return None
+        titles = [f"a cell in state {state}" for state in range(1, table.grid.states)]
+        return TableBoard(table.grid.rows, table.grid.columns, titles, patterns_of(table.grid))
+
+    def opening_kind(self) -> str:
+        """What its openings are called in messages, such as "openings" or "seeds". This may run a user's code."""
+        return "openings"
+
+    def opening_reader(self) -> OpeningReader | None:
+        """Its own reader of the games in a book, if it does not use a `notation`."""
+        return None
+
+    def logged_reason(self, log: GameLog) -> str:
+        """Why a stored game was forfeited, if its log says."""
+        return ""
+
+    def close(self) -> None:
+        """End any process that is kept between games. The next game starts it again."""
 
     def perft(self, position: P, depth: int) -> int:
         from plytune.engines.search.perft import perft  # only here, since it loads Numba
 
         return perft(position, depth, as_python=not self.compiled)
-
-    @property
-    def chooser(self) -> Chooser:
-        return (CompiledSearch if self.compiled else OurSearch)(self.label, self)
-
-    def new_engine(self, weights: NamedWeights, search: SearchSettings, seed: int = 1) -> Engine[P]:
-        return self.chooser.new_engine(self.scaled(weights), search, seed)
 
     def new_line(self, start: P, max_plies: int = NEVER) -> Line:
         return Line(start, max_plies)
@@ -139,12 +172,18 @@ class Rules(Game, Generic[P]):
         if book:
             return Variation(self.parse_position(book))
         start, opener = self.start(), conditions.referee().opener.searcher
-        _, plies = make_opening(opener, [], start, conditions.opening_plies, conditions.opening_margin, seed)
+        _, plies = make_opening(
+            opener, [], conditions.evaluation.attached(start), conditions.opening_plies, conditions.opening_margin, seed
+        )
         return Variation(start, tuple(opener.line[:plies]))
 
     def identify(self, position: P) -> int:
         """A number that is the same for equal positions, whichever moves led to them."""
         return position_key(position)
+
+    def identities(self, openings: Iterable[Variation]) -> list[int]:
+        """The `identify` of each opening's last position, where that may differ from its key."""
+        return [] if self.compiled else [self.identify(opening.end) for opening in openings]
 
     def adjudicate(self, line: Line, scores: Sequence[int | None]) -> int | None:
         """The result, if the agents' scores end the game early. Scores and result are for the side that starts."""
@@ -152,7 +191,7 @@ class Rules(Game, Generic[P]):
 
     def assess(self, conditions: Conditions, line: Line) -> tuple[int, int]:
         """The referee's view of a game that is over, and its tie-break, for the side that starts."""
-        return referee_values(conditions.referee(), line.present, line.ending)
+        return referee_values(conditions.referee(), conditions.evaluation.attached(line.present), line.ending)
 
     def write_log(self, line: Line, book: str | None, reason: str) -> tuple[bytes, int]:
         """A game's log and its fingerprint, as the compiled loop gives them. `reason` explains a forfeit."""
@@ -160,12 +199,14 @@ class Rules(Game, Generic[P]):
         if not self.compiled:
             text = head + " ".join(map(self.move_text, line.positions, line.moves))
             return text.encode(errors="replace"), fingerprint
+        if book:
+            fingerprint = (fingerprint + position_key(line.positions[0])) & BITS_63
         log = [0] * len(line.moves) * MAX_MOVE_BYTES
         end = write_moves(line.moves, len(line.moves), log, 0)
-        return head.encode() + bytes(log[:end]), fingerprint + position_key(line.positions[0]) * bool(book) & BITS_63
+        return head.encode() + bytes(log[:end]), fingerprint
 
-    def read_log(self, log: GameLog, writer: Game | None = None) -> Variation:
-        """The moves of a log. Its `writer` may be another game with the same rules, and so another format."""
+    def read_log(self, log: GameLog, writer: "Rules[Any] | None" = None) -> Variation:
+        """The moves of a log. Its `writer` may be the same rules in another language, and so another format."""
         book, _, data = log.moves.partition(b"\n") if log.from_book else (b"", b"", log.moves)
         start = position = self.parse_position(book.decode(errors="replace")) if log.from_book else self.start()
         if (writer or self).compiled:
@@ -177,11 +218,22 @@ class Rules(Game, Generic[P]):
             position = play(position, moves[-1])
         return Variation(start, tuple(moves))
 
+    def logged_moves(self, log: GameLog) -> tuple[str, list[str]]:
+        """A stored game's first position and its moves, as text. Runs no user code, like all reading of a run."""
+        return "", list(map(str, read_moves(log.moves))) if self.compiled else log.text.split()
+
+    def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
+        """A stored game as PDN or a similar format. With `boards`, a comment after each move shows the position."""
+        if boards:
+            raise InputError("--boards would need the game's own code, and reading a run never runs code")
+        moves = self.logged_moves(log)[1]
+        if log.opening_plies:
+            moves.insert(log.opening_plies, f"{{{END_OF_OPENING}}}")
+        return transcript_text(tags, moves)
+
     def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
         """A game as PDN or a similar format. With `boards`, a comment after each move shows the position."""
         positions = variation.positions
-        if rules := self.built_in():
-            tags = {**tags, **rules.notation().tags(self.position_text(variation.start))}
         texts, turns = map(self.move_text, positions, variation.moves), (position.turn for position in positions)
         plies = numbered_plies(texts, turns, opening_plies)
         if not boards:
@@ -191,17 +243,24 @@ class Rules(Game, Generic[P]):
         return f"{tag_lines(tags)}\n{moves}{tags['Result']}\n"
 
 
-class BuiltInGame(Rules[P]):
-    """A game that comes with plytune. Its code is all in its own folder, and only the abstract methods are required."""
+class BuiltInRules(Rules[P]):
+    """The rules of a game that comes with plytune. The fields of a subclass are the options in a config's [game]."""
 
-    compiled = searched = True
-    search_terms = DEFAULT_SEARCH_TERMS
+    name: ClassVar[str]
+    evaluation: ClassVar[Evaluation]  # that comes with them
+    defaults: ClassVar[MatchDefaults]
+
+    compiled = True
+
+    @property
+    def label(self) -> str:
+        return self.name
+
+    def options(self) -> dict[str, Any]:
+        return {option.name: getattr(self, option.name) for option in fields(self)}
 
     def built_in(self) -> Self:
         return self
-
-    def shipped_weights_file(self) -> Path:
-        return Path(inspect.getfile(type(self))).with_name("tuned.json")
 
     def notation(self) -> Notation:
         return Notation(self)
@@ -210,52 +269,13 @@ class BuiltInGame(Rules[P]):
         """The position as a user's own terms read it."""
         return position
 
+    def logged_moves(self, log: GameLog) -> tuple[str, list[str]]:
+        variation = self.read_log(log)
+        return self.position_text(variation.start), self.move_texts(variation)
 
-@dataclass(frozen=True)
-class OurSearch(Chooser):
-    """Our search, as plain Python."""
+    def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
+        return self.transcript(self.read_log(log), log.opening_plies, tags, boards)
 
-    game: Rules[Any]
-
-    limits = ("depth", "nodes")
-
-    def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
-        return Engine(weights, search, seed, self.endgames(search))
-
-    def new_agent(self, weights: Weights, search: SearchSettings, seat: Seat) -> Agent:
-        engine = self.new_engine(weights, search)
-        engine.seed = combine(seat.seed, seat.role)  # as in the compiled loop
-        engine.new_game()
-        return SearchAgent(engine)
-
-    def foreign_settings(self, keys: Iterable[str]) -> list[str]:
-        return []
-
-    def check_search(self, search: SearchSettings) -> None:
-        self._check_clock(search)
-        if search.endgames:
-            endgames = self.game.endgame_tables()
-            if endgames is None:
-                raise InputError(f"endgames is {search.endgames}, but {self.label} has no endgame tables")
-            check_range(f"endgames, the most {endgames.unit} in the tables,", search.endgames, 0, endgames.largest_size)
-
-    def check(self, weights: Weights, search: SearchSettings) -> None:
-        self.check_search(search)
-
-    def prepare(self, search: SearchSettings) -> None:
-        self.endgames(search)
-
-    def endgames(self, search: SearchSettings) -> bytes:
-        """The endgame tables that these settings name. They are built if the cache does not have them."""
-        self.check_search(search)
-        endgames = self.game.endgame_tables() if search.endgames else None
-        return endgames.load(search.endgames) if endgames else b""
-
-
-class CompiledSearch(OurSearch):
-    """Our search as machine code, for rules and an evaluation that are kernels."""
-
-    def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
-        from plytune.engines.search.compiled_engine import CompiledEngine  # only here, since it loads Numba
-
-        return CompiledEngine(self.game.start(), weights, search, seed, self.endgames(search))
+    def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
+        own_tags = self.notation().tags(self.position_text(variation.start))
+        return super().transcript(variation, opening_plies, {**tags, **own_tags}, boards)

@@ -5,16 +5,14 @@ A spot is the name of anything that can be clicked.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
+from plytune.engines.base.basic_rules import BasicRules
 from plytune.engines.base.line import Line
 from plytune.engines.core.interface import play
 from plytune.engines.core.terms import NamedWeights
 from plytune.engines.search.endings import REPETITION
 from plytune.engines.search.searcher import is_decided, value_text
-
-if TYPE_CHECKING:
-    from plytune.engines.base.rules import Rules
 
 Json = dict[str, Any]
 LEVEL_UNITS = 0.3  # a smaller lead is called level
@@ -36,8 +34,8 @@ class Scene(ABC):
     move_prefix: ClassVar[str] = ""  # before a move's text in a sentence
     option_choices: ClassVar[dict[str, tuple[str, ...]]] = {}  # of the game's options that are one of a few words
 
-    def __init__(self, game: "Rules[Any]") -> None:
-        self.game, self.name = game, game.name
+    def __init__(self, rules: BasicRules[Any]) -> None:
+        self.rules, self.name = rules, rules.label
 
     @abstractmethod
     def layout(self) -> Json:
@@ -81,12 +79,12 @@ class Scene(ABC):
         """Why the game is over, if not by repetition."""
 
     def step(self, position: Any, move: int) -> Json:
-        text = self.game.move_text(position, move)
+        text = self.rules.move_text(position, move)
         return {"text": text, "path": self.path(position, move), "touched": self.touched(position, move)}
 
     def frame(self, positions: list[Any], moves: list[int], ply: int) -> Json:
         last = self.step(positions[ply - 1], moves[ply - 1]) if ply else None
-        text = self.game.position_text(positions[ply])
+        text = self.rules.position_text(positions[ply])
         return {"turn": positions[ply].turn, "pieces": self.pieces(positions[ply]), "last": last, "text": text}
 
     def record(self, positions: list[Any], moves: list[int]) -> Json:
@@ -97,7 +95,7 @@ class Scene(ABC):
             "layout": self.layout(),
             "moves": [
                 {
-                    "text": self.game.move_text(position, move),
+                    "text": self.rules.move_text(position, move),
                     "side": position.turn,
                     "event": self.event(position, move),
                 }
@@ -106,7 +104,7 @@ class Scene(ABC):
         }
 
     def state(self, line: Line) -> Json:
-        choices = [] if line.over else self.game.moves(line.present)
+        choices = [] if line.over else self.rules.moves(line.present)
         return self.record(line.positions, line.moves) | {
             "frame": self.frame(line.positions, line.moves, len(line.moves)),
             "choices": [self.step(line.present, move) for move in choices],
@@ -123,9 +121,9 @@ class Scene(ABC):
         return f"{self._describe_move(line.present, move)} {self._describe_value(value, unit)}"
 
     def _describe_move(self, position: Any, move: int) -> str:
-        text, after = self.move_prefix + self.game.move_text(position, move), play(position, move)
-        opening = f"My only move is {text}" if len(self.game.moves(position)) == 1 else f"I play {text}"
-        if not self.game.moves(after):
+        text, after = self.move_prefix + self.rules.move_text(position, move), play(position, move)
+        opening = f"My only move is {text}" if len(self.rules.moves(position)) == 1 else f"I play {text}"
+        if not self.rules.moves(after):
             return f"{opening}, which ends the game."
         return f"{opening}, and move again." if after.turn == position.turn else f"{opening}."
 

@@ -11,6 +11,7 @@ from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.grid import Grid, State, pieces_from_grid
 from plytune.engines.checkers.protocol import CheckersAgent, timed_search
 from plytune.engines.checkers.rules import BLACK, START, Board
+from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.engine import Engine
 
 NAME = "Darwin Doublejump"
@@ -20,9 +21,11 @@ SEARCH = dict[str, int]()  # further settings, such as {"selective": False}
 SEED = 1  # of the evaluation's noise, the choice between equal moves, and the comments
 RESIGN = False  # whether to give up a hopeless game
 TABLE_MB = 16
-WEIGHTS = Checkers().tuned_weights()
+WEIGHTS = Checkers.evaluation.tuned_weights()
 
-ENGINE: Engine[Board] = Checkers().new_engine(WEIGHTS, timed_search(DEPTH, TABLE_MB, SEARCH), SEED)
+ENGINE: Engine[Board] = CompiledEngine(
+    START, Checkers.evaluation.scaled(WEIGHTS), timed_search(DEPTH, TABLE_MB, SEARCH), SEED
+)
 AGENT = CheckersAgent(ENGINE, SEED, SEARCH.get("selective"))
 
 # What is slow the first time happens now, and not on the referee's clock.

@@ -61,7 +61,7 @@ class CheckersNotation(Notation):
 
     def meanings(self, position: Any, word: str) -> list[tuple[int, bool]]:
         named = _squares(word)
-        fitting = [move for move in self.game.moves(position) if named and _visits(_path(move), named)]
+        fitting = [move for move in self.rules.moves(position) if named and _visits(_path(move), named)]
         if not fitting:
             return super().meanings(position, word)  # raises the error for an illegal move
         in_full = [_path(move) == named for move in fitting]

@@ -1,10 +1,11 @@
 """The built-in game of English checkers."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
-from plytune.engines.base.game import MatchDefaults, TableBoard
-from plytune.engines.base.rules import BuiltInGame
+from plytune.engines.base.evaluation import Evaluation
+from plytune.engines.base.rules import BuiltInRules, MatchDefaults, TableBoard
 from plytune.engines.checkers.books import CheckersNotation
 from plytune.engines.checkers.evaluation import TERMS
 from plytune.engines.checkers.grid import SQUARE_BITS, Grid, state_from_board
@@ -24,12 +25,16 @@ class CheckersView(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Checkers(BuiltInGame[Board]):
+class Checkers(BuiltInRules[Board]):
     name = "checkers"
     sides = ("Black", "White")
-    terms = TERMS
-    search_terms = search_terms("reduction", "futility_low_margin", "history_penalty", "shallow_table", mop_up=15)
-    tables = TABLES
+    evaluation = Evaluation(
+        name,
+        TERMS,
+        TABLES,
+        search_terms("reduction", "futility_low_margin", "history_penalty", "shallow_table", mop_up=15),
+        Path(__file__).parent,
+    )
     transcript_suffix = "pdn"
     defaults = MatchDefaults(
         depth=4,

@@ -30,7 +30,7 @@ class CheckersProtocol(AgentProtocol):
     # Plain Python fills a table slowly, and a large one takes too long to clear on the referee's clock.
     exported_values: ClassVar = {
         "TABLE_MB": "1",
-        "ENGINE": "Engine(Checkers().scaled(WEIGHTS), timed_search(DEPTH, TABLE_MB, SEARCH), SEED)",
+        "ENGINE": "Engine(Checkers.evaluation.scaled(WEIGHTS), timed_search(DEPTH, TABLE_MB, SEARCH), SEED)",
     }
 
     def program(self, text: str) -> tuple[tuple[str, ...], int | None]:

@@ -47,7 +47,7 @@ class CheckersScene(Scene):
         return {spot: Board(black & kept, white & kept, kings & kept, *position[3:]) for spot, kept in others.items()}
 
     def notice(self, line: Line) -> str:
-        moves = self.game.moves(line.present)
+        moves = self.rules.moves(line.present)
         if not captured_by(moves[0]):
             return ""
         *others, last = sorted({path(move)[0] for move in moves})

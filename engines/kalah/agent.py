@@ -20,14 +20,16 @@ SEED = 1  # of the evaluation's noise, and the choice between equal moves
 PITS = 6  # a side
 SEEDS_PER_PIT = 4
 VARIANT = "standard"  # standard or empty_capture
-WEIGHTS = Kalah().tuned_weights()
+WEIGHTS = Kalah.evaluation.tuned_weights()
 
 
 def new_agent(player: int, all_on_stdout: bool = False) -> KalahAgent:
     game = Kalah(PITS, SEEDS_PER_PIT, VARIANT)
     games_seed = os.environ.get("PLYTUNE_SEED", "")  # a tournament sets it, so that the games differ
     seed = SEED + (int(games_seed) if games_seed.isdecimal() else 0)
-    return KalahAgent(game, Engine(game.scaled(WEIGHTS), agent_search(DEPTH, **SEARCH), seed), player, all_on_stdout)
+    return KalahAgent(
+        game, Engine(Kalah.evaluation.scaled(WEIGHTS), agent_search(DEPTH, **SEARCH), seed), player, all_on_stdout
+    )
 
 
 def main() -> None:

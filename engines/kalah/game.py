@@ -2,16 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
-from plytune.engines.base.game import MatchDefaults
-from plytune.engines.base.notation import Notation, partition_cells
-from plytune.engines.base.rules import BuiltInGame
+from plytune.engines.base.evaluation import Evaluation
+from plytune.engines.base.rules import BuiltInRules, MatchDefaults
 from plytune.engines.core.errors import InputError, check_range, shorten, unknown_name
 from plytune.engines.kalah.endgames import KalahEndgames
 from plytune.engines.kalah.evaluation import TERMS
+from plytune.engines.kalah.notation import KalahNotation, seed_counts
 from plytune.engines.kalah.referee import KalahProtocol
-from plytune.engines.kalah.rules import MAX_PITS, MAX_SEEDS, VARIANTS, Pits, first_places, seeds_in, swept
+from plytune.engines.kalah.rules import MAX_PITS, MAX_SEEDS, VARIANTS, Pits, first_places, swept
 from plytune.engines.kalah.scene import KalahScene
 from plytune.engines.kalah.tables import TABLES
 from plytune.engines.search.search_weights import search_terms
@@ -23,29 +24,8 @@ class KalahView(NamedTuple):
     turn: int  # 0 if player 1 is to move
 
 
-class KalahNotation(Notation):
-    """Kalah in a list of openings, where positions and moves are both just numbers."""
-
-    game: "Kalah"
-
-    def warning_about(self, position: Pits) -> str | None:
-        seeds, expected = sum(self.game.counts(position)), sum(self.game.counts(self.game.start()))
-        return (
-            None
-            if seeds == expected
-            else f"it is read as a position with {seeds} seeds, though the game has {expected}"
-        )
-
-    def without_labels(self, cells: list[str]) -> tuple[list[str], list[str]]:
-        """The cells that hold moves, and the others. The numbers either share one cell or have a cell each."""
-        cells = [part for cell in cells for part in re.split(",(?= *+[^ ,0-9])", cell)]
-        numeric = [bool(re.match("[0-9]", cell.strip())) for cell in cells]
-        whole = next((cell for cell in cells if re.match(r"\s*+[0-9]++[ ,]++[0-9]", cell)), None)
-        return partition_cells(cells, [cell is whole for cell in cells] if whole else numeric)
-
-
 @dataclass(frozen=True)
-class Kalah(BuiltInGame[Pits]):
+class Kalah(BuiltInRules[Pits]):
     pits: int = 6
     """The pits in a row, from 1 to 6."""
     seeds: int = 4
@@ -55,9 +35,9 @@ class Kalah(BuiltInGame[Pits]):
 
     name = "kalah"
     sides = ("Player 1", "Player 2")
-    terms = TERMS
-    search_terms = search_terms("more_tactics", probcut_margin=40, futility_margin=120)
-    tables = TABLES
+    evaluation = Evaluation(
+        name, TERMS, TABLES, search_terms("more_tactics", probcut_margin=40, futility_margin=120), Path(__file__).parent
+    )
     solvable = True
     defaults = MatchDefaults(
         depth=4,
@@ -102,14 +82,14 @@ class Kalah(BuiltInGame[Pits]):
         raise InputError(f"Kalah position {shorten(text)!r}: {problem}")
 
     def position_text(self, position: Pits) -> str:
-        return " ".join(map(str, [*self.counts(position), position.turn + 1]))
+        return " ".join(map(str, [*seed_counts(position), position.turn + 1]))
 
     def move_text(self, position: Pits, move: int) -> str:
         return str(move + position.turn * (self.pits + 1))
 
     def diagram(self, position: Pits) -> str:
         """The board as text, with player 1's row at the bottom, sown left to right, and the pits' numbers outside."""
-        counts = self.counts(position)
+        counts = seed_counts(position)
         bottom, top = range(self.pits), range(2 * self.pits, self.pits, -1)
 
         def numbers(places: range) -> str:
@@ -122,7 +102,7 @@ class Kalah(BuiltInGame[Pits]):
         return "\n".join([numbers(top), row(top) + "  Player 2", stores, row(bottom) + "  Player 1", numbers(bottom)])
 
     def view(self, position: Pits) -> KalahView:
-        counts, pits = self.counts(position), self.pits
+        counts, pits = seed_counts(position), self.pits
         return KalahView((counts[:pits], counts[pits + 1 : -1]), (counts[pits], counts[-1]), position.turn)
 
     def notation(self) -> KalahNotation:
@@ -136,11 +116,6 @@ class Kalah(BuiltInGame[Pits]):
 
     def protocol(self) -> KalahProtocol:
         return KalahProtocol(self)
-
-    def counts(self, position: Pits) -> list[int]:
-        """The seeds in sowing order: player 1's pits and store, then player 2's."""
-        sides = (position.other, position.own) if position.turn else (position.own, position.other)
-        return [seeds_in(side, place) for side in sides for place in range(self.pits + 1)]
 
     def _position(self, counts: list[int], turn: int) -> Pits:
         sides = [int.from_bytes(bytes(side), "little") for side in (counts[: self.pits + 1], counts[self.pits + 1 :])]

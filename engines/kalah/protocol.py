@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from plytune.engines.base.rules import Rules
+from plytune.engines.base.basic_rules import BasicRules
 from plytune.engines.core.errors import InputError, shorten
 from plytune.engines.core.interface import final_margin, play
 from plytune.engines.kalah.rules import Pits
@@ -23,19 +23,19 @@ def agent_search(depth: int, **changes: Any) -> SearchSettings:
 
 
 class KalahAgent:
-    def __init__(self, game: Rules[Pits], engine: Engine[Pits], player: int, all_on_stdout: bool = False) -> None:
+    def __init__(self, rules: BasicRules[Pits], engine: Engine[Pits], player: int, all_on_stdout: bool = False) -> None:
         """`player` is 1 or 2."""
-        self.game = game
+        self.rules = rules
         self.engine = engine
         self.turn = player - 1
-        self.position = game.start()
+        self.position = rules.start()
         self.display = sys.stdout if all_on_stdout else sys.stderr
         if isinstance(self.display, io.TextIOWrapper):
             self.display.reconfigure(errors="backslashreplace")
 
     def run(self, name: str) -> None:
         """Obey standard input until `quit` or its end."""
-        self._show(f"{name} is {self.game.sides[self.turn]}.")
+        self._show(f"{name} is {self.rules.sides[self.turn]}.")
         self._show_board()
         for data in sys.stdin.buffer:
             line = data.decode("utf-8-sig", "replace").strip()
@@ -57,24 +57,24 @@ class KalahAgent:
         result = self.engine.think(self.position, every_move=True)
         assert result.move is not None  # the game is not over
         self._show(f"Values at depth {result.depth}:" if result.values else "Choosing at random among:")
-        for move in sorted(self.game.moves(self.position)):
+        for move in sorted(self.rules.moves(self.position)):
             value = f": {value_text(result.values[move])}" if result.values else ""
-            self._show(f"  pit {self.game.move_text(self.position, move)}{value}")
-        pit = self.game.move_text(self.position, result.move)
+            self._show(f"  pit {self.rules.move_text(self.position, move)}{value}")
+        pit = self.rules.move_text(self.position, result.move)
         self._show(f"I choose pit {pit} ({result.statistics}).")
         print(pit, flush=True)
         self._sow(result.move)
 
     def _opponent_moves(self, pit: str) -> None:
         self._check_turn(1 - self.turn)
-        legal = {self.game.move_text(self.position, move): move for move in sorted(self.game.moves(self.position))}
+        legal = {self.rules.move_text(self.position, move): move for move in sorted(self.rules.moves(self.position))}
         if pit not in legal:
             raise InputError(f"that move is illegal. The opponent may sow {', '.join(legal)}")
         self._show(f"The opponent sows pit {pit}.")
         self._sow(legal[pit])
 
     def _check_turn(self, turn: int) -> None:
-        if not self.game.moves(self.position):
+        if not self.rules.moves(self.position):
             raise InputError("the game is over")
         if self.position.turn != turn:
             raise InputError("it is the opponent's turn" if turn == self.turn else "it is my turn")
@@ -84,14 +84,14 @@ class KalahAgent:
         self._show_board()
 
     def _show_board(self) -> None:
-        position, sides = self.position, self.game.sides
-        if self.game.moves(position):
+        position, sides = self.position, self.rules.sides
+        if self.rules.moves(position):
             standing = f"{sides[position.turn]} to move."
         elif margin := final_margin(position):
             standing = f"Game over: {sides[position.turn ^ (margin < 0)]} wins by {abs(margin)}."
         else:
             standing = "Game over: a draw."
-        self._show(f"{self.game.diagram(position)}\n{standing}\n")
+        self._show(f"{self.rules.diagram(position)}\n{standing}\n")
 
     def _show(self, text: str) -> None:
         print(text, file=self.display, flush=True)

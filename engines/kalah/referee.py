@@ -4,22 +4,23 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from threading import Event
 from typing import Any, ClassVar
 
 from plytune.engines.base.agent import Agent, Reply
+from plytune.engines.base.basic_rules import BasicRules
 from plytune.engines.base.line import Line
 from plytune.engines.base.protocol import SAMPLE, AgentProtocol, python_file, split_depth, unknown_entrant
-from plytune.engines.base.rules import Rules
 from plytune.engines.core.errors import InputError, log, shorten
-from plytune.engines.core.terms import NamedWeights
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
 from plytune.engines.kalah.rules import Pits
 from plytune.engines.programs.faults import RESIGN, Fault, Forfeit, Limits, Resignation
 from plytune.engines.programs.process import EntrantProcess
 from plytune.engines.programs.workspace import NO_HOME, Home, is_result_folder
+from plytune.engines.search.engine import Engine
+from plytune.engines.search.searcher import SearchSettings
 
 ANSWER = rb"[-+]?[0-9]{1,18}|None|RESIGN!.*"
 
@@ -37,22 +38,27 @@ class KalahProtocol(AgentProtocol):
         file, depth = split_depth(text)
         if depth is not None and os.path.isfile(file):  # noqa: PTH113
             raise InputError(f"{text!r}: a Kalah agent chooses its own depth. In an exported one, edit DEPTH.")
-        words, usual = command_words(text), type(self.game)
+        words, usual = command_words(text), type(self.rules)
         for name in ("pits", "seeds", "variant"):
-            if (value := getattr(self.game, name)) != getattr(usual, name) and f"{{{name}}}" not in text:
+            if (value := getattr(self.rules, name)) != getattr(usual, name) and f"{{{name}}}" not in text:
                 log.warning(
                     "Warning: %s is not told that game.%s is %s. A command gets it as {%s}.", text, name, value, name
                 )
         return words, None
 
     def new_agent(self, program: Sequence[str], limits: Limits, side: int, seed: int, stop: Event, home: Home) -> Agent:
-        return KalahCommand(self.game, program, side, limits, seed, stop, home)
+        return KalahCommand(self.rules, program, side, limits, seed, stop, home)
 
     def serve(
-        self, weights: NamedWeights, search: Mapping[str, Any], seed: int, side: int, name: str, all_on_stdout: bool
+        self,
+        new_engine: Callable[[SearchSettings], Engine[Any]],
+        search: Mapping[str, Any],
+        side: int,
+        name: str,
+        all_on_stdout: bool,
     ) -> None:
-        engine = self.game.new_engine(weights, agent_search(**search), seed)
-        KalahAgent(self.game, engine, side, all_on_stdout).run(name)
+        engine = new_engine(agent_search(**search))
+        KalahAgent(self.rules, engine, side, all_on_stdout).run(name)
 
 
 class KalahCommand(Agent):
@@ -60,7 +66,7 @@ class KalahCommand(Agent):
 
     def __init__(
         self,
-        game: Rules[Pits],
+        rules: BasicRules[Pits],
         words: Sequence[str],
         side: int,
         limits: Limits,
@@ -71,9 +77,9 @@ class KalahCommand(Agent):
         """Start the command. The player's number is its last argument, unless `words` place it as {player}."""
         if not any("{player}" in word for word in words):
             words = [*words, "{player}"]
-        for name, value in (game.options() | {"player": side + 1, "seed": seed}).items():
+        for name, value in (rules.options() | {"player": side + 1, "seed": seed}).items():
             words = [word.replace(f"{{{name}}}", str(value)) for word in words]
-        self._game, self._limits = game, limits
+        self._rules, self._limits = rules, limits
         self._process = EntrantProcess(words, ANSWER, limits, seed, stop, home)
 
     def choose(self, line: Line) -> Reply:
@@ -83,13 +89,13 @@ class KalahCommand(Agent):
         if answer == "None":
             raise Forfeit(Fault.NO_MOVE, "answered None")
         try:
-            move = self._game.parse_move(line.present, str(int(answer)))
+            move = self._rules.parse_move(line.present, str(int(answer)))
         except InputError as error:
             raise Forfeit(Fault.ILLEGAL, f"answered with a bad pit: {error}") from None
         return Reply(move, self._process.output, f"{self._process.elapsed_ms:.0f} ms")
 
     def observe(self, position: Pits, move: int) -> None:
-        self._process.tell(f"opponent {self._game.move_text(position, move)}")
+        self._process.tell(f"opponent {self._rules.move_text(position, move)}")
 
     def close(self) -> None:
         self._process.tell("quit")

@@ -1,18 +1,15 @@
 """Kalah in the browser."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from plytune.engines.base.line import Line
 from plytune.engines.base.scene import Json, Scene
 from plytune.engines.core.interface import play
+from plytune.engines.kalah.notation import seed_counts
 from plytune.engines.kalah.rules import VARIANTS, Pits, seeds_in
-
-if TYPE_CHECKING:
-    from plytune.engines.kalah.game import Kalah
 
 
 class KalahScene(Scene):
-    game: "Kalah"
     title = "Kalah"
     sides = ("Player 1", "Player 2")
     units = "seeds"
@@ -25,18 +22,18 @@ class KalahScene(Scene):
     )
 
     def layout(self) -> Json:
-        return {"pits": self.game.pits}
+        return {"pits": self.rules.start().pits}
 
     def pieces(self, position: Any) -> Json:
-        return {str(place): seeds for place, seeds in enumerate(self.game.counts(position))}
+        return {str(place): seeds for place, seeds in enumerate(seed_counts(position))}
 
     def path(self, position: Any, move: int) -> list[str]:
-        return [self.game.move_text(position, move)]
+        return [self.rules.move_text(position, move)]
 
     def touched(self, position: Any, move: int) -> list[str]:
         """The pits and stores that the move changes, in sowing order."""
-        before, after = self.game.counts(position), self.game.counts(play(position, move))
-        sown = int(self.game.move_text(position, move))
+        before, after = seed_counts(position), seed_counts(play(position, move))
+        sown = int(self.rules.move_text(position, move))
         places = [*range(sown + 1, len(before)), *range(sown)]
         return [str(place) for place in places if before[place] != after[place]]
 
@@ -61,8 +58,8 @@ class KalahScene(Scene):
         return "The last seed reached the store, which earns another move." if again else ""
 
     def reason(self, line: Line) -> str:
-        counts = self.game.counts(line.present)
-        less, more = sorted((counts[self.game.pits], counts[-1]))
+        counts = seed_counts(line.present)
+        less, more = sorted((counts[line.present.pits], counts[-1]))
         return f"a row ran empty, and the stores hold {more} and {less} seeds"
 
 

@@ -1,7 +1,6 @@
 """The games of chess books, in PGN, EPD or FEN, as openings. Of the variants, only Chess960 is read."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import chess
@@ -39,9 +38,9 @@ BITS = {
 
 
 class ChessReader(OpeningReader):
-    def __init__(self, chess960: bool = False, own_position: Callable[[ChessPosition], Any] = lambda it: it) -> None:
+    def __init__(self, chess960: bool = False) -> None:
         """Without `chess960`, a game is one of Chess960 only if its tag or its castling rights say so."""
-        self._chess960, self._own_position = chess960, own_position
+        self._chess960 = chess960
 
     def as_pdn(self, text: str) -> str:
         """PGN without what PDN reads otherwise: comments after a semicolon, and 0-0, which there is a result."""
@@ -50,7 +49,7 @@ class ChessReader(OpeningReader):
     def game(self, entry: Entry) -> Variation:
         start, board = self._boards(entry, MAX_GAME_PLIES)
         playable = chess.Board(start.fen(shredder=start.chess960), chess960=start.chess960)
-        return Variation(self._own_position(ChessPosition(playable)), tuple(map(move_number, board.move_stack)))
+        return Variation(ChessPosition(playable), tuple(map(move_number, board.move_stack)))
 
     def _boards(self, entry: Entry, plies: int) -> tuple[chess.Board, chess.Board]:
         """The entry's first board, and that after its first `plies`."""

@@ -6,14 +6,13 @@ python-chess is an optional extra, and reading a run must work without it, so it
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pkgutil import resolve_name
 from typing import Any, Self, cast
 
-from plytune.engines.base.game import Game, MatchDefaults
+from plytune.engines.base.evaluation import ProgramWeights
+from plytune.engines.base.game import Game
 from plytune.engines.base.line import Line, Variation
 from plytune.engines.base.notation import OpeningReader
 from plytune.engines.base.player import Chooser
-from plytune.engines.base.precision import PROGRAM_PRECISION
 from plytune.engines.base.rules import Conditions, Rules
 from plytune.engines.base.transcript import GameLog, Tags
 from plytune.engines.core.errors import InputError, check_range, log, shorten
@@ -22,33 +21,37 @@ from plytune.engines.core.terms import SCALE
 from plytune.engines.protocols.uci_engine import Value, is_chess960
 from plytune.engines.protocols.uci_player import ChessChooser, UciProgram, chess_module, uci_agents, with_python_chess
 from plytune.engines.search.searcher import NEVER
-from plytune.engines.user.game import UserGame
 from plytune.engines.user.inputs import Inputs
+from plytune.engines.user.sources import USUAL_DEFAULTS, UserSource
 
 RESIGN_PLIES, DRAW_PLIES, DRAW_FROM_PLY = 6, 16, 80
+HANG_SECONDS, GRACE_MS = 30, 100
 ENGINE_NODES = 5000  # at a fixed depth, the engine that prunes less would always win
 NO_LEAD_WINS = 10**8  # as the referee's margin
-CHESS_WITH_TERMS = "plytune.engines.protocols.chess_terms:ChessWithTerms"
+CHESS_DEFAULTS = USUAL_DEFAULTS._replace(
+    depth=5, max_plies=300, opening_plies=6, referee_margin=NO_LEAD_WINS, nodes=ENGINE_NODES
+)
 
 
-class ChessRules(UserGame, Rules[Any]):
-    """What all games of chess share, whoever plays them."""
+@dataclass(frozen=True)
+class ChessRules(Rules[Any]):
+    """Chess, with the terms on which engines play it. By default no game is adjudicated."""
+
+    title: str = "chess"
+    chess960: bool = False
+    shared_options: Mapping[str, Value] = field(default_factory=dict, hash=False)  # for every `uci:` player
+    hang_seconds: float = HANG_SECONDS
+    grace_ms: int = GRACE_MS
+    resign_score: int = 0
+    draw_score: int = 0
+    syzygy: tuple[str, ...] = ()  # folders
 
     sides = ("White", "Black")
-    signature_games = None  # a run identifies an engine by the hash of its file
     transcript_suffix = "pgn"
-    chess960 = False
 
     @property
-    def defaults(self) -> MatchDefaults:
-        return super().defaults._replace(depth=5, max_plies=300, opening_plies=6, referee_margin=150)
-
-    def engine_at(self, path: str, options: Mapping[str, Any], inputs: Inputs) -> Chooser:
-        return ChessGame().engine_at(path, options, inputs)
-
-    def own_position(self, position: Any) -> Any:
-        """A plain position of chess as one of this game."""
-        return position
+    def label(self) -> str:
+        return self.title
 
     def start(self) -> Any:
         return self.parse_position("startpos")
@@ -60,7 +63,7 @@ class ChessRules(UserGame, Rules[Any]):
             variation = None
         if variation is None or not variation.start.board.is_valid():
             raise InputError(f"{shorten(text)!r} is no legal position in FEN, nor one such as startpos moves e2e4")
-        position = self.own_position(variation.start)
+        position = variation.start
         for move in variation.moves:
             position = position.play(self.parse_move(position, self.move_text(position, move)))
         return position
@@ -83,7 +86,7 @@ class ChessRules(UserGame, Rules[Any]):
         )
 
     def opening_reader(self) -> OpeningReader:
-        return cast(OpeningReader, chess_module("books").ChessReader(self.chess960, self.own_position))
+        return cast(OpeningReader, chess_module("books").ChessReader(self.chess960))
 
     def assess(self, conditions: Conditions, line: Line) -> tuple[int, int]:
         return chess_module().material(line.present.board) * SCALE, 0
@@ -93,7 +96,7 @@ class ChessRules(UserGame, Rules[Any]):
         text = chess_module().uci_text(line.variation)
         return f"{text}\n{reason}".strip().encode(errors="replace"), stable_hash(text)
 
-    def read_log(self, log: GameLog, writer: Game | None = None) -> Variation:
+    def read_log(self, log: GameLog, writer: Rules[Any] | None = None) -> Variation:
         return self._variation(log.text.partition("\n")[0])
 
     def logged_moves(self, log: GameLog) -> tuple[str, list[str]]:
@@ -113,72 +116,6 @@ class ChessRules(UserGame, Rules[Any]):
     def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
         return str(chess_module().pgn(variation, tags, opening_plies))
 
-    def close(self) -> None:
-        uci_agents().ENGINES.close()
-
-    def _variation(self, text: str) -> Variation:
-        start, moves = chess_module().parse_uci_text(text)
-        return Variation(self.own_position(start), moves)
-
-
-@dataclass(frozen=True, kw_only=True)
-class ChessGame(ChessRules):
-    """Chess with no player of its own. Its `uci_options` are for every engine that plays it."""
-
-    uci_options: dict[str, Value] = field(default_factory=dict, hash=False)
-    """Fixed options for the engines, such as `{ Hash = 16 }`. Each is checked against the engine's range or choices."""
-    resign_score: int = 800
-    """A game is lost when both engines say so by this many centipawns for 6 plies. 0 turns that off."""
-    draw_score: int = 10
-    """From move 40, a game is drawn when both engines stay within this for 16 plies. 0 turns that off."""
-    hang_seconds: float = 30
-    """An engine with no limit on time has hung if it is silent for this long, or takes 20 times as long for a move."""
-    grace_ms: int = 100
-    """How far an engine may overstep its clock or `search.time_ms` before it loses on time."""
-    syzygy: str = ""
-    """Folders of Syzygy tables, separated as in `SyzygyPath`. A game ends as soon as they know its result."""
-
-    name = "chess"
-    precision = PROGRAM_PRECISION
-    repeatable = False
-    has_own_player = False
-
-    def __post_init__(self) -> None:
-        check_range("hang_seconds", self.hang_seconds, 0.1, 86_400)
-        for key in ("resign_score", "draw_score", "grace_ms"):
-            check_range(key, getattr(self, key), 0, 100_000)
-        for name, value in self.uci_options.items():
-            if not f"{name}{value}".isprintable():
-                raise InputError(f"uci_options: {name!r} = {value!r} must be text on one line")
-
-    @classmethod
-    def kind_for(cls, options: Mapping[str, Any]) -> type[UserGame]:
-        return resolve_name(CHESS_WITH_TERMS) if cls is ChessGame and "terms_file" in options else cls
-
-    @property
-    def defaults(self) -> MatchDefaults:
-        return super().defaults._replace(nodes=ENGINE_NODES, referee_margin=NO_LEAD_WINS)
-
-    @property
-    def chess960(self) -> bool:  # type: ignore[override]
-        return is_chess960(self.uci_options)
-
-    @property
-    def shared_options(self) -> dict[str, Value]:
-        """The options that a `uci:` player gets too."""
-        return self.uci_options
-
-    def with_inputs(self, inputs: Inputs) -> Self:
-        folders = (inputs.folder("game.syzygy", folder) for folder in self.syzygy.split(os.pathsep) if folder)
-        game = replace(self, syzygy=os.pathsep.join(folders))
-        if game.syzygy:
-            with_python_chess("syzygy").open_tables(game._syzygy_folders)
-        return game
-
-    @property
-    def chooser(self) -> Chooser:
-        return ChessChooser(self.label)
-
     def engine_at(self, path: str, options: Mapping[str, Any], inputs: Inputs) -> Chooser:
         given = {**self.shared_options, **options}
         engine = UciProgram.named(self.label, path, given, inputs, self.hang_seconds, self.grace_ms)
@@ -191,10 +128,7 @@ class ChessGame(ChessRules):
     def adjudicate(self, line: Line, scores: Sequence[int | None]) -> int | None:
         """The result by the Syzygy tables, or if both engines' scores have agreed on it for several moves in a row."""
         board = line.present.board
-        if (
-            self.syzygy
-            and (result := with_python_chess("syzygy").table_result(self._syzygy_folders, board)) is not None
-        ):
+        if self.syzygy and (result := with_python_chess("syzygy").table_result(self.syzygy, board)) is not None:
             return int(result)
         latest = scores[-1] if scores else None
         if latest is None:
@@ -207,9 +141,62 @@ class ChessGame(ChessRules):
             return 0 if max(map(abs, _last(scores, DRAW_PLIES)), default=NEVER) <= self.draw_score else None
         return None
 
-    @property
-    def _syzygy_folders(self) -> tuple[str, ...]:
-        return tuple(self.syzygy.split(os.pathsep))
+    def close(self) -> None:
+        uci_agents().ENGINES.close()
+
+    def _variation(self, text: str) -> Variation:
+        return cast(Variation, chess_module().parse_uci_text(text))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChessSource(UserSource):
+    """Chess with no player of its own. Its `uci_options` are for every engine that plays it."""
+
+    uci_options: dict[str, Value] = field(default_factory=dict, hash=False)
+    """Fixed options for the engines, such as `{ Hash = 16 }`. Each is checked against the engine's range or choices."""
+    resign_score: int = 800
+    """A game is lost when both engines say so by this many centipawns for 6 plies. 0 turns that off."""
+    draw_score: int = 10
+    """From move 40, a game is drawn when both engines stay within this for 16 plies. 0 turns that off."""
+    hang_seconds: float = HANG_SECONDS
+    """An engine with no limit on time has hung if it is silent for this long, or takes 20 times as long for a move."""
+    grace_ms: int = GRACE_MS
+    """How far an engine may overstep its clock or `search.time_ms` before it loses on time."""
+    syzygy: str = ""
+    """Folders of Syzygy tables, separated as in `SyzygyPath`. A game ends as soon as they know its result."""
+
+    name = "chess"
+
+    def __post_init__(self) -> None:
+        check_range("hang_seconds", self.hang_seconds, 0.1, 86_400)
+        for key in ("resign_score", "draw_score", "grace_ms"):
+            check_range(key, getattr(self, key), 0, 100_000)
+        for name, value in self.uci_options.items():
+            if not f"{name}{value}".isprintable():
+                raise InputError(f"uci_options: {name!r} = {value!r} must be text on one line")
+
+    def composed(self) -> Game:
+        weights = ProgramWeights(self.label, self.own_terms)
+        return Game(self, self._rules(self.uci_options), weights, ChessChooser(self.label), CHESS_DEFAULTS)
+
+    def _rules(self, shared_options: Mapping[str, Value]) -> ChessRules:
+        return ChessRules(
+            self.label,
+            is_chess960(self.uci_options),
+            shared_options,
+            self.hang_seconds,
+            self.grace_ms,
+            self.resign_score,
+            self.draw_score,
+            tuple(filter(None, self.syzygy.split(os.pathsep))),
+        )
+
+    def with_inputs(self, inputs: Inputs) -> Self:
+        folders = (inputs.folder("game.syzygy", folder) for folder in self.syzygy.split(os.pathsep) if folder)
+        game = replace(self, syzygy=os.pathsep.join(folders))
+        if game.syzygy:
+            with_python_chess("syzygy").open_tables(game._rules({}).syzygy)
+        return game
 
 
 def _last(scores: Sequence[int | None], plies: int) -> list[int]:

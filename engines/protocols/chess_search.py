@@ -9,13 +9,13 @@ import chess
 from plytune.engines.base.rules import methods_are_rules
 from plytune.engines.core.errors import InputError
 from plytune.engines.protocols.chess_rules import PIECE_VALUES, ChessPosition, chess_move, move_number
-from plytune.engines.user.evaluation import Evaluation
 from plytune.engines.user.lookups import Lookups
+from plytune.engines.user.value_function import ValueFunction
 
 
 @methods_are_rules
 class SearchedPosition(ChessPosition):
-    def __init__(self, board: chess.Board, evaluation: Evaluation, lookups: Lookups) -> None:
+    def __init__(self, board: chess.Board, evaluation: ValueFunction, lookups: Lookups) -> None:
         super().__init__(board)
         self._evaluation, self._lookups = evaluation, lookups
 

@@ -4,32 +4,43 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from plytune.engines.base.game import MatchDefaults
+from plytune.engines.base.evaluation import Evaluation
+from plytune.engines.base.game import Game
+from plytune.engines.base.our_search import OurSearch
 from plytune.engines.protocols.chess_game import ChessRules
 from plytune.engines.protocols.uci_player import chess_module
-from plytune.engines.user.evaluation import Evaluation
-from plytune.engines.user.game import UserRules
 from plytune.engines.user.lookups import Lookups
+from plytune.engines.user.sources import SearchedSource
+from plytune.engines.user.value_function import ValueFunction
 
 
 @dataclass(frozen=True, kw_only=True)
-class ChessWithTerms(ChessRules, UserRules):
+class ChessTermsSource(SearchedSource):
     terms_file: str
 
     name = "chess"
     code_option = "terms_file"
 
-    @property
-    def defaults(self) -> MatchDefaults:
-        return super().defaults._replace(depth=1, max_plies=120)  # python-chess is slow to search
+    def composed(self) -> Game:
+        rules, evaluation = ChessRules(), ChessTerms(*self._parameters(), source=self)
+        # python-chess is slow to search.
+        defaults = self._defaults()._replace(depth=1, max_plies=120, opening_plies=6, referee_margin=150)
+        return Game(self, rules, evaluation, ChessSearch(self.label, rules, evaluation), defaults)
 
-    def own_position(self, position: Any) -> Any:
-        return chess_module("search").SearchedPosition(position.board, *_functions(self))
 
-    def scene(self) -> None:
-        return None
+@dataclass(frozen=True, kw_only=True)
+class ChessTerms(Evaluation):
+    source: ChessTermsSource
+
+    def attached(self, position: Any) -> Any:
+        return chess_module("search").SearchedPosition(position.board, *_functions(self.source))
+
+
+class ChessSearch(OurSearch):
+    signature_games = None  # which would need python-chess wherever a folder is opened
 
 
 @cache
-def _functions(game: ChessWithTerms) -> tuple[Evaluation, Lookups]:
-    return Evaluation(game.code, [term.name for term in game.own_terms]), Lookups(game.code, game.own_tables)
+def _functions(source: ChessTermsSource) -> tuple[ValueFunction, Lookups]:
+    names = [term.name for term in source.own_terms]
+    return ValueFunction(source.code, names), Lookups(source.code, source.own_tables)

@@ -6,22 +6,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from plytune.engines.base.game import MatchRunner, UsersMatch
-from plytune.engines.base.player import Chooser
+from plytune.engines.base.evaluation import ProgramWeights
+from plytune.engines.base.game import Game
+from plytune.engines.base.hidden_rules import MatchRunner, UsersMatch
 from plytune.engines.base.precision import number_text
 from plytune.engines.core.errors import InputError, check_range, shorten
 from plytune.engines.core.terms import NamedWeights
 from plytune.engines.programs.process import run_supervised
-from plytune.engines.user.game import CodeGame, UserGame
 from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.module import USER_ERRORS
 from plytune.engines.user.nodes import RESULT_RULE
+from plytune.engines.user.sources import USUAL_DEFAULTS, CodeSource, UserSource
 
 RESULT_WORDS = {"1": 1, "+1": 1, "1-0": 1, "0": 0, "1/2-1/2": 0, "-1": -1, "0-1": -1}
 
 
 @dataclass(frozen=True, kw_only=True)
-class FunctionMatch(CodeGame, MatchRunner):
+class FunctionSource(CodeSource):
     file: str
     """The Python file with `play_game`."""
     data: tuple[str, ...] = ()
@@ -29,8 +30,16 @@ class FunctionMatch(CodeGame, MatchRunner):
 
     name = "function"
 
+    def composed(self) -> Game:
+        return _match_game(self, FunctionMatch(self.label, self), ())
+
+
+@dataclass(frozen=True)
+class FunctionMatch(MatchRunner):
+    source: FunctionSource
+
     def play(self, first: NamedWeights, second: NamedWeights, seed: int) -> tuple[int, str]:
-        code = self.code
+        code = self.source.code
         play_game = code.needed("play_game(first, second, seed)")
         try:
             with code.running():
@@ -44,7 +53,7 @@ class FunctionMatch(CodeGame, MatchRunner):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CommandMatch(UserGame, MatchRunner):
+class CommandSource(UserSource):
     command: str | tuple[str, ...]
     """The program that plays one game, or a list of it and its arguments."""
     folder: str = "."
@@ -61,21 +70,26 @@ class CommandMatch(UserGame, MatchRunner):
         folder = inputs.folder("game.folder", self.folder)
         return replace(self, command=inputs.command("game.command", self.command, folder), folder=folder)
 
-    @property
-    def chooser(self) -> Chooser:
+    def composed(self) -> Game:
         files = (word for word in self.command if os.path.isabs(word) and os.path.isfile(word))  # noqa: PTH113, PTH117
-        return UsersMatch(self.label, tuple(files))
+        return _match_game(self, CommandMatch(self.label, self), tuple(files))
+
+
+@dataclass(frozen=True)
+class CommandMatch(MatchRunner):
+    source: CommandSource
 
     def play(self, first: NamedWeights, second: NamedWeights, seed: int) -> tuple[int, str]:
+        source = self.source
         lines = (f"{number_text(first[name])} {number_text(second[name])} {name}\n" for name in first)
         question = "".join([f"{seed}\n", *lines])
-        program = Path(self.command[0]).name
+        program = Path(source.command[0]).name
         try:
-            code, output, errors = run_supervised(self.command, question, self.folder, self.hang_seconds)
+            code, output, errors = run_supervised(source.command, question, source.folder, source.hang_seconds)
         except subprocess.TimeoutExpired:
-            raise InputError(f"{program} did not end in {self.hang_seconds:g} s (game.hang_seconds)") from None
+            raise InputError(f"{program} did not end in {source.hang_seconds:g} s (game.hang_seconds)") from None
         except OSError as error:
-            raise InputError(f"cannot run {program} in {self.folder}: {error.strerror}") from None
+            raise InputError(f"cannot run {program} in {source.folder}: {error.strerror}") from None
         word, _, record = (output.strip().splitlines() or [""])[-1].strip().partition(" ")
         if code == 0 and word in RESULT_WORDS:
             return RESULT_WORDS[word], record
@@ -84,3 +98,8 @@ class CommandMatch(UserGame, MatchRunner):
         )
         last_errors = "".join(f"\n    {shorten(line)}" for line in errors.strip().splitlines()[-5:])
         raise InputError(f"{program} {problem}{last_errors}")
+
+
+def _match_game(source: UserSource, runner: MatchRunner, files: tuple[str, ...]) -> Game:
+    label = source.label
+    return Game(source, runner, ProgramWeights(label, source.own_terms), UsersMatch(label, files), USUAL_DEFAULTS)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from plytune.engines.base.game import Problem, Ranges
+from plytune.engines.base.problems import Problem, Ranges
 from plytune.engines.core.errors import unknown_name
 from plytune.engines.programs.faults import Fault, Forfeit
 from plytune.engines.protocols.uci_engine import (

@@ -1,43 +1,32 @@
-"""Chess as one UCI engine plays it, with its options as the weights."""
+"""The game `uci`: chess, with the options of one engine as the weights."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from plytune.engines.base.game import Problem, Ranges
-from plytune.engines.core.errors import InputError, error_prefix, import_extra, shorten, unknown_name
-from plytune.engines.core.terms import NamedWeights
-from plytune.engines.protocols.chess_game import ChessGame
-from plytune.engines.protocols.uci_check import (
-    option_problems,
-)
+from plytune.engines.base.game import Game
+from plytune.engines.core.errors import InputError, error_prefix, shorten, unknown_name
+from plytune.engines.protocols.chess_game import CHESS_DEFAULTS, ChessSource
 from plytune.engines.protocols.uci_engine import (
     Option,
-    Value,
     engine_options,
     value_text,
 )
-from plytune.engines.protocols.uci_player import UciProgram
-from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.protocols.uci_player import EngineOptions, UciProgram
 from plytune.engines.user.inputs import Inputs
 
 Listed = dict[str, dict[str, Any]]  # a config's [weights]
 
 
 @dataclass(frozen=True, kw_only=True)
-class UciGame(ChessGame):
+class UciSource(ChessSource):
     engine: str | tuple[str, ...]
     """The program, or a list of it and its arguments. It starts in its own folder."""
     choices: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
     """The values of each check or combo option that is tuned. Its weight is the number of one of them, from 0."""
 
     name = "uci"
-    has_own_player = True
-
-    @property
-    def shared_options(self) -> dict[str, Value]:
-        return {}
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -65,46 +54,16 @@ class UciGame(ChessGame):
                 known = {"min": 0, "max": len(values) - 1, "start": start, "step": 1, "integer": True}
             elif None in known.values():  # a real number, which goes as a string
                 known = {"start": float(option.default)} if re.fullmatch(r"-?[0-9]*\.?[0-9]+", option.default) else {}
-            complete[option.name] = known | replace(self, choices=choices).numbered(option.name, given)
+            complete[option.name] = known | EngineOptions(self.label, (), choices=choices).numbered(option.name, given)
         return replace(self, choices=choices), complete
 
-    def numbered(self, name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-        if (values := self.choices.get(name)) is None:
-            return dict(settings)
-        numbered = {key: value for key, value in settings.items() if key != "choices"}
-        if isinstance(start := numbered.get("start"), str | bool):
-            if (text := value_text(start).lower()) not in (spellings := [value.lower() for value in values]):
-                raise unknown_name(f"value of {name!r}:", value_text(start), values)
-            numbered["start"] = spellings.index(text)
-        return numbered
+    def composed(self) -> Game:
+        tuned = EngineOptions(self.label, self.own_terms, choices=self.choices)
+        engine = UciProgram(self.label, tuple(self.engine), self.uci_options, self.hang_seconds, self.grace_ms, tuned)
+        return Game(self, self._rules({}), tuned, engine, CHESS_DEFAULTS)
 
     def meaning_of(self, name: str) -> str:
-        meanings = ", ".join(f"{number} is {value}" for number, value in enumerate(self.choices.get(name, ())))
-        return re.sub(r"[^A-Za-z0-9 .,()-]", " ", meanings)  # it becomes a comment in exported code
-
-    def option_values(self, weights: NamedWeights) -> dict[str, Any]:
-        values = dict(weights)
-        for name in self.choices.keys() & values.keys():
-            if values[name] not in range(len(self.choices[name])):
-                raise InputError(f"the weight {name!r} is {values[name]}, but {self.meaning_of(name)}")
-            values[name] = self.choices[name][int(values[name])]
-        return values
-
-    def problems(self, search: SearchSettings, max_plies: int, ranges: Ranges) -> Iterator[Problem]:
-        import_extra("chess", "uci")
-        highest = self.option_values({name: ranges[name][1] for name in self.choices.keys() & ranges.keys()})
-        yield from (
-            found := list(option_problems(engine_options(self.engine), self.uci_options, {**ranges, **highest}))
-        )
-        if not any(problem.fatal for problem in found):
-            yield from self.chooser.limit_problems(self.scaled(self.start_weights()), search)
-
-    def check_ready(self) -> None:
-        self.chooser.check_ready()
-
-    @property
-    def chooser(self) -> UciProgram:
-        return UciProgram(self.label, tuple(self.engine), self.uci_options, self.hang_seconds, self.grace_ms, self)
+        return EngineOptions(self.label, (), choices=self.choices).meaning_of(name)
 
 
 def _is_choice(given: Mapping[str, Any]) -> bool:

@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -12,9 +13,11 @@ from types import ModuleType
 from typing import Any, Self, cast
 
 from plytune.engines.base.agent import Agent
-from plytune.engines.base.game import Game, Problem, raise_faults
+from plytune.engines.base.evaluation import ProgramWeights
 from plytune.engines.base.player import Chooser, Seat
-from plytune.engines.core.errors import InputError, import_extra
+from plytune.engines.base.problems import Problem, Ranges, raise_faults
+from plytune.engines.core.errors import InputError, import_extra, unknown_name
+from plytune.engines.core.terms import NamedWeights
 from plytune.engines.core.weights import Weights
 from plytune.engines.programs.faults import Forfeit
 from plytune.engines.protocols.clock import TimeControl
@@ -63,6 +66,35 @@ class RandomChess(ChessChooser):
         pass
 
 
+@dataclass(frozen=True, kw_only=True)
+class EngineOptions(ProgramWeights):
+    """An engine's options as weights. The weight of a check or a combo is the number of one of its `choices`."""
+
+    choices: Mapping[str, tuple[str, ...]] = field(hash=False)
+
+    def numbered(self, name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+        if (values := self.choices.get(name)) is None:
+            return dict(settings)
+        numbered = {key: value for key, value in settings.items() if key != "choices"}
+        if isinstance(start := numbered.get("start"), str | bool):
+            if (text := value_text(start).lower()) not in (spellings := [value.lower() for value in values]):
+                raise unknown_name(f"value of {name!r}:", value_text(start), values)
+            numbered["start"] = spellings.index(text)
+        return numbered
+
+    def meaning_of(self, name: str) -> str:
+        meanings = ", ".join(f"{number} is {value}" for number, value in enumerate(self.choices.get(name, ())))
+        return re.sub(r"[^A-Za-z0-9 .,()-]", " ", meanings)  # it becomes a comment in exported code
+
+    def option_values(self, weights: NamedWeights) -> dict[str, Any]:
+        values = dict(weights)
+        for name in self.choices.keys() & values.keys():
+            if values[name] not in range(len(self.choices[name])):
+                raise InputError(f"the weight {name!r} is {values[name]}, but {self.meaning_of(name)}")
+            values[name] = self.choices[name][int(values[name])]
+        return values
+
+
 @dataclass(frozen=True)
 class UciProgram(ChessChooser):
     """A UCI engine. A player's weights are the values of the options that are `tuned`."""
@@ -71,7 +103,9 @@ class UciProgram(ChessChooser):
     options: Mapping[str, Value] = field(hash=False)  # that never change
     hang_seconds: float
     grace_ms: int
-    tuned: Game | None = None  # None for a `uci:` player, which has no weights
+    tuned: EngineOptions | None = None  # None for a `uci:` player, which has no weights
+
+    plays = True
 
     @classmethod
     def named(
@@ -96,7 +130,7 @@ class UciProgram(ChessChooser):
     def check(self, weights: Weights, search: SearchSettings) -> None:
         raise_faults(value_problems(engine_options(self.command), self._option_values(weights)))
         if not self.tuned:  # no other check has shown whether it plays at all
-            raise_faults(self.limit_problems(weights, search))
+            raise_faults(self._limit_problems(weights, search))
 
     def check_ready(self) -> None:
         with closing(self._started()) as engine:
@@ -107,7 +141,18 @@ class UciProgram(ChessChooser):
                 problem = f"{self.command[0]} does not start to play: in its first search, it {forfeit}"
                 raise InputError(problem) from None
 
-    def limit_problems(self, weights: Weights, search: SearchSettings) -> Iterator[Problem]:
+    def problems(self, search: SearchSettings, ranges: Ranges) -> Iterator[Problem]:
+        assert self.tuned
+        import_extra("chess", "uci")
+        highest = self.tuned.option_values(
+            {name: ranges[name][1] for name in self.tuned.choices.keys() & ranges.keys()}
+        )
+        found = list(option_problems(engine_options(self.command), self.options, {**ranges, **highest}))
+        yield from found
+        if not any(problem.fatal for problem in found):
+            yield from self._limit_problems(self.tuned.scaled(self.tuned.start_weights()), search)
+
+    def _limit_problems(self, weights: Weights, search: SearchSettings) -> Iterator[Problem]:
         try:
             with closing(self._started()) as engine:
                 engine.new_game(self._option_values(weights))

@@ -1,9 +1,10 @@
 """The built-in game of Tri-D chess."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
-from plytune.engines.base.game import MatchDefaults
-from plytune.engines.base.rules import BuiltInGame
+from plytune.engines.base.evaluation import Evaluation
+from plytune.engines.base.rules import BuiltInRules, MatchDefaults
 from plytune.engines.search.search_weights import search_terms
 from plytune.engines.tridchess.board import Board
 from plytune.engines.tridchess.diagram import TriDView, board_diagram, board_view
@@ -20,12 +21,16 @@ START = parse_position(
 
 
 @dataclass(frozen=True)
-class TriDChess(BuiltInGame[Board]):
+class TriDChess(BuiltInRules[Board]):
     name = "tridchess"
     sides = SIDES
-    terms = TERMS
-    search_terms = search_terms("reduction", "delta_margin", "shallow_table", "more_tactics")
-    tables = TABLES
+    evaluation = Evaluation(
+        name,
+        TERMS,
+        TABLES,
+        search_terms("reduction", "delta_margin", "shallow_table", "more_tactics"),
+        Path(__file__).parent,
+    )
     defaults = MatchDefaults(
         depth=3,
         max_plies=300,

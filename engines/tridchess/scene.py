@@ -58,7 +58,7 @@ class TriDChessScene(Scene):
         return ""
 
     def hindrances(self, position: Board) -> dict[str, str]:
-        view, movable = board_view(position), {move_parts(move)[0] for move in self.game.moves(position)}
+        view, movable = board_view(position), {move_parts(move)[0] for move in self.rules.moves(position)}
         reasons = {square: self._why_piece_stays(position, square, letter) for square, letter in view.pieces.items()}
         reasons |= {pin: self._why_board_stays(position, view, pin) for pin in view.boards}
         return {spot: reason for spot, reason in reasons.items() if spot not in movable}

@@ -1,27 +1,29 @@
 """What a user's `terms_file` adds to a built-in game's evaluation."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from plytune.engines.base.rules import BuiltInGame
+from plytune.engines.base.evaluation import Evaluation, renamed_if_taken
+from plytune.engines.base.rules import BuiltInRules
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import MAX_ENTRIES
 from plytune.engines.core.tables import Table, first_entries
 from plytune.engines.core.terms import Term
-from plytune.engines.user.evaluation import Evaluation
 from plytune.engines.user.lookups import Lookups
 from plytune.engines.user.module import UserModule
+from plytune.engines.user.value_function import ValueFunction
 
 
 class Additions:
     """The user's terms and tables, as functions of the built-in game's positions."""
 
     def __init__(
-        self, base: BuiltInGame[Any], code: UserModule, terms: Sequence[Term], tables: Sequence[Table]
+        self, base: BuiltInRules[Any], code: UserModule, terms: Sequence[Term], tables: Sequence[Table]
     ) -> None:
         self._base = base
-        self._evaluation = Evaluation(code, [term.name for term in terms], first=len(base.terms) - 1)
-        self._lookups = Lookups(code, tables, first_entries(base.tables)[-1], own_phase=False)
+        self._evaluation = ValueFunction(code, [term.name for term in terms], first=len(base.evaluation.terms) - 1)
+        self._lookups = Lookups(code, tables, first_entries(base.evaluation.tables)[-1], own_phase=False)
 
     def value(self, inner: Any, weights: list[int]) -> int:
         try:
@@ -41,3 +43,12 @@ class Additions:
 
     def _located(self, error: InputError, inner: Any) -> InputError:
         return InputError(f"{error}\n  In the position {self._base.position_text(inner)}")
+
+
+def with_additions(evaluation: Evaluation, terms: tuple[Term, ...], tables: tuple[Table, ...]) -> Evaluation:
+    """The parameters of a built-in evaluation, with a user's. The noise stays last."""
+    *built_in, noise = evaluation.terms
+    search_terms = renamed_if_taken(evaluation.search_terms, terms, tables)
+    return replace(
+        evaluation, terms=(*built_in, *terms, noise), tables=evaluation.tables + tables, search_terms=search_terms
+    )

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.base.game import Game
+from plytune.engines.base.evaluation import Evaluation, renamed_if_taken
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.kernels import clock_ns
 from plytune.engines.core.tables import Table
@@ -38,18 +38,6 @@ OWN_TERMS: tuple[Term, ...] = ()
 OWN_TABLES: tuple[Table, ...] = ()
 
 MAX_FOLLOWED = 200  # positions that are tried as the continuation of a game
-
-
-class OwnWeights(Game):
-    """The game, as far as it names weights."""
-
-    name = MAIN_FILE
-    searched = True
-    terms = (*OWN_TERMS, NOISE)
-    tables = OWN_TABLES
-    search_terms = DEFAULT_SEARCH_TERMS if SEARCH.get("selective") else ()
-    defaults: Any = None
-    rules: Any = None
 
 
 class OwnAgent:
@@ -132,5 +120,7 @@ def choose_move(position: Any, seconds: float | None = None) -> Any:
 
 CODE = load_embedded(MAIN_FILE, SOURCES)
 rules = CODE.module
-ENGINE = Engine[Node](OwnWeights().scaled(WEIGHTS), timed_settings(DEPTH, SEARCH), SEED)
+SEARCH_WEIGHTS = renamed_if_taken(DEFAULT_SEARCH_TERMS, OWN_TERMS, OWN_TABLES)
+EVALUATION = Evaluation(MAIN_FILE, (*OWN_TERMS, NOISE), OWN_TABLES, SEARCH_WEIGHTS)
+ENGINE = Engine[Node](EVALUATION.scaled(WEIGHTS), timed_settings(DEPTH, SEARCH), SEED)
 AGENT = OwnAgent(CODE)

@@ -8,8 +8,8 @@ import numpy as np
 from plytune.engines.core.tables import Table, first_entries, halves, padded
 from plytune.engines.core.terms import SCALE
 from plytune.engines.core.weights import entries_in
-from plytune.engines.user.evaluation import Evaluation
 from plytune.engines.user.module import UserModule
+from plytune.engines.user.value_function import ValueFunction
 
 PLAYERS_KEPT = 8  # whose arrays are at hand
 
@@ -19,7 +19,7 @@ def reads_arrays(code: UserModule, tables: Sequence[Table]) -> bool:
     return bool(tables and code.function("evaluate") and not is_looked_up)
 
 
-class ArrayEvaluation(Evaluation):
+class ArrayValueFunction(ValueFunction):
     def __init__(self, code: UserModule, names: Sequence[str], tables: Sequence[Table]) -> None:
         super().__init__(code, names)
         self._tables = tables

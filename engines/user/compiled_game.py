@@ -1,11 +1,14 @@
 """A game that a user has written as kernels, as ours are. docs/reference/protocols.md describes how."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from plytune.engines.base.game import Problem, Ranges
+from plytune.engines.base.evaluation import Evaluation
+from plytune.engines.base.game import Game
+from plytune.engines.base.our_search import CompiledSearch
+from plytune.engines.base.problems import Problem
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.grid import grid_kernels
 from plytune.engines.core.interface import (
@@ -22,13 +25,14 @@ from plytune.engines.core.interface import (
     table_entries,
 )
 from plytune.engines.core.kernels import BITS_63, RULES, kernel
-from plytune.engines.core.tables import first_entries
+from plytune.engines.core.tables import Table, first_entries
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.code import UserCode, load_code
-from plytune.engines.user.game import UserRules
 from plytune.engines.user.grid_check import grid_problems
 from plytune.engines.user.module import USER_ERRORS
+from plytune.engines.user.rules import UserRules
+from plytune.engines.user.sources import SearchedSource
 
 NEEDED_RULES = (legal_moves, play, final_margin, board_key, evaluate, is_calm)
 CHECKED_GAMES = 3
@@ -46,22 +50,41 @@ def no_entries(position: Any, entries: list[int]) -> int:
 
 
 @dataclass(frozen=True, kw_only=True)
-class CompiledGame(UserRules):
+class CompiledSource(SearchedSource):
     file: str
     """The Python file with the kernels."""
 
     name = "compiled"
-    compiled = True
-    result_rule = "final_margin must be above 0 if the player to move has won, and below 0 if it has lost."
+
+    def composed(self) -> Game:
+        rules, evaluation = CompiledRules(self), Evaluation(*self._parameters())
+        return Game(self, rules, evaluation, CompiledSearch(self.label, rules, evaluation), self._defaults())
 
     @property
     def code(self) -> UserCode:
         """A grid's patterns are compiled into the game, so each layout of tables gets a copy of the code."""
-        layout = ((f"{self.file}.tables", ascii(self.own_tables).encode()),) if self.files and self.grid_table else ()
+        has_grid = any(table.grid for table in self.own_tables)
+        layout = ((f"{self.file}.tables", ascii(self.own_tables).encode()),) if self.files and has_grid else ()
         return load_code(self.file, self.files + layout)
 
+    def agent_source(self) -> NoReturn:
+        raise InputError("an agent is exported for rules in plain Python, and not for a compiled game")
+
+    @contextmanager
+    def running_uncompiled(self) -> Iterator[None]:
+        try:
+            with self.running():
+                yield
+        except USER_ERRORS as error:
+            raise self.code.blame(error) from error
+
+
+class CompiledRules(UserRules):
+    compiled = True
+    result_rule = "final_margin must be above 0 if the player to move has won, and below 0 if it has lost."
+
     def start(self) -> Any:
-        code, names = self.code, [term.name for term in self.own_terms]
+        code, names = self.code, [term.name for term in self.source.own_terms]
         if list(getattr(code.module, "TERMS", ())) != names:
             raise InputError(f"{code.name} must set TERMS = {names}: the config's weights, in their order")
         try:
@@ -75,7 +98,7 @@ class CompiledGame(UserRules):
         if missing := [rule.__name__ for rule in self._needed_rules() if type(start) not in RULES[rule]]:
             raise InputError(f"{code.name} must define, with @implements(RULE, {type(start).__name__}): {missing}")
         if self.grid_table:
-            _add_grid(self, type(start))
+            _add_grid(self.source.own_tables, type(start))
         return start
 
     def cells_of(self, position: Any) -> bytes:
@@ -86,9 +109,6 @@ class CompiledGame(UserRules):
             problem = f"returned {wrong[0]!r}, but must return from 0 to {grid.states - 1}\n  In {position}"
             raise self.code.fault(RULES[cell][type(position)], problem)
         return bytes(cells)
-
-    def agent_source(self) -> NoReturn:
-        raise InputError("an agent is exported for rules in plain Python, and not for a compiled game")
 
     def position_text(self, position: Any) -> str:
         return str(position)
@@ -101,18 +121,10 @@ class CompiledGame(UserRules):
             return self.fixed_board().diagram(self.fixed_board().cells(position))
         return str((draw or str)(position))
 
-    @contextmanager
-    def running_uncompiled(self) -> Iterator[None]:
-        try:
-            with self.running():
-                yield
-        except USER_ERRORS as error:
-            raise self.code.blame(error) from error
-
-    def problems(self, search: SearchSettings, max_plies: int, ranges: Ranges) -> Iterator[Problem]:
+    def problems(self, evaluation: Evaluation, max_plies: int) -> Iterator[Problem]:
         """Play a few games uncompiled: Python stops at a bad index, where compiled code would read on."""
-        start, weights = self.start(), self.scaled(self.trial_weights())
-        with self.running_uncompiled():
+        start, weights = self.start(), evaluation.scaled(evaluation.trial_weights())
+        with self.source.running_uncompiled():
             found = list(grid_problems(self))
         yield from found
         for seed in range(CHECKED_GAMES):
@@ -132,24 +144,24 @@ class CompiledGame(UserRules):
 
     def _needed_rules(self) -> Iterator[Callable[..., Any]]:
         yield from NEEDED_RULES
-        if any(not table.grid for table in self.tables):
+        if any(not table.grid for table in self.source.own_tables):
             yield table_entries
         if self.grid_table:
             yield cell
-        elif any(table.phases == 2 for table in self.tables):
+        elif any(table.phases == 2 for table in self.source.own_tables):
             yield phase
 
     def _table_faults(self, position: Any) -> Iterator[InputError]:
         def fault(rule: Callable[..., Any], given: str, allowed: str) -> InputError:
             return self.code.fault(RULES[rule][type(position)], f"{given}, but {allowed}\n  In {position}")
 
-        if not (self.tables and is_calm(position)):
+        if not (self.source.own_tables and is_calm(position)):
             return
-        entries, firsts = [0] * MAX_ENTRIES, first_entries(self.tables)
+        entries, firsts = [0] * MAX_ENTRIES, first_entries(self.source.own_tables)
         if (count := table_entries(position, entries)) not in range(MAX_ENTRIES + 1):
             yield fault(table_entries, f"returned {count!r}", f"must return a count from 0 to {MAX_ENTRIES}")
         elif beyond := [entry for entry in entries[:count] if entry not in range(-firsts[-1], firsts[-1])]:
-            places = zip(self.tables, firsts, strict=False)
+            places = zip(self.source.own_tables, firsts, strict=False)
             spans = ", ".join(f"{table.name!r} has {first} to {first + table.size - 1}" for table, first in places)
             yield fault(table_entries, f"wrote the entry {beyond[0]!r}", spans)
         if (share := phase(position)) not in range(EARLIEST + 1):
@@ -159,9 +171,9 @@ class CompiledGame(UserRules):
 _with_grid: set[type] = set()
 
 
-def _add_grid(game: CompiledGame, position_type: type) -> None:
+def _add_grid(tables: Sequence[Table], position_type: type) -> None:
     """Put the grid's entries after any that the game lists itself, and give it a phase if it has none."""
-    for table, first in zip(game.tables, first_entries(game.tables), strict=False):
+    for table, first in zip(tables, first_entries(tables), strict=False):
         if table.grid and position_type not in _with_grid:
             _with_grid.add(position_type)
             own_entries = RULES[table_entries].get(position_type, no_entries)

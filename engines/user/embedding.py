@@ -7,27 +7,27 @@ from pathlib import Path, PurePosixPath
 
 from plytune.engines.base.game import Game
 from plytune.engines.core.errors import InputError
-from plytune.engines.user.game import UserRules
 from plytune.engines.user.inputs import FOLDER, Inputs, imported_modules
+from plytune.engines.user.sources import SearchedSource
 
 CONTROL_CHARACTER = re.compile(r"[^\n\t -~]")
 
 
 def with_code(game: Game, run: Path) -> Game:
     """A run's game with the run's copies of its files, if it has any. They are read, and not run."""
-    return game.with_inputs(Inputs(run)) if isinstance(game, UserRules) else game
+    return game.source.with_inputs(Inputs(run)).composed() if isinstance(game.source, SearchedSource) else game
 
 
-def embedded_values(game: UserRules) -> dict[str, str]:
+def embedded_values(source: SearchedSource) -> dict[str, str]:
     """The constants of an agent that hold the game's code, terms and tables, as Python expressions."""
-    if not game.files:
+    if not source.files:
         raise InputError("an agent needs the game's own code. Export the run folder, or name the config with --game")
-    if game.data:
+    if source.data:
         raise InputError(
-            f"an agent's one file cannot hold {PurePosixPath(game.data[0]).name}. Put that data in the code"
+            f"an agent's one file cannot hold {PurePosixPath(source.data[0]).name}. Put that data in the code"
         )
-    main = PurePosixPath(getattr(game, game.code_option)).name
-    files = {name.removeprefix(f"{FOLDER}/"): content for name, content in game.files if name.endswith(".py")}
+    main = PurePosixPath(getattr(source, source.code_option)).name
+    files = {name.removeprefix(f"{FOLDER}/"): content for name, content in source.files if name.endswith(".py")}
     available = {*sys.stdlib_module_names, *(re.split("[/.]", name)[0] for name in files)}
     for name, content in files.items():
         if missing := sorted(set(imported_modules(content)) - available):
@@ -36,7 +36,7 @@ def embedded_values(game: UserRules) -> dict[str, str]:
         sources = [f"    {name!a}: {_text_literal(decode_source(content))},\n" for name, content in files.items()]
     except (SyntaxError, UnicodeError) as error:
         raise InputError(f"the game's code cannot be read as Python text: {error}") from None
-    values = {"MAIN_FILE": main, "OWN_TERMS": game.own_terms, "OWN_TABLES": game.own_tables}
+    values = {"MAIN_FILE": main, "OWN_TERMS": source.own_terms, "OWN_TABLES": source.own_tables}
     return {name: ascii(value) for name, value in values.items()} | {"SOURCES": f"{{\n{''.join(sources)}}}"}
 
 

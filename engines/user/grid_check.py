@@ -3,28 +3,28 @@
 from collections.abc import Iterator
 from typing import Any
 
-from plytune.engines.base.game import Problem
+from plytune.engines.base.problems import Problem
 from plytune.engines.core.grid import CellGrid
 from plytune.engines.core.interface import final_margin, play
-from plytune.engines.user.game import UserRules
 from plytune.engines.user.random_games import random_games
+from plytune.engines.user.rules import UserRules
 
 MIRRORED_GAMES = 5
 
 
-def grid_problems(game: UserRules) -> Iterator[Problem]:
-    if not ((table := game.grid_table) and table.grid):
+def grid_problems(rules: UserRules) -> Iterator[Problem]:
+    if not ((table := rules.grid_table) and table.grid):
         return
-    board = game.fixed_board()
+    board = rules.fixed_board()
     if not (board.is_seen_from_mover or table.grid.each_side) and len(set(board.owners.values())) == 2:
         yield Problem(
             "cells does not seem to be seen from the player to move: a piece keeps its number when the turn passes. "
             f"Give the mover's pieces one number and the other's another, or set tables.{table.name}.each_side = true."
         )
-    start = game.cells_of(game.start())
+    start = rules.cells_of(rules.start())
     for mirrors, places in _reflections(table.grid, table.mirrors).items():
         # Only from a start that is its own mirror image can the image of a game be played.
-        if _reflected(start, places) == start and (problem := _unlike_its_image(game, places)):
+        if _reflected(start, places) == start and (problem := _unlike_its_image(rules, places)):
             named = " and then ".join(map(repr, mirrors))
             yield Problem(f"tables.{table.name}.mirrors: the rules are not the same in the mirror {named}. {problem}")
             return
@@ -46,20 +46,20 @@ def _reflected(cells: bytes, places: list[int]) -> bytes:
     return bytes(cells[place] for place in places)
 
 
-def _unlike_its_image(game: UserRules, places: list[int]) -> str | None:
+def _unlike_its_image(rules: UserRules, places: list[int]) -> str | None:
     """Play random games beside their mirror images, and describe the first move that has no image."""
 
     def outcome(position: Any) -> int | None:
-        return None if game.moves(position) else (final_margin(position) > 0) - (final_margin(position) < 0)
+        return None if rules.moves(position) else (final_margin(position) > 0) - (final_margin(position) < 0)
 
-    for line in random_games(game)[:MIRRORED_GAMES]:
-        images = [game.start()]  # several, where the cells do not tell two moves apart
+    for line in random_games(rules)[:MIRRORED_GAMES]:
+        images = [rules.start()]  # several, where the cells do not tell two moves apart
         for ply, position in enumerate(line.positions[1:], start=1):
-            wanted = _reflected(game.cells_of(position), places), outcome(position)
-            children = (play(image, move) for image in images for move in game.moves(image))
-            images = [child for child in children if game.cells_of(child) == wanted[0] and outcome(child) == wanted[1]]
+            wanted = _reflected(rules.cells_of(position), places), outcome(position)
+            children = (play(image, move) for image in images for move in rules.moves(image))
+            images = [child for child in children if rules.cells_of(child) == wanted[0] and outcome(child) == wanted[1]]
             if not images:
-                moves = " ".join(map(game.move_text, line.positions, line.moves[:ply]))
+                moves = " ".join(map(rules.move_text, line.positions, line.moves[:ply]))
                 return f"The image of this game cannot be played, or ends differently: {moves}"
             if len(images) > len(places):
                 break

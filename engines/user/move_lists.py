@@ -21,13 +21,13 @@ class MoveLists(Notation):
         words = [word[found.end() :] if (found := MOVE_NUMBER.match(word)) else word for word in text.split()]
         entry.words = list(filter(None, words))
         if len(entry.words) == 1 and entry.position is None:
-            entry.words = self._split(self.game.start(), entry.words[0]) or entry.words
+            entry.words = self._split(self.rules.start(), entry.words[0]) or entry.words
 
     def _split(self, position: Any, run: str) -> list[str]:
         """The moves in a run with no spaces, such as f5d6c3. There are none unless it can be read in only one way."""
         words, rest = [], run.lower()
         while rest:
-            legal = {self.game.move_text(position, move): move for move in self.game.moves(position)}
+            legal = {self.rules.move_text(position, move): move for move in self.rules.moves(position)}
             if len(fitting := [text for text in legal if text and rest.startswith(text.lower())]) != 1:
                 return []
             words += fitting

@@ -10,9 +10,9 @@ from plytune.engines.core.errors import InputError, shorten
 from plytune.engines.core.hashing import stable_hash
 from plytune.engines.core.interface import MAX_MOVES, NO_MOVE
 from plytune.engines.core.kernels import BITS_63
-from plytune.engines.user.evaluation import Evaluation
 from plytune.engines.user.lookups import Lookups
 from plytune.engines.user.module import USER_ERRORS, UserModule
+from plytune.engines.user.value_function import ValueFunction
 
 ODD_MIXER = 0x3F58476D1CE4E5B9
 FIRST_MOVER = "the player who moved first"
@@ -33,7 +33,7 @@ class RuleFunctions:
     turn: Callable[[Any], Any]
     result: Callable[[Any], Any]
     key: Callable[[Any], Any] | None
-    evaluation: Evaluation
+    evaluation: ValueFunction
     lookups: Lookups
     undo: Callable[[Any, Any], Any] | None = None  # only if `play` changes the position in place
 

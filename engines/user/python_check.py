@@ -13,10 +13,10 @@ from typing import Any
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import evaluate
 from plytune.engines.core.terms import SCALE
-from plytune.engines.user.evaluation import MAX_VALUE, no_features
 from plytune.engines.user.module import USER_ERRORS
 from plytune.engines.user.nodes import FIRST_MOVER, NO_CHANCE, RESULT_RULE, Node, move_text
 from plytune.engines.user.random_games import RandomGame
+from plytune.engines.user.value_function import MAX_VALUE, no_features
 
 GAMES, REPEATED_GAMES = 30, 3
 MAX_POSITIONS = 3000

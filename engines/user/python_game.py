@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from plytune.engines.base.game import AgentSource, Problem, Ranges
-from plytune.engines.base.rules import OurSearch
+from plytune.engines.base.evaluation import Evaluation
+from plytune.engines.base.game import AgentSource, Game
+from plytune.engines.base.our_search import OurSearch
+from plytune.engines.base.problems import Problem
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.hashing import stable_hash
 from plytune.engines.core.tables import padded
@@ -14,9 +16,8 @@ from plytune.engines.core.weights import Weights
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.array_cells import ArrayCells
-from plytune.engines.user.arrays import ArrayEvaluation, reads_arrays
+from plytune.engines.user.arrays import ArrayValueFunction, reads_arrays
 from plytune.engines.user.embedding import embedded_values
-from plytune.engines.user.game import START, UserRules
 from plytune.engines.user.grid_check import grid_problems
 from plytune.engines.user.lookups import Lookups
 from plytune.engines.user.module import USER_ERRORS
@@ -25,17 +26,24 @@ from plytune.engines.user.nodes import RESULT_RULE, Node, RuleFunctions, move_te
 from plytune.engines.user.python_check import check_random_games, check_result, refuse_chance
 from plytune.engines.user.random_games import random_games
 from plytune.engines.user.rule_functions import Functions, users_rules, with_evaluation
+from plytune.engines.user.rules import START, UserRules
 from plytune.engines.user.shallow_search import ShallowEngine, is_shallow
+from plytune.engines.user.sources import USUAL_DEFAULTS, SearchedSource
 
 
 @dataclass(frozen=True, kw_only=True)
-class PythonGame(UserRules):
+class PythonSource(SearchedSource):
     file: str
     """The Python file with the rules and the features."""
 
     name = "python"
-    result_rule = f"result must return {RESULT_RULE}."
-    is_drawn_from_cells = True  # if it has a grid, and no `diagram`
+
+    def composed(self) -> Game:
+        rules, evaluation = self._rules(), PythonEvaluation(*self._parameters(), source=self)
+        return Game(self, rules, evaluation, PythonSearch(self.label, rules, evaluation), self._defaults())
+
+    def _rules(self) -> "PythonRules":
+        return PythonRules(self)
 
     def rule_functions(self) -> Functions:
         return users_rules(self.code)
@@ -44,12 +52,29 @@ class PythonGame(UserRules):
         self.rule_functions()  # which finds out whether its functions are methods
         return reads_arrays(self.code, self.own_tables)
 
-    def start(self) -> Node:
-        return _functions(self).first_node()
+    def agent_source(self) -> AgentSource:
+        return AgentSource("plytune.engines.user.agent", embedded_values(self))
 
-    @property
-    def chooser(self) -> "PythonSearch":
-        return PythonSearch(self.label, self)
+
+@dataclass(frozen=True, kw_only=True)
+class PythonEvaluation(Evaluation):
+    """It comes from the same file as the rules, whose positions have it from the start."""
+
+    source: PythonSource
+
+    def has_arrays(self) -> bool:
+        return self.source.has_arrays()
+
+
+@dataclass(frozen=True)
+class PythonRules(UserRules):
+    source: PythonSource
+
+    result_rule = f"result must return {RESULT_RULE}."
+    is_drawn_from_cells = True  # if it has a grid, and no `diagram`
+
+    def start(self) -> Node:
+        return _functions(self.source).first_node()
 
     def position_text(self, position: Node) -> str:
         return position.line() or START
@@ -69,7 +94,7 @@ class PythonGame(UserRules):
 
     def identify(self, position: Node) -> int:
         """With no `key` of the user's, a node's own key depends on its moves. Its diagram does not."""
-        if _functions(self).key or " at 0x" in (diagram := self.diagram(position)):  # an address is no diagram
+        if _functions(self.source).key or " at 0x" in (diagram := self.diagram(position)):  # an address is no diagram
             return super().identify(position)
         return stable_hash(f"{position.turn} {diagram}")
 
@@ -84,23 +109,20 @@ class PythonGame(UserRules):
     def notation(self) -> MoveLists:
         return MoveLists(self)
 
-    def agent_source(self) -> AgentSource:
-        return AgentSource("plytune.engines.user.agent", embedded_values(self))
-
     def opening_kind(self) -> str:
-        return "openings" if _functions(self).key else "opening move orders"
+        return "openings" if _functions(self.source).key else "opening move orders"
 
     def check_ready(self) -> None:
         with self.running():
-            refuse_chance(self.start(), self.defaults.max_plies)
+            refuse_chance(self.start(), USUAL_DEFAULTS.max_plies)
 
-    def problems(self, search: SearchSettings, max_plies: int, ranges: Ranges) -> Iterator[Problem]:
+    def problems(self, evaluation: Evaluation, max_plies: int) -> Iterator[Problem]:
         with self.running():
-            tables = self.own_tables if self.has_arrays() else ()
+            tables = evaluation.tables if evaluation.has_arrays() else ()
             arrays = {
                 table.name: [(place % 7 - 3) / 10 for place in range(table.size * table.phases)] for table in tables
             }
-            weights = self.scaled(self.trial_weights() | arrays).row()
+            weights = evaluation.scaled(evaluation.trial_weights() | arrays).row()
             warnings = list(check_random_games(self.start(), weights, max_plies))
             leads: list[Callable[[Node], int]] = [lambda node: node.evaluate(weights)]
             if self.grid_table:
@@ -112,15 +134,17 @@ class PythonGame(UserRules):
 class PythonSearch(OurSearch):
     def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
         if weights.entries:  # which are looked up with no test of their number
-            weights = weights._replace(entries=padded(weights.entries, self.game.tables))
+            weights = weights._replace(entries=padded(weights.entries, self.evaluation.tables))
         return ShallowEngine(weights, search, seed) if is_shallow(search) else Engine(weights, search, seed)
 
 
 @cache
-def _functions(game: PythonGame) -> RuleFunctions:
-    if game.has_arrays():
-        evaluation = ArrayEvaluation(game.code, [term.name for term in game.own_terms], game.own_tables)
-        rules = {name: function for name, function in game.rule_functions().items() if name != "cells"}
-        lookups = Lookups(game.code, ())
-        return RuleFunctions(game.code, **rules, key=game.code.function("key"), evaluation=evaluation, lookups=lookups)
-    return with_evaluation(game.code, game.rule_functions(), game.own_terms, game.own_tables, ArrayCells)
+def _functions(source: PythonSource) -> RuleFunctions:
+    if source.has_arrays():
+        evaluation = ArrayValueFunction(source.code, [term.name for term in source.own_terms], source.own_tables)
+        rules = {name: function for name, function in source.rule_functions().items() if name != "cells"}
+        lookups = Lookups(source.code, ())
+        return RuleFunctions(
+            source.code, **rules, key=source.code.function("key"), evaluation=evaluation, lookups=lookups
+        )
+    return with_evaluation(source.code, source.rule_functions(), source.own_terms, source.own_tables, ArrayCells)

@@ -17,11 +17,11 @@ class RandomGame(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def random_games(game: Rules[Any]) -> list[RandomGame]:
+def random_games(rules: Rules[Any]) -> list[RandomGame]:
     chance, games = random.Random(1), list[RandomGame]()
     while len(games) < GAMES and sum(len(one.positions) for one in games) < MAX_POSITIONS:
-        line = Line(game.start(), MAX_PLIES)
+        line = Line(rules.start(), MAX_PLIES)
         while not line.over:
-            line.add(chance.choice(game.moves(line.present)))
+            line.add(chance.choice(rules.moves(line.present)))
         games.append(RandomGame(line.positions, line.moves, line.result))
     return games

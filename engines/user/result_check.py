@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 from statistics import StatisticsError, correlation
 from typing import Any
 
-from plytune.engines.base.game import Problem
 from plytune.engines.base.line import Line
+from plytune.engines.base.problems import Problem
 from plytune.engines.base.rules import Rules
 from plytune.engines.core.interface import final_margin, is_calm, play
-from plytune.engines.core.terms import NOISE, NamedWeights
+from plytune.engines.core.weights import Weights
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.random_games import MAX_PLIES, RandomGame, random_games
@@ -31,12 +31,12 @@ MATCH_GAMES, MATCH_POSITIONS = 100, 100_000  # at most
 RANDOM_MOVES = 0.1  # as a share of all, so that the games differ
 
 
-def inverted_result(rules: Rules[Any], start: NamedWeights, rule: str, lead: Value | None) -> Iterator[Problem]:
+def inverted_result(rules: Rules[Any], start: Weights, rule: str, lead: Value | None) -> Iterator[Problem]:
     """Compare the results with the start weights.
 
     `rule` says what the user's function must return, and `lead` counts the pieces of a game that has a grid.
     """
-    engine = Engine[Any](rules.scaled({**start, NOISE.name: 0}), SearchSettings(depth=1))
+    engine = Engine[Any](start._replace(noise=0), SearchSettings(depth=1))
     decided = [game for game in random_games(rules) if game.result and game.moves]
     agreement = _agreement(decided, engine.static_value)
     last_mover_won = {game.result == _sign(game.positions[-2]) for game in decided}

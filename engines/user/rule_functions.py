@@ -8,10 +8,10 @@ from typing import Any
 from plytune.engines.core.tables import Table
 from plytune.engines.core.terms import Term
 from plytune.engines.user.cells import Cells
-from plytune.engines.user.evaluation import Evaluation
 from plytune.engines.user.lookups import Lookups
 from plytune.engines.user.module import USER_ERRORS, UserModule
 from plytune.engines.user.nodes import RuleFunctions
+from plytune.engines.user.value_function import ValueFunction
 
 Functions = Mapping[str, Callable[..., Any]]
 PROTOCOL = ("start()", "legal_moves(position)", "play(position, move)", "turn(position)", "result(position)")
@@ -53,6 +53,6 @@ def with_evaluation(
 ) -> RuleFunctions:
     """The rules, with the file's features, tables and key. `rules` may bring a `cells` for a file that has none."""
     rules = dict(rules)
-    evaluation = Evaluation(code, [term.name for term in terms])
+    evaluation = ValueFunction(code, [term.name for term in terms])
     lookups = Lookups(code, tables, default_cells=rules.pop("cells", None), cells_type=cells_type)
     return RuleFunctions(code, **rules, key=code.function("key"), evaluation=evaluation, lookups=lookups)

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from plytune.engines.base.basic_rules import BasicRules
 from plytune.engines.base.line import Line
-from plytune.engines.base.rules import Rules
 from plytune.engines.base.scene import Json, Scene
 from plytune.engines.core.grid import patterns_of, place_values
 from plytune.engines.core.interface import EARLIEST, phase, play
+from plytune.engines.core.tables import Table
 from plytune.engines.core.terms import NamedWeights
 from plytune.engines.search.endings import FINISHED
 from plytune.engines.search.searcher import is_decided
@@ -24,11 +25,12 @@ class GridScene(Scene):
         "has a button below it."
     )
 
-    def __init__(self, game: Rules[Any], board: FixedBoard) -> None:
-        super().__init__(game)
+    def __init__(self, rules: BasicRules[Any], board: FixedBoard, table: Table) -> None:
+        super().__init__(rules)
         self._board, self._paths = board, lru_cache(maxsize=4)(self._all_paths)
+        self._table = table
         self._place_values = place_values(board.grid)
-        self.name, self.title, self.sides = f"own-{game.label}", game.label.replace("_", " ").title(), game.sides
+        self.name, self.title, self.sides = f"own-{rules.label}", rules.label.replace("_", " ").title(), rules.sides
 
     def layout(self) -> Json:
         return {"rows": self._board.grid.rows, "columns": self._board.grid.columns}
@@ -55,11 +57,11 @@ class GridScene(Scene):
 
     def _all_paths(self, position: Any) -> dict[int, list[str]]:
         """Each move's cells, or its button if those do not tell it from another move."""
-        paths = {move: self._cells_to_click(position, move) for move in self.game.moves(position)}
+        paths = {move: self._cells_to_click(position, move) for move in self.rules.moves(position)}
         return {
             move: path
             if path and sum(other[: len(path)] == path for other in paths.values()) == 1
-            else [BUTTON + self.game.move_text(position, move)]
+            else [BUTTON + self.rules.move_text(position, move)]
             for move, path in paths.items()
         }
 
@@ -79,8 +81,9 @@ class GridScene(Scene):
 
     def spot_values(self, position: Any, weights: NamedWeights, value_of: Callable[[Any], float]) -> dict[str, float]:
         """A user's position cannot be changed, so this counts only what the grid's patterns lose without a cell."""
-        table = next(table for table in self.game.tables if table.grid)
-        if not ((grid := table.grid) and (values := weights.get(table.name)) and self.game.moves(position)):
+        grid, table = self._board.grid, self._table
+        values = weights.get(table.name)
+        if not (values and self.rules.moves(position)):
             return {}
         seen, early, found = self._board.seen(position), phase(position) / EARLIEST, {}
         entries = [
@@ -101,8 +104,8 @@ class GridScene(Scene):
         return found
 
     def notice(self, line: Line) -> str:
-        moves = self.game.moves(line.present)
-        return f"The only move is {self.game.move_text(line.present, moves[0])}." if len(moves) == 1 else ""
+        moves = self.rules.moves(line.present)
+        return f"The only move is {self.rules.move_text(line.present, moves[0])}." if len(moves) == 1 else ""
 
     def reason(self, line: Line) -> str:
         return "the game is over by its rules" if line.ending == FINISHED else "a draw rule ended the game"

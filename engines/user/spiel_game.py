@@ -10,23 +10,29 @@ from typing import Any, NoReturn, Self
 from plytune.engines.core.errors import InputError, import_extra, shorten, unknown_name
 from plytune.engines.user.code import UserCode, load_code
 from plytune.engines.user.inputs import FOLDER, Inputs
-from plytune.engines.user.python_game import PythonGame
+from plytune.engines.user.python_game import PythonRules, PythonSource
 from plytune.engines.user.rule_functions import Functions
 from plytune.engines.user.spiel_cells import Planes, planes_of
 
 NO_FILE = f"{FOLDER}/game.file"  # an empty one, which stands in for a file that the config does not name
 
 
+class SpielRules(PythonRules):
+    result_rule = ""
+    is_drawn_from_cells = False
+
+
 @dataclass(frozen=True, kw_only=True)
-class SpielGame(PythonGame):
+class SpielSource(PythonSource):
     game: str
     """The game, as `pyspiel.load_game` takes it."""
     file: str = ""
     """The Python file with the features. A board game with a grid needs none."""
 
     name = "openspiel"
-    result_rule = ""
-    is_drawn_from_cells = False
+
+    def _rules(self) -> PythonRules:
+        return SpielRules(self)
 
     @property
     def code(self) -> UserCode:
@@ -60,7 +66,8 @@ class SpielGame(PythonGame):
             "turn": lambda state: state.current_player(),
             "result": lambda state: _winner(state.returns()) if state.is_terminal() else None,
         }
-        if (table := self.grid_table) and table.grid and not self.code.function("cells"):
+        table = next((table for table in self.own_tables if table.grid), None)
+        if table and table.grid and not self.code.function("cells"):
             planes, grid = _planes(self.game), table.grid
             if (grid.rows, grid.columns) != (planes.rows, planes.columns) or grid.states <= len(planes.used):
                 found = f"grid = {[planes.rows, planes.columns]} and states = {len(planes.used) + 1}"

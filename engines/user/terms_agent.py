@@ -9,7 +9,7 @@ from plytune.engines.core.kernels import clock_ns, implements
 from plytune.engines.core.tables import Table
 from plytune.engines.core.terms import Term
 from plytune.engines.search.engine import Engine
-from plytune.engines.user.additions import Additions
+from plytune.engines.user.additions import Additions, with_additions
 from plytune.engines.user.embedded import load_embedded
 from plytune.engines.user.timing import move_time_ms, timed_settings
 
@@ -20,11 +20,10 @@ MAIN_FILE = "terms.py"
 SOURCES: dict[str, str] = {}
 OWN_TERMS: tuple[Term, ...] = ()
 OWN_TABLES: tuple[Table, ...] = ()
-GAME: Any = None
+GAME_RULES: Any = None
 
-ADDITIONS = Additions(GAME, load_embedded(MAIN_FILE, SOURCES), OWN_TERMS, OWN_TABLES)
-type(GAME).terms = (*GAME.terms[:-1], *OWN_TERMS, GAME.terms[-1])  # the noise stays last
-type(GAME).tables = (*GAME.tables, *OWN_TABLES)
+ADDITIONS = Additions(GAME_RULES, load_embedded(MAIN_FILE, SOURCES), OWN_TERMS, OWN_TABLES)
+type(GAME_RULES).evaluation = with_additions(GAME_RULES.evaluation, OWN_TERMS, OWN_TABLES)
 built_in_value, built_in_entries = evaluate, table_entries
 
 
@@ -40,12 +39,12 @@ def entries_with_own_tables(position: Position, entries: list[int]) -> int:
 
 @cache
 def text_engine() -> Engine[Position]:
-    return Engine(GAME.scaled(WEIGHTS), timed_settings(DEPTH, SEARCH), SEED)
+    return Engine(GAME_RULES.evaluation.scaled(WEIGHTS), timed_settings(DEPTH, SEARCH), SEED)
 
 
 def choose_move(position: str, seconds: float | None = None) -> str:
     """A move within this time. The position and the move are written as for `plytune analyse`."""
-    deadline, board = clock_ns() + move_time_ms(seconds, DEPTH, SEARCH) * 1e6, GAME.parse_position(position)
+    deadline, board = clock_ns() + move_time_ms(seconds, DEPTH, SEARCH) * 1e6, GAME_RULES.parse_position(position)
     if (move := text_engine().think(board, time_ms=max((deadline - clock_ns()) / 1e6, 1e-6)).move) is None:
         raise InputError("the game is over, so there is no move to make")
-    return str(GAME.move_text(board, move))
+    return str(GAME_RULES.move_text(board, move))

@@ -26,7 +26,7 @@ def only(game, **weights):
 
 
 def terms(game):
-    return load_config(game).game.terms
+    return load_config(game).game.evaluation.terms
 
 
 @pytest.fixture

@@ -15,9 +15,9 @@ def test_a_stored_game_is_legal_and_ends_as_its_record_says(finished_run):
     game = state.config.game
     assert Counter(replay.row["kind"] for replay in replays) == {"generation": 600, "checkpoint": 160, "verdict": 200}
     for replay in replays[::7]:
-        record, variation = replay.record, game.read_log(replay.log)
+        record, variation = replay.record, game.rules.read_log(replay.log)
         *earlier, last = variation.positions
-        assert all(move in game.moves(position) for position, move in zip(earlier, variation.moves, strict=True))
+        assert all(move in game.rules.moves(position) for position, move in zip(earlier, variation.moves, strict=True))
         margin = final_margin(last) * (-1 if last.turn else 1)
         assert (record.result, record.ending) == ((margin > 0) - (margin < 0), "decisive" if margin else "draw")
 

@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 import plytune
+from plytune.engines.registry import make_game
 from support import run_plytune
 
 QUICK = ["--games", "240", "--workers", "1", "--set", "search.depth=1", "--set", "verdict.pairs=40"]
@@ -118,11 +119,10 @@ def test_analyse_knows_a_finished_game_and_solves_a_small_one(cli):
 
 
 def test_bench_gives_speeds_and_the_signature(cli):
-    from plytune.engines.kalah.game import Kalah
     from plytune.tuner.play.signature import signature
 
     found = json_of(cli("bench", "kalah", "--json"))["kalah"]
-    assert found["signature"] == signature(Kalah())
+    assert found["signature"] == signature(make_game("kalah"))
     assert found["nodes_per_second"] > found["games_per_second"] > 0
 
 

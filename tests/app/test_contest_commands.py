@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from contest_support import faulty_agent, noted_processes, survivors
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.core.interface import play
+from plytune.engines.registry import make_game
 from support import PLYTUNE
 
 PATIENT = ("--time", 120_000, "--start-time", 300_000, "--workers", 1)
@@ -39,18 +39,18 @@ def test_a_tournament_goes_on_past_a_fault_and_writes_every_game(cli, tmp_path):
     assert len(found["incidents"]) == Path("out/report.md").read_text().count("ZeroDivisionError") == 8
     assert pd.read_csv("out/standings.csv")["elo"].tolist() == [row["elo"] for row in found["standings"]]
 
-    game, table, pdn = Checkers(), pd.read_csv("out/games.csv"), Path("out/games.pdn").read_text()
+    game, table, pdn = make_game("checkers"), pd.read_csv("out/games.csv"), Path("out/games.pdn").read_text()
     assert re.search(r"\d+x\d+x\d+", pdn)
     for row, text in zip(table.itertuples(), pdn.split("[Event")[1:], strict=True):
         tags, moves = text.strip().split("\n\n")
         *moves, result = re.sub(r"\{.*?\}|\d+\. ", "", moves).split()
-        position = game.start()
+        position = game.rules.start()
         for move in moves:
-            position = play(position, game.parse_move(position, move))
+            position = play(position, game.rules.parse_move(position, move))
         assert f'[Black "{row.first}"]' in tags and len(moves) == row.plies
         assert result == {row.first: "1-0", row.second: "0-1", "draw": "1/2-1/2"}[row.winner]
         if row.ending == "decisive":
-            assert game.moves(position) == [] and (position.turn == 1) == (result == "1-0")
+            assert game.rules.moves(position) == [] and (position.turn == 1) == (result == "1-0")
 
 
 def test_agents_without_chance_give_one_pair_of_evidence(cli, tmp_path):

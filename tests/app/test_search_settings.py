@@ -5,7 +5,7 @@ import json
 import pytest
 
 import plytune
-from plytune.engines.kalah.game import Kalah
+from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player_names import learned_weights
@@ -24,7 +24,7 @@ def test_a_player_has_its_own_limits_settings_and_weights():
     player = load_player("tuned@Nodes = 300, selective=True,reduction=0,STORE=90", KALAH)
     search = player.search
     assert (search.depth, search.nodes, search.selective) == (64, 300, True)
-    assert player.file.weights == Kalah().tuned_weights() | {"reduction": 0, "store": 90}
+    assert player.file.weights == make_game("kalah").evaluation.tuned_weights() | {"reduction": 0, "store": 90}
     assert player.file.source["verdict"] == "none"
     assert load_player("tuned@6,nodes=300", KALAH).search.depth == 6
 
@@ -75,10 +75,10 @@ def test_the_command_builds_the_tables_that_analyse_uses(cli, tmp_path, monkeypa
 def test_an_optimizer_tunes_the_search_and_leaves_the_evaluation(tmp_path, optimizer):
     changes = SMALL | {"games": 480, "optimizer": optimizer, "weights.futility_margin.integer": False}
     result = plytune.tune("kalah-search", settings=changes, out=tmp_path / "run", workers=1, progress=False)
-    file, learned = WeightsFile.read(result.folder / "weights.json"), learned_weights(Kalah())
+    file, learned = WeightsFile.read(result.folder / "weights.json"), learned_weights(make_game("kalah"))
     assert file.tables == learned.tables
-    assert all(file.weights[name] == learned.weights[name] for name in Kalah().start_weights())
-    assert any(file.weights[name] != start for name, start in Kalah().search_starts().items())
+    assert all(file.weights[name] == learned.weights[name] for name in make_game("kalah").evaluation.start_weights())
+    assert any(file.weights[name] != start for name, start in make_game("kalah").evaluation.search_starts().items())
 
 
 def test_a_search_run_repeats_and_its_exports_take_the_margins_along(cli, tmp_path):

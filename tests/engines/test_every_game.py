@@ -20,13 +20,15 @@ def test_random_play_keeps_to_the_interface(game):
     for seed in range(6):
         line = random_line(game, seed, plies=120)
         for position in line:
-            moves, text = game.moves(position), game.position_text(position)
-            assert game.position_text(game.parse_position(text)) == text
-            assert position_key(game.parse_position(text)) == position_key(position)
-            assert len({game.move_text(position, move) for move in moves}) == len(moves)
+            moves, text = game.rules.moves(position), game.rules.position_text(position)
+            assert game.rules.position_text(game.rules.parse_position(text)) == text
+            assert position_key(game.rules.parse_position(text)) == position_key(position)
+            assert len({game.rules.move_text(position, move) for move in moves}) == len(moves)
             assert all(move >= 0 for move in moves)
-            assert all(game.parse_move(position, game.move_text(position, move)) == move for move in moves[:2])
-            assert game.diagram(position)
+            assert all(
+                game.rules.parse_move(position, game.rules.move_text(position, move)) == move for move in moves[:2]
+            )
+            assert game.rules.diagram(position)
         keys = [position_key(position) for position in line]
         for ply, position in enumerate(line):
             assert keys[ply] not in keys[: max(0, ply - reversible_plies(position))]
@@ -40,27 +42,33 @@ def test_a_lost_position_is_not_calm(game):
 
 
 def test_terms_are_named_ranged_and_all_have_an_effect(game):
-    assert len(game.terms) > 12
-    assert game.terms[-1].name == "noise"
+    assert len(game.evaluation.terms) > 12
+    assert game.evaluation.terms[-1].name == "noise"
     positions = [position for seed in range(12) for position in random_line(game, seed, plies=400)[::3]]
-    for term in game.terms[:-1]:
+    for term in game.evaluation.terms[:-1]:
         assert term.min <= term.start <= term.max
         assert term.step > 0
         assert term.meaning
-        alone = game.scaled({term.name: 1})
+        alone = game.evaluation.scaled({term.name: 1})
         assert any(evaluate(position, alone.row()) for position in positions), term.name
 
 
 def test_the_evaluation_is_linear(game):
     weights = random_weights(game, seed=1)
     for position in random_line(game, seed=2)[::10]:
-        parts = sum(evaluate(position, game.scaled({name: weight}).row()) for name, weight in weights.items())
-        assert evaluate(position, game.scaled(weights).row()) == pytest.approx(parts, abs=len(weights))  # thousandths
+        parts = sum(
+            evaluate(position, game.evaluation.scaled({name: weight}).row()) for name, weight in weights.items()
+        )
+        assert evaluate(position, game.evaluation.scaled(weights).row()) == pytest.approx(
+            parts, abs=len(weights)
+        )  # thousandths
 
 
 def test_compiled_perft_equals_plain_python(game):
     for position in random_line(game, seed=3)[::20]:
-        assert perft(position, 2) == sum(len(game.moves(play(position, move))) for move in game.moves(position))
+        assert perft(position, 2) == sum(
+            len(game.rules.moves(play(position, move))) for move in game.rules.moves(position)
+        )
 
 
 @pytest.mark.parametrize(
@@ -70,7 +78,7 @@ def test_compiled_perft_equals_plain_python(game):
 )
 def test_compiled_search_equals_plain_python(game, search):
     weights, line = random_weights(game, seed=4), random_line(game, seed=5)
-    slow, fast = Engine(game.scaled(weights), search, seed=6), game.new_engine(weights, search, seed=6)
+    slow, fast = Engine(game.evaluation.scaled(weights), search, seed=6), game.new_engine(weights, search, seed=6)
     for ply in range(0, len(line), 20):
         slow_result, fast_result = (vars(engine.think(line[ply], line[:ply])) for engine in (slow, fast))
         assert slow_result | {"seconds": 0} == fast_result | {"seconds": 0}
@@ -80,14 +88,14 @@ def test_compiled_search_equals_plain_python(game, search):
 @settings(max_examples=150, deadline=None, derandomize=True)
 @given(data=st.data())
 def test_a_damaged_position_is_refused_or_is_a_position(game, data):
-    text = game.position_text(random_line(game, data.draw(st.integers(0, 3)), plies=30)[-1])
+    text = game.rules.position_text(random_line(game, data.draw(st.integers(0, 3)), plies=30)[-1])
     cut = data.draw(st.integers(0, len(text)))
     damaged = (
         text[:cut] + data.draw(st.text("0129KBWpk:,/- ²", max_size=3)) + text[cut + data.draw(st.integers(0, 3)) :]
     )
     try:
-        position = game.parse_position(damaged)
+        position = game.rules.parse_position(damaged)
     except InputError as error:
         assert "position" in str(error)
     else:
-        assert game.parse_position(game.position_text(position)) == position
+        assert game.rules.parse_position(game.rules.position_text(position)) == position

@@ -18,8 +18,8 @@ def test_it_ends_where_the_arena_does_and_with_the_same_result(name):
     games = fresh_match(arena, 1, 0, 2 if name == "tridchess" else 10)
     logs = arena.play([config.start_player] * 2, games)
     for row, log in zip(games, logs, strict=True):
-        moves = game.read_log(GameLog(log)).moves
-        positions = Variation(game.start(), moves).positions
-        line = read_line(game, None, map(game.move_text, positions, moves))
+        moves = game.rules.read_log(GameLog(log)).moves
+        positions = Variation(game.rules.start(), moves).positions
+        line = read_line(game, None, map(game.rules.move_text, positions, moves))
         assert line.ending == (UNFINISHED if row["ending"] == CAP else row["ending"])
         assert line.result == (-row["result"] if row["swapped"] else row["result"])

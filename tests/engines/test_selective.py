@@ -19,7 +19,9 @@ DEPTHS = {"checkers": 9, "kalah": 8, "tridchess": 4}
 
 
 def thoughts(game, search_weights, **settings):
-    engine = game.new_engine(game.tuned_weights() | search_weights, SearchSettings(DEPTHS[game.name], **settings))
+    engine = game.new_engine(
+        game.evaluation.tuned_weights() | search_weights, SearchSettings(DEPTHS[game.name], **settings)
+    )
     return [engine.think(position) for position in random_line(game, seed=1)[2:34:4] if list_moves(position)]
 
 
@@ -71,18 +73,18 @@ def test_the_selective_search_keeps_its_signature(name, signature):
 @pytest.mark.parametrize("name", GAMES)
 def test_plain_python_searches_the_same_nodes(name):
     game, search = make_game(name), SearchSettings(64, nodes=1500, selective=True)
-    weights = game.tuned_weights() | ALL_ON
-    engines = game.new_engine(weights, search), Engine(game.scaled(weights), search)
+    weights = game.evaluation.tuned_weights() | ALL_ON
+    engines = game.new_engine(weights, search), Engine(game.evaluation.scaled(weights), search)
     for position in random_line(game, seed=2)[:-1:25]:
         compiled, plain = (engine.think(position) for engine in engines)
         assert (plain.move, plain.value, plain.nodes) == (compiled.move, compiled.value, compiled.nodes)
 
 
 def test_a_single_reply_costs_no_depth():
-    board = CHECKERS.parse_position("B:W21:BK9,K10,K22")  # a win in three plies, with one reply
+    board = CHECKERS.rules.parse_position("B:W21:BK9,K10,K22")  # a win in three plies, with one reply
 
     def value(single_reply):
-        weights = CHECKERS.start_weights() | ALL_OFF | {"single_reply": single_reply}
+        weights = CHECKERS.evaluation.start_weights() | ALL_OFF | {"single_reply": single_reply}
         search = SearchSettings(2, quiescence=False, selective=True)
         return value_text(CHECKERS.new_engine(weights, search).think(board).value)
 
@@ -90,10 +92,10 @@ def test_a_single_reply_costs_no_depth():
 
 
 def test_kalah_is_decided_once_a_store_holds_more_than_half():
-    board = KALAH.parse_position("2 2 2 2 2 1 24  1 1 1 1 1 1 7  1")
+    board = KALAH.rules.parse_position("2 2 2 2 2 1 24  1 1 1 1 1 1 7  1")
 
     def thought(decided_games):
-        weights = KALAH.tuned_weights() | ALL_OFF | {"decided_games": decided_games}
+        weights = KALAH.evaluation.tuned_weights() | ALL_OFF | {"decided_games": decided_games}
         return KALAH.new_engine(weights, SearchSettings(1, selective=True)).think(board)
 
     assert value_text(thought(1).value) == "wins by 2 or more"

@@ -20,7 +20,7 @@ class Position(NamedTuple):
 
 
 def files_of(function, name):
-    files = Sources(function, type(make_game(name).start())).files
+    files = Sources(function, type(make_game(name).rules.start())).files
     return {Path(file).relative_to(ROOT).as_posix() for file in files}
 
 
@@ -70,4 +70,4 @@ def test_a_users_game_is_the_same_code_whatever_other_files_the_run_has(tmp_path
     with_more = load_config(path, changes)
     again = load_config(with_more.table(), inputs=with_more.inputs)  # as for a trial of a comparison
     assert len(again.inputs.files) == 2
-    assert type(again.game.start()) is type(alone.game.start())
+    assert type(again.game.rules.start()) is type(alone.game.rules.start())

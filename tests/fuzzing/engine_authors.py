@@ -13,9 +13,9 @@ import chess
 import numpy as np
 
 from plytune.engines.core.errors import InputError
-from plytune.engines.kalah.game import Kalah
 from plytune.engines.protocols.clock import TimeControl
-from plytune.engines.protocols.uci_game import UciGame
+from plytune.engines.protocols.uci_game import UciSource
+from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.sweeps import grid, parse_sweeps
@@ -29,7 +29,7 @@ from plytune.tuner.formats.source_edits import edited_source
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player_names import PlayerNames
 
-CHESS, KALAH = UciGame(engine="none"), Kalah()
+CHESS, KALAH = UciSource(engine="none").composed(), make_game("kalah")
 ROOKS = "3k4/3r4/8/8/8/8/4R3/4K3 w - -"
 WITH_A_TABLE = {"game": "python", "options": {"file": "my.py"}, "weights": {"King Value": 130, "tempo": -2.5}}
 WITH_A_TABLE |= {"layouts": {"rank": {"shape": [2], "phases": 2}}, "tables": {"rank": [1, -2, 3, 4]}}
@@ -110,7 +110,7 @@ def check_options(text):
     with suppress(InputError):
         assert grid(parse_sweeps(text.splitlines()))
     with suppress(InputError):
-        start = WeightsFile(KALAH, KALAH.start_weights())
+        start = WeightsFile(KALAH, KALAH.evaluation.start_weights())
         names = PlayerNames(start, SearchSettings(), Inputs(Path()), lambda _: start)
         assert names.player(f"start@{text}").file.weights.keys() >= start.weights.keys()
 

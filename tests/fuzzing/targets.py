@@ -11,25 +11,23 @@ from unittest.mock import patch
 
 from fuzzing.engine_authors import CHECKS
 from plytune.engines.base.line import Line
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.grid import board_from_state, state_from_board
 from plytune.engines.checkers.host import move_answer
 from plytune.engines.checkers.protocol import CheckersAgent, timed_search
 from plytune.engines.checkers.referee import CheckersModule, pieces
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import evaluate, play
-from plytune.engines.kalah.game import Kalah
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
 from plytune.engines.kalah.referee import KalahCommand
 from plytune.engines.programs.faults import Forfeit, Limits, Resignation
+from plytune.engines.registry import make_game
 from plytune.engines.search.engine import Engine
-from plytune.engines.tridchess.game import TriDChess
 from plytune.tuner.formats.books.reading import read_games
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.record import GameRecord
 
-CHECKERS, KALAH, TRID = Checkers(), Kalah(), TriDChess()
-TRID_START = TRID.position_text(TRID.start())
+CHECKERS, KALAH, TRID = make_game("checkers"), make_game("kalah"), make_game("tridchess")
+TRID_START = TRID.rules.position_text(TRID.rules.start())
 TRID_LATER = "W:p3/P1P1/B2U/RQB1,N:3b/P3/4/P2N,B:q1b1/2n1/3p/pp2,QL1w:U1/2,QL6b:1r/u1,KL1w:UU/KR,KL6b:rk/uu b K - 1 17"
 
 
@@ -42,19 +40,19 @@ def check_position(game, text):
     """A position, and perhaps a move on a second line. Whatever is accepted must be safe to play from."""
     position_text, _, move_text = text.partition("\n")
     try:
-        position = game.parse_position(position_text)
+        position = game.rules.parse_position(position_text)
     except InputError:
         return
-    assert game.parse_position(game.position_text(position)) == position
-    assert game.diagram(position)
-    moves = game.moves(position)
+    assert game.rules.parse_position(game.rules.position_text(position)) == position
+    assert game.rules.diagram(position)
+    moves = game.rules.moves(position)
     with suppress(InputError):
-        assert game.parse_move(position, move_text) in moves
+        assert game.rules.parse_move(position, move_text) in moves
     for move in moves[len(text) % 5 :: 5]:
-        assert game.parse_move(position, game.move_text(position, move)) == move
+        assert game.rules.parse_move(position, game.rules.move_text(position, move)) == move
         after = play(position, move)
         assert all(-(2**63) <= number < 2**63 for number in after)
-        evaluate(after, game.scaled(game.start_weights()).row())
+        evaluate(after, game.evaluation.scaled(game.evaluation.start_weights()).row())
 
 
 def check_games(game, text):
@@ -64,7 +62,7 @@ def check_games(game, text):
     assert all(1 <= problem.line <= text.count("\n") + 1 for problem in contents.problems)
     for line in contents.lines[:3]:
         record = GameRecord(("a", "b"), line.moves, 1, 0, "tie", start=line.start)
-        assert all(move in game.moves(at) for at, move in zip(record.positions, line.moves, strict=False))
+        assert all(move in game.rules.moves(at) for at, move in zip(record.positions, line.moves, strict=False))
         assert read_games(game, record.transcript(game, 1)).lines == [line]
 
 
@@ -80,7 +78,7 @@ def check_weights(text):
 
 @cache
 def _engine(game, settings):
-    return Engine(game.scaled(game.start_weights()), settings)
+    return Engine(game.evaluation.scaled(game.evaluation.start_weights()), settings)
 
 
 def check_kalah_agent(text):
@@ -98,7 +96,7 @@ def check_checkers_agent(request):
     except InputError:
         return
     board = board_from_state(request[0])
-    legal = [play(board, move) for move in CHECKERS.moves(board)] or [board]
+    legal = [play(board, move) for move in CHECKERS.rules.moves(board)] or [board]
     assert state in map(state_from_board, legal)
 
 
@@ -131,9 +129,9 @@ def check_referee(text):
         if process._answer:
             process.ask = lambda *_, answer=process._answer: answer.decode(errors="replace")
             with suppress(Forfeit, Resignation):
-                move = referee.choose(Line(game.start())).move
-                assert move in game.moves(game.start())
-                assert game is KALAH or pieces(play(game.start(), move)) == pieces(board_from_state(reply[0]))
+                move = referee.choose(Line(game.rules.start())).move
+                assert move in game.rules.moves(game.rules.start())
+                assert game is KALAH or pieces(play(game.rules.start(), move)) == pieces(board_from_state(reply[0]))
 
 
 def _json_or_none(text):
@@ -145,7 +143,7 @@ def _compact(*items):
     return json.dumps(items, separators=(",", ":"))
 
 
-AFTER_A_MOVE = state_from_board(play(CHECKERS.start(), CHECKERS.moves(CHECKERS.start())[0]))
+AFTER_A_MOVE = state_from_board(play(CHECKERS.rules.start(), CHECKERS.rules.moves(CHECKERS.rules.start())[0]))
 TARGETS = {
     "pdn": Target(
         partial(check_games, CHECKERS),
@@ -179,7 +177,7 @@ TARGETS = {
         [
             "move\nopponent 7\nMOVE\r\nmove\nopponent 12\nopponent 8\nmove\nquit\n",
             _compact(AFTER_A_MOVE, 2, 1000),
-            _compact(state_from_board(CHECKERS.parse_position("B:W14,K15:BK10,1")), -1, 0.5e3),
+            _compact(state_from_board(CHECKERS.rules.parse_position("B:W14,K15:BK10,1")), -1, 0.5e3),
         ],
     ),
     "referee": Target(

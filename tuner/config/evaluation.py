@@ -15,14 +15,18 @@ def with_evaluation(table: Table) -> Table:
         return table
     name = str(as_table("game", table.get("game", {})).get("name"))
     game = make_game(name) if name in GAMES else None
-    files = {"tuned": game.tuned_file(), "learned": game.learned_file()} if game else {}
+    files = (
+        {"tuned": game.evaluation.shipped_file("tuned"), "learned": game.evaluation.shipped_file("learned")}
+        if game
+        else {}
+    )
     if not (game and (path := files.get(str(player).strip().lower()))):
         raise InputError(
             f'evaluation is {shorten(repr(player))}, but must be "tuned" or "learned", for a built-in game. '
             "For other weights, use --start-from."
         )
     file = WeightsFile.read(path)
-    weights = {term.name: {"start": file.weights[term.name], "frozen": True} for term in game.terms}
+    weights = {term.name: {"start": file.weights[term.name], "frozen": True} for term in game.evaluation.terms}
     return merged(
         {"weights": weights, "tables": {one: {"start": str(path), "frozen": True} for one in file.tables}}, table
     )

@@ -98,8 +98,6 @@ class Config:
 
     def __post_init__(self) -> None:
         check_range("search.depth", self.search.depth, 1, MAX_DEPTH)
-        if not self.game.searched:
-            self._check_repeatable()
         with error_prefix("search."):
             self.game.chooser.check_search(self.search)
         opening = 0 if self.match.book else max(self.match.opening_plies, self.verdict.opening_plies)
@@ -110,21 +108,21 @@ class Config:
             )
         for name, weight in self.weights.items():
             with error_prefix(f"weights.{name}: "):
-                weight.check(self.game.precision)
+                weight.check(self.game.evaluation.precision)
         for key, weights in (
             ("referee.weights", self.referee.weights),
             ("referee.tiebreak_weights", self.referee.tiebreak_weights),
             ("verdict.opponent_weights", self.verdict.opponent_weights),
         ):
             with error_prefix(f"{key}: "):
-                self.game.scaled(weights)
+                self.game.evaluation.scaled(weights)
 
     def _check_repeatable(self) -> None:
         if self.search.time_ms and "time_ms" not in self.game.chooser.limits:
             raise InputError("search.time_ms would make games impossible to repeat. Use search.depth or search.nodes.")
 
     def _check_opponents(self) -> None:
-        if not self.game.has_own_player:
+        if not self.game.chooser.plays:
             raise InputError(
                 f"the game {self.game.label} has no weights to tune. For an engine's options, write a config with "
                 "`plytune init uci DIR --engine PATH`; for labelled positions, see `plytune fit`."
@@ -155,7 +153,7 @@ class Config:
                 f"weights.{margins[0]} steers the search, and at a fixed depth the larger search always wins. "
                 "Limit the work in place of search.depth, as with --set search.nodes=3000."
             )
-        if self.optimizer.learns and not self.game.searched:
+        if self.optimizer.learns and not self.game.evaluation.values_positions:
             raise InputError(
                 f"the optimizer {self.optimizer.name} learns from the positions and values of plytune's own search, "
                 f'which does not play a game of the kind {self.game.name!r}. Set optimizer.name = "auto".'
@@ -182,14 +180,16 @@ class Config:
 
     @cached_property
     def space(self) -> Space:
-        start = self.game.scaled(self.start_tables)
+        start = self.game.evaluation.scaled(self.start_tables)
         tuned = {name: self.tables[name].tuned for name in self.tuned_tables}
-        tables = TableSpace(self.game.tables, tuned, start.entries)
-        return Space(self.weights, self.game.precision, tables, self.game.term_count, start.search)
+        tables = TableSpace(self.game.evaluation.tables, tuned, start.entries)
+        return Space(
+            self.weights, self.game.evaluation.precision, tables, self.game.evaluation.term_count, start.search
+        )
 
     @property
     def tuned_search_weights(self) -> list[str]:
-        return [name for name in self.game.search_starts() if name in self.space.names]
+        return [name for name in self.game.evaluation.search_starts() if name in self.space.names]
 
     @property
     def tuned_tables(self) -> list[str]:

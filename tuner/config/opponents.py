@@ -55,7 +55,7 @@ def with_opponents(config: Config, inputs: Inputs) -> Config:
     verdict, pool = config.verdict, {}
     if verdict.opponent.strip().lower() == "tuned":  # whose terms the config itself keeps
         with error_prefix("verdict.opponent: "):
-            weights = verdict.opponent_weights or config.game.tuned_weights()
+            weights = verdict.opponent_weights or config.game.evaluation.tuned_weights()
         opponent = NamedPlayer.of("tuned", WeightsFile(config.game, weights), config.search)
     else:
         opponent = _loaded("verdict.opponent", verdict.opponent, config, inputs)

@@ -54,7 +54,10 @@ def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Conf
     listed, listed_tables = (as_table(key, table.get(key, {})) for key in ("weights", "tables"))
     game = parse_game(as_table("game", table.get("game", {})), listed, inputs, listed_tables)
     full = merged(_defaults(game, table), table)
-    referee, names = parse_section(RefereeSettings, "referee", full["referee"]), [term.name for term in game.terms]
+    referee, names = (
+        parse_section(RefereeSettings, "referee", full["referee"]),
+        [term.name for term in game.evaluation.terms],
+    )
     plan = parse_section(Plan, "", {key: full[key] for key in plan_keys if key in full})
     match, openings = _with_book(game, parse_section(MatchSettings, "match", full["match"]), plan.seed, inputs)
     tables, start_tables = parse_tables(game, listed_tables, inputs, plan.seed)
@@ -95,14 +98,14 @@ def parse_optimizer(table: object) -> OptimizerSettings:
 
 def _parse_weights(game: Game, listed: Mapping[str, Any], selective: bool) -> dict[str, Weight]:
     """The weights of the game's terms, and then those of the search, if it is selective or one of them is listed."""
-    names = game.weight_names()
+    names = game.evaluation.weight_names()
     table = spelled_as(listed, names)
     for name in table:
         if name not in names:
             raise unknown_name(f"{game.label} weight", name, names)
-    terms = list(game.terms)
-    if selective or table.keys() & game.search_starts().keys():
-        terms += [term._replace(optional=True) for term in game.search_terms]
+    terms = list(game.evaluation.terms)
+    if selective or table.keys() & game.evaluation.search_starts().keys():
+        terms += [term._replace(optional=True) for term in game.evaluation.search_terms]
     return {
         term.name: _parse_weight(game, term, table.get(term.name, {"frozen": True} if term.optional else {}))
         for term in terms
@@ -111,7 +114,7 @@ def _parse_weights(game: Game, listed: Mapping[str, Any], selective: bool) -> di
 
 def _parse_weight(game: Game, term: Term, value: object) -> Weight:
     key = f"weights.{term.name}"
-    given = game.numbered(term.name, as_table(key, value))
+    given = game.evaluation.numbered(term.name, as_table(key, value))
     numbers = {name: given.get(name, getattr(term, name)) for name in ("start", "min", "max", "step")}
     if given.get("frozen") is True and isinstance(start := numbers["start"], int | float):
         # The game's own range is no reason to refuse a weight that never moves.
@@ -134,8 +137,10 @@ def _default_limit(game: Game, search: Mapping[str, Any], weights: Mapping[str, 
     """The limit on a move. Where searches may differ it counts work, since at one depth the larger search wins."""
     if any(map(search.get, NO_LIMITS)):
         return {"depth": MAX_DEPTH}
-    listed = spelled_as(weights, game.weight_names())
-    search_weights = [as_table(f"weights.{name}", listed[name]) for name in game.search_starts() if name in listed]
+    listed = spelled_as(weights, game.evaluation.weight_names())
+    search_weights = [
+        as_table(f"weights.{name}", listed[name]) for name in game.evaluation.search_starts() if name in listed
+    ]
     tunes_search = any(not weight.get("frozen") for weight in search_weights)
     nodes = SEARCH_TUNING_NODES if tunes_search else game.defaults.nodes
     if nodes and "depth" not in search:

@@ -73,16 +73,18 @@ def parse_tables(
     game: Game, listed: Mapping[str, Any], inputs: Inputs | None, seed: int
 ) -> tuple[dict[str, TableSettings], StartTables]:
     """The settings of the tables that are listed, and the start values of those that have a file for them."""
-    names = [table.name for table in game.tables]
+    names = [table.name for table in game.evaluation.tables]
     settings, starts, files = {}, {}, dict[str, WeightsFile]()
     for name, given in spelled_as(listed, names).items():
         layout = [key for key in as_table(f"tables.{name}", given) if key in LAYOUT_KEYS]
         if name not in names:
             hint = ". A table of your own needs game.terms_file." if layout else ""
             raise InputError(f"{unknown_name(f'{game.label} table', name, names)}{hint}")
-        if layout and name not in [table.name for table in game.own_tables]:
+        if layout and name not in [table.name for table in game.source.own_tables]:
             raise InputError(f"tables.{name}.{layout[0]} cannot be set, since this table comes with {game.name}")
-        if (table := game.tables[names.index(name)]).grid:  # with the defaults, and what the game knows of its grid
+        if (
+            table := game.evaluation.tables[names.index(name)]
+        ).grid:  # with the defaults, and what the game knows of its grid
             given = {**given, **layout_of(table)}
         settings[name] = own = parse_section(TableSettings, f"tables.{name}", given)
         check_range(f"tables.{name}.rows", own.rows, 0, table.shape[0])
@@ -99,6 +101,6 @@ def parse_tables(
                 if name not in files[saved].tables:
                     raise InputError(f"it has no table {name!r}")
                 starts[name] = files[saved].tables[name]
-                game.scaled({name: starts[name]})  # refuses another size
+                game.evaluation.scaled({name: starts[name]})  # refuses another size
             settings[name] = replace(own, start=saved)
     return settings, starts

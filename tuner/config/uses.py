@@ -6,7 +6,7 @@ A config file serves many commands, so this holds for `--set`, `--vary` and the 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from plytune.engines.base.game import MatchRunner
+from plytune.engines.base.hidden_rules import MatchRunner
 from plytune.engines.core.errors import InputError
 from plytune.tuner.config.loading import ConfigSource, change_table, load_config, with_options
 from plytune.tuner.config.model import Config
@@ -92,18 +92,18 @@ def _why_unused(command: str, key: str, config: Config, players: Sequence[str]) 
         return advice if command in commands else f"it takes only {', '.join(USED[command])}"
     if command not in TUNERS and (key in FITNESS or (_is_among(key, START) and key.endswith(".step"))):
         return "only an optimizer uses it"
-    if command == "fit" and not config.game.has_own_player and not _is_among(key, ("game", *START, "seed")):
+    if command == "fit" and not config.game.chooser.plays and not _is_among(key, ("game", *START, "seed")):
         return "this config cannot play, so the fit has no verdict"
     if key.startswith("search.") and config.game.chooser.foreign_settings([key.split(".")[1]]):
         return "it steers plytune's own search, which does not play this game"
-    if isinstance(config.game, MatchRunner) and key not in FITNESS and _is_among(key, CONDITIONS):
+    if isinstance(config.game.rules, MatchRunner) and key not in FITNESS and _is_among(key, CONDITIONS):
         return "your own match plays each game from its start to its result"
     if config.match.book and key in RANDOM_OPENINGS:
         return "the openings come from match.book"
     if key == "match.book_plies" and not config.match.book and command != "book":
         return "there is no match.book"
     # In a user's game, the start weights also define its terms and its referee.
-    if players and _is_among(key, START) and config.game.built_in() and not any(map(_is_start, players)):
+    if players and _is_among(key, START) and config.game.rules.built_in() and not any(map(_is_start, players)):
         return "it sets the player `start`, which does not play. Change another's weight as in tuned@NAME=VALUE"
     return ""
 

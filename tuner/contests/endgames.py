@@ -31,7 +31,7 @@ class BuiltEndgames(NamedTuple):
 
 def build_endgames(config: Config, size: int | None, progress: Progress) -> BuiltEndgames:
     """Build the tables unless the cache has them. The size is by default the config's, or else the game's."""
-    if (endgames := config.game.endgame_tables()) is None:
+    if (endgames := config.game.rules.endgame_tables()) is None:
         raise InputError(f"{config.game.label} has no endgame tables")
     size = config.search.endgames or endgames.usual_size if size is None else size
     check_range(f"--size, the most {endgames.unit},", size, 1, endgames.largest_size)

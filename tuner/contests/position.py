@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
-from plytune.engines.base.rules import Rules
+from plytune.engines.base.game import Game
 from plytune.engines.core.errors import InputError, check_range
 from plytune.engines.core.interface import Position, is_drawn
 from plytune.engines.search.engine import SearchResult
@@ -23,7 +23,7 @@ SOLVE_TABLE_MB = 256
 
 @dataclass(frozen=True)
 class Analysis:
-    game: Rules[Any]
+    game: Game
     position: Position
     result: SearchResult
     player: str | None  # the player whose weights were used; None if the position is solved
@@ -32,17 +32,17 @@ class Analysis:
         table = asdict(self.result)
         move, values = table.pop("move"), table.pop("values")
         return table | {
-            "moves": {self.game.move_text(self.position, move): tidy(value) for move, value in values.items()},
-            "best": None if move is None else self.game.move_text(self.position, move),
+            "moves": {self.game.rules.move_text(self.position, move): tidy(value) for move, value in values.items()},
+            "best": None if move is None else self.game.rules.move_text(self.position, move),
             "value": tidy(self.result.value),
         }
 
     def text(self) -> str:
-        result, table, mover = self.result, self.table(), self.game.sides[self.position.turn]
+        result, table, mover = self.result, self.table(), self.game.rules.sides[self.position.turn]
         with self.game.running():
-            lines = [self.game.diagram(self.position), "", self.game.position_text(self.position), ""]
+            lines = [self.game.rules.diagram(self.position), "", self.game.rules.position_text(self.position), ""]
         if result.move is None:
-            winner = self.game.sides[self.position.turn ^ (result.value < 0)]
+            winner = self.game.rules.sides[self.position.turn ^ (result.value < 0)]
             return "\n".join([*lines, f"The game is over: {f'{winner} has won' if result.value else 'a draw'}."])
         heading = (
             f"Values at depth {result.depth}, with the weights of {self.player}" if self.player else "Final margins"
@@ -80,14 +80,14 @@ def analyse(
 
 
 def _default_player(config: Config) -> str:
-    return "tuned" if config.game.tuned_file() else "start"
+    return "tuned" if config.game.evaluation.shipped_file("tuned") else "start"
 
 
 def analyse_position(
     config: Config, text: str | None, player_name: str | None, time_ms: float | None, every_move: bool = True
 ) -> Analysis:
     """Search for the value of every move, or only the best. The default weights are `tuned`, or else `start`."""
-    rules, player_name = config.game.rules(), player_name or _default_player(config)
+    game, player_name = config.game, player_name or _default_player(config)
     player = load_player(player_name, config)
     if player.depth == 0 or player.is_engine:
         raise InputError(
@@ -96,8 +96,8 @@ def analyse_position(
     settings = (
         player.under(replace(config.search, depth=MAX_DEPTH, time_ms=time_ms)).search if time_ms else player.search
     )
-    with rules.running():
-        position = _position(rules, text)
+    with game.running():
+        position = _position(game, text)
         result = player.chooser.new_engine(player.weights, settings, config.plan.seed).think(
             position, every_move=every_move
         )
@@ -105,18 +105,20 @@ def analyse_position(
             result = replace(result, values={result.move: result.value})
         if result.move is not None and is_drawn(position):
             result = replace(result, move=None, value=0, values={})
-    return Analysis(rules, position, result, player_name)
+    return Analysis(game, position, result, player_name)
 
 
 def solve_position(config: Config, text: str | None, time_ms: float | None, every_move: bool = True) -> Analysis:
-    rules, search = config.game.rules(), config.search
-    if not rules.solvable:
-        raise InputError(f"{rules.name} cannot be solved, because its positions may repeat. Use --depth or --time.")
-    position, settings = _position(rules, text), replace(search, table_mb=max(search.table_mb, SOLVE_TABLE_MB))
-    endgames = rules.endgame_tables() if search.endgames else None
+    game, search = config.game, config.search
+    if not game.rules.solvable:
+        raise InputError(f"{game.name} cannot be solved, because its positions may repeat. Use --depth or --time.")
+    position, settings = _position(game, text), replace(search, table_mb=max(search.table_mb, SOLVE_TABLE_MB))
+    endgames = game.rules.endgame_tables() if search.endgames else None
     tables = endgames.load(search.endgames) if endgames else b""
-    solver = Solver(position, rules.scaled(rules.tuned_weights()), settings, tables, time_ms or SOLVE_TIME_MS)
-    return Analysis(rules, position, solver.solve(position, every_move), player=None)
+    solver = Solver(
+        position, game.evaluation.scaled(game.evaluation.tuned_weights()), settings, tables, time_ms or SOLVE_TIME_MS
+    )
+    return Analysis(game, position, solver.solve(position, every_move), player=None)
 
 
 class Perft(NamedTuple):
@@ -130,14 +132,14 @@ class Perft(NamedTuple):
         return str(self.nodes)
 
 
-def timed_perft(rules: Rules[Any], text: str | None, depth: int) -> Perft:
+def timed_perft(game: Game, text: str | None, depth: int) -> Perft:
     check_range("depth", depth, 0, MAX_DEPTH)
-    with rules.running():
-        start = _position(rules, text)
-        rules.perft(start, min(depth, 1))  # compile first, so that the time leaves that out
+    with game.running():
+        start = _position(game, text)
+        game.rules.perft(start, min(depth, 1))  # compile first, so that the time leaves that out
         started = time.perf_counter()
-        return Perft(rules.perft(start, depth), time.perf_counter() - started)
+        return Perft(game.rules.perft(start, depth), time.perf_counter() - started)
 
 
-def _position(rules: Rules[Any], text: str | None) -> Any:
-    return rules.start() if text is None else rules.parse_position(text)
+def _position(game: Game, text: str | None) -> Any:
+    return game.rules.start() if text is None else game.rules.parse_position(text)

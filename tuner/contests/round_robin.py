@@ -46,7 +46,7 @@ class RoundRobin:
     def __post_init__(self) -> None:
         check_range("the number of entrants", len(self.entrants), 2, MAX_ENTRANTS)
         worker_count(self.workers)
-        self.arena.game.rules().start()  # raises for a game that cannot be followed move by move
+        self.arena.game.rules.start()  # raises for a game that cannot be followed move by move
         for pairs in (self.pairs, self.outside_pairs):
             check_range("the number of pairs", pairs, 1, MAX_CONTEST_GAMES // 2)
         if self.games > MAX_CONTEST_GAMES:
@@ -133,7 +133,7 @@ class RoundRobin:
 
     def _record(self, players: Sequence[NamedPlayer], game: Games, played: GameLog, with_notes: bool) -> GameRecord:
         names, notes = [player.name for player in players], stored_notes(played) if with_notes else {}
-        return GameRecord.from_row(self.arena.game, names, game, played, notes).with_moves(self.arena.game.rules())
+        return GameRecord.from_row(self.arena.game, names, game, played, notes).with_moves(self.arena.game.rules)
 
     def _schedule(self, arena: Arena, pairing: int, pairs: int) -> Games:
         return fresh_match(arena, self.seed, pairing_number(self.number, pairing), pairs, stream=self.stream)

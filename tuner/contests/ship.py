@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from plytune.engines.base.rules import BuiltInGame
 from plytune.engines.core.errors import InputError
 from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import config_text, load_config
@@ -28,7 +27,8 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Sc
     folder.final_score()  # refuses an unfinished run
     state = folder.state()
     folder.warn_about_weights(state)
-    if not isinstance(game := state.config.game, BuiltInGame):
+    game = state.config.game
+    if not (game.is_built_in and game.evaluation.folder):
         raise InputError(f"{folder.path} tuned a game or terms of your own, and weights are shipped only for our games")
     if game != make_game(game.name):
         raise InputError(
@@ -36,8 +36,11 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Sc
         )
 
     weights, config = state.weights, load_config(game.name)
-    target = game.shipped_weights_file().with_stem(name := shipped_name(weights))
-    present = load_player(name if target.exists() else "tuned" if game.tuned_file() else "start", config)
+    name = shipped_name(weights)
+    target = game.evaluation.folder / f"{name}.json"
+    present = load_player(
+        name if target.exists() else "tuned" if game.evaluation.shipped_file("tuned") else "start", config
+    )
     if tunes_search := bool(state.config.tuned_search_weights):
         config = replace(config, search=state.config.search, verdict=state.config.verdict)
     if target.exists():
@@ -69,6 +72,6 @@ def _joined(new: WeightsFile, present: WeightsFile, tunes_search: bool) -> Weigh
     if tunes_search:
         run = ", ".join(f"{key} {new.source[key]}" for key in ("optimizer", "seed", "games_spent"))
         return replace(new, source=present.source | {"search_weights": run})
-    kept = {name: value for name, value in present.weights.items() if name in new.game.search_starts()}
+    kept = {name: value for name, value in present.weights.items() if name in new.game.evaluation.search_starts()}
     origin = {key: value for key, value in present.source.items() if key == "search_weights"}
     return replace(new, weights=new.weights | kept, source=new.source | origin)

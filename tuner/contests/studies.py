@@ -70,7 +70,7 @@ class StudyRequest:
         return RoundRobin(config.measuring_arena, config.plan.seed, entrants, *limits, workers, number, title=title)
 
     def planned(self, kind: str, contests: list[RoundRobin], depths: Sequence[int], names: list[str]) -> Study:
-        self.config.game.rules().new_engine({}, self.config.search)  # refuses a game that our search does not play
+        self.config.game.new_engine({}, self.config.search)  # refuses a game that our search does not play
         size = f"Depths: {', '.join(map(str, depths))}. Pairs of games in a pairing: {contests[0].pairs:,}."
         return Study(f"{kind} study", contests, f"{contests[0].setting} {size}", list(depths), names)
 
@@ -89,8 +89,8 @@ def depth_study(request: StudyRequest) -> Study:
 
 def nodes_per_move(contest: RoundRobin, record: ContestRecord, depths: int) -> list[int]:
     """What a move costs each of the first entrants, in nodes, which unlike seconds are the same on every machine."""
-    games, rules = record.games, contest.arena.game.rules()
-    with rules.running():
+    games = record.games
+    with contest.arena.game.running():
         lines = [game.positions for game in games[:: -(-len(games) // NODE_COUNT_POSITIONS)]]
         positions = [line[number * len(line) // len(lines)] for number, line in enumerate(lines)]
         engines = (one.chooser.new_engine(one.weights, one.search, contest.seed) for one in contest.entrants[:depths])

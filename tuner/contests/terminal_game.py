@@ -37,7 +37,8 @@ class TerminalGame(Agent, Spectator):
     def __init__(self, config: Config, name: str | None, side: int, time_ms: int | None, dialogue: Dialogue) -> None:
         """`side` is the person's: 1 to move first, or 2."""
         check_range("--side", side, 1, 2)
-        self._rules, self._side, self._ask, self._show = config.game.rules(), side - 1, dialogue.ask, dialogue.show
+        self._game = config.game
+        self._rules, self._side, self._ask, self._show = config.game.rules, side - 1, dialogue.ask, dialogue.show
         search = replace(config.search, depth=MAX_DEPTH, nodes=0, time_ms=time_ms) if time_ms else config.search
         self._player = load_player(name or shipped_players(config.game)[0], config).under(search)
         self._seat = Seat(config.plan.seed, side=1 - self._side)
@@ -47,8 +48,8 @@ class TerminalGame(Agent, Spectator):
         """Play until the game ends or the person quits, and then save it as `out` or under a new name."""
         if out and (out.exists() or not out.parent.is_dir()):
             raise InputError(f"{out} {'already exists' if out.exists() else 'is in no folder that exists'}")
-        with closing(self._rules), self._rules.running_uncompiled():
-            self._rules.check_ready()
+        with closing(self._rules), self._game.running_uncompiled():
+            self._game.check_ready()
             self._line = read_line(self._rules, position, [])
             self._show(f"You are {self._rules.sides[self._side]}, against {self._player.name}. {HELP}")
             try:
@@ -124,5 +125,5 @@ class TerminalGame(Agent, Spectator):
             names = (self._player.name, YOU) if self._side else (YOU, self._player.name)
             files = (Path(f"{self._rules.label}-{number}.{self._rules.transcript_suffix}") for number in count(1))
             out = out or next(file for file in files if not file.exists())
-            write_new(out, GameRecord.from_line(self._line, names).transcript(self._rules, 1))
+            write_new(out, GameRecord.from_line(self._line, names).transcript(self._game, 1))
             self._show(f"The game is saved as {out}")

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from plytune.engines.base.agent import Reply
+from plytune.engines.base.game import Game
 from plytune.engines.base.line import Variation
-from plytune.engines.base.rules import Rules
 from plytune.engines.core.errors import InputError, check_range
 from plytune.engines.core.interface import Position, play
 from plytune.tuner.config.model import Config
@@ -25,7 +25,7 @@ class Commentary(Spectator):
     """Prints each move with its comment and the board."""
 
     def __init__(self, contest: RoundRobin, screen: TextIO, pause_ms: int) -> None:
-        self._game, self._screen, self._pause_ms = contest.arena.game.rules(), screen, pause_ms
+        self._game, self._screen, self._pause_ms = contest.arena.game.rules, screen, pause_ms
         self._titles = [f"{one.name} ({side})" for one, side in zip(contest.entrants, self._game.sides, strict=True)]
         self._plies = 0
 
@@ -51,7 +51,7 @@ class Commentary(Spectator):
 
 
 class WatchedGame(NamedTuple):
-    rules: Rules[Any]
+    game: Game
     record: GameRecord
 
     def table(self) -> dict[str, Any]:
@@ -62,14 +62,14 @@ class WatchedGame(NamedTuple):
             "winner": record.winner,
             "ending": record.ending,
             "note": "; ".join(record.notes),
-            "moves": self.rules.move_texts(Variation(record.start, record.moves)),
+            "moves": self.game.rules.move_texts(Variation(record.start, record.moves)),
         }
 
     def text(self) -> str:
         record = self.record
         winner = f"{record.winner} wins" if record.winner else "a draw"
         reasons = "; ".join(dict.fromkeys([*record.notes, record.ending_text]))
-        return f"{record.transcript(self.rules, 1)}\n{RESULTS[record.result]}, {winner}: {reasons}"
+        return f"{record.transcript(self.game, 1)}\n{RESULTS[record.result]}, {winner}: {reasons}"
 
 
 def watch_game(
@@ -80,11 +80,11 @@ def watch_game(
         raise InputError(f"--watch shows one game, so it takes 2 entrants, not {len(contest.entrants)}")
     pause_ms = DEFAULT_PAUSE_MS * screen.isatty() if pause_ms is None else pause_ms
     check_range("the pause, in ms,", pause_ms, 0, MAX_PAUSE_MS)
-    rules, folder = config.game.rules(), out and ContestFolder.begun(out, config, *stored_plan("game", [contest]))
+    game, folder = config.game, out and ContestFolder.begun(out, config, *stored_plan("game", [contest]))
     if not folder:
-        return WatchedGame(rules, contest.play_watched(Commentary(contest, screen, pause_ms)))
+        return WatchedGame(game, contest.play_watched(Commentary(contest, screen, pause_ms)))
     with folder.writing() as store:
         record = contest.play_watched(Commentary(contest, screen, pause_ms), store)
-        write_outputs(folder.path, transcripts_file(rules, [record]))
-        store.set_metadata("result", WatchedGame(rules, record).table())
-    return WatchedGame(rules, record)
+        write_outputs(folder.path, transcripts_file(game, [record]))
+        store.set_metadata("result", WatchedGame(game, record).table())
+    return WatchedGame(game, record)

@@ -96,8 +96,8 @@ def headline(file: WeightsFile) -> str:
 
 def exported_terms(file: WeightsFile) -> list[Term]:
     """The terms to write. The noise that we add to a user's own game means nothing to their program while it is 0."""
-    terms = [term for term in file.game.terms if not term.optional or file.weights[term.name]]
-    return terms + [term for term in file.game.search_terms if term.name in file.weights]
+    terms = [term for term in file.game.evaluation.terms if not term.optional or file.weights[term.name]]
+    return terms + [term for term in file.game.evaluation.search_terms if term.name in file.weights]
 
 
 def weights_literal(file: WeightsFile, table_literal: Callable[[list[float]], str] = repr) -> str:
@@ -106,7 +106,7 @@ def weights_literal(file: WeightsFile, table_literal: Callable[[list[float]], st
         f"    {_key(term.name)}: {file.weights[term.name]!r},{term.meaning and f'  # {term.meaning}'}\n"
         for term in exported_terms(file)
     ]
-    for table in file.game.tables:
+    for table in file.game.evaluation.tables:
         if table.name in file.tables:
             lines.append(f"    # {_table_remark(table)}\n")
             lines.append(f"    {_key(table.name)}: {table_literal(file.tables[table.name])},\n")
@@ -136,7 +136,7 @@ def as_python(file: WeightsFile) -> str:
 def as_agent(file: WeightsFile, options: AgentOptions, settings: Mapping[str, Any]) -> str:
     """An agent in one file that needs only the standard library."""
     try:
-        source = file.game.agent_source()
+        source = file.game.source.agent_source()
     except InputError as error:
         games = f"Agents are made for {', '.join(agent_protocols())} and games in plain Python"
         raise InputError(f"{error}. {games}. The weights alone export as {', '.join(FORMATS)}") from None
@@ -164,12 +164,12 @@ def as_c_header(file: WeightsFile) -> str:
     body = "".join(macros.values())
     if file.tables:
         body += "\n#include <stdint.h>\n\n/* The number of each table's entries, from their indexes. */\n"
-        for table, first in zip(game.tables, first_entries(game.tables), strict=False):
+        for table, first in zip(game.evaluation.tables, first_entries(game.evaluation.tables), strict=False):
             macro, remark = _new_macro(prefix, table.name, macros), _table_remark(table)
             macros[macro] = f"{entry_macro(macro, table, first)} /* {_in_c_comment(table.name)}: {remark} */\n"
             body += macros[macro]
         body += "\n" + array_and_function(
-            prefix.lower(), game.tables, array("q", game.scaled(file.tables).entries).tolist()
+            prefix.lower(), game.evaluation.tables, array("q", game.evaluation.scaled(file.tables).entries).tolist()
         )
     guard = f"PLYTUNE_{prefix}_WEIGHTS_H"
     return f"/* {headline(file)} */\n#ifndef {guard}\n#define {guard}\n\n{body}\n#endif\n"
@@ -196,7 +196,7 @@ def _macro_part(name: str) -> str:
 
 def as_uci_commands(file: WeightsFile) -> str:
     _refuse_tables(file, "a UCI option")
-    values = file.game.option_values({term.name: file.weights[term.name] for term in exported_terms(file)})
+    values = file.game.evaluation.option_values({term.name: file.weights[term.name] for term in exported_terms(file)})
     return "".join(f"setoption name {name} value {value_text(value)}\n" for name, value in values.items())
 
 
@@ -207,7 +207,7 @@ def as_parameter_list(file: WeightsFile, ranges: Ranges, with_kind: bool) -> str
         raise InputError(
             "a parameter list has each weight's range, so export a run folder, or name a config with --game"
         )
-    values = file.game.option_values(file.weights)
+    values = file.game.evaluation.option_values(file.weights)
     if choices := [name for name in ranges if isinstance(values[name], str)]:
         log.warning("SPSA tunes only numbers, so these are left out: %s", ", ".join(choices))
     lines = (

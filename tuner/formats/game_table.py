@@ -1,6 +1,6 @@
 """The game that a config or a weights file names: a built-in one, or a user's with the weights that are listed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
@@ -8,11 +8,12 @@ from typing import Any
 from plytune.engines.base.game import Game
 from plytune.engines.base.precision import Precision
 from plytune.engines.core.errors import InputError, shorten, unknown_name
+from plytune.engines.core.tables import Table
 from plytune.engines.core.terms import Term
-from plytune.engines.registry import GAMES, USER_GAMES, make_game
-from plytune.engines.user.extended_game import ExtendedGame
-from plytune.engines.user.game import UserGame
+from plytune.engines.registry import CHESS_WITH_TERMS, GAMES, USER_GAMES, make_game, make_rules
+from plytune.engines.user.added_terms import TermsSource
 from plytune.engines.user.inputs import Inputs
+from plytune.engines.user.sources import UserSource
 from plytune.tuner.formats.own_tables import own_tables
 from plytune.tuner.support.numbers import tidy
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
@@ -43,39 +44,46 @@ def parse_game(
             f'the game is not named. Add [game] with name = "...", one of {", ".join([*GAMES, *USER_GAMES])}'
         )
     name = str(options.pop("name")).lower()
-    if name in USER_GAMES:
-        game: UserGame = parse_section(resolve_name(USER_GAMES[name]).kind_for(options), "game", options)
-    elif name not in GAMES:
-        raise unknown_name("game", name, [*GAMES, *USER_GAMES])
-    elif "terms_file" in options:
-        code_options = {key: options.pop(key) for key in ("terms_file", "data") if key in options}
-        named = parse_section(OwnTerms, "game", code_options)
-        game = ExtendedGame(terms_file=named.terms_file, data=named.data, base=make_game(name, options))
-    else:
+    if name in GAMES and "terms_file" not in options:
         return make_game(name, options)
-
-    game = replace(game, own_tables=own_tables(game, tables or {}))
-    taken = game.reserved_names
+    source = _user_source(name, options)
+    bare = source.composed()  # which has only the weights and tables that come with it
+    source = replace(source, own_tables=own_tables(source, bare.evaluation, tables or {}))
+    taken = list(bare.evaluation.start_weights())
     own = {name: value for name, value in spelled_as(listed, taken).items() if name not in taken}
     # The weights file of a game with only tables has just the noise, as long as those are all 0.
-    needs_weights = game.has_own_player and not (game.own_tables or (listed and not inputs))
-    if (needs_weights and not own) or len(own) > game.max_terms:
+    needs_weights = bare.chooser.plays and not (source.own_tables or (listed and not inputs))
+    if (needs_weights and not own) or len(own) > source.max_terms:
         raise InputError(
-            f"[weights] lists {len(own):,} weights of your own, but must list from 1 to {game.max_terms:,}, "
+            f"[weights] lists {len(own):,} weights of your own, but must list from 1 to {source.max_terms:,}, "
             "as in: centre = { start = 0, min = -100, max = 100 }. A line that begins with # is switched off."
         )
-    _check_table_names(game, [*taken, *own])
+    _check_table_names(bare.evaluation.tables + source.own_tables, [*taken, *own])
     given = {name: as_table(f"weights.{name}", value) for name, value in own.items()}
     if inputs:
-        game, given = game.with_inputs(inputs).completed(given)
-    terms = (_own_term(name, numbers, game.precision) for name, numbers in given.items())
-    return replace(game, own_terms=tuple(term._replace(meaning=game.meaning_of(term.name)) for term in terms))
+        source, given = source.with_inputs(inputs).completed(given)
+    terms = (_own_term(name, numbers, bare.evaluation.precision) for name, numbers in given.items())
+    return replace(
+        source, own_terms=tuple(term._replace(meaning=source.meaning_of(term.name)) for term in terms)
+    ).composed()
 
 
-def _check_table_names(game: UserGame, weights: list[str]) -> None:
+def _user_source(name: str, options: dict[str, Any]) -> UserSource:
+    if name in GAMES:
+        code_options = {key: options.pop(key) for key in ("terms_file", "data") if key in options}
+        named = parse_section(OwnTerms, "game", code_options)
+        return TermsSource(terms_file=named.terms_file, data=named.data, rules=make_rules(name, options))
+    if name not in USER_GAMES:
+        raise unknown_name("game", name, [*GAMES, *USER_GAMES])
+    kind = CHESS_WITH_TERMS if name == "chess" and "terms_file" in options else USER_GAMES[name]
+    source: UserSource = parse_section(resolve_name(kind), "game", options)
+    return source
+
+
+def _check_table_names(tables: Iterable[Table], weights: list[str]) -> None:
     """Refuse a name that a weight has too: a player holds its terms and its tables by name."""
     taken = {name.lower() for name in weights}
-    for table in game.tables:
+    for table in tables:
         _check_name("table", table.name)
         if table.name.lower() in taken:
             raise InputError(f"{table.name!r} is the name of both a table and a weight. Rename the one that is yours.")

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from plytune.engines.base.evaluation import Evaluation
 from plytune.engines.core.errors import InputError, unknown_name
 from plytune.engines.core.grid import CellGrid, patterns_of
 from plytune.engines.core.interface import MAX_ENTRIES
 from plytune.engines.core.tables import MAX_TABLE_ENTRIES, MIRRORS, Table
-from plytune.engines.user.game import UserGame
+from plytune.engines.user.sources import UserSource
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 
 MAX_TABLES = 256
@@ -62,18 +63,18 @@ class Layout:
 LAYOUT_KEYS = [key.name for key in fields(Layout)]
 
 
-def own_tables(game: UserGame, listed: Mapping[str, Any]) -> tuple[Table, ...]:
-    """The tables in `listed` that the game does not have already. Keys other than a `Layout`'s are ignored."""
-    if listed and not game.searched:
-        raise InputError(f"[tables] is for a game that plytune searches, and not for one of the kind {game.name!r}")
-    taken, tables = [table.name for table in game.tables], []
+def own_tables(source: UserSource, evaluation: Evaluation, listed: Mapping[str, Any]) -> tuple[Table, ...]:
+    """The tables in `listed` that the evaluation does not have already. Keys other than a `Layout`'s are ignored."""
+    if listed and not evaluation.values_positions:
+        raise InputError(f"[tables] is for a game that plytune searches, and not for one of the kind {source.name!r}")
+    taken, tables = [table.name for table in evaluation.tables], []
     for name, value in spelled_as(listed, taken).items():
         if name in taken:
             continue
         given = {key: item for key, item in as_table(f"tables.{name}", value).items() if key in LAYOUT_KEYS}
         if taken and not given:
-            raise InputError(f"{unknown_name(f'{game.name} table', name, taken)}. A table of your own needs a shape.")
-        if "grid" in (given := game.completed_table(given)):
+            raise InputError(f"{unknown_name(f'{source.name} table', name, taken)}. A table of your own needs a shape.")
+        if "grid" in (given := source.completed_table(given)):
             given = {"phases": 2} | given
         elif for_grid := given.keys() & {"states", "each_side"}:
             raise InputError(f"tables.{name}.{min(for_grid)} goes with a grid, as in grid = [8, 8]")
@@ -84,6 +85,6 @@ def own_tables(game: UserGame, listed: Mapping[str, Any]) -> tuple[Table, ...]:
         raise InputError(f"the tables {' and '.join(grids)} each have a grid, but a game has only one `cells`")
     if len(tables) > MAX_TABLES:
         raise InputError(f"[tables] lists {len(tables):,} tables of your own, but may list at most {MAX_TABLES}")
-    if (size := sum(table.size for table in (*game.tables, *tables))) > MAX_TABLE_ENTRIES:
+    if (size := sum(table.size for table in (*evaluation.tables, *tables))) > MAX_TABLE_ENTRIES:
         raise InputError(f"the game's tables have {size:,} entries in all, but may have at most {MAX_TABLE_ENTRIES:,}")
     return tuple(tables)

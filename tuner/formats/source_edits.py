@@ -71,7 +71,7 @@ def edited_source(
     targets = Targets(file, starts)
     places = find_places(source, language, targets, copies)
     largest = max(map(abs, chain(file.weights.values(), *file.tables.values())), default=0)
-    spans = {term.name: term.max - term.min for term in file.game.terms}
+    spans = {term.name: term.max - term.min for term in file.game.evaluation.terms}
     edits: list[Edit] = []
     for place in places:
         edits += _edits(place, language, scale=min(largest, spans.get(place.target.name) or largest))

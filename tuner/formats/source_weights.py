@@ -45,16 +45,18 @@ class Targets:
 
     def __init__(self, file: WeightsFile, starts: NamedWeights) -> None:
         self._prefix = name_key(file.game.label)
-        options = file.game.option_values(file.weights)
-        start_options = file.game.option_values({name: starts[name] for name in file.weights if name in starts})
+        options = file.game.evaluation.option_values(file.weights)
+        start_options = file.game.evaluation.option_values(
+            {name: starts[name] for name in file.weights if name in starts}
+        )
         self.weights = [_weight(name, options, start_options) for name in file.weights]
-        tables = [_table(table, file, starts) for table in file.game.tables]
+        tables = [_table(table, file, starts) for table in file.game.evaluation.tables]
         own = {name_key(target.name): target for target in [*tables, *self.weights]}
         if len(own) < len(tables) + len(self.weights):
             raise InputError(
                 "two of the weights have names that differ only in signs or spaces, so they cannot be told apart"
             )
-        optional = {term.name for term in file.game.terms if term.optional}
+        optional = {term.name for term in file.game.evaluation.terms if term.optional}
         self.exported = [weight for weight in self.weights if weight.values[0] or weight.name not in optional]
         self.exported += [table for table in tables if table.name in file.tables]
         self._by_key = dict(_phases_of_tables(tables)) | dict(_pairs_of_weights(self.weights)) | own

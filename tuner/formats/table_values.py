@@ -28,7 +28,7 @@ def layout_of(table: Table) -> dict[str, Any]:
 
 def check_layouts(game: Game, given: Mapping[str, Any], used: Iterable[str]) -> None:
     """Refuse a table that was made for another layout than the game's. It could well have the same size."""
-    ours = layouts(game.tables)
+    ours = layouts(game.evaluation.tables)
     given = spelled_as(given, ours)
     for name in used:
         if name in given and name in ours and (theirs := as_table(f"layouts.{name}", given[name])) != ours[name]:
@@ -43,10 +43,10 @@ def _layout_text(layout: Mapping[str, Any]) -> str:
 
 def read_tables(game: Game, given: Mapping[str, Any]) -> TableValues:
     """Each given table as one flat list, in the game's order. One that is all 0 is left out."""
-    tables = {table.name: table for table in game.tables}
+    tables = {table.name: table for table in game.evaluation.tables}
     given = spelled_as(given, tables)
     for name in given:
-        if name in game.start_weights():
+        if name in game.evaluation.start_weights():
             raise InputError(f'{name!r} is a term and not a table, so its number belongs under "weights"')
         if name not in tables:
             raise unknown_name(f"{game.label} table", name, tables)

@@ -53,7 +53,7 @@ class WeightsFile:
         text = json_text(head | {"weights": self.weights, "source": self.source, "checksum": checksum})
         if not self.tables:
             return text
-        parts = _compact("layouts", layouts(self.game.tables)), _compact("tables", self.tables)
+        parts = _compact("layouts", layouts(self.game.evaluation.tables)), _compact("tables", self.tables)
         return ",\n".join([text.removesuffix("\n}\n"), *parts]) + "\n}\n"
 
     @classmethod
@@ -77,21 +77,25 @@ class WeightsFile:
     def filled_in(self, path: Path) -> "WeightsFile":
         """These weights as the game plays them: rounded, and with start values for the missing ones. It warns."""
         warn_of_rounding(self.game, {f"{name} in {path}": value for name, value in self.weights.items()})
-        if missing := [term.name for term in self.game.terms if not (term.name in self.weights or term.optional)]:
+        if missing := [
+            term.name for term in self.game.evaluation.terms if not (term.name in self.weights or term.optional)
+        ]:
             log.warning("%s leaves these weights at their start values: %s", path, ", ".join(missing))
-        weights, tables = self.game.start_weights() | self.weights, self.tables
-        precision = self.game.precision
+        weights, tables = self.game.evaluation.start_weights() | self.weights, self.tables
+        precision = self.game.evaluation.precision
         if too_fine := [name for name, values in tables.items() if not all(map(precision.keeps, set(values)))]:
             log.warning(
                 "Weights count in %s, which rounds these tables in %s: %s", precision.units, path, ", ".join(too_fine)
             )
-            tables = self.game.named_tables(self.game.scaled(tables).entries)
-        rounded = {name: precision.rounded(weights[name]) for name in self.game.weight_names() if name in weights}
+            tables = self.game.evaluation.named_tables(self.game.evaluation.scaled(tables).entries)
+        rounded = {
+            name: precision.rounded(weights[name]) for name in self.game.evaluation.weight_names() if name in weights
+        }
         return replace(self, weights=rounded, tables=tables)
 
     def for_game(self, game: Game, path: Path) -> "WeightsFile":
         """These weights for `game`, matched by name, since one game may exist both in Python and compiled."""
-        file, theirs, ours = self, self.game.built_in(), game.built_in()
+        file, theirs, ours = self, self.game.rules.built_in(), game.rules.built_in()
         if (theirs and theirs.name) != (ours and ours.name):
             raise InputError(f"{path} holds weights for {file.game.name}, not for {game.name}")
         if theirs and ours and theirs != ours:
@@ -99,15 +103,17 @@ class WeightsFile:
             settings = " and ".join(f"game.{key} = {value}" for key, value in changed.items())
             log.warning("%s was tuned with %s, unlike this game.", path, settings)
             file = replace(file, source=file.source | {"tuned_with": settings})  # its verdict holds only for those
-        if theirs and theirs != file.game and ours == game:
+        if theirs and not file.game.is_built_in and game.is_built_in:
             raise InputError(
                 f"{path} has terms of your own, so name the config with their code in place of {game.name}"
             )
-        weights = spelled_as(file.weights, game.weight_names())
-        is_foreign = 2 * len(weights.keys() - game.weight_names()) > max(2, len(weights))
+        weights = spelled_as(file.weights, game.evaluation.weight_names())
+        is_foreign = 2 * len(weights.keys() - game.evaluation.weight_names()) > max(2, len(weights))
         with error_prefix(f"{path}{' seems to be for another game' * is_foreign}: "):
             check_weights(game, weights)
-            check_layouts(game, layouts(file.game.tables), spelled_as(file.tables, layouts(game.tables)))
+            check_layouts(
+                game, layouts(file.game.evaluation.tables), spelled_as(file.tables, layouts(game.evaluation.tables))
+            )
             tables = read_tables(game, file.tables)
         return replace(file, game=game, weights=weights, tables=tables).filled_in(path)
 
@@ -127,8 +133,8 @@ class WeightsFile:
             listed = {name: {"start": 0} for name in weights}
             game = parse_game(options | {"name": content["game"].strip()}, listed, tables=given_layouts)
         game = game or _game_with(map(str.lower, weights))
-        names = layouts(game.tables)
-        weights, tables = spelled_as(weights, [*game.weight_names(), *names]), spelled_as(tables, names)
+        names = layouts(game.evaluation.tables)
+        weights, tables = spelled_as(weights, [*game.evaluation.weight_names(), *names]), spelled_as(tables, names)
         for name in names.keys() & weights.keys():  # a Python file has its tables among its terms
             if name in tables:
                 raise InputError(f"table {name!r} is given twice")
@@ -143,7 +149,7 @@ class WeightsFile:
 
 def warn_of_rounding(game: Game, values: Mapping[str, float]) -> None:
     """Warn of those values that have more decimals than the game keeps. Their keys say where they are from."""
-    precision = game.precision
+    precision = game.evaluation.precision
     changes = [
         f"{key} from {value:.15g} to {precision.rounded(value)}"
         for key, value in values.items()
@@ -158,9 +164,9 @@ def check_weights(game: Game, weights: Mapping[str, float]) -> None:
     for name, value in weights.items():
         if type(value) not in (int, float):
             raise InputError(f"weight {shorten(name)!r} is {shorten(repr(value))}, but must be a number")
-    game.scaled(weights)  # refuses unknown names
+    game.evaluation.scaled(weights)  # refuses unknown names
     for name, value in weights.items():
-        game.precision.check(f"weight {name!r}", value)
+        game.evaluation.precision.check(f"weight {name!r}", value)
 
 
 def _compact(key: str, parts: Mapping[str, Any]) -> str:
@@ -203,7 +209,11 @@ def _content(text: str, game: Game | None) -> dict[str, Any]:
     if has_weights(text):
         return python_content(text)
     if not _is_json(text):
-        known = {name.lower() for one in ([game] if game else map(make_game, GAMES)) for name in one.weight_names()}
+        known = {
+            name.lower()
+            for one in ([game] if game else map(make_game, GAMES))
+            for name in one.evaluation.weight_names()
+        }
         return {"weights": _table_weights(text, known)}
     content = json_object(text)
     if "weights" in content:
@@ -243,7 +253,7 @@ def _table_weights(text: str, known: Container[str]) -> dict[str, float]:
 def _game_with(names: Iterable[str]) -> Game:
     """The one game that has more of these weights than any other."""
     names = set(names)
-    shared = {game: len(game.start_weights().keys() & names) for game in map(make_game, GAMES)}
+    shared = {game: len(game.evaluation.start_weights().keys() & names) for game in map(make_game, GAMES)}
     likeliest = [game for game, count in shared.items() if count == max(shared.values())]
     if len(likeliest) > 1:
         raise InputError("it names no game, and its weights do not tell which. Say which, with --game")

@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plytune.engines.base.agent import Explorer
-from plytune.engines.base.game import Game, MatchRunner
+from plytune.engines.base.game import Game
+from plytune.engines.base.hidden_rules import MatchRunner
+from plytune.engines.base.our_search import CompiledSearch
 from plytune.engines.base.player import Chooser, Player, Seat
-from plytune.engines.base.rules import CompiledSearch, Conditions
+from plytune.engines.base.rules import Conditions
 from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.hashing import stable_hash
@@ -74,14 +76,20 @@ class Arena:
     @cached_property
     def conditions(self) -> Conditions:
         return Conditions(
+            evaluation=self.game.evaluation,
             max_plies=self.max_plies,
             opening_plies=0 if self.book else self.opening_plies,
             opening_margin=self.opening_margin,
-            referee_weights=self.game.scaled(self.referee.weights),
-            tiebreak_weights=self.game.scaled(self.referee.tiebreak_weights),
+            referee_weights=self.game.evaluation.scaled(self.referee.weights),
+            tiebreak_weights=self.game.evaluation.scaled(self.referee.tiebreak_weights),
             referee_quiescence=self.referee.quiescence,
             exploring=self.exploring,
         )
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether the game's own players meet in the compiled loop."""
+        return isinstance(self.game.chooser, CompiledSearch)
 
     def without_openings(self) -> "Arena":
         """This arena with every game from the start position, as for a player who cannot be given another."""
@@ -101,7 +109,7 @@ class Arena:
 
     def load(self) -> None:
         """Compile or load the game now, so that the first games take no longer than the rest."""
-        if isinstance(self.game.chooser, CompiledSearch):
+        if self.is_compiled:
             self._play_compiled([], IDLE, IDLE, np.zeros(0, GAME_ROW))
 
     def opening_keys(self, openings: Integers) -> Integers:
@@ -128,7 +136,7 @@ class Arena:
                 stop.set()
 
     def close(self) -> None:
-        self.game.close()
+        self.game.rules.close()
 
     def _play_compiled(
         self, players: Sequence[Player], search: SearchSettings, opponent_search: SearchSettings, games: Games
@@ -144,20 +152,20 @@ class Arena:
         weights = players[first].weights, players[second].weights
         which = f"opening {row.opening} and seed {row.seed}"
         try:
-            if isinstance(self.game, MatchRunner):
+            if isinstance(self.game.rules, MatchRunner):
                 which = f"seed {row.opening % PORTABLE_SEEDS}"
-                return self._run_match(self.game, *weights, row)
+                return self._run_match(self.game.rules, *weights, row)
             with self.game.running():
                 return self.play_live(players, row)
         except InputError as error:
-            if not self.game.terms:
+            if not self.game.evaluation.terms:
                 raise
-            named = [self.game.named_terms(one) for one in weights]
+            named = [self.game.evaluation.named_terms(one) for one in weights]
             where = f"In the game with {which}, between the weights {named[0]} (first) and {named[1]}."
             raise InputError(f"{error}\n  {where}") from error.__cause__
 
     def _play_stepwise(self, two: Sequence[Player], row: Any, stop: Event, spectator: Spectator | None) -> GameLog:
-        rules = self.game.rules()
+        rules = self.game.rules
         book = self.book.opening(int(row.opening)) if self.book else None
         opening = rules.opening(self.conditions, int(row.opening), book)
         row.opening_key, row.opening_plies = position_key(opening.end), len(opening.moves)
@@ -191,7 +199,9 @@ class Arena:
         seed = row.opening_key = row.start_key = int(row.opening) % PORTABLE_SEEDS
         if not self.max_plies:
             return GameLog(b"")
-        result, record = runner.play(self.game.named_terms(first), self.game.named_terms(second), seed)
+        result, record = runner.play(
+            self.game.evaluation.named_terms(first), self.game.evaluation.named_terms(second), seed
+        )
         row.result = -result if row.swapped else result
         row.plies = min(len(record.split()), MAX_RECORD_PLIES)
         row.fingerprint = stable_hash(f"{result} {record or row.seed}")  # games with no record all count as different

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from plytune.engines.base.rules import CompiledSearch, Conditions
+from plytune.engines.base.our_search import CompiledSearch
+from plytune.engines.base.rules import Conditions
 from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.compiler import compiled, native, native_buffer, native_rows
 from plytune.engines.core.kernels import BITS_63
@@ -26,7 +27,7 @@ class CompiledLoop:
     def __init__(
         self, chooser: CompiledSearch, conditions: Conditions, search: SearchSettings, opponent_search: SearchSettings
     ) -> None:
-        self._rules, self._conditions = chooser.game, conditions
+        self._rules, self._conditions = chooser.rules, conditions
         player, opponent = (
             SearchState(native_searcher(new_searcher(own, chooser.endgames(own))), native_buffer(own.table_size))
             for own in (search, opponent_search)

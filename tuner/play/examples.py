@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from plytune.engines.base.game import Game
 from plytune.engines.base.line import Variation
-from plytune.engines.base.rules import Rules
 from plytune.engines.core.interface import EARLIEST, MAX_MOVES, Position, is_calm, play, tactical_moves
 from plytune.engines.core.kernels import kernel
 from plytune.engines.core.terms import SCALE
@@ -19,7 +19,7 @@ from plytune.engines.search.searcher import position_key
 from plytune.tuner.formats.labelled.examples import Examples
 from plytune.tuner.formats.labelled.positions import Labelled
 from plytune.tuner.optimizers.space import Space
-from plytune.tuner.play.positions import PROBE, kernel_for, list_features
+from plytune.tuner.play.positions import PROBE, list_features
 from plytune.tuner.support.games import Integers
 from plytune.tuner.support.progress import Progress, Status
 
@@ -38,29 +38,29 @@ def scan_positions(
         position = play(position, moves[ply])
 
 
-def examples_of(rules: Rules[Any], space: Space, labelled: Iterable[Labelled], progress: Progress) -> Examples:
+def examples_of(game: Game, space: Space, labelled: Iterable[Labelled], progress: Progress) -> Examples:
     examples, batch, plies, done = Examples(), list[Labelled](), 0, 0
-    with rules.running():
+    with game.running():
         for one in labelled:
             start, moves = one.variation
             # Features are listed before each move, so a position alone is given any move.
-            moves = moves or tuple(rules.moves(start)[:1] if one.game is None else ())
+            moves = moves or tuple(game.rules.moves(start)[:1] if one.game is None else ())
             examples.skipped += one.game is None and not moves
             batch.append(one._replace(variation=Variation(start, moves)))
             if (plies := plies + len(moves)) >= BATCH_PLIES:
-                _add(examples, rules, space, batch)
+                _add(examples, game, space, batch)
                 progress(Status("reading", done := done + plies, 0, done, "positions"))
                 batch, plies = [], 0
         if plies:
-            _add(examples, rules, space, batch)
+            _add(examples, game, space, batch)
     return examples
 
 
-def _add(examples: Examples, rules: Rules[Any], space: Space, batch: list[Labelled]) -> None:
+def _add(examples: Examples, game: Game, space: Space, batch: list[Labelled]) -> None:
     variations, first_plies = [one.variation for one in batch], [one.first_ply for one in batch]
-    rows, entries = list_features(rules, space, variations, first_plies)
+    rows, entries = list_features(game, space, variations, first_plies)
     lengths, is_calm = [len(variation.moves) for variation in variations], rows[:, features.IS_CALM] > 0
-    has_tactics, keys = _scanned(rules, variations, len(rows))
+    has_tactics, keys = _scanned(game, variations, len(rows))
     calm, is_kept = rows[is_calm], ~has_tactics[is_calm]
     frozen, probed = calm[:, features.FIRST_VALUE, None], calm[:, features.FIRST_VALUE + 1 :]
     terms = sparse.csr_array(np.hstack([(probed - frozen) / (PROBE * SCALE), frozen / SCALE]))
@@ -72,24 +72,24 @@ def _add(examples: Examples, rules: Rules[Any], space: Space, batch: list[Labell
     )
     examples.add(matrix[is_kept], for_mover[is_kept], games, turns=calm[is_kept, features.TURN] > 0)
     is_played = np.concatenate([np.arange(plies) >= first for plies, first in zip(lengths, first_plies, strict=True)])
-    examples.keys += [keys[is_played], _opening_identities(rules, batch)]
+    examples.keys += [keys[is_played], _opening_identities(game, batch)]
     examples.skipped += len(rows) - int(is_kept.sum()) - sum(map(min, first_plies, lengths))
 
 
-def _scanned(rules: Rules[Any], variations: list[Variation], plies: int) -> tuple[Any, Integers]:
+def _scanned(game: Game, variations: list[Variation], plies: int) -> tuple[Any, Integers]:
     """Whether each position has tactics, and its key."""
-    scan, convert = kernel_for(rules, scan_positions)
+    scan, convert = game.chooser.kernel_for(scan_positions)
     marks, keys, scratch, row = np.zeros(plies, np.int64), np.zeros(plies, np.int64), convert([0] * MAX_MOVES), 0
     for start, moves in variations:
-        scan(start, convert(moves), scratch, marks, keys, row)
+        scan(game.evaluation.attached(start), convert(moves), scratch, marks, keys, row)
         row += len(moves)
     return marks > 0, keys
 
 
-def _opening_identities(rules: Rules[Any], batch: list[Labelled]) -> Integers:
+def _opening_identities(game: Game, batch: list[Labelled]) -> Integers:
     """In a user's rules, the key may depend on the moves. These numbers also find an opening that other moves reach."""
     openings = (Variation(one.variation.start, one.variation.moves[: one.first_ply]) for one in batch)
-    return np.array([] if rules.compiled else [rules.identify(opening.end) for opening in openings], np.int64)
+    return np.array(game.rules.identities(openings), np.int64)
 
 
 def _table_columns(space: Space, calm: Integers, entries: Integers) -> Any:

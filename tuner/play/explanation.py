@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from plytune.engines.base.game import Game
 from plytune.engines.base.line import Line
-from plytune.engines.base.rules import Conditions, Rules
+from plytune.engines.base.our_search import AttachingEngine
+from plytune.engines.base.rules import Conditions
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import MAX_MOVES, Position, evaluate, is_calm, play, tactical_moves
 from plytune.engines.core.tables import Table
@@ -15,7 +16,7 @@ from plytune.engines.core.terms import NOISE, SCALE, NamedWeights, Term
 from plytune.engines.search.alphabeta import static_value
 from plytune.engines.search.batch import referee_values
 from plytune.engines.search.endings import CAP
-from plytune.engines.search.engine import Engine, SearchResult
+from plytune.engines.search.engine import SearchResult
 from plytune.engines.search.searcher import MAX_DEPTH, MAX_PLY, SearchSettings, is_decided
 
 STRENGTHS = {
@@ -51,19 +52,19 @@ class Choice:
 
 
 def search_at(strength: str, game: Game) -> SearchSettings:
-    endgames = game.endgame_tables() if strength == STRONGEST else None
+    endgames = game.rules.endgame_tables() if strength == STRONGEST else None
     return replace(STRENGTHS[strength], endgames=endgames.usual_size if endgames else 0)
 
 
-def prepare(game: Rules[Any]) -> None:
+def prepare(game: Game) -> None:
     """Compile or load the engine. Two threads must not do that at once, but they may search meanwhile."""
-    if type(game) not in _compiled:
+    if type(game.rules) not in _compiled:
         with _compiling:
-            game.new_engine({}, SearchSettings()).static_value(game.start())
-            _compiled.add(type(game))
+            game.new_engine({}, SearchSettings()).static_value(game.rules.start())
+            _compiled.add(type(game.rules))
 
 
-def reply_to(game: Rules[Any], line: Line, weights: NamedWeights, settings: SearchSettings, seed: int) -> Choice:
+def reply_to(game: Game, line: Line, weights: NamedWeights, settings: SearchSettings, seed: int) -> Choice:
     if line.over:
         raise InputError("the game is over, so there is no move to make")
     prepare(game)
@@ -75,24 +76,25 @@ def reply_to(game: Rules[Any], line: Line, weights: NamedWeights, settings: Sear
     values = term_values(game, after, weights)
     values[NOISE.name] = engine.static_value(after) - noiseless_evaluation(game, weights)(after)
     sign = -1 if position.turn else 1
-    shares = [Contribution(term, weights.get(term.name, 0), sign * values[term.name]) for term in game.terms]
-    for table in game.tables:
+    shares = [Contribution(term, weights.get(term.name, 0), sign * values[term.name]) for term in game.evaluation.terms]
+    for table in game.evaluation.tables:
         if table.name in weights:
             value = noiseless_evaluation(game, {table.name: weights[table.name]})(after)
             shares.append(Contribution(table, None, sign * value))
-    scene = game.scene()
+    scene = game.rules.scene()
     spots = scene.spot_values(after, weights, noiseless_evaluation(game, weights)) if scene else {}
     return Choice(result.move, result, shares, {spot: sign * value for spot, value in spots.items()})
 
 
-def judged_moves(game: Rules[Any], conditions: Conditions, position: Position) -> list[int]:
+def judged_moves(game: Game, conditions: Conditions, position: Position) -> list[int]:
     """The captures that the referee plays out from a game's last position, before it counts."""
     referee, moves = conditions.referee(), list[int]()
+    position = game.evaluation.attached(position)
     view = referee_values(referee, position, CAP)[0]
     while len(moves) < MAX_PLY and view != static_value(referee.judge, position):
-        after = ((move, play(position, move)) for move in game.moves(position))
+        after = ((move, play(position, move)) for move in game.rules.moves(position))
         tactical = [0] * MAX_MOVES
-        tried = tactical[: tactical_moves(position, tactical, 0)] if is_calm(position) else game.moves(position)
+        tried = tactical[: tactical_moves(position, tactical, 0)] if is_calm(position) else game.rules.moves(position)
         fitting = (
             (move, later)
             for move, later in after
@@ -112,12 +114,17 @@ def _is_same(view: int, later: int) -> bool:
 
 def noiseless_evaluation(game: Game, weights: NamedWeights) -> Callable[[Position], float]:
     """The function that gives a position's terms and tables their value, for the player who starts the game."""
-    return Engine[Position](game.scaled({**weights, NOISE.name: 0}), SearchSettings()).static_value
+    return AttachingEngine(
+        game.evaluation, game.evaluation.scaled(weights)._replace(noise=0), SearchSettings(), 1, b""
+    ).static_value
 
 
-def term_values(game: Rules[Any], position: Position, weights: NamedWeights) -> dict[str, float]:
+def term_values(game: Game, position: Position, weights: NamedWeights) -> dict[str, float]:
     """Each term's contribution. The evaluation is linear, so that is its value with all other weights at 0."""
     return {
-        term.name: evaluate(position, game.scaled({term.name: weights.get(term.name, 0)}).row()) / SCALE
-        for term in game.terms
+        term.name: evaluate(
+            game.evaluation.attached(position), game.evaluation.scaled({term.name: weights.get(term.name, 0)}).row()
+        )
+        / SCALE
+        for term in game.evaluation.terms
     }

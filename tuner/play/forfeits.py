@@ -30,5 +30,5 @@ class RecentForfeits:
                 loser = "opponent" if winner > 0 else "player"
                 raise Failure(
                     f"an engine has forfeited {TOO_MANY_FORFEITS} of the last {len(self._forfeited)} games. "
-                    f"In the last, the {loser}'s engine {game.logged_reason(log) or log.notes.reason}"
+                    f"In the last, the {loser}'s engine {game.rules.logged_reason(log) or log.notes.reason}"
                 )

@@ -35,7 +35,7 @@ class NamedPlayer(Player):
         """The player with these weights, who searches by `default` apart from its own depth and settings."""
         game = file.game
         chooser = chooser or (game.chooser.at_random() if depth == 0 else game.chooser)
-        weights = game.scaled(file.with_tables)
+        weights = game.evaluation.scaled(file.with_tables)
         player = cls(chooser, weights, default, name=name, file=file, depth=depth, settings=settings or {})
         return player.under(default)
 
@@ -80,7 +80,7 @@ class NamedPlayer(Player):
         """The reverse of `table`. `limits` are for an outside agent."""
         chooser = None
         if table["engine"]:
-            chooser = game.engine_at(table["engine"]["engine"][0], table["engine"]["uci_options"], inputs)
+            chooser = game.rules.engine_at(table["engine"]["engine"][0], table["engine"]["uci_options"], inputs)
         elif table["program"]:
             chooser = outside_program(game, tuple(table["program"]), table["depth"], limits or Limits())
             chooser = replace(chooser, home=Home(*table.get("home", ())))
@@ -90,4 +90,4 @@ class NamedPlayer(Player):
 
 def outside_program(game: Game, program: tuple[str, ...], depth: int | None, limits: Limits) -> OutsideProgram:
     allowed = limits if depth is None else replace(limits, max_ply=depth)
-    return OutsideProgram(game.label, game.protocol(), program, allowed)
+    return OutsideProgram(game.label, game.rules.protocol(), game.chooser, program, allowed)

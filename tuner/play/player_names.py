@@ -31,7 +31,7 @@ def shipped_weights(name: str, start: WeightsFile) -> WeightsFile:
     game = start.game
     if name == "learned":
         return learned_weights(game)
-    weights, file = game.tuned_weights(), game.tuned_file()
+    weights, file = game.evaluation.tuned_weights(), game.evaluation.shipped_file("tuned")
     assert file
     return WeightsFile(game, weights, WeightsFile.read(file).source)
 
@@ -63,7 +63,7 @@ class PlayerNames:
         changes = {key: settings.pop(key) for key in settings.copy() if key not in SEARCH_KEYS}
         with error_prefix(f"{shorten(text)}: "):
             if is_engine(name):
-                chooser = file.game.engine_at(name[len(ENGINE) :].strip(), changes, self.inputs)
+                chooser = file.game.rules.engine_at(name[len(ENGINE) :].strip(), changes, self.inputs)
             elif changes:
                 file = _with_changes(file, changes)
             _check_settings(chooser or file.game.chooser, settings, depth)
@@ -89,7 +89,7 @@ class PlayerNames:
         if "=" in own and os.path.isfile(name):  # noqa: PTH113
             raise InputError(f"{text!r}: an outside agent chooses its own search, so it takes no settings")
         try:
-            protocol = game.protocol()
+            protocol = game.rules.protocol()
         except InputError:
             if is_sample:
                 return self.player(SAMPLE_WITHOUT_PROTOCOL)
@@ -128,19 +128,19 @@ def split_name(text: str) -> tuple[str, str]:
 
 def shipped_players(game: Game) -> list[str]:
     """The players that come with a game, strongest first."""
-    files = {"learned": game.learned_file(), "tuned": game.tuned_file()}
+    files = {"learned": game.evaluation.shipped_file("learned"), "tuned": game.evaluation.shipped_file("tuned")}
     return [*(name for name, file in files.items() if file), "start"]
 
 
 def learned_weights(game: Game) -> WeightsFile:
     """The terms and tables of the player `learned`. Like `tuned`, it plays under any of the game's options."""
-    if (path := game.learned_file()) is None:
+    if (path := game.evaluation.shipped_file("learned")) is None:
         raise InputError(f"{game.label} ships no player 'learned'. Name the folder of a run that learned tables.")
     return for_any_options(_read_once(path, path.stat().st_mtime_ns), game)
 
 
 def for_any_options(shipped: WeightsFile, game: Game) -> WeightsFile:
-    return replace(shipped, game=game, weights=game.start_weights() | shipped.weights)
+    return replace(shipped, game=game, weights=game.evaluation.start_weights() | shipped.weights)
 
 
 def unknown_player(name: str) -> InputError:
@@ -157,14 +157,14 @@ def _read_once(path: Path, modified: int) -> WeightsFile:
 
 def _with_changes(file: WeightsFile, changes: dict[str, Any]) -> WeightsFile:
     """These weights with the values that follow a player's @."""
-    game, names = file.game, file.game.weight_names()
+    game, names = file.game, file.game.evaluation.weight_names()
     for name in (changes := spelled_as(changes, names)):
         if name not in names:
             raise unknown_name("setting or weight", name, [*SEARCH_KEYS, *names])
-        changes[name] = game.numbered(name, {"start": changes[name]})["start"]
+        changes[name] = game.evaluation.numbered(name, {"start": changes[name]})["start"]
     check_weights(game, changes)
     warn_of_rounding(game, changes)
-    rounded = {name: game.precision.rounded(value) for name, value in changes.items()}
+    rounded = {name: game.evaluation.precision.rounded(value) for name, value in changes.items()}
     return replace(file, weights=file.weights | rounded, source=dict(EDITED))
 
 

@@ -8,8 +8,9 @@ from itertools import count
 from typing import Any, NamedTuple, Self
 
 from plytune.engines.base.game import Game
+from plytune.engines.base.our_search import CompiledSearch
 from plytune.engines.base.player import Chooser, Player
-from plytune.engines.base.rules import CompiledSearch
+from plytune.engines.base.rules import Rules
 from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import Failure, log
 from plytune.engines.core.weights import ENTRY_BYTES, Weights
@@ -62,7 +63,7 @@ class GamePool:
 
     def start(self, game: Game) -> None:
         """Start the workers now, so that they import what the game needs while the caller prepares."""
-        self._pool.start(partial(_import_game_code, type(game), type(game.chooser)))
+        self._pool.start(partial(_import_game_code, type(game.rules), type(game.chooser)))
 
     def play(self, arena: Arena, players: Sequence[Player], games: Games) -> Iterator[Batch]:
         """Played copies of `games`, in batches as they finish. How they are batched never changes a game."""
@@ -137,7 +138,7 @@ def _remote_check(methods: Sequence[Method]) -> Callable[[], None]:
     return partial(check_same, BUILD, digests_of(sorted(files)))
 
 
-def _import_game_code(game: type[Game], chooser: type[Chooser]) -> None:
+def _import_game_code(rules: type[Rules[Any]], chooser: type[Chooser]) -> None:
     """Runs in a worker, which to call it has already imported the modules of these classes."""
     if issubclass(chooser, CompiledSearch):
         import_module("plytune.tuner.play.compiled_games")

@@ -1,17 +1,16 @@
 """The positions of exploring games, rebuilt from their logs for a learner."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from plytune.engines.base.game import Game
 from plytune.engines.base.line import Variation
-from plytune.engines.base.rules import Rules
 from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.interface import EARLIEST, MAX_ENTRIES
 from plytune.engines.core.move_log import LARGEST_VALUE, STORED_NO_VALUE
 from plytune.engines.core.terms import SCALE
-from plytune.engines.core.weights import Weights
+from plytune.engines.core.weights import ROW_SIZE, Weights
 from plytune.engines.search import features
 from plytune.engines.search.batch import is_random_ply
 from plytune.tuner.optimizers.base import Positions
@@ -30,10 +29,9 @@ def probe_weights(space: Space) -> list[Weights]:
 def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[GameLog]) -> Positions:
     """What a learner needs of these games. The evaluation is linear, so the game's own gives the terms' amounts."""
     ends = np.concatenate([[0], np.cumsum(games["plies"], dtype=np.int64)])
-    rules = arena.game.rules()
-    with rules.running():
-        variations = [rules.read_log(log) for log in logs]
-        rows, entries = list_features(rules, space, variations, games["opening_plies"].tolist())
+    with arena.game.running():
+        variations = [arena.game.rules.read_log(log) for log in logs]
+        rows, entries = list_features(arena.game, space, variations, games["opening_plies"].tolist())
     signs, values = 1 - 2 * rows[:, features.TURN], np.frombuffer(b"".join(log.values for log in logs), "<i4")
     seeds, plies = np.repeat(games["seed"], games["plies"]), np.arange(ends[-1]) - np.repeat(ends[:-1], games["plies"])
     calm = np.flatnonzero(rows[:, features.IS_CALM])
@@ -55,25 +53,17 @@ def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[Game
 
 
 def list_features(
-    rules: Rules[Any], space: Space, variations: Sequence[Variation], first_plies: Iterable[int]
+    game: Game, space: Space, variations: Sequence[Variation], first_plies: Iterable[int]
 ) -> tuple[Integers, Integers]:
     """A row of features for the position before each move, and the calm positions' entries."""
     weights, plies = probe_weights(space), sum(len(variation.moves) for variation in variations)
     rows = np.zeros((plies, features.FIRST_VALUE + len(weights)), np.int64)
     entries, scratch = np.empty(plies * MAX_ENTRIES, np.int64), np.zeros(MAX_ENTRIES, np.int64)
     found, row, end = features.Features(rows, entries, scratch, int(len(space.tables.start) > 0)), 0, 0  # type: ignore[arg-type]
-    kernel, convert = kernel_for(rules, features.list_features)
-    own_weights = convert([one.row() for one in weights])
+    kernel, convert = game.chooser.kernel_for(features.list_features)
+    flat = convert([weight for one in weights for weight in one.row()])
+    own_weights = flat.reshape(-1, ROW_SIZE) if isinstance(flat, np.ndarray) else [one.row() for one in weights]
     for (start, moves), first_ply in zip(variations, first_plies, strict=True):
-        end = kernel(start, convert(moves), first_ply, own_weights, found, row, end)
+        end = kernel(game.evaluation.attached(start), convert(moves), first_ply, own_weights, found, row, end)
         row += len(moves)
     return rows, entries[:end]
-
-
-def kernel_for(rules: Rules[Any], kernel: Callable[..., Any]) -> tuple[Any, Callable[[Any], Any]]:
-    """A kernel in the form that suits these rules, and the function that makes integers fit for it."""
-    if not rules.compiled:
-        return kernel, lambda integers: np.array(integers, np.int64).tolist()
-    from plytune.engines.core.compiler import compiled  # only here, since it loads Numba
-
-    return compiled(kernel, type(rules.start())), lambda integers: np.array(integers, np.int64)

@@ -66,7 +66,7 @@ class GameRecord:
             opening_plies,
             result,
             notes.get("ending", Fault.OVERTIME.value if row["ending"][0] == TIME_LOSS else ending),
-            notes.get("reason", printable(game.logged_reason(log))),
+            notes.get("reason", printable(game.rules.logged_reason(log))),
             tuple(notes.get("false_claims", ("", ""))),
             tuple(notes.get("introductions", ("", ""))),
             log=log._replace(from_book=notes.get("from_book", log.from_book), opening_plies=opening_plies),
@@ -116,15 +116,15 @@ class GameRecord:
 
     def tags(self, game: Game, number: int, stage: str = "") -> Tags:
         tags: dict[str, object] = {"Event": f"plytune {game.label}{stage and ', '}{stage}", "Round": number}
-        tags |= {side.replace(" ", ""): name for side, name in zip(game.sides, self.names, strict=True)}
+        tags |= {side.replace(" ", ""): name for side, name in zip(game.rules.sides, self.names, strict=True)}
         result = "*" if self.ending == UNDECIDED else RESULTS[self.result]
         return tags | {"Result": result, "Termination": self.ending_text}
 
     def transcript(self, game: Game, number: int, more_tags: Tags | None = None) -> str:
         tags = {**self.tags(game, number), **(more_tags or {})}
         if self.start is None:
-            return game.logged_transcript(self.log, tags)
-        return game.rules().transcript(Variation(self.start, self.moves), self.opening_plies, tags)
+            return game.rules.logged_transcript(self.log, tags)
+        return game.rules.transcript(Variation(self.start, self.moves), self.opening_plies, tags)
 
 
 Pair = tuple[GameRecord, GameRecord]  # the same opening, in both move orders
@@ -180,4 +180,4 @@ def pairing_number(round_robin: int, pairing: int) -> int:
 def transcripts_file(game: Game, records: Sequence[GameRecord], tags: Tags | None = None) -> dict[str, str]:
     """The name and the text of a file with these games."""
     text = "\n".join(record.transcript(game, number, tags) for number, record in enumerate(records, start=1))
-    return {f"games.{game.transcript_suffix}": text}
+    return {f"games.{game.rules.transcript_suffix}": text}

@@ -90,5 +90,5 @@ def verified_score(games: Games, arena: Arena, players: Sequence[Player], space:
         score,
         design_effect=max(score.design_effect, 1 + (score.pairs - 1) / hidden.openings),
         identified=hidden.identified,
-        unseen=arena.game.opening_kind() if is_unseen else "",
+        unseen=arena.game.rules.opening_kind() if is_unseen else "",
     )

@@ -31,9 +31,9 @@ ENDGAME_NODES = 30  # a move. The work goes into more games instead, since few c
 @cache
 def signature(game: Game) -> int:
     """Count the nodes of the fixed games. One side has a depth and one a node limit, to use the whole search."""
-    if game.signature_games is None:
+    if game.chooser.signature_games is None:
         return 0
-    pairs, plies, nodes = game.signature_games
+    pairs, plies, nodes = game.chooser.signature_games
     with doing(f"preparing {game.label}, which the first time includes compiling it"):
         return int(_fixed_games(game, pairs, plies, nodes)["nodes"].sum())
 
@@ -51,21 +51,21 @@ def parts_used(search: Mapping[str, Any], tables: Iterable[str]) -> Iterator[str
 @cache
 def part_signature(game: Game, part: str) -> int:
     """The signature of a part, by its name. Beyond the search, it is a checksum of fixed games that use the part."""
-    if part == SEARCH or game.signature_games is None:
+    if part == SEARCH or game.chooser.signature_games is None:
         return signature(game)
-    pairs, plies, nodes = game.signature_games
+    pairs, plies, nodes = game.chooser.signature_games
     kind, _, detail = part.partition(" ")
     with doing(f"preparing {game.label}, which the first time includes compiling it"):
         if kind == SELECTIVE:
-            both = zip(game.search_terms, SEARCH_TERMS, strict=True)
+            both = zip(game.evaluation.search_terms, SEARCH_TERMS, strict=True)
             every_technique = {own.name: own.start or usual.start or usual.step for own, usual in both}
             return _checksum(_fixed_games(game, pairs, plies, SELECTIVE_NODES * nodes, every_technique, selective=True))
         if kind == ENDGAMES:
-            size, endgames = int(detail), game.endgame_tables()
+            size, endgames = int(detail), game.rules.endgame_tables()
             games = _fixed_games(game, nodes // ENDGAME_NODES, game.defaults.max_plies, ENDGAME_NODES, endgames=size)
             return zlib.crc32(endgames.load(size) if endgames else b"", _checksum(games))
         chance = random.Random(0)
-        sizes = {table.name: table.size * table.phases for table in game.tables if table.name == detail}
+        sizes = {table.name: table.size * table.phases for table in game.evaluation.tables if table.name == detail}
         tables = {name: [round(2 * chance.random() - 1, 3) for _ in range(size)] for name, size in sizes.items()}
         return _checksum(_fixed_games(game, pairs, plies, nodes, tables))
 
@@ -111,7 +111,7 @@ def _speed(game: Game) -> dict[str, float]:
 
 
 def _self_play(arena: Arena, searches: Sequence[SearchSettings], pairs: int, more_weights: NamedWeights) -> Games:
-    every_term_on = arena.game.scaled({**arena.game.trial_weights(), **more_weights})
+    every_term_on = arena.game.evaluation.scaled({**arena.game.evaluation.trial_weights(), **more_weights})
     games = match_schedule(0, Stream.MATCH, 0, opening_seeds(0, Stream.MATCH, 0, pairs))
     arena.play([Player(arena.game.chooser, every_term_on, search) for search in searches], games)
     return games

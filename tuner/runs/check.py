@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plytune.engines.base.game import Problem, raise_faults
 from plytune.engines.base.player import Player
+from plytune.engines.base.problems import Problem, raise_faults
 from plytune.engines.core.errors import InputError, log
 from plytune.engines.core.weights import Weights
 from plytune.engines.search.endings import FORFEIT
@@ -58,7 +58,7 @@ def check(config: Config) -> CheckResult:
     """Play a few games with the config. Raises InputError for a fault."""
     _check_opponents(config)
     check_own_optimizer(config)
-    result = _checked(config, timed=config.game.needs_check and config.game.searched)
+    result = _checked(config, timed=not config.game.is_built_in and config.game.evaluation.values_positions)
     _warn_if_few_openings(config, config.plan.games // 2, config.verdict.pairs)
     return result._replace(warnings=[*unused_settings(config), *result.warnings])
 
@@ -67,7 +67,7 @@ def check_playable(config: Config, tuning_pairs: int, measuring_pairs: int) -> N
     """Warn of what is doubtful, and raise InputError for what is wrong."""
     _check_opponents(config)
     check_own_optimizer(config)
-    if config.game.needs_check:
+    if not config.game.is_built_in:
         for warning in _checked(config).warnings:
             log.warning("Warning: %s", warning)
     _warn_if_few_openings(config, tuning_pairs, measuring_pairs)
@@ -170,11 +170,14 @@ class _Check:
             return (low, high) if weight.is_whole or weight.frozen else (float(low), float(high))
 
         ranges = {name: bounds(name) for name in self._config.weights}
-        return self._config.game.problems(self._config.search, self._config.match.max_plies, ranges)
+        game = self._config.game
+        yield from game.rules.problems(game.evaluation, self._config.match.max_plies)
+        with game.running():
+            problems = list(game.chooser.problems(self._config.search, ranges))
+        yield from problems
 
     def inspect_result(self) -> Iterator[Problem]:
-        if self._config.game.searched:
-            yield from self._config.game.rules().result_problems(self._config.start.with_tables)
+        return self._config.game.rules.result_problems(self._config.start_player.weights)
 
     def inspect_linearity(self) -> Iterator[Problem]:
         if self._config.optimizer.learns:
@@ -183,7 +186,7 @@ class _Check:
     def inspect_use(self) -> Iterator[Problem]:
         if self._config.optimizer.learns:
             yield from self._evaluation.idle_terms()
-        if self._config.tables and not self._config.game.has_arrays():
+        if self._config.tables and not self._config.game.evaluation.has_arrays():
             yield from self._evaluation.idle_tables()
 
     def play(self) -> Iterator[Problem]:
@@ -232,7 +235,7 @@ class _Check:
                 raise InputError(f"a process that was playing a test game {error}") from None
         self.games += len(sample)
         if any(old.game["fingerprint"] != new["fingerprint"] for old, new in zip(sample, again, strict=True)):
-            varies = not game.repeatable
+            varies = not game.chooser.repeatable
             cause = "threads, a clock or unseeded randomness" if varies else "hash(), the order of a set, or random"
             harm = (
                 "Tuning works, but `rerun` will differ." if varies else "The rules must depend on the position alone."
@@ -254,7 +257,9 @@ class _Check:
                 break
         if tried >= 2 * MIN_IDLE_GAMES:
             problem = f"another seed changed nothing in {tried} games, so every pair of a verdict may be the same pair."
-            yield Problem(f"{problem} {self._config.game.variety_advice or 'Raise match.opening_plies'}.", fatal=False)
+            yield Problem(
+                f"{problem} {self._config.game.rules.variety_advice or 'Raise match.opening_plies'}.", fatal=False
+            )
 
     def vary_weights(self) -> Iterator[Problem]:
         if self._config.optimizer.learns:  # it needs a term to count in positions, and not to change a move

@@ -213,7 +213,10 @@ def play_trial(trial: Trial) -> Row:
     if (entries := tuning.optimizer.result_tables()) is None:
         entries = config.space.tables.start
     if config.tables:
-        found |= {"tables": config.game.named_tables(entries.tobytes()), "layouts": layouts(config.game.tables)}
+        found |= {
+            "tables": config.game.evaluation.named_tables(entries.tobytes()),
+            "layouts": layouts(config.game.evaluation.tables),
+        }
     plan = {"optimizer": trial.label, "games": config.plan.games, "seed": config.plan.seed}
     return plan | found | {"settings": config.optimizer.table()} | ({"vary": trial.varied} if trial.varied else {})
 

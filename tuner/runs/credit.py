@@ -4,7 +4,6 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from plytune.engines.base.rules import BuiltInGame
 from plytune.engines.core.errors import InputError, check_range, log
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.model import Config
@@ -55,14 +54,14 @@ def measure_credit(
 def _playable(folder: RunFolder, store: Store, game: str | None) -> Config:
     """The run's config, with a user's game taken from the config `game`: only `resume` and `rerun` run stored code."""
     stored = read_state(store).config
-    if isinstance(stored.game, BuiltInGame):
+    if stored.game.is_built_in:
         return folder.playable_config(store)
     if game is None:
         raise InputError("this plays games with your own code, so name its config: --game CONFIG")
     named = load_config(game)
     if list(named.weights) != list(stored.weights):
         raise InputError(f"{game} does not have the weights of the run: {', '.join(stored.weights)}")
-    if named.game.tables != stored.game.tables:
+    if named.game.evaluation.tables != stored.game.evaluation.tables:
         raise InputError(f"{game} does not have the tables of the run: {', '.join(stored.tables) or 'none'}")
     named.game.check_ready()
     return replace(stored, game=named.game, openings=named.openings)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from plytune.engines.base.game import Problem
+from plytune.engines.base.problems import Problem
 from plytune.engines.core.errors import error_prefix
 from plytune.engines.core.interface import MAX_ENTRIES, evaluate, is_calm, is_drawn, play, table_entries
 from plytune.engines.core.tables import first_entries
@@ -28,11 +28,11 @@ class EvaluationCheck:
     """For a game that our search plays. Its kernels, if it has any, run as Python."""
 
     def __init__(self, config: Config) -> None:
-        self._config, self._space, self._rules = config, config.space, config.game.rules()
+        self._config, self._space, self._game = config, config.space, config.game
 
     def linearity(self) -> Iterator[Problem]:
         """Compare values with the sums that a learner takes for them, from each term's amount."""
-        if self._rules.has_arrays():
+        if self._game.evaluation.has_arrays():
             yield Problem(
                 "learn and fit need tables that are looked up, not arrays that evaluate reads. "
                 'Set optimizer.name = "auto".'
@@ -43,11 +43,12 @@ class EvaluationCheck:
             [weights.row() for weights in probe_weights(space)],
             f"learn tries each weight at 0 and {PROBE}, and then: ",
         )
-        for position in self._positions[:: 1 + len(self._positions) // LINEARITY_POSITIONS]:
+        for plain in self._positions[:: 1 + len(self._positions) // LINEARITY_POSITIONS]:
             genes = space.legal(rng.uniform(space.low, space.high))
-            with self._rules.running_uncompiled():
+            with self._game.running_uncompiled():
+                position = self._game.evaluation.attached(plain)
                 value = evaluate(position, space.scaled_terms(genes[None])[0].row())
-            with error_prefix(context), self._rules.running_uncompiled():
+            with error_prefix(context), self._game.running_uncompiled():
                 frozen, *probed = (evaluate(position, row) for row in probes)
             terms = (np.array(probed, float) - frozen) * genes / PROBE
             allowed = TOLERANCE * abs(terms).sum() + ROUNDING * (1 + abs(genes) / PROBE).sum()
@@ -55,7 +56,7 @@ class EvaluationCheck:
                 yield Problem(
                     f"learn needs an evaluation that is linear in the weights, but evaluate gave {value / SCALE:g} "
                     f"where its terms, taken one at a time, add up to {total / SCALE:g}. {TUNE_OTHERWISE}\n"
-                    f"  In the position {self._rules.position_text(position)}, with the weights {space.named(genes)}."
+                    f"  In the position {self._game.rules.position_text(plain)}, with the weights {space.named(genes)}."
                 )
                 return
 
@@ -63,19 +64,19 @@ class EvaluationCheck:
         """Find the terms whose amount is always 0. A learner leaves their weights as they are."""
         frozen, *probes = (weights.row() for weights in probe_weights(self._space))
         idle = {name: row for name, row in zip(self._space.names, probes, strict=True) if name != NOISE.name}
-        with self._rules.running_uncompiled():
-            for position in self._positions:
+        with self._game.running_uncompiled():
+            for position in map(self._game.evaluation.attached, self._positions):
                 if idle:
                     without = evaluate(position, frozen)
                     idle = {name: row for name, row in idle.items() if evaluate(position, row) == without}
         return (self._never(f"the weight {name!r} counted") for name in idle)
 
     def idle_tables(self) -> Iterator[Problem]:
-        tables, entries = self._rules.tables, [0] * MAX_ENTRIES
+        tables, entries = self._game.evaluation.tables, [0] * MAX_ENTRIES
         spans = zip(tables, pairwise(first_entries(tables)), strict=True)
         idle = {table.name: range(*span) for table, span in spans if table.name in self._config.tables}
-        with self._rules.running_uncompiled():
-            for position in self._positions:
+        with self._game.running_uncompiled():
+            for position in map(self._game.evaluation.attached, self._positions):
                 if idle:
                     used = [max(entry, ~entry) for entry in entries[: table_entries(position, entries)]]
                     idle = {name: span for name, span in idle.items() if not any(entry in span for entry in used)}
@@ -88,8 +89,8 @@ class EvaluationCheck:
     @cached_property
     def _positions(self) -> list[Any]:
         """The calm positions of some random games."""
-        rules, rng, positions = self._rules, random.Random(self._config.plan.seed), list[Any]()
-        with rules.running_uncompiled():
+        rules, rng, positions = self._game.rules, random.Random(self._config.plan.seed), list[Any]()
+        with self._game.running_uncompiled():
             for _ in range(MAX_GAMES):
                 position = rules.start()
                 for _ in range(self._config.match.max_plies):
@@ -99,4 +100,4 @@ class EvaluationCheck:
                     position = play(position, rng.choice(moves))
                 if len(positions) >= ENOUGH_PLIES:
                     break
-            return list(filter(is_calm, positions))
+            return [position for position in positions if is_calm(self._game.evaluation.attached(position))]

@@ -94,7 +94,7 @@ def fit_weights(
     if after >= to_beat:
         is_at_limit = regression.is_fitted & ((solution.weights <= columns.low) | (solution.weights >= columns.high))
         notes.append(LOST_IN_ROUNDING if unrounded < to_beat else _no_gain_note(options, bool(is_at_limit.any())))
-    if config.game.has_own_player:
+    if config.game.chooser.plays:
         config.game.check_ready()
         openings = unseen_openings(config, np.concatenate([np.zeros(0, np.int64), *examples.keys]))
         if len(openings) < config.verdict.pairs:

@@ -56,7 +56,7 @@ def read_fit_data(
         return _from_folder(data, source, changes, progress)
     config = config_for("fit", DATA_GAME if source is None else source, changes, default_game="data")
     if data.is_dir():  # of which only the transcripts are left
-        data = data / f"games.{config.game.transcript_suffix}"
+        data = data / f"games.{config.game.rules.transcript_suffix}"
     try:
         with data.open("rb") as file, error_prefix(f"{data}: "):
             found = _from_file(file, config, progress)
@@ -77,9 +77,9 @@ def _from_file(file: io.BufferedReader, config: Config, progress: Progress) -> F
         return _with_columns(config, read_table(header, _reporting(lines, progress), weights - {"result"}))
     if is_svmlight(first):
         return _with_columns(config, read_svmlight(_reporting(lines, progress)))
-    if not config.game.searched:
+    if not config.game.evaluation.values_positions:
         raise InputError(
-            NEEDS_CONFIG + (". For chess, see `plytune init chess`" if config.game.opening_reader() else "")
+            NEEDS_CONFIG + (". For chess, see `plytune init chess`" if config.game.rules.opening_reader() else "")
         )
     reader = LabelledReader(config.game)
     data = _with_features(config, reader.read(lines), progress)
@@ -97,16 +97,16 @@ def _reporting(batches: Iterator[list[str]], progress: Progress) -> Iterator[lis
 def _from_folder(path: Path, source: ConfigSource | None, changes: Mapping[str, Any], progress: Progress) -> FitData:
     reader = FolderReader(path)
     played = reader.played.game
-    if source is None and played.needs_check:
+    if source is None and not played.is_built_in:
         raise InputError(f"the features of {path} come from your own code, so name its config: --config CONFIG")
     config = config_for("fit", reader.config_file if source is None else source, changes)
-    if not config.game.shares_rules_with(played) or not config.game.searched:
+    if not config.game.shares_rules_with(played) or not config.game.evaluation.values_positions:
         raise InputError(
             f"{path} played {played.description()}, of which the config's game, {config.game.description()}, "
             "cannot give the features. Name one that can with --config"
         )
     with error_prefix(f"{path}: "):
-        data = _with_features(config, reader.read(config.game.rules()), progress)
+        data = _with_features(config, reader.read(config.game.rules), progress)
     data.examples.notes += reader.notes
     return data
 
@@ -114,7 +114,7 @@ def _from_folder(path: Path, source: ConfigSource | None, changes: Mapping[str, 
 def _with_features(config: Config, labelled: Iterator[Labelled], progress: Progress) -> FitData:
     check_linear(config)
     space, tables = config.space, config.space.tables
-    examples = examples_of(config.game.rules(), space, labelled, progress).finished()
+    examples = examples_of(config.game, space, labelled, progress).finished()
     terms, limit = len(space.names), np.full(2 * len(tables.start), MAX_TABLE_VALUE)
     columns = Columns(
         np.r_[space.start, 1, tables.start_values.ravel()],
@@ -127,7 +127,9 @@ def _with_features(config: Config, labelled: Iterator[Labelled], progress: Progr
         genes, values = space.legal(weights[:terms]), weights[terms + 1 :].reshape(-1, 2).copy()
         values[tables.has_one_phase, 1] = values[tables.has_one_phase, 0]
         entries = tables.packed(values, TABLE_UNIT)
-        file = WeightsFile(config.game, space.named(genes), tables=config.game.named_tables(entries.tobytes()))
+        file = WeightsFile(
+            config.game, space.named(genes), tables=config.game.evaluation.named_tables(entries.tobytes())
+        )
         return np.r_[genes, 1, tables.values_of(entries).ravel()], file
 
     return FitData(config, examples, columns, rounded)
@@ -138,7 +140,7 @@ def _with_columns(config: Config, examples: Examples, counts_from_zero: bool = F
     names = examples.taper(examples.names or _column_names(config, examples, counts_from_zero))
     if len({name.lower() for name in names}) < len(names):
         raise InputError("two of its columns have the same name")
-    if not config.game.has_own_player:
+    if not config.game.chooser.plays:
         listed = {name.lower(): (name, weight) for name, weight in config.table()["weights"].items()}
         weights = dict(listed.pop(name.lower(), (name, {})) for name in names) | dict(listed.values())
         config = load_config(config.table() | {"weights": weights}, inputs=config.inputs)
@@ -170,7 +172,7 @@ def _column_names(config: Config, examples: Examples, counts_from_zero: bool) ->
     numbered = [f"w{number + (not counts_from_zero)}" for number in range(examples.columns)]
     if {name.lower().partition("_")[0] for name in config.weights} <= set(numbered):
         return numbered
-    names = [term.name for term in config.game.terms if not term.optional]
+    names = [term.name for term in config.game.evaluation.terms if not term.optional]
     if len(names) != len(numbered):
         raise InputError(
             f"its columns run from {numbered[0][1:]} to {numbered[-1][1:]}, but the config has {len(names):,} weights. "

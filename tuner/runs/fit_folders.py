@@ -52,7 +52,7 @@ class FolderReader:
             self._forfeits += int((~is_fair).sum())
             pairs = first_pair + places // 2  # both games of a pair have one opening, so they are held out together
             for at in np.flatnonzero(is_fair):
-                variation = rules.read_log(logs[at], self.played.game)
+                variation = rules.read_log(logs[at], self.played.game.rules)
                 yield Labelled(variation, results[at], int(pairs[at]), int(games["opening_plies"][at]))
             first_pair = int(pairs.max(initial=first_pair)) + 1
 

@@ -64,7 +64,9 @@ def _name(source: ConfigSource, config: Config) -> str:
     if path.stem != "config":
         return path.stem
     is_run = RunFolder(path.parent).store_file.exists()
-    return config.game.label if is_run or config.game.built_in() else path.resolve().parent.name or config.game.label
+    return (
+        config.game.label if is_run or config.game.rules.built_in() else path.resolve().parent.name or config.game.label
+    )
 
 
 def new_rerun(original: RunFolder, out: str | Path | None) -> RunFolder:

@@ -67,7 +67,7 @@ def time_use(game: Game, play_one: Callable[[], object]) -> TimeUse | None:
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, handler)
-    seconds, name_of = (time.process_time() - started) / games, cache(game.users_function)
+    seconds, name_of = (time.process_time() - started) / games, cache(game.source.users_function)
     counts = Counter(next(filter(None, map(name_of, reversed(stack))), US) for stack in stacks)
     if counts.keys() <= {US}:
         return None

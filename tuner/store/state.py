@@ -66,7 +66,9 @@ class RunState:
         if self.snapshot is None:
             return WeightsFile(game, space.named(self.genes), source)
         source["games_spent"] = self.snapshot.generation * self.config.optimizer.generation_games
-        return WeightsFile(game, space.named(self.genes), source, game.named_tables(self.snapshot.entries.tobytes()))
+        return WeightsFile(
+            game, space.named(self.genes), source, game.evaluation.named_tables(self.snapshot.entries.tobytes())
+        )
 
 
 def read_state(store: Store) -> RunState:

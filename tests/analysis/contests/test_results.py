@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from plytune.analysis.contests.results import Results, cautions, counted_flags
 from plytune.analysis.output.sheets import csv_text, markdown_table
-from plytune.engines.checkers.game import Checkers
+from plytune.engines.registry import make_game
 from plytune.engines.search.endings import FINISHED, FORFEIT
 from plytune.tuner.play.record import NO_LOG, GameRecord
 from plytune.tuner.play.scoring import score_of
@@ -23,7 +23,9 @@ def pair(player, opponent, results, games, ending="decisive", opening=0):
     rows["swapped"], rows["winner"], rows["result"], rows["fingerprint"] = (0, 1), results, results, games
     rows["start_key"], rows["plies"], rows["ending"] = opening, 9, FORFEIT if ending == "crash" else FINISHED
     notes = {"ending": ending}
-    return tuple(GameRecord.from_row(Checkers(), (player, opponent), row, NO_LOG, notes) for row in rows[:, None])
+    return tuple(
+        GameRecord.from_row(make_game("checkers"), (player, opponent), row, NO_LOG, notes) for row in rows[:, None]
+    )
 
 
 def test_standings_and_crosstable():
@@ -101,7 +103,9 @@ def test_names_stay_text_in_markdown(name):
 
 
 def test_names_stay_text_in_pdn():
-    record = GameRecord(('a"] [Result "1-0', "b\\"), (), 0, -1, "crash", 'raised "this"', start=Checkers().start())
-    lines = record.transcript(Checkers(), 1).splitlines()
+    record = GameRecord(
+        ('a"] [Result "1-0', "b\\"), (), 0, -1, "crash", 'raised "this"', start=make_game("checkers").rules.start()
+    )
+    lines = record.transcript(make_game("checkers"), 1).splitlines()
     assert lines[2:5] == ['[Black "a\\"] [Result \\"1-0"]', '[White "b\\\\"]', '[Result "0-1"]']
     assert lines[5].endswith('forfeits (crash): it raised \\"this\\""]')

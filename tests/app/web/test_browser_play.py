@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from plytune.engines.checkers.game import Checkers
+from plytune.engines.registry import make_game
 from plytune.tuner.formats.books.reading import read_games
 
 pytestmark = pytest.mark.parametrize(
@@ -56,14 +57,17 @@ def test_checkers_is_played_to_the_end_and_saved(site, page):
     expect(page.locator(".status")).to_have_text(re.compile("Red wins. Black has no (piece left|legal move)."))
     assert page.locator(".comment").inner_text()
     expect(page.get_by_label("Value of each move").locator(".chosen")).to_contain_text(f"{played[-1]}wins in 1 ply")
-    shares = [*Checkers.terms, *(Checkers.tables if Checkers().learned_file() else ())]
+    shares = [
+        *Checkers.evaluation.terms,
+        *(Checkers.evaluation.tables if make_game("checkers").evaluation.shipped_file("learned") else ()),
+    ]
     expect(page.get_by_label("What each weight adds").locator("li")).to_have_count(len(shares))
 
     with page.expect_download() as saving:
         page.get_by_role("button", name="Save").click()
     text = Path(saving.value.path()).read_text()
-    (line,) = read_games(Checkers(), text).lines
-    assert [Checkers().move_text(line.start, move) for move in line.moves] == played
+    (line,) = read_games(make_game("checkers"), text).lines
+    assert [make_game("checkers").rules.move_text(line.start, move) for move in line.moves] == played
     assert (saving.value.suggested_filename, '[Result "0-1"]' in text) == ("checkers.pdn", True)
 
 

@@ -11,8 +11,8 @@ import pytest
 from plytune.analysis.archive import crosstable, overview
 from plytune.analysis.runs.diagnosis import diagnose
 from plytune.analysis.runs.history import read_run
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.core.interface import evaluate
+from plytune.engines.registry import make_game
 from plytune.tuner.runs.new_run import new_run
 from plytune.tuner.store.folder import RunFolder
 
@@ -92,12 +92,12 @@ def test_every_game_of_a_verdict_is_listed_and_replays_to_its_result(site):
 
 @pytest.mark.parametrize("folder", ["old/capped", "cup"])
 def test_the_referees_view_explains_a_capped_games_result(site, folder):
-    game, winners = Checkers(), set()
+    game, winners = make_game("checkers"), set()
     for number in range(1, 13):
         replay = site.ask("replay", folder=folder, game=number)
-        view, last = replay["referee"], game.parse_position(replay["frames"][-1]["text"])
+        view, last = replay["referee"], game.rules.parse_position(replay["frames"][-1]["text"])
         assert (len(replay["moves"]), view["cause"]) == (30, "The game reached its cap of plies")
-        assert view["tiebreak"] == evaluate(last, game.scaled(game.defaults.tiebreak_weights).row()) / 1000
+        assert view["tiebreak"] == evaluate(last, game.evaluation.scaled(game.defaults.tiebreak_weights).row()) / 1000
         clear = [view[key] for key, margin in (("view", 50), ("tiebreak", 100)) if abs(view[key]) > margin]
         assert replay["winner"] == (0 if not clear else 1 if clear[0] > 0 else -1)
         winners.add(replay["winner"])

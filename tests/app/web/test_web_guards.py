@@ -13,7 +13,7 @@ from urllib.parse import quote
 import pytest
 
 from plytune.analysis.archive.folders import built_in_game
-from plytune.engines.kalah.game import Kalah
+from plytune.engines.registry import make_game
 from plytune.web.guard import is_our_name
 from support import PLYTUNE
 from web_support import Site, refusal
@@ -115,7 +115,7 @@ def test_a_runs_report_is_served_without_scripts(site):
 
 
 def test_only_a_built_in_game_with_its_own_terms_is_ever_made():
-    assert built_in_game({"name": "kalah", "seeds": 6}) == Kalah(seeds=6)
+    assert built_in_game({"name": "kalah", "seeds": 6}) == make_game("kalah", {"seeds": 6})
     for table in (
         {"name": "nim"},
         {"name": "kalah", "terms_file": "mine.py"},

@@ -26,9 +26,9 @@ BARE_LEVELS = "N:4/4/4/4,B:4/4/4/4,QL1w:2/2,QL6b:2/2,KL1w:2/2,KL6b:2/2"
 @pytest.mark.parametrize("name", GAMES)
 def test_every_legal_move_has_clicks_of_its_own(name):
     game = make_game(name)
-    scene = game.scene()
+    scene = game.rules.scene()
     for position in (position for seed in range(4) for position in random_line(game, seed, plies=120)):
-        paths = sorted(scene.path(position, move) for move in game.moves(position))
+        paths = sorted(scene.path(position, move) for move in game.rules.moves(position))
         assert not any(longer[: len(path)] == path for path, longer in pairwise(paths))
         assert all(scene.pieces(position)[path[0]] for path in paths)
 
@@ -41,7 +41,7 @@ def test_the_weights_shares_add_up_to_the_value(name, with_tables):
     weights |= random_tables(game, 1) if with_tables else {}
     for position in random_line(game, seed=2, plies=24)[10:-1]:
         reply = replies.reply_to(game, Line(position), weights, settings, seed=5)
-        whole = Engine(game.scaled(weights), settings, seed=5).static_value(play(position, reply.move))
+        whole = Engine(game.evaluation.scaled(weights), settings, seed=5).static_value(play(position, reply.move))
         assert sum(share.value for share in reply.shares) == pytest.approx(-whole if position.turn else whole, abs=0.03)
 
 
@@ -63,8 +63,12 @@ def test_learned_is_the_first_player_and_each_table_has_its_share(site, shipped_
     game, turn = make_game("kalah"), {"game": "kalah", "strength": "beginner", "player": "learned"}
     assert players() == ["tuned", "start"]
     assert "ships no player 'learned'" in site.refusal("reply", **turn)
-    tables = {table.name: [number + 1] * table.size * table.phases for number, table in enumerate(game.tables)}
-    (shipped_folder / "learned.json").write_text(WeightsFile(game, game.start_weights(), tables=tables).json())
+    tables = {
+        table.name: [number + 1] * table.size * table.phases for number, table in enumerate(game.evaluation.tables)
+    }
+    (shipped_folder / "learned.json").write_text(
+        WeightsFile(game, game.evaluation.start_weights(), tables=tables).json()
+    )
     assert players() == ["learned", "tuned", "start"]
     shares = {
         share["name"]: abs(share["value"]) for share in site.ask("reply", **turn)["shares"] if share["weight"] is None

@@ -7,7 +7,6 @@ import pytest
 
 from plytune.engines.checkers import agent, protocol
 from plytune.engines.checkers.commentary import Commentator, kind_of_move
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.grid import board_from_state, state_from_board
 from plytune.engines.checkers.memory import GameMemory
 from plytune.engines.checkers.notation import parse_fen
@@ -17,6 +16,7 @@ from plytune.engines.checkers.rules import DRAW_PLIES, START
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import play
 from plytune.engines.core.terms import SCALE
+from plytune.engines.registry import make_game
 from plytune.engines.search import alphabeta as search
 from plytune.engines.search import engine as engine_module
 from plytune.engines.search import root
@@ -24,7 +24,7 @@ from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import WIN
 from support import random_line, random_weights
 
-GAME = Checkers()
+GAME = make_game("checkers")
 MATERIAL = {"man": 100, "king": 130}
 AMPLE_MS = 600_000
 CLAIMS = ("BLACK HAS WON!", "RED HAS WON!", "DRAW!", "RESIGN!")
@@ -37,7 +37,7 @@ def new_agent(weights=MATERIAL):
 
 
 def python_agent():
-    return CheckersAgent(Engine(GAME.scaled(MATERIAL), timed_search(64, 1, {})), seed=1)
+    return CheckersAgent(Engine(GAME.evaluation.scaled(MATERIAL), timed_search(64, 1, {})), seed=1)
 
 
 def state(fen):
@@ -45,12 +45,12 @@ def state(fen):
 
 
 def replies(board):
-    return [state_from_board(play(board, move)) for move in GAME.moves(board)]
+    return [state_from_board(play(board, move)) for move in GAME.rules.moves(board)]
 
 
 def after(board, *moves):
     for text in moves:
-        board = play(board, GAME.parse_move(board, text))
+        board = play(board, GAME.rules.parse_move(board, text))
     return board
 
 
@@ -59,7 +59,7 @@ def scripted(moves):
     player, script = new_agent(), iter(moves)
     think = player.engine.think
     player.engine.think = lambda board, *earlier, **limits: replace(
-        think(board, *earlier, **limits), move=GAME.parse_move(board, next(script))
+        think(board, *earlier, **limits), move=GAME.rules.parse_move(board, next(script))
     )
     return player
 
@@ -147,7 +147,7 @@ def test_the_time_before_the_search_counts_towards_max_time(monkeypatch):
 def test_the_last_move_claims_the_win(fen, claim):
     new_state, comment, _ = agent.makeMove(state(fen), 2, AMPLE_MS)
     assert comment.startswith(claim)
-    assert not GAME.moves(board_from_state(new_state))
+    assert not GAME.rules.moves(board_from_state(new_state))
 
 
 @pytest.mark.parametrize(("fen", "claim"), [("B:W14:B", "RED HAS WON!"), ("W:W29:B22,25", "BLACK HAS WON!")])
@@ -209,9 +209,9 @@ def test_the_search_is_told_the_earlier_positions():
 def test_the_draw_clock_runs_with_the_kings_and_starts_again_if_the_referee_plays_on():
     memory = GameMemory(parse_fen("B:WK32:BK1,2"))
     for plies, text in enumerate(THERE_AND_BACK * 22, start=1):
-        memory.add_move(GAME.parse_move(memory.present, text))
+        memory.add_move(GAME.rules.parse_move(memory.present, text))
         assert memory.present.quiet_plies == len(memory.earlier) == plies % DRAW_PLIES
-    memory.add_move(GAME.parse_move(memory.present, "2-7"))
+    memory.add_move(GAME.rules.parse_move(memory.present, "2-7"))
     assert (memory.present.quiet_plies, memory.earlier) == (0, [])
 
 
@@ -265,9 +265,9 @@ def test_the_mood_follows_the_value_of_each_side():
         (red, 8 - WIN / SCALE, "losing"),
         (black, None, "guessing"),
     ]:
-        assert commentator.comment(board, GAME.moves(board)[0], value).startswith(tuple(REMARKS[mood])), mood
+        assert commentator.comment(board, GAME.rules.moves(board)[0], value).startswith(tuple(REMARKS[mood])), mood
     commentator.forget_game()
-    assert commentator.comment(black, GAME.moves(black)[0], 300).startswith(tuple(REMARKS["gleeful"]))
+    assert commentator.comment(black, GAME.rules.moves(black)[0], 300).startswith(tuple(REMARKS["gleeful"]))
 
 
 @pytest.mark.parametrize(
@@ -285,5 +285,5 @@ def test_the_mood_follows_the_value_of_each_side():
 )
 def test_the_comment_knows_what_the_move_does(fen, move, kind):
     board = parse_fen(fen)
-    assert kind_of_move(board, GAME.parse_move(board, move), forced=len(GAME.moves(board)) == 1) == kind
+    assert kind_of_move(board, GAME.rules.parse_move(board, move), forced=len(GAME.rules.moves(board)) == 1) == kind
     assert all(re.search("[0-9]", remark.format(move=move, square=1, count=2)) for remark in REMARKS[kind])

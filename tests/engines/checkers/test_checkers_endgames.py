@@ -7,21 +7,21 @@ import pytest
 
 from plytune.engines.base.line import Line
 from plytune.engines.checkers.endgames import MOST_PIECES, entry_number, first_entry, kind_bits
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.retrograde import placed
 from plytune.engines.checkers.rules import BLACK_HOME_ROW, DRAW_PLIES, WHITE_HOME_ROW, Board, squares
 from plytune.engines.core.compiler import compiled, native_buffer, native_bytes, native_copy
 from plytune.engines.core.interface import MAX_MOVES, NOT_IN_TABLES, endgame_result, legal_moves, list_moves, play
 from plytune.engines.core.kernels import count_bits, kernel
+from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import SearchSettings, is_decided, value_text
 from plytune.tuner.play.player_names import learned_weights
 
-GAME = Checkers()
+GAME = make_game("checkers")
 
 
 @pytest.fixture(scope="module")
 def tables():
-    return GAME.endgame_tables().load(MOST_PIECES)
+    return GAME.rules.endgame_tables().load(MOST_PIECES)
 
 
 def random_positions(seed):
@@ -85,19 +85,23 @@ def test_every_entry_agrees_with_its_successors(tables):
 
 @pytest.mark.parametrize(("text", "plies"), [("B:WK28:BK9,K23", 19), ("B:WK1,K32:BK14,K15,K23", 35)])
 def test_known_wins_have_their_length(tables, text, plies):
-    board = GAME.parse_position(text)
+    board = GAME.rules.parse_position(text)
     assert endgame_result(board, tables, MOST_PIECES) == (1, plies)
-    thought = GAME.new_engine(GAME.start_weights(), SearchSettings(depth=1, endgames=MOST_PIECES)).think(board)
+    thought = GAME.new_engine(GAME.evaluation.start_weights(), SearchSettings(depth=1, endgames=MOST_PIECES)).think(
+        board
+    )
     assert value_text(thought.value) == f"wins in {plies} plies"
 
 
 def test_a_sample_agrees_with_a_deep_search_that_has_no_tables(tables):
     depth, decided = 11, 0
-    engine = GAME.new_engine(GAME.start_weights(), SearchSettings(depth, quiescence=False, table_cutoffs=False))
+    engine = GAME.new_engine(
+        GAME.evaluation.start_weights(), SearchSettings(depth, quiescence=False, table_cutoffs=False)
+    )
     for board in islice(filter(list_moves, random_positions(1)), 300):
         result, plies = endgame_result(board, tables, MOST_PIECES)
         value = engine.think(board, every_move=True).value
-        assert is_decided(value) == (result != 0 and plies <= depth), GAME.position_text(board)
+        assert is_decided(value) == (result != 0 and plies <= depth), GAME.rules.position_text(board)
         if is_decided(value):
             decided += 1
             assert value_text(value).startswith(f"{'wins' if result > 0 else 'loses'} in {plies} pl")
@@ -105,14 +109,14 @@ def test_a_sample_agrees_with_a_deep_search_that_has_no_tables(tables):
 
 
 def test_a_win_that_the_draw_rule_cuts_short_is_a_draw(tables):
-    board = GAME.parse_position("B:WK28:BK9,K23")
+    board = GAME.rules.parse_position("B:WK28:BK9,K23")
     assert endgame_result(board._replace(quiet_plies=DRAW_PLIES - 19), tables, MOST_PIECES) == (1, 19)
     assert endgame_result(board._replace(quiet_plies=DRAW_PLIES - 10), tables, MOST_PIECES) == (0, 0)
 
 
 @pytest.mark.parametrize(("text", "size"), [("B:WK1,K32:BK14,K15,23", 5), ("B:WK1,K32:BK14,K15,K23", 4)])
 def test_other_positions_are_not_in_the_tables(tables, text, size):
-    assert endgame_result(GAME.parse_position(text), tables, size)[1] == NOT_IN_TABLES
+    assert endgame_result(GAME.rules.parse_position(text), tables, size)[1] == NOT_IN_TABLES
 
 
 def test_every_won_position_is_won_against_perfect_defence(tables):

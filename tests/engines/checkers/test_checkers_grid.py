@@ -1,10 +1,10 @@
 import pytest
 
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.grid import board_from_state, state_from_board
 from plytune.engines.checkers.notation import parse_fen
 from plytune.engines.checkers.rules import START
 from plytune.engines.core.errors import InputError
+from plytune.engines.registry import make_game
 from support import random_line
 
 
@@ -25,7 +25,7 @@ def test_squares_are_numbered_as_in_pdn():
 
 
 def test_boards_survive_the_round_trip():
-    for board in (board for seed in range(5) for board in random_line(Checkers(), seed)):
+    for board in (board for seed in range(5) for board in random_line(make_game("checkers"), seed)):
         assert board_from_state(state_from_board(board)) == board._replace(quiet_plies=0)
 
 

@@ -1,33 +1,33 @@
 import pytest
 
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.checkers.notation import squares_in
 from plytune.engines.checkers.rules import Board, squares
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import evaluate, is_drawn, play
 from plytune.engines.core.terms import SCALE
+from plytune.engines.registry import make_game
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.perft import perft
 from plytune.engines.search.searcher import SearchSettings
 from support import random_line, random_weights, shared_file, shared_rows
 
-GAME = Checkers()
+GAME = make_game("checkers")
 DEEP = 20_000_000  # nodes
 
 
 def move_texts(fen):
-    position = GAME.parse_position(fen)
-    return sorted(GAME.move_text(position, move) for move in GAME.moves(position))
+    position = GAME.rules.parse_position(fen)
+    return sorted(GAME.rules.move_text(position, move) for move in GAME.rules.moves(position))
 
 
 def after(position, text):
-    return play(position, GAME.parse_move(position, text))
+    return play(position, GAME.rules.parse_move(position, text))
 
 
 def test_perft_from_the_start_matches_the_published_counts():
     """OEIS A133046."""
     counts = [1, 7, 49, 302, 1469, 7361, 36768, 179740, 845931, 3963680, 18391564]
-    assert [perft(GAME.start(), depth) for depth in range(11)] == counts
+    assert [perft(GAME.rules.start(), depth) for depth in range(11)] == counts
 
 
 @pytest.mark.parametrize("deep", [False, pytest.param(True, marks=pytest.mark.slow)])
@@ -35,13 +35,13 @@ def test_perft_matches_the_outside_table(deep):
     rows = [row for row in shared_rows("games/checkers_perft.tsv") if (int(row["nodes"]) > DEEP) == deep]
     assert rows
     for row in rows:
-        assert perft(GAME.parse_position(row["fen"]), int(row["depth"])) == int(row["nodes"]), row
+        assert perft(GAME.rules.parse_position(row["fen"]), int(row["depth"])) == int(row["nodes"]), row
 
 
 def test_every_tournament_ballot_is_legal():
     ends = set()
     for line in shared_file("games/checkers_ballots.txt").read_text().splitlines():
-        position = GAME.start()
+        position = GAME.rules.start()
         for text in line.split("\t")[0].split():
             position = after(position, text)
         ends.add(position)
@@ -54,11 +54,11 @@ def test_a_king_may_jump_round_either_way():
 
 def test_crowning_ends_a_jump():
     assert move_texts("B:W26,27:B22") == ["22x31"]
-    assert GAME.position_text(after(GAME.parse_position("B:W26,27:B22"), "22x31")) == "W:W27:BK31"
+    assert GAME.rules.position_text(after(GAME.rules.parse_position("B:W26,27:B22"), "22x31")) == "W:W27:BK31"
 
 
 def test_eighty_plies_without_a_capture_or_a_mans_move_draw():
-    position = GAME.parse_position("B:WK32:BK1,3")._replace(quiet_plies=79)
+    position = GAME.rules.parse_position("B:WK32:BK1,3")._replace(quiet_plies=79)
     assert not is_drawn(position)
     assert is_drawn(after(position, "1-5"))
     assert not is_drawn(after(position, "3-7"))
@@ -66,7 +66,7 @@ def test_eighty_plies_without_a_capture_or_a_mans_move_draw():
 
 @pytest.mark.parametrize("text", ["b:w22,21:bk9,1.", " B : B1,K9 : W21-22 "])
 def test_a_fen_is_read_as_people_write_it(text):
-    assert GAME.position_text(GAME.parse_position(text)) == "B:W21,22:B1,K9"
+    assert GAME.rules.position_text(GAME.rules.parse_position(text)) == "B:W21,22:B1,K9"
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_a_fen_is_read_as_people_write_it(text):
 )
 def test_a_bad_fen_is_refused_with_the_reason(text, reason):
     with pytest.raises(InputError, match=reason):
-        GAME.parse_position(text)
+        GAME.rules.parse_position(text)
 
 
 @pytest.mark.parametrize(
@@ -111,14 +111,16 @@ def test_a_bad_fen_is_refused_with_the_reason(text, reason):
     ],
 )
 def test_each_term_counts_what_it_says(term, fen, count):
-    assert evaluate(GAME.parse_position(fen), GAME.scaled({term: 24}).row()) == round(24 * count * SCALE)
+    assert evaluate(GAME.rules.parse_position(fen), GAME.evaluation.scaled({term: 24}).row()) == round(
+        24 * count * SCALE
+    )
 
 
 def test_the_evaluation_ignores_the_turn_and_treats_the_colours_alike():
     def turned(bits):
         return squares(*(33 - square for square in squares_in(bits)))
 
-    weights = GAME.scaled(random_weights(GAME, seed=1))
+    weights = GAME.evaluation.scaled(random_weights(GAME, seed=1))
     engine = Engine(weights, SearchSettings())
     for board in (board for seed in range(10) for board in random_line(GAME, seed)):
         assert engine.static_value(board) == engine.static_value(board._replace(turn=1 - board.turn, quiet_plies=5))

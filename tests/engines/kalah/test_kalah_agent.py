@@ -4,13 +4,15 @@ import re
 
 import pytest
 
+from plytune.engines.base.game import BuiltIn
 from plytune.engines.core.interface import final_margin, play
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
+from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import SearchSettings, value_text
 from support import random_weights
 
-GAME = Kalah()
+GAME = make_game("kalah")
 WEIGHTS = random_weights(GAME, seed=1)
 
 
@@ -21,31 +23,33 @@ def talk(monkeypatch, capsys):
     def run(player, lines, game=GAME, depth=3, **options):
         data = b"".join(line if isinstance(line, bytes) else f"{line}\n".encode() for line in lines)
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
-        KalahAgent(game, game.new_engine(WEIGHTS, agent_search(depth)), player, **options).run("Tester")
+        KalahAgent(game.rules, game.new_engine(WEIGHTS, agent_search(depth)), player, **options).run("Tester")
         return capsys.readouterr()
 
     return run
 
 
-@pytest.mark.parametrize(("player", "game"), [(1, GAME), (2, GAME), (2, Kalah(4, 3, "empty_capture"))])
+@pytest.mark.parametrize(
+    ("player", "game"), [(1, GAME), (2, GAME), (2, BuiltIn(Kalah(4, 3, "empty_capture")).composed())]
+)
 def test_a_whole_game_shows_every_board_and_every_minimax_value(talk, player, game):
     minimax = game.new_engine(WEIGHTS, SearchSettings(depth=6, pruning=False, table=False, deepening=False))
-    rng, position = random.Random(player), game.start()
-    lines, answers, shown = [], [], [game.diagram(position)]
-    while moves := game.moves(position):
+    rng, position = random.Random(player), game.rules.start()
+    lines, answers, shown = [], [], [game.rules.diagram(position)]
+    while moves := game.rules.moves(position):
         if position.turn == player - 1:
             thought = minimax.think(position, every_move=True)
             move = thought.move
             lines.append("move")
-            answers.append(game.move_text(position, move))
+            answers.append(game.rules.move_text(position, move))
             values = sorted(thought.values.items())
-            shown += [f"  pit {game.move_text(position, pit)}: {value_text(value)}\n" for pit, value in values]
+            shown += [f"  pit {game.rules.move_text(position, pit)}: {value_text(value)}\n" for pit, value in values]
             shown.append(f"I choose pit {answers[-1]} ")
         else:
             move = rng.choice(moves)
-            lines.append(f"opponent {game.move_text(position, move)}")
+            lines.append(f"opponent {game.rules.move_text(position, move)}")
         position = play(position, move)
-        shown.append(game.diagram(position))
+        shown.append(game.rules.diagram(position))
 
     out, err = talk(player, [*lines, "move", "opponent 0"], game, depth=6)
     assert out.splitlines() == answers

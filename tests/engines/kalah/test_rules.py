@@ -2,11 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plytune.engines.base.game import BuiltIn
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import evaluate, play
 from plytune.engines.core.terms import SCALE
 from plytune.engines.kalah.game import Kalah
+from plytune.engines.kalah.notation import seed_counts
 from plytune.engines.kalah.rules import VARIANTS, capture_size
+from plytune.engines.registry import make_game
 from plytune.engines.search.perft import perft
 from support import random_line, shared_rows
 
@@ -14,7 +17,7 @@ DEEP = 20_000_000  # nodes
 
 
 def game_of(row):
-    return Kalah(int(row["pits"]), int(row["seeds"]), row["variant"])
+    return BuiltIn(Kalah(int(row["pits"]), int(row["seeds"]), row["variant"])).composed()
 
 
 def sow_seed_by_seed(game, counts, turn, pit):
@@ -38,8 +41,17 @@ def sow_seed_by_seed(game, counts, turn, pit):
 
 
 def test_perft_from_the_start_matches_openspiel():
-    assert [perft(Kalah().start(), depth) for depth in range(1, 9)] == [6, 35, 185, 942, 4690, 23233, 114430, 563055]
-    assert perft(Kalah(variant="empty_capture").start(), 5) == 4685
+    assert [perft(make_game("kalah").rules.start(), depth) for depth in range(1, 9)] == [
+        6,
+        35,
+        185,
+        942,
+        4690,
+        23233,
+        114430,
+        563055,
+    ]
+    assert perft(make_game("kalah", {"variant": "empty_capture"}).rules.start(), 5) == 4685
 
 
 @pytest.mark.parametrize("deep", [False, pytest.param(True, marks=pytest.mark.slow)])
@@ -53,18 +65,18 @@ def test_perft_matches_the_outside_table(deep):
 @settings(max_examples=80, deadline=None, derandomize=True)
 @given(st.integers(1, 6), st.integers(1, 21), st.sampled_from(VARIANTS), st.integers(0, 1000))
 def test_sowing_a_row_at_once_equals_sowing_seed_by_seed(pits, seeds, variant, seed):
-    game = Kalah(pits, seeds, variant)
+    game = BuiltIn(Kalah(pits, seeds, variant)).composed()
     for board in random_line(game, seed):
-        for pit in game.moves(board):
+        for pit in game.rules.moves(board):
             child = play(board, pit)
-            found = game.counts(child), child.turn, capture_size(board.own, board.other, pits, pit)
-            assert found == sow_seed_by_seed(game, game.counts(board), board.turn, pit)
+            found = seed_counts(child), child.turn, capture_size(board.own, board.other, pits, pit)
+            assert found == sow_seed_by_seed(game, seed_counts(board), board.turn, pit)
 
 
 def test_a_position_with_an_empty_row_is_over():
-    board = Kalah().parse_position("0 0 0 0 0 0 20 1 2 0 0 0 0 25 2")
-    assert Kalah().moves(board) == []
-    assert Kalah().position_text(board) == "0 0 0 0 0 0 20 0 0 0 0 0 0 28 2"
+    board = make_game("kalah").rules.parse_position("0 0 0 0 0 0 20 1 2 0 0 0 0 25 2")
+    assert make_game("kalah").rules.moves(board) == []
+    assert make_game("kalah").rules.position_text(board) == "0 0 0 0 0 0 20 0 0 0 0 0 0 28 2"
 
 
 @pytest.mark.parametrize(
@@ -78,7 +90,7 @@ def test_a_position_with_an_empty_row_is_over():
 )
 def test_a_bad_position_is_refused_with_the_reason(text, reason):
     with pytest.raises(InputError, match=reason):
-        Kalah().parse_position(text)
+        make_game("kalah").rules.parse_position(text)
 
 
 @pytest.mark.parametrize(
@@ -90,9 +102,11 @@ def test_a_bad_position_is_refused_with_the_reason(text, reason):
     ],
 )
 def test_each_term_counts_what_it_says(term, count):
-    game = Kalah()
-    weights = game.scaled({term: 34})
-    assert evaluate(game.parse_position("1 0 0 0 2 1 10  0 0 2 0 9 3 6  1"), weights.row()) == round(34 * count * SCALE)
-    assert evaluate(game.parse_position("0 0 2 0 9 3 6  1 0 0 0 2 1 10  2"), weights.row()) == -round(
+    game = make_game("kalah")
+    weights = game.evaluation.scaled({term: 34})
+    assert evaluate(game.rules.parse_position("1 0 0 0 2 1 10  0 0 2 0 9 3 6  1"), weights.row()) == round(
+        34 * count * SCALE
+    )
+    assert evaluate(game.rules.parse_position("0 0 2 0 9 3 6  1 0 0 0 2 1 10  2"), weights.row()) == -round(
         34 * count * SCALE
     )

@@ -7,10 +7,10 @@ import pytest
 
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.hashing import stable_hash
-from plytune.engines.protocols.uci_game import UciGame
+from plytune.engines.protocols.uci_game import UciSource
 from plytune.tuner.formats.books.book import Openings, book_openings, read_book
 
-CHESS = UciGame(engine="none")
+CHESS = UciSource(engine="none").composed()
 ROOKS = "3k4/3r4/8/8/8/8/4R3/4K3 w - -"
 MATED = "rnb1kbnr/pppp1ppp/8/4p3/6Pq/5P2/PPPPP2P/RNBQKBNR w KQkq - 1 3"
 

@@ -37,7 +37,7 @@ def test_own_terms_add_to_the_built_in_evaluation(cli):
 
 
 def test_the_views_read_as_the_docs_say():
-    checkers, kalah, tridchess = (game.view(game.start()) for game in map(make_game, GAMES))
+    checkers, kalah, tridchess = (game.rules.view(game.rules.start()) for game in map(make_game, GAMES))
     assert checkers.board[0] == [" ", "b"] * 4
     assert kalah == (([4] * 6, [4] * 6), (0, 0), 0)
     assert (len(tridchess.pieces), tridchess.pieces["b2W"], tridchess.boards["QL1"]) == (32, "P", "w")
@@ -75,9 +75,9 @@ def test_an_openspiel_game_that_player_1_begins_is_scored_for_player_0_and_says_
     (tmp_path / "mover.py").write_text("def features(state): return {'lead': state.move_number()}")
     table = {"name": "openspiel", "game": "chess", "file": tmp_path / "mover.py"}
     config = load_config({"game": table, "weights": {"lead": 7}})
-    line = Line(config.game.start())
+    line = Line(config.game.rules.start())
     for text in ("f3", "e5", "g4", "Qh4#"):
-        line.add(config.game.parse_move(line.present, str(line.present.position.string_to_action(text))))
+        line.add(config.game.rules.parse_move(line.present, str(line.present.position.string_to_action(text))))
     assert line.result == 1
     said = " ".join(problem.text for problem in config.game.problems(config.search, 4, {}))
     assert ("player 1 moves first" in said, "1 if player 0 has won" in said, "moved first" in said) == (

@@ -258,7 +258,7 @@ def test_an_engine_is_tuned_against_another(cli, engines_on_path):
 def test_a_chess960_book_is_played_by_its_rules(cli, tmp_path, engines_on_path):
     case("02", tmp_path)
     config = load_config("config.toml")
-    ends = [config.game.parse_position(text) for text in (*config.openings.tuning, *config.openings.measuring)]
+    ends = [config.game.rules.parse_position(text) for text in (*config.openings.tuning, *config.openings.measuring)]
     assert "fen qnrkbbnr/pp1pppp1/7p/P1p5/8/8/1PPPPPPP/QNRKBBNR w HChc - 0 3" in [end.text for end in ends]
     assert (
         cli("tune", "config.toml", "--out", "run", "--workers", 1, "--set", "optimizer.twins=4", "--games", 8)[0] == 0

@@ -4,8 +4,8 @@ import pytest
 
 from plytune.engines.core.interface import evaluate
 from plytune.engines.core.terms import SCALE
+from plytune.engines.registry import make_game
 from plytune.engines.tridchess.board import piece_on
-from plytune.engines.tridchess.game import TriDChess
 from plytune.engines.tridchess.geometry import PINS, PLACES
 from plytune.engines.tridchess.notation import level_labels
 from plytune.engines.tridchess.pieces import LETTERS
@@ -13,7 +13,7 @@ from support import random_line, random_weights
 
 from .positions import compose
 
-GAME = TriDChess()
+GAME = make_game("tridchess")
 KINGS = "Kd0KL1 kd9KL6 "
 FORWARD_BOARD = "QL3w QL6b KL1w KL6b"
 
@@ -48,7 +48,7 @@ LEADS = {
 
 
 def value(position, weights):
-    return evaluate(position, GAME.scaled(weights).row()) / SCALE
+    return evaluate(position, GAME.evaluation.scaled(weights).row()) / SCALE
 
 
 def mirrored(position):
@@ -64,7 +64,7 @@ def mirrored(position):
     return compose(" ".join(pieces), boards=labels, rest=f"{'bw'[position.turn]} - - 0 20")
 
 
-@pytest.mark.parametrize("term", [term.name for term in GAME.terms[:-1]])
+@pytest.mark.parametrize("term", [term.name for term in GAME.evaluation.terms[:-1]])
 def test_each_term_counts_for_the_side_that_has_it(term):
     position, lead = LEADS[term]
     assert value(position, {term: 1}) == lead

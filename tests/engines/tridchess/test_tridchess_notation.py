@@ -5,28 +5,28 @@ import re
 import pytest
 
 from plytune.engines.core.errors import InputError
-from plytune.engines.tridchess.game import TriDChess
+from plytune.engines.registry import make_game
 from support import random_line
 
 from .positions import compose, compose_text
 
-GAME = TriDChess()
-START = GAME.position_text(GAME.start())
+GAME = make_game("tridchess")
+START = GAME.rules.position_text(GAME.rules.start())
 KINGS = "Kd0KL1 kd9KL6 "
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_positions_and_moves_round_trip_through_a_random_game(seed):
     for position in random_line(GAME, seed, plies=300):
-        assert GAME.parse_position(GAME.position_text(position)) == position
-        moves = GAME.moves(position)
-        assert len({GAME.move_text(position, move) for move in moves}) == len(moves)
+        assert GAME.rules.parse_position(GAME.rules.position_text(position)) == position
+        moves = GAME.rules.moves(position)
+        assert len({GAME.rules.move_text(position, move) for move in moves}) == len(moves)
         for move in moves[seed::16]:
-            assert GAME.parse_move(position, GAME.move_text(position, move)) == move
+            assert GAME.rules.parse_move(position, GAME.rules.move_text(position, move)) == move
 
 
 def test_extra_whitespace_is_ignored():
-    assert GAME.parse_position("\n " + START.replace(" ", " \t ").replace(",", ", ") + "\n") == GAME.start()
+    assert GAME.rules.parse_position("\n " + START.replace(" ", " \t ").replace(",", ", ") + "\n") == GAME.rules.start()
 
 
 def test_each_manner_of_move_has_its_spelling():
@@ -35,7 +35,7 @@ def test_each_manner_of_move_has_its_spelling():
         boards="QL1w QL6b KL1w KL4b",
         rest="w KQ a5B 0 20",
     )
-    spellings = {GAME.move_text(position, move) for move in GAME.moves(position)}
+    spellings = {GAME.rules.move_text(position, move) for move in GAME.rules.moves(position)}
     assert {"O-O", "O-O-O", "b7B-b8B=N", "KL4-KL6=Q", "QL1-QL3", "b5N-a6N", "b5N-a6B"} <= spellings
 
 
@@ -84,12 +84,12 @@ def test_each_manner_of_move_has_its_spelling():
 )
 def test_a_bad_position_is_refused_with_the_reason(text, reason):
     with pytest.raises(InputError, match=re.escape(reason)):
-        GAME.parse_position(text)
+        GAME.rules.parse_position(text)
 
 
 def test_the_diagram_shows_levels_boards_and_overlaps():
     position = compose("Kb1W kd8B Pa4W Na4N ra4QL5", boards="QL2w QL5b KL3w KL4b")
-    assert GAME.diagram(position).splitlines()[:-2] == [
+    assert GAME.rules.diagram(position).splitlines()[:-2] == [
         "        level W       |       level N       |       level B       | from above",
         "                      |                     |                     |",
         "9                     |                     |                     |",

@@ -13,19 +13,19 @@ from plytune.engines.core.interface import (
     tactical_moves,
     urgency,
 )
+from plytune.engines.registry import make_game
 from plytune.engines.search.perft import perft
-from plytune.engines.tridchess.game import TriDChess
 from plytune.engines.tridchess.rules import BOARD_MOVE, unpack_move
 from support import random_line, shared_file, shared_rows
 
 from .positions import compose
 
-GAME = TriDChess()
+GAME = make_game("tridchess")
 
 
 def after(position, moves):
     for text in moves.split():
-        position = play(position, GAME.parse_move(position, text))
+        position = play(position, GAME.rules.parse_move(position, text))
     return position
 
 
@@ -35,43 +35,43 @@ def tactical(position):
 
 
 def spelt(position, moves):
-    return {GAME.move_text(position, move) for move in moves}
+    return {GAME.rules.move_text(position, move) for move in moves}
 
 
 def test_perft_from_the_start():
-    assert [perft(GAME.start(), depth) for depth in range(1, 5)] == [20, 400, 9128, 207888]
+    assert [perft(GAME.rules.start(), depth) for depth in range(1, 5)] == [20, 400, 9128, 207888]
 
 
 def test_every_row_of_the_perft_table():
     rows = shared_rows("games/tridchess_perft.tsv")
     assert rows
     for row in rows:
-        position = GAME.parse_position(row["position"])
-        assert GAME.position_text(position) == row["position"]
+        position = GAME.rules.parse_position(row["position"])
+        assert GAME.rules.position_text(position) == row["position"]
         assert perft(position, int(row["depth"])) == int(row["nodes"]), row["name"]
 
 
 def test_the_recorded_game_replays():
     lines = shared_file("games/tridchess_games.txt").read_text().splitlines()
     record = dict(line.split(": ", 1) for line in lines if not line.startswith("#"))
-    assert GAME.position_text(after(GAME.start(), record["moves"])) == record["final"]
+    assert GAME.rules.position_text(after(GAME.rules.start(), record["moves"])) == record["final"]
 
 
 def test_neither_side_castles_on_its_first_move():
-    replying = after(GAME.start(), "b2W-b3W")
-    assert "O-O" not in spelt(replying, GAME.moves(replying))
+    replying = after(GAME.rules.start(), "b2W-b3W")
+    assert "O-O" not in spelt(replying, GAME.rules.moves(replying))
     castled = after(replying, "b7B-b6B O-O O-O")
-    assert GAME.position_text(castled).endswith("KL1w:UU/RK,KL6b:rk/uu w - - 2 3")
+    assert GAME.rules.position_text(castled).endswith("KL1w:UU/RK,KL6b:rk/uu w - - 2 3")
 
 
 def test_checkmate_is_a_loss():
     mated = compose("Kb1W kb3W rd1KL1", boards="QL4w QL6b KL1w KL6b")
-    assert (GAME.moves(mated), final_margin(mated), is_calm(mated)) == ([], -1, False)
+    assert (GAME.rules.moves(mated), final_margin(mated), is_calm(mated)) == ([], -1, False)
 
 
 def test_stalemate_is_a_draw():
     stuck = compose("Kb1W kb3W ra8B rc8B pz7QL4 pe7KL4", boards="QL1b QL4w KL1b KL4w")
-    assert (GAME.moves(stuck), final_margin(stuck)) == ([], 0)
+    assert (GAME.rules.moves(stuck), final_margin(stuck)) == ([], 0)
 
 
 def test_only_bare_kings_are_too_little_material():
@@ -117,17 +117,17 @@ def test_tactical_moves_are_the_urgent_legal_moves_of_pieces(seed):
     calm = [position for position in random_line(GAME, seed) if is_calm(position)]
     assert any(tactical(position) for position in calm)
     for position in calm:
-        piece_moves = [move for move in GAME.moves(position) if unpack_move(move)[3] != BOARD_MOVE]
+        piece_moves = [move for move in GAME.rules.moves(position) if unpack_move(move)[3] != BOARD_MOVE]
         assert sorted(tactical(position)) == sorted(move for move in piece_moves if urgency(position, move))
 
 
 def test_tactical_moves_leave_out_losing_captures_and_lesser_promotions():
     position = compose("Kd0KL1 Qb3W Pc7B ke9KL6 pb5N pa6N pd3W")
-    assert "b3W-b5N" in spelt(position, GAME.moves(position))
+    assert "b3W-b5N" in spelt(position, GAME.rules.moves(position))
     assert spelt(position, tactical(position)) == {"b3W-d3W", "c7B-c8B=Q"}
 
 
 def test_the_greatest_victim_comes_first_and_then_the_least_attacker():
     position = compose("Kd0KL1 Pb3W Rc1W ke9KL6 qc4W na4W")
-    first = sorted(GAME.moves(position), key=lambda move: -urgency(position, move))[:3]
-    assert [GAME.move_text(position, move) for move in first] == ["b3W-c4W", "c1W-c4W", "b3W-a4W"]
+    first = sorted(GAME.rules.moves(position), key=lambda move: -urgency(position, move))[:3]
+    assert [GAME.rules.move_text(position, move) for move in first] == ["b3W-c4W", "c1W-c4W", "b3W-a4W"]

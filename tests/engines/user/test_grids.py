@@ -62,7 +62,7 @@ def test_the_patterns_are_the_lines_and_blocks():
 
 def test_the_othello_example_has_the_published_perft_counts():
     game = load_config(OTHELLO).game
-    assert [game.perft(game.start(), depth) for depth in range(1, 7)] == [4, 12, 56, 244, 1396, 8200]
+    assert [game.rules.perft(game.rules.start(), depth) for depth in range(1, 7)] == [4, 12, 56, 244, 1396, 8200]
 
 
 @pytest.mark.parametrize("grid", GRIDS, ids=str)
@@ -200,4 +200,4 @@ def test_a_wrong_grid_is_refused_with_the_reason(cli, tmp_path, extra, table, re
 def test_cells_may_come_in_any_form(tmp_path, form):
     extra = f"import numpy as np\nlisted = cells\ndef cells(position):\n    found = listed(position)\n    return {form}"
     game = load_config(python_connect_four(tmp_path, extra)).game
-    assert game.cells_of(game.parse_position("0 6")) == bytes([0] * 35 + [1, 0, 0, 0, 0, 0, 2])
+    assert game.cells_of(game.rules.parse_position("0 6")) == bytes([0] * 35 + [1, 0, 0, 0, 0, 0, 2])

@@ -45,10 +45,10 @@ def config_file(folder, moves):
 @pytest.mark.parametrize("moves", ALIKE)
 def test_they_are_listed_read_and_searched_apart(tmp_path, moves):
     game = load_config(config_file(tmp_path, moves)).game
-    start = game.start()
-    first, second = game.moves(start)
+    start = game.rules.start()
+    first, second = game.rules.moves(start)
     for move in (first, second):
-        assert game.parse_move(start, game.move_text(start, move)) == move
+        assert game.rules.parse_move(start, game.rules.move_text(start, move)) == move
     assert repr(play(start, first).position) != repr(play(start, second).position)
     for depth in (3, 6):  # the shallow search and the shared one
         assert game.new_engine({}, SearchSettings(depth=depth)).think(start).move == second

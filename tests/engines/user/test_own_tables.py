@@ -76,7 +76,7 @@ def test_a_game_with_only_tables_learns_to_beat_its_start(learned):
 def test_a_table_of_one_phase_is_played_as_it_is_exported(learned):
     config, folder, _, tables = learned
     with RunFolder(folder).writing() as store:
-        assert store.latest_snapshot().entries.tobytes() == load_config(config).game.scaled(tables).entries
+        assert store.latest_snapshot().entries.tobytes() == load_config(config).game.evaluation.scaled(tables).entries
 
 
 def test_a_frozen_table_stays_and_the_other_moves(learned, tmp_path):
@@ -116,9 +116,11 @@ def test_own_tables_follow_the_built_in_ones_and_take_their_phase(tmp_path):
     tables = {"pits": {}, "last_pit": {"shape": [10], "phases": 2}}
     config = SMALL | {"game": {"name": "kalah", "terms_file": tmp_path / "lead.py"}, "tables": tables}
     game, pits, search = load_config(config).game, {"pits": list(range(12 * 16 * 2))}, SearchSettings()
-    position = game.start()
-    position = position.play(game.parse_move(position, "2"))  # a seed in the store, 5 in the last pit, and a new turn
-    built_in = Engine(game.base.scaled(pits), search).static_value(position.inner)
+    position = game.rules.start()
+    position = position.play(
+        game.rules.parse_move(position, "2")
+    )  # a seed in the store, 5 in the last pit, and a new turn
+    built_in = Engine(game.rules.evaluation.scaled(pits), search).static_value(position)
     both = game.new_engine(pits | {"last_pit": [0] * 10 + [256, 0] + [0] * 8}, search).static_value(position)
     assert both - built_in == pytest.approx(256 * 47 // 48)
 

@@ -32,7 +32,7 @@ def test_extra_turns_and_passes_are_searched_to_the_true_result(tmp_path, key):
         return rules["result"](position) or (min if position[1] else max)(outcomes)
 
     for moves in ("3 3 3", "3 3 3 2", "3 3 3 2 pass", "3 3 3 1", "3 3 3 3", "3 3 3 3 1", "3 3 3 3 3 2"):
-        node = game.parse_position(moves)
+        node = game.rules.parse_position(moves)
         value = game.new_engine({}, SearchSettings(depth=14)).think(node, every_move=True).value
         assert is_decided(value)
         assert (value > 0) == (truth(node.position) == (-1 if node.turn else 1))

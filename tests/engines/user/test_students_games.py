@@ -56,7 +56,7 @@ def test_the_shallow_search_does_exactly_what_the_shared_one_does(tmp_path, kind
     weights = random_weights(game, depth) | random_tables(game, depth) | {"noise": noise}
     fast, shared = (
         game.new_engine(weights, SearchSettings(depth)),
-        Engine(game.scaled(weights), SearchSettings(depth)),
+        Engine(game.evaluation.scaled(weights), SearchSettings(depth)),
     )
     assert isinstance(fast, ShallowEngine)
     line = random_line(game, depth)[-14:]
@@ -67,7 +67,7 @@ def test_the_shallow_search_sees_repetitions(tmp_path):
     ring = "def play(position, move):\n    return ((position[0] + move) % 5 + 1, 1 - position[1], True)\n"
     game = load_config(sticks(tmp_path, ring + KEY)).game
     weights, line = {"fours": 30, "Odd": 7}, random_line(game, 1, plies=8)
-    shared = Engine(game.scaled(weights), SearchSettings(4))
+    shared = Engine(game.evaluation.scaled(weights), SearchSettings(4))
     assert thoughts(game.new_engine(weights, SearchSettings(4)), line) == thoughts(shared, line)
     assert shared.searcher.path_draws
 

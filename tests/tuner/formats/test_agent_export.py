@@ -10,12 +10,13 @@ from itertools import count, islice
 
 import pytest
 
-from plytune.engines.checkers.game import Checkers
+from plytune.engines.base.game import BuiltIn
 from plytune.engines.checkers.grid import state_from_board
 from plytune.engines.checkers.protocol import CheckersAgent, timed_search
 from plytune.engines.checkers.rules import START
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.kalah.protocol import agent_search
+from plytune.engines.registry import make_game
 from plytune.tuner.formats.export import AgentOptions, export
 from plytune.tuner.formats.weights_file import WeightsFile
 from support import random_line, random_weights
@@ -62,8 +63,8 @@ def constants_at_the_top(text):
 @pytest.mark.parametrize(
     ("game", "settings", "their_engine", "position_type"),
     [
-        (Checkers(), timed_search(3, 1, {}), "agent.ENGINE", "Board"),
-        (Kalah(), agent_search(5), "agent.new_agent(1).engine", "Pits"),
+        (make_game("checkers"), timed_search(3, 1, {}), "agent.ENGINE", "Board"),
+        (make_game("kalah"), agent_search(5), "agent.new_agent(1).engine", "Pits"),
     ],
     ids=["checkers", "kalah"],
 )
@@ -86,7 +87,7 @@ leaves = [agent.static_value(engine.searcher, position) / agent.SCALE for positi
 
 
 def test_the_checkers_file_plays_and_talks_like_the_built_in_agent(tmp_path):
-    game = Checkers()
+    game = make_game("checkers")
     built_in = CheckersAgent(game.new_engine(weights_for(game), timed_search(3, 1, {}), SEED), SEED)
     states, answers = [state_from_board(START)], []
     for _ in range(60):
@@ -98,7 +99,7 @@ def test_the_checkers_file_plays_and_talks_like_the_built_in_agent(tmp_path):
 
 @pytest.mark.parametrize("flags", [[], ["--stdout"]])
 def test_the_kalah_file_plays_and_talks_like_the_command(tmp_path, cli, monkeypatch, flags):
-    game = Kalah(4, 3, "empty_capture")
+    game = BuiltIn(Kalah(4, 3, "empty_capture")).composed()
     (tmp_path / "w.json").write_text(WeightsFile(game, weights_for(game)).json())
     lines = tmp_path / "lines"
     lines.write_text("nonsense\n" + "opponent 0\nopponent 1\nopponent 2\nopponent 3\nmove\n" * 40)
@@ -118,12 +119,16 @@ def test_the_kalah_file_plays_and_talks_like_the_command(tmp_path, cli, monkeypa
 
 @pytest.mark.parametrize("arguments", [[], ["3"], ["one"]])
 def test_the_kalah_file_wants_its_player(tmp_path, arguments):
-    done = subprocess.run([*BARE_PYTHON, exported(tmp_path, Kalah()), *arguments], capture_output=True, text=True)
+    done = subprocess.run(
+        [*BARE_PYTHON, exported(tmp_path, make_game("kalah")), *arguments], capture_output=True, text=True
+    )
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("usage:")
 
 
-@pytest.mark.parametrize(("game", "other"), [(Checkers(), "kalah"), (Kalah(), "checkers")], ids=["checkers", "kalah"])
+@pytest.mark.parametrize(
+    ("game", "other"), [(make_game("checkers"), "kalah"), (make_game("kalah"), "checkers")], ids=["checkers", "kalah"]
+)
 def test_the_file_has_its_constants_on_top_and_nothing_foreign(tmp_path, game, other):
     text = exported(tmp_path, game, name=AWKWARD, author="A. Student", depth=5, seed=0).read_text("utf-8")
     wanted = {"NAME": AWKWARD, "AUTHOR": "A. Student", "DEPTH": 5, "SEED": 0, "WEIGHTS": weights_for(game)}
@@ -136,7 +141,7 @@ def test_the_file_has_its_constants_on_top_and_nothing_foreign(tmp_path, game, o
 
 
 def test_a_name_and_author_stay_text(tmp_path):
-    path = exported(tmp_path, Checkers(), name=AWKWARD, author=AWKWARD[::-1])
+    path = exported(tmp_path, make_game("checkers"), name=AWKWARD, author=AWKWARD[::-1])
     introduction, nickname = ask(path, "[agent.introduce(), agent.nickname()]")
     assert AWKWARD in introduction
     assert AWKWARD[::-1] in introduction

@@ -9,14 +9,14 @@ import zipfile
 
 import pytest
 
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.core.errors import InputError
-from plytune.engines.protocols.uci_game import UciGame
+from plytune.engines.protocols.uci_game import UciSource
+from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.books import sampling, unpacking
 from plytune.tuner.formats.books.book import read_book
 
-CHECKERS, CHESS = Checkers(), UciGame(engine="none")
+CHECKERS, CHESS = make_game("checkers"), UciSource(engine="none").composed()
 TWO = b"11-15 23-19\r\n9-13 22-18\r\n"
 SQUARES = [(black, white) for black in range(1, 11) for white in range(23, 33)]
 BOOKS = {

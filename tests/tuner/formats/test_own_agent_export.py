@@ -18,10 +18,10 @@ from support import random_line, random_tables, random_weights
 # The user's own copy of the rules makes the positions, and the agent plays both sides.
 SELF_PLAY = """
 import agent, {module} as game
-position, moves = game.start(), []
+position, moves = game.rules.start(), []
 while game.result(position) is None:
     moves.append(agent.choose_move(position, 600))
-    position = game.play(position, moves[-1]) or position
+    position = game.rules.play(position, moves[-1]) or position
 answer = list(map(str, moves))
 """
 ENUMS = """
@@ -57,10 +57,10 @@ def test_the_agent_plays_the_moves_that_we_play(tmp_path, kind, depth):
     folder = tmp_path / "game"
     config = shutil.copytree(EXAMPLES / kind, folder) / "config.toml" if kind.isalpha() else sticks(folder, kind)
     game, module = load_config(config).game, next(folder.glob("*.py")).stem
-    engine, line = exported(folder, game, depth), Line(game.start())
+    engine, line = exported(folder, game, depth), Line(game.rules.start())
     while not line.over:
         line.add(engine.think(line.present, line.earlier).move)
-    assert run_bare(folder, SELF_PLAY.format(module=module)) == game.move_texts(line.variation)
+    assert run_bare(folder, SELF_PLAY.format(module=module)) == game.rules.move_texts(line.variation)
 
 
 def test_the_agent_takes_any_position_and_refuses_a_finished_one(tmp_path):
@@ -117,8 +117,8 @@ import agent
 searcher = {engine}.searcher
 answer = [
     [agent.static_value(searcher, {position}(*fields)) / 1000 for fields in {[tuple(one.inner) for one in line]}],
-    [agent.choose_move(text, 600) for text in {list(map(game.position_text, line))}],
+    [agent.choose_move(text, 600) for text in {list(map(game.rules.position_text, line))}],
 ]
 """
-    moves = [game.move_text(one, ours.think(one).move) for one in line]
+    moves = [game.rules.move_text(one, ours.think(one).move) for one in line]
     assert run_bare(tmp_path, script) == [list(map(ours.static_value, line)), moves]

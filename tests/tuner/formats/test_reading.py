@@ -5,23 +5,21 @@ import itertools
 import pytest
 
 from plytune.engines.base.line import Variation
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.interface import play
-from plytune.engines.kalah.game import Kalah
 from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.formats.books.reading import MAX_PROBLEMS, read_games
 from plytune.tuner.play.record import GameRecord
 from plytune.tuner.support.files import read_text
 from support import random_line, shared_file
 
-CHECKERS, KALAH = Checkers(), Kalah()
+CHECKERS, KALAH = make_game("checkers"), make_game("kalah")
 FORK = '[FEN "B:W14,15,22,23,32:B10"]'  # the man on 10 can reach 26 over 14 and 22, or over 15 and 23
 
 
 def spelt(game, line):
     record = GameRecord(("", ""), line.moves, 0, 0, "tie", start=line.start)
-    return " ".join(map(game.move_text, record.positions, line.moves))
+    return " ".join(map(game.rules.move_text, record.positions, line.moves))
 
 
 def moves_in(text, game=CHECKERS):
@@ -109,7 +107,7 @@ def test_one_book_in_many_hands(text):
     ],
 )
 def test_positions_without_moves(text):
-    ends = [CHECKERS.position_text(line.end) for line in read_games(CHECKERS, text).lines]
+    ends = [CHECKERS.rules.position_text(line.end) for line in read_games(CHECKERS, text).lines]
     assert ends == ["W:WK14,21:B1,5", "B:W32:B9"]
 
 
@@ -152,14 +150,14 @@ def test_kalah_tells_positions_from_moves():
     position = "4 4 0 5 5 5 1 4 4 4 4 4 4 0 1"
     text = f"2\n{position}\n{position.replace(' ', ';')}\n7\t{position}\ta label\n{position.replace(' ', ',')},a label"
     contents = read_games(KALAH, text)
-    assert [KALAH.position_text(line.end) for line in contents.lines] == [position] * 5
+    assert [KALAH.rules.position_text(line.end) for line in contents.lines] == [position] * 5
     assert moves_in(f"2 5 8\t1\tstandard\n2,5,8\nposition {position} moves 5", KALAH) == ["2 5 8", "2 5 8", "5"]
 
 
 def test_kalah_moves_that_could_be_a_position():
     """Fifteen numbers that end in 1 or 2. As a position they would have the wrong number of seeds, or the right one."""
     lines = (random_line(KALAH, seed, 15) for seed in range(100))
-    texts = (" ".join(KALAH.move_text(a, move) for a, move in moves_of(KALAH, line)) for line in lines)
+    texts = (" ".join(KALAH.rules.move_text(a, move) for a, move in moves_of(KALAH, line)) for line in lines)
     text = next(text for text in texts if text.count(" ") == 14 and text.endswith((" 1", " 2")))
     assert moves_in(text, KALAH) == [text]
     assert "position with 49 seeds" in str(read_games(KALAH, "5 4 4 4 4 4 0 4 4 4 4 4 4 0 1").remarks["doubt"])
@@ -172,7 +170,7 @@ def test_a_game_under_other_options_is_refused():
 
 def moves_of(game, positions):
     for before, after in itertools.pairwise(positions):
-        yield before, next(move for move in game.moves(before) if play(before, move) == after)
+        yield before, next(move for move in game.rules.moves(before) if play(before, move) == after)
 
 
 @pytest.mark.parametrize("boards", [False, True])
@@ -186,7 +184,7 @@ def test_what_we_write_reads_back(name, boards):
     contents = read_games(
         game,
         "\n".join(
-            game.transcript(Variation(record.start, record.moves), 2, record.tags(game, 1), boards)
+            game.rules.transcript(Variation(record.start, record.moves), 2, record.tags(game, 1), boards)
             for record in records
         ),
     )

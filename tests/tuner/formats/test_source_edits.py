@@ -235,7 +235,7 @@ def test_the_chess_example_is_written_again_and_again(tmp_path):
     path = Path(shutil.copy(ROOT / "examples/chess/tables.c", tmp_path))
     config = load_config(ROOT / "examples/chess/config.toml", {})
     for offset in (1, -700):
-        tables = {table.name: list(range(offset, offset + 128)) for table in config.game.tables}
+        tables = {table.name: list(range(offset, offset + 128)) for table in config.game.evaluation.tables}
         weights = {name: start + offset for name, start in config.start_weights.items()}
         report = write_into(path, WeightsFile(config.game, weights, tables=tables), config.start.with_tables)
         assert "Wrote 775 numbers" in report

@@ -11,8 +11,8 @@ import pytest
 import plytune
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.tables import first_entries
-from plytune.engines.kalah.game import Kalah
 from plytune.engines.programs.faults import Limits
+from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.contests.entrants import load_entrants
 from plytune.tuner.contests.ship import ship
@@ -24,11 +24,11 @@ from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.support.progress import silent
 from support import random_tables, random_weights
 
-GAME = Kalah()
+GAME = make_game("kalah")
 CONFIG = load_config("kalah")
-START = WeightsFile(GAME, GAME.start_weights())
+START = WeightsFile(GAME, GAME.evaluation.start_weights())
 FILE = WeightsFile(GAME, random_weights(GAME, 1), {"verdict": "better"}, random_tables(GAME, 2))
-TABLE = GAME.tables[0]
+TABLE = GAME.evaluation.tables[0]
 VALUES = FILE.tables[TABLE.name]
 AWKWARD = "a */ \"b\" ??/ 'é' \\"
 
@@ -127,7 +127,11 @@ def test_a_users_tables_read_back_without_their_code_and_beyond_a_megabyte(tmp_p
     (path := tmp_path / "w.json").write_text(file.json())
     assert path.stat().st_size > 1 << 20
     found = WeightsFile.read(path)
-    assert (found.game.tables, found.tables, found.source) == (game.tables, file.tables, file.source)
+    assert (found.game.evaluation.tables, found.tables, found.source) == (
+        game.evaluation.tables,
+        file.tables,
+        file.source,
+    )
 
 
 def test_a_users_names_stay_text_and_the_macros_number_the_entries(tmp_path):
@@ -139,7 +143,7 @@ def test_a_users_names_stay_text_and_the_macros_number_the_entries(tmp_path):
     main = f"int main(void) {{ {entries} return absent_tables_value(entries, 2, 64) != 7750; }}"
     (tmp_path / "main.c").write_text(f'#include "w.h"\n{main}\n')
     subprocess.run(["cc", "-Wall", "-Werror", "main.c"], cwd=tmp_path, check=True)
-    assert (first_entries(game.tables), subprocess.run([tmp_path / "a.out"]).returncode) == ([0, 2, 8], 0)
+    assert (first_entries(game.evaluation.tables), subprocess.run([tmp_path / "a.out"]).returncode) == ([0, 2, 8], 0)
 
 
 def test_uci_refuses_tables():

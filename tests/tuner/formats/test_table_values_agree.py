@@ -49,8 +49,10 @@ def random_games(game, count):
     """The moves of random games, and their `count` calm positions: a learner looks at no others."""
     chance, lines, calm = random.Random(1), [], []
     while len(calm) < count:
-        position, line = game.start(), []
-        while len(line) < 200 and len(calm) < count and not is_drawn(position) and (moves := game.moves(position)):
+        position, line = game.rules.start(), []
+        while (
+            len(line) < 200 and len(calm) < count and not is_drawn(position) and (moves := game.rules.moves(position))
+        ):
             calm += [position] * bool(is_calm(position))
             line.append(chance.choice(moves))
             position = play(position, line[-1])
@@ -107,7 +109,7 @@ def test_every_form_of_an_evaluation_gives_the_same_value(name, count, tmp_path)
     signs = np.array([-1 if position.turn else 1 for position in positions])
     assert len(set(values)) > count / 2
 
-    terms = game.scaled(file.weights)
+    terms = game.evaluation.scaled(file.weights)
     of_terms = np.array([evaluate(position, terms.row()) for position in positions])
     assert ((of_terms + signs * headers_values(file, positions, tmp_path)) / SCALE).tolist() == values
     assert (signs * learners_values(file, lines, count, tmp_path)).tolist() == pytest.approx(values, abs=0.02)

@@ -32,7 +32,7 @@ def awkward_player(tmp_path):
 
 
 def test_players_by_name_file_and_folder(finished_run):
-    assert load_player("start", KALAH).file.with_tables == Kalah().start_weights()
+    assert load_player("start", KALAH).file.with_tables == make_game("kalah").evaluation.start_weights()
     assert [load_player(text, KALAH).depth for text in ("start", "Tuned@6", "random")] == [None, 6, 0]
     by_folder, by_file = (
         load_player(f"{finished_run}@3", KALAH),
@@ -86,7 +86,7 @@ def test_the_c_header_compiles(awkward_player, tmp_path):
 
 def test_shipping_refuses_weights_that_are_no_better_unless_forced(finished_run, tmp_path, monkeypatch):
     target, folder = tmp_path / "tuned.json", RunFolder(finished_run)
-    stronger = Kalah().shipped_weights_file().read_text()
+    stronger = make_game("kalah").evaluation.shipped_file("tuned").read_text()
     monkeypatch.setattr(Kalah, "shipped_weights_file", lambda self: target)
     assert ship(folder, False, 1, silent).verdict == "better"  # than the start weights, since none are shipped
     assert target.read_text() == folder.weights_file.read_text()
@@ -104,9 +104,9 @@ def test_shipping_refuses_weights_that_are_no_better_unless_forced(finished_run,
 @pytest.mark.parametrize("player", ["tuned", "learned"])
 @pytest.mark.parametrize("name", GAMES)
 def test_the_shipped_config_gives_the_shipped_weights(name, player, tmp_path):
-    shipped = make_game(name).shipped_weights_file().with_stem(player)
+    shipped = make_game(name).evaluation.shipped_file("tuned").with_stem(player)
     result = plytune.tune(shipped.with_suffix(".toml"), out=tmp_path / "run", progress=False)
-    searching = make_game(name).search_starts()  # these come from the game's -search config
+    searching = make_game(name).evaluation.search_starts()  # these come from the game's -search config
     evaluation = {key: value for key, value in WeightsFile.read(shipped).with_tables.items() if key not in searching}
     assert RunFolder(result.folder).state().weights.with_tables == evaluation
 
@@ -145,4 +145,4 @@ def test_the_files_name_never_gets_the_wrong_format(finished_run, cli):
 def test_a_runs_agent_can_get_other_rules(finished_run, cli):
     assert cli("export", finished_run, "--format", "agent", "--set", "game.seeds=6", "--out", "agent.py")[0] == 0
     assert "tuned_with game.seeds   4" in " ".join(Path("agent.py").read_text().split("\n# "))
-    assert load_player("agent.py", None).file.game == Kalah(seeds=6)
+    assert load_player("agent.py", None).file.game == make_game("kalah", {"seeds": 6})

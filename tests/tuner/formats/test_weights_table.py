@@ -2,8 +2,8 @@
 
 import pytest
 
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.core.errors import InputError
+from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.runs.players import load_player
@@ -29,8 +29,8 @@ from plytune.tuner.runs.players import load_player
 def test_one_set_of_weights_in_many_hands(tmp_path, text, encoding):
     (tmp_path / "w.csv").write_text(text, encoding=encoding, newline="\r\n")
     player = load_player(str(tmp_path / "w.csv"), None)
-    assert player.file.game == Checkers()
-    assert player.file.with_tables == Checkers().start_weights() | {"man": 1000, "king": -2.5}
+    assert player.file.game == make_game("checkers")
+    assert player.file.with_tables == make_game("checkers").evaluation.start_weights() | {"man": 1000, "king": -2.5}
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def elo(genes):
 
 
 def tuned(optimizer, weights=WEIGHTS, games=12_000, seed=1, points=1, strength=elo):
-    frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.terms}
+    frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.evaluation.terms}
     config = load_config({"game": "checkers", "seed": seed, "optimizer": optimizer, "weights": frozen | weights})
     tuning, space, rng = (
         Tuning(config),

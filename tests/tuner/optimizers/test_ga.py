@@ -81,7 +81,7 @@ def test_convergence_needs_close_elites_for_some_generations():
 
 
 def test_a_single_real_gene_works():
-    frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.terms}
+    frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.evaluation.terms}
     optimizer, space = make(frozen | {"king": {"step": 0.5}})
     for _ in range(30):
         step(optimizer, nearness(space, 133.5))

@@ -58,9 +58,9 @@ def test_a_position_s_entries_lie_within_the_tables(name):
     for position in (position for seed in range(12) for position in random_line(game, seed)):
         used |= {max(entry, ~entry) for entry in entries[: table_entries(position, entries)]}
         assert 0 <= phase(position) <= EARLIEST
-    ends = np.cumsum([table.size for table in game.tables])
-    assert set(np.searchsorted(ends, list(used), side="right").tolist()) == set(range(len(game.tables)))
-    assert phase(game.start()) == EARLIEST
+    ends = np.cumsum([table.size for table in game.evaluation.tables])
+    assert set(np.searchsorted(ends, list(used), side="right").tolist()) == set(range(len(game.evaluation.tables)))
+    assert phase(game.rules.start()) == EARLIEST
 
 
 def test_about_three_moves_in_a_hundred_are_random():

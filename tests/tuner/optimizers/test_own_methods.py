@@ -192,8 +192,10 @@ def test_mirror_images_stay_equal_and_too_many_numbers_are_refused():
     shutil.copytree(EXAMPLES / "tables", "mine")
     config = load_config("mine/config.toml", {"optimizer": "auto"}, to_tune=True)
     asked, _ = next(Tuning(config).generations(100))
-    table = next(table for table in config.game.tables if table.mirrors)
-    values = np.reshape(config.game.named_tables(asked.tables[0].tobytes())[table.name], (*table.shape, table.phases))
+    table = next(table for table in config.game.evaluation.tables if table.mirrors)
+    values = np.reshape(
+        config.game.evaluation.named_tables(asked.tables[0].tobytes())[table.name], (*table.shape, table.phases)
+    )
     assert values.any() and (values == np.flip(values, -2)).all()
     with pytest.raises(plytune.InputError, match="34,176 numbers, but ga evolves at most 10,000"):
         load_config("kalah-tables", {"optimizer": "ga"}, to_tune=True)

@@ -30,9 +30,9 @@ def played(config, pairs):
 
 
 def positions(game, log):
-    line = [game.start()]
+    line = [game.rules.start()]
     for move in read_moves(log.moves):
-        assert move in game.moves(line[-1])
+        assert move in game.rules.moves(line[-1])
         line.append(play(line[-1], move))
     return line
 
@@ -59,13 +59,15 @@ def test_recorded_games_replay_to_their_recorded_end(name, pairs, endings):
         assert max(Counter(map(position_key, line[:-1])).values()) < 3
         assert not any(map(is_drawn, line[:-1]))
         by_rules = DRAW_RULE if is_drawn(last) else REPETITION if times[position_key(last)] == 3 else CAP
-        assert row["ending"] == (by_rules if game.moves(last) else FINISHED)
+        assert row["ending"] == (by_rules if game.rules.moves(last) else FINISHED)
         assert row["plies"] == len(line) - 1 <= 170
-        won = 0 if game.moves(last) else np.sign(final_margin(last)) * (-1 if last.turn else 1)
+        won = 0 if game.rules.moves(last) else np.sign(final_margin(last)) * (-1 if last.turn else 1)
         assert row["result"] == starter * won
         if row["ending"] != FINISHED:
-            assert row["view"] == starter * evaluate(last, game.scaled(config.referee.weights).row())
-            assert row["tiebreak"] == starter * evaluate(last, game.scaled(config.referee.tiebreak_weights).row())
+            assert row["view"] == starter * evaluate(last, game.evaluation.scaled(config.referee.weights).row())
+            assert row["tiebreak"] == starter * evaluate(
+                last, game.evaluation.scaled(config.referee.tiebreak_weights).row()
+            )
 
 
 @pytest.mark.parametrize("search", [{"search.depth": 3}, {"search.nodes": 300}, {"search.random_cutoff": 0.3}])

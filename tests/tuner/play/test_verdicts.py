@@ -93,7 +93,7 @@ def test_moves_in_another_order_are_the_same_opening(tmp_path):
     arena = load_config(sticks(tmp_path), {"verdict.opening_plies": 4}).measuring_arena
     opened = arena.opened(fresh_match(arena, 1, 0, 30)["opening"])
     assert len(set(opened["start_key"])) < len(set(opened["opening_key"])) / 2
-    assert arena.game.opening_kind() == "opening move orders"
+    assert arena.game.rules.opening_kind() == "opening move orders"
 
 
 def test_the_same_moves_from_another_position_are_another_game():

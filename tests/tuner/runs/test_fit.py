@@ -17,9 +17,9 @@ from scipy import sparse
 
 import plytune
 from own_games import debian_engine
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.core.errors import Failure
 from plytune.engines.core.interface import play
+from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.labelled.examples import Examples
 from plytune.tuner.formats.labelled.positions import LabelledReader
@@ -208,9 +208,10 @@ def test_the_terms_fitted_to_a_checkers_run_beat_the_start_and_its_pdn_gives_the
     assert found.elo_low < plytune.match("checkers", found, "start", depth=2, pairs=600, **QUIET).elo < found.elo_high
     assert cli("replay", "run", "1-300", "--out", "games.pdn")[0] == 0
     from_pdn = fitted("games.pdn", config="checkers", settings={"verdict.pairs": 1})
-    assert list(from_pdn.weights) == list(Checkers().start_weights())
+    assert list(from_pdn.weights) == list(make_game("checkers").evaluation.start_weights())
     gains = (
-        [one.weights[name] - start for name, start in Checkers().start_weights().items()] for one in (found, from_pdn)
+        [one.weights[name] - start for name, start in make_game("checkers").evaluation.start_weights().items()]
+        for one in (found, from_pdn)
     )
     assert np.corrcoef(*gains)[0, 1] > 0.5
 
@@ -388,7 +389,7 @@ def kalah_games(folder):
 
 
 def test_positions_with_results_for_the_mover_are_read_rightly(kalah_match):
-    rules = load_config("kalah").game.rules()
+    rules = load_config("kalah").game.rules
     labelled = [(position, game.result) for game in kalah_games(kalah_match) for position in game.variation.positions]
     for name, flipped_turns in (("first.txt", ()), ("mover.txt", (1,)), ("inverted.txt", (0, 1))):
         lines = (
@@ -421,7 +422,7 @@ def test_a_verdict_has_no_opening_of_the_data_and_set_moves_are_not_fitted(kalah
 
 
 def test_there_is_no_verdict_if_the_data_has_every_opening():
-    rules = load_config("kalah").game.rules()
+    rules = load_config("kalah").game.rules
     openings = [play(rules.start(), move) for move in rules.moves(rules.start())]
     lines = (f"{rules.position_text(position)} [{number % 2}]" for number, position in enumerate(openings))
     Path("games.txt").write_text("\n".join(lines))

@@ -166,4 +166,7 @@ def test_luck_is_seldom_called_better(small_config, tmp_path):
 
 def test_a_table_of_changes_to_weights_keeps_the_other_starts_of_a_player():
     config, _ = plan_run("kalah", {"weights": {"tempo": {"step": 3}, "hoard": 1}}, None, "tuned")
-    assert (config.start_weights, config.weights["tempo"].step) == (config.game.tuned_weights() | {"hoard": 1}, 3)
+    assert (config.start_weights, config.weights["tempo"].step) == (
+        config.game.evaluation.tuned_weights() | {"hoard": 1},
+        3,
+    )

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 import plytune
-from plytune.engines.kalah.game import Kalah
+from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.play import signature as signatures
 from plytune.tuner.store.signatures import change_since, signature_of
@@ -22,7 +22,7 @@ ALL_PARTS = {"search.selective": True, "search.endgames": 6, "tables": {"pits": 
         ({}, set()),
         (ALL_PARTS, {"selective", "endgames 6", "table pits"}),
         ({"verdict.opponent": "tuned@selective=true"}, {"selective"}),
-        ({"opponents": {"old": "learned"}}, {f"table {table.name}" for table in Kalah().tables}),
+        ({"opponents": {"old": "learned"}}, {f"table {table.name}" for table in make_game("kalah").evaluation.tables}),
     ],
 )
 def test_it_has_the_parts_that_the_run_or_its_opponents_use(changes, parts):
@@ -30,9 +30,9 @@ def test_it_has_the_parts_that_the_run_or_its_opponents_use(changes, parts):
 
 
 def test_a_single_number_stands_for_the_search():
-    number = signatures.signature(Kalah())
-    assert change_since(number, Kalah()) is None
-    assert change_since(number + 1, Kalah()) == (str(number + 1), number)
+    number = signatures.signature(make_game("kalah"))
+    assert change_since(number, make_game("kalah")) is None
+    assert change_since(number + 1, make_game("kalah")) == (str(number + 1), number)
 
 
 def test_a_change_to_a_tables_entries_changes_only_that_part(tmp_path):

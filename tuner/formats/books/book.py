@@ -110,10 +110,10 @@ class Book:
 def read_book(game: Game, content: bytes, plies: int, seed: int) -> Book:
     """The book in a file's content. Lines that reach the same position are one opening."""
     chunks = map(as_typed, text_chunks(content))
-    if reader := game.opening_reader():
+    if reader := game.rules.opening_reader():
         book = _by_reader(game, reader, sample(chunks, seed), plies)
     else:
-        with game.notation().game.running():
+        with game.rules.running():
             book = _by_notation(game, whole_or_sample(chunks, seed), plies)
     if not book.contents.games:
         raise InputError("it holds no game, position or list of moves")
@@ -121,7 +121,7 @@ def read_book(game: Game, content: bytes, plies: int, seed: int) -> Book:
 
 
 def _by_notation(game: Game, drawn: Sample, plies: int) -> Book:
-    rules, contents = game.notation().game, read_sample(game, drawn)
+    rules, contents = game.rules, read_sample(game, drawn)
     openings: dict[int, str] = {}
     finished = []
     for number, (start, moves) in zip(contents.line_numbers, contents.lines, strict=True):

@@ -33,7 +33,7 @@ def _entry(number: int, cells: list[str], notation: Notation) -> Entry:
     if mark := POSITION_MARK.match(before):
         before = before[mark.end() :]
     if mark or marked_moves:
-        start = notation.game.position_text(notation.game.start())
+        start = notation.rules.position_text(notation.rules.start())
         entry.position = start if before.strip().lower() == "startpos" else before.strip() or None
         cells = ["".join(marked_moves), *cells[1:]]
     elif position := next(filter(notation.is_clearly_position, cells), None):

@@ -63,7 +63,7 @@ def _ambiguity(notation: Notation, start: Any, words: list[str], readings: list[
     by_ply = enumerate(zip(*(reading.moves for reading in readings), strict=True))
     agreed, moves = next((index, moves) for index, moves in by_ply if len(set(moves)) > 1)
     position = Variation(start, tuple(readings[0].moves[:agreed])).end
-    choices = " or ".join(sorted({notation.game.move_text(position, move) for move in moves}))
+    choices = " or ".join(sorted({notation.rules.move_text(position, move) for move in moves}))
     return MoveError(
         agreed + 1,
         f"{shorten(words[agreed], 40)!r} is ambiguous, and the later moves do not settle it. Write {choices}",

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from plytune.engines.base.basic_rules import BasicRules
 from plytune.engines.base.game import Game
 from plytune.engines.base.line import Variation
 from plytune.engines.base.notation import DIGIT, Entry, MoveError, Notation, Opening, OpeningReader
@@ -65,13 +66,13 @@ class Contents:
         if entry.ignored:
             self.remark("ignored", entry, f"ignored the text {shorten(' '.join(entry.ignored), 60)!r}")
 
-    def reject(self, entry: Entry, error: InputError, game: Game) -> None:
+    def reject(self, entry: Entry, error: InputError, rules: BasicRules[Any]) -> None:
         """Record the fault of the game that was counted last. Raises InputError if there are too many."""
         ply = error.ply if isinstance(error, MoveError) else None
         self.problems.append(Rejection(self.games, entry.line, ply, str(error)))
         if len(self.problems) > MAX_PROBLEMS:
             raise InputError(
-                f"more than {MAX_PROBLEMS:,} of its games are faulty, so it is no book for {game.name}. "
+                f"more than {MAX_PROBLEMS:,} of its games are faulty, so it is no book for {rules.label}. "
                 f"The first is {self.problems[0]}"
             )
 
@@ -91,7 +92,7 @@ def read_games(game: Game, text: str) -> Contents:
 
 def read_sample(game: Game, sample: Sample) -> Contents:
     """The games in a sample, read by the game's notation."""
-    notation, contents = game.notation(), Contents()
+    notation, contents = game.rules.notation(), Contents()
     for line, text in sample.passages:
         for entry in pdn_entries(text, line) if sample.is_pdn else list_entries(text, notation, line):
             _read_entry(notation, entry, contents)
@@ -111,7 +112,7 @@ def read_openings(
                         raise InputError(entry.error)
                     yield entry, reader.opening(entry, plies)
                 except InputError as error:
-                    contents.reject(entry, error, game)
+                    contents.reject(entry, error, game.rules)
                 contents.plies += len(entry.words)
             else:
                 entry.ignored += filter(None, [entry.position, *entry.words])  # a title or a heading
@@ -133,7 +134,7 @@ def _read_entry(notation: Notation, entry: Entry, contents: Contents) -> None:
             contents.lines.append(line)
             contents.line_numbers.append(entry.line)
         elif error:
-            contents.reject(entry, error, notation.game)
+            contents.reject(entry, error, notation.rules)
     else:
         entry.ignored += written  # a title or a heading
     if entry.warning and line:
@@ -142,7 +143,7 @@ def _read_entry(notation: Notation, entry: Entry, contents: Contents) -> None:
 
 
 def entry_line(notation: Notation, entry: Entry) -> Variation:
-    game = notation.game
+    game = notation.rules
     if entry.error:
         raise InputError(entry.error)
     notation.check_tags(entry.tags)
@@ -156,7 +157,7 @@ def _line_or_position(notation: Notation, entry: Entry) -> Variation:
     """Read a line of a list that does not say whether it is a position or moves."""
     assert entry.unmarked
     try:
-        position = notation.game.parse_position(entry.unmarked)
+        position = notation.rules.parse_position(entry.unmarked)
     except InputError as as_position:
         try:
             return entry_line(notation, entry)

@@ -51,8 +51,8 @@ class LabelledReader:
     """Reads the lines of a file. A faulty game is left out with a note, as long as there are few."""
 
     def __init__(self, game: Game) -> None:
-        self._game, self._reader = game, game.opening_reader()
-        self._notation: Any = None if self._reader else game.notation()
+        self._label, self._reader = game.label, game.rules.opening_reader()
+        self._notation: Any = None if self._reader else game.rules.notation()
         self._read, self._faults, self._unfinished, self._forfeits = 0, list[str](), 0, 0
         self._unpaired: tuple[object, int] | None = None  # the last game's set opening, and its number
 
@@ -73,7 +73,7 @@ class LabelledReader:
         lines = map(as_typed, chain(first, chain.from_iterable(batches)))
         yield from self._games(lines) if is_pdn("\n".join(first)) else self._positions(lines)
         if self._faults and len(self._faults) == self._read:
-            raise InputError(f"none of it can be read as {self._game.label}. At {self._faults[0]}")
+            raise InputError(f"none of it can be read as {self._label}. At {self._faults[0]}")
         if self._forfeits and self._forfeits == self._read:
             raise InputError("all its games were lost on time or otherwise forfeited, so there is nothing to fit")
 
@@ -132,13 +132,10 @@ class LabelledReader:
     def _variation(self, entry: Entry) -> Variation:
         if entry.error:
             raise InputError(entry.error)
-        rules = self._game.rules()
         if self._reader:
             return self._reader.game(entry)
         self._notation.tidy(entry)
-        start, moves = entry_line(self._notation, entry)
-        is_own = self._notation.game is rules  # or else it has the same rules, but not the user's terms
-        return Variation(start if is_own else rules.parse_position(self._notation.game.position_text(start)), moves)
+        return entry_line(self._notation, entry)
 
     def _reject(self, line: int, error: InputError) -> None:
         self._faults.append(f"line {line:,}: {error}")

@@ -18,7 +18,7 @@ def no_features(position: object) -> dict[str, float]:
     return {}
 
 
-class Evaluation:
+class ValueFunction:
     def __init__(self, code: UserModule, names: Sequence[str], first: int = 0) -> None:
         """`names` are the user's weights, which begin at index `first` among all of the game's."""
         features, evaluate = code.function("features"), code.function("evaluate")

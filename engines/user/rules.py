@@ -1,0 +1,73 @@
+"""What the rules in a user's file share, whether they are plain Python or kernels."""
+
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cache, reduce
+from typing import Any, ClassVar
+
+from plytune.engines.base.problems import Problem
+from plytune.engines.base.rules import Rules
+from plytune.engines.base.scene import Scene
+from plytune.engines.core.interface import play
+from plytune.engines.core.tables import Table
+from plytune.engines.core.weights import Weights
+from plytune.engines.user.code import UserCode
+from plytune.engines.user.fixed_board import FixedBoard
+from plytune.engines.user.random_games import random_games
+from plytune.engines.user.result_check import TRUSTED, inverted_result
+from plytune.engines.user.scene import GridScene
+from plytune.engines.user.sources import SearchedSource
+
+START = "the start"  # as a position's text
+
+
+@dataclass(frozen=True)
+class UserRules(Rules[Any]):
+    source: SearchedSource
+
+    result_rule: ClassVar[str] = ""  # what the function that gives the result must return, if the user wrote it
+
+    @property
+    def label(self) -> str:
+        return self.source.label
+
+    @property
+    def code(self) -> UserCode:
+        return self.source.code
+
+    @property
+    def grid_table(self) -> Table | None:
+        return next((table for table in self.source.own_tables if table.grid), None)
+
+    def running(self) -> AbstractContextManager[None]:
+        return self.source.running()
+
+    def result_problems(self, start: Weights) -> Iterator[Problem]:
+        if not self.result_rule or getattr(self.code.module, TRUSTED, False):
+            return iter(())
+        with self.source.running_uncompiled():
+            lead = self.fixed_board().lead if self.grid_table else None
+            return iter(list(inverted_result(self, start, self.result_rule, lead)))
+
+    def scene(self) -> Scene | None:
+        return GridScene(self, self.fixed_board(), self.grid_table) if self.grid_table else None
+
+    def cells_of(self, position: Any) -> bytes:
+        """The cells of a game with a grid, row by row, as the player to move sees them."""
+        raise NotImplementedError
+
+    def fixed_board(self) -> FixedBoard:
+        return _fixed_board(self)
+
+    def parse_position(self, text: str) -> Any:
+        """The position after these moves. A move may have spaces after its commas, as Python prints a tuple."""
+        words = re.sub(r",\s+", ",", text.strip().removeprefix(START)).split()
+        return reduce(lambda position, word: play(position, self.parse_move(position, word)), words, self.start())
+
+
+@cache
+def _fixed_board(rules: UserRules) -> FixedBoard:
+    assert rules.grid_table and rules.grid_table.grid
+    return FixedBoard(rules.grid_table.grid, rules.cells_of, random_games(rules))

@@ -1,0 +1,127 @@
+"""The sources of users' games: the keys of their [game], the files that those name, and their listed weights."""
+
+import re
+from abc import abstractmethod
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from types import CodeType
+from typing import Any, Self
+
+from plytune.engines.base.evaluation import ProgramWeights, renamed_if_taken
+from plytune.engines.base.game import Game, GameSource
+from plytune.engines.base.hidden_rules import NoRules
+from plytune.engines.base.player import Chooser
+from plytune.engines.base.precision import PROGRAM_PRECISION
+from plytune.engines.base.rules import MatchDefaults
+from plytune.engines.core.tables import Table
+from plytune.engines.core.terms import NOISE, Term
+from plytune.engines.core.weights import MAX_TERMS
+from plytune.engines.search.search_weights import DEFAULT_SEARCH_TERMS
+from plytune.engines.user.code import Files, UserCode, load_code
+from plytune.engines.user.inputs import Inputs
+
+ANY_OPENING = 10**8  # as a margin, it rules out only those with a forced win in sight
+USUAL_DEFAULTS = MatchDefaults(3, 400, 4, ANY_OPENING, {}, 0, {}, 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserSource(GameSource):
+    """A game whose weights and tables the config lists. The other fields of a subclass are the keys of its [game]."""
+
+    own_terms: tuple[Term, ...] = field(default=(), metadata={"internal": True})
+    own_tables: tuple[Table, ...] = field(default=(), metadata={"internal": True})
+    files: Files = field(default=(), repr=False, metadata={"internal": True})  # none, if read from a run's store
+
+    max_terms = 2000
+
+    def options(self) -> dict[str, Any]:
+        return {option.name: getattr(self, option.name) for option in fields(self) if not option.metadata}
+
+    @abstractmethod
+    def with_inputs(self, inputs: Inputs) -> Self:
+        """This source with the content of the files that its options name."""
+
+    def completed(self, listed: dict[str, dict[str, Any]]) -> tuple[Self, dict[str, dict[str, Any]]]:
+        """The game and a config's weights, with what the game itself knows of their starts, ranges and choices."""
+        return self, listed
+
+    def meaning_of(self, name: str) -> str:
+        """What the game can say of one of the config's weights."""
+        return ""
+
+    def completed_table(self, given: dict[str, Any]) -> dict[str, Any]:
+        """A table's layout, with what the game itself knows of its grid."""
+        return given
+
+    @property
+    def label(self) -> str:
+        """The name of its file or program, since `name` is only its kind."""
+        options = self.options()
+        source = options.get("file") or (options.get("engine") or options.get("command") or [""])[-1]
+        return stem if re.match("[A-Za-z]", stem := Path(source).stem) else self.name
+
+
+class CodeSource(UserSource):
+    """A game in a user's Python file. Its option `data` lists the other files that the code reads."""
+
+    code_option = "file"  # the option that names the Python file
+
+    @property
+    def code(self) -> UserCode:
+        return load_code(getattr(self, self.code_option), self.files)
+
+    def with_inputs(self, inputs: Inputs) -> Self:
+        options, key = self.options(), self.code_option
+        copies: dict[str, Any] = {key: inputs.code(f"game.{key}", options[key])}
+        copies["data"] = tuple(inputs.data("game.data", path, options[key]) for path in options["data"])
+        return replace(self, **copies, files=inputs.files_of(copies[key], copies["data"]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchedSource(CodeSource):
+    """A game whose rules or terms are in a user's file, and which our own search plays."""
+
+    data: tuple[str, ...] = ()
+    """Other files that your code reads. Open them as it is loaded, or from the folder of `__file__`."""
+
+    max_terms = MAX_TERMS - 50  # leaves room for a built-in game's terms
+
+    def running(self) -> AbstractContextManager[None]:
+        return self.code.running()
+
+    def users_function(self, code: CodeType) -> str | None:
+        return code.co_name if self.code.owns(code.co_filename) else None
+
+    def _parameters(self) -> tuple[str, tuple[Term, ...], tuple[Table, ...], tuple[Term, ...]]:
+        """The first fields of its evaluation. Noise is off by default: we cannot know what is small in it."""
+        step = min((term.step for term in self.own_terms), default=NOISE.step)
+        noise = NOISE._replace(start=0, max=10 * step, step=step, optional=True)
+        search_terms = renamed_if_taken(DEFAULT_SEARCH_TERMS, self.own_terms, self.own_tables)
+        return self.label, (*self.own_terms, noise), self.own_tables, search_terms
+
+    def _defaults(self) -> MatchDefaults:
+        """The referee judges by the start weights."""
+        start = {term.name: term.start for term in self.own_terms}
+        return USUAL_DEFAULTS._replace(referee_weights=start, tiebreak_weights=start)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSource(UserSource):
+    """Only weights, to be fitted to a table of features."""
+
+    name = "data"
+    max_terms = 100_000
+
+    def composed(self) -> Game:
+        return Game(
+            self, NoRules(self.name), ProgramWeights(self.name, self.own_terms), Chooser(self.name), USUAL_DEFAULTS
+        )
+
+    def with_inputs(self, inputs: Inputs) -> Self:
+        return self
+
+    def completed(self, listed: dict[str, dict[str, Any]]) -> tuple[Self, dict[str, dict[str, Any]]]:
+        """A weight is a real number without bounds, unless the config gives it some. Its step gives four decimals."""
+        limit = float(PROGRAM_PRECISION.limit)
+        return self, {name: {"min": -limit, "max": limit, "step": 0.01} | given for name, given in listed.items()}
