@@ -13,8 +13,8 @@ from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError
 from plytune.engines.core.terms import SCALE
 from plytune.engines.search.endings import CAP, DRAW_RULE, REPETITION
-from plytune.tuner.config.model import Config
-from plytune.tuner.config.parsing import parse_config
+from plytune.tuner.config.model import Settings
+from plytune.tuner.config.parsing import parse_settings
 from plytune.tuner.play.explanation import judged_moves, term_values
 from plytune.tuner.play.loop import read_line
 from plytune.tuner.play.record import ENDING_TEXTS
@@ -79,8 +79,8 @@ def game_of_old_contest(archive: Archive, contest: OldContest, number: int) -> S
         line, referee = read_line(game.rules, transcript.position, transcript.words), None
         # Its files keep only the decision, so the referee looks again.
         if row["ending"] in JUDGED and not archive.is_own(game):
-            config = parse_config({"game": contest.rules, "referee": contest.settings.get("referee", {})})
-            values = game.rules.assess(config.tuning_arena.conditions, line)
+            config = parse_settings({"game": contest.rules, "referee": contest.settings.get("referee", {})})
+            values = game.rules.assess(config.random_arena.conditions, line)
             referee = _referee_view(game, config, line, line.ending if line.over else CAP, *values)
     ending, winner = transcript.tags.get("termination", row["ending"]), round(2 * row["points"] - 1)
     return StoredGame(game, line, (row["first"], row["second"]), opening_plies, winner, ending, referee)
@@ -96,10 +96,10 @@ def _checked_line(game: Game, log: GameLog, number: int) -> Line:
     return line
 
 
-def _referee_view(game: Game, config: Config, line: Line, ending: int, view: int, tiebreak: int) -> dict[str, Any]:
+def _referee_view(game: Game, config: Settings, line: Line, ending: int, view: int, tiebreak: int) -> dict[str, Any]:
     """Why the referee was asked, the position that it judged, and what it counted there, for the side that starts."""
     referee, judged = config.referee, game.rules.new_line(line.present)
-    for move in judged_moves(game, config.tuning_arena.conditions, line.present) if ending != DRAW_RULE else ():
+    for move in judged_moves(game, config.random_arena.conditions, line.present) if ending != DRAW_RULE else ():
         judged.add(move)
 
     def counted(position: Any, weights: dict[str, float]) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from plytune.analysis.output.document import Chapter, Document
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import Settings
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.stats.score import Score
 from plytune.tuner.support.files import json_text
@@ -25,7 +25,7 @@ NO_VERDICT = (
 @dataclass(frozen=True)
 class FitReport:
     folder: Path
-    config: Config
+    config: Settings
     file: WeightsFile
     figures: Mapping[str, Any]  # as `fit_weights` gives them
     score: Score | None = None

@@ -12,7 +12,7 @@ from plytune.analysis.contests.tournament import TournamentReport
 from plytune.analysis.output.document import Chapter, Document
 from plytune.engines.base.transcript import GameLog
 from plytune.engines.programs.faults import Limits
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import Settings
 from plytune.tuner.play.match_result import MatchResult
 from plytune.tuner.play.record import SELF_PLAY, ContestRecord, GameRecord, pairing_number, pairings_of
 from plytune.tuner.play.scoring import score_of
@@ -28,7 +28,7 @@ UNEVEN = "The entrants have not yet met the same opponents, and one who has play
 @dataclass(frozen=True)
 class StoredContest:
     folder: ContestFolder
-    config: Config
+    config: Settings
     plan: dict[str, Any]
     played: int
     result: dict[str, Any] | None  # the command's JSON, once it has finished

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import Settings
 
 HIGH_LOSS = 0.25  # an error of half the way from a draw to a win
 DIVERGED_RATIO = 2  # to the loss of the start weights
@@ -55,7 +55,7 @@ class Learning:
             return False
         return self.peak_loss > max(HIGH_LOSS, DIVERGED_RATIO * self.start_loss) and self.new_loss > self.start_loss
 
-    def table_uses(self, config: Config) -> list[TableUse]:
+    def table_uses(self, config: Settings) -> list[TableUse]:
         """Each table that takes part in the run, with how many of its entries have been learned from."""
         seen = dict.fromkeys(config.tuned_tables if config.optimizer.learns else (), 0)
         seen |= self.entries_seen.iloc[-1].to_dict() if self else {}  # type: ignore[arg-type]

@@ -8,8 +8,8 @@ from typing import Any, cast
 from plytune.engines.base.game import Game
 from plytune.engines.base.transcript import GameLog
 from plytune.engines.core.errors import InputError, shorten
-from plytune.tuner.config.model import Config
-from plytune.tuner.play.player_names import is_engine
+from plytune.tuner.config.model import Settings
+from plytune.tuner.config.opponents import opponent_terms
 from plytune.tuner.play.record import GameRecord
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RunReader
@@ -79,9 +79,7 @@ def read_replays(reader: RunReader, first: int, last: int) -> list[Replay]:
         if kind == "opponent":  # whose genes are not all that it is
             weights[1] = {}
         if kind == "verdict":  # its opponent may differ in weights that the run froze, which are not among the genes
-            weights[1] = config.verdict.opponent_weights or (
-                {} if is_engine(config.verdict.opponent) else config.start_weights
-            )
+            weights[1] = opponent_terms(config, reader.folder)
         tables = [_table_names(config, origin) for origin in candidates["origin"]]
         explores = kind == "generation" and config.optimizer.learns
         for row in games.to_dict("records"):
@@ -96,7 +94,7 @@ def read_replays(reader: RunReader, first: int, last: int) -> list[Replay]:
     return replays
 
 
-def _table_names(config: Config, origin: str) -> list[str]:
+def _table_names(config: Settings, origin: str) -> list[str]:
     if origin == "tuned":
         return []
     return [name for name, table in config.tables.items() if table.start or origin != "start"]

@@ -133,7 +133,10 @@ def _conditions(history: History) -> dict[str, object]:
         "the engine's signature": history.signature,
         **{f"the file {name}": digest for name, digest in history.inputs.items()},
         "the game's options": config.game.options(),
-        "the opponent": (config.verdict.opponent_name, config.opponent.file.with_tables),
+        "the opponent": (
+            config.verdict.opponent_name,
+            config.start_weights if config.verdict.opponent == "start" else {},
+        ),
         "the search": config.verdict_search,
         "the openings": (config.verdict.opening_plies, config.match.opening_margin, config.match.book),
         "the move cap": config.match.max_plies,

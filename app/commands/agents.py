@@ -83,10 +83,10 @@ def _known_starts(
 ) -> NamedWeights:
     """The start values of the run or fit that is exported, or else of the config that is named."""
     if kind_of(folder) == "run":
-        return RunFolder(folder).state().config.start.with_tables
+        return RunFolder(folder).state().config.start_weights
     if kind_of(folder) == "contest":
         with ContestFolder(folder).reading() as store:
-            return store.config.start.with_tables
+            return store.config.start_weights
     if game:
         return _game_config(game, changes).start.with_tables
     # A weights file does not record the starts of a user's own terms, which its game then gives as 0.

@@ -41,6 +41,8 @@ class OurSearch(Chooser):
 
     def check_search(self, search: SearchSettings) -> None:
         self._check_clock(search)
+        if search.selective and not self.evaluation.search_terms:
+            raise InputError(f"selective needs search weights, and {self.label} has none")
         if search.endgames:
             endgames = self.rules.endgame_tables()
             if endgames is None:

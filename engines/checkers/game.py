@@ -45,6 +45,7 @@ class Checkers(BuiltInRules[Board]):
         referee_margin=50,
         tiebreak_weights={"centre": 100, "king_centre": 100},
         tiebreak_margin=100,
+        selective=True,
         study_depth=6,
     )
 

@@ -48,6 +48,7 @@ class Kalah(BuiltInRules[Pits]):
         referee_margin=100,
         tiebreak_weights={"pit_3": 100, "pit_4": 100},
         tiebreak_margin=100,
+        selective=True,
         study_depth=8,
     )
 

@@ -9,7 +9,7 @@ from plytune.engines.base.line import Variation
 from plytune.engines.base.notation import Entry, MoveError, Opening, OpeningReader, illegal_move
 from plytune.engines.core.errors import InputError, shorten
 from plytune.engines.protocols.chess_rules import ChessPosition, move_number
-from plytune.engines.search.searcher import MAX_GAME_PLIES
+from plytune.engines.search.searcher import MAX_GAME_PLIES, position_key
 
 STANDARD = {"", *(name.lower() for name in chess.Board.aliases)}
 CHESS960 = re.compile(r"(?:chess ?)?960|fischer ?r?andom(?: chess)?|frc")
@@ -66,7 +66,9 @@ class ChessReader(OpeningReader):
         end = ChessPosition(board)
         if end.is_drawn() or not any(board.generate_legal_moves()) or (entry.words and board.is_repetition()):
             return None
-        return end.key, " ".join([ChessPosition(start).text, "moves", *(move.uci() for move in board.move_stack)])
+        return position_key(end), " ".join(
+            [ChessPosition(start).text, "moves", *(move.uci() for move in board.move_stack)]
+        )
 
 
 class _FixedBoard(chess.Board):

@@ -6,6 +6,7 @@ from functools import lru_cache
 import chess
 
 from plytune.engines.protocols.chess_rules import ChessPosition, material
+from plytune.engines.search.searcher import position_key
 
 
 def _opening_text(board: chess.Board) -> str:
@@ -22,6 +23,7 @@ def random_opening(plies: int, seed: int, chess960: bool = False) -> str:
             while board.ply() < length and (moves := sorted(board.legal_moves, key=chess.Move.uci)):
                 board.push(rng.choice(moves))
             quiet = board.ply() == length and not board.is_check() and not any(board.generate_legal_captures())
-            if quiet and material(board) == 0 and ChessPosition(board).key & 1 == seed & 1 and any(board.legal_moves):
+            is_level = quiet and material(board) == 0 and any(board.legal_moves)
+            if is_level and position_key(ChessPosition(board)) & 1 == seed & 1:
                 return _opening_text(board)
     return "startpos moves"

@@ -10,7 +10,6 @@ import chess.pgn
 from plytune.engines.base.line import Line, Variation
 from plytune.engines.base.rules import methods_are_rules
 from plytune.engines.base.transcript import END_OF_OPENING, Tags
-from plytune.engines.core.hashing import stable_hash
 from plytune.engines.core.terms import SCALE
 from plytune.engines.protocols.clock import Clock
 from plytune.engines.search.endings import CAP, DRAW_RULE, FINISHED, REPETITION, UNFINISHED, result_by_rules
@@ -27,11 +26,6 @@ class ChessPosition:
 
     def __init__(self, board: chess.Board) -> None:
         self.board, self.turn = board, int(board.turn == chess.BLACK)
-
-    @cached_property
-    def key(self) -> int:
-        """The hash that decides whether an opening is for tuning or for measuring. It is slow, and must not change."""
-        return stable_hash(self.board.epd())
 
     @cached_property
     def text(self) -> str:

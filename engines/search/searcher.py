@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Final, Literal
 
 from plytune.engines.core.errors import InputError, check_range
 from plytune.engines.core.interface import MAX_ENTRIES, MAX_MOVES, Position, board_key, reversible_plies
@@ -30,6 +30,7 @@ ENTRIES_PER_MB = (1 << 20) // (8 * ENTRY_SIZE)
 SHALLOW_DEPTH = 4  # up to here, a table and iterative deepening cost more than they save
 TIME_RESERVE_MS = 5  # for delays in the operating system, and for returning the move
 TIME_RESERVE_SHARE = 0.1
+AUTO: Final = "auto"
 NO_LIMITS: dict[str, Any] = {"nodes": 0, "time_ms": 0, "clock": ""}  # besides the depth
 
 
@@ -63,8 +64,9 @@ class SearchSettings:
     """Let the table's values end a search. A deeper entry can change a value at a fixed depth."""
     table_mb: int = 16
     """The most memory that each player's transposition table takes, up to 4,096."""
-    selective: bool = False
-    """Spend less on lines that are unlikely to matter, as the search weights say."""
+    selective: bool | Literal["auto"] = False
+    """Spend less on lines that are unlikely to matter, as the search weights say. `"auto"` does so wherever nodes or
+    time limit a player, and is the default for the built-in games."""
     endgames: int = 0
     """The size of the endgame tables to use, in pieces or seeds, or 0 for none."""
     clock: str = ""
@@ -93,8 +95,12 @@ class SearchSettings:
         return bool(self.nodes or self.timed)
 
     @property
+    def is_selective(self) -> bool:
+        return self.limited if self.selective == AUTO else self.selective
+
+    @property
     def deep(self) -> bool:
-        return self.limited or self.selective or self.depth > SHALLOW_DEPTH
+        return self.limited or self.is_selective or self.depth > SHALLOW_DEPTH
 
     @property
     def table_size(self) -> int:
@@ -199,7 +205,7 @@ def new_searcher(settings: SearchSettings, endgames: bytes = b"") -> Searcher:
         use_principal_variation=settings.pruning and settings.principal_variation and settings.deep,
         use_deepening=settings.deepening and settings.deep,
         use_table_cutoffs=settings.pruning and settings.table_cutoffs,
-        selective=settings.selective,
+        selective=settings.is_selective,
         endgame_size=settings.endgames if endgames else 0,
         endgames=endgames,
     )

@@ -40,6 +40,7 @@ class TriDChess(BuiltInRules[Board]):
         referee_margin=150,
         tiebreak_weights={"middle_material": 100},
         tiebreak_margin=150,
+        selective=True,
     )
 
     def start(self) -> Board:

@@ -8,8 +8,10 @@ import plytune
 from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.weights_file import WeightsFile
+from plytune.tuner.play.matches import fresh_match
 from plytune.tuner.play.player_names import learned_weights
 from plytune.tuner.runs.players import load_player
+from support import ROOT
 
 KALAH = load_config("kalah")
 SMALL = {
@@ -103,3 +105,36 @@ def test_a_search_run_repeats_and_its_exports_take_the_margins_along(cli, tmp_pa
 def test_a_search_run_that_cannot_work_is_refused(changes, reason):
     with pytest.raises(plytune.InputError, match=reason):
         load_config("kalah-search", changes, to_tune=True)
+
+
+@pytest.mark.parametrize(
+    ("settings", "player", "is_selective"),
+    [
+        ({}, "learned", False),
+        ({}, "learned@6", False),
+        ({}, "learned@nodes=20000", True),
+        ({}, "learned@time_ms=10", True),
+        ({"search.nodes": 500}, "learned", True),
+        ({"search.nodes": 500, "search.selective": False}, "learned", False),
+        ({"search.selective": False}, "learned@nodes=20000", False),
+        ({}, "learned@nodes=20000,selective=false", False),
+    ],
+)
+def test_the_search_is_selective_wherever_nodes_or_time_limit_it(settings, player, is_selective):
+    config = load_config("kalah", settings)
+    as_saved = load_config(config.table())
+    assert [load_player(player, one).search.is_selective for one in (config, as_saved)] == [is_selective] * 2
+
+
+def test_a_limit_on_nodes_plays_the_selective_searchs_games():
+    def moves(player):
+        games = fresh_match(KALAH.measuring_arena, 1, 0, 5)
+        return KALAH.measuring_arena.play([load_player(player, KALAH), KALAH.start_player], games)
+
+    by_default = moves("tuned@nodes=500")
+    assert by_default == moves("tuned@nodes=500,selective=true")
+    assert by_default != moves("tuned@nodes=500,selective=false")
+
+
+def test_a_game_of_your_own_is_searched_at_full_width_until_you_ask():
+    assert not load_config(ROOT / "examples/python/config.toml", {"search.nodes": 500}).search.is_selective

@@ -16,7 +16,8 @@ from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS
 from plytune.engines.user.code import refuse_while_loading
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.evaluation import with_evaluation
-from plytune.tuner.config.model import Config, Table
+from plytune.tuner.config.model import Config, Settings, Table
+from plytune.tuner.config.older import from_older_release
 from plytune.tuner.config.opponents import anchored, parse_opponents
 from plytune.tuner.config.parsing import implied_optimizer, merged, parse_config
 from plytune.tuner.formats.parameters import read_parameters
@@ -31,7 +32,7 @@ MAX_NESTING = 8
 # Keys are put in lower case, except in these tables of a user's own names. Values keep their case, except for WORDS.
 TABLES_OF_NAMES = (
     *(("weights",), ("tables",)),
-    *(("game", "uci_options"), ("optimizer", "r_ends"), ("verdict", "opponent_weights")),
+    *(("game", "uci_options"), ("optimizer", "r_ends")),
     *(("opponents",), ("game", "choices"), ("optimizer", "options")),
 )
 PATHS: tuple[tuple[str, ...], ...] = (
@@ -72,6 +73,7 @@ def load_config(
     inputs = inputs or Inputs(Path() if isinstance(source, Mapping) else Path(source).parent)
     with error_prefix(f"{'config' if isinstance(source, Mapping) else source}: "):
         table = ({"game": {"name": default_game}} if default_game else {}) | _normalized(table)
+        table = from_older_release(table, stored=False)
         change = change_table(changes or {})
         table = _changed(table, change)
         if to_measure:
@@ -167,7 +169,7 @@ def with_options(changes: Mapping[str, Any], options: Mapping[str, object]) -> T
     return {**changes, **{key: value for key, value in options.items() if value is not None}}
 
 
-def config_text(config: Config) -> str:
+def config_text(config: Settings) -> str:
     """The config as TOML, with a line for each weight."""
 
     def inline(table: Table) -> str:

@@ -1,10 +1,13 @@
-"""A run's settings: checked, with every default filled in. docs/reference/settings.md describes each key."""
+"""A config: its settings, checked and with every default filled in, and what is loaded from them.
+
+docs/reference/settings.md describes each key.
+"""
 
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePath
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
@@ -68,8 +71,6 @@ class VerdictSettings:
     """The depth of the verdict, and of the games that score a comparison. With 0 it searches as tuning does."""
     opponent: str = "start"
     """Any player, whom a comparison's trials meet too. A run keeps a copy of its weights."""
-    opponent_weights: dict[str, float] = field(default_factory=dict)
-    """A run's own record of the opponent's terms, which may change in a later plytune."""
 
     @property
     def opponent_name(self) -> str:
@@ -79,7 +80,9 @@ class VerdictSettings:
 
 
 @dataclass(frozen=True)
-class Config:
+class Settings:
+    """All that a config says. Making these reads no file, so they are what a stored folder is read with."""
+
     plan: Plan
     game: Game
     search: SearchSettings
@@ -88,13 +91,8 @@ class Config:
     optimizer: OptimizerSettings
     verdict: VerdictSettings
     weights: dict[str, Weight]
-    inputs: Inputs = field(compare=False, repr=False)  # the files that it names
-    openings: Openings | None = field(compare=False, repr=False)  # of its book, unless it was read from a store
     tables: dict[str, TableSettings] = field(default_factory=dict)  # those of the game's that the run has
-    start_tables: StartTables = field(default_factory=dict, compare=False, repr=False)  # read as `openings` are
     opponents: dict[str, str] = field(default_factory=dict)  # by name, the players that tuning plays against
-    pool: tuple[NamedPlayer, ...] = field(default=(), compare=False, repr=False)  # the same, loaded as `openings` are
-    loaded_opponent: NamedPlayer | None = field(default=None, compare=False, repr=False)  # the verdict's, likewise
 
     def __post_init__(self) -> None:
         check_range("search.depth", self.search.depth, 1, MAX_DEPTH)
@@ -112,10 +110,95 @@ class Config:
         for key, weights in (
             ("referee.weights", self.referee.weights),
             ("referee.tiebreak_weights", self.referee.tiebreak_weights),
-            ("verdict.opponent_weights", self.verdict.opponent_weights),
         ):
             with error_prefix(f"{key}: "):
                 self.game.evaluation.scaled(weights)
+
+    @cached_property
+    def space(self) -> Space:
+        """The weights that are tuned. Tables start at 0 in it, since their start values lie in files."""
+        return self._space_from({})
+
+    def _space_from(self, start_tables: StartTables) -> Space:
+        evaluation = self.game.evaluation
+        start = evaluation.scaled(start_tables)
+        tuned = {name: self.tables[name].tuned for name in self.tuned_tables}
+        tables = TableSpace(evaluation.tables, tuned, start.entries)
+        return Space(self.weights, evaluation.precision, tables, evaluation.term_count, start.search)
+
+    @property
+    def tuned_search_weights(self) -> list[str]:
+        return [name for name in self.game.evaluation.search_starts() if name in self.space.names]
+
+    @property
+    def tuned_tables(self) -> list[str]:
+        return [name for name, table in self.tables.items() if not table.frozen]
+
+    @property
+    def has_snapshots(self) -> bool:
+        """Whether a run stores its result at checkpoints, since a generation's genes do not tell all of it."""
+        return bool(self.tables) or self.optimizer.learns
+
+    @property
+    def start_weights(self) -> dict[str, float]:
+        return self.space.named(self.space.start)
+
+    @property
+    def random_arena(self) -> Arena:
+        """The arena of tuning, apart from any book."""
+        limits = self.match.max_plies, self.match.opening_plies, round(self.match.opening_margin * SCALE)
+        return Arena(self.game, *limits, self.referee, exploring=self.optimizer.learns)
+
+    @property
+    def verdict_search(self) -> SearchSettings:
+        return replace(self.search, depth=self.verdict.depth, **NO_LIMITS) if self.verdict.depth else self.search
+
+    @property
+    def verdict_is_like_checkpoints(self) -> bool:
+        """Whether the verdict is played as checkpoints are: against the start weights, with tuning's search."""
+        return self.verdict.opponent == "start" and self.verdict_search == self.search
+
+    @property
+    def verdict_conditions(self) -> str:
+        return f"against {self.verdict.opponent_name}{self.game.chooser.limit_text(self.verdict_search)}"
+
+    def table(self) -> Table:
+        """Every setting, such that `parse_settings` gives equal ones."""
+        sections = ("search", "match", "referee", "optimizer", "verdict")
+        table = asdict(self.plan) | {"game": {"name": self.game.name} | self.game.options()}
+        table |= {
+            name: self.optimizer.table() if name == "optimizer" else asdict(getattr(self, name)) for name in sections
+        }
+        table["weights"] = {name: asdict(weight) for name, weight in self.weights.items()}
+        if self.opponents:
+            table["opponents"] = self.opponents
+        if self.tables:
+            table["tables"] = {name: settings.table() for name, settings in self.tables.items()}
+        return dict(_tidied(table))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(Settings):
+    """Settings with the content of the files that they name, ready to be played."""
+
+    inputs: Inputs = field(compare=False, repr=False)
+    openings: Openings | None = field(compare=False, repr=False)  # of its book, if it has one
+    start_tables: StartTables = field(compare=False, repr=False)
+    rival: NamedPlayer = field(compare=False, repr=False)  # the verdict's opponent, under tuning's search
+    pool: tuple[NamedPlayer, ...] = field(compare=False, repr=False)  # the players of `opponents`
+
+    @cached_property
+    def space(self) -> Space:
+        return self._space_from(self.start_tables)
+
+    @property
+    def opponent(self) -> NamedPlayer:
+        """The verdict's, with the verdict's search."""
+        return self.rival.under(self.verdict_search)
+
+    @property
+    def tuning_arena(self) -> Arena:
+        return replace(self.random_arena, book=self.openings)
 
     def _check_repeatable(self) -> None:
         if self.search.time_ms and "time_ms" not in self.game.chooser.limits:
@@ -174,35 +257,14 @@ class Config:
                     f"it is the new total, and one generation takes {needed:,}"
                 )
 
+    def with_plan(self, plan: Plan) -> Self:
+        changed = replace(self, plan=plan)
+        changed.check_tunable()
+        return changed
+
     def warn_if_few_openings(self, tuning_pairs: int, measuring_pairs: int) -> None:
         if self.openings:
             self.openings.warn_if_few(tuning_pairs, measuring_pairs)
-
-    @cached_property
-    def space(self) -> Space:
-        start = self.game.evaluation.scaled(self.start_tables)
-        tuned = {name: self.tables[name].tuned for name in self.tuned_tables}
-        tables = TableSpace(self.game.evaluation.tables, tuned, start.entries)
-        return Space(
-            self.weights, self.game.evaluation.precision, tables, self.game.evaluation.term_count, start.search
-        )
-
-    @property
-    def tuned_search_weights(self) -> list[str]:
-        return [name for name in self.game.evaluation.search_starts() if name in self.space.names]
-
-    @property
-    def tuned_tables(self) -> list[str]:
-        return [name for name, table in self.tables.items() if not table.frozen]
-
-    @property
-    def has_snapshots(self) -> bool:
-        """Whether a run stores its result at checkpoints, since a generation's genes do not tell all of it."""
-        return bool(self.tables) or self.optimizer.learns
-
-    @property
-    def start_weights(self) -> dict[str, float]:
-        return self.space.named(self.space.start)
 
     @property
     def start(self) -> WeightsFile:
@@ -210,13 +272,8 @@ class Config:
         return WeightsFile(self.game, self.start_weights, {"player": "start"}, self.start_tables)
 
     @property
-    def tuning_arena(self) -> Arena:
-        limits = self.match.max_plies, self.match.opening_plies, round(self.match.opening_margin * SCALE)
-        return Arena(self.game, *limits, self.referee, self.openings, self.optimizer.learns)
-
-    @property
-    def measuring_arena(self) -> Arena:
-        return replace(self.tuning_arena, opening_plies=self.verdict.opening_plies, exploring=False)
+    def start_player(self) -> NamedPlayer:
+        return NamedPlayer.of("start", self.start, self.search)
 
     def player(self, weights: Weights, search: SearchSettings | None = None) -> Player:
         """The game's own player with these weights. By default it searches as tuning does."""
@@ -230,54 +287,8 @@ class Config:
         return [Player(chooser, weights, search or self.search) for weights in self.space.scaled(genes, entries)]
 
     @property
-    def start_player(self) -> NamedPlayer:
-        return NamedPlayer.of("start", self.start, self.search)
-
-    @property
-    def opponent(self) -> NamedPlayer:
-        """The verdict's. If the config was only read from a store, this has no more than its name and terms."""
-        if self.loaded_opponent and self.verdict.opponent != "start":
-            return self.loaded_opponent.under(self.verdict_search)
-        weights = self.verdict.opponent_weights
-        file = WeightsFile(self.game, weights) if weights else self.start
-        return NamedPlayer.of(self.verdict.opponent, file, self.verdict_search)
-
-    @property
-    def verdict_search(self) -> SearchSettings:
-        return replace(self.search, depth=self.verdict.depth, **NO_LIMITS) if self.verdict.depth else self.search
-
-    @property
-    def verdict_is_like_checkpoints(self) -> bool:
-        """Whether the verdict is played as checkpoints are: against the start weights, with tuning's search."""
-        return self.verdict.opponent == "start" and self.verdict_search == self.search
-
-    @property
-    def verdict_conditions(self) -> str:
-        return f"against {self.verdict.opponent_name}{self.game.chooser.limit_text(self.verdict_search)}"
-
-    def with_plan(self, plan: Plan) -> "Config":
-        changed = replace(self, plan=plan)
-        changed.check_tunable()
-        return changed
-
-    def table(self) -> Table:
-        """Every setting, such that `parse_config` gives an equal config."""
-        sections = ("search", "match", "referee", "optimizer", "verdict")
-        table = asdict(self.plan) | {"game": {"name": self.game.name} | self.game.options()}
-        table |= {
-            name: self.optimizer.table() if name == "optimizer" else asdict(getattr(self, name)) for name in sections
-        }
-        table["weights"] = {name: asdict(weight) for name, weight in self.weights.items()}
-        if self.opponents:
-            table["opponents"] = self.opponents
-        if self.tables:
-            table["tables"] = {name: settings.table() for name, settings in self.tables.items()}
-        for key in ("time_ms", "selective", "endgames", "clock"):
-            if not table["search"][key]:
-                del table["search"][key]
-        if not self.verdict.opponent_weights:
-            del table["verdict"]["opponent_weights"]
-        return dict(_tidied(table))
+    def measuring_arena(self) -> Arena:
+        return replace(self.tuning_arena, opening_plies=self.verdict.opening_plies, exploring=False)
 
 
 def _tidied(value: Any) -> Any:

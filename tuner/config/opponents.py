@@ -5,12 +5,14 @@ Their weights are copied into the run, and their names are rewritten to lead to 
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from plytune.engines.core.errors import InputError, check_range, error_prefix, shorten
+from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.inputs import FOLDER, Inputs
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import Settings
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import (
@@ -50,29 +52,16 @@ def anchored(text: str) -> str:
     return _joined(name, settings)
 
 
-def with_opponents(config: Config, inputs: Inputs) -> Config:
-    """The config with its opponents loaded."""
-    verdict, pool = config.verdict, {}
-    if verdict.opponent.strip().lower() == "tuned":  # whose terms the config itself keeps
-        with error_prefix("verdict.opponent: "):
-            weights = verdict.opponent_weights or config.game.evaluation.tuned_weights()
-        opponent = NamedPlayer.of("tuned", WeightsFile(config.game, weights), config.search)
-    else:
-        opponent = _loaded("verdict.opponent", verdict.opponent, config, inputs)
-    own_weights = {} if opponent.file == config.start else opponent.file.weights
-    verdict = replace(verdict, opponent=opponent.name, opponent_weights=own_weights)
-    for name, text in config.opponents.items():
-        pool[name] = _loaded(f"opponents.{name}", text, config, inputs)
-    return replace(
-        config,
-        verdict=verdict,
-        opponents={name: player.name for name, player in pool.items()},
-        loaded_opponent=opponent,
-        pool=tuple(replace(player, name=name) for name, player in pool.items()),
-    )
+def opponent_terms(settings: Settings, folder: Path) -> dict[str, float]:
+    """The weights of a stored verdict's opponent, from the folder's copy. An engine has none."""
+    start = WeightsFile(settings.game, settings.start_weights)
+    if not is_engine(settings.verdict.opponent):
+        with suppress(InputError):
+            return load_opponent("", settings.verdict.opponent, start, settings.search, Inputs(folder)).file.weights
+    return {}
 
 
-def _loaded(key: str, text: str, config: Config, inputs: Inputs) -> NamedPlayer:
+def load_opponent(key: str, text: str, start: WeightsFile, search: SearchSettings, inputs: Inputs) -> NamedPlayer:
     """A player, under the name that the run's own config gives it."""
     name, settings = split_settings(text.strip())
     saved = name.lower()
@@ -81,11 +70,9 @@ def _loaded(key: str, text: str, config: Config, inputs: Inputs) -> NamedPlayer:
         nonlocal saved
         saved = _copied(key, path, inputs)
         with error_prefix(f"{path}: "):
-            return WeightsFile.parse(decoded(inputs.files[saved], saved), config.game).for_game(config.game, Path(path))
+            return WeightsFile.parse(decoded(inputs.files[saved], saved), start.game).for_game(start.game, Path(path))
 
-    names = PlayerNames(
-        config.start, config.search, inputs, stored, lambda name, _: _shipped(key, name, config, inputs)
-    )
+    names = PlayerNames(start, search, inputs, stored, lambda name, _: _shipped(key, name, start, inputs))
     with error_prefix(f"{key}: "):
         player = names.player(text.strip())
     if is_engine(name):
@@ -93,15 +80,15 @@ def _loaded(key: str, text: str, config: Config, inputs: Inputs) -> NamedPlayer:
     return replace(player, name=_joined(saved, settings))
 
 
-def _shipped(key: str, name: str, config: Config, inputs: Inputs) -> WeightsFile:
+def _shipped(key: str, name: str, start: WeightsFile, inputs: Inputs) -> WeightsFile:
     """A shipped player, of which a run keeps a copy, since a later plytune may ship another."""
     if (saved := f"{FOLDER}/shipped-{name}.json") not in inputs.files:
         if inputs.path_of(saved).is_file():
             inputs.file(key, saved)
         else:
-            shipped = shipped_weights(name, config.start)
-            inputs.files[saved] = replace(shipped, game=config.game).json().encode()
-    return for_any_options(WeightsFile.parse(decoded(inputs.files[saved], saved), config.game), config.game)
+            shipped = shipped_weights(name, start)
+            inputs.files[saved] = replace(shipped, game=start.game).json().encode()
+    return for_any_options(WeightsFile.parse(decoded(inputs.files[saved], saved), start.game), start.game)
 
 
 def _copied(key: str, name: str, inputs: Inputs) -> str:

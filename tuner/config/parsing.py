@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
-from pathlib import Path
 from typing import Any
 
 from plytune.engines.base.game import Game
 from plytune.engines.core.errors import InputError, error_prefix, unknown_name
 from plytune.engines.core.terms import Term
-from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
+from plytune.engines.search.searcher import AUTO, MAX_DEPTH, NO_LIMITS, SearchSettings
 from plytune.engines.user.inputs import Inputs
-from plytune.tuner.config.model import Config, MatchSettings, Table, VerdictSettings
-from plytune.tuner.config.opponents import parse_opponents, with_opponents
+from plytune.tuner.config.model import Config, MatchSettings, Settings, Table, VerdictSettings
+from plytune.tuner.config.opponents import load_opponent, parse_opponents
 from plytune.tuner.config.plan import Plan
-from plytune.tuner.config.tables import parse_tables
+from plytune.tuner.config.tables import load_tables, parse_tables
 from plytune.tuner.formats.books.book import Openings, book_openings
 from plytune.tuner.formats.game_table import parse_game
+from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.optimizers.ga import ROLES
@@ -23,7 +23,7 @@ from plytune.tuner.optimizers.space import Weight
 from plytune.tuner.play.referee import RefereeSettings
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 
-NOT_SECTIONS = ("plan", "inputs", "openings", "start_tables", "loaded_opponent", "pool")
+PLAN_KEYS = [key.name for key in fields(Plan)]
 SEARCH_TUNING_NODES = 3000
 MODELS: dict[str, Any] = {
     "search": SearchSettings,
@@ -41,48 +41,80 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
     return result
 
 
-def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Config:
-    """The checked config of a table. With no `inputs`, no file is read, and a user's game cannot be played."""
-    plan_keys = [field.name for field in fields(Plan)]
-    sections = [field.name for field in fields(Config) if field.name not in NOT_SECTIONS]
+def parse_settings(table: Mapping[str, Any]) -> Settings:
+    """The checked settings of a table. No file is read, so a user's game cannot be played."""
+    return _settings_for(_game_of(table, None), table)
+
+
+def parse_config(table: Mapping[str, Any], inputs: Inputs) -> Config:
+    """The checked config of a table. The files that it names go into `inputs`, and it then names their copies."""
+    settings = _settings_for(_game_of(table, inputs), table)
+    game, seed = settings.game, settings.plan.seed
+    match, openings = _with_book(game, settings.match, seed, inputs)
+    tables, start_tables = load_tables(game, settings.tables, inputs, seed)
+    optimizer = settings.optimizer.with_inputs(inputs)
+    start = WeightsFile(game, settings.start_weights, {"player": "start"}, start_tables)
+    rival = load_opponent("verdict.opponent", settings.verdict.opponent, start, settings.search, inputs)
+    pool = {
+        name: load_opponent(f"opponents.{name}", text, start, settings.search, inputs)
+        for name, text in settings.opponents.items()
+    }
+    return Config(
+        plan=settings.plan,
+        game=game,
+        search=settings.search,
+        match=match,
+        referee=settings.referee,
+        optimizer=optimizer,
+        verdict=replace(settings.verdict, opponent=rival.name),
+        weights=settings.weights,
+        tables=tables,
+        opponents={name: player.name for name, player in pool.items()},
+        inputs=inputs,
+        openings=openings,
+        start_tables=start_tables,
+        rival=rival,
+        pool=tuple(replace(player, name=name) for name, player in pool.items()),
+    )
+
+
+def _game_of(table: Mapping[str, Any], inputs: Inputs | None) -> Game:
+    _check_keys(table)
+    game, weights, tables = (as_table(key, table.get(key, {})) for key in ("game", "weights", "tables"))
+    return parse_game(game, weights, inputs, tables)
+
+
+def _check_keys(table: Mapping[str, Any]) -> None:
+    known = PLAN_KEYS + [section.name for section in fields(Settings) if section.name != "plan"]
     for key in table:
-        if key not in plan_keys + sections:
+        if key not in known:
             homes = [f"{name}.{key}" for name, model in MODELS.items() if key in {part.name for part in fields(model)}]
             if homes:
                 raise InputError(f"unknown key {key!r}; did you mean {' or '.join(homes)}?")
-            raise unknown_name("key", key, plan_keys + sections)
-    listed, listed_tables = (as_table(key, table.get(key, {})) for key in ("weights", "tables"))
-    game = parse_game(as_table("game", table.get("game", {})), listed, inputs, listed_tables)
+            raise unknown_name("key", key, known)
+
+
+def _settings_for(game: Game, table: Mapping[str, Any]) -> Settings:
     full = merged(_defaults(game, table), table)
-    referee, names = (
-        parse_section(RefereeSettings, "referee", full["referee"]),
-        [term.name for term in game.evaluation.terms],
-    )
-    plan = parse_section(Plan, "", {key: full[key] for key in plan_keys if key in full})
-    match, openings = _with_book(game, parse_section(MatchSettings, "match", full["match"]), plan.seed, inputs)
-    tables, start_tables = parse_tables(game, listed_tables, inputs, plan.seed)
+    referee = parse_section(RefereeSettings, "referee", full["referee"])
+    names = [term.name for term in game.evaluation.terms]
     search = parse_section(SearchSettings, "search", full["search"])
-    optimizer = parse_optimizer(full["optimizer"])
-    config = Config(
-        plan=plan,
+    return Settings(
+        plan=parse_section(Plan, "", {key: full[key] for key in PLAN_KEYS if key in full}),
         game=game,
         search=search,
-        match=match,
+        match=parse_section(MatchSettings, "match", full["match"]),
         referee=replace(
             referee,
             weights=spelled_as(referee.weights, names),
             tiebreak_weights=spelled_as(referee.tiebreak_weights, names),
         ),
-        optimizer=optimizer.with_inputs(inputs) if inputs else optimizer,
+        optimizer=parse_optimizer(full["optimizer"]),
         verdict=parse_section(VerdictSettings, "verdict", full["verdict"]),
+        weights=_parse_weights(game, full.get("weights", {}), search.is_selective),
+        tables=parse_tables(game, full.get("tables", {})),
         opponents=parse_opponents(table.get("opponents", {})),
-        weights=_parse_weights(game, listed, search.selective),
-        inputs=inputs or Inputs(Path()),
-        openings=openings,
-        tables=tables,
-        start_tables=start_tables,
     )
-    return with_opponents(config, inputs) if inputs else config
 
 
 def implied_optimizer(table: Mapping[str, Any], otherwise: str = "ga") -> str:
@@ -123,10 +155,8 @@ def _parse_weight(game: Game, term: Term, value: object) -> Weight:
     return parse_section(Weight, key, {"integer": whole} | numbers | given)
 
 
-def _with_book(
-    game: Game, match: MatchSettings, seed: int, inputs: Inputs | None
-) -> tuple[MatchSettings, Openings | None]:
-    if not (match.book and inputs):
+def _with_book(game: Game, match: MatchSettings, seed: int, inputs: Inputs) -> tuple[MatchSettings, Openings | None]:
+    if not match.book:
         return match, None
     saved = inputs.file("match.book", match.book)
     with error_prefix(f"match.book: {match.book}: "):
@@ -151,8 +181,9 @@ def _default_limit(game: Game, search: Mapping[str, Any], weights: Mapping[str, 
 def _defaults(game: Game, given: Mapping[str, Any]) -> Table:
     own = game.defaults
     search, match = (as_table(name, given.get(name, {})) for name in ("search", "match"))
+    limit = _default_limit(game, search, as_table("weights", given.get("weights", {})))
     return {
-        "search": _default_limit(game, search, as_table("weights", given.get("weights", {}))),
+        "search": limit | {"selective": AUTO if own.selective else False},
         "match": {key: getattr(own, key) for key in ("max_plies", "opening_plies", "opening_margin")},
         "referee": asdict(RefereeSettings.default(game)),
         "optimizer": {"name": implied_optimizer(as_table("optimizer", given.get("optimizer", {})))},

@@ -60,40 +60,42 @@ class TableSettings:
         return Tuned(self.min, self.max, self.step, self.rows)
 
     def table(self) -> dict[str, Any]:
-        unused = ["shape"] if self.grid else ["grid", "states", "each_side"] if self.shape else LAYOUT_KEYS
-        usual = [
-            key
-            for key in ("random_start", "rows", "min", "max", "step")
-            if getattr(self, key) == getattr(TableSettings, key)
-        ]
-        return {key: value for key, value in asdict(self).items() if key not in (*unused, *usual)}
+        """Its keys, for a config. A table has either a grid or a shape, and a built-in one has its layout already."""
+        not_its_own = LAYOUT_KEYS
+        if self.grid:
+            not_its_own = ["shape"]
+        elif self.shape:
+            not_its_own = ["grid", "states", "each_side"]
+        return {key: value for key, value in asdict(self).items() if key not in not_its_own}
 
 
-def parse_tables(
-    game: Game, listed: Mapping[str, Any], inputs: Inputs | None, seed: int
-) -> tuple[dict[str, TableSettings], StartTables]:
-    """The settings of the tables that are listed, and the start values of those that have a file for them."""
-    names = [table.name for table in game.evaluation.tables]
-    settings, starts, files = {}, {}, dict[str, WeightsFile]()
-    for name, given in spelled_as(listed, names).items():
+def parse_tables(game: Game, listed: Mapping[str, Any]) -> dict[str, TableSettings]:
+    """The settings of the tables that are listed."""
+    tables = {table.name: table for table in game.evaluation.tables}
+    settings = {}
+    for name, given in spelled_as(listed, tables).items():
         layout = [key for key in as_table(f"tables.{name}", given) if key in LAYOUT_KEYS]
-        if name not in names:
+        if name not in tables:
             hint = ". A table of your own needs game.terms_file." if layout else ""
-            raise InputError(f"{unknown_name(f'{game.label} table', name, names)}{hint}")
-        if layout and name not in [table.name for table in game.source.own_tables]:
+            raise InputError(f"{unknown_name(f'{game.label} table', name, tables)}{hint}")
+        table = tables[name]
+        if layout and table not in game.source.own_tables:
             raise InputError(f"tables.{name}.{layout[0]} cannot be set, since this table comes with {game.name}")
-        if (
-            table := game.evaluation.tables[names.index(name)]
-        ).grid:  # with the defaults, and what the game knows of its grid
+        if table.grid:  # with the defaults, and what the game knows of its grid
             given = {**given, **layout_of(table)}
-        settings[name] = own = parse_section(TableSettings, f"tables.{name}", given)
-        check_range(f"tables.{name}.rows", own.rows, 0, table.shape[0])
-        if own.random_start and not own.start:
-            rng = np.random.default_rng([seed, names.index(name)])
-            starts[name] = (
-                rng.normal(0, own.random_start, table.size * table.phases).round(3).clip(own.min, own.max).tolist()
-            )
-        if own.start and inputs:
+        settings[name] = parse_section(TableSettings, f"tables.{name}", given)
+        check_range(f"tables.{name}.rows", settings[name].rows, 0, table.shape[0])
+    return settings
+
+
+def load_tables(
+    game: Game, listed: Mapping[str, TableSettings], inputs: Inputs, seed: int
+) -> tuple[dict[str, TableSettings], StartTables]:
+    """The settings, which now name the copies of their files, and the start values of the tables that have any."""
+    settings, starts, files = dict(listed), {}, dict[str, WeightsFile]()
+    for number, table in enumerate(game.evaluation.tables):
+        name, own = table.name, listed.get(table.name, TableSettings())
+        if own.start:
             saved = inputs.file(f"tables.{name}.start", own.start)
             with error_prefix(f"tables.{name}.start: {own.start}: "):
                 if saved not in files:
@@ -103,4 +105,7 @@ def parse_tables(
                 starts[name] = files[saved].tables[name]
                 game.evaluation.scaled({name: starts[name]})  # refuses another size
             settings[name] = replace(own, start=saved)
+        elif own.random_start:
+            values = np.random.default_rng([seed, number]).normal(0, own.random_start, table.size * table.phases)
+            starts[name] = values.round(3).clip(own.min, own.max).tolist()
     return settings, starts

@@ -17,7 +17,7 @@ from plytune.tuner.support.sections import flattened
 START = ("weights", "tables", "evaluation", "parameters")
 SEARCHING = ("game", *START, "seed", "search")
 MEASURING = (*SEARCHING, "match", "referee", "verdict.opening_plies")
-VERDICT = ("verdict.opponent", "verdict.opponent_weights", "verdict.depth")
+VERDICT = ("verdict.opponent", "verdict.depth")
 TUNING = ("games", "optimizer", "opponents")
 USED = {  # `tune` and `check` use every key
     "compare": (*MEASURING, *TUNING, *VERDICT),

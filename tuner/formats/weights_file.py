@@ -47,8 +47,8 @@ class WeightsFile:
         return {**self.weights, **self.tables}
 
     def json(self) -> str:
-        """The text of weights.json. With no tables it has format 1, which every plytune reads."""
-        head = {"format": FORMAT if self.tables else 1, "game": self.game.name, "options": self.game.options()}
+        """The text of weights.json."""
+        head = {"format": FORMAT, "game": self.game.name, "options": self.game.options()}
         checksum = _checksum(self.weights, self.tables)
         text = json_text(head | {"weights": self.weights, "source": self.source, "checksum": checksum})
         if not self.tables:

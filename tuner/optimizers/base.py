@@ -105,10 +105,8 @@ class OptimizerSettings(ABC):
     replay_hint: ClassVar[str] = ""  # why the same seed and results may have given other candidates
 
     def table(self) -> dict[str, Any]:
-        """Its keys, for a config. One whose field is marked `optional` is left out while it has its default."""
-        listed = (key for key in fields(self) if "internal" not in key.metadata)
-        values = ((key, getattr(self, key.name)) for key in listed)
-        return {key.name: value for key, value in values if not ("optional" in key.metadata and value == key.default)}
+        """Its keys, for a config."""
+        return {key.name: getattr(self, key.name) for key in fields(self) if "internal" not in key.metadata}
 
     def with_inputs(self, inputs: Inputs) -> "OptimizerSettings":
         """The settings with the content of any file that they name."""

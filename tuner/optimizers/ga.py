@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import combinations, cycle, product
 from typing import Annotated, Any, Literal
 
@@ -20,7 +20,6 @@ from plytune.tuner.support.games import Games, Integers, points_by_candidate
 MAX_GENERATION_GAMES = 1_000_000
 ROLES = ("select", "mate", "mutate")
 MIRRORED = ("steps", "gaussian")  # the mutations that add a change which does not depend on the individual
-OPTIONAL = {"optional": True}
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -60,13 +59,13 @@ class GaSettings(SettingsWithFile):
     """A run has converged when its elites were within one step of each other for this long."""
     stop_on_convergence: bool = False
     """Go to the verdict once the run has converged."""
-    select: Choice = field(default="best", metadata=OPTIONAL)
+    select: Choice = "best"
     """How parents are chosen: `best`, `tournament`, an operator of `deap.tools`, or a function in your file."""
-    mate: Choice = field(default="one_point", metadata=OPTIONAL)
+    mate: Choice = "one_point"
     """The crossover: `one_point`, `uniform`, an operator of `deap.tools`, or a function in your file."""
-    mutate: Choice = field(default="steps", metadata=OPTIONAL)
+    mutate: Choice = "steps"
     """The mutation: `steps`, `gaussian`, `self_adaptive`, an operator of `deap.tools`, or a function in your file."""
-    hall_of_fame: Annotated[int, Field(ge=0, le=100)] = field(default=0, metadata=OPTIONAL)
+    hall_of_fame: Annotated[int, Field(ge=0, le=100)] = 0
     """Each set also meets this many winners of earlier generations."""
 
     breeds = True

@@ -17,7 +17,7 @@ from plytune.tuner.optimizers.base import OptimizerSettings
 
 @dataclass(frozen=True)
 class SettingsWithFile(OptimizerSettings):
-    file: str = field(default="", kw_only=True, metadata={"optional": True})
+    file: str = field(default="", kw_only=True)
     """A Python file with your own operators, or with your own optimizer. A run keeps a copy."""
     files: Files = field(default=(), kw_only=True, repr=False, compare=False, metadata={"internal": True})
 

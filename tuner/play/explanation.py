@@ -52,8 +52,11 @@ class Choice:
 
 
 def search_at(strength: str, game: Game) -> SearchSettings:
+    search = STRENGTHS[strength]
+    if search.depth == MAX_DEPTH and game.defaults.selective:  # where the depth is the limit, full width is stronger
+        search = replace(search, selective=True)
     endgames = game.rules.endgame_tables() if strength == STRONGEST else None
-    return replace(STRENGTHS[strength], endgames=endgames.usual_size if endgames else 0)
+    return replace(search, endgames=endgames.usual_size if endgames else 0)
 
 
 def prepare(game: Game) -> None:

@@ -7,7 +7,7 @@ table, the selective search and the endgame tables have a signature of their own
 import random
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -38,12 +38,12 @@ def signature(game: Game) -> int:
         return int(_fixed_games(game, pairs, plies, nodes)["nodes"].sum())
 
 
-def parts_used(search: Mapping[str, Any], tables: Iterable[str]) -> Iterator[str]:
+def parts_used(search: SearchSettings, tables: Iterable[str]) -> Iterator[str]:
     """The parts beyond the plain search that a player uses, who has these search settings and tables."""
-    if search.get("selective"):
+    if search.is_selective:
         yield SELECTIVE
-    if search.get("endgames"):
-        yield f"{ENDGAMES} {search['endgames']}"
+    if search.endgames:
+        yield f"{ENDGAMES} {search.endgames}"
     for name in tables:
         yield f"{TABLE} {name}"
 

@@ -89,7 +89,7 @@ def with_optimizer(config: Config, text: str) -> Config:
         table, changes = {}, {"optimizer.file": name} | changes
     elif name.lower() in bundled_configs() or Path(name).is_file():
         table = (other := load_config(name)).table()["optimizer"]
-        if "file" in table:
+        if table.get("file"):
             changes = {"optimizer.file": other.inputs.origins[table["file"]]} | changes
     elif "," in name:
         raise InputError("give each optimizer an --optimizer of its own. After a comma comes a setting, as KEY=VALUE")

@@ -1,12 +1,12 @@
 """Which weights earned a run's gain: the result plays itself with one weight put back to its start."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 
 import numpy as np
 
 from plytune.engines.core.errors import InputError, check_range, log
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import Config, Settings
 from plytune.tuner.play.matches import MAX_PAIRS, fresh_match
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.scoring import verified_score
@@ -64,4 +64,4 @@ def _playable(folder: RunFolder, store: Store, game: str | None) -> Config:
     if named.game.evaluation.tables != stored.game.evaluation.tables:
         raise InputError(f"{game} does not have the tables of the run: {', '.join(stored.tables) or 'none'}")
     named.game.check_ready()
-    return replace(stored, game=named.game, openings=named.openings)
+    return replace(named, **{key.name: getattr(stored, key.name) for key in fields(Settings) if key.name != "game"})

@@ -21,6 +21,7 @@ from plytune.engines.core.errors import InputError, error_prefix, log
 from plytune.engines.user.inputs import MAX_BYTES, Inputs
 from plytune.tuner.config.loading import config_text
 from plytune.tuner.config.model import Config
+from plytune.tuner.config.older import from_older_release
 from plytune.tuner.config.parsing import parse_config
 from plytune.tuner.store.base_store import FORMAT, BaseStore
 from plytune.tuner.support.files import json_text, remove_stale_drafts
@@ -164,7 +165,7 @@ class Folder(Generic[S]):
     def playable_config(self, store: BaseStore) -> Config:
         """The run's config with the folder's copies of its input files. Playing its game may run their code."""
         with error_prefix(f"the run in {self.path} cannot be played: "):
-            return parse_config(store.metadata("config"), Inputs(self.path))
+            return parse_config(from_older_release(store.metadata("config"), stored=True), Inputs(self.path))
 
     def warn_about_inputs(self) -> None:
         """Log which of a user's code the run will execute, and which originals now differ from the run's copies."""

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from plytune.engines.core.errors import InputError, error_prefix, shorten
-from plytune.tuner.config.model import Config
-from plytune.tuner.config.parsing import parse_config, parse_optimizer
+from plytune.tuner.config.model import Config, Settings
+from plytune.tuner.config.older import from_older_release
+from plytune.tuner.config.parsing import parse_optimizer, parse_settings
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.play.signature import parts_used
 from plytune.tuner.store.base_folder import MARKS, locked
@@ -87,10 +88,10 @@ class ComparisonFolder:
         saved = self._saved()
         return {key: saved[key] for key in SHARED if key in saved}
 
-    def config(self) -> Config:
+    def config(self) -> Settings:
         """The same as a config, without any of the files that it names."""
         with error_prefix(f"{self._record}: "):
-            return parse_config(self.conditions())
+            return parse_settings(from_older_release(self.conditions(), stored=True))
 
     def plan(self) -> dict[str, Any] | None:
         """None for a comparison from a plytune that kept no plan."""
@@ -154,7 +155,7 @@ class ComparisonFolder:
         return inputs
 
 
-def _shared(config: Config) -> dict[str, Any]:
+def _shared(config: Settings) -> dict[str, Any]:
     table = config.table()
     return {key: table[key] for key in SHARED if key in table}
 

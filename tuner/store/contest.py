@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from plytune.engines.core.errors import InputError, log
-from plytune.tuner.config.model import Config
-from plytune.tuner.config.parsing import parse_config
+from plytune.tuner.config.model import Config, Settings
+from plytune.tuner.config.older import from_older_release
+from plytune.tuner.config.parsing import parse_settings
 from plytune.tuner.play.signature import parts_used
 from plytune.tuner.store.base_folder import Folder
 from plytune.tuner.store.base_store import GAME_COLUMNS, BaseStore
@@ -46,9 +47,9 @@ class ContestStore(BaseStore):
         return plan
 
     @cached_property
-    def config(self) -> Config:
+    def config(self) -> Settings:
         """Its config, without any of the files that it names."""
-        return parse_config(self.metadata("config"))
+        return parse_settings(from_older_release(self.metadata("config"), stored=True))
 
     def add_games(
         self, pairing: int, places: Integers, games: Games, logs: Sequence[bytes], notes: Notes | None, commit: bool
@@ -112,7 +113,11 @@ class ContestFolder(Folder[ContestStore]):
                     return folder
         folder = cls.unused(out, f"{plan['kind'].replace(' ', '-')}-{config.game.label}")
         entrants = [player for contest in wanted["players"] for player in contest]
-        parts = [part for player in entrants for part in parts_used(player["settings"], player["tables"])]
+        parts = [
+            part
+            for player in entrants
+            for part in parts_used(config.search.changed(player["settings"]), player["tables"])
+        ]
         folder.create(config, signature_of(config, parts), wanted)
         return folder
 

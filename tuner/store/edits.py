@@ -4,7 +4,7 @@ from pathlib import Path
 
 from plytune.engines.core.errors import InputError
 from plytune.tuner.config.loading import config_text, load_config
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import Settings
 from plytune.tuner.formats.table_values import read_tables
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.support.files import MAX_TABLES_BYTES, read_json_object, read_text
@@ -22,7 +22,7 @@ def has_weights(file: Path, result: WeightsFile) -> bool:
     return isinstance(found, dict) and dict.fromkeys(weights, 0) | found == weights and tables == result.tables
 
 
-def has_settings(file: Path, config: Config) -> bool:
+def has_settings(file: Path, config: Settings) -> bool:
     try:
         return read_text(file) == config_text(config) or load_config(file).table() == config.table()
     except InputError:

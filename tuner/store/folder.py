@@ -6,7 +6,7 @@ from pathlib import Path
 from plytune.engines.core.errors import InputError, log
 from plytune.engines.user.inputs import FOLDER
 from plytune.tuner.config.loading import config_text
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import Config, Settings
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.base_folder import Folder, kind_of, why_no_folder
 from plytune.tuner.store.edits import has_settings, has_weights
@@ -57,7 +57,7 @@ class RunFolder(Folder[Store]):
             message = "%s was edited, but the run's own weights are used. To use the edited ones, name that file."
             log.warning(message, self.weights_file)
 
-    def write_config(self, config: Config) -> None:
+    def write_config(self, config: Settings) -> None:
         """Bring the config file up to date. One that has these settings is left as it is, with any comments."""
         if not has_settings(self.config_file, config):
             write_output(self.config_file, config_text(config))

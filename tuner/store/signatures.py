@@ -1,7 +1,6 @@
 """The signature that a folder keeps: a number for each part of the engine that its games use."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from typing import Any
 
 from plytune.engines.base.game import Game
@@ -13,9 +12,9 @@ Signature = dict[str, int]  # by the part's name
 
 def signature_of(config: Config, more_parts: Iterable[str] = ()) -> Signature:
     """The signature for a config's own weights and its opponents, with the parts that other players use."""
-    parts = [SEARCH, *parts_used(asdict(config.search), config.tables), *more_parts]
+    parts = [SEARCH, *parts_used(config.search, config.tables), *more_parts]
     for player in (config.opponent, *config.pool):
-        parts += parts_used(player.settings, player.file.tables)
+        parts += parts_used(player.search, player.file.tables)
     return present_signature(config.game, parts)
 
 

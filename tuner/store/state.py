@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from plytune.engines.search.searcher import MAX_DEPTH
-from plytune.tuner.config.model import Config
-from plytune.tuner.config.parsing import merged, parse_config
+from plytune.tuner.config.model import Settings
+from plytune.tuner.config.older import from_older_release
+from plytune.tuner.config.parsing import merged, parse_settings
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.store import Snapshot, Store
@@ -14,7 +15,7 @@ from plytune.tuner.support.schedule import Stream
 
 @dataclass(frozen=True)
 class RunState:
-    config: Config
+    config: Settings
     generations: int
     games_spent: int
     genes: list[float]  # the result so far
@@ -72,9 +73,11 @@ class RunState:
 
 
 def read_state(store: Store) -> RunState:
-    config = parse_config(table := store.metadata("config"))
+    config = parse_settings(table := from_older_release(store.metadata("config"), stored=True))
     if later_terms := config.weights.keys() - table["weights"].keys():  # added to the game since the run
-        config = parse_config(merged(table, {"weights": {name: {"start": 0, "frozen": True} for name in later_terms}}))
+        config = parse_settings(
+            merged(table, {"weights": {name: {"start": 0, "frozen": True} for name in later_terms}})
+        )
     generation, verdict = store.latest(Stream.GENERATION), store.latest(Stream.VERDICT)
     snapshot = store.latest_snapshot() if config.has_snapshots else None
     if generation is None:

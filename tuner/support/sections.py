@@ -14,7 +14,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from plytune.engines.core.errors import InputError, shorten, unknown_name
 
 T = TypeVar("T")
-_TYPE_NAME = re.compile(r"str|bool|int|float|tuple\[.*")  # pydantic names the member of a union that failed
+_TYPE_NAME = re.compile(r"str|bool|int|float|(tuple|literal)\[.*")  # pydantic names the member of a union that failed
 
 
 @cache

@@ -1,0 +1,30 @@
+"""The config of an earlier release, as today's."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from plytune.engines.registry import GAMES, make_game
+from plytune.tuner.config.model import Table
+from plytune.tuner.support.sections import as_table
+
+
+def from_older_release(table: Mapping[str, Any], stored: bool) -> Table:
+    """The table without the keys that have gone.
+
+    One that a release `stored` in a folder also gets the defaults that it left out and that have changed since.
+    """
+    result = dict(table)
+    verdict = as_table("verdict", table.get("verdict", {}))
+    if "opponent_weights" in verdict:
+        recorded = as_table("verdict.opponent_weights", verdict.pop("opponent_weights"))
+        name = as_table("game", table.get("game", {})).get("name")
+        # Any other opponent has its weights in the folder's inputs, of which this key was only a record.
+        if str(verdict.get("opponent")).strip().lower() == "tuned" and name in GAMES:
+            shipped = make_game(name).evaluation.tuned_weights()
+            then = {weight: recorded.get(weight, 0) for weight in shipped} if recorded else shipped
+            changes = [f"{weight}={value}" for weight, value in then.items() if value != shipped[weight]]
+            verdict["opponent"] = f"tuned@{','.join(changes)}" if changes else "tuned"
+        result["verdict"] = verdict
+    if stored:
+        result["search"] = {"selective": False} | as_table("search", table.get("search", {}))
+    return result
