@@ -7,7 +7,7 @@ TYPE_CHECKING = False  # type checkers know the name, and importing `typing` tak
 
 if TYPE_CHECKING:
     from plytune.api import analyse, compare, export, fit, load, match, rerun, resume, tournament, tune
-    from plytune.engines.core.errors import InputError
+    from plytune.engines.support.errors import InputError
     from plytune.results import Analysis, Comparison, Fit, Match, Rerun, Result, Tournament
     from plytune.stored_run import Run
     from plytune.tuner.optimizers.interface import Optimizer, Space
@@ -37,7 +37,7 @@ __all__ = [
 ]
 
 if not TYPE_CHECKING:
-    _HOMES = {"InputError": "engines.core.errors", "Run": "stored_run"}
+    _HOMES = {"InputError": "engines.support.errors", "Run": "stored_run"}
     _HOMES |= dict.fromkeys(("Optimizer", "Space"), "tuner.optimizers.interface")
 
     def __getattr__(name: str) -> object:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from plytune.commands import tuning
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.results import Analysis, Comparison, Fit, Match, Rerun, Result, Tournament
 from plytune.tuner.support.files import AnyPath, path_text, plot_format
 
@@ -206,7 +206,7 @@ def fit(
     """Fit weights to labelled positions by Texel's method, and take their verdict if the config can play."""
     from plytune.commands import fit as command
     from plytune.progress import never_silent
-    from plytune.tuner.runs.fit import FitOptions
+    from plytune.tuner.learning.fit import FitOptions
 
     with never_silent(progress):
         changes, options = _changes(settings, {"seed": seed}), FitOptions(scale, l2, held_out, labels)
@@ -229,7 +229,7 @@ def analyse(
     settings: Settings = None,
 ) -> Analysis:
     """Give the value of every move in a position. `time` is in milliseconds."""
-    from plytune.tuner.contests.position import analyse as analysed
+    from plytune.tuner.tools.position import analyse as analysed
 
     name = None if player is None else path_text("player", player)
     found = analysed(game, settings or {}, position, name, depth, seed, time, solve, best)
@@ -253,7 +253,7 @@ def export(
 ) -> str:
     """Return a player's weights or agent as text, which is also written to `out`; or write them `into` a source."""
     from plytune.commands.agents import export_command
-    from plytune.tuner.formats.export import AgentOptions
+    from plytune.tuner.export.formats import AgentOptions
 
     options, files = AgentOptions(name, author, depth, seed, resign), (_path("out", out), _path("into", into))
     return export_command(path_text("player", player), format, game, settings or {}, options, *files, force)

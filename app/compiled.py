@@ -1,7 +1,7 @@
 """What a game needs in order to be compiled as ours are. docs/reference/protocols.md shows how."""
 
-from plytune.engines.core.hashing import combine
-from plytune.engines.core.interface import (
+from plytune.engines.kernels.hashing import combine
+from plytune.engines.kernels.interface import (
     board_key,
     cell,
     evaluate,
@@ -9,14 +9,16 @@ from plytune.engines.core.interface import (
     is_calm,
     is_drawn,
     legal_moves,
+    move_priority,
     phase,
     play,
     reversible_plies,
     table_entries,
     tactical_moves,
-    urgency,
 )
-from plytune.engines.core.kernels import count_bits, implements, kernel, lookup, lowest_bit
+from plytune.engines.kernels.marks import count_bits, implements, kernel, lookup, lowest_bit
+
+urgency = move_priority  # its first name, which users' games import
 
 __all__ = [
     "board_key",
@@ -32,6 +34,7 @@ __all__ = [
     "legal_moves",
     "lookup",
     "lowest_bit",
+    "move_priority",
     "phase",
     "play",
     "reversible_plies",

@@ -19,7 +19,7 @@ from plytune.analysis.runs.diagnosis import diagnose
 from plytune.analysis.runs.heat_maps import draw_panel, panels_of
 from plytune.analysis.runs.history import History, read_run
 from plytune.analysis.runs.plots import PLOTS, draw_weight
-from plytune.engines.core.errors import InputError, check_range, unknown_name
+from plytune.engines.support.errors import InputError, check_range, unknown_name
 from plytune.results import new_axes, with_own_legend
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RunReader

@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from benchmarks.measuring import Row
-from plytune.engines.core.errors import Failure, InputError, unknown_name
+from plytune.engines.support.errors import Failure, InputError, unknown_name
 
 NAMES = (
     "perft",

@@ -23,7 +23,7 @@ from unittest.mock import patch
 import psutil
 
 from benchmarks.measuring import Row, Samples, scratch_run
-from plytune.engines.core.errors import Failure
+from plytune.engines.support.errors import Failure
 from plytune.tuner.play.pool import batch_size
 from plytune.tuner.runs.run import play_run
 from plytune.tuner.support.progress import Status

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from plytune.engines.core.errors import Failure
+from plytune.engines.support.errors import Failure
 
 PLYTUNE = Path(sys.executable).with_name("plytune")
 MAXRSS_PER_MB = 1 << 20 if sys.platform == "darwin" else 1 << 10

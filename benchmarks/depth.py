@@ -12,9 +12,9 @@ from math import copysign
 
 from benchmarks.measuring import Row, side_by_side, timed
 from benchmarks.spiel import WIN, State, alpha_beta, random_position
-from plytune.engines.core.errors import Failure
 from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import SearchSettings, is_decided
+from plytune.engines.support.errors import Failure
 
 TARGETS = {"checkers": 100, "kalah": 40}
 MATERIAL = {"checkers": {"man": 100, "king": 130}, "kalah": {"store": 100}}

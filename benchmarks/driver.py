@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks.command import PLYTUNE
 from benchmarks.measuring import Row, Samples
-from plytune.engines.core.errors import Failure
+from plytune.engines.support.errors import Failure
 
 PAIRS, SHARE = 100, 0.10
 

@@ -11,10 +11,10 @@ from typing import Any
 
 from benchmarks.measuring import Row
 from benchmarks.time_limit import exported_make_move
-from plytune.engines.base.line import Line
 from plytune.engines.checkers.grid import state_from_board
 from plytune.engines.checkers.rules import BLACK, Board, squares
-from plytune.engines.core.interface import endgame_result, list_moves, play
+from plytune.engines.game.history import GameHistory
+from plytune.engines.kernels.interface import endgame_result, list_moves, play
 from plytune.engines.registry import make_game
 
 MOVE_MS, PIECES, TARGET = 100, 3, 19
@@ -45,7 +45,7 @@ def is_won(make_move: Callable[..., Any], board: Board, tables: bytes) -> bool:
         result, plies = endgame_result(play(line.present, move), tables, PIECES)
         return -result, result * plies
 
-    line = Line(board)
+    line = GameHistory(board)
     while not line.over:
         position, moves = line.present, list_moves(line.present)
         if position.turn == BLACK:

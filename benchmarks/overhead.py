@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from benchmarks.measuring import Row, Samples, budget, scratch_run, timed
-from plytune.engines.core.compiler import compiled, native_rows
-from plytune.engines.core.errors import Failure
-from plytune.engines.core.move_log import MAX_MOVE_BYTES
+from plytune.engines.kernels.compiler import compiled, native_rows
+from plytune.engines.kernels.move_log import MAX_MOVE_BYTES
 from plytune.engines.search.batch import play_games
+from plytune.engines.support.errors import Failure
 from plytune.tuner.play.compiled_games import compiled_loop
 from plytune.tuner.runs.run import play_run
 from plytune.tuner.store.folder import RunFolder

@@ -15,8 +15,8 @@ from typing import Any
 from easyAI import Negamax, TranspositionTable, TwoPlayerGame
 
 from benchmarks.measuring import Row, side_by_side, timed
-from plytune.engines.core.errors import Failure
 from plytune.engines.search.searcher import SearchSettings, is_decided
+from plytune.engines.support.errors import Failure
 from plytune.tuner.config.loading import load_config
 
 EXAMPLE = Path(__file__).parent.parent / "examples/python"

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from benchmarks.measuring import Row, side_by_side, timed
 from plytune.engines.checkers.rules import START
-from plytune.engines.core.errors import Failure
 from plytune.engines.search.perft import perft
+from plytune.engines.support.errors import Failure
 
 YARDSTICK = Path(__file__).resolve().parents[2] / "shared" / "yardstick.c"
 TARGET = 0.7

@@ -18,7 +18,7 @@ import pyspiel
 import plytune
 from benchmarks.mcts import MOVE_MS, OPENING_PLIES, new_bot
 from benchmarks.measuring import Row
-from plytune.engines.base.line import Line
+from plytune.engines.game.history import GameHistory
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.runs.players import load_player
@@ -50,7 +50,11 @@ def compare(quick: bool) -> Iterator[Row]:
 def play_game(game: Any, weights: Any, seed: int, our_side: int) -> float:
     """Our points: 1, 0.5 or 0."""
     engine = game.new_engine(weights, SearchSettings(depth=MAX_DEPTH, time_ms=MOVE_MS, table_mb=1), seed)
-    bot, chance, line = new_bot(pyspiel.load_game(game.game), seed), random.Random(seed), Line(game.rules.start())
+    bot, chance, line = (
+        new_bot(pyspiel.load_game(game.game), seed),
+        random.Random(seed),
+        GameHistory(game.rules.start()),
+    )
     while not line.over:
         position, moves = line.present, game.rules.moves(line.present)
         if len(line.moves) < OPENING_PLIES or len(moves) == 1:

@@ -8,10 +8,10 @@ from typing import Any
 import pyspiel
 from open_spiel.python.algorithms import minimax
 
-from plytune.engines.base.rules import Rules
 from plytune.engines.checkers.notation import path
-from plytune.engines.core.errors import Failure
-from plytune.engines.core.interface import play
+from plytune.engines.game.rules import Rules
+from plytune.engines.kernels.interface import play
+from plytune.engines.support.errors import Failure
 
 State = Any  # OpenSpiel's
 PEER_GAMES = {"checkers": pyspiel.load_game("checkers"), "kalah": pyspiel.load_game("mancala")}

@@ -20,11 +20,11 @@ from benchmarks.measuring import Row, Samples
 from plytune.engines.checkers import agent
 from plytune.engines.checkers.grid import board_from_state, state_from_board
 from plytune.engines.checkers.rules import START
-from plytune.engines.core.interface import is_drawn, play
+from plytune.engines.kernels.interface import is_drawn, play
 from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.formats.export import export
+from plytune.tuner.export.formats import export
 from plytune.tuner.runs.players import load_player
 
 LIMIT_MS = 50

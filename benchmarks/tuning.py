@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from benchmarks import deap_tuner
 from benchmarks.measuring import Row, cpu_clock, scratch_run, side_by_side, timed
 from benchmarks.spiel import random_position
-from plytune.engines.core.errors import Failure
 from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import Failure
 from plytune.tuner.runs.run import play_run
 
 TARGET = 50

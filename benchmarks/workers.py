@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 
 from benchmarks.measuring import Row, budget, scratch_run, side_by_side, timed
-from plytune.engines.core.errors import Failure
+from plytune.engines.support.errors import Failure
 from plytune.tuner.runs.run import play_run
 
 TARGETS = {"checkers": 1.8, "kalah": 1.6}

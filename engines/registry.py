@@ -6,10 +6,10 @@ from dataclasses import fields
 from pkgutil import resolve_name
 from typing import Any
 
-from plytune.engines.base.game import BuiltIn, Game
-from plytune.engines.base.protocol import AgentProtocol
-from plytune.engines.base.rules import BuiltInRules
-from plytune.engines.core.errors import InputError, unknown_name
+from plytune.engines.game.game import BuiltIn, Game
+from plytune.engines.game.protocol import AgentProtocol
+from plytune.engines.game.rules import BuiltInRules
+from plytune.engines.support.errors import InputError, unknown_name
 
 GAMES = {
     "checkers": "plytune.engines.checkers.game:Checkers",
@@ -17,16 +17,16 @@ GAMES = {
     "tridchess": "plytune.engines.tridchess.game:TriDChess",
 }
 USER_GAMES = {
-    "python": "plytune.engines.user.python_game:PythonSource",
+    "python": "plytune.engines.python.game:PythonSource",
     "compiled": "plytune.engines.user.compiled_game:CompiledSource",
-    "openspiel": "plytune.engines.user.spiel_game:SpielSource",
-    "function": "plytune.engines.protocols.match_runners:FunctionSource",
-    "command": "plytune.engines.protocols.match_runners:CommandSource",
-    "uci": "plytune.engines.protocols.uci_game:UciSource",
-    "chess": "plytune.engines.protocols.chess_game:ChessSource",
+    "openspiel": "plytune.engines.openspiel.game:SpielSource",
+    "function": "plytune.engines.user.match_runners:FunctionSource",
+    "command": "plytune.engines.user.match_runners:CommandSource",
+    "uci": "plytune.engines.chess.uci_game:UciSource",
+    "chess": "plytune.engines.chess.game:ChessSource",
     "data": "plytune.engines.user.sources:DataSource",
 }
-CHESS_WITH_TERMS = "plytune.engines.protocols.chess_terms:ChessTermsSource"
+CHESS_WITH_TERMS = "plytune.engines.chess.terms:ChessTermsSource"
 
 
 def make_game(name: str, options: Mapping[str, object] | None = None) -> Game:

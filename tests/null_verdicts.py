@@ -134,7 +134,7 @@ def run_unsupervised(command, question, folder, seconds):
     return done.returncode, done.stdout, done.stderr
 
 
-@patch("plytune.engines.protocols.match_runners.run_supervised", run_unsupervised)
+@patch("plytune.engines.user.match_runners.run_supervised", run_unsupervised)
 def verdict(kind, case, pairs, seed):
     """The score of one small run."""
     with tempfile.TemporaryDirectory() as scratch:

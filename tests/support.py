@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from plytune.engines.core.interface import is_drawn, play
+from plytune.engines.kernels.interface import is_drawn, play
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"

@@ -10,12 +10,12 @@ NIM = """
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plytune.engines.base.evaluation import Evaluation
-from plytune.engines.base.rules import BuiltInRules, MatchDefaults
-from plytune.engines.core.hashing import combine
-from plytune.engines.core.interface import board_key, evaluate, final_margin, is_calm, legal_moves, play
-from plytune.engines.core.kernels import implements
-from plytune.engines.core.terms import NOISE, Term
+from plytune.engines.evaluation.evaluation import Evaluation
+from plytune.engines.game.rules import BuiltInRules, MatchDefaults
+from plytune.engines.kernels.hashing import combine
+from plytune.engines.kernels.interface import board_key, evaluate, final_margin, is_calm, legal_moves, play
+from plytune.engines.kernels.marks import implements
+from plytune.engines.evaluation.terms import NOISE, Term
 
 
 class Heaps(NamedTuple):

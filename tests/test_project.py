@@ -3,6 +3,7 @@
 import ast
 import re
 import tomllib
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -66,6 +67,16 @@ def test_each_package_imports_only_from_those_above_it():
     assert {package_of(module_of(source)) for source in SOURCES if source.name != "__init__.py"} == set(ROW_OF)
 
 
+def test_no_two_files_of_the_engines_or_the_tuner_import_each_other_in_a_circle():
+    modules = {module_of(source).removesuffix(".__init__"): source for source in under("engines", "tuner")}
+
+    def imported(source):
+        return {name if name in modules else name.rpartition(".")[0] for name in imports(source)} & modules.keys()
+
+    order = TopologicalSorter({module: imported(source) for module, source in modules.items()}).static_order()
+    assert len(list(order)) == len(modules)  # a circle raises CycleError, which lists its files
+
+
 def test_only_the_registry_knows_the_built_in_games():
     folders = tuple(f"plytune.engines.{name}" for name in GAMES)
     outside = set(SOURCES) - set(under(*(f"engines/{name}" for name in GAMES)))
@@ -99,9 +110,7 @@ def test_analysis_plays_nothing():
     assert lines_matching(r"new_engine|\.play(_live)?\(", under("analysis")) == []
 
 
-@pytest.mark.parametrize(
-    ("library", "modules"), [("numba", {"compiler.py"}), ("numpy", {"compiler.py", "array_cells.py", "arrays.py"})]
-)
+@pytest.mark.parametrize(("library", "modules"), [("numba", {"compiler.py"}), ("numpy", {"compiler.py", "arrays.py"})])
 def test_few_engine_modules_name_numba_and_numpy(library, modules):
     """Exported agents are made from the other modules, and have only the standard library."""
     naming = {source.name for source in under("engines") if any(name.startswith(library) for name in imports(source))}

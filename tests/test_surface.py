@@ -19,7 +19,7 @@ from plytune.cli.application import app
 from plytune.engines.registry import GAMES, USER_GAMES, make_game
 from plytune.tuner.config.loading import bundled_configs, load_config
 from plytune.tuner.config.tables import TableSettings
-from plytune.tuner.formats.game_table import OwnTerms
+from plytune.tuner.formats.game_section import OwnTerms
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.play.player_names import NAMED_PLAYERS

@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from threading import Lock
 from typing import Any
 
-from plytune.engines.base.game import Game
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.game.game import Game
 from plytune.engines.registry import GAMES, make_game
+from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.config.model import Config
 from plytune.tuner.store.base_folder import kind_of
 from plytune.tuner.store.folder import RunFolder

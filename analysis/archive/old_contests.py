@@ -12,8 +12,8 @@ from plytune.analysis.archive.folders import NotFound
 from plytune.analysis.contests.results import standings_sheet
 from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.output.sheets import FORMULA_STARTS
-from plytune.engines.base.notation import Entry
-from plytune.engines.core.errors import InputError
+from plytune.engines.game.notation import Entry
+from plytune.engines.support.errors import InputError
 from plytune.tuner.formats.books.pdn import pdn_entries
 from plytune.tuner.formats.books.sampling import pdn_games
 from plytune.tuner.support.files import read_json_object, read_text

@@ -10,7 +10,7 @@ from plytune.analysis.runs.diagnosis import Finding, diagnose, outlook
 from plytune.analysis.runs.heat_maps import MAX_HEAT_MAPS, caption, heat_map
 from plytune.analysis.runs.history import read_run
 from plytune.analysis.runs.learning import Learning
-from plytune.engines.core.tables import first_entries
+from plytune.engines.evaluation.tables import first_entries
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RoundProgress, RunReader
 from plytune.tuner.store.state import RunState

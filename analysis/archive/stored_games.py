@@ -7,12 +7,12 @@ from plytune.analysis.archive.folders import Archive, NotFound
 from plytune.analysis.archive.old_contests import OldContest
 from plytune.analysis.contests.stored import StoredContest
 from plytune.analysis.runs.replay import read_replays
-from plytune.engines.base.game import Game
-from plytune.engines.base.line import Line
-from plytune.engines.base.transcript import GameLog
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.game.game import Game
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.transcript import GameLog
 from plytune.engines.search.endings import CAP, DRAW_RULE, REPETITION
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.model import Settings
 from plytune.tuner.config.parsing import parse_settings
 from plytune.tuner.play.explanation import judged_moves, term_values
@@ -29,7 +29,7 @@ CAUSES = {REPETITION: "A position arose for the third time", DRAW_RULE: "A draw 
 @dataclass(frozen=True)
 class StoredGame:
     game: Game
-    line: Line
+    line: GameHistory
     names: tuple[str, str]
     opening_plies: int
     winner: int  # 1, 0 or -1 for the side that starts
@@ -86,9 +86,9 @@ def game_of_old_contest(archive: Archive, contest: OldContest, number: int) -> S
     return StoredGame(game, line, (row["first"], row["second"]), opening_plies, winner, ending, referee)
 
 
-def _checked_line(game: Game, log: GameLog, number: int) -> Line:
+def _checked_line(game: Game, log: GameLog, number: int) -> GameHistory:
     start, moves = game.rules.read_log(log)
-    line = game.rules.new_line(start)
+    line = game.rules.new_history(start)
     for ply, move in enumerate(moves, start=1):
         if move not in game.rules.moves(line.present):
             raise InputError(f"the store is damaged: ply {ply} of game {number:,} is not a legal move")
@@ -96,9 +96,11 @@ def _checked_line(game: Game, log: GameLog, number: int) -> Line:
     return line
 
 
-def _referee_view(game: Game, config: Settings, line: Line, ending: int, view: int, tiebreak: int) -> dict[str, Any]:
+def _referee_view(
+    game: Game, config: Settings, line: GameHistory, ending: int, view: int, tiebreak: int
+) -> dict[str, Any]:
     """Why the referee was asked, the position that it judged, and what it counted there, for the side that starts."""
-    referee, judged = config.referee, game.rules.new_line(line.present)
+    referee, judged = config.referee, game.rules.new_history(line.present)
     for move in judged_moves(game, config.random_arena.conditions, line.present) if ending != DRAW_RULE else ():
         judged.add(move)
 

@@ -10,7 +10,7 @@ from plytune.analysis.contests.results import Results, cautions
 from plytune.analysis.contests.study import StudyReport, first_mover_finding, write_study_games
 from plytune.analysis.output.document import Chapter
 from plytune.analysis.output.sheets import elo_cells, percent_cells
-from plytune.engines.base.protocol import SAMPLE
+from plytune.engines.game.protocol import SAMPLE
 from plytune.tuner.play.record import StudyRecord
 
 

@@ -6,9 +6,9 @@ import pandas as pd
 
 from plytune.analysis.contests.results import counted_flags
 from plytune.analysis.output.sheets import csv_text
-from plytune.engines.base.transcript import Tags
-from plytune.engines.core.interface import evaluate
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.game.transcript import Tags
+from plytune.engines.kernels.interface import evaluate
 from plytune.tuner.play.record import ContestRecord, transcripts_file
 from plytune.tuner.support.outputs import write_outputs
 

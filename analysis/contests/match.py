@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from plytune.analysis.output.document import Chapter, Document
-from plytune.engines.base.game import Game
+from plytune.engines.game.game import Game
 from plytune.tuner.play.match_result import MatchResult
 from plytune.tuner.support.files import json_text
 from plytune.tuner.support.outputs import write_outputs

@@ -12,7 +12,7 @@ from plytune.analysis.contests.prediction import PHASES
 from plytune.analysis.contests.results import Results
 from plytune.analysis.output.figures import BLUE, GREEN, GREY, ORANGE, WIDTH, one_plot, style_axes, with_legend
 from plytune.analysis.output.fonts import legible
-from plytune.engines.core.errors import shorten
+from plytune.engines.support.errors import shorten
 
 COLOURS = (BLUE, ORANGE, GREEN, "#9b59b6", "#c0392b", "#17a2b8", "#8a4a17", "#d4a900")
 SHAPES = "os^Dv<>P"

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from plytune.engines.base.game import Game
-from plytune.engines.core.interface import is_calm
-from plytune.engines.core.terms import NamedWeights
+from plytune.engines.evaluation.terms import NamedWeights
+from plytune.engines.game.game import Game
+from plytune.engines.kernels.interface import is_calm
 from plytune.tuner.play.explanation import noiseless_evaluation
 from plytune.tuner.play.record import Pair
 from plytune.tuner.stats.ratings import Reals

@@ -10,7 +10,7 @@ from plytune.analysis.contests.match import match_document
 from plytune.analysis.contests.results import Results, cautions
 from plytune.analysis.contests.tournament import TournamentReport
 from plytune.analysis.output.document import Chapter, Document
-from plytune.engines.base.transcript import GameLog
+from plytune.engines.game.transcript import GameLog
 from plytune.engines.programs.faults import Limits
 from plytune.tuner.config.model import Settings
 from plytune.tuner.play.match_result import MatchResult

@@ -17,7 +17,7 @@ from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.output.figures import GREY, legend_text, one_plot, with_legend, write_plot
 from plytune.analysis.output.fonts import legible
 from plytune.analysis.output.sheets import csv_text, json_rows, text_table
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.stats.elo import mean_and_margin
 from plytune.tuner.store.comparison import ComparisonFolder, Row
 from plytune.tuner.support.files import printable

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plytune.analysis.runs.history import History
-from plytune.engines.core.terms import NOISE
+from plytune.engines.evaluation.terms import NOISE
 from plytune.tuner.config.loading import key_text
 from plytune.tuner.play.probe import NUDGE_STEPS
 from plytune.tuner.stats.elo import FEW_PAIRS, Z_95

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from plytune.analysis.output.figures import WIDTH
-from plytune.engines.base.game import Game
-from plytune.engines.base.rules import TableBoard
-from plytune.engines.core.tables import Table
+from plytune.engines.evaluation.tables import Table
+from plytune.engines.game.game import Game
+from plytune.engines.game.rules import TableBoard
 from plytune.tuner.optimizers.table_space import Reals
 
 PHASES = ("early", "late")

@@ -24,7 +24,7 @@ from plytune.analysis.output.figures import (
 )
 from plytune.analysis.output.fonts import legible
 from plytune.analysis.runs.history import History
-from plytune.engines.core.errors import shorten
+from plytune.engines.support.errors import shorten
 from plytune.tuner.play.record import ENDING_TEXTS
 
 MAX_POINTS = 200  # along a plot; a longer run is shown as means over groups of generations

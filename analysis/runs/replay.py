@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.transcript import GameLog
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.game.game import Game
+from plytune.engines.game.transcript import GameLog
+from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.config.model import Settings
 from plytune.tuner.config.opponents import opponent_terms
 from plytune.tuner.play.record import GameRecord

@@ -14,7 +14,7 @@ from plytune.analysis.output.pages import TEMPLATES
 from plytune.analysis.runs.diagnosis import Finding, diagnose
 from plytune.analysis.runs.history import History
 from plytune.analysis.runs.learning import TableUse
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.store.base_folder import dated_path
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.state import RunState

@@ -50,7 +50,7 @@ def export(
 ) -> None:
     """Write a player's weights for another program, or a playing agent in one file."""
     from plytune.commands.agents import export_command
-    from plytune.tuner.formats.export import AgentOptions
+    from plytune.tuner.export.formats import AgentOptions
 
     options = AgentOptions(name, author, depth, seed, resign)
     text = export_command(player, format_name, game, settings(changes), options, out, into, force)
@@ -64,8 +64,8 @@ def ship(
 ) -> None:
     """Make a run's weights the player `tuned`, or `learned` if it has tables. For maintainers: `make export`."""
     from plytune.progress import showing_progress
-    from plytune.tuner.contests import ship as shipper
     from plytune.tuner.store.folder import RunFolder
+    from plytune.tuner.tools import ship as shipper
     from plytune.tuner.workers.pool import worker_count
 
     with showing_progress() as show:

@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 
 from plytune.cli import agents, contests, games, interrupts, runs
 from plytune.cli.output import with_exit_codes
-from plytune.engines.core.errors import log
+from plytune.engines.support.errors import log
 
 SAVING_AT_THE_END = {"tournament"}  # commands that write their games when they are interrupted, however long it takes
 INTERACTIVE = (games.play, games.serve, agents.agent)  # whose silences are no sign of work

@@ -19,7 +19,7 @@ from plytune.cli.options import (
     settings,
 )
 from plytune.cli.output import answer
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.support.files import plot_format
 
 ENTRANTS = (

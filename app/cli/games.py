@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 from plytune.cli import options
 from plytune.cli.output import Terminal, answer
-from plytune.engines.core.errors import InputError
 from plytune.engines.registry import GAMES
+from plytune.engines.support.errors import InputError
 
 
 def match(
@@ -74,7 +74,7 @@ def perft(
     as_json: options.AsJson = False,
 ) -> None:
     """Count the sequences of legal moves of one length."""
-    from plytune.tuner.contests.position import timed_perft
+    from plytune.tuner.tools.position import timed_perft
 
     answer(as_json, timed_perft(options.game_config("perft", game, changes).game, position, depth))
 
@@ -97,7 +97,7 @@ def analyse(
     as_json: options.AsJson = False,
 ) -> None:
     """Give the value of every move in a position."""
-    from plytune.tuner.contests import position as positions
+    from plytune.tuner.tools import position as positions
 
     given = options.settings(changes)
     answer(as_json, positions.analyse(game, given, position, player, depth, seed, time_ms, solve, best))
@@ -125,8 +125,8 @@ def play(
 ) -> None:
     """Play a game in the terminal, with undo and hints."""
     from plytune.tuner.config.uses import refuse_overridden, refuse_unused
-    from plytune.tuner.contests.terminal_game import TerminalGame
     from plytune.tuner.play.player_names import shipped_players
+    from plytune.tuner.tools.terminal_game import TerminalGame
 
     if depth is not None and time_ms:
         raise InputError("--depth cannot go with --time")
@@ -147,7 +147,7 @@ def endgames(
 ) -> None:
     """Build a game's endgame tables, and keep them in the cache."""
     from plytune.progress import showing_progress
-    from plytune.tuner.contests.endgames import build_endgames
+    from plytune.tuner.tools.endgames import build_endgames
 
     with showing_progress() as show:
         built = build_endgames(options.game_config("endgames", game, changes), size, show)
@@ -185,7 +185,7 @@ def init(
 
 def check(config: options.ConfigArgument, changes: options.Changes = None, as_json: options.AsJson = False) -> None:
     """Play a few games with a config, and report what is wrong."""
-    from plytune.tuner.runs import check as checking
+    from plytune.tuner.checks import check as checking
 
     answer(as_json, checking.check(options.game_config("check", config, changes)))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from plytune.cli.interrupts import EXIT_INTERRUPT, say_interrupted
-from plytune.engines.core.errors import Failure, InputError
+from plytune.engines.support.errors import Failure, InputError
 from plytune.progress import never_silent
 from plytune.tuner.support.files import write_new
 

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from plytune.cli import options
 from plytune.cli.output import EXIT_FAILURE, answer
 from plytune.commands import tuning
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.results import Result
 from plytune.tuner.support.files import json_text, plot_format, write_new
 
@@ -109,7 +109,7 @@ def fit(
 ) -> None:
     """Fit weights to labelled positions by Texel's method, and test them on fresh games."""
     from plytune.commands import fit as command
-    from plytune.tuner.runs.fit import FitOptions
+    from plytune.tuner.learning.fit import FitOptions
 
     given = options.settings(changes, {"seed": seed})
     answer(as_json, command.fit(data, config, given, FitOptions(scale, l2, held_out, labels), out, workers))

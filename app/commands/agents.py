@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.core.errors import InputError, check_range, shorten, unknown_name
-from plytune.engines.core.terms import NamedWeights
+from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.registry import agent_protocols
 from plytune.engines.search.searcher import MAX_DEPTH
+from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
 from plytune.engines.user.embedding import with_code
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
-from plytune.tuner.formats.export import AgentOptions, Ranges, check_exportable, export, format_for
-from plytune.tuner.formats.source_edits import write_into
+from plytune.tuner.export.formats import AgentOptions, Ranges, check_exportable, export, format_for
+from plytune.tuner.export.source_edits import write_into
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import split_settings

@@ -10,7 +10,7 @@ from plytune import results
 from plytune.analysis.archive.old_contests import read_old_contest
 from plytune.analysis.contests.stored import StoredContest
 from plytune.analysis.runs.comparison import Comparison
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.stored_run import Run
 from plytune.tuner.store.base_folder import kind_of, why_no_folder
 from plytune.tuner.store.contest import ContestFolder

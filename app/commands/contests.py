@@ -12,8 +12,8 @@ from plytune.analysis.contests.games import write_games
 from plytune.analysis.contests.study import StudyReport
 from plytune.analysis.contests.tournament import TournamentReport
 from plytune.commands.stored import finishing, stored_players
-from plytune.engines.core.errors import InputError, unknown_name
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, Limits
+from plytune.engines.support.errors import InputError, unknown_name
 from plytune.progress import showing_progress
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.entrants import digests_of_programs, load_entrants

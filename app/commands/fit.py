@@ -12,8 +12,8 @@ from plytune.progress import showing_progress
 from plytune.tuner.config.loading import ConfigSource
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.match import match_plan
+from plytune.tuner.learning.fit import FitOptions, fit_weights
 from plytune.tuner.play.player import NamedPlayer
-from plytune.tuner.runs.fit import FitOptions, fit_weights
 from plytune.tuner.store.contest import ContestFolder, ContestStore
 from plytune.tuner.workers.pool import worker_count
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from plytune.commands.stored import finishing, stored_players
-from plytune.engines.core.errors import check_range
+from plytune.engines.support.errors import check_range
 from plytune.progress import showing_progress
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.match import match_plan, play_match, play_until_decided
@@ -94,7 +94,7 @@ def _played(
 def _write_games(folder: ContestFolder, store: ContestStore, result: dict[str, Any] | None) -> None:
     from plytune.analysis.contests.games import write_games
     from plytune.analysis.contests.stored import stored_records
-    from plytune.engines.protocols.clock import TimeControl
+    from plytune.engines.chess.clock import TimeControl
 
     tags = {"TimeControl": TimeControl.parse(clock)} if (clock := store.plan["clock"]) else {}
     write_games(folder.path, *stored_records(store, result)[0], tags=tags)

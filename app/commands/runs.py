@@ -12,7 +12,7 @@ from plytune.analysis.runs.history import read_run
 from plytune.analysis.runs.report import write_report
 from plytune.analysis.runs.side_by_side import unused_page, write_side_by_side
 from plytune.commands.tuning import finish
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.progress import showing_progress
 from plytune.results import Result
 from plytune.tuner.config.model import Config

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.results import Result
 from plytune.tuner.support.files import AnyPath
 from plytune.tuner.support.stopping import resumable

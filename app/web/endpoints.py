@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from plytune.analysis.archive.folders import Archive, NotFound
-from plytune.engines.core.errors import Failure, InputError, shorten
+from plytune.engines.support.errors import Failure, InputError, shorten
 
 MAX_BODY_KB = 128
 MAX_WAITING = 64

@@ -9,13 +9,13 @@ from typing import Annotated
 from pydantic import Field
 
 from plytune.analysis.archive.folders import Archive
-from plytune.engines.base.game import Game
-from plytune.engines.base.line import Line
-from plytune.engines.base.scene import LastTurn, Scene
-from plytune.engines.core.errors import InputError, unknown_name
-from plytune.engines.core.terms import NamedWeights
+from plytune.engines.evaluation.terms import NamedWeights
+from plytune.engines.game.game import Game
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.scene import LastTurn, Scene
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, is_decided, value_text
+from plytune.engines.support.errors import InputError, unknown_name
 from plytune.tuner.play.explanation import STRENGTHS, prepare, reply_to, search_at
 from plytune.tuner.play.loop import read_line
 from plytune.tuner.play.player_names import learned_weights, shipped_players
@@ -48,7 +48,7 @@ class GameSoFar(NamedRules):
     moves: Annotated[tuple[Annotated[str, Field(max_length=60)], ...], Field(max_length=MAX_GAME_PLIES)] = ()
 
     @contextmanager
-    def playing(self, archive: Archive) -> Iterator[tuple[Game, Line]]:
+    def playing(self, archive: Archive) -> Iterator[tuple[Game, GameHistory]]:
         with archive.running(game := self.make_game(archive)):
             yield game, read_line(game.rules, self.start, self.moves)
 
@@ -103,7 +103,7 @@ def reply(archive: Archive, body: AgentTurn) -> Json:
         return _explained_move(archive, body, game, line)
 
 
-def _explained_move(archive: Archive, body: AgentTurn, game: Game, line: Line) -> Json:
+def _explained_move(archive: Archive, body: AgentTurn, game: Game, line: GameHistory) -> Json:
     found = reply_to(game, line, _weights(archive, body.player, game), search_at(body.strength, game), body.seed)
     result, unit = found.result, max(abs(found.shares[0].weight or 0), 1)
     before = body.before and LastTurn(*body.before)

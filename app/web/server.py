@@ -20,7 +20,7 @@ from starlette.staticfiles import StaticFiles
 
 from plytune.analysis.archive.folders import Archive, NotFound
 from plytune.analysis.archive.overview import heat_map_image
-from plytune.engines.core.errors import InputError, check_range, log
+from plytune.engines.support.errors import InputError, check_range, log
 from plytune.tuner.config.model import Config
 from plytune.tuner.store.base_folder import kind_of
 from plytune.web import browsing, playing

@@ -19,12 +19,12 @@ from typer.main import get_command
 import plytune
 from plytune import compiled
 from plytune.cli.application import GROUPS, app
+from plytune.engines.evaluation.search_weights import SEARCH_TERMS
 from plytune.engines.registry import GAMES, USER_GAMES, make_game, make_rules
-from plytune.engines.search.search_weights import SEARCH_TERMS
+from plytune.tuner.config.model import Plan
 from plytune.tuner.config.parsing import MODELS
-from plytune.tuner.config.plan import Plan
 from plytune.tuner.config.tables import TableSettings
-from plytune.tuner.formats.game_table import OwnTerms
+from plytune.tuner.formats.game_section import OwnTerms
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.space import Weight
 
@@ -38,7 +38,7 @@ LIMITS = [
     ("a parameter list, or a weights file of rows", "tuner.support.files:MAX_FILE_BYTES", "bytes"),
     ("a weights file in JSON", "tuner.support.files:MAX_TABLES_BYTES", "bytes"),
     ("a weights file in Python", "tuner.formats.python_file:MAX_SOURCE_BYTES", "bytes"),
-    ("a source for `export --into`", "tuner.formats.source_edits:MAX_SOURCE_BYTES", "bytes"),
+    ("a source for `export --into`", "tuner.export.source_edits:MAX_SOURCE_BYTES", "bytes"),
     ("the files that a run copies", "engines.user.inputs:MAX_BYTES", "bytes"),
     ("the files that a run copies", "engines.user.inputs:MAX_FILES", "files"),
     ("a book, unpacked", "tuner.formats.books.unpacking:MAX_UNPACKED_BYTES", "bytes"),
@@ -48,23 +48,23 @@ LIMITS = [
     ("the data of a fit", "tuner.formats.labelled.examples:MAX_ROWS", "rows"),
     ("the data of a fit", "tuner.formats.labelled.examples:MAX_COLUMNS", "columns"),
     ("the data of a fit", "tuner.formats.labelled.examples:MAX_VALUES", "values that are not 0"),
-    ("a weight in our search", "engines.core.terms:MAX_WEIGHT", "either way"),
-    ("a weight's name", "tuner.formats.game_table:MAX_NAME", "characters"),
+    ("a weight in our search", "engines.evaluation.terms:MAX_WEIGHT", "either way"),
+    ("a weight's name", "tuner.formats.game_section:MAX_NAME", "characters"),
     ("a game of your own that we search", "engines.user.sources:SearchedSource.max_terms", "weights"),
     ("an engine, function or command", "engines.user.sources:UserSource.max_terms", "weights"),
     ("a game of your own", "tuner.formats.own_tables:MAX_TABLES", "tables"),
     ("a table", "tuner.formats.own_tables:MAX_DIMENSIONS", "indexes"),
     ("a grid", "tuner.formats.own_tables:MAX_CELLS", "cells"),
-    ("a table's value", "engines.core.tables:MAX_TABLE_VALUE", "either way"),
-    ("all tables", "engines.core.tables:MAX_TABLE_ENTRIES", "entries"),
+    ("a table's value", "engines.evaluation.tables:MAX_TABLE_VALUE", "either way"),
+    ("all tables", "engines.evaluation.tables:MAX_TABLE_ENTRIES", "entries"),
     ("tables that are evolved", "tuner.optimizers.evolved_tables:MAX_TABLE_GENES", "numbers"),
-    ("a position", "engines.core.interface:MAX_ENTRIES", "table entries"),
-    ("a position", "engines.core.interface:MAX_MOVES", "legal moves"),
+    ("a position", "engines.kernels.interface:MAX_ENTRIES", "table entries"),
+    ("a position", "engines.kernels.interface:MAX_MOVES", "legal moves"),
     ("a search", "engines.search.searcher:MAX_DEPTH", "plies"),
     ("a game", "engines.search.searcher:MAX_GAME_PLIES", "plies"),
     ("a population", "tuner.optimizers.base:MAX_POPULATION", "sets"),
     ("a generation", "tuner.optimizers.ga:MAX_GENERATION_GAMES", "games"),
-    ("a run", "tuner.config.plan:MAX_GAMES", "games"),
+    ("a run", "tuner.config.model:MAX_GAMES", "games"),
     ("a run", "tuner.config.opponents:MAX_OPPONENTS", "fixed opponents"),
     ("a command", "tuner.workers.pool:MAX_WORKERS", "workers"),
     ("a match", "tuner.play.matches:MAX_PAIRS", "pairs"),
@@ -221,7 +221,7 @@ def results() -> Iterator[str]:
 
 
 def compiled_parts() -> Iterator[str]:
-    parts = (getattr(compiled, name) for name in compiled.__all__)
+    parts = dict.fromkeys(getattr(compiled, name) for name in compiled.__all__)  # one may have two names
     yield table(["Name", "Purpose"], [(f"`{call(part)}`", one_line(part.__doc__)) for part in parts])
 
 

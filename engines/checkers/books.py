@@ -4,9 +4,9 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from plytune.engines.base.notation import ANNOTATIONS, DIGIT, Entry, Notation, partition_cells
 from plytune.engines.checkers.notation import path
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.game.notation import ANNOTATIONS, DIGIT, Entry, Notation, partition_cells
+from plytune.engines.support.errors import InputError, shorten
 
 ENGLISH_CHECKERS = "21"  # as PDN's GameType
 

@@ -5,7 +5,7 @@ from random import Random
 from plytune.engines.checkers.notation import move_text, path
 from plytune.engines.checkers.remarks import REMARKS
 from plytune.engines.checkers.rules import DRAW_PLIES, START, Board, captured_by
-from plytune.engines.core.interface import list_moves, play
+from plytune.engines.kernels.interface import list_moves, play
 from plytune.engines.search.searcher import is_decided
 
 # Thresholds for the agent's mood, in men.

@@ -11,8 +11,8 @@ from math import comb
 
 from plytune.engines.checkers.rules import BLACK, DRAW_PLIES, Board
 from plytune.engines.checkers.tables import SQUARES, square_index, turned
-from plytune.engines.core.interface import NOT_IN_TABLES, endgame_result
-from plytune.engines.core.kernels import byte_at, count_bits, implements, kernel, lookup, lowest_bit
+from plytune.engines.kernels.interface import NOT_IN_TABLES, endgame_result
+from plytune.engines.kernels.marks import byte_at, count_bits, implements, kernel, lookup, lowest_bit
 
 MOST_PIECES = 5  # which must all be kings
 

@@ -9,9 +9,9 @@ from plytune.engines.checkers.rules import (
     empty_squares,
     squares,
 )
-from plytune.engines.core.interface import evaluate, mop_up
-from plytune.engines.core.kernels import count_bits, implements, kernel
-from plytune.engines.core.terms import NOISE, Term, any_weight
+from plytune.engines.evaluation.terms import NOISE, Term, any_weight
+from plytune.engines.kernels.interface import evaluate, mop_up
+from plytune.engines.kernels.marks import count_bits, implements, kernel
 
 TERMS = (
     Term("man", 100, 50, 200, 5, "men"),

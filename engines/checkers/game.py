@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from plytune.engines.base.evaluation import Evaluation
-from plytune.engines.base.rules import BuiltInRules, MatchDefaults, TableBoard
 from plytune.engines.checkers.books import CheckersNotation
+from plytune.engines.checkers.entrant import CheckersProtocol
 from plytune.engines.checkers.evaluation import TERMS
 from plytune.engines.checkers.grid import SQUARE_BITS, Grid, state_from_board
 from plytune.engines.checkers.notation import board_diagram, fen, move_text, parse_fen
-from plytune.engines.checkers.referee import CheckersProtocol
 from plytune.engines.checkers.retrograde import CheckersEndgames
 from plytune.engines.checkers.rules import START, Board, square_number
 from plytune.engines.checkers.scene import CheckersScene
 from plytune.engines.checkers.tables import BAND_BITS, HALF_SQUARES, TABLES
-from plytune.engines.core.tables import Table
-from plytune.engines.search.search_weights import search_terms
+from plytune.engines.evaluation.evaluation import Evaluation
+from plytune.engines.evaluation.search_weights import search_terms
+from plytune.engines.evaluation.tables import Table
+from plytune.engines.game.rules import BuiltInRules, MatchDefaults, TableBoard
 
 
 class CheckersView(NamedTuple):

@@ -4,7 +4,7 @@ from typing import Any
 
 from plytune.engines.checkers.notation import checked_board
 from plytune.engines.checkers.rules import Board, squares
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 
 Grid = list[list[str]]
 State = list[Any]  # a Grid, and the colour to move

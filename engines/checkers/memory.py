@@ -1,7 +1,7 @@
 """A checkers agent's record of repetitions and the draw clock, since the states that it is given have no history."""
 
 from plytune.engines.checkers.rules import DRAW_PLIES, Board
-from plytune.engines.core.interface import list_moves, play
+from plytune.engines.kernels.interface import list_moves, play
 
 
 class GameMemory:

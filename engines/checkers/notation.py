@@ -3,7 +3,7 @@
 import re
 
 from plytune.engines.checkers.rules import BLACK, BLACK_HOME_ROW, WHITE_HOME_ROW, Board, offset, square_number, squares
-from plytune.engines.core.errors import InputError, error_prefix, shorten
+from plytune.engines.support.errors import InputError, error_prefix, shorten
 
 MAX_PIECES = 12
 

@@ -11,13 +11,13 @@ from plytune.engines.checkers.evaluation import MAN
 from plytune.engines.checkers.grid import COLOURS, board_from_state, state_from_board
 from plytune.engines.checkers.memory import GameMemory
 from plytune.engines.checkers.rules import START, Board
-from plytune.engines.core.errors import InputError, shorten
-from plytune.engines.core.interface import list_moves
-from plytune.engines.core.kernels import clock_ns
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.kernels.interface import list_moves
+from plytune.engines.kernels.marks import clock_ns
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, NO_PLY_LIMIT
 from plytune.engines.search.engine import Engine, SearchResult
 from plytune.engines.search.searcher import MAX_PLY, SearchSettings, is_decided
+from plytune.engines.support.errors import InputError, shorten
 
 LONGEST_MOVE_MS = 10**9
 HOPELESS_MEN = 4

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from plytune.engines.base.endgames import Endgames
 from plytune.engines.checkers.endgames import MOST_PIECES, entry_number, first_entry, kind_bits
 from plytune.engines.checkers.evaluation import around, below
 from plytune.engines.checkers.rules import BLACK, BLACK_HOME_ROW, WHITE, WHITE_HOME_ROW, Board, bit_index, empty_squares
 from plytune.engines.checkers.tables import SQUARES
-from plytune.engines.core.interface import MAX_MOVES, is_calm, legal_moves, play
-from plytune.engines.core.kernels import count_bits, kernel
+from plytune.engines.game.endgames import Endgames
+from plytune.engines.kernels.interface import MAX_MOVES, is_calm, legal_moves, play
+from plytune.engines.kernels.marks import count_bits, kernel
 
 UNDECIDED = -1  # in place of the plies until the game ends. What is undecided at last is a draw
 
@@ -111,7 +111,7 @@ class CheckersEndgames(Endgames):
         return first_entry(size + 1)
 
     def fill(self, tables: list[int], size: int) -> Iterator[int]:
-        from plytune.engines.core.compiler import compiled, native_buffer, native_copy  # only here: it loads Numba
+        from plytune.engines.kernels.compiler import compiled, native_buffer, native_copy  # only here: it loads Numba
 
         bits, moves = [1 << bit_index(square + 1) for square in range(SQUARES)], native_buffer(MAX_MOVES)
         for pieces in range(1, size + 1):

@@ -9,18 +9,18 @@ each hop, two bits apiece with the last hop lowest, below a leading 1.
 
 from typing import NamedTuple
 
-from plytune.engines.core.hashing import combine
-from plytune.engines.core.interface import (
+from plytune.engines.kernels.hashing import combine
+from plytune.engines.kernels.interface import (
     board_key,
     final_margin,
     is_calm,
     is_drawn,
     legal_moves,
+    move_priority,
     play,
     reversible_plies,
-    urgency,
 )
-from plytune.engines.core.kernels import count_bits, implements, kernel, lowest_bit, recursive_kernel
+from plytune.engines.kernels.marks import count_bits, implements, kernel, lowest_bit, recursive_kernel
 
 BLACK, WHITE = 0, 1
 DRAW_PLIES = 80  # with no capture and no man's move
@@ -170,8 +170,8 @@ def checkers_is_calm(board: Board) -> bool:
     return can_step != 0 and jumpers(down, up, sides(board)[1], empty) == 0
 
 
-@implements(urgency, Board)
-def checkers_urgency(board: Board, move: int) -> int:
+@implements(move_priority, Board)
+def checkers_move_priority(board: Board, move: int) -> int:
     """Larger captures come first, and a king counts for more than a man."""
     captured = captured_by(move)
     return 2 * count_bits(captured) + count_bits(captured & board.kings)

@@ -2,14 +2,14 @@
 
 from itertools import pairwise
 
-from plytune.engines.base.line import Line
-from plytune.engines.base.scene import Json, LastTurn, Scene
 from plytune.engines.checkers.commentary import Commentator
 from plytune.engines.checkers.grid import SQUARE_BITS
 from plytune.engines.checkers.notation import path, squares_in
 from plytune.engines.checkers.remarks import REMARKS
 from plytune.engines.checkers.rules import DRAW_PLIES, Board, bit_index, captured_by, sides, square_number, squares
-from plytune.engines.core.interface import list_moves, play
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.scene import Json, LastTurn, Scene
+from plytune.engines.kernels.interface import list_moves, play
 from plytune.engines.search.endings import FINISHED
 
 
@@ -46,7 +46,7 @@ class CheckersScene(Scene):
         others = {str(square): ~squares(square) for square in squares_in(black | white)}
         return {spot: Board(black & kept, white & kept, kings & kept, *position[3:]) for spot, kept in others.items()}
 
-    def notice(self, line: Line) -> str:
+    def notice(self, line: GameHistory) -> str:
         moves = self.rules.moves(line.present)
         if not captured_by(moves[0]):
             return ""
@@ -54,13 +54,15 @@ class CheckersScene(Scene):
         jumpers = f"pieces on {', '.join(map(str, others))} and {last}" if others else f"piece on {last}"
         return f"A capture is compulsory, so only the {jumpers} may move."
 
-    def reason(self, line: Line) -> str:
+    def reason(self, line: GameHistory) -> str:
         if line.ending != FINISHED:
             return f"{DRAW_PLIES // 2} moves each passed with no capture and no man's move"
         has_pieces = sides(line.present)[0]
         return f"{self.sides[line.present.turn]} has no {'legal move' if has_pieces else 'piece left'}"
 
-    def comment(self, line: Line, move: int, value: float, unit: float, seed: int, before: LastTurn | None) -> str:
+    def comment(
+        self, line: GameHistory, move: int, value: float, unit: float, seed: int, before: LastTurn | None
+    ) -> str:
         commentator = Commentator(seed + len(line.moves), unit)
         if not list_moves(play(line.present, move)):
             return commentator.say("won")

@@ -13,9 +13,9 @@ Squares count from 0, as the player to move sees the board. The phase is 256 * p
 
 from plytune.engines.checkers.evaluation import ALL_PIECES
 from plytune.engines.checkers.rules import BLACK, Board, square_number
-from plytune.engines.core.interface import EARLIEST, phase, table_entries
-from plytune.engines.core.kernels import count_bits, implements, kernel, lookup, lowest_bit
-from plytune.engines.core.tables import Table, first_entries
+from plytune.engines.evaluation.tables import Table, first_entries
+from plytune.engines.kernels.interface import EARLIEST, phase, table_entries
+from plytune.engines.kernels.marks import count_bits, implements, kernel, lookup, lowest_bit
 
 SQUARES, MOST_MEN, MOST_KINGS = 32, 12, 5
 ENDING_PIECES = 12

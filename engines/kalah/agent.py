@@ -7,10 +7,10 @@ of each move go to stderr, or with --stdout to stdout as well.
 import argparse
 import os
 
-from plytune.engines.core.errors import InputError
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
 from plytune.engines.search.engine import Engine
+from plytune.engines.support.errors import InputError
 
 NAME = "Darwin Seedcounter"
 AUTHOR = "plytune"

@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations_with_replacement
 from math import comb
 
-from plytune.engines.base.endgames import Endgames
-from plytune.engines.core.interface import NO_DISTANCE, NOT_IN_TABLES, endgame_result, play
-from plytune.engines.core.kernels import byte_at, implements, kernel, lookup, recursive_kernel
+from plytune.engines.game.endgames import Endgames
 from plytune.engines.kalah.rules import MAX_PITS, Pits, first_places, seeds_in, seeds_in_row, store_lead
+from plytune.engines.kernels.interface import NO_DISTANCE, NOT_IN_TABLES, endgame_result, play
+from plytune.engines.kernels.marks import byte_at, implements, kernel, lookup, recursive_kernel
 
 MOST_SEEDS = 24
 NO_GAIN = 128  # as a byte of the tables, in which 0 stands for a board that is not solved yet
@@ -80,7 +80,7 @@ class KalahEndgames(Endgames):
         return comb(size + 2 * self._empty.pits, size)
 
     def fill(self, tables: list[int], size: int) -> Iterator[int]:
-        from plytune.engines.core.compiler import compiled, native_copy  # only here, since it loads Numba
+        from plytune.engines.kernels.compiler import compiled, native_copy  # only here, since it loads Numba
 
         one_seed = [1 << 8 * pit for pit in reversed(range(self._empty.pits))]
         rows = [native_copy(map(sum, combinations_with_replacement(one_seed, seeds))) for seeds in range(size)]

@@ -1,9 +1,9 @@
 """The evaluation of Kalah: the mover's terms minus the other player's."""
 
-from plytune.engines.core.interface import evaluate
-from plytune.engines.core.kernels import implements, kernel
-from plytune.engines.core.terms import NOISE, Term
+from plytune.engines.evaluation.terms import NOISE, Term
 from plytune.engines.kalah.rules import MAX_PITS, Pits, capture_size, seeds_in, seeds_in_row, store_lead
+from plytune.engines.kernels.interface import evaluate
+from plytune.engines.kernels.marks import implements, kernel
 
 TERMS = (
     Term("store", 100, 50, 200, 5, "seeds in the store"),

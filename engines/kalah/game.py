@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from plytune.engines.base.evaluation import Evaluation
-from plytune.engines.base.rules import BuiltInRules, MatchDefaults
-from plytune.engines.core.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.evaluation.evaluation import Evaluation
+from plytune.engines.evaluation.search_weights import search_terms
+from plytune.engines.game.rules import BuiltInRules, MatchDefaults
 from plytune.engines.kalah.endgames import KalahEndgames
+from plytune.engines.kalah.entrant import KalahProtocol
 from plytune.engines.kalah.evaluation import TERMS
 from plytune.engines.kalah.notation import KalahNotation, seed_counts
-from plytune.engines.kalah.referee import KalahProtocol
 from plytune.engines.kalah.rules import MAX_PITS, MAX_SEEDS, VARIANTS, Pits, first_places, swept
 from plytune.engines.kalah.scene import KalahScene
 from plytune.engines.kalah.tables import TABLES
-from plytune.engines.search.search_weights import search_terms
+from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
 
 
 class KalahView(NamedTuple):

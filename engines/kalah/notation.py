@@ -2,7 +2,7 @@
 
 import re
 
-from plytune.engines.base.notation import Notation, partition_cells
+from plytune.engines.game.notation import Notation, partition_cells
 from plytune.engines.kalah.rules import Pits, seeds_in
 
 

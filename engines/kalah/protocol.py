@@ -5,12 +5,12 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from plytune.engines.base.basic_rules import BasicRules
-from plytune.engines.core.errors import InputError, shorten
-from plytune.engines.core.interface import final_margin, play
+from plytune.engines.game.basic_rules import BasicRules
 from plytune.engines.kalah.rules import Pits
+from plytune.engines.kernels.interface import final_margin, play
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings, value_text
+from plytune.engines.support.errors import InputError, shorten
 
 
 def agent_search(depth: int, **changes: Any) -> SearchSettings:

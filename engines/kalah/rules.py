@@ -6,8 +6,8 @@ So one addition sows a whole row. A move is the pit's place in the mover's row, 
 
 from typing import NamedTuple
 
-from plytune.engines.core.hashing import combine
-from plytune.engines.core.interface import (
+from plytune.engines.kernels.hashing import combine
+from plytune.engines.kernels.interface import (
     board_key,
     final_margin,
     future_key,
@@ -15,10 +15,10 @@ from plytune.engines.core.interface import (
     legal_moves,
     margin_bounds,
     more_tactical_moves,
+    move_priority,
     play,
-    urgency,
 )
-from plytune.engines.core.kernels import implements, kernel, wrapping_product
+from plytune.engines.kernels.marks import implements, kernel, wrapping_product
 
 MAX_PITS = 6
 MAX_SEEDS = 255  # on the whole board, so that no byte can overflow
@@ -132,8 +132,8 @@ def capture_size(own: int, other: int, pits: int, pit: int) -> int:
     return captures * (seeds_in(other, max(0, pits - 1 - last)) + went_round)
 
 
-@implements(urgency, Pits)
-def kalah_urgency(board: Pits, pit: int) -> int:
+@implements(move_priority, Pits)
+def kalah_move_priority(board: Pits, pit: int) -> int:
     """Extra turns come first, from the store outwards so that none spoils the next, then the largest capture."""
     if pit + seeds_in(board.own, pit) == board.pits:
         return MAX_SEEDS + 1 + pit
@@ -144,5 +144,5 @@ def kalah_urgency(board: Pits, pit: int) -> int:
 def extra_turns_and_captures(board: Pits, moves: list[int], end: int) -> int:
     for pit in range(board.pits - 1, -1, -1):
         moves[end] = pit
-        end += kalah_urgency(board, pit) > 0
+        end += kalah_move_priority(board, pit) > 0
     return end

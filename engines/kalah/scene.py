@@ -2,11 +2,11 @@
 
 from typing import Any, ClassVar
 
-from plytune.engines.base.line import Line
-from plytune.engines.base.scene import Json, Scene
-from plytune.engines.core.interface import play
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.scene import Json, Scene
 from plytune.engines.kalah.notation import seed_counts
 from plytune.engines.kalah.rules import VARIANTS, Pits, seeds_in
+from plytune.engines.kernels.interface import play
 
 
 class KalahScene(Scene):
@@ -53,11 +53,11 @@ class KalahScene(Scene):
                     found[str(side * (position.pits + 1) + pit)] = position._replace(**{row: rest})
         return found
 
-    def notice(self, line: Line) -> str:
+    def notice(self, line: GameHistory) -> str:
         again = line.moves and line.positions[-2].turn == line.present.turn
         return "The last seed reached the store, which earns another move." if again else ""
 
-    def reason(self, line: Line) -> str:
+    def reason(self, line: GameHistory) -> str:
         counts = seed_counts(line.present)
         less, more = sorted((counts[line.present.pits], counts[-1]))
         return f"a row ran empty, and the stores hold {more} and {less} seeds"

@@ -7,10 +7,10 @@ counts are capped at 15. The phase is 256 times the share of the seeds that are 
 - `pit_pairs`: the pair of pits i > j, as i * (i - 1) / 2 + j; the seeds of i; the seeds of j.
 """
 
-from plytune.engines.core.interface import EARLIEST, phase, table_entries
-from plytune.engines.core.kernels import implements, kernel
-from plytune.engines.core.tables import Table, first_entries
+from plytune.engines.evaluation.tables import Table, first_entries
 from plytune.engines.kalah.rules import MAX_PITS, Pits, first_places, seeds_in, seeds_in_row
+from plytune.engines.kernels.interface import EARLIEST, phase, table_entries
+from plytune.engines.kernels.marks import implements, kernel
 
 ALL_PITS = 2 * MAX_PITS
 COUNTS = 16  # of seeds that a table tells apart: 15 stands for that many or more

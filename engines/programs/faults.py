@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from plytune.engines.core.errors import check_range
+from plytune.engines.support.errors import check_range
 
 MAX_WAIT_MS = 3_600_000
 NO_PLY_LIMIT, HIGHEST_MAX_PLY = -1, 20

@@ -15,9 +15,9 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
-from plytune.engines.core.errors import shorten
 from plytune.engines.programs.faults import Fault, Forfeit, Limits
 from plytune.engines.programs.workspace import Home, Workspace
+from plytune.engines.support.errors import shorten
 
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
 PORTABLE_SEEDS = 1 << 31  # so that a seed fits an integer in any language

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from plytune.engines.core.cache import cache_root
+from plytune.engines.support.cache import cache_root
 
 MAX_COPIED_FILES, MAX_COPIED_BYTES = 1000, 64 << 20
 # What a program needs to find its interpreter and libraries, and to read and write text.

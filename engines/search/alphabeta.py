@@ -1,7 +1,15 @@
 """The alpha-beta search that all games share. Every value is for the player to move."""
 
-from plytune.engines.core.hashing import combine, scramble
-from plytune.engines.core.interface import (
+from plytune.engines.evaluation.search_weights import (
+    HISTORY_PENALTY,
+    MOP_UP,
+    MORE_TACTICS,
+    REPETITION_BOUNDS,
+    SHALLOW_TABLE,
+)
+from plytune.engines.evaluation.tables import tables_value
+from plytune.engines.kernels.hashing import combine, scramble
+from plytune.engines.kernels.interface import (
     MAX_MOVES,
     NO_MOVE,
     Position,
@@ -15,18 +23,10 @@ from plytune.engines.core.interface import (
     play,
     tactical_moves,
 )
-from plytune.engines.core.kernels import clock_ns, kernel, recursive_kernel
-from plytune.engines.core.tables import tables_value
-from plytune.engines.core.weights import ENTRY_COUNT, NOISE_WEIGHT
+from plytune.engines.kernels.marks import clock_ns, kernel, recursive_kernel
+from plytune.engines.kernels.weights import ENTRY_COUNT, NOISE_WEIGHT
 from plytune.engines.search.ordering import note_cutoff, penalize, rank_moves, take_best
 from plytune.engines.search.results import UNCERTAIN, certain_value, final_value
-from plytune.engines.search.search_weights import (
-    HISTORY_PENALTY,
-    MOP_UP,
-    MORE_TACTICS,
-    REPETITION_BOUNDS,
-    SHALLOW_TABLE,
-)
 from plytune.engines.search.searcher import CERTAIN, INFINITY, MOVE_STACK, NEVER, Searcher, position_key, times_met
 from plytune.engines.search.selective import (
     depth_after,
@@ -38,7 +38,7 @@ from plytune.engines.search.selective import (
     probcut,
     uses,
 )
-from plytune.engines.search.table import AT_LEAST, AT_MOST, probe, store
+from plytune.engines.search.transpositions import AT_LEAST, AT_MOST, probe, store
 
 MIN_TABLE_DEPTH = 2  # nearer the leaves, searching again is mostly quicker than looking it up
 

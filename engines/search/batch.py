@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from plytune.engines.core.hashing import combine
-from plytune.engines.core.interface import P, Position, is_drawn, legal_moves, play
-from plytune.engines.core.kernels import kernel
-from plytune.engines.core.move_log import NO_VALUE, write_moves, write_values
+from plytune.engines.kernels.hashing import combine
+from plytune.engines.kernels.interface import P, Position, is_drawn, legal_moves, play
+from plytune.engines.kernels.marks import kernel
+from plytune.engines.kernels.move_log import NO_VALUE, write_moves, write_values
 from plytune.engines.search.alphabeta import negamax, static_value
 from plytune.engines.search.endings import FINISHED, UNFINISHED, ending_of, result_by_rules
 from plytune.engines.search.root import find_best_move
@@ -39,7 +39,7 @@ class Referee(NamedTuple):
 class GameRow(Protocol):
     """A game to be played, with room for its outcome. Results and values are for `player`."""
 
-    player: int  # a row of the weights
+    player: int  # the number of its row of weights
     opponent: int
     swapped: int  # 1 if the opponent has the side that starts the game
     opening: int  # a seed

@@ -1,9 +1,9 @@
 """The search engine as machine code."""
 
-from plytune.engines.core.compiler import compiled, native, native_buffer, native_rows
-from plytune.engines.core.interface import P
-from plytune.engines.core.kernels import F
-from plytune.engines.core.weights import Weights
+from plytune.engines.kernels.compiler import compiled, native, native_buffer, native_rows
+from plytune.engines.kernels.interface import P
+from plytune.engines.kernels.marks import F
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import Searcher, SearchSettings
 

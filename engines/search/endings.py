@@ -1,7 +1,7 @@
 """Whether a game is over, and who has won. Every game that is played move by move ends by these two kernels."""
 
-from plytune.engines.core.interface import Position, final_margin, is_drawn, legal_moves
-from plytune.engines.core.kernels import kernel
+from plytune.engines.kernels.interface import Position, final_margin, is_drawn, legal_moves
+from plytune.engines.kernels.marks import kernel
 from plytune.engines.search.searcher import Searcher, position_key, times_met
 
 # The last three happen only to other programs. A loss on time is a kind of forfeit.

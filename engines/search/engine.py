@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Generic
 
-from plytune.engines.core.hashing import scramble
-from plytune.engines.core.interface import NO_MOVE, P
-from plytune.engines.core.kernels import BITS_63, F, clock_ns
-from plytune.engines.core.terms import SCALE
-from plytune.engines.core.weights import Weights
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.kernels.hashing import scramble
+from plytune.engines.kernels.interface import NO_MOVE, P
+from plytune.engines.kernels.marks import BITS_63, F, clock_ns
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.alphabeta import static_value
 from plytune.engines.search.results import final_value
 from plytune.engines.search.root import find_best_move

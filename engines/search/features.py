@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from plytune.engines.core.interface import Position, evaluate, is_calm, phase, play, table_entries
-from plytune.engines.core.kernels import kernel
+from plytune.engines.kernels.interface import Position, evaluate, is_calm, phase, play, table_entries
+from plytune.engines.kernels.marks import kernel
 
 TURN, IS_CALM, PHASE, ENTRY_COUNT, FIRST_VALUE = range(5)  # the columns of a position's row
 

@@ -1,7 +1,7 @@
 """Which move to try first: urgent moves such as captures, then killers, then those with a history of cut-offs."""
 
-from plytune.engines.core.interface import Position, urgency
-from plytune.engines.core.kernels import kernel
+from plytune.engines.kernels.interface import Position, move_priority
+from plytune.engines.kernels.marks import kernel
 from plytune.engines.search.searcher import HISTORY_SIZE, Searcher
 
 KILLER_RANK = 1 << 46  # above any history
@@ -19,7 +19,7 @@ def rank_moves(searcher: Searcher, position: Position, ply: int, first: int, end
     own_history = history_index(position, 0)
     for index in range(first, end):
         move = searcher.moves[index]
-        rank = urgency(position, move) * URGENT_RANK + searcher.history[own_history + (move & HISTORY_SIZE - 1)]
+        rank = move_priority(position, move) * URGENT_RANK + searcher.history[own_history + (move & HISTORY_SIZE - 1)]
         if move == killer:
             rank += 2 * KILLER_RANK
         elif move == older_killer:
@@ -47,7 +47,7 @@ def note_cutoff(searcher: Searcher, position: Position, move: int, depth: int, p
         searcher.beta_cutoffs += 1
     else:
         searcher.alpha_cutoffs += 1
-    if depth <= 0 or urgency(position, move):
+    if depth <= 0 or move_priority(position, move):
         return
     if searcher.use_killers and move != searcher.killers[2 * ply]:
         searcher.killers[2 * ply + 1] = searcher.killers[2 * ply]

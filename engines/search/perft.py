@@ -1,10 +1,10 @@
 """Counting move sequences, to check a game's rules against known totals."""
 
-from plytune.engines.core.compiler import compiled, native_buffer
-from plytune.engines.core.errors import check_range
-from plytune.engines.core.interface import MAX_MOVES, Position, legal_moves, play
-from plytune.engines.core.kernels import kernel, recursive_kernel
+from plytune.engines.kernels.compiler import compiled, native_buffer
+from plytune.engines.kernels.interface import MAX_MOVES, Position, legal_moves, play
+from plytune.engines.kernels.marks import kernel, recursive_kernel
 from plytune.engines.search.searcher import MAX_DEPTH
+from plytune.engines.support.errors import check_range
 
 
 @recursive_kernel

@@ -1,6 +1,8 @@
 """The values of positions whose result is certain: the game is over, or decided, or in the endgame tables."""
 
-from plytune.engines.core.interface import (
+from plytune.engines.evaluation.search_weights import DECIDED_GAMES
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.kernels.interface import (
     NO_DISTANCE,
     NOT_IN_TABLES,
     Position,
@@ -8,9 +10,7 @@ from plytune.engines.core.interface import (
     final_margin,
     margin_bounds,
 )
-from plytune.engines.core.kernels import kernel
-from plytune.engines.core.terms import SCALE
-from plytune.engines.search.search_weights import DECIDED_GAMES
+from plytune.engines.kernels.marks import kernel
 from plytune.engines.search.searcher import DECIDED, INFINITY, WIN, Searcher
 from plytune.engines.search.selective import uses
 

@@ -1,9 +1,9 @@
 """Choosing a move: the root of the search, deepened one ply at a time."""
 
-from plytune.engines.core.hashing import combine
-from plytune.engines.core.interface import NO_MOVE, Position, legal_moves, play
-from plytune.engines.core.kernels import clock_ns, kernel
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.kernels.hashing import combine
+from plytune.engines.kernels.interface import NO_MOVE, Position, legal_moves, play
+from plytune.engines.kernels.marks import clock_ns, kernel
 from plytune.engines.search.alphabeta import negamax
 from plytune.engines.search.ordering import rank_moves, take_best
 from plytune.engines.search.searcher import INFINITY, NEVER, WIN, Searcher, position_key

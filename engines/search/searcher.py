@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Final, Literal
 
-from plytune.engines.core.errors import InputError, check_range
-from plytune.engines.core.interface import MAX_ENTRIES, MAX_MOVES, Position, board_key, reversible_plies
-from plytune.engines.core.kernels import count_equal, fill, kernel
-from plytune.engines.core.terms import SCALE
-from plytune.engines.core.weights import ROW_SIZE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.kernels.interface import MAX_ENTRIES, MAX_MOVES, Position, board_key, reversible_plies
+from plytune.engines.kernels.marks import count_equal, fill, kernel
+from plytune.engines.kernels.weights import ROW_SIZE
+from plytune.engines.support.errors import InputError, check_range
 
 MAX_DEPTH = 64
 MAX_PLY = 250  # of any line, extensions included

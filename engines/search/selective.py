@@ -2,10 +2,7 @@
 
 import math
 
-from plytune.engines.core.interface import Position, material_gain, urgency
-from plytune.engines.core.kernels import kernel, lookup
-from plytune.engines.core.terms import SCALE
-from plytune.engines.search.search_weights import (
+from plytune.engines.evaluation.search_weights import (
     ASPIRATION_WINDOW,
     DELTA_MARGIN,
     FUTILITY_DEPTH,
@@ -17,6 +14,9 @@ from plytune.engines.search.search_weights import (
     REDUCTION_MOVES,
     SINGLE_REPLY,
 )
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.kernels.interface import Position, material_gain, move_priority
+from plytune.engines.kernels.marks import kernel, lookup
 from plytune.engines.search.searcher import DECIDED, INFINITY, MAX_DEPTH, Searcher
 
 MIN_PROBCUT_DEPTH = 3
@@ -43,7 +43,7 @@ def late_move_reduction(searcher: Searcher, position: Position, move: int, depth
         return 0
     logs = tenths_of_log(depth) * tenths_of_log(min(place, MAX_DEPTH))
     plies = (searcher.weights[REDUCTION] * logs + 5000 * SCALE) // (10_000 * SCALE)
-    return 0 if urgency(position, move) else min(plies, depth - 1)
+    return 0 if move_priority(position, move) else min(plies, depth - 1)
 
 
 @kernel

@@ -7,9 +7,9 @@ the method MTD(f). The evaluation orders the moves, so it changes the time that 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from plytune.engines.core.compiler import compiled, native_buffer
-from plytune.engines.core.errors import Failure
-from plytune.engines.core.interface import (
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.kernels.compiler import compiled, native_buffer
+from plytune.engines.kernels.interface import (
     NOT_IN_TABLES,
     Position,
     endgame_result,
@@ -19,14 +19,14 @@ from plytune.engines.core.interface import (
     margin_bounds,
     play,
 )
-from plytune.engines.core.kernels import clock_ns, highest_bit, kernel, recursive_kernel
-from plytune.engines.core.terms import SCALE
-from plytune.engines.core.weights import Weights
+from plytune.engines.kernels.marks import clock_ns, highest_bit, kernel, recursive_kernel
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.alphabeta import check_limits, leaf_value, negamax
 from plytune.engines.search.compiled_engine import CompiledEngine
 from plytune.engines.search.engine import SearchResult
 from plytune.engines.search.ordering import take_best
 from plytune.engines.search.searcher import INFINITY, MAX_DEPTH, MAX_PLY, Searcher, SearchSettings
+from plytune.engines.support.errors import Failure
 
 # An entry of the table is one integer: the top of the key, two bounds, and the logarithm of the nodes that they took.
 BOUND_BITS, WORK_BITS = 9, 5
@@ -158,7 +158,7 @@ class Solver:
         # On a thread of its own, so that Ctrl-C can stop it.
         with ThreadPoolExecutor(1) as thread:
             try:
-                choices = [[move] for move in moves] if every_move else [moves] * bool(moves)
+                choices = [moves] if moves and not every_move else [[move] for move in moves]
                 found = list(thread.map(partial(self._best_of, position), choices))
             finally:
                 searcher.stopped = OUT_OF_TIME

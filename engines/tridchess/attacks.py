@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from plytune.engines.core.kernels import highest_bit, kernel, lookup, lowest_bit
+from plytune.engines.kernels.marks import highest_bit, kernel, lookup, lowest_bit
 from plytune.engines.tridchess.board import Board, all_pieces, pieces
 from plytune.engines.tridchess.cells import CELLS, HEIGHT, WIDTH, ahead, beside
 from plytune.engines.tridchess.pieces import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from plytune.engines.core.hashing import scramble
-from plytune.engines.core.kernels import kernel, lookup
+from plytune.engines.kernels.hashing import scramble
+from plytune.engines.kernels.marks import kernel, lookup
 from plytune.engines.tridchess.cells import FILES, WIDTH, area
 from plytune.engines.tridchess.geometry import BOARD_SHAPE, MAIN_SQUARES
 from plytune.engines.tridchess.pieces import KINDS, PAWN

@@ -3,7 +3,7 @@
 A set of cells is one bitboard. Attacks depend on cells alone, whatever the level.
 """
 
-from plytune.engines.core.kernels import kernel
+from plytune.engines.kernels.marks import kernel
 
 FILES = "zabcde"
 WIDTH, HEIGHT = len(FILES), 10

@@ -3,9 +3,9 @@
 Terms about attacks and pawns work on cells, so two pieces of one kind in the same cell count once.
 """
 
-from plytune.engines.core.interface import evaluate
-from plytune.engines.core.kernels import count_bits, implements, kernel, lookup, lowest_bit
-from plytune.engines.core.terms import NOISE, Term, any_weight
+from plytune.engines.evaluation.terms import NOISE, Term, any_weight
+from plytune.engines.kernels.interface import evaluate
+from plytune.engines.kernels.marks import count_bits, implements, kernel, lookup, lowest_bit
 from plytune.engines.tridchess.attacks import Army, army_of, king_reach, pawn_reach, reach
 from plytune.engines.tridchess.board import Board, all_pieces, controlled_boards, existing_squares, pieces, side_pieces
 from plytune.engines.tridchess.cells import CELLS, FILES, HEIGHT, WIDTH, ahead, area, beside

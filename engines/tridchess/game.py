@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from plytune.engines.base.evaluation import Evaluation
-from plytune.engines.base.rules import BuiltInRules, MatchDefaults
-from plytune.engines.search.search_weights import search_terms
+from plytune.engines.evaluation.evaluation import Evaluation
+from plytune.engines.evaluation.search_weights import search_terms
+from plytune.engines.game.rules import BuiltInRules, MatchDefaults
 from plytune.engines.tridchess.board import Board
 from plytune.engines.tridchess.diagram import TriDView, board_diagram, board_view
 from plytune.engines.tridchess.evaluation import TERMS

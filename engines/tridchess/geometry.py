@@ -1,6 +1,6 @@
 """The levels, the pins that hold attack boards, and the names and places of their squares."""
 
-from plytune.engines.core.kernels import lookup
+from plytune.engines.kernels.marks import lookup
 from plytune.engines.tridchess.cells import CELLS, area, cell_at
 from plytune.engines.tridchess.squares import MAIN_RANKS, PIN_RANKS, WINGS, square_at
 

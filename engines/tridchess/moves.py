@@ -1,14 +1,14 @@
 """Which moves are legal, and which of them the search should try first."""
 
-from plytune.engines.core.interface import (
+from plytune.engines.kernels.interface import (
     legal_moves,
     material_gain,
     more_tactical_moves,
+    move_priority,
     play,
     tactical_moves,
-    urgency,
 )
-from plytune.engines.core.kernels import highest_bit, implements, kernel, lookup, lowest_bit
+from plytune.engines.kernels.marks import highest_bit, implements, kernel, lookup, lowest_bit
 from plytune.engines.tridchess.attacks import army_of, attackers, in_check, king_reach, pawn_reach, reach, shield_cells
 from plytune.engines.tridchess.board import (
     Board,
@@ -226,8 +226,8 @@ def tridchess_material_gain(board: Board, move: int) -> int:
     return PAWN_WEIGHT * (worth(PAWN if move_type == EN_PASSANT else kind_on(board, target)) + worth(promotion))
 
 
-@implements(urgency, Board)
-def tridchess_urgency(board: Board, move: int) -> int:
+@implements(move_priority, Board)
+def tridchess_move_priority(board: Board, move: int) -> int:
     """The greatest gain comes first, then the least valuable attacker. A losing capture counts as quiet."""
     origin, target, promotion, move_type = unpack_move(move)
     victim = kind_on(board, target) if move_type == ORDINARY else PAWN if move_type == EN_PASSANT else EMPTY

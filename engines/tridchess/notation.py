@@ -3,8 +3,8 @@
 import re
 from itertools import chain
 
-from plytune.engines.base.notation import Notation, partition_cells
-from plytune.engines.core.errors import InputError, error_prefix, shorten
+from plytune.engines.game.notation import Notation, partition_cells
+from plytune.engines.support.errors import InputError, error_prefix, shorten
 from plytune.engines.tridchess.board import Board, piece_on, toggled
 from plytune.engines.tridchess.geometry import CORNERS, LEVELS, PIN_NAMES, PINS, SQUARE_NAMED, SQUARE_NAMES, corner_bits
 from plytune.engines.tridchess.pieces import BLACK, LETTERS, WHITE

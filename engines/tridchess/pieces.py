@@ -1,6 +1,6 @@
 """The sides and the kinds of piece: their numbers, letters and values."""
 
-from plytune.engines.core.kernels import lookup
+from plytune.engines.kernels.marks import lookup
 
 WHITE, BLACK = 0, 1
 SIDES = ("White", "Black")

@@ -4,9 +4,9 @@ A move holds its target square in bits 0-6, its origin in bits 7-13, the kind it
 type above them. Castling names the king's squares, and a board move the corner squares of the two pins.
 """
 
-from plytune.engines.core.hashing import combine
-from plytune.engines.core.interface import board_key, final_margin, is_calm, is_drawn, play, reversible_plies
-from plytune.engines.core.kernels import implements, kernel, lookup, lowest_bit
+from plytune.engines.kernels.hashing import combine
+from plytune.engines.kernels.interface import board_key, final_margin, is_calm, is_drawn, play, reversible_plies
+from plytune.engines.kernels.marks import implements, kernel, lookup, lowest_bit
 from plytune.engines.tridchess.attacks import in_check
 from plytune.engines.tridchess.board import Board, all_pieces, kind_on, last_main_rank, piece_of, pieces, toggled
 from plytune.engines.tridchess.cells import MAIN_CELLS, WIDTH

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from plytune.engines.base.line import Line
-from plytune.engines.base.scene import Json, Scene
-from plytune.engines.core.interface import play
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.scene import Json, Scene
+from plytune.engines.kernels.interface import play
 from plytune.engines.search.endings import FINISHED
 from plytune.engines.tridchess.attacks import in_check
 from plytune.engines.tridchess.board import Board, piece_on, toggled
@@ -92,11 +92,11 @@ class TriDChessScene(Scene):
         pieces = board_view(position).pieces
         return {square: _without(position, square) for square, letter in pieces.items() if letter.lower() != "k"}
 
-    def notice(self, line: Line) -> str:
+    def notice(self, line: GameHistory) -> str:
         turn = line.present.turn
         return f"{self.sides[turn]} is in check." if in_check(line.present, turn) else ""
 
-    def reason(self, line: Line) -> str:
+    def reason(self, line: GameHistory) -> str:
         if line.ending == FINISHED:
             return f"{self.sides[line.present.turn]} is {'stalemated' if line.winner is None else 'checkmated'}"
         if line.present.quiet_plies < DRAW_PLIES:

@@ -6,7 +6,7 @@ except on level N and pins 5, whose cells' bits are taken: those are shifted, in
 
 from typing import NamedTuple
 
-from plytune.engines.core.kernels import count_bits, kernel, lowest_bit
+from plytune.engines.kernels.marks import count_bits, kernel, lowest_bit
 from plytune.engines.tridchess.cells import MAIN_CELLS, WING_CELLS, area, cell_at
 
 WINGS = 64  # the number of a square is its bit in `main`, or this plus its bit in `wings`

@@ -10,9 +10,9 @@ material without pawns, divided by 62, and at most 256. The indexes are:
   ahead of that king; the files between them.
 """
 
-from plytune.engines.core.interface import EARLIEST, phase, table_entries
-from plytune.engines.core.kernels import implements, kernel, lookup
-from plytune.engines.core.tables import Table, first_entries
+from plytune.engines.evaluation.tables import Table, first_entries
+from plytune.engines.kernels.interface import EARLIEST, phase, table_entries
+from plytune.engines.kernels.marks import implements, kernel, lookup
 from plytune.engines.tridchess.board import Board, all_pieces, kind_on, pieces, side_pieces
 from plytune.engines.tridchess.cells import HEIGHT, WIDTH
 from plytune.engines.tridchess.evaluation import FULL_FORCE, piece_material

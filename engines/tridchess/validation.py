@@ -1,6 +1,6 @@
 """Checks that refuse positions that no game can reach. Compiled code relies on them, since it checks nothing."""
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.engines.tridchess.attacks import in_check
 from plytune.engines.tridchess.board import Board, all_pieces, piece_of, piece_on, pieces, promotion_cells
 from plytune.engines.tridchess.cells import ahead

@@ -1,1 +1,1 @@
-"""Rules and terms that users write: in Python, as kernels, or with OpenSpiel."""
+"""What all games of users share: their files and code, and games in kernels or in a program of their own."""

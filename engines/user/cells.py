@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from operator import getitem
 from typing import Any
 
-from plytune.engines.core.errors import shorten
-from plytune.engines.core.grid import CellGrid, place_values
-from plytune.engines.core.interface import EARLIEST
-from plytune.engines.core.weights import entries_in
+from plytune.engines.evaluation.grid import CellGrid, place_values
+from plytune.engines.kernels.interface import EARLIEST
+from plytune.engines.kernels.weights import entries_in
+from plytune.engines.support.errors import shorten
 from plytune.engines.user.module import USER_ERRORS, UserModule
 
 ENTRY_BITS = 32

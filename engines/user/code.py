@@ -11,8 +11,8 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 
-from plytune.engines.core.cache import ADVICE, cache_root, replace_file
-from plytune.engines.core.errors import Failure, InputError
+from plytune.engines.support.cache import ADVICE, cache_root, replace_file
+from plytune.engines.support.errors import Failure, InputError
 from plytune.engines.user.module import USER_ERRORS, UserModule
 
 Files = tuple[tuple[str, bytes], ...]  # each one's path, and its content

@@ -5,13 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from plytune.engines.base.evaluation import Evaluation
-from plytune.engines.base.game import Game
-from plytune.engines.base.our_search import CompiledSearch
-from plytune.engines.base.problems import Problem
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.grid import grid_kernels
-from plytune.engines.core.interface import (
+from plytune.engines.evaluation.evaluation import Evaluation
+from plytune.engines.evaluation.grid import grid_kernels
+from plytune.engines.evaluation.tables import Table, first_entries
+from plytune.engines.game.game import Game
+from plytune.engines.game.our_search import CompiledSearch
+from plytune.engines.kernels.interface import (
     EARLIEST,
     MAX_ENTRIES,
     board_key,
@@ -24,10 +23,10 @@ from plytune.engines.core.interface import (
     play,
     table_entries,
 )
-from plytune.engines.core.kernels import BITS_63, RULES, kernel
-from plytune.engines.core.tables import Table, first_entries
+from plytune.engines.kernels.marks import BITS_63, RULES, kernel
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import InputError, Problem
 from plytune.engines.user.code import UserCode, load_code
 from plytune.engines.user.grid_check import grid_problems
 from plytune.engines.user.module import USER_ERRORS

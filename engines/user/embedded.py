@@ -1,16 +1,21 @@
-"""Loading a user's Python files from the text that an exported agent holds."""
+"""What an exported agent of a user's game needs: loading the files that it holds as text, and its time for a move."""
 
 import linecache
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.machinery import ModuleSpec
+from numbers import Real
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from plytune.engines.search.searcher import MAX_DEPTH, SHALLOW_DEPTH, SearchSettings
+from plytune.engines.support.errors import InputError, shorten
 from plytune.engines.user.module import UserModule
 
 SOURCE_FOLDER = "<agent>"  # as tracebacks name it
+NO_LIMIT_MS = 10**9
 
 
 class SourceImporter:
@@ -44,3 +49,18 @@ def load_embedded(main_file: str, sources: Mapping[str, str]) -> UserModule:
     module = sys.modules[f"{__name__}_rules"] = ModuleType(f"{__name__}_rules")
     importer.run(module, main_file)
     return UserModule(module, Path(SOURCE_FOLDER, main_file))
+
+
+def timed_settings(depth: int, changes: Mapping[str, Any]) -> SearchSettings:
+    """Settings that deepen one ply at a time. A shallow search has no table, so that it chooses as plytune's does."""
+    return replace(SearchSettings(depth=depth, time_ms=NO_LIMIT_MS, table=depth > SHALLOW_DEPTH, table_mb=1), **changes)
+
+
+def move_time_ms(seconds: object, depth: int, changes: Mapping[str, Any]) -> float:
+    """The time for a move. Raises InputError if it is no time, or if nothing would end the search."""
+    own_limit: float = changes.get("time_ms") or NO_LIMIT_MS
+    if seconds is None and (depth < MAX_DEPTH or changes.get("nodes") or changes.get("time_ms")):
+        return own_limit
+    if not (isinstance(seconds, Real) and float(seconds) >= 0):
+        raise InputError(f"seconds is {shorten(repr(seconds), 40)}, but must be a number, 0 or more")
+    return min(1000 * float(seconds), own_limit)

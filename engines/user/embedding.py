@@ -5,8 +5,8 @@ import sys
 from importlib.util import decode_source
 from pathlib import Path, PurePosixPath
 
-from plytune.engines.base.game import Game
-from plytune.engines.core.errors import InputError
+from plytune.engines.game.game import Game
+from plytune.engines.support.errors import InputError
 from plytune.engines.user.inputs import FOLDER, Inputs, imported_modules
 from plytune.engines.user.sources import SearchedSource
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import Any
 
-from plytune.engines.core.grid import CellGrid
+from plytune.engines.evaluation.grid import CellGrid
 from plytune.engines.user.random_games import RandomGame
 
 ENOUGH_PAIRS = 600  # of positions, one ply apart
@@ -67,7 +67,7 @@ class FixedBoard:
         return self._places if position.turn else list(range(self.grid.cell_count))
 
     def cells_after(self, before: Any, after: Any) -> list[int]:
-        """The same for a position that may end the game, where nobody is to move and either view may be given."""
+        """The cells after a move that may end the game, when nobody is to move and either view may be given."""
         old = self.cells(before)
         views = [self.cells(after, turn) for turn in (after.turn, 1 - after.turn)]
         return min(views, key=lambda new: sum(map(int.__ne__, old, new)))

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from plytune.engines.base.problems import Problem
-from plytune.engines.core.grid import CellGrid
-from plytune.engines.core.interface import final_margin, play
+from plytune.engines.evaluation.grid import CellGrid
+from plytune.engines.kernels.interface import final_margin, play
+from plytune.engines.support.errors import Problem
 from plytune.engines.user.random_games import random_games
 from plytune.engines.user.rules import UserRules
 

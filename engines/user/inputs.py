@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from hashlib import file_digest, sha256
 from pathlib import Path, PurePosixPath
 
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 from plytune.engines.user.code import Files, write_copies
 
 FOLDER = "inputs"

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from plytune.engines.core.errors import shorten
-from plytune.engines.core.interface import EARLIEST, MAX_ENTRIES
-from plytune.engines.core.tables import Table, blended, first_entries
+from plytune.engines.evaluation.tables import Table, blended, first_entries
+from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES
+from plytune.engines.support.errors import shorten
 from plytune.engines.user.cells import Cells, entries_total
 from plytune.engines.user.module import USER_ERRORS, UserModule
 

@@ -6,9 +6,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 
 USER_ERRORS = (Exception, SystemExit)
+FIRST_MOVER = "the player who moved first"
+RESULT_RULE = f"1 if {FIRST_MOVER} has won, -1 if the other has, 0 for a draw"
 COPY_HINT = (
     "plytune runs a copy of your file, with the modules beside it that it imports; "
     'list each other file as data = ["NAME"] in [game]'

@@ -4,8 +4,8 @@ import random
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from plytune.engines.base.line import Line
-from plytune.engines.base.rules import Rules
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.rules import Rules
 
 GAMES, MAX_POSITIONS, MAX_PLIES = 100, 5000, 400
 
@@ -20,7 +20,7 @@ class RandomGame(NamedTuple):
 def random_games(rules: Rules[Any]) -> list[RandomGame]:
     chance, games = random.Random(1), list[RandomGame]()
     while len(games) < GAMES and sum(len(one.positions) for one in games) < MAX_POSITIONS:
-        line = Line(rules.start(), MAX_PLIES)
+        line = GameHistory(rules.start(), MAX_PLIES)
         while not line.over:
             line.add(chance.choice(rules.moves(line.present)))
         games.append(RandomGame(line.positions, line.moves, line.result))

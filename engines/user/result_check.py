@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterator
 from statistics import StatisticsError, correlation
 from typing import Any
 
-from plytune.engines.base.line import Line
-from plytune.engines.base.problems import Problem
-from plytune.engines.base.rules import Rules
-from plytune.engines.core.interface import final_margin, is_calm, play
-from plytune.engines.core.weights import Weights
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.rules import Rules
+from plytune.engines.kernels.interface import final_margin, is_calm, play
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import Problem
 from plytune.engines.user.random_games import MAX_PLIES, RandomGame, random_games
 
 Value = Callable[[Any], float]  # of a position, for the first player
@@ -96,7 +96,7 @@ def _lost_match(rules: Rules[Any], value: Value) -> str | None:
     wins = losses = positions = 0
     for number in range(MATCH_GAMES):
         seeker = -1 if number % 2 else 1
-        line = Line(rules.start(), MAX_PLIES)
+        line = GameHistory(rules.start(), MAX_PLIES)
         while not line.over:
             moves = rules.moves(line.present)
             chance.shuffle(moves)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from typing import Any, ClassVar
 
-from plytune.engines.base.problems import Problem
-from plytune.engines.base.rules import Rules
-from plytune.engines.base.scene import Scene
-from plytune.engines.core.interface import play
-from plytune.engines.core.tables import Table
-from plytune.engines.core.weights import Weights
+from plytune.engines.evaluation.tables import Table
+from plytune.engines.game.rules import Rules
+from plytune.engines.game.scene import Scene
+from plytune.engines.kernels.interface import play
+from plytune.engines.kernels.weights import Weights
+from plytune.engines.support.errors import Problem
 from plytune.engines.user.code import UserCode
 from plytune.engines.user.fixed_board import FixedBoard
 from plytune.engines.user.random_games import random_games

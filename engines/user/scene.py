@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from plytune.engines.base.basic_rules import BasicRules
-from plytune.engines.base.line import Line
-from plytune.engines.base.scene import Json, Scene
-from plytune.engines.core.grid import patterns_of, place_values
-from plytune.engines.core.interface import EARLIEST, phase, play
-from plytune.engines.core.tables import Table
-from plytune.engines.core.terms import NamedWeights
+from plytune.engines.evaluation.grid import patterns_of, place_values
+from plytune.engines.evaluation.tables import Table
+from plytune.engines.evaluation.terms import NamedWeights
+from plytune.engines.game.basic_rules import BasicRules
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.scene import Json, Scene
+from plytune.engines.kernels.interface import EARLIEST, phase, play
 from plytune.engines.search.endings import FINISHED
 from plytune.engines.search.searcher import is_decided
 from plytune.engines.user.fixed_board import FixedBoard
@@ -103,11 +103,11 @@ class GridScene(Scene):
                 found[str(spot)] = -lost if position.turn else lost
         return found
 
-    def notice(self, line: Line) -> str:
+    def notice(self, line: GameHistory) -> str:
         moves = self.rules.moves(line.present)
         return f"The only move is {self.rules.move_text(line.present, moves[0])}." if len(moves) == 1 else ""
 
-    def reason(self, line: Line) -> str:
+    def reason(self, line: GameHistory) -> str:
         return "the game is over by its rules" if line.ending == FINISHED else "a draw rule ended the game"
 
     def _describe_value(self, value: float, unit: float) -> str:

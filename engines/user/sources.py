@@ -8,16 +8,16 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, Self
 
-from plytune.engines.base.evaluation import ProgramWeights, renamed_if_taken
-from plytune.engines.base.game import Game, GameSource
-from plytune.engines.base.hidden_rules import NoRules
-from plytune.engines.base.player import Chooser
-from plytune.engines.base.precision import PROGRAM_PRECISION
-from plytune.engines.base.rules import MatchDefaults
-from plytune.engines.core.tables import Table
-from plytune.engines.core.terms import NOISE, Term
-from plytune.engines.core.weights import MAX_TERMS
-from plytune.engines.search.search_weights import DEFAULT_SEARCH_TERMS
+from plytune.engines.evaluation.evaluation import ProgramWeights, renamed_if_taken
+from plytune.engines.evaluation.precision import PROGRAM_PRECISION
+from plytune.engines.evaluation.search_weights import DEFAULT_SEARCH_TERMS
+from plytune.engines.evaluation.tables import Table
+from plytune.engines.evaluation.terms import NOISE, Term
+from plytune.engines.game.game import Game, GameSource
+from plytune.engines.game.hidden_rules import NoRules
+from plytune.engines.game.player import Chooser
+from plytune.engines.game.rules import MatchDefaults
+from plytune.engines.kernels.weights import MAX_TERMS
 from plytune.engines.user.code import Files, UserCode, load_code
 from plytune.engines.user.inputs import Inputs
 

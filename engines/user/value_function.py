@@ -6,8 +6,8 @@ from functools import lru_cache
 from numbers import Real
 from typing import Any
 
-from plytune.engines.core.errors import InputError, shorten
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.support.errors import InputError, shorten
 from plytune.engines.user.module import USER_ERRORS, UserModule
 
 MAX_VALUE = 10**8 * SCALE  # larger ones count as this, so that no evaluation passes for a forced win
@@ -43,7 +43,7 @@ class ValueFunction:
         return last[1](position)
 
     def with_weights(self, weights: list[int]) -> Callable[[object], int]:
-        """The same as a function of the position alone."""
+        """The function that gives a position's value under these weights."""
         return self._for_weights(tuple(weights[self._places]))
 
     def _value_function(

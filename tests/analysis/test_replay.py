@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from plytune.analysis.runs.replay import read_replays
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.interface import final_margin
+from plytune.engines.kernels.interface import final_margin
+from plytune.engines.support.errors import InputError
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.reader import RunReader
 

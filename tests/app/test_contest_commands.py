@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from contest_support import faulty_agent, noted_processes, survivors
-from plytune.engines.core.interface import play
+from plytune.engines.kernels.interface import play
 from plytune.engines.registry import make_game
 from support import PLYTUNE
 

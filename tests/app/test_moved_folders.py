@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import plytune
-from plytune.engines.core.errors import Failure
+from plytune.engines.support.errors import Failure
 from processes import results
 
 GONE = "Error: out was moved or deleted while it was in use, so the work has stopped.\n"

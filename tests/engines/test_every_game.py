@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.interface import evaluate, is_calm, play, reversible_plies
-from plytune.engines.core.weights import Weights
+from plytune.engines.kernels.interface import evaluate, is_calm, play, reversible_plies
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.perft import perft
 from plytune.engines.search.searcher import SearchSettings, position_key
+from plytune.engines.support.errors import InputError
 from support import random_line, random_weights
 
 pytestmark = pytest.mark.parametrize("game", [make_game(name) for name in GAMES], ids=list(GAMES))

@@ -12,20 +12,20 @@ from pathlib import Path
 import chess
 import numpy as np
 
-from plytune.engines.core.errors import InputError
-from plytune.engines.protocols.clock import TimeControl
-from plytune.engines.protocols.uci_game import UciSource
+from plytune.engines.chess.clock import TimeControl
+from plytune.engines.chess.uci_game import UciSource
 from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import InputError
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.sweeps import grid, parse_sweeps
+from plytune.tuner.export.source_edits import edited_source
 from plytune.tuner.formats.books.book import read_book
 from plytune.tuner.formats.books.unpacking import text_chunks
+from plytune.tuner.formats.labelled.columns import find_header, read_table
 from plytune.tuner.formats.labelled.matrices import is_npz, is_svmlight, read_npz, read_svmlight
 from plytune.tuner.formats.labelled.positions import LabelledReader
-from plytune.tuner.formats.labelled.table import find_header, read_table
 from plytune.tuner.formats.parameters import read_parameters
-from plytune.tuner.formats.source_edits import edited_source
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player_names import PlayerNames
 

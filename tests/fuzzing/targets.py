@@ -10,18 +10,18 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from fuzzing.engine_authors import CHECKS
-from plytune.engines.base.line import Line
+from plytune.engines.checkers.entrant import CheckersModule, pieces
 from plytune.engines.checkers.grid import board_from_state, state_from_board
 from plytune.engines.checkers.host import move_answer
 from plytune.engines.checkers.protocol import CheckersAgent, timed_search
-from plytune.engines.checkers.referee import CheckersModule, pieces
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.interface import evaluate, play
+from plytune.engines.game.history import GameHistory
+from plytune.engines.kalah.entrant import KalahCommand
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
-from plytune.engines.kalah.referee import KalahCommand
+from plytune.engines.kernels.interface import evaluate, play
 from plytune.engines.programs.faults import Forfeit, Limits, Resignation
 from plytune.engines.registry import make_game
 from plytune.engines.search.engine import Engine
+from plytune.engines.support.errors import InputError
 from plytune.tuner.formats.books.reading import read_games
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.record import GameRecord
@@ -129,7 +129,7 @@ def check_referee(text):
         if process._answer:
             process.ask = lambda *_, answer=process._answer: answer.decode(errors="replace")
             with suppress(Forfeit, Resignation):
-                move = referee.choose(Line(game.rules.start())).move
+                move = referee.choose(GameHistory(game.rules.start())).move
                 assert move in game.rules.moves(game.rules.start())
                 assert game is KALAH or pieces(play(game.rules.start(), move)) == pieces(board_from_state(reply[0]))
 

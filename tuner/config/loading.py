@@ -10,18 +10,17 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from plytune.engines.core.errors import InputError, error_prefix, log, shorten, unknown_name
-from plytune.engines.registry import named_games
+from plytune.engines.registry import GAMES, make_game, named_games
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS
+from plytune.engines.support.errors import InputError, error_prefix, log, shorten, unknown_name
 from plytune.engines.user.code import refuse_while_loading
 from plytune.engines.user.inputs import Inputs
-from plytune.tuner.config.evaluation import with_evaluation
-from plytune.tuner.config.model import Config, Settings, Table
+from plytune.tuner.config.model import Config, Settings, Toml
 from plytune.tuner.config.older import from_older_release
 from plytune.tuner.config.opponents import anchored, parse_opponents
 from plytune.tuner.config.parsing import implied_optimizer, merged, parse_config
 from plytune.tuner.formats.parameters import read_parameters
-from plytune.tuner.formats.weights_file import warn_of_rounding
+from plytune.tuner.formats.weights_file import WeightsFile, warn_of_rounding
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.ga import ROLES
 from plytune.tuner.support.files import decoded, read_text
@@ -92,9 +91,9 @@ def load_config(
     return config
 
 
-def change_table(changes: Mapping[str, Any]) -> Table:
+def change_table(changes: Mapping[str, Any]) -> Toml:
     """Changes with dotted keys, as a config's table."""
-    change: Table = {}
+    change: Toml = {}
     for key, value in changes.items():
         for part in reversed(_key_parts(key)):
             value = {part.strip(): value}
@@ -103,7 +102,7 @@ def change_table(changes: Mapping[str, Any]) -> Table:
     return change
 
 
-def _with_match_openings(table: Table, change: Table) -> Table:
+def _with_match_openings(table: Toml, change: Toml) -> Toml:
     """The table with match.opening_plies for the games that measure, unless the same source gives the verdict's too."""
     for source in (change, table):
         match, verdict = (as_table(name, source.get(name, {})).get("opening_plies") for name in ("match", "verdict"))
@@ -116,7 +115,7 @@ def _with_match_openings(table: Table, change: Table) -> Table:
     return table
 
 
-def _changed(table: Table, change: Table) -> Table:
+def _changed(table: Toml, change: Toml) -> Toml:
     """The table with the change. One that picks another method or limit drops the settings that it outdates."""
     old, new = (as_table("optimizer", one.get("optimizer", {})) for one in (table, change))
     old_name = old.get("name", implied_optimizer(old))
@@ -130,7 +129,7 @@ def _changed(table: Table, change: Table) -> Table:
     return merged(table, change)
 
 
-def _with_arrays(table: Table) -> Table:
+def _with_arrays(table: Toml) -> Toml:
     """The table with each weight that has a shape moved to [tables]."""
     weights = as_table("weights", table.get("weights", {}))
     if arrays := {
@@ -153,7 +152,7 @@ def _played_numbers(config: Config) -> Iterator[tuple[str, float]]:
                 yield f"referee.{key}.{name}", value
 
 
-def parse_changes(assignments: Iterable[str]) -> Table:
+def parse_changes(assignments: Iterable[str]) -> Toml:
     """The changes in texts such as "search.depth=6". A value is read as TOML, or else as a word without quotes."""
     changes = {}
     for assignment in assignments:
@@ -164,7 +163,7 @@ def parse_changes(assignments: Iterable[str]) -> Table:
     return changes
 
 
-def with_options(changes: Mapping[str, Any], options: Mapping[str, object]) -> Table:
+def with_options(changes: Mapping[str, Any], options: Mapping[str, object]) -> Toml:
     """The changes, with the options that were given, such as --seed. An option overrides a change to its key."""
     return {**changes, **{key: value for key, value in options.items() if value is not None}}
 
@@ -172,7 +171,7 @@ def with_options(changes: Mapping[str, Any], options: Mapping[str, object]) -> T
 def config_text(config: Settings) -> str:
     """The config as TOML, with a line for each weight."""
 
-    def inline(table: Table) -> str:
+    def inline(table: Toml) -> str:
         return "{ " + ", ".join(tomli_w.dumps(table).splitlines()) + " }"
 
     table = config.table()
@@ -185,7 +184,7 @@ def key_text(name: str) -> str:
     return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
 
 
-def _with_parameters(table: Table, inputs: Inputs) -> Table:
+def _with_parameters(table: Toml, inputs: Inputs) -> Toml:
     """The table with the weights from its `parameters` file filled in. Its own [weights] override them."""
     table = dict(table)
     if (path := table.pop("parameters", None)) is None:
@@ -203,7 +202,7 @@ def _with_parameters(table: Table, inputs: Inputs) -> Table:
     return table | {"weights": weights}
 
 
-def _anchor_paths(change: Table) -> None:
+def _anchor_paths(change: Toml) -> None:
     """Make the paths in a change absolute: they start from the working folder, not from the config file's."""
     places = [(change.get(sections[0]) if sections else change, key) for *sections, key in PATHS]
     places += [(table, "start") for table in as_table("tables", change.get("tables", {})).values()]
@@ -221,11 +220,11 @@ def _key_parts(key: str) -> list[str]:
     return [quoted or bare for quoted, bare in re.findall(r'\s*"([^"]+)"\s*|([^.]+)', key)] or [key]
 
 
-def _optimizer_name(table: Table) -> object:
+def _optimizer_name(table: Toml) -> object:
     return as_table("optimizer", table.get("optimizer", {})).get("name")
 
 
-def _read_table(source: str | Path) -> Table:
+def _read_table(source: str | Path) -> Toml:
     path, name, bundled = Path(source), str(source).lower(), bundled_configs()
     if not path.is_file():
         if name in bundled:
@@ -244,7 +243,7 @@ def _read_table(source: str | Path) -> Table:
     except RecursionError:
         raise InputError(f"{source} nests deeper than the limit of {MAX_NESTING} levels") from None
     except ValueError as error:
-        hint = f". Expected a config, or a game such as {named_games()[0]}" * (path.suffix.lower() != ".toml")
+        hint = "" if path.suffix.lower() == ".toml" else f". Expected a config, or a game such as {named_games()[0]}"
         raise InputError(f"{source} is not valid TOML: {error}{hint}") from None
 
 
@@ -276,3 +275,27 @@ def _normalized(value: Any, path: tuple[str, ...] = ()) -> Any:
     if path in (("game",), ("optimizer",)):
         return {"name": value}
     return {"start": value} if len(path) == 2 and path[0] == "weights" else value
+
+
+def with_evaluation(table: Toml) -> Toml:
+    """The table with that key written out as [weights] and [tables]. What it says there itself comes first."""
+    table = dict(table)
+    if (player := table.pop("evaluation", None)) is None:
+        return table
+    name = str(as_table("game", table.get("game", {})).get("name"))
+    game = make_game(name) if name in GAMES else None
+    files = (
+        {"tuned": game.evaluation.shipped_file("tuned"), "learned": game.evaluation.shipped_file("learned")}
+        if game
+        else {}
+    )
+    if not (game and (path := files.get(str(player).strip().lower()))):
+        raise InputError(
+            f'evaluation is {shorten(repr(player))}, but must be "tuned" or "learned", for a built-in game. '
+            "For other weights, use --start-from."
+        )
+    file = WeightsFile.read(path)
+    weights = {term.name: {"start": file.weights[term.name], "frozen": True} for term in game.evaluation.terms}
+    return merged(
+        {"weights": weights, "tables": {one: {"start": str(path), "frozen": True} for one in file.tables}}, table
+    )

@@ -7,18 +7,17 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePath
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.player import Player
-from plytune.engines.core.errors import InputError, check_range, error_prefix
-from plytune.engines.core.terms import SCALE
-from plytune.engines.core.weights import Weights
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.game.game import Game
+from plytune.engines.game.player import Player
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, NO_LIMITS, SearchSettings
+from plytune.engines.support.errors import InputError, check_range, error_prefix
 from plytune.engines.user.inputs import Inputs
-from plytune.tuner.config.plan import Plan
 from plytune.tuner.config.tables import StartTables, TableSettings
 from plytune.tuner.formats.books.book import Openings
 from plytune.tuner.formats.weights_file import WeightsFile
@@ -34,10 +33,57 @@ from plytune.tuner.play.referee import Amount, RefereeSettings
 from plytune.tuner.support.games import Integers
 from plytune.tuner.support.numbers import tidy
 
-Table = dict[str, Any]
+Toml = dict[str, Any]  # a config, or one of its sections, as it is read
 NAMED_OPPONENTS = {"start": "the start weights", "tuned": "the shipped weights"}
 NAMED_OPPONENTS |= {"learned": "the shipped tables", "random": "random moves"}
 OpeningPlies = Annotated[int, Field(ge=0, le=100)]
+MAX_GAMES = 10**9
+MAX_SEED = 2**63 - 1
+
+
+class Budget(NamedTuple):
+    games: int
+    lowered_at: int | None = None  # the games that had been spent, if it was lowered before it was reached
+
+    @property
+    def end(self) -> int:
+        """The games that are spent by the time that the next budget takes over."""
+        return self.games if self.lowered_at is None else self.lowered_at
+
+
+@dataclass(frozen=True)
+class Plan:
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 1
+    """The source of all chance in the run."""
+    games: Annotated[int, Field(ge=1, le=MAX_GAMES)] = 20_000
+    """The tuning budget, which is spent in whole generations. Checkpoints and the verdict come on top."""
+    earlier_games: tuple[int | tuple[int, int], ...] = ()
+    """The budgets that a run had before `resume --games` changed it. One that was lowered before it was reached is a
+    pair: the budget, and the games that had been spent."""
+
+    @property
+    def history(self) -> list[Budget]:
+        """Every budget that the run has had, in order."""
+        earlier = [Budget(*one) if isinstance(one, tuple) else Budget(one) for one in self.earlier_games]
+        return [*earlier, Budget(self.games)]
+
+    @property
+    def budgets(self) -> tuple[int, ...]:
+        """The budgets that end with a verdict."""
+        return tuple(budget.games for budget in self.history if budget.lowered_at is None)
+
+    def extended(self, games: int) -> Self:
+        return replace(self, games=games, earlier_games=(*self.earlier_games, self.games))
+
+    def lowered(self, games: int, spent: int) -> Self:
+        """The plan that keeps the games that were `spent`, and goes on to a smaller budget."""
+        return replace(self, games=games, earlier_games=(*self.earlier_games, (self.games, spent)))
+
+    def taken_back(self, games: int) -> Self:
+        """The plan that keeps the finished budgets up to `games`, and goes on from the last of them."""
+        finished = [budget for budget in self.budgets if budget <= games]
+        kept = self.earlier_games[: self.earlier_games.index(finished[-1]) + 1] if finished else ()
+        return replace(self, games=games, earlier_games=kept[:-1] if games in finished else kept)
 
 
 @dataclass(frozen=True)
@@ -162,7 +208,7 @@ class Settings:
     def verdict_conditions(self) -> str:
         return f"against {self.verdict.opponent_name}{self.game.chooser.limit_text(self.verdict_search)}"
 
-    def table(self) -> Table:
+    def table(self) -> Toml:
         """Every setting, such that `parse_settings` gives equal ones."""
         sections = ("search", "match", "referee", "optimizer", "verdict")
         table = asdict(self.plan) | {"game": {"name": self.game.name} | self.game.options()}
@@ -242,7 +288,8 @@ class Config(Settings):
                 f'which does not play a game of the kind {self.game.name!r}. Set optimizer.name = "auto".'
             )
         if not (self.space.names or self.tuned_tables):
-            raise InputError(f"every weight{' and table' * bool(self.tables)} is frozen, so there is nothing to tune")
+            what = "weight and table" if self.tables else "weight"
+            raise InputError(f"every {what} is frozen, so there is nothing to tune")
         check_table_genes(self.optimizer, self.space)
         self.optimizer.check_fits(self.space, self.match.max_plies)
         if budgets[0] < needed:

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from plytune.engines.registry import GAMES, make_game
-from plytune.tuner.config.model import Table
+from plytune.tuner.config.model import Toml
 from plytune.tuner.support.sections import as_table
 
 
-def from_older_release(table: Mapping[str, Any], stored: bool) -> Table:
+def from_older_release(table: Mapping[str, Any], stored: bool) -> Toml:
     """The table without the keys that have gone.
 
     One that a release `stored` in a folder also gets the defaults that it left out and that have changed since.

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from plytune.engines.core.errors import InputError, check_range, error_prefix, shorten
 from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import InputError, check_range, error_prefix, shorten
 from plytune.engines.user.inputs import FOLDER, Inputs
 from plytune.tuner.config.model import Settings
 from plytune.tuner.formats.weights_file import WeightsFile
@@ -45,7 +45,7 @@ def parse_opponents(given: object) -> dict[str, str]:
 def anchored(text: str) -> str:
     """A player whose file, if it has one, is named by its full path."""
     name, settings = split_settings(text)
-    prefix = ENGINE * is_engine(name)
+    prefix = ENGINE if is_engine(name) else ""
     path = Path(name[len(prefix) :]).expanduser()
     if name.lower() not in NAMED_PLAYERS and (os.path.exists(path) or path.suffix or "/" in name):  # noqa: PTH110
         name = f"{prefix}{path.absolute()}"

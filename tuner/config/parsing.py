@@ -4,17 +4,16 @@ from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from plytune.engines.base.game import Game
-from plytune.engines.core.errors import InputError, error_prefix, unknown_name
-from plytune.engines.core.terms import Term
+from plytune.engines.evaluation.terms import Term
+from plytune.engines.game.game import Game
 from plytune.engines.search.searcher import AUTO, MAX_DEPTH, NO_LIMITS, SearchSettings
+from plytune.engines.support.errors import InputError, error_prefix, unknown_name
 from plytune.engines.user.inputs import Inputs
-from plytune.tuner.config.model import Config, MatchSettings, Settings, Table, VerdictSettings
+from plytune.tuner.config.model import Config, MatchSettings, Plan, Settings, Toml, VerdictSettings
 from plytune.tuner.config.opponents import load_opponent, parse_opponents
-from plytune.tuner.config.plan import Plan
 from plytune.tuner.config.tables import load_tables, parse_tables
 from plytune.tuner.formats.books.book import Openings, book_openings
-from plytune.tuner.formats.game_table import parse_game
+from plytune.tuner.formats.game_section import parse_game
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.base import OptimizerSettings
@@ -33,7 +32,7 @@ MODELS: dict[str, Any] = {
 }
 
 
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Toml:
     result = dict(base)
     for key, value in spelled_as(changes, base).items():
         both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
@@ -163,7 +162,7 @@ def _with_book(game: Game, match: MatchSettings, seed: int, inputs: Inputs) -> t
         return replace(match, book=saved), book_openings(game, inputs.files[saved], match.book_plies, seed)
 
 
-def _default_limit(game: Game, search: Mapping[str, Any], weights: Mapping[str, Any]) -> Table:
+def _default_limit(game: Game, search: Mapping[str, Any], weights: Mapping[str, Any]) -> Toml:
     """The limit on a move. Where searches may differ it counts work, since at one depth the larger search wins."""
     if any(map(search.get, NO_LIMITS)):
         return {"depth": MAX_DEPTH}
@@ -178,7 +177,7 @@ def _default_limit(game: Game, search: Mapping[str, Any], weights: Mapping[str, 
     return {"depth": game.defaults.depth}
 
 
-def _defaults(game: Game, given: Mapping[str, Any]) -> Table:
+def _defaults(game: Game, given: Mapping[str, Any]) -> Toml:
     own = game.defaults
     search, match = (as_table(name, given.get(name, {})) for name in ("search", "match"))
     limit = _default_limit(game, search, as_table("weights", given.get("weights", {})))

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import tomli_w
 
-from plytune.engines.base.precision import PROGRAM_PRECISION
-from plytune.engines.core.errors import InputError, unknown_name
+from plytune.engines.chess.game import ENGINE_NODES
+from plytune.engines.chess.uci_check import limit_problems
+from plytune.engines.chess.uci_engine import Option, engine_options, started_engine, steady_options, value_text
+from plytune.engines.evaluation.precision import PROGRAM_PRECISION
 from plytune.engines.programs.faults import Forfeit
-from plytune.engines.protocols.chess_game import ENGINE_NODES
-from plytune.engines.protocols.uci_check import limit_problems
-from plytune.engines.protocols.uci_engine import Option, engine_options, started_engine, steady_options, value_text
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
+from plytune.engines.support.errors import InputError, unknown_name
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.loading import key_text
 from plytune.tuner.support.files import printable, write_new
@@ -122,9 +122,8 @@ def write_starter(kind: str, folder: Path, engine: str | None) -> Starter:
     for path in paths:
         write_new(path, texts[path.name])
     is_empty = engine is not None and not tomllib.loads(texts["config.toml"])["weights"]
-    return Starter(
-        list(map(str, paths)), NO_WEIGHTS.format(engine=engine, word=shlex.quote(f"uci:{engine}")) * is_empty
-    )
+    note = NO_WEIGHTS.format(engine=engine, word=shlex.quote(f"uci:{engine}")) if is_empty else ""
+    return Starter(list(map(str, paths)), note)
 
 
 def _uci_config(engine: str) -> str:

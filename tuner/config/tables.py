@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from plytune.engines.base.game import Game
-from plytune.engines.core.errors import InputError, check_range, error_prefix, unknown_name
-from plytune.engines.core.tables import MAX_TABLE_VALUE
+from plytune.engines.evaluation.tables import MAX_TABLE_VALUE
+from plytune.engines.game.game import Game
+from plytune.engines.support.errors import InputError, check_range, error_prefix, unknown_name
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.own_tables import LAYOUT_KEYS
 from plytune.tuner.formats.table_values import layout_of

@@ -6,8 +6,8 @@ A config file serves many commands, so this holds for `--set`, `--vary` and the 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from plytune.engines.base.hidden_rules import MatchRunner
-from plytune.engines.core.errors import InputError
+from plytune.engines.game.hidden_rules import MatchRunner
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import ConfigSource, change_table, load_config, with_options
 from plytune.tuner.config.model import Config
 from plytune.tuner.play.player_names import split_name, split_settings

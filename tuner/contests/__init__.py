@@ -1,1 +1,1 @@
-"""Playing outside a run: matches, tournaments, studies and the analysis of a position."""
+"""Playing outside a run: matches, tournaments and studies."""

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from plytune.engines.base.player import Player
-from plytune.engines.base.protocol import OUR_AGENTS, OutsideProgram
-from plytune.engines.core.errors import InputError, log
+from plytune.engines.game.player import Player
+from plytune.engines.game.protocol import OUR_AGENTS, OutsideProgram
 from plytune.engines.programs.faults import Limits
 from plytune.engines.programs.workspace import (
     MAX_COPIED_BYTES,
@@ -17,6 +16,7 @@ from plytune.engines.programs.workspace import (
     files_to_copy,
     home_folder,
 )
+from plytune.engines.support.errors import InputError, log
 from plytune.tuner.config.model import Config
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import split_name

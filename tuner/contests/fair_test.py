@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from plytune.engines.core.errors import InputError
 from plytune.engines.search.endings import FORFEIT, TIME_LOSS
-from plytune.tuner.play.forfeits import TOO_MANY_FORFEITS
+from plytune.engines.support.errors import InputError
 from plytune.tuner.play.player import NamedPlayer
+from plytune.tuner.play.pool import TOO_MANY_FORFEITS
 from plytune.tuner.support.games import Games
 from plytune.tuner.support.stopping import PermanentFailure
 

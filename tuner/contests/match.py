@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from plytune.engines.core.errors import check_range
+from plytune.engines.support.errors import check_range
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.fair_test import FairTest, check_different
 from plytune.tuner.contests.pairs import LiveScore, ordered_pairs

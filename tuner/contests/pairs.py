@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from plytune.engines.base.player import Player
-from plytune.engines.base.transcript import GameLog, Notes
+from plytune.engines.game.player import Player
+from plytune.engines.game.transcript import GameLog, Notes
 from plytune.engines.search.endings import FORFEIT
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.pool import GamePool

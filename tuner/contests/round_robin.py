@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from plytune.engines.base.transcript import GameLog
-from plytune.engines.core.errors import InputError, check_range, log
+from plytune.engines.game.transcript import GameLog
 from plytune.engines.programs.faults import Fault, Limits
+from plytune.engines.support.errors import InputError, check_range, log
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.entrants import digests_of_programs
 from plytune.tuner.contests.pairs import LiveScore, ordered_pairs, stored_notes

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from statistics import fmean, median_low
 from typing import NamedTuple
 
-from plytune.engines.base.protocol import SAMPLE
-from plytune.engines.core.errors import InputError, check_range, shorten
+from plytune.engines.game.protocol import SAMPLE
 from plytune.engines.programs.faults import Limits
 from plytune.engines.search.searcher import MAX_DEPTH
+from plytune.engines.support.errors import InputError, check_range, shorten
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.entrants import load_entrants
 from plytune.tuner.contests.round_robin import MAX_CONTEST_GAMES, RoundRobin

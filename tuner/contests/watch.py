@@ -4,11 +4,11 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from plytune.engines.base.agent import Reply
-from plytune.engines.base.game import Game
-from plytune.engines.base.line import Variation
-from plytune.engines.core.errors import InputError, check_range
-from plytune.engines.core.interface import Position, play
+from plytune.engines.game.agent import Reply
+from plytune.engines.game.game import Game
+from plytune.engines.game.history import Variation
+from plytune.engines.kernels.interface import Position, play
+from plytune.engines.support.errors import InputError, check_range
 from plytune.tuner.config.model import Config
 from plytune.tuner.contests.round_robin import RoundRobin, stored_plan
 from plytune.tuner.play.loop import Spectator

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 
 DELIMITERS = "\t;,|=: "  # the likelier ones first
 NUMBER = re.compile(r"[-+]?+(?:[0-9]++(?:[.,][0-9]*+)*+|[.,][0-9]++)(?:e[-+]?+[0-9]++)?+", re.IGNORECASE)

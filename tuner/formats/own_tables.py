@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from plytune.engines.base.evaluation import Evaluation
-from plytune.engines.core.errors import InputError, unknown_name
-from plytune.engines.core.grid import CellGrid, patterns_of
-from plytune.engines.core.interface import MAX_ENTRIES
-from plytune.engines.core.tables import MAX_TABLE_ENTRIES, MIRRORS, Table
+from plytune.engines.evaluation.evaluation import Evaluation
+from plytune.engines.evaluation.grid import CellGrid, patterns_of
+from plytune.engines.evaluation.tables import MAX_TABLE_ENTRIES, MIRRORS, Table
+from plytune.engines.kernels.interface import MAX_ENTRIES
+from plytune.engines.support.errors import InputError, unknown_name
 from plytune.engines.user.sources import UserSource
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 

@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from plytune.engines.base.precision import number_text, significant
-from plytune.engines.core.errors import InputError, error_prefix, log, shorten
+from plytune.engines.evaluation.precision import number_text, significant
+from plytune.engines.support.errors import InputError, error_prefix, log, shorten
 from plytune.tuner.formats.dialect import NUMBER
-from plytune.tuner.formats.table import NumberTable, TableRow, note_repeat
+from plytune.tuner.formats.number_rows import NumberTable, TableRow, note_repeat
 from plytune.tuner.formats.tuner_configs import read_tuner_config
 
 COLUMNS = "name, start, min, max, c_end, r_end; or with int or float after the name"

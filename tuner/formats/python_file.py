@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from typing import Any
 
-from plytune.engines.core.errors import InputError
 from plytune.engines.registry import agent_protocols
+from plytune.engines.support.errors import InputError
 
 ASSIGNMENT = re.compile(r"^WEIGHTS = \{", re.MULTILINE)
 MAX_SOURCE_BYTES = 8 << 20  # parsing takes hundreds of bytes of memory for each number of a table

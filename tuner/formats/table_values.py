@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.precision import significant
-from plytune.engines.core.errors import InputError, check_range, shorten, unknown_name
-from plytune.engines.core.grid import CellGrid, place_values
-from plytune.engines.core.tables import MAX_TABLE_VALUE, Table
+from plytune.engines.evaluation.grid import CellGrid, place_values
+from plytune.engines.evaluation.precision import significant
+from plytune.engines.evaluation.tables import MAX_TABLE_VALUE, Table
+from plytune.engines.game.game import Game
+from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
 from plytune.tuner.support.sections import as_table, spelled_as
 
 TableValues = dict[str, list[float]]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from plytune.engines.core.errors import InputError, error_prefix, log, shorten
+from plytune.engines.support.errors import InputError, error_prefix, log, shorten
 from plytune.tuner.formats.python_file import UNREADABLE
 from plytune.tuner.support.files import json_object, lower_keys
 

@@ -8,14 +8,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.base.game import Game
-from plytune.engines.core.errors import InputError, error_prefix, log, shorten
-from plytune.engines.core.terms import NamedWeights
+from plytune.engines.evaluation.terms import NamedWeights
+from plytune.engines.game.game import Game
 from plytune.engines.registry import GAMES, make_game
+from plytune.engines.support.errors import InputError, error_prefix, log, shorten
 from plytune.tuner.formats.dialect import NUMBER
-from plytune.tuner.formats.game_table import parse_game
+from plytune.tuner.formats.game_section import parse_game
+from plytune.tuner.formats.number_rows import NumberTable, TableRow, note_repeat
 from plytune.tuner.formats.python_file import MAX_SOURCE_BYTES, has_only_weights, has_weights, python_content
-from plytune.tuner.formats.table import NumberTable, TableRow, note_repeat
 from plytune.tuner.formats.table_values import TableValues, check_layouts, layouts, plain_values, read_tables
 from plytune.tuner.support.files import (
     MAX_FILE_BYTES,
@@ -109,7 +109,7 @@ class WeightsFile:
             )
         weights = spelled_as(file.weights, game.evaluation.weight_names())
         is_foreign = 2 * len(weights.keys() - game.evaluation.weight_names()) > max(2, len(weights))
-        with error_prefix(f"{path}{' seems to be for another game' * is_foreign}: "):
+        with error_prefix(f"{path} seems to be for another game: " if is_foreign else f"{path}: "):
             check_weights(game, weights)
             check_layouts(
                 game, layouts(file.game.evaluation.tables), spelled_as(file.tables, layouts(game.evaluation.tables))

@@ -65,7 +65,7 @@ class Optimizer(ABC):
         """Learn from the scored games of the last `ask`, which come in the order of its pairings."""
 
     def tell_of_pool(self, games: Games) -> Selection:
-        """The same, if each pairing's candidates have each played one game against the same fixed opponent."""
+        """Learn from games in which each pairing's two candidates have each met one fixed opponent."""
         return self.tell(head_to_head(games))
 
     @abstractmethod
@@ -76,7 +76,7 @@ class Optimizer(ABC):
         """The entries of the tables that go with `result`, if it changes any."""
         return None
 
-    def study(self, read: Callable[[], Positions]) -> None:  # noqa: B027
+    def train(self, read: Callable[[], Positions]) -> None:  # noqa: B027
         """Learn from the positions of the generation before the last `ask`, if its settings say that it `learns`.
 
         This runs between `ask` and `tell`, while the games are being played.

@@ -7,8 +7,8 @@ from copy import copy
 
 import numpy as np
 
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.support.errors import InputError
 from plytune.tuner.optimizers.base import Generation, Optimizer, OptimizerSettings, Selection
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games, Integers
@@ -31,7 +31,9 @@ def check_table_genes(settings: OptimizerSettings, space: Space) -> None:
             'Set optimizer.name = "learn", or freeze a table, or tune only its first rows.'
         )
     wide = with_table_genes(space)
-    for gene in np.flatnonzero((wide.start < wide.low) | (wide.start > wide.high))[:1]:
+    outside = np.flatnonzero((wide.start < wide.low) | (wide.start > wide.high))
+    if len(outside):
+        gene = outside[0]
         raise InputError(f"{wide.names[gene]} starts at {wide.start[gene]:g}, which is outside its table's min and max")
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 from plytune.engines.user.module import USER_ERRORS
 from plytune.tuner.optimizers.base import HALL_OF_FAME, MAX_POPULATION, Generation, LateMean, Optimizer, Selection
 from plytune.tuner.optimizers.operators import PROVIDED, Choice, Individual, name_of, operator, select_best
@@ -179,7 +179,8 @@ class GeneticAlgorithm(Optimizer):
             chosen = [slots[id(individual)] for individual in best]
             elites = self._candidates[chosen]
             self._population = self._next_population(best)
-        self._hall += [elites[0]] * bool(settings.hall_of_fame)
+        if settings.hall_of_fame:
+            self._hall.append(elites[0])
         self._best = elites[0]
         self._mean_elites.add(elites.mean(axis=0))
         close = len(elites) > 1 and (np.ptp(elites, axis=0) <= self.space.step + 1e-9).all()

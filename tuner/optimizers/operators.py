@@ -9,7 +9,7 @@ from typing import Any
 
 from deap import base, tools
 
-from plytune.engines.core.errors import InputError, shorten, unknown_name
+from plytune.engines.support.errors import InputError, shorten, unknown_name
 from plytune.engines.user.code import UserCode
 
 Choice = str | dict[str, Any]  # a name, or a table with a name and arguments

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 from plytune.engines.user.code import UserCode
 from plytune.tuner.optimizers import interface
 from plytune.tuner.optimizers.base import MAX_POPULATION, Generation, Optimizer, Selection

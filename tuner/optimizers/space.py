@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from plytune.engines.base.precision import MAX_ROUNDING_ERROR, SEARCH_PRECISION, Precision, significant
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.weights import Weights, split_weights
+from plytune.engines.evaluation.precision import MAX_ROUNDING_ERROR, SEARCH_PRECISION, Precision, significant
+from plytune.engines.kernels.weights import Weights, split_weights
+from plytune.engines.support.errors import InputError
 from plytune.tuner.optimizers.table_space import TableSpace
 from plytune.tuner.support.games import Integers
 

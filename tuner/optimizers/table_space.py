@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.grid import patterns_of
-from plytune.engines.core.tables import HALF_BITS, MAX_TABLE_VALUE, Table, first_entries, halves
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.grid import patterns_of
+from plytune.engines.evaluation.tables import HALF_BITS, MAX_TABLE_VALUE, Table, first_entries, halves
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.support.errors import InputError
 from plytune.tuner.support.games import Integers
 
 Reals = NDArray[np.float64]

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.engines.user.code import Files, UserCode, load_code
 from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.module import USER_ERRORS

@@ -10,20 +10,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plytune.engines.base.agent import Explorer
-from plytune.engines.base.game import Game
-from plytune.engines.base.hidden_rules import MatchRunner
-from plytune.engines.base.our_search import CompiledSearch
-from plytune.engines.base.player import Chooser, Player, Seat
-from plytune.engines.base.rules import Conditions
-from plytune.engines.base.transcript import GameLog
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.hashing import stable_hash
-from plytune.engines.core.move_log import NO_VALUE, VALUE_BYTES, write_values
-from plytune.engines.core.terms import SCALE
-from plytune.engines.core.weights import Weights
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.game.agent import Explorer
+from plytune.engines.game.game import Game
+from plytune.engines.game.hidden_rules import MatchRunner
+from plytune.engines.game.our_search import CompiledSearch
+from plytune.engines.game.player import Chooser, Player, Seat
+from plytune.engines.game.rules import Conditions
+from plytune.engines.game.transcript import GameLog
+from plytune.engines.kernels.hashing import stable_hash
+from plytune.engines.kernels.move_log import NO_VALUE, VALUE_BYTES, write_values
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.programs.process import PORTABLE_SEEDS
 from plytune.engines.search.searcher import SearchSettings, position_key
+from plytune.engines.support.errors import InputError
 from plytune.tuner.formats.books.book import Openings
 from plytune.tuner.play.loop import LiveGame, Spectator
 from plytune.tuner.play.referee import RefereeSettings
@@ -172,7 +172,7 @@ class Arena:
         row.start_key = rules.identify(opening.end)
         if not self.max_plies:
             return GameLog(b"")
-        line = rules.new_line(opening.start, self.max_plies)
+        line = rules.new_history(opening.start, self.max_plies)
         for move in opening.moves:
             if not line.over:
                 line.add(move)

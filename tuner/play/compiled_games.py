@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from plytune.engines.base.our_search import CompiledSearch
-from plytune.engines.base.rules import Conditions
-from plytune.engines.base.transcript import GameLog
-from plytune.engines.core.compiler import compiled, native, native_buffer, native_rows
-from plytune.engines.core.kernels import BITS_63
-from plytune.engines.core.move_log import MAX_MOVE_BYTES, VALUE_BYTES
-from plytune.engines.core.weights import Weights
+from plytune.engines.game.our_search import CompiledSearch
+from plytune.engines.game.rules import Conditions
+from plytune.engines.game.transcript import GameLog
+from plytune.engines.kernels.compiler import compiled, native, native_buffer, native_rows
+from plytune.engines.kernels.marks import BITS_63
+from plytune.engines.kernels.move_log import MAX_MOVE_BYTES, VALUE_BYTES
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.batch import SearchState, play_games
 from plytune.engines.search.compiled_engine import native_searcher
 from plytune.engines.search.searcher import SearchSettings, new_searcher

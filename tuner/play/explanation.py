@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from threading import Lock
 from typing import NamedTuple
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.line import Line
-from plytune.engines.base.our_search import AttachingEngine
-from plytune.engines.base.rules import Conditions
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.interface import MAX_MOVES, Position, evaluate, is_calm, play, tactical_moves
-from plytune.engines.core.tables import Table
-from plytune.engines.core.terms import NOISE, SCALE, NamedWeights, Term
+from plytune.engines.evaluation.tables import Table
+from plytune.engines.evaluation.terms import NOISE, SCALE, NamedWeights, Term
+from plytune.engines.game.game import Game
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.our_search import AttachingEngine
+from plytune.engines.game.rules import Conditions
+from plytune.engines.kernels.interface import MAX_MOVES, Position, evaluate, is_calm, play, tactical_moves
 from plytune.engines.search.alphabeta import static_value
 from plytune.engines.search.batch import referee_values
 from plytune.engines.search.endings import CAP
 from plytune.engines.search.engine import SearchResult
 from plytune.engines.search.searcher import MAX_DEPTH, MAX_PLY, SearchSettings, is_decided
+from plytune.engines.support.errors import InputError
 
 STRENGTHS = {
     "beginner": SearchSettings(depth=1, time_ms=1000),
@@ -67,7 +67,7 @@ def prepare(game: Game) -> None:
             _compiled.add(type(game.rules))
 
 
-def reply_to(game: Game, line: Line, weights: NamedWeights, settings: SearchSettings, seed: int) -> Choice:
+def reply_to(game: Game, line: GameHistory, weights: NamedWeights, settings: SearchSettings, seed: int) -> Choice:
     if line.over:
         raise InputError("the game is over, so there is no move to make")
     prepare(game)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plytune.engines.core.weights import Weights
+from plytune.engines.kernels.weights import Weights
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games, Integers
 

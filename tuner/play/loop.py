@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from plytune.engines.base.agent import Agent, Person, Reply
-from plytune.engines.base.line import Line
-from plytune.engines.base.rules import Rules
-from plytune.engines.base.transcript import Notes
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.interface import Position
+from plytune.engines.game.agent import Agent, Person, Reply
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.rules import Rules
+from plytune.engines.game.transcript import Notes
+from plytune.engines.kernels.interface import Position
 from plytune.engines.programs.faults import RESIGNATION, Fault, Forfeit, Resignation
 from plytune.engines.search.endings import ADJUDICATION, CAP, FORFEIT, TIME_LOSS, UNFINISHED
+from plytune.engines.support.errors import InputError
 from plytune.tuner.support.files import printable
 
 
@@ -28,7 +28,7 @@ class Spectator:
 class LiveGame:
     """A game in progress between two agents."""
 
-    def __init__(self, rules: Rules[Any], line: Line, spectator: Spectator | None = None) -> None:
+    def __init__(self, rules: Rules[Any], line: GameHistory, spectator: Spectator | None = None) -> None:
         self.rules, self.line, self._spectator = rules, line, spectator or Spectator()
         self.nodes = 0
         self.values: list[int] = []  # of each agent's reply
@@ -80,9 +80,9 @@ class LiveGame:
             line.ending, line.result = ADJUDICATION, result
 
 
-def read_line(rules: Rules[Any], start: str | None, texts: Iterable[str]) -> Line:
+def read_line(rules: Rules[Any], start: str | None, texts: Iterable[str]) -> GameHistory:
     """Replay the moves that a person has typed. Raises InputError at a move that is illegal, or comes after the end."""
-    line, typed = rules.new_line(rules.parse_position(start) if start else rules.start()), iter(texts)
+    line, typed = rules.new_history(rules.parse_position(start) if start else rules.start()), iter(texts)
     try:
         LiveGame(rules, line).play([Person(cached_move_parser(rules), typed)] * 2)
         if next(typed, None) is not None:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from plytune.engines.core.errors import log
+from plytune.engines.support.errors import log
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.support.games import Games, Integers

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.player import Chooser, Player
-from plytune.engines.base.protocol import OutsideProgram
-from plytune.engines.core.errors import InputError, error_prefix
+from plytune.engines.game.game import Game
+from plytune.engines.game.player import Chooser, Player
+from plytune.engines.game.protocol import OutsideProgram
 from plytune.engines.programs.faults import Limits
 from plytune.engines.programs.workspace import Home
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
+from plytune.engines.support.errors import InputError, error_prefix
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.weights_file import WeightsFile
 

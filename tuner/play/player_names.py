@@ -8,12 +8,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.player import Chooser
-from plytune.engines.base.protocol import SAMPLE, unknown_entrant
-from plytune.engines.core.errors import InputError, check_range, error_prefix, shorten, unknown_name
+from plytune.engines.game.game import Game
+from plytune.engines.game.player import Chooser
+from plytune.engines.game.protocol import SAMPLE, unknown_entrant
 from plytune.engines.programs.faults import Limits
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
+from plytune.engines.support.errors import InputError, check_range, error_prefix, shorten, unknown_name
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.weights_file import EDITED, WeightsFile, check_weights, holds_weights, warn_of_rounding
 from plytune.tuner.play.player import NamedPlayer, outside_program

@@ -1,5 +1,6 @@
 """Playing games in batches: in this process, on worker processes, or on a cluster."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,15 +8,15 @@ from importlib import import_module
 from itertools import count
 from typing import Any, NamedTuple, Self
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.our_search import CompiledSearch
-from plytune.engines.base.player import Chooser, Player
-from plytune.engines.base.rules import Rules
-from plytune.engines.base.transcript import GameLog
-from plytune.engines.core.errors import Failure, log
-from plytune.engines.core.weights import ENTRY_BYTES, Weights
+from plytune.engines.game.game import Game
+from plytune.engines.game.our_search import CompiledSearch
+from plytune.engines.game.player import Chooser, Player
+from plytune.engines.game.rules import Rules
+from plytune.engines.game.transcript import GameLog
+from plytune.engines.kernels.weights import ENTRY_BYTES, Weights
+from plytune.engines.search.endings import FORFEIT
+from plytune.engines.support.errors import Failure, log
 from plytune.tuner.play.arena import Arena, Method, methods_of
-from plytune.tuner.play.forfeits import RecentForfeits
 from plytune.tuner.play.signature import signature
 from plytune.tuner.support.games import Games
 from plytune.tuner.support.numbers import counted
@@ -25,6 +26,29 @@ from plytune.tuner.workers.worker import Backend
 SECONDS_PER_BYTE = 4e-8  # of weights: a batch lasts at least this long, which is some 20 times what sending takes
 _numbers = count()
 _received: dict[int, "_Setup"] = {}  # the setups that this process has been sent, by their numbers
+RECENT_GAMES, TOO_MANY_FORFEITS = 20, 5
+
+
+class RecentForfeits:
+    """Counts the games that were lost by a crash, a hang or an illegal move, whichever worker played them."""
+
+    def __init__(self) -> None:
+        self._forfeited: deque[bool] = deque(maxlen=RECENT_GAMES)
+
+    def add(self, game: Game, games: Games, logs: Sequence[GameLog]) -> None:
+        """Raises Failure if too many of the last games were forfeited."""
+        forfeited = (games["ending"] == FORFEIT).tolist()
+        if not any(forfeited):
+            self._forfeited.extend(forfeited)
+            return
+        for is_forfeit, winner, played in zip(forfeited, games["winner"], logs, strict=True):
+            self._forfeited.append(is_forfeit)
+            if sum(self._forfeited) >= TOO_MANY_FORFEITS:
+                loser = "opponent" if winner > 0 else "player"
+                raise Failure(
+                    f"an engine has forfeited {TOO_MANY_FORFEITS} of the last {len(self._forfeited)} games. "
+                    f"In the last, the {loser}'s engine {game.rules.logged_reason(played) or played.notes.reason}"
+                )
 
 
 class Batch(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.line import Variation
-from plytune.engines.base.transcript import GameLog
-from plytune.engines.core.interface import EARLIEST, MAX_ENTRIES
-from plytune.engines.core.move_log import LARGEST_VALUE, STORED_NO_VALUE
-from plytune.engines.core.terms import SCALE
-from plytune.engines.core.weights import ROW_SIZE, Weights
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.game.game import Game
+from plytune.engines.game.history import Variation
+from plytune.engines.game.transcript import GameLog
+from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES
+from plytune.engines.kernels.move_log import LARGEST_VALUE, STORED_NO_VALUE
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.search import features
 from plytune.engines.search.batch import is_random_ply
 from plytune.tuner.optimizers.base import Positions
@@ -61,8 +61,7 @@ def list_features(
     entries, scratch = np.empty(plies * MAX_ENTRIES, np.int64), np.zeros(MAX_ENTRIES, np.int64)
     found, row, end = features.Features(rows, entries, scratch, int(len(space.tables.start) > 0)), 0, 0  # type: ignore[arg-type]
     kernel, convert = game.chooser.kernel_for(features.list_features)
-    flat = convert([weight for one in weights for weight in one.row()])
-    own_weights = flat.reshape(-1, ROW_SIZE) if isinstance(flat, np.ndarray) else [one.row() for one in weights]
+    own_weights = game.chooser.rows_of(weights)
     for (start, moves), first_ply in zip(variations, first_plies, strict=True):
         end = kernel(game.evaluation.attached(start), convert(moves), first_ply, own_weights, found, row, end)
         row += len(moves)

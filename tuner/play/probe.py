@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plytune.engines.base.player import Player
+from plytune.engines.game.player import Player
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.support.games import Games

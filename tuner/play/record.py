@@ -6,11 +6,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, TypeVar
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.line import Line, Variation
-from plytune.engines.base.rules import Rules
-from plytune.engines.base.transcript import GameLog, Tags
-from plytune.engines.core.terms import NamedWeights
+from plytune.engines.evaluation.terms import NamedWeights
+from plytune.engines.game.game import Game
+from plytune.engines.game.history import GameHistory, Variation
+from plytune.engines.game.rules import Rules
+from plytune.engines.game.transcript import GameLog, Tags
 from plytune.engines.programs.faults import RESIGNATION, Fault, Limits
 from plytune.engines.search.endings import ENDINGS, FINISHED, TIME_LOSS, UNFINISHED
 from plytune.tuner.support.files import printable
@@ -79,7 +79,7 @@ class GameRecord:
         return replace(self, start=start, moves=moves)
 
     @classmethod
-    def from_line(cls, line: Line, names: tuple[str, str]) -> "GameRecord":
+    def from_line(cls, line: GameHistory, names: tuple[str, str]) -> "GameRecord":
         """The record of a game that no referee judges, which may be unfinished."""
         finished = "decisive" if line.result else "draw"
         ending = {UNFINISHED: UNDECIDED, FINISHED: finished}.get(line.ending, ENDINGS[line.ending])

@@ -6,10 +6,10 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from plytune.engines.base.game import Game
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.game.game import Game
 from plytune.engines.search.endings import ENDINGS
+from plytune.engines.support.errors import InputError
 from plytune.tuner.support.games import BY_REFEREE, BY_RULES, BY_TIEBREAK, TIED, Games
 
 Amount = Annotated[float, Field(ge=0, le=10**9)]
@@ -30,7 +30,7 @@ class RefereeSettings:
     win_points: Amount = 2
     """The fitness for a game won by the rules, which the loser gets below 0. Only `ga`, `cmaes` and `random` use it."""
     points: Amount = 1
-    """The same for a game won by the referee's decision. A verdict or an Elo counts every win alike."""
+    """The fitness for a game won by the referee's decision. A verdict or an Elo counts every win alike."""
     judges: tuple[Literal["cap", "repetition", "draw_rule"], ...] = ("cap",)
     """The endings that go to the referee."""
     quiescence: bool = True

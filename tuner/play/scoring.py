@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from plytune.engines.base.player import Player
-from plytune.engines.core.errors import Failure
-from plytune.engines.core.weights import Weights
+from plytune.engines.game.player import Player
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.endings import FORFEIT, TIME_LOSS
+from plytune.engines.support.errors import Failure
 from plytune.tuner.optimizers.space import Space
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.hidden_repeats import find_hidden_repeats

@@ -12,10 +12,10 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.player import Player
-from plytune.engines.core.terms import NamedWeights
-from plytune.engines.search.search_weights import SEARCH_TERMS
+from plytune.engines.evaluation.search_weights import SEARCH_TERMS
+from plytune.engines.evaluation.terms import NamedWeights
+from plytune.engines.game.game import Game
+from plytune.engines.game.player import Player
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import match_schedule

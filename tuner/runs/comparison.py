@@ -11,14 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plytune.engines.base.player import Player
-from plytune.engines.base.transcript import GameLog
-from plytune.engines.core.errors import InputError, check_range, error_prefix, log, unknown_name
+from plytune.engines.game.player import Player
+from plytune.engines.game.transcript import GameLog
+from plytune.engines.support.errors import InputError, check_range, error_prefix, log, unknown_name
 from plytune.engines.user.inputs import Inputs
+from plytune.tuner.checks.check import check_learnable, check_own_optimizer, check_playable, warn_of_unused_settings
 from plytune.tuner.config.loading import bundled_configs, load_config, parse_changes
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import MAX_GAMES, MAX_SEED, Config, Plan
 from plytune.tuner.config.parsing import parse_config
-from plytune.tuner.config.plan import MAX_GAMES, MAX_SEED, Plan
 from plytune.tuner.config.sweeps import grid
 from plytune.tuner.config.uses import refuse_unused, refuse_unvaried
 from plytune.tuner.formats.table_values import layouts
@@ -27,14 +27,13 @@ from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import MAX_PAIRS, fresh_openings, match_schedule
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.scoring import score_of
-from plytune.tuner.runs.check import check_learnable, check_own_optimizer, check_playable, warn_of_unused_settings
-from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.store.comparison import ComparisonFolder, Row, TrialKey, trial_key
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import Progress, Status
 from plytune.tuner.support.schedule import Stream
 from plytune.tuner.support.stopping import resumable
+from plytune.tuner.tuning import Tuning
 
 FEW_GENERATIONS = 3
 MAX_TRIALS = 100_000

@@ -4,7 +4,7 @@ from dataclasses import asdict, fields, replace
 
 import numpy as np
 
-from plytune.engines.core.errors import InputError, check_range, log
+from plytune.engines.support.errors import InputError, check_range, log
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.model import Config, Settings
 from plytune.tuner.play.matches import MAX_PAIRS, fresh_match

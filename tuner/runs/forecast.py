@@ -12,21 +12,21 @@ from typing import Any
 
 import numpy as np
 
-from plytune.engines.base.player import Player
-from plytune.engines.core.weights import Weights
+from plytune.engines.game.player import Player
+from plytune.engines.kernels.weights import Weights
+from plytune.tuner.checks.check import check_learnable, warn_of_unused_settings
 from plytune.tuner.config.model import Config
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import match_schedule
 from plytune.tuner.play.scoring import score_of
-from plytune.tuner.runs.check import check_learnable, warn_of_unused_settings
 from plytune.tuner.runs.run import checkpoint_generations
-from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.stats.elo import FEW_PAIRS, Z_95, elo_of, moment
 from plytune.tuner.stats.score import Score
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, opening_seeds
+from plytune.tuner.tuning import Tuning
 from plytune.tuner.workers.pool import worker_count
 
 SAMPLE_SECONDS = 1.0  # for tuning, and again for the verdict

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.base.precision import significant
-from plytune.engines.core.errors import InputError
+from plytune.engines.evaluation.precision import significant
+from plytune.engines.support.errors import InputError
+from plytune.tuner.checks.check import check_playable, warn_of_unused_settings
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import merged
 from plytune.tuner.config.uses import refuse_unused
 from plytune.tuner.optimizers.space import Weight
-from plytune.tuner.runs.check import check_playable, warn_of_unused_settings
 from plytune.tuner.runs.players import load_player
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.signatures import signature_of

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from plytune.engines.base.game import Game
-from plytune.engines.core.errors import Failure, InputError, log
+from plytune.engines.game.game import Game
 from plytune.engines.programs.faults import Limits
 from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import Failure, InputError, log
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.model import Config
 from plytune.tuner.formats.weights_file import WeightsFile

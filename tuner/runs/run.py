@@ -14,14 +14,13 @@ from pathlib import Path
 
 import numpy as np
 
-from plytune.engines.base.player import Player
-from plytune.engines.base.transcript import GameLog
-from plytune.engines.core.errors import InputError, check_range
-from plytune.engines.core.move_log import VALUE_BYTES
+from plytune.engines.game.player import Player
+from plytune.engines.game.transcript import GameLog
+from plytune.engines.kernels.move_log import VALUE_BYTES
 from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import InputError, check_range
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.config.model import Config
-from plytune.tuner.config.plan import MAX_GAMES, Budget
+from plytune.tuner.config.model import MAX_GAMES, Budget, Config
 from plytune.tuner.optimizers.base import Generation, Selection
 from plytune.tuner.optimizers.space import Genes
 from plytune.tuner.play.arena import Arena
@@ -31,7 +30,6 @@ from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.probe import SAMPLE_GAMES, probe, sample_games
 from plytune.tuner.play.scoring import score_of, verified_score
 from plytune.tuner.runs.snapshots import Snapshots
-from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.folder import RunFolder
 from plytune.tuner.store.signatures import change_since
@@ -43,6 +41,7 @@ from plytune.tuner.support.progress import Progress, Status, doing, silent
 from plytune.tuner.support.schedule import Stream
 from plytune.tuner.support.sections import whole_number
 from plytune.tuner.support.stopping import PermanentFailure
+from plytune.tuner.tuning import Tuning
 
 
 class ReplayError(PermanentFailure):

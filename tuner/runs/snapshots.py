@@ -2,9 +2,9 @@
 
 import time
 
-from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.store.store import Snapshot, Store
 from plytune.tuner.support.games import Integers
+from plytune.tuner.tuning import Tuning
 
 FIRST_LEARNED = 2  # the first generation after which a learner has studied games
 TIME_SHARE = 0.02  # of the run, that may go to snapshots between its checkpoints

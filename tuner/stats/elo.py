@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist, fmean, stdev
 
-from plytune.engines.core.errors import InputError, check_range
+from plytune.engines.support.errors import InputError, check_range
 
 SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)  # of a pair, as a share of its two points
 EMPTY_CELL = 0.001

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.stats.elo import SCORES, elo_of
 from plytune.tuner.stats.score import Score
 

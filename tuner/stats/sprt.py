@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from plytune.engines.core.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
 from plytune.tuner.stats.elo import NELO_PER_DEVIATION, SCORES, expected_score, filled, mean_score, moment
 
 MODELS = ("normalized", "logistic")

@@ -17,7 +17,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from filelock import FileLock, Timeout
 
-from plytune.engines.core.errors import InputError, error_prefix, log
+from plytune.engines.support.errors import InputError, error_prefix, log
 from plytune.engines.user.inputs import MAX_BYTES, Inputs
 from plytune.tuner.config.loading import config_text
 from plytune.tuner.config.model import Config

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from plytune.engines.core.errors import Failure, InputError, shorten
+from plytune.engines.support.errors import Failure, InputError, shorten
 from plytune.tuner.store.database import Statement, Writer, connect_to_read, creating, error_code
 from plytune.tuner.support.games import GAME_ROW, Games, Integers
 

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plytune.engines.core.errors import InputError, error_prefix, shorten
+from plytune.engines.support.errors import InputError, error_prefix, shorten
 from plytune.tuner.config.model import Config, Settings
 from plytune.tuner.config.older import from_older_release
 from plytune.tuner.config.parsing import parse_optimizer, parse_settings

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from plytune.engines.core.errors import InputError, log
+from plytune.engines.support.errors import InputError, log
 from plytune.tuner.config.model import Config, Settings
 from plytune.tuner.config.older import from_older_release
 from plytune.tuner.config.parsing import parse_settings

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import config_text, load_config
 from plytune.tuner.config.model import Settings
 from plytune.tuner.formats.table_values import read_tables

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from plytune.engines.core.errors import InputError, log
+from plytune.engines.support.errors import InputError, log
 from plytune.engines.user.inputs import FOLDER
 from plytune.tuner.config.loading import config_text
 from plytune.tuner.config.model import Config, Settings

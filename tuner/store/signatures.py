@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from plytune.engines.base.game import Game
+from plytune.engines.game.game import Game
 from plytune.tuner.config.model import Config
 from plytune.tuner.play.signature import SEARCH, part_signature, parts_used
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plytune.engines.core.tables import MAX_TABLE_ENTRIES
+from plytune.engines.evaluation.tables import MAX_TABLE_ENTRIES
 from plytune.tuner.optimizers.space import Genes
 from plytune.tuner.store.base_store import GAME_COLUMNS, BaseStore
 from plytune.tuner.store.database import Statement

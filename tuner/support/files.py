@@ -13,7 +13,7 @@ from typing import Any
 
 import webencodings
 
-from plytune.engines.core.errors import InputError, error_prefix, shorten, unknown_name
+from plytune.engines.support.errors import InputError, error_prefix, shorten, unknown_name
 
 AnyPath = str | os.PathLike[str]
 MAX_FILE_BYTES = 1 << 20

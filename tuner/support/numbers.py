@@ -1,6 +1,6 @@
 """Formatting numbers for messages and files."""
 
-from plytune.engines.base.precision import PROGRAM_PRECISION, SEARCH_PRECISION
+from plytune.engines.evaluation.precision import PROGRAM_PRECISION, SEARCH_PRECISION
 
 
 def tidy(value: float, decimals: int = SEARCH_PRECISION.decimals) -> float:

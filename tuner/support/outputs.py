@@ -8,7 +8,7 @@ from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
-from plytune.engines.core.errors import log
+from plytune.engines.support.errors import log
 from plytune.tuner.support.files import write_whole
 
 WRITTEN = ".written"  # a line for each version of each file: its hash, and its name

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from plytune.engines.core.errors import InputError, shorten, unknown_name
+from plytune.engines.support.errors import InputError, shorten, unknown_name
 
 T = TypeVar("T")
 _TYPE_NAME = re.compile(r"str|bool|int|float|(tuple|literal)\[.*")  # pydantic names the member of a union that failed

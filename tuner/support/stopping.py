@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from threading import Event, Lock
 
-from plytune.engines.core.errors import Failure
+from plytune.engines.support.errors import Failure
 
 requested = Event()  # set by a signal handler
 saving = Lock()  # held while files are written after an interrupt, so that the process is not ended before

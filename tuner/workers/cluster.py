@@ -17,7 +17,7 @@ from uuid import uuid4
 from distributed import Client
 from distributed.comm import get_address_host_port
 
-from plytune.engines.core.errors import Failure, InputError, log
+from plytune.engines.support.errors import Failure, InputError, log
 from plytune.tuner.workers.identity import BUILD
 from plytune.tuner.workers.slot import WorkerSlot
 from plytune.tuner.workers.worker import WorkerLost

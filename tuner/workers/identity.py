@@ -6,7 +6,7 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from plytune.engines.core.errors import Failure
+from plytune.engines.support.errors import Failure
 
 PACKAGES = ("analysis", "engines", "tuner")
 DATA_FOLDERS = ("configs", "examples")

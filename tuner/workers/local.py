@@ -19,7 +19,7 @@ from threading import Event
 import psutil
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor, process_executor
 
-from plytune.engines.core.errors import Failure, InputError
+from plytune.engines.support.errors import Failure, InputError
 from plytune.tuner.workers.worker import WorkerLost
 
 WATCH_SECONDS = 0.2

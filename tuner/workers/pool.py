@@ -18,7 +18,7 @@ from typing import Any, Protocol
 
 from joblib import cpu_count
 
-from plytune.engines.core.errors import Failure, InputError, check_range, import_extra, log
+from plytune.engines.support.errors import Failure, InputError, check_range, import_extra, log
 from plytune.tuner.support.sections import whole_number
 from plytune.tuner.workers.local import LocalBackend
 from plytune.tuner.workers.worker import Backend, Worker, WorkerLost, result_of

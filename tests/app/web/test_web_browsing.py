@@ -11,7 +11,7 @@ import pytest
 from plytune.analysis.archive import crosstable, overview
 from plytune.analysis.runs.diagnosis import diagnose
 from plytune.analysis.runs.history import read_run
-from plytune.engines.core.interface import evaluate
+from plytune.engines.kernels.interface import evaluate
 from plytune.engines.registry import make_game
 from plytune.tuner.runs.new_run import new_run
 from plytune.tuner.store.folder import RunFolder

@@ -9,8 +9,8 @@ from itertools import pairwise
 import pytest
 
 import plytune
-from plytune.engines.base.line import Line
-from plytune.engines.core.interface import play
+from plytune.engines.game.history import GameHistory
+from plytune.engines.kernels.interface import play
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
@@ -40,7 +40,7 @@ def test_the_weights_shares_add_up_to_the_value(name, with_tables):
     weights, settings = random_weights(game, 1), SearchSettings(depth=1)
     weights |= random_tables(game, 1) if with_tables else {}
     for position in random_line(game, seed=2, plies=24)[10:-1]:
-        reply = replies.reply_to(game, Line(position), weights, settings, seed=5)
+        reply = replies.reply_to(game, GameHistory(position), weights, settings, seed=5)
         whole = Engine(game.evaluation.scaled(weights), settings, seed=5).static_value(play(position, reply.move))
         assert sum(share.value for share in reply.shares) == pytest.approx(-whole if position.turn else whole, abs=0.03)
 

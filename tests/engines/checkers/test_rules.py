@@ -2,13 +2,13 @@ import pytest
 
 from plytune.engines.checkers.notation import squares_in
 from plytune.engines.checkers.rules import Board, squares
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.interface import evaluate, is_drawn, play
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.kernels.interface import evaluate, is_drawn, play
 from plytune.engines.registry import make_game
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.perft import perft
 from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import InputError
 from support import random_line, random_weights, shared_file, shared_rows
 
 GAME = make_game("checkers")

@@ -2,15 +2,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plytune.engines.base.game import BuiltIn
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.interface import evaluate, play
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.game.game import BuiltIn
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.kalah.notation import seed_counts
 from plytune.engines.kalah.rules import VARIANTS, capture_size
+from plytune.engines.kernels.interface import evaluate, play
 from plytune.engines.registry import make_game
 from plytune.engines.search.perft import perft
+from plytune.engines.support.errors import InputError
 from support import random_line, shared_rows
 
 DEEP = 20_000_000  # nodes

@@ -5,13 +5,13 @@ import sys
 
 import pytest
 
-from plytune.engines.base.game import BuiltIn
 from plytune.engines.checkers import checkers_sample
 from plytune.engines.checkers.grid import state_from_board
-from plytune.engines.core.interface import play
+from plytune.engines.game.game import BuiltIn
 from plytune.engines.kalah import kalah_sample
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.kalah.notation import seed_counts
+from plytune.engines.kernels.interface import play
 from plytune.engines.registry import make_game
 from support import random_line
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import plytune
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from support import ROOT
 

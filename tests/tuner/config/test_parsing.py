@@ -2,7 +2,7 @@
 
 import pytest
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 
 MARGIN = {"search.selective": True, "weights.futility_margin": {}}

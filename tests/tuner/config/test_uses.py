@@ -5,7 +5,7 @@ import json
 import pytest
 
 import plytune
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.uses import config_for
 
 QUIET = {"workers": 1, "progress": False}

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from plytune.engines.core.errors import InputError
 from plytune.engines.programs.faults import Limits
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.contests.entrants import load_entrants
 

@@ -7,7 +7,7 @@ import pytest
 
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers.cma import MAX_CORRELATED
-from plytune.tuner.runs.tuning import Tuning
+from plytune.tuner.tuning import Tuning
 
 
 def generations(weights, count, **settings):

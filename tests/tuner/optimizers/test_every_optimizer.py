@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from plytune.tuner.checks.check import warn_of_unused_settings
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.spsa import gains
-from plytune.tuner.runs.check import warn_of_unused_settings
-from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.stats.elo import expected_score
+from plytune.tuner.tuning import Tuning
 from support import ROOT, optimizer_table
 
 FROM_RESULTS = [name for name, settings in OPTIMIZERS.items() if not settings.learns]  # this game has no positions

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.runs.tuning import Tuning
 from plytune.tuner.support.games import points_by_candidate
 from plytune.tuner.support.schedule import Stream, schedule
+from plytune.tuner.tuning import Tuning
 
 
 def make(weights=None, **settings):

@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from plytune.engines.core.interface import evaluate, final_margin, is_drawn, play
-from plytune.engines.core.move_log import read_moves
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.kernels.interface import evaluate, final_margin, is_drawn, play
+from plytune.engines.kernels.move_log import read_moves
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.search.endings import CAP, DRAW_RULE, ENDINGS, FINISHED, REPETITION
 from plytune.engines.search.searcher import SearchSettings, position_key

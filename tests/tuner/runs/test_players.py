@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from plytune.engines.core.errors import InputError
 from plytune.engines.programs.faults import Limits
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.contests.entrants import load_entrants
 from plytune.tuner.runs.players import load_player

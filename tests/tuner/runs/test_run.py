@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.runs.new_run import new_rerun, new_run, plan_run
 from plytune.tuner.runs.rerun import first_difference
 from plytune.tuner.runs.run import ReplayError, play_run

@@ -3,7 +3,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.stats.elo import estimate, expected_score
 from plytune.tuner.stats.ratings import bradley_terry, rate
 from plytune.tuner.stats.score import Score

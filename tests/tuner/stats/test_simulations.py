@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.stats.elo import estimate, expected_score
 from plytune.tuner.stats.sprt import Sprt
 

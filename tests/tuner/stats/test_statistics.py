@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.stats.elo import elo_of, estimate, normal_estimate
 from plytune.tuner.stats.sprt import Sprt
 from support import shared_rows

@@ -12,7 +12,7 @@ import pytest
 from faulty_jobs import BAD_GAME, GAMES, complain, die, freeze_host, hang_with_a_child, kill_host, play, ready
 from mock_engine import mock_engine
 from own_games import sticks
-from plytune.engines.core.errors import Failure
+from plytune.engines.support.errors import Failure
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.workers import cluster as cluster_module
 from plytune.tuner.workers import pool

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from plytune.engines.core.errors import Failure
+from plytune.engines.support.errors import Failure
 from plytune.tuner.workers.identity import BUILD, check_same, digests_of
 from support import ROOT
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from faulty_jobs import BAD_GAME, GAMES, complain, die, freeze, hang, play, ready, take_long
-from plytune.engines.core.errors import Failure, InputError
+from plytune.engines.support.errors import Failure, InputError
 from plytune.tuner.workers import pool
 from plytune.tuner.workers.local import LocalBackend, LocalWorker
 from plytune.tuner.workers.pool import Pace

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.line import Variation
-from plytune.engines.base.notation import OpeningReader
-from plytune.engines.core.errors import InputError, error_prefix, log
-from plytune.engines.core.interface import is_drawn
+from plytune.engines.game.game import Game
+from plytune.engines.game.history import Variation
+from plytune.engines.game.notation import OpeningReader
+from plytune.engines.kernels.interface import is_drawn
 from plytune.engines.search.searcher import position_key
+from plytune.engines.support.errors import InputError, error_prefix, log
 from plytune.engines.user.inputs import MAX_BYTES
 from plytune.tuner.formats.books.pdn import pdn_entries
 from plytune.tuner.formats.books.reading import Contents, as_typed, read_openings, read_sample

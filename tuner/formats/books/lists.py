@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from plytune.engines.base.notation import Entry, Notation
+from plytune.engines.game.notation import Entry, Notation
 from plytune.tuner.formats.books.pdn import RESULTS
 
 COMMENT = re.compile(r"(?:^|(?<=\s))(?:#|%|//)")

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from plytune.engines.base.line import Variation
-from plytune.engines.base.notation import MoveError, Notation, illegal_move
-from plytune.engines.core.errors import InputError, shorten
-from plytune.engines.core.interface import play
+from plytune.engines.game.history import Variation
+from plytune.engines.game.notation import MoveError, Notation, illegal_move
+from plytune.engines.kernels.interface import play
 from plytune.engines.search.searcher import MAX_GAME_PLIES
+from plytune.engines.support.errors import InputError, shorten
 
 MAX_READINGS = 64  # of one game at a time, so that ambiguous moves cannot multiply without end
 

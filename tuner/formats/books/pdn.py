@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from plytune.engines.base.notation import Entry
+from plytune.engines.game.notation import Entry
 
 RESULTS = ("1-0", "0-1", "1/2-1/2", "½-½", "*", "2-0", "0-2", "1-1", "0-0")
 NEXT_GAME = r"""\n(?:[ \t]*+\[event|[ \t]*+\n[ \t]*+\[\w++)[ \t]*+\""""  # ends a comment that was left open

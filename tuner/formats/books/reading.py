@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from plytune.engines.base.basic_rules import BasicRules
-from plytune.engines.base.game import Game
-from plytune.engines.base.line import Variation
-from plytune.engines.base.notation import DIGIT, Entry, MoveError, Notation, Opening, OpeningReader
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.game.basic_rules import BasicRules
+from plytune.engines.game.game import Game
+from plytune.engines.game.history import Variation
+from plytune.engines.game.notation import DIGIT, Entry, MoveError, Notation, Opening, OpeningReader
 from plytune.engines.search.searcher import position_key
+from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.formats.books.lists import list_entries
 from plytune.tuner.formats.books.moves import resolve_moves
 from plytune.tuner.formats.books.pdn import is_pdn, pdn_entries
@@ -47,7 +47,8 @@ class Remark:
     count: int = 0
 
     def __str__(self) -> str:
-        return f"line {self.line}: {self.text}" + (f" (and the like in {self.count - 1:,} more)" * (self.count > 1))
+        others = f" (and the like in {self.count - 1:,} more)" if self.count > 1 else ""
+        return f"line {self.line}: {self.text}{others}"
 
 
 @dataclass

@@ -8,7 +8,7 @@ from itertools import chain, compress, count, islice, tee
 from operator import itemgetter
 from typing import NamedTuple
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.formats.books.pdn import RESULTS, is_pdn
 from plytune.tuner.support.files import MAX_BOOK_BYTES
 

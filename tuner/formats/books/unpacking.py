@@ -9,7 +9,7 @@ from typing import IO, cast
 
 import webencodings
 
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 
 MAX_UNPACKED_BYTES = 512 << 20
 CHUNK_BYTES = 1 << 20

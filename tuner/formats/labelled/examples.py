@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.support.games import Integers
 
 MAX_DATA_BYTES = 16 << 30  # of text, once it is unpacked

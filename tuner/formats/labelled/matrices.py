@@ -8,7 +8,7 @@ from typing import IO, Any
 import numpy as np
 from scipy import sparse
 
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.formats.labelled.examples import BLOCK_ROWS, MAX_COLUMNS, MAX_DATA_BYTES, Examples, game_numbers
 
 NPZ_RULE = "the arrays data, indices and indptr of a CSR matrix, or a dense one called features; and the array result"

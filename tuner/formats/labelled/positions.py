@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.line import Variation
-from plytune.engines.base.notation import DIGIT, Entry
-from plytune.engines.base.transcript import END_OF_OPENING
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.game.game import Game
+from plytune.engines.game.history import Variation
+from plytune.engines.game.notation import DIGIT, Entry
+from plytune.engines.game.transcript import END_OF_OPENING
+from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.formats.books.pdn import is_pdn, pdn_entries
 from plytune.tuner.formats.books.reading import as_typed, entry_line
 from plytune.tuner.formats.books.sampling import pdn_games

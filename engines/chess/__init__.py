@@ -1,0 +1,1 @@
+"""Chess: its rules from python-chess, UCI engines, and a user's terms for it."""

@@ -1,0 +1,61 @@
+"""Time controls such as 10+0.1 and 40/60, and the clock of one side in one game."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from plytune.engines.support.errors import InputError, shorten
+
+SECONDS = r"[0-9]{1,6}(?:\.[0-9]{1,3})?|\.[0-9]{1,3}"
+TIME_CONTROL = re.compile(rf"(?:([1-9][0-9]{{0,3}})/)?(?:([0-9]{{1,4}}):)?({SECONDS})s?(?:\+({SECONDS})s?)?")
+
+
+class TimeControl(NamedTuple):
+    moves: int  # after which the time is added again; 0 if it must last the whole game
+    time_ms: int
+    increment_ms: int
+
+    @classmethod
+    def parse(cls, text: str) -> "TimeControl":
+        """Read MOVES/MINUTES:SECONDS+INCREMENT, as cutechess and fastchess do. Only the seconds are required."""
+        if found := TIME_CONTROL.fullmatch("".join(text.lower().split())):
+            moves, minutes, seconds, increment = (float(part or 0) for part in found.groups())
+            if minutes or seconds:
+                return cls(int(moves), round(1000 * (60 * minutes + seconds)), round(1000 * increment))
+        raise InputError(
+            f"clock is {shorten(text, 40)!r}, but must be seconds above 0 with an increment, as in 10+0.1, "
+            "or moves and seconds, as in 40/60"
+        )
+
+    def __str__(self) -> str:
+        """As PGN's TimeControl tag has it."""
+        moves = f"{self.moves}/" if self.moves else ""
+        increment = f"+{self.increment_ms / 1000:g}" if self.increment_ms else ""
+        return f"{moves}{self.time_ms / 1000:g}{increment}"
+
+
+@dataclass
+class Clock:
+    control: TimeControl
+    left_ms: float
+    moves_to_go: int
+
+    @classmethod
+    def started(cls, text: str) -> "Clock":
+        control = TimeControl.parse(text)
+        return cls(control, control.time_ms, control.moves)
+
+    def press(self, taken_ms: float) -> None:
+        """Count a move. One that overran within the margin leaves the clock at 0, and not in debt."""
+        self.left_ms = max(0, self.left_ms - taken_ms) + self.control.increment_ms
+        if self.control.moves:
+            self.moves_to_go -= 1
+            if not self.moves_to_go:
+                self.left_ms, self.moves_to_go = self.left_ms + self.control.time_ms, self.control.moves
+
+
+def clocks_text(white: Clock, black: Clock, mover: Clock) -> str:
+    """The clocks as UCI's `go` takes them. Some engines read a time of 0 as no limit, so the least is 1."""
+    text = f"wtime {max(1, int(white.left_ms))} btime {max(1, int(black.left_ms))}"
+    text += f" winc {white.control.increment_ms} binc {black.control.increment_ms}"
+    return f"{text} movestogo {mover.moves_to_go}" if mover.moves_to_go else text

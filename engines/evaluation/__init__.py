@@ -1,0 +1,1 @@
+"""Evaluations: their terms, tables and search weights, and the names of those."""

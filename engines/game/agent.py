@@ -1,0 +1,88 @@
+"""Agents: each plays one side of a game, a move at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.game.history import GameHistory
+from plytune.engines.kernels.interface import list_moves
+from plytune.engines.kernels.move_log import NO_VALUE
+from plytune.engines.search.batch import is_random_ply, random_choice
+from plytune.engines.search.engine import Engine
+from plytune.engines.search.searcher import value_text
+
+
+class Claim(NamedTuple):
+    """An agent's claim that the game is over."""
+
+    text: str
+    result: int  # 1, 0 or -1 for the side that starts the game
+
+
+class Reply(NamedTuple):
+    move: int  # a legal one
+    comment: str = ""
+    stats: str = ""
+    claim: Claim | None = None
+    nodes: int = 0
+    score: int | None = None  # for the side to move, if games may be adjudicated by score
+    value: int = NO_VALUE  # that our search found for the side to move, in thousandths
+
+
+class Agent(ABC):
+    """Plays a single game, and must then be closed."""
+
+    def introduce(self) -> str:
+        """Get ready to play, and say who plays. May raise Forfeit."""
+        return ""
+
+    @abstractmethod
+    def choose(self, line: GameHistory) -> Reply | None:
+        """A move in a game that is not over, or None to leave the game unfinished. May raise Forfeit or Resignation."""
+
+    def observe(self, position: Any, move: int) -> None:  # noqa: B027
+        """Learn that the opponent has played `move` in `position`."""
+
+    def close(self) -> None:  # noqa: B027
+        """Release its process, if it has one."""
+
+
+class SearchAgent(Agent):
+    """An agent that uses our own search. Like the compiled loop, it does not search a forced move."""
+
+    def __init__(self, engine: Engine[Any]) -> None:
+        self._engine = engine
+
+    def choose(self, line: GameHistory) -> Reply:
+        if len(moves := list_moves(line.present)) == 1:
+            return Reply(moves[0], stats="the only move")
+        found = self._engine.think(line.present, line.earlier)
+        assert found.move is not None
+        comment = f"value: {value_text(found.value)}" if found.depth else ""
+        return Reply(found.move, comment, found.statistics, nodes=found.nodes, value=round(found.value * SCALE))
+
+
+class Explorer(Agent):
+    """An agent that now and then plays at random in place of another, at the same plies as in the compiled loop."""
+
+    def __init__(self, agent: Agent, seed: int) -> None:
+        self._agent, self._seed = agent, seed
+
+    def choose(self, line: GameHistory) -> Reply | None:
+        reply, ply = self._agent.choose(line), len(line.moves)
+        if reply is None or not is_random_ply(self._seed, ply):
+            return reply
+        moves = list_moves(line.present)
+        return reply._replace(move=moves[random_choice(self._seed, ply, len(moves))])
+
+
+class Person(Agent):
+    """Plays the moves that a person has typed or clicked, as long as there are any."""
+
+    def __init__(self, parse_move: Callable[[Any, str], int], texts: Iterator[str]) -> None:
+        self._parse_move, self._texts = parse_move, texts
+
+    def choose(self, line: GameHistory) -> Reply | None:
+        text = next(self._texts, None)
+        return None if text is None else Reply(self._parse_move(line.present, text))

@@ -1,0 +1,59 @@
+"""The core of a game's rules: its positions and moves, and their text."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic
+
+from plytune.engines.game.history import Variation
+from plytune.engines.kernels.interface import P, list_moves
+from plytune.engines.support.errors import InputError, shorten
+
+
+@dataclass(frozen=True)
+class BasicRules(ABC, Generic[P]):
+    """Its positions implement the kernels in `interface.py`. Notations, scenes and protocols build on this much."""
+
+    sides: ClassVar[tuple[str, str]] = ("First", "Second")
+
+    @property
+    @abstractmethod
+    def label(self) -> str:
+        """The name that reports give the game."""
+
+    def options(self) -> dict[str, Any]:
+        """The keys of [game] that choose among variants of these rules."""
+        return {}
+
+    @abstractmethod
+    def start(self) -> P: ...
+
+    @abstractmethod
+    def parse_position(self, text: str) -> P:
+        """Read a position. Must raise InputError if it is malformed or impossible: compiled code checks nothing."""
+
+    @abstractmethod
+    def position_text(self, position: P) -> str: ...
+
+    @abstractmethod
+    def move_text(self, position: P, move: int) -> str: ...
+
+    @abstractmethod
+    def diagram(self, position: P) -> str: ...
+
+    def moves(self, position: P) -> list[int]:
+        return list_moves(position)
+
+    def parse_move(self, position: P, text: str) -> int:
+        legal = {self.move_text(position, move): move for move in self.moves(position)}
+        if text.strip() in legal:  # two moves may differ only in case
+            return legal[text.strip()]
+        for spelling, move in legal.items():
+            if spelling.lower() == text.strip().lower():
+                return move
+        raise InputError(
+            f"{shorten(text)!r} is not a legal move in {self.position_text(position)}. "
+            f"Legal: {', '.join(legal) or 'none, the game is over'}"
+        )
+
+    def move_texts(self, variation: Variation) -> list[str]:
+        return list(map(self.move_text, variation.positions, variation.moves))

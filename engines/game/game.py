@@ -1,0 +1,135 @@
+"""A game, as a config's [game] describes it: rules, an evaluation, and what chooses moves by that evaluation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from types import CodeType
+from typing import Any, NamedTuple
+
+from plytune.engines.evaluation.evaluation import Evaluation
+from plytune.engines.evaluation.tables import Table
+from plytune.engines.evaluation.terms import NamedWeights
+from plytune.engines.game.our_search import CompiledSearch
+from plytune.engines.game.player import Chooser
+from plytune.engines.game.rules import BuiltInRules, MatchDefaults, Rules
+from plytune.engines.search.engine import Engine
+from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import InputError
+
+
+class AgentSource(NamedTuple):
+    """What an exported agent is made from. Values are Python expressions that replace those of a module's constants."""
+
+    module: str
+    values: Mapping[str, str]
+    can_resign: bool = False
+    extension: tuple[str, Mapping[str, str]] | None = None  # a module, with its values, that runs before the first
+
+
+class GameSource(ABC):
+    """The keys of a [game], with the content of the files that they name. It runs no code until its game is played."""
+
+    own_tables: tuple[Table, ...] = ()  # those that a config declares
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @abstractmethod
+    def options(self) -> dict[str, Any]:
+        """The keys apart from the name."""
+
+    @abstractmethod
+    def composed(self) -> "Game":
+        """The game that it describes."""
+
+    def agent_source(self) -> AgentSource:
+        """Raises InputError if no agent can be exported."""
+        raise InputError(f"there is no agent protocol for {self.name}")
+
+    def running(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def running_uncompiled(self) -> AbstractContextManager[None]:
+        return self.running()
+
+    def users_function(self, code: CodeType) -> str | None:
+        """The name under which `check` reports the time in this code, if it is the user's."""
+        return None
+
+
+@dataclass(frozen=True)
+class Game:
+    source: GameSource
+    rules: Rules[Any] = field(compare=False)
+    evaluation: Evaluation = field(compare=False)
+    chooser: Chooser = field(compare=False)  # of the players who have its weights
+    defaults: MatchDefaults = field(compare=False)
+
+    @property
+    def name(self) -> str:
+        """A built-in game's name, or else the kind of game, such as "python"."""
+        return self.source.name
+
+    @property
+    def label(self) -> str:
+        """The name that reports give it."""
+        return self.rules.label
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether nothing in it is a user's."""
+        return isinstance(self.source, BuiltIn)
+
+    def options(self) -> dict[str, Any]:
+        return self.source.options()
+
+    def description(self) -> str:
+        """Its label and the options of its rules, for a sentence."""
+        options = ", ".join(f"{key} {value}" for key, value in self.rules.options().items())
+        return f"{self.label} ({options})" if options else self.label
+
+    def shares_rules_with(self, other: "Game") -> bool:
+        """Whether this game can replay the other's games. Two games of a user's are taken at the user's word."""
+        return self.rules.built_in() == other.rules.built_in()
+
+    def new_engine(self, weights: NamedWeights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
+        """Our search with these weights."""
+        return self.chooser.new_engine(self.evaluation.scaled(weights), search, seed)
+
+    def check_ready(self) -> None:
+        """Raise InputError if it cannot be played at all. A contest asks this before its first game."""
+        self.rules.check_ready()
+        self.chooser.check_ready()
+
+    def running(self) -> AbstractContextManager[None]:
+        """A context that must be entered while its rules or its evaluation are called."""
+        return self.source.running()
+
+    def running_uncompiled(self) -> AbstractContextManager[None]:
+        """A context for calling its kernels as Python. An exception in a user's code then becomes an InputError."""
+        return self.source.running_uncompiled()
+
+
+@dataclass(frozen=True)
+class BuiltIn(GameSource):
+    """A built-in game with its own evaluation."""
+
+    rules: BuiltInRules[Any]
+
+    @property
+    def name(self) -> str:
+        return self.rules.name
+
+    def options(self) -> dict[str, Any]:
+        return self.rules.options()
+
+    def composed(self) -> Game:
+        rules = self.rules
+        return Game(self, rules, rules.evaluation, CompiledSearch(rules.name, rules, rules.evaluation), rules.defaults)
+
+    def agent_source(self) -> AgentSource:
+        protocol, options = self.rules.protocol(), self.options()
+        constants = {name.upper(): ascii(options[option]) for name, option in protocol.option_constants.items()}
+        return AgentSource(protocol.module, constants | protocol.exported_values, protocol.can_resign)

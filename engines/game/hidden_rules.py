@@ -1,0 +1,83 @@
+"""Games whose rules plytune never sees: a user's own match, and a table of features."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from plytune.engines.evaluation.terms import NamedWeights
+from plytune.engines.game.player import Chooser
+from plytune.engines.game.rules import Rules
+from plytune.engines.kernels.weights import Weights
+from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class HiddenRules(Rules[Any]):
+    """They have no positions that we could follow, so every question about one is refused."""
+
+    title: str
+
+    @property
+    def label(self) -> str:
+        return self.title
+
+    @abstractmethod
+    def _refuse(self) -> NoReturn: ...
+
+    def start(self) -> Any:
+        self._refuse()
+
+    def parse_position(self, text: str) -> Any:
+        self._refuse()
+
+    def position_text(self, position: Any) -> str:
+        self._refuse()
+
+    def move_text(self, position: Any, move: int) -> str:
+        self._refuse()
+
+    def diagram(self, position: Any) -> str:
+        self._refuse()
+
+
+class NoRules(HiddenRules):
+    def check_ready(self) -> None:
+        self._refuse()
+
+    def _refuse(self) -> NoReturn:
+        raise InputError("a config of the kind 'data' has no game to play. It works with fit and export.")
+
+
+class MatchRunner(HiddenRules):
+    """A user's program that plays a whole game, given two sets of weights and a seed."""
+
+    variety_advice = "Let the seed choose the opening, or add randomness to the play"
+
+    @abstractmethod
+    def play(self, first: NamedWeights, second: NamedWeights, seed: int) -> tuple[int, str]:
+        """The result for the first player, and the game's record if there is one."""
+
+    def opening_kind(self) -> str:
+        return "seeds"
+
+    def _refuse(self) -> NoReturn:
+        raise InputError(
+            f"{self.label} is played by your own program, so plytune cannot look into it. "
+            "It works with check, tune, match and compare."
+        )
+
+
+@dataclass(frozen=True)
+class UsersMatch(Chooser):
+    """The moves are chosen inside a user's own match, which takes any weights."""
+
+    files: tuple[str, ...] = ()
+
+    plays = True
+
+    def check(self, weights: Weights, search: SearchSettings) -> None:
+        pass
+
+    def program_files(self) -> list[str]:
+        return list(self.files)

@@ -1,0 +1,281 @@
+"""A game's rules: its positions and moves, how a game opens and ends, and how it is logged and written."""
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import fields
+from functools import lru_cache, reduce
+from typing import Any, ClassVar, NamedTuple, Self
+
+from plytune.engines.evaluation.evaluation import Evaluation
+from plytune.engines.evaluation.grid import patterns_of
+from plytune.engines.evaluation.tables import Table
+from plytune.engines.evaluation.terms import NamedWeights
+from plytune.engines.game.basic_rules import BasicRules
+from plytune.engines.game.endgames import Endgames
+from plytune.engines.game.history import GameHistory, Variation
+from plytune.engines.game.notation import Notation, OpeningReader
+from plytune.engines.game.player import Chooser
+from plytune.engines.game.protocol import AgentProtocol
+from plytune.engines.game.scene import Scene
+from plytune.engines.game.transcript import END_OF_OPENING, GameLog, Tags, numbered_plies, tag_lines, transcript_text
+from plytune.engines.kernels.hashing import combine
+from plytune.engines.kernels.interface import P, play
+from plytune.engines.kernels.marks import BITS_63, RULES
+from plytune.engines.kernels.move_log import MAX_MOVE_BYTES, read_moves, write_moves
+from plytune.engines.kernels.weights import Weights
+from plytune.engines.search.batch import OPENER_DEPTH, Referee, SearchState, make_opening, referee_values
+from plytune.engines.search.searcher import NEVER, Searcher, SearchSettings, new_game, new_searcher, position_key
+from plytune.engines.support.errors import InputError, Problem, error_prefix
+
+
+def methods_are_rules(position_type: type[P]) -> type[P]:
+    """Register each method that is named like a rule of `kernels/interface.py`. For a game that is never compiled."""
+    for rule, by_type in RULES.items():
+        if method := getattr(position_type, rule.__name__, None):
+            by_type[position_type] = method
+    return position_type
+
+
+class TableBoard(NamedTuple):
+    """How a table lies on a board, for a heat map. Cells are numbered row by row, as the player to move sees them."""
+
+    rows: int
+    columns: int
+    titles: Sequence[str]  # of the maps: one for each state but 0 of a pattern's cells, or for each first index
+    patterns: Sequence[Sequence[int]] = ()  # the cells of each pattern, if its entries are the fillings of patterns
+    places: Sequence[int] = ()  # or else the cell of each last index
+
+
+class MatchDefaults(NamedTuple):
+    depth: int
+    max_plies: int
+    opening_plies: int
+    opening_margin: int  # an opening is level if the referee's view of it is within this
+    referee_weights: NamedWeights
+    referee_margin: int
+    tiebreak_weights: NamedWeights
+    tiebreak_margin: int
+    study_depth: int = 4  # the deepest search at which a study of thousands of games ends in a minute or so
+    nodes: int = 0  # if not 0, the limit for a move in place of the depth
+    selective: bool = False  # whether the selective search has proved itself here, under a limit on nodes or time
+
+
+class Conditions(NamedTuple):
+    """How the games of a match begin and end. Margins are in thousandths."""
+
+    evaluation: Evaluation  # that the referee's weights are for
+    max_plies: int
+    opening_plies: int
+    opening_margin: int
+    referee_weights: Weights
+    tiebreak_weights: Weights
+    referee_quiescence: bool
+    exploring: bool = False
+
+    def referee(self) -> Referee:
+        """The uncompiled referee. Each thread has its own, and reuses it from game to game."""
+        return self._referee(threading.get_ident())
+
+    @lru_cache(maxsize=64)  # noqa: B019
+    def _referee(self, thread: int) -> Referee:
+        def searcher(settings: SearchSettings, weights: Weights) -> Searcher:
+            new_game(made := new_searcher(settings), [], weights.row(), 0)
+            return made
+
+        opener = searcher(SearchSettings(depth=OPENER_DEPTH, killers=False, history=False), self.referee_weights)
+        judge = searcher(SearchSettings(quiescence=self.referee_quiescence), self.referee_weights)
+        tiebreak = searcher(SearchSettings(), self.tiebreak_weights)
+        limits = self.max_plies, self.opening_plies, self.opening_margin
+        return Referee(SearchState(opener, []), judge, tiebreak, *limits, int(self.exploring))
+
+
+class Rules(BasicRules[P]):
+    """By default a game begins with a random level opening, and is logged as the text of its moves."""
+
+    compiled: ClassVar[bool] = False  # whether they are kernels, whose moves are logged as numbers
+    solvable: ClassVar[bool] = False  # no position can repeat, so a search can reach the end of every line
+    transcript_suffix: ClassVar[str] = "txt"
+    variety_advice: ClassVar[str] = ""  # how to keep games from repeating, where more openings would not help
+
+    def built_in(self) -> "BuiltInRules[P] | None":
+        """These rules, if they come with plytune. Using those runs no code of a user's."""
+        return None
+
+    def problems(self, evaluation: Evaluation, max_plies: int) -> Iterator[Problem]:
+        """What is wrong with them, as far as that shows without a match."""
+        return iter(())
+
+    def result_problems(self, start: Weights) -> Iterator[Problem]:
+        """What speaks against their result, given the start weights. Only a result that a user wrote is in doubt."""
+        return iter(())
+
+    def check_ready(self) -> None:
+        """Raise InputError if they cannot be played at all."""
+
+    def running(self) -> AbstractContextManager[None]:
+        """A context that must be entered while they are called."""
+        return nullcontext()
+
+    def notation(self) -> Notation:
+        """How moves and positions are written in books."""
+        raise InputError(f"books of this kind are for the built-in games and for rules in Python, not for {self.label}")
+
+    def protocol(self) -> AgentProtocol:
+        """How other people's agents play by them. Raises InputError if they cannot."""
+        raise InputError(f"there is no agent protocol for {self.label}")
+
+    def engine_at(self, path: str, options: Mapping[str, Any], inputs: Any) -> Chooser:
+        """The UCI engine at `path`, with these options. `inputs` gets the hash of its file."""
+        raise InputError(f"a UCI engine plays chess, not {self.label}. Name the game chess, or an engine's config")
+
+    def endgame_tables(self) -> Endgames | None:
+        """How their endgame tables are built, if they have any."""
+        return None
+
+    def table_board(self, table: Table) -> TableBoard | None:
+        """How a table of weights lies on the board, if it does."""
+        if table.grid is None:
+            return None
+        titles = [f"a cell in state {state}" for state in range(1, table.grid.states)]
+        return TableBoard(table.grid.rows, table.grid.columns, titles, patterns_of(table.grid))
+
+    def opening_kind(self) -> str:
+        """What its openings are called in messages, such as "openings" or "seeds". This may run a user's code."""
+        return "openings"
+
+    def opening_reader(self) -> OpeningReader | None:
+        """Its own reader of the games in a book, if it does not use a `notation`."""
+        return None
+
+    def logged_reason(self, log: GameLog) -> str:
+        """Why a stored game was forfeited, if its log says."""
+        return ""
+
+    def close(self) -> None:
+        """End any process that is kept between games. The next game starts it again."""
+
+    def perft(self, position: P, depth: int) -> int:
+        from plytune.engines.search.perft import perft  # only here, since it loads Numba
+
+        return perft(position, depth, as_python=not self.compiled)
+
+    def new_history(self, start: P, max_plies: int = NEVER) -> GameHistory:
+        return GameHistory(start, max_plies)
+
+    def scene(self) -> Scene | None:
+        """How the browser shows it. None if it cannot be drawn."""
+        return None
+
+    def opening(self, conditions: Conditions, seed: int, book: str | None) -> Variation:
+        """The opening that the book gives, or else the random one of that seed."""
+        if book:
+            return Variation(self.parse_position(book))
+        start, opener = self.start(), conditions.referee().opener.searcher
+        _, plies = make_opening(
+            opener, [], conditions.evaluation.attached(start), conditions.opening_plies, conditions.opening_margin, seed
+        )
+        return Variation(start, tuple(opener.line[:plies]))
+
+    def identify(self, position: P) -> int:
+        """A number that is the same for equal positions, whichever moves led to them."""
+        return position_key(position)
+
+    def identities(self, openings: Iterable[Variation]) -> list[int]:
+        """The `identify` of each opening's last position, where that may differ from its key."""
+        return [] if self.compiled else [self.identify(opening.end) for opening in openings]
+
+    def adjudicate(self, line: GameHistory, scores: Sequence[int | None]) -> int | None:
+        """The result, if the agents' scores end the game early. Scores and result are for the side that starts."""
+        return None
+
+    def assess(self, conditions: Conditions, line: GameHistory) -> tuple[int, int]:
+        """The referee's view of a game that is over, and its tie-break, for the side that starts."""
+        return referee_values(conditions.referee(), conditions.evaluation.attached(line.present), line.ending)
+
+    def write_log(self, line: GameHistory, book: str | None, reason: str) -> tuple[bytes, int]:
+        """A game's log and its fingerprint, as the compiled loop gives them. `reason` explains a forfeit."""
+        head, fingerprint = f"{book}\n" if book else "", reduce(combine, line.moves, 0)
+        if not self.compiled:
+            text = head + " ".join(map(self.move_text, line.positions, line.moves))
+            return text.encode(errors="replace"), fingerprint
+        if book:
+            fingerprint = (fingerprint + position_key(line.positions[0])) & BITS_63
+        log = [0] * len(line.moves) * MAX_MOVE_BYTES
+        end = write_moves(line.moves, len(line.moves), log, 0)
+        return head.encode() + bytes(log[:end]), fingerprint
+
+    def read_log(self, log: GameLog, writer: "Rules[Any] | None" = None) -> Variation:
+        """The moves of a log. Its `writer` may be the same rules in another language, and so another format."""
+        book, _, data = log.moves.partition(b"\n") if log.from_book else (b"", b"", log.moves)
+        start = position = self.parse_position(book.decode(errors="replace")) if log.from_book else self.start()
+        if (writer or self).compiled:
+            return Variation(start, tuple(read_moves(data)))
+        moves = []
+        for ply, word in enumerate(data.decode(errors="replace").split(), start=1):
+            with error_prefix(f"a stored game does not replay at ply {ply}: "):
+                moves.append(self.parse_move(position, word))
+            position = play(position, moves[-1])
+        return Variation(start, tuple(moves))
+
+    def logged_moves(self, log: GameLog) -> tuple[str, list[str]]:
+        """A stored game's first position and its moves, as text. Runs no user code, like all reading of a run."""
+        return "", list(map(str, read_moves(log.moves))) if self.compiled else log.text.split()
+
+    def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
+        """A stored game as PDN or a similar format. With `boards`, a comment after each move shows the position."""
+        if boards:
+            raise InputError("--boards would need the game's own code, and reading a run never runs code")
+        moves = self.logged_moves(log)[1]
+        if log.opening_plies:
+            moves.insert(log.opening_plies, f"{{{END_OF_OPENING}}}")
+        return transcript_text(tags, moves)
+
+    def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
+        """A game as PDN or a similar format. With `boards`, a comment after each move shows the position."""
+        positions = variation.positions
+        texts, turns = map(self.move_text, positions, variation.moves), (position.turn for position in positions)
+        plies = numbered_plies(texts, turns, opening_plies)
+        if not boards:
+            return transcript_text(tags, plies)
+        shown = zip(["", *(f"{ply} " for ply in plies)], map(self.diagram, positions), strict=True)
+        moves = "".join(f"{ply}{{\n{diagram}\n}}\n" for ply, diagram in shown)
+        return f"{tag_lines(tags)}\n{moves}{tags['Result']}\n"
+
+
+class BuiltInRules(Rules[P]):
+    """The rules of a game that comes with plytune. The fields of a subclass are the options in a config's [game]."""
+
+    name: ClassVar[str]
+    evaluation: ClassVar[Evaluation]  # that comes with them
+    defaults: ClassVar[MatchDefaults]
+
+    compiled = True
+
+    @property
+    def label(self) -> str:
+        return self.name
+
+    def options(self) -> dict[str, Any]:
+        return {option.name: getattr(self, option.name) for option in fields(self)}
+
+    def built_in(self) -> Self:
+        return self
+
+    def notation(self) -> Notation:
+        return Notation(self)
+
+    def view(self, position: P) -> object:
+        """The position as a user's own terms read it."""
+        return position
+
+    def logged_moves(self, log: GameLog) -> tuple[str, list[str]]:
+        variation = self.read_log(log)
+        return self.position_text(variation.start), self.move_texts(variation)
+
+    def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
+        return self.transcript(self.read_log(log), log.opening_plies, tags, boards)
+
+    def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
+        own_tags = self.notation().tags(self.position_text(variation.start))
+        return super().transcript(variation, opening_plies, {**tags, **own_tags}, boards)

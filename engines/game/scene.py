@@ -1,0 +1,140 @@
+"""A game as data for the web page. The page knows no rules: it is sent the pieces and the clicks for each move.
+
+A spot is the name of anything that can be clicked.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
+
+from plytune.engines.evaluation.terms import NamedWeights
+from plytune.engines.game.basic_rules import BasicRules
+from plytune.engines.game.history import GameHistory
+from plytune.engines.kernels.interface import play
+from plytune.engines.search.endings import REPETITION
+from plytune.engines.search.searcher import is_decided, value_text
+
+Json = dict[str, Any]
+LEVEL_UNITS = 0.3  # a smaller lead is called level
+
+
+class LastTurn(NamedTuple):
+    """What an agent said about its last move, and the value that it gave the move."""
+
+    comment: str
+    value: float
+
+
+class Scene(ABC):
+    title: str
+    sides: tuple[str, str]
+    board: ClassVar[str | None] = None  # the script that draws it, if that is not named after the game
+    how_to_play: ClassVar[str]
+    units: ClassVar[str]  # what a lead is counted in, such as pawns: the first weight is the value of one
+    move_prefix: ClassVar[str] = ""  # before a move's text in a sentence
+    option_choices: ClassVar[dict[str, tuple[str, ...]]] = {}  # of the game's options that are one of a few words
+
+    def __init__(self, rules: BasicRules[Any]) -> None:
+        self.rules, self.name = rules, rules.label
+
+    @abstractmethod
+    def layout(self) -> Json:
+        """Where each spot lies on the board."""
+
+    @abstractmethod
+    def pieces(self, position: Any) -> Json:
+        """The pieces on the board, by spot."""
+
+    @abstractmethod
+    def path(self, position: Any, move: int) -> list[str]:
+        """The spots to click, in order."""
+
+    def touched(self, position: Any, move: int) -> list[str]:
+        """The spots beside its path that a move changes."""
+        return []
+
+    def event(self, position: Any, move: int) -> str:
+        """A sentence about a capture that the board alone would not make plain."""
+        return ""
+
+    def hindrances(self, position: Any) -> dict[str, str]:
+        """By spot, why a piece that a newcomer may try has no move."""
+        return {}
+
+    def emptied(self, position: Any) -> dict[str, Any]:
+        """By spot, the position without what stands there."""
+        return {}
+
+    def spot_values(self, position: Any, weights: NamedWeights, value_of: Callable[[Any], float]) -> dict[str, float]:
+        """What each spot's piece adds to the value, for the side that starts: the value less that without it."""
+        whole = value_of(position)
+        return {spot: whole - value_of(without) for spot, without in self.emptied(position).items()}
+
+    @abstractmethod
+    def notice(self, line: GameHistory) -> str:
+        """What the player to move should know, if anything."""
+
+    @abstractmethod
+    def reason(self, line: GameHistory) -> str:
+        """Why the game is over, if not by repetition."""
+
+    def step(self, position: Any, move: int) -> Json:
+        text = self.rules.move_text(position, move)
+        return {"text": text, "path": self.path(position, move), "touched": self.touched(position, move)}
+
+    def frame(self, positions: list[Any], moves: list[int], ply: int) -> Json:
+        last = self.step(positions[ply - 1], moves[ply - 1]) if ply else None
+        text = self.rules.position_text(positions[ply])
+        return {"turn": positions[ply].turn, "pieces": self.pieces(positions[ply]), "last": last, "text": text}
+
+    def record(self, positions: list[Any], moves: list[int]) -> Json:
+        played = zip(positions, moves, strict=False)
+        return {
+            "game": self.name,
+            "sides": self.sides,
+            "layout": self.layout(),
+            "moves": [
+                {
+                    "text": self.rules.move_text(position, move),
+                    "side": position.turn,
+                    "event": self.event(position, move),
+                }
+                for position, move in played
+            ],
+        }
+
+    def state(self, line: GameHistory) -> Json:
+        choices = [] if line.over else self.rules.moves(line.present)
+        return self.record(line.positions, line.moves) | {
+            "frame": self.frame(line.positions, line.moves, len(line.moves)),
+            "choices": [self.step(line.present, move) for move in choices],
+            "notice": "" if line.over else self.notice(line),
+            "hindrances": {} if line.over else self.hindrances(line.present),
+            "outcome": {"winner": line.winner, "reason": self.ending_text(line)} if line.over else None,
+        }
+
+    def ending_text(self, line: GameHistory) -> str:
+        return "the same position arose for the third time" if line.ending == REPETITION else self.reason(line)
+
+    def comment(
+        self, line: GameHistory, move: int, value: float, unit: float, seed: int, before: LastTurn | None
+    ) -> str:
+        """What the agent says about its move. `unit` is its first weight."""
+        return f"{self._describe_move(line.present, move)} {self._describe_value(value, unit)}"
+
+    def _describe_move(self, position: Any, move: int) -> str:
+        text, after = self.move_prefix + self.rules.move_text(position, move), play(position, move)
+        opening = f"My only move is {text}" if len(self.rules.moves(position)) == 1 else f"I play {text}"
+        if not self.rules.moves(after):
+            return f"{opening}, which ends the game."
+        return f"{opening}, and move again." if after.turn == position.turn else f"{opening}."
+
+    def _describe_value(self, value: float, unit: float) -> str:
+        if is_decided(value):
+            plies = value_text(value).partition(" ")[2]
+            if plies == "in 1 ply":
+                return "Thank you for the game."
+            return f"I can force a win {plies}." if value > 0 else f"With best play, I lose {plies}."
+        if abs(value) < LEVEL_UNITS * unit:
+            return "The game looks level to me."
+        return f"I think I am {abs(value) / unit:.1f} {self.units} {'ahead' if value > 0 else 'behind'}."

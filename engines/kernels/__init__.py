@@ -1,0 +1,1 @@
+"""Kernels: what a game implements, the weights that they read, and the compiler."""

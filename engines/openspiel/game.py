@@ -1,0 +1,109 @@
+"""A game of OpenSpiel, with a user's features, or with patterns of its board."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from types import CodeType
+from typing import Any, NoReturn, Self
+
+from plytune.engines.openspiel.cells import Planes, planes_of
+from plytune.engines.python.game import PythonRules, PythonSource
+from plytune.engines.python.rule_functions import Functions
+from plytune.engines.support.errors import InputError, import_extra, shorten, unknown_name
+from plytune.engines.user.code import UserCode, load_code
+from plytune.engines.user.inputs import FOLDER, Inputs
+
+NO_FILE = f"{FOLDER}/game.file"  # an empty one, which stands in for a file that the config does not name
+
+
+class SpielRules(PythonRules):
+    result_rule = ""
+    is_drawn_from_cells = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpielSource(PythonSource):
+    game: str
+    """The game, as `pyspiel.load_game` takes it."""
+    file: str = ""
+    """The Python file with the features. A board game with a grid needs none."""
+
+    name = "openspiel"
+
+    def _rules(self) -> PythonRules:
+        return SpielRules(self)
+
+    @property
+    def code(self) -> UserCode:
+        return load_code(self.file or NO_FILE, self.files)
+
+    def with_inputs(self, inputs: Inputs) -> Self:
+        return super().with_inputs(inputs) if self.file else replace(self, files=((NO_FILE, b""),))
+
+    def completed_table(self, given: dict[str, Any]) -> dict[str, Any]:
+        if "shape" in given or ("grid" in given and "states" in given):
+            return {"each_side": True} | given if "grid" in given and not self.file else given
+        planes = _planes(self.game)
+        return {"grid": [planes.rows, planes.columns], "states": len(planes.used) + 1, "each_side": True} | given
+
+    def users_function(self, code: CodeType) -> str | None:
+        calls_library = code.co_filename in (__file__, planes_of.__code__.co_filename)
+        return "OpenSpiel" if calls_library else super().users_function(code)
+
+    def agent_source(self) -> NoReturn:
+        raise InputError("an agent runs on the standard library alone, and so cannot hold a game of OpenSpiel")
+
+    @property
+    def label(self) -> str:
+        return re.split(r"\W", self.game)[0] or self.name
+
+    def rule_functions(self) -> Functions:
+        rules: dict[str, Callable[..., Any]] = {
+            "start": _load(self.game).new_initial_state,
+            "legal_moves": lambda state: state.legal_actions(),
+            "play": lambda state, action: state.child(action),
+            "turn": lambda state: state.current_player(),
+            "result": lambda state: _winner(state.returns()) if state.is_terminal() else None,
+        }
+        table = next((table for table in self.own_tables if table.grid), None)
+        if table and table.grid and not self.code.function("cells"):
+            planes, grid = _planes(self.game), table.grid
+            if (grid.rows, grid.columns) != (planes.rows, planes.columns) or grid.states <= len(planes.used):
+                found = f"grid = {[planes.rows, planes.columns]} and states = {len(planes.used) + 1}"
+                raise InputError(f"the observation of {self.label} has {found}, unlike tables.{table.name}")
+            rules["cells"] = planes.cells_function(grid.each_side)
+        return rules
+
+
+@cache
+def _planes(text: str) -> Planes:
+    return planes_of(_load(text))
+
+
+def _winner(returns: Sequence[float]) -> int:
+    return (returns[0] > returns[1]) - (returns[0] < returns[1])
+
+
+def _load(text: str) -> Any:
+    spiel = import_extra("pyspiel", "openspiel")
+    if (name := text.partition("(")[0]) not in (names := spiel.registered_names()):
+        raise InputError(shorten(str(unknown_name("OpenSpiel game", name, names)), 400))
+    try:
+        game = spiel.load_game(text)
+        start = game.new_initial_state()
+    except (spiel.SpielError, IndexError, ValueError) as error:
+        raise InputError(f"OpenSpiel cannot load {shorten(text)!r}: {shorten(str(error), 400)}") from None
+    kind, kinds = game.get_type(), spiel.GameType
+    for supported, reason in (
+        (game.num_players() == 2, f"has {game.num_players()} players"),
+        (kind.dynamics == kinds.Dynamics.SEQUENTIAL, "has simultaneous moves"),
+        (kind.chance_mode == kinds.ChanceMode.DETERMINISTIC, "has chance"),
+        (not start.is_chance_node(), "begins with chance"),  # as Chess960 does, whose type does not say so
+        (kind.information == kinds.Information.PERFECT_INFORMATION, "hides information"),
+    ):
+        if not supported:
+            raise InputError(
+                f"{shorten(text)} {reason}, but the search needs two players who take turns, see all, and roll no dice"
+            )
+    return game

@@ -1,0 +1,1 @@
+"""Errors, and the cache on disk."""

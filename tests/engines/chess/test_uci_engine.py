@@ -1,0 +1,135 @@
+"""What a UCI engine is sent, and how its answers are read. The engine is a script that logs its input."""
+
+from contextlib import closing
+
+import pytest
+
+from own_games import fake_engine
+from plytune.engines.chess.uci_check import option_problems
+from plytune.engines.chess.uci_engine import engine_options, started_engine
+from plytune.engines.search.searcher import SearchSettings
+from plytune.tuner.config.loading import load_config
+
+SCRIPT = """\
+#!/bin/sh
+while read -r line; do
+    echo "$line" >> log
+    case "$line" in
+        {dies_at}*) echo "no network file" >&2; exit 1;;
+        uci) cat options; echo uciok;;
+        isready) echo readyok;;
+        go*) cat info; echo bestmove e2e4;;
+    esac
+done
+"""
+SPIN = "type spin default 5 min 0 max 100"
+STYLE = "Style type combo default Solid var Solid var Very Wild"
+
+
+def scripted(folder, options=(), info="", dies_at="quit"):
+    (folder / "options").write_text("".join(f"option name {option}\n" for option in options))
+    (folder / "info").write_text(f"{info}\n")
+    (engine := folder / "engine").write_text(SCRIPT.format(dies_at=dies_at))
+    engine.chmod(0o755)
+    return [str(engine)]
+
+
+def sent(folder, fixed, *games):
+    """The options that are set for each game, the fixed ones first."""
+    command = scripted(folder, [f"Hash {SPIN}", STYLE, *(f"{name} {SPIN}" for name in "ABC")])
+    with closing(started_engine(command, fixed, 10)) as engine:
+        for weights in games:
+            engine.new_game(weights)
+    log = (folder / "log").read_text().replace("setoption name ", "").replace(" value ", "=")
+    return [[line for line in part.splitlines() if "=" in line] for part in log.split("isready")[:-1]]
+
+
+def test_a_change_sends_every_weight_in_the_engines_order(tmp_path):
+    first, second = {"c": 3, "A": 1, "B": 2}, {"c": 3, "A": 9, "B": 2}
+    assert sent(tmp_path, {"hash": 4}, first, first, second) == [
+        ["Hash=4"],
+        ["A=1", "B=2", "C=3"],
+        [],
+        ["A=9", "B=2", "C=3"],
+    ]
+
+
+@pytest.mark.parametrize(("fixed", "last"), [({}, "C=5"), ({"c": 7}, "C=7")])
+def test_the_last_option_is_set_though_it_is_no_weight(fixed, last, tmp_path):
+    assert sent(tmp_path, fixed, {"A": 1}, {"A": 2})[1:] == [["A=1", last], ["A=2", last]]
+
+
+def test_a_choice_is_sent_as_the_engine_spells_it(tmp_path):
+    assert sent(tmp_path, {"style": "very wild"}) == [["Style=Very Wild"]]
+
+
+@pytest.mark.parametrize(
+    ("option", "fixed", "problems"),
+    [
+        (STYLE, {"Style": "very wild"}, []),
+        (STYLE, {"Style": "Wild"}, ["the engine's option 'Style' takes one of Solid, Very Wild, not Wild"]),
+        ("Level  type\tcombo var 1 var 2 default 1", {"Level": 2}, []),
+        (f"Number of Threads {SPIN}", {}, []),
+        (f"Threads {SPIN}", {"threads": 2}, ["set Threads = 1 in [game.uci_options], or games vary"]),
+        ("UCI_Chess960 type check default false", {"UCI_Chess960": True}, []),
+        (
+            "UCI_Variant type combo default chess var chess var atomic",
+            {"UCI_Variant": "atomic"},
+            ["UCI_Variant is atomic, but plytune plays only standard chess and Chess960"],
+        ),
+    ],
+)
+def test_fixed_options_are_checked(option, fixed, problems, tmp_path):
+    options = engine_options(scripted(tmp_path, [option]))
+    assert [problem.text for problem in option_problems(options, fixed, {})] == problems
+
+
+@pytest.mark.parametrize(
+    "info",
+    [
+        "info depth 3 multipv 1 score cp 35 nodes 80\ninfo depth 3 multipv 2 score cp -900 nodes 90",
+        "info depth 3 score cp 35 multipv 1\ninfo depth 3 score mate -2 multipv 10 nodes 90",
+        "info depth 2 score cp 1\ninfo depth 3 nodes 90 score cp 35\ninfo string depth 40 score cp 7 nodes 1",
+        "info depth 2 score cp 35\ninfo depth 3 score cp 900 upperbound\ninfo score mate 4 lowerbound nodes 90",
+        "info  depth\t3 score cp  +35 nodes 90\r",
+    ],
+)
+def test_the_score_is_that_of_the_best_line(info, tmp_path):
+    with closing(started_engine(scripted(tmp_path, info=info), {}, 10)) as engine:
+        assert engine.search("startpos", SearchSettings(depth=3)) == ("e2e4", 35, 90, 3)
+
+
+def test_a_bound_alone_is_no_score(tmp_path):
+    with closing(started_engine(scripted(tmp_path, info="info depth 3 score cp 900 upperbound"), {}, 10)) as engine:
+        assert engine.search("startpos", SearchSettings(depth=3)).score is None
+
+
+def test_init_tells_the_evaluation_from_the_search(tmp_path, cli):
+    tuned = ["Development", "MultiplyPawns", "SideToMoveBonus", "Split Pawns", "pawn_anode", "ATTACK"]
+    search = ["UCI_Elo", "Move Overhead", "Slow Mover", "LMRBase", "nmp_base", "MaxPly", "Skill Level", "futilitybase"]
+    [engine] = scripted(tmp_path, [f"{name} {SPIN}" for name in (*tuned, *search, "Number of Threads")])
+    assert cli("init", "uci", "mine", "--engine", engine)[0] == 0
+    config = load_config(tmp_path / "mine/config.toml")
+    assert (list(config.weights), config.game.uci_options) == (tuned, {"Number of Threads": 1})
+
+
+@pytest.mark.parametrize("dies_at", ["uci", "isready", "go"])
+@pytest.mark.parametrize("command", ["match start start", "tournament start random", "tournament start random --watch"])
+def test_an_engine_that_does_not_start_is_an_error_before_any_game(command, dies_at, tmp_path, cli, caplog):
+    config = fake_engine(tmp_path)
+    scripted(tmp_path, [f"style */ {SPIN}"], dies_at=dies_at)
+    name, *players = command.split()
+    code, output, error = cli(name, config, *players, '--set=weights."style */"={start=5,min=0,max=9}', "--workers=1")
+    assert (code, output, "does not start" in error, "no network file" in error) == (2, "", True, True), error
+    assert "forfeited" not in caplog.text
+    assert not (tmp_path / "runs").exists()
+
+
+def test_an_engine_that_no_longer_starts_loses_no_game_of_a_run(tmp_path, cli, caplog):
+    config = fake_engine(tmp_path)
+    whole = '--set=weights."style */"={start=5,min=0,max=100}'
+    assert cli("tune", config, whole, "--workers=1", "--out=run")[0] == 0
+    (tmp_path / "starts").unlink()
+    (tmp_path / "starts").mkdir()  # which the engine fails to open
+    code, _, error = cli("resume", "run", "--games=64", "--workers=1")
+    assert (code, "does not start" in error, "forfeited" in caplog.text) == (2, True, False), error

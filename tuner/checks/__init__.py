@@ -1,0 +1,1 @@
+"""Trying a config before its budget is spent."""

@@ -1,0 +1,102 @@
+"""Checking an evaluation on the positions of random games: whether it is linear, and which parts of it never count."""
+
+import random
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from plytune.engines.evaluation.tables import first_entries
+from plytune.engines.evaluation.terms import NOISE, SCALE
+from plytune.engines.kernels.interface import MAX_ENTRIES, evaluate, is_calm, is_drawn, play, table_entries
+from plytune.engines.support.errors import Problem, error_prefix
+from plytune.tuner.config.model import Config
+from plytune.tuner.play.positions import PROBE, probe_weights
+
+MAX_GAMES = 100
+ENOUGH_PLIES = 2000
+LINEARITY_POSITIONS = 30
+TOLERANCE = 0.01  # of the terms' sizes
+ROUNDING = 2  # thousandths that an evaluation may lose with each term
+TUNE_OTHERWISE = 'Freeze the weights that do not enter as a factor of a term, or set optimizer.name = "auto".'
+
+
+class EvaluationCheck:
+    """For a game that our search plays. Its kernels, if it has any, run as Python."""
+
+    def __init__(self, config: Config) -> None:
+        self._config, self._space, self._game = config, config.space, config.game
+
+    def linearity(self) -> Iterator[Problem]:
+        """Compare values with the sums that a learner takes for them, from each term's amount."""
+        if self._game.evaluation.has_arrays():
+            yield Problem(
+                "learn and fit need tables that are looked up, not arrays that evaluate reads. "
+                'Set optimizer.name = "auto".'
+            )
+            return
+        space, rng = self._space, np.random.default_rng(self._config.plan.seed)
+        probes, context = (
+            [weights.row() for weights in probe_weights(space)],
+            f"learn tries each weight at 0 and {PROBE}, and then: ",
+        )
+        for plain in self._positions[:: 1 + len(self._positions) // LINEARITY_POSITIONS]:
+            genes = space.legal(rng.uniform(space.low, space.high))
+            with self._game.running_uncompiled():
+                position = self._game.evaluation.attached(plain)
+                value = evaluate(position, space.scaled_terms(genes[None])[0].row())
+            with error_prefix(context), self._game.running_uncompiled():
+                frozen, *probed = (evaluate(position, row) for row in probes)
+            terms = (np.array(probed, float) - frozen) * genes / PROBE
+            allowed = TOLERANCE * abs(terms).sum() + ROUNDING * (1 + abs(genes) / PROBE).sum()
+            if abs(value - (total := frozen + terms.sum())) > allowed:
+                yield Problem(
+                    f"learn needs an evaluation that is linear in the weights, but evaluate gave {value / SCALE:g} "
+                    f"where its terms, taken one at a time, add up to {total / SCALE:g}. {TUNE_OTHERWISE}\n"
+                    f"  In the position {self._game.rules.position_text(plain)}, with the weights {space.named(genes)}."
+                )
+                return
+
+    def idle_terms(self) -> Iterator[Problem]:
+        """Find the terms whose amount is always 0. A learner leaves their weights as they are."""
+        frozen, *probes = (weights.row() for weights in probe_weights(self._space))
+        idle = {name: row for name, row in zip(self._space.names, probes, strict=True) if name != NOISE.name}
+        with self._game.running_uncompiled():
+            for position in map(self._game.evaluation.attached, self._positions):
+                if idle:
+                    without = evaluate(position, frozen)
+                    idle = {name: row for name, row in idle.items() if evaluate(position, row) == without}
+        return (self._never(f"the weight {name!r} counted") for name in idle)
+
+    def idle_tables(self) -> Iterator[Problem]:
+        tables, entries = self._game.evaluation.tables, [0] * MAX_ENTRIES
+        spans = zip(tables, pairwise(first_entries(tables)), strict=True)
+        idle = {table.name: range(*span) for table, span in spans if table.name in self._config.tables}
+        with self._game.running_uncompiled():
+            for position in map(self._game.evaluation.attached, self._positions):
+                if idle:
+                    used = [max(entry, ~entry) for entry in entries[: table_entries(position, entries)]]
+                    idle = {name: span for name, span in idle.items() if not any(entry in span for entry in used)}
+        return (self._never(f"the table {name!r} was looked up") for name in idle)
+
+    def _never(self, what: str) -> Problem:
+        where = f"in none of {len(self._positions):,} positions of random games"
+        return Problem(f"{what} {where}. Check that it is used, and spelt the same.", fatal=False)
+
+    @cached_property
+    def _positions(self) -> list[Any]:
+        """The calm positions of some random games."""
+        rules, rng, positions = self._game.rules, random.Random(self._config.plan.seed), list[Any]()
+        with self._game.running_uncompiled():
+            for _ in range(MAX_GAMES):
+                position = rules.start()
+                for _ in range(self._config.match.max_plies):
+                    if not (moves := rules.moves(position)) or is_drawn(position):
+                        break
+                    positions.append(position)
+                    position = play(position, rng.choice(moves))
+                if len(positions) >= ENOUGH_PLIES:
+                    break
+            return [position for position in positions if is_calm(self._game.evaluation.attached(position))]

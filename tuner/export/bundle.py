@@ -1,0 +1,262 @@
+"""Joins a module and what it needs of ours into one file that runs on the standard library alone.
+
+The source is copied as it is written, comments included. Unused definitions and methods are left out, and so are
+the compiler's decorators: with only one game in the file, each rule is simply that game's version of it.
+"""
+
+import ast
+import builtins
+import sys
+import textwrap
+from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from plytune.engines.support.errors import Failure
+
+COMPILER_DECORATORS = ("kernel", "recursive_kernel", "rule", "implements", "methods_are_rules")
+WIDTH = 120
+
+
+def bundle(
+    main: str, values: Mapping[str, str], note: str, extension: tuple[str, Mapping[str, str]] | None = None
+) -> str:
+    """The module named `main`, with the expressions in `values` assigned to its variables in place of its own.
+
+    Its literal constants go to the top, below its docstring and the comment `note`. An `extension` is another module
+    with its values, which runs just before it.
+    """
+    given = filter(None, [extension, (main, values)])
+    return Bundle([Source(name, with_values(source_of(name), own)) for name, own in given]).text(note)
+
+
+def source_of(module: str) -> str:
+    spec = find_spec(module)
+    if not (spec and spec.origin):
+        raise Failure(f"cannot find the source of {module}")
+    return Path(spec.origin).read_text("utf-8")
+
+
+def with_values(source: str, values: Mapping[str, str]) -> str:
+    lines = source.encode().splitlines(keepends=True)  # ast counts columns in bytes
+    left = dict(values)
+    for node in reversed(ast.parse(source).body):
+        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value and (names := left.keys() & defined_names(node)):
+            first, last = node.value.lineno - 1, last_line(node.value) - 1
+            before, after = lines[first][: node.value.col_offset], lines[last][node.value.end_col_offset :]
+            lines[first : last + 1] = [before + left.pop(names.pop()).encode() + after]
+    if left:
+        raise Failure(f"the module to bundle does not assign {', '.join(left)}")
+    return b"".join(lines).decode()
+
+
+class Source:
+    def __init__(self, name: str, source: str) -> None:
+        tree = ast.parse(source)
+        self.name = name
+        self.lines = source.splitlines()
+        self.docstring = ast.get_docstring(tree) or ""
+        self.imports: dict[str, tuple[str, ast.alias]] = {}  # by the name bound: what follows `from`, and `import`
+        self.statements: list[ast.stmt] = []
+        self.spans = dict(spans(tree.body, 0))
+        for node in tree.body[bool(self.docstring) :]:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                origin = node.module or "" if isinstance(node, ast.ImportFrom) else ""
+                self.imports |= {(alias.asname or alias.name).split(".")[0]: (origin, alias) for alias in node.names}
+            elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+                self.statements.append(node)
+
+
+class Bundle:
+    def __init__(self, whole: list[Source]) -> None:
+        """All of the modules in `whole` is kept. The last is the main one."""
+        self.main = whole[-1]
+        self.modules: dict[str, Source] = {}  # each after those it imports
+        self.owners: dict[str, str] = {}  # where each name in the file comes from
+        self.stdlib_imports: dict[str, set[str]] = {}
+        self.kept: dict[ast.stmt, Source] = {}
+        self.attributes: set[str] = set()  # all that the kept code reads, of any object
+        self.rules: set[str] = set()  # those that the kept code calls, and that the game implements
+
+        for module in whole:
+            self._load(module)
+        self.modules |= {module.name: self.modules.pop(module.name) for module in whole}  # these go last
+        self.implementations = self._find_implementations()
+        for module in whole:
+            for node in module.statements:
+                self._keep(module, node)
+        while called := [
+            (module, method)
+            for node, module in self.kept.items()
+            for method in optional_methods(node)
+            if method.name in self.attributes and method not in self.kept
+        ]:
+            for module, method in called:
+                self._follow(module, method)
+
+    def _find_implementations(self) -> dict[tuple[Source, str], list[tuple[Source, ast.stmt]]]:
+        """For each rule, the functions that implement it, and the classes that have it as a method."""
+        statements = [(module, node) for module in self.modules.values() for node in module.statements]
+        rules = {defined_names(node)[0]: module for module, node in statements if has_decorator(node, "rule")}
+        found: dict[tuple[Source, str], list[tuple[Source, ast.stmt]]] = {}
+        for module, node in statements:
+            for name in rules.keys() & rule_versions(node).keys():
+                found.setdefault((rules[name], name), []).append((module, node))
+        return found
+
+    def _load(self, module: Source) -> None:
+        for origin, _ in module.imports.values():
+            if is_ours(origin) and origin not in self.modules:
+                self._load(Source(origin, source_of(origin)))
+        self.modules[module.name] = module
+
+    def _home(self, module: Source, name: str) -> tuple[Source, str]:
+        """The last of our modules on the way from a use of `name` to its definition."""
+        if name in module.imports and is_ours(origin := module.imports[name][0]):
+            if module.imports[name][1].asname:
+                raise Failure(f"cannot bundle {module.name}: it imports {name} under another name")
+            return self._home(self.modules[origin], name)
+        return module, name
+
+    def _need(self, user: Source, name: str) -> None:
+        module, _ = home = self._home(user, name)
+        if home in self.implementations:
+            self._claim(name, module.name)
+            self.attributes.add(name)
+            self.rules.add(name)
+            for implementation in self.implementations[home]:
+                self._keep(*implementation)
+        elif definitions := [node for node in module.statements if name in defined_names(node)]:
+            for node in definitions:
+                self._keep(module, node)
+        elif name in module.imports:
+            origin, alias = module.imports[name]
+            if (origin or alias.name).split(".")[0] not in sys.stdlib_module_names:
+                raise Failure(f"cannot bundle {module.name}: {origin or alias.name} is not in the standard library")
+            self._claim(name, f"{origin}.{alias.name}".lstrip("."))
+            self.stdlib_imports.setdefault(origin, set()).add(ast.unparse(alias))
+        elif module is not user:
+            raise Failure(f"cannot bundle {user.name}: {module.name} does not define {name}")
+        elif hasattr(builtins, name):
+            self._claim(name, "builtins")
+
+    def _claim(self, name: str, owner: str) -> None:
+        if self.owners.setdefault(name, owner) != owner:
+            raise Failure(f"cannot bundle {self.main.name}: both {self.owners[name]} and {owner} define {name}")
+
+    def _keep(self, module: Source, node: ast.stmt) -> None:
+        """Keep a top-level statement, and those of its module that run for their effect."""
+        if node not in self.kept:
+            for name in defined_names(node):
+                self._claim(name, module.name)
+            self._follow(module, node)
+            for effect in module.statements:
+                if not defined_names(effect):
+                    self._keep(module, effect)
+
+    def _follow(self, module: Source, node: ast.stmt) -> None:
+        self.kept[node] = module
+        for part in needed_parts(node):
+            if isinstance(part, ast.Name):
+                self._need(module, part.id)
+            elif isinstance(part, ast.Attribute):
+                self.attributes.add(part.attr)
+
+    def text(self, note: str) -> str:
+        constants = [node for node in self.main.statements if is_literal_constant(node)]
+        imports = [f"import {name}" for name in sorted(self.stdlib_imports.get("", ()))] + [
+            f"from {origin} import {', '.join(sorted(names))}"
+            for origin, names in sorted(self.stdlib_imports.items())
+            if origin
+        ]
+        note = comment(textwrap.fill(note, WIDTH - 2))
+        head = [f'"""{self.main.docstring}\n"""', note, self._code(self.main, constants), "\n".join(imports)]
+        sections = ["\n\n".join(filter(None, head))]
+        for module in self.modules.values():
+            if nodes := [node for node in module.statements if node in self.kept and node not in constants]:
+                about = "" if module is self.main else comment(module.docstring)
+                title = f"# ---- {module.name} ".ljust(WIDTH, "-")
+                sections.append(f"{title}\n{about}".rstrip() + "\n\n" + self._code(module, nodes))
+        return "\n\n\n".join(sections) + "\n"
+
+    def _code(self, module: Source, nodes: list[ast.stmt]) -> str:
+        code, after_block = "", False
+        for node in nodes:
+            numbers = set(module.spans[node])
+            for mark in compiler_decorators(node):
+                numbers -= set(range(mark.lineno - 1, last_line(mark)))
+            if isinstance(node, ast.ClassDef):
+                unused = {method for method in optional_methods(node) if method not in self.kept}
+                numbers -= {number for part, span in spans(node.body, 0) if part in unused for number in span}
+            text = "\n".join(module.lines[number] for number in sorted(numbers))
+            if versions := [f"{rule} = {own}" for rule, own in rule_versions(node).items() if rule in self.rules]:
+                text += "\n\n\n" + "\n".join(versions)
+            is_block = isinstance(node, ast.FunctionDef | ast.ClassDef)
+            blank_lines = 2 if is_block or after_block else int(text.startswith("\n"))
+            code += "\n" * (1 + blank_lines) + text.lstrip("\n")
+            after_block = is_block
+        return code.lstrip("\n")
+
+
+def is_ours(module: str) -> bool:
+    return module.startswith("plytune.")
+
+
+def comment(text: str) -> str:
+    return "\n".join(f"# {line}".rstrip() for line in text.splitlines())
+
+
+def last_line(node: ast.stmt | ast.expr) -> int:
+    return node.end_lineno or node.lineno
+
+
+def spans(body: list[ast.stmt], start: int) -> Iterator[tuple[ast.stmt, range]]:
+    """Each statement with the indexes of its lines, the comments and blank lines above it included."""
+    for node in body:
+        yield node, range(start, last_line(node))
+        start = last_line(node)
+
+
+def defined_names(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return [node.name]
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target] if isinstance(node, ast.AnnAssign) else []
+    parts = [part for target in targets for part in ast.walk(target)]
+    return [part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
+
+
+def is_literal_constant(node: ast.stmt) -> bool:
+    """Whether this is an assignment that needs nothing but built-in names, so that it may stand first."""
+    names = [part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)]
+    return isinstance(node, ast.Assign | ast.AnnAssign) and all(hasattr(builtins, name) for name in names)
+
+
+def optional_methods(node: ast.AST) -> list[ast.FunctionDef]:
+    """A class's methods that only run if the code names them. Its first statement stays, so that it has a body."""
+    body = node.body[1:] if isinstance(node, ast.ClassDef) else []
+    return [part for part in body if isinstance(part, ast.FunctionDef) and not part.name.startswith("__")]
+
+
+def compiler_decorators(node: ast.AST) -> list[ast.expr]:
+    decorators = node.decorator_list if isinstance(node, ast.FunctionDef | ast.ClassDef) else []
+    return [mark for mark in decorators if ast.unparse(mark).partition("(")[0] in COMPILER_DECORATORS]
+
+
+def has_decorator(node: ast.stmt, name: str) -> bool:
+    return name in map(ast.unparse, compiler_decorators(node))
+
+
+def rule_versions(node: ast.stmt) -> dict[str, str]:
+    """The rules that a statement may implement, each with the expression for its version."""
+    if has_decorator(node, "methods_are_rules"):
+        return {method.name: f"{defined_names(node)[0]}.{method.name}" for method in optional_methods(node)}
+    calls = [mark for mark in compiler_decorators(node) if isinstance(mark, ast.Call)]
+    return {ast.unparse(call.args[0]): defined_names(node)[0] for call in calls}
+
+
+def needed_parts(node: ast.AST) -> Iterator[ast.AST]:
+    yield node
+    skipped = [*compiler_decorators(node), *optional_methods(node)]
+    for child in ast.iter_child_nodes(node):
+        if child not in skipped:
+            yield from needed_parts(child)

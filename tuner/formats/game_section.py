@@ -1,0 +1,110 @@
+"""The game that a config or a weights file names: a built-in one, or a user's with the weights that are listed."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
+from typing import Any
+
+from plytune.engines.evaluation.precision import Precision
+from plytune.engines.evaluation.tables import Table
+from plytune.engines.evaluation.terms import Term
+from plytune.engines.game.game import Game
+from plytune.engines.registry import CHESS_WITH_TERMS, GAMES, USER_GAMES, make_game, make_rules
+from plytune.engines.support.errors import InputError, shorten, unknown_name
+from plytune.engines.terms.game import TermsSource
+from plytune.engines.user.inputs import Inputs
+from plytune.engines.user.sources import UserSource
+from plytune.tuner.formats.own_tables import own_tables
+from plytune.tuner.support.numbers import tidy
+from plytune.tuner.support.sections import as_table, parse_section, spelled_as
+
+MAX_NAME = 100
+STEPS_IN_A_RANGE = 20
+RANGE_AROUND_ZERO = 100
+
+
+@dataclass(frozen=True)
+class OwnTerms:
+    terms_file: str
+    """A Python file whose terms are added to the game's own."""
+    data: tuple[str, ...] = ()
+    """Other files that it reads."""
+
+
+def parse_game(
+    table: Mapping[str, Any],
+    listed: Mapping[str, Any],
+    inputs: Inputs | None = None,
+    tables: Mapping[str, Any] | None = None,
+) -> Game:
+    """The game of a [game] table. `listed` is [weights], and `tables` [tables]. With no `inputs`, no file is read."""
+    options = dict(table)
+    if "name" not in options:
+        raise InputError(
+            f'the game is not named. Add [game] with name = "...", one of {", ".join([*GAMES, *USER_GAMES])}'
+        )
+    name = str(options.pop("name")).lower()
+    if name in GAMES and "terms_file" not in options:
+        return make_game(name, options)
+    source = _user_source(name, options)
+    bare = source.composed()  # which has only the weights and tables that come with it
+    source = replace(source, own_tables=own_tables(source, bare.evaluation, tables or {}))
+    taken = list(bare.evaluation.start_weights())
+    own = {name: value for name, value in spelled_as(listed, taken).items() if name not in taken}
+    # The weights file of a game with only tables has just the noise, as long as those are all 0.
+    needs_weights = bare.chooser.plays and not (source.own_tables or (listed and not inputs))
+    if (needs_weights and not own) or len(own) > source.max_terms:
+        raise InputError(
+            f"[weights] lists {len(own):,} weights of your own, but must list from 1 to {source.max_terms:,}, "
+            "as in: centre = { start = 0, min = -100, max = 100 }. A line that begins with # is switched off."
+        )
+    _check_table_names(bare.evaluation.tables + source.own_tables, [*taken, *own])
+    given = {name: as_table(f"weights.{name}", value) for name, value in own.items()}
+    if inputs:
+        source, given = source.with_inputs(inputs).completed(given)
+    terms = (_own_term(name, numbers, bare.evaluation.precision) for name, numbers in given.items())
+    return replace(
+        source, own_terms=tuple(term._replace(meaning=source.meaning_of(term.name)) for term in terms)
+    ).composed()
+
+
+def _user_source(name: str, options: dict[str, Any]) -> UserSource:
+    if name in GAMES:
+        code_options = {key: options.pop(key) for key in ("terms_file", "data") if key in options}
+        named = parse_section(OwnTerms, "game", code_options)
+        return TermsSource(terms_file=named.terms_file, data=named.data, rules=make_rules(name, options))
+    if name not in USER_GAMES:
+        raise unknown_name("game", name, [*GAMES, *USER_GAMES])
+    kind = CHESS_WITH_TERMS if name == "chess" and "terms_file" in options else USER_GAMES[name]
+    source: UserSource = parse_section(resolve_name(kind), "game", options)
+    return source
+
+
+def _check_table_names(tables: Iterable[Table], weights: list[str]) -> None:
+    """Refuse a name that a weight has too: a player holds its terms and its tables by name."""
+    taken = {name.lower() for name in weights}
+    for table in tables:
+        _check_name("table", table.name)
+        if table.name.lower() in taken:
+            raise InputError(f"{table.name!r} is the name of both a table and a weight. Rename the one that is yours.")
+
+
+def _check_name(kind: str, name: str) -> None:
+    if not (name.isprintable() and 0 < len(name) <= MAX_NAME and name == name.strip()):
+        raise InputError(f"the {kind} {shorten(name)!r} must have a name of 1 to {MAX_NAME} characters on one line")
+
+
+def _own_term(name: str, given: Mapping[str, Any], precision: Precision) -> Term:
+    """A user's term, with defaults for what the config leaves out. A value that is not a number is refused later."""
+    _check_name("weight", name)
+    numbers = {key: value for key, value in given.items() if type(value) in (int, float) and abs(value) < 1e15}
+    low, high = numbers.get("min", -precision.limit), numbers.get("max", precision.limit)
+    start = numbers.get("start", min(max(0, low), high))
+    reach = 2 * abs(start) or RANGE_AROUND_ZERO
+    low, high = numbers.get("min", max(low, start - reach)), numbers.get("max", min(high, start + reach))
+    if numbers.get("step", 0) > 0:
+        return Term(name, start, low, high, numbers["step"], "")
+    step = (high - low) / STEPS_IN_A_RANGE
+    whole = given.get("integer", all(type(number) is int for number in (start, low, high)))
+    step = max(1, round(step)) if whole else float(max(1 / precision.scale, tidy(step, precision.decimals)))
+    return Term(name, start, low, high, step, "")

@@ -1,0 +1,160 @@
+"""The learner: it plays a batch against itself, gives each calm position a target, and steps the weights there."""
+
+import io
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.kernels.hashing import combine
+from plytune.engines.kernels.marks import F
+from plytune.engines.support.errors import InputError
+from plytune.tuner.optimizers import learner_steps
+from plytune.tuner.optimizers.base import Generation, Optimizer, OptimizerSettings, Positions, Selection
+from plytune.tuner.optimizers.space import Genes, Space
+from plytune.tuner.support.games import Games, Integers
+
+STEPS_PER_POSITION = 4
+TABLE_RATE = 0.025  # Adagrad's, as a share of the scale. A term's is its step
+FIRST_SQUARES = 1.0  # Adagrad's sums start here, so that one small error does not give a full step
+DEFAULT_SCALE = 300  # where the start weights tell nothing, as when all are 0
+VALUES_IN_A_SCALE = 1000  # at least, once a table is rounded for the players
+# The replay buffer holds the later half of all positions, or as many as fit in these.
+POSITION_BYTES, ENTRY_SLOTS = 48 << 20, 1 << 24
+
+
+@dataclass(frozen=True)
+class LearnSettings(OptimizerSettings):
+    batch: Annotated[int, Field(ge=2, le=1000)] = 64
+    """The games in a generation. The player's weights change between generations."""
+    rate: Annotated[float, Field(gt=0, le=1000)] = 1
+    """A factor for the learning rates, which the learner finds by itself."""
+
+    learns = True
+    size_key = "batch"
+    uses_points = False
+    cycling_remedy = "Lower optimizer.rate, or raise search.depth."
+
+    @property
+    def generation_games(self) -> int:
+        return self.batch
+
+    def check_fits(self, space: Space, max_plies: int) -> None:
+        if (positions := self.batch * max_plies) > (capacity := buffer_positions(space)):
+            raise InputError(
+                f"with {len(space.names)} terms the learner holds {capacity:,} positions, but a batch can have "
+                f"{positions:,}. Freeze some weights, or lower optimizer.batch or match.max_plies."
+            )
+
+    def build(self, space: Space, seed: int) -> Optimizer:
+        return Learner(self, space, seed)
+
+
+class Learner(Optimizer):
+    def __init__(self, settings: LearnSettings, space: Space, seed: int) -> None:
+        self.settings, self.space, self._seed = settings, space, seed
+        first_squares = np.full(len(space.names), FIRST_SQUARES)
+        terms = np.column_stack([space.start, first_squares, settings.rate * space.step, space.low, space.high])
+        # Infinite sums of squares make every step 0, which is how a frozen entry stays as it is.
+        table_squares = np.where(space.tables.is_tuned, FIRST_SQUARES, np.inf)
+        table = np.column_stack([space.tables.start_values, table_squares, table_squares]).astype(np.float32)
+        columns, capacity = learner_steps.FIRST_AMOUNT + len(space.names), buffer_positions(space)
+        rings = np.zeros((capacity, columns), np.float32), np.zeros(capacity, np.int64), np.zeros(ENTRY_SLOTS, np.int32)
+        self.model = learner_steps.Model(terms, table, space.tables.has_one_phase, *rings)
+        self._scale = 0.0  # the value that stands for a score of about 88%, once it is known
+        self._ends = np.zeros((1, 2), np.int64)  # the positions and the entries so far, before and after each batch
+        self._batches = 0  # that it has been given to train on
+        self._tables, self._statistics = space.tables.start, dict[str, Any]()
+
+    def ask(self, spent: int, budget: int) -> Generation:
+        pairings = np.zeros((self.settings.batch, 2), np.int64)
+        return Generation(self.result()[None], ["learner"], pairings, paired=False, tables=self._tables)
+
+    def tell(self, games: Games) -> Selection:
+        return Selection(statistics=self._statistics)
+
+    def result(self) -> Genes:
+        return self.space.legal(self.model.terms[:, learner_steps.VALUE])
+
+    def result_tables(self) -> Integers:
+        return self._tables
+
+    def train(self, read: Callable[[], Positions]) -> None:
+        self._batches += 1
+        if self._batches < len(self._ends):  # the restored weights have learned from it, but the buffer was not saved
+            if self._batches > self._oldest_batch():
+                self._remember(read())
+            return
+        positions = read()
+        self._scale = self._scale or typical_value(positions, self.space)
+        self._ends = np.vstack([self._ends, self._ends[-1] + (len(positions.plies), len(positions.entries))])
+        self._remember(positions)
+        (first, _), (new, _), (end, _) = self._ends[[self._oldest_batch(), -2, -1]].tolist()
+        new_loss = _compiled(learner_steps.mean_loss)(self.model, new, end, self._scale)
+        count, rate = STEPS_PER_POSITION * (end - new), TABLE_RATE * self.settings.rate * self._scale
+        seed = combine(self._seed, self._batches)
+        old_loss = _compiled(learner_steps.take_steps)(self.model, first, end, count, self._scale, rate, seed)
+        seen = self.space.tables.count_by_table(self.model.table[:, learner_steps.EARLY_SQUARES :] > FIRST_SQUARES)
+        self._statistics = {"positions": end, "new_loss": new_loss, "old_loss": old_loss, "scale": self._scale}
+        self._statistics["entries_seen"] = seen
+        self._publish()
+
+    def state(self) -> bytes:
+        file = io.BytesIO()
+        np.savez_compressed(file, terms=self.model.terms, table=self.model.table, ends=self._ends, scale=self._scale)
+        return file.getvalue()
+
+    def restore(self, state: bytes) -> None:
+        saved = np.load(io.BytesIO(state), allow_pickle=False)
+        self.model.terms[:], self.model.table[:] = saved["terms"], saved["table"]
+        self._ends, self._scale = saved["ends"], float(saved["scale"])
+        if self._scale:
+            self._publish()
+
+    def _publish(self) -> None:
+        """Round the tables for the players: too finely to cost strength, but to a power of ten, for short files."""
+        unit = 10 ** (len(str(math.ceil(self._scale * SCALE / VALUES_IN_A_SCALE))) - 1)
+        self._tables = self.space.tables.packed(self.model.table[:, : learner_steps.EARLY_SQUARES], unit)
+
+    def _oldest_batch(self) -> int:
+        """How many of the first batches have left the buffer."""
+        later = self._ends[-1] - self._ends[:-1]
+        fits = (later <= (len(self.model.positions), ENTRY_SLOTS)).all(axis=1)
+        if not fits[-1]:
+            raise InputError("one batch has more positions than the learner can hold. Lower optimizer.batch.")
+        return max(int(fits.argmax()), (len(later) - 1) // 2)
+
+    def _remember(self, new: Positions) -> None:
+        """Add a batch's positions to the buffer, with their targets."""
+        model, targets, (first, first_entry) = self.model, np.zeros(len(new.values)), self._ends[self._batches - 1]
+        _compiled(learner_steps.fill_targets)(
+            new.values, new.is_random, new.game_ends, new.results, self._scale, targets
+        )
+        columns = [targets[new.plies] * new.signs, new.early_shares, new.entry_counts, new.frozen_values, new.amounts]
+        slots = np.arange(first, first + len(new.plies)) % len(model.positions)
+        model.positions[slots] = np.column_stack(columns)
+        model.first_entries[slots] = first_entry + np.cumsum(new.entry_counts) - new.entry_counts
+        places = np.arange(first_entry, first_entry + len(new.entries)) & ENTRY_SLOTS - 1
+        model.entries[places] = self.space.tables.shared(new.entries)
+
+
+def buffer_positions(space: Space) -> int:
+    """How many positions the replay buffer can hold."""
+    return POSITION_BYTES // (4 * (learner_steps.FIRST_AMOUNT + len(space.names)) + 8)
+
+
+def typical_value(positions: Positions, space: Space) -> float:
+    """The mean size of the search values in these games. As the scale, it does better than one fitted to results."""
+    sizes = abs(positions.values[np.isfinite(positions.values)])
+    evaluates = positions.frozen_values.any() or (positions.amounts * space.start).any() or space.tables.start.any()
+    return math.fsum(sizes.tolist()) / len(sizes) if evaluates and sizes.any() else DEFAULT_SCALE
+
+
+def _compiled(function: F) -> F:
+    from plytune.engines.kernels.compiler import compiled  # only here, since it loads Numba
+
+    return compiled(function, learner_steps.Model)

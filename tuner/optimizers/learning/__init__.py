@@ -1,1 +1,0 @@
-"""The optimizer `learn`: temporal-difference learning from self-play. docs/explanation/method.md gives the method."""

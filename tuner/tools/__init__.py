@@ -1,0 +1,1 @@
+"""Commands that store no games: analysing, playing in the terminal, endgame tables, and shipping weights."""

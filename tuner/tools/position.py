@@ -1,0 +1,145 @@
+"""Analysing one position: the value of every move, or its perft count."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any, NamedTuple
+
+from plytune.engines.game.game import Game
+from plytune.engines.kernels.interface import Position, is_drawn
+from plytune.engines.search.engine import SearchResult
+from plytune.engines.search.searcher import MAX_DEPTH, value_text
+from plytune.engines.search.solver import Solver
+from plytune.engines.support.errors import InputError, check_range
+from plytune.tuner.config.loading import ConfigSource
+from plytune.tuner.config.model import Config
+from plytune.tuner.config.uses import config_for, refuse_overridden, refuse_unused
+from plytune.tuner.runs.players import load_player
+from plytune.tuner.support.numbers import tidy
+
+SOLVE_TIME_MS = 300_000
+SOLVE_TABLE_MB = 256
+
+
+@dataclass(frozen=True)
+class Analysis:
+    game: Game
+    position: Position
+    result: SearchResult
+    player: str | None  # the player whose weights were used; None if the position is solved
+
+    def table(self) -> dict[str, Any]:
+        table = asdict(self.result)
+        move, values = table.pop("move"), table.pop("values")
+        return table | {
+            "moves": {self.game.rules.move_text(self.position, move): tidy(value) for move, value in values.items()},
+            "best": None if move is None else self.game.rules.move_text(self.position, move),
+            "value": tidy(self.result.value),
+        }
+
+    def text(self) -> str:
+        result, table, mover = self.result, self.table(), self.game.rules.sides[self.position.turn]
+        with self.game.running():
+            lines = [self.game.rules.diagram(self.position), "", self.game.rules.position_text(self.position), ""]
+        if result.move is None:
+            winner = self.game.rules.sides[self.position.turn ^ (result.value < 0)]
+            return "\n".join([*lines, f"The game is over: {f'{winner} has won' if result.value else 'a draw'}."])
+        heading = (
+            f"Values at depth {result.depth}, with the weights of {self.player}" if self.player else "Final margins"
+        )
+        lines.append(f"{mover} to move. {heading}:")
+        width = max(map(len, table["moves"]))
+        lines += [f"  {move:<{width}}  {value_text(value)}" for move, value in table["moves"].items()]
+        lines.append(f"Best: {table['best']}")
+        lines.append(f"{result.nodes} nodes, {result.statistics}")
+        return "\n".join(lines)
+
+
+def analyse(
+    game: ConfigSource,
+    changes: Mapping[str, Any],
+    text: str | None,
+    player: str | None,
+    depth: int | None,
+    seed: int | None,
+    time_ms: float | None,
+    solve: bool,
+    best: bool,
+) -> Analysis:
+    if depth is not None and (solve or time_ms):
+        raise InputError("--depth cannot go with --time or --solve")
+    if player and solve:
+        raise InputError("--player cannot go with --solve, whose margins are exact")
+    if solve or time_ms:
+        refuse_overridden("analyse", "--solve" if solve else "--time", changes)
+    config = config_for("analyse", game, changes, {"search.depth": depth, "seed": seed})
+    if solve:
+        return solve_position(config, text, time_ms, every_move=not best)
+    refuse_unused("analyse", changes, config, [player or _default_player(config)])
+    return analyse_position(config, text, player, time_ms, every_move=not best)
+
+
+def _default_player(config: Config) -> str:
+    return "tuned" if config.game.evaluation.shipped_file("tuned") else "start"
+
+
+def analyse_position(
+    config: Config, text: str | None, player_name: str | None, time_ms: float | None, every_move: bool = True
+) -> Analysis:
+    """Search for the value of every move, or only the best. The default weights are `tuned`, or else `start`."""
+    game, player_name = config.game, player_name or _default_player(config)
+    player = load_player(player_name, config)
+    if player.depth == 0 or player.is_engine:
+        raise InputError(
+            f"the player {player.name!r} values no move. Choose start, tuned, learned, a weights file or a run."
+        )
+    settings = (
+        player.under(replace(config.search, depth=MAX_DEPTH, time_ms=time_ms)).search if time_ms else player.search
+    )
+    with game.running():
+        position = _position(game, text)
+        result = player.chooser.new_engine(player.weights, settings, config.plan.seed).think(
+            position, every_move=every_move
+        )
+        if result.move is not None and not every_move:
+            result = replace(result, values={result.move: result.value})
+        if result.move is not None and is_drawn(position):
+            result = replace(result, move=None, value=0, values={})
+    return Analysis(game, position, result, player_name)
+
+
+def solve_position(config: Config, text: str | None, time_ms: float | None, every_move: bool = True) -> Analysis:
+    game, search = config.game, config.search
+    if not game.rules.solvable:
+        raise InputError(f"{game.name} cannot be solved, because its positions may repeat. Use --depth or --time.")
+    position, settings = _position(game, text), replace(search, table_mb=max(search.table_mb, SOLVE_TABLE_MB))
+    endgames = game.rules.endgame_tables() if search.endgames else None
+    tables = endgames.load(search.endgames) if endgames else b""
+    solver = Solver(
+        position, game.evaluation.scaled(game.evaluation.tuned_weights()), settings, tables, time_ms or SOLVE_TIME_MS
+    )
+    return Analysis(game, position, solver.solve(position, every_move), player=None)
+
+
+class Perft(NamedTuple):
+    nodes: int
+    seconds: float
+
+    def table(self) -> dict[str, Any]:
+        return self._asdict()
+
+    def text(self) -> str:
+        return str(self.nodes)
+
+
+def timed_perft(game: Game, text: str | None, depth: int) -> Perft:
+    check_range("depth", depth, 0, MAX_DEPTH)
+    with game.running():
+        start = _position(game, text)
+        game.rules.perft(start, min(depth, 1))  # compile first, so that the time leaves that out
+        started = time.perf_counter()
+        return Perft(game.rules.perft(start, depth), time.perf_counter() - started)
+
+
+def _position(game: Game, text: str | None) -> Any:
+    return game.rules.start() if text is None else game.rules.parse_position(text)

@@ -1,0 +1,129 @@
+"""A person's game against a player, in the terminal."""
+
+import textwrap
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Protocol
+
+from plytune.engines.game.agent import Agent, Reply
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.player import Seat
+from plytune.engines.kernels.interface import Position
+from plytune.engines.search.searcher import MAX_DEPTH
+from plytune.engines.support.errors import InputError, check_range
+from plytune.tuner.config.model import Config
+from plytune.tuner.play.loop import LiveGame, Spectator, read_line
+from plytune.tuner.play.player_names import shipped_players
+from plytune.tuner.play.record import GameRecord
+from plytune.tuner.runs.players import load_player
+from plytune.tuner.support.files import printable, write_new
+
+HELP = "Type a move, or: moves (lists them), hint, undo, help, quit (saves the game)."
+YOU = "You"
+
+
+class Dialogue(Protocol):
+    def show(self, text: str) -> None: ...
+
+    def ask(self, prompt: str) -> str:
+        """The next line that is typed. Raises EOFError if there is none."""
+
+
+class TerminalGame(Agent, Spectator):
+    """It is the person's agent in the game loop, and shows what the opponent does."""
+
+    def __init__(self, config: Config, name: str | None, side: int, time_ms: int | None, dialogue: Dialogue) -> None:
+        """`side` is the person's: 1 to move first, or 2."""
+        check_range("--side", side, 1, 2)
+        self._game = config.game
+        self._rules, self._side, self._ask, self._show = config.game.rules, side - 1, dialogue.ask, dialogue.show
+        search = replace(config.search, depth=MAX_DEPTH, nodes=0, time_ms=time_ms) if time_ms else config.search
+        self._player = load_player(name or shipped_players(config.game)[0], config).under(search)
+        self._seat = Seat(config.plan.seed, side=1 - self._side)
+        self._undoing = False
+
+    def play(self, position: str | None, out: Path | None) -> None:
+        """Play until the game ends or the person quits, and then save it as `out` or under a new name."""
+        if out and (out.exists() or not out.parent.is_dir()):
+            raise InputError(f"{out} {'already exists' if out.exists() else 'is in no folder that exists'}")
+        with closing(self._rules), self._game.running_uncompiled():
+            self._game.check_ready()
+            self._line = read_line(self._rules, position, [])
+            self._show(f"You are {self._rules.sides[self._side]}, against {self._player.name}. {HELP}")
+            try:
+                while self._play_on():
+                    self._take_back()
+            finally:
+                self._save(out)
+
+    def _play_on(self) -> bool:
+        """Returns whether the person wants a move back."""
+        self._undoing, live = False, LiveGame(self._rules, self._line, self)
+        with closing(self._player.agent(self._seat)) as opponent:
+            live.play([opponent, self] if self._side else [self, opponent])
+        if self._line.over:
+            winner = self._line.winner
+            outcome = "A draw." if winner is None else "You win!" if winner == self._side else "You lose."
+            self._show(f"\n{self._rules.diagram(self._line.present)}\n{outcome} {live.loss or ''}".rstrip())
+            with suppress(EOFError):
+                return self._last_own_ply() is not None and self._typed("Type undo, or Enter to end: ") == "undo"
+        return self._undoing
+
+    def choose(self, line: GameHistory) -> Reply | None:
+        self._show(f"\n{self._rules.diagram(line.present)}")
+        legal = [self._rules.move_text(line.present, move) for move in self._rules.moves(line.present)]
+        with suppress(EOFError):
+            while (word := self._typed("Your move: ")) not in ("quit", "exit") or word in legal:
+                try:
+                    return Reply(self._rules.parse_move(line.present, word))
+                except InputError:
+                    self._answer(word, legal)
+                if self._undoing:
+                    break
+        return None
+
+    def _typed(self, prompt: str) -> str:
+        text = self._ask(prompt).strip()
+        return text.lower() if text.isalpha() else "".join(text.split())
+
+    def _answer(self, word: str, legal: list[str]) -> None:
+        """Answer what is not a move."""
+        listed = textwrap.fill(f"Legal moves: {' '.join(legal)}", 100, break_on_hyphens=False)
+        if word == "undo":
+            self._undoing = self._last_own_ply() is not None
+            self._show("Your last move is taken back." if self._undoing else "You have made no move yet.")
+        elif word == "hint":
+            with closing(self._player.agent(replace(self._seat, side=self._side))) as adviser:
+                adviser.introduce()
+                reply = adviser.choose(self._line)
+            assert reply
+            self._show(f"Hint: {self._described(self._line.present, reply)}")
+        elif word in ("help", "?", ""):
+            self._show(HELP)
+        else:
+            self._show(listed if word == "moves" else f"{printable(word)!r} is not a legal move. {listed}")
+
+    def moved(self, position: Position, reply: Reply) -> None:
+        if position.turn != self._side:
+            self._show(f"{self._player.name} plays {self._described(position, reply)}")
+
+    def _described(self, position: Position, reply: Reply) -> str:
+        return self._rules.move_text(position, reply.move) + (reply.comment and f" ({printable(reply.comment)})")
+
+    def _last_own_ply(self) -> int | None:
+        return max((ply for ply, at in enumerate(self._line.positions[:-1]) if at.turn == self._side), default=None)
+
+    def _take_back(self) -> None:
+        kept, self._line = self._line.moves[: self._last_own_ply()], self._rules.new_history(self._line.positions[0])
+        for move in kept:
+            self._line.add(move)
+
+    def _save(self, out: Path | None) -> None:
+        if self._line.moves:
+            names = (self._player.name, YOU) if self._side else (YOU, self._player.name)
+            files = (Path(f"{self._rules.label}-{number}.{self._rules.transcript_suffix}") for number in count(1))
+            out = out or next(file for file in files if not file.exists())
+            write_new(out, GameRecord.from_line(self._line, names).transcript(self._game, 1))
+            self._show(f"The game is saved as {out}")
