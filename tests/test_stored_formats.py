@@ -55,7 +55,7 @@ def test_an_old_run_gives_the_same_files(run, cli):
 def test_its_games_config_and_weights_can_be_used(run, cli):
     games = json.loads(cli("replay", run, "all", "--json")[1])["games"]
     assert (len(games), games[0]["moves"][:4]) == (44, ["5", "9", "1", "8"])
-    assert load_config(run / "config.toml", to_tune=True).game.seeds == 3
+    assert load_config(run / "config.toml", to_tune=True).game.rules.seeds == 3
     assert cli("match", run / "config.toml", run, run / "weights.json", "--pairs", 2, "--workers", 1)[0] == 0
 
 

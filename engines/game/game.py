@@ -15,7 +15,7 @@ from plytune.engines.game.player import Chooser
 from plytune.engines.game.rules import BuiltInRules, MatchDefaults, Rules
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
-from plytune.engines.support.errors import InputError
+from plytune.engines.support.errors import InputError, Problem, Ranges
 
 
 class AgentSource(NamedTuple):
@@ -97,6 +97,12 @@ class Game:
     def new_engine(self, weights: NamedWeights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
         """Our search with these weights."""
         return self.chooser.new_engine(self.evaluation.scaled(weights), search, seed)
+
+    def problems(self, search: SearchSettings, max_plies: int, ranges: Ranges) -> list[Problem]:
+        """What is wrong with it, as far as that shows without a match."""
+        found = list(self.rules.problems(self.evaluation, max_plies))
+        with self.running():
+            return found + list(self.chooser.problems(search, ranges))
 
     def check_ready(self) -> None:
         """Raise InputError if it cannot be played at all. A contest asks this before its first game."""

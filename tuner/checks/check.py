@@ -170,11 +170,7 @@ class _Check:
             return (low, high) if weight.is_whole or weight.frozen else (float(low), float(high))
 
         ranges = {name: bounds(name) for name in self._config.weights}
-        game = self._config.game
-        yield from game.rules.problems(game.evaluation, self._config.match.max_plies)
-        with game.running():
-            problems = list(game.chooser.problems(self._config.search, ranges))
-        yield from problems
+        yield from self._config.game.problems(self._config.search, self._config.match.max_plies, ranges)
 
     def inspect_result(self) -> Iterator[Problem]:
         return self._config.game.rules.result_problems(self._config.start_player.weights)

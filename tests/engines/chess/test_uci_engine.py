@@ -110,7 +110,7 @@ def test_init_tells_the_evaluation_from_the_search(tmp_path, cli):
     [engine] = scripted(tmp_path, [f"{name} {SPIN}" for name in (*tuned, *search, "Number of Threads")])
     assert cli("init", "uci", "mine", "--engine", engine)[0] == 0
     config = load_config(tmp_path / "mine/config.toml")
-    assert (list(config.weights), config.game.uci_options) == (tuned, {"Number of Threads": 1})
+    assert (list(config.weights), config.game.source.uci_options) == (tuned, {"Number of Threads": 1})
 
 
 @pytest.mark.parametrize("dies_at", ["uci", "isready", "go"])

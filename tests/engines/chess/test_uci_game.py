@@ -41,7 +41,7 @@ def test_init_lists_the_options_with_their_ranges(cli, tmp_path):
     config = load_config(tmp_path / "mine/config.toml", to_tune=True)
     weight = config.weights["Passed Pawns (Endgame)"]
     assert (weight.start, weight.min, weight.max, config.optimizer.name) == (100, 0, 200, "auto")
-    assert config.game.uci_options == {"OwnBook": False, "Threads": 1, "Hash": 4}
+    assert config.game.source.uci_options == {"OwnBook": False, "Threads": 1, "Hash": 4}
     assert '# "Razoring Margin" = { start = 300, min = 150, max = 600 }' in (tmp_path / "mine/config.toml").read_text()
 
 

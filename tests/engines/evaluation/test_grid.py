@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from array import array
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from own_games import EXAMPLES
 from plytune.engines.evaluation.grid import CellGrid, patterns_of
 from plytune.engines.evaluation.tables import Table
 from plytune.engines.kernels.interface import MAX_ENTRIES, phase, table_entries
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.python.arrays import ArrayCells
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.cells import Cells
@@ -69,7 +71,8 @@ def test_the_othello_example_has_the_published_perft_counts():
 @pytest.mark.parametrize("cells_type", [Cells, ArrayCells])
 def test_an_entry_is_its_patterns_cells_as_digits(grid, cells_type):
     chance, (_, count, fillings), found = random.Random(1), grid.table_shape, cells_type(None, list, grid, 7)
-    row = [chance.randrange(-(2**40), 2**40) for _ in range(256 + 7 + 2 * count * fillings)]
+    values = array("q", [chance.randrange(-(2**40), 2**40) for _ in range(7 + 2 * count * fillings)])
+    row = Weights(entries=values.tobytes()).row()
     for turn in (0, 1) * 10:
         cells = bytes(chance.randrange(grid.states) for _ in range(grid.cell_count))
         expected = [
@@ -79,7 +82,7 @@ def test_an_entry_is_its_patterns_cells_as_digits(grid, cells_type):
             for number, pattern in enumerate(patterns_of(grid))
         ]
         assert list(found.entries(cells, turn)) == expected
-        assert found.total(cells, turn, row) == sum(row[256 + entry] for entry in expected)
+        assert found.total(cells, turn, row) == sum(values[entry] for entry in expected)
 
 
 @pytest.mark.parametrize("grid", GRIDS, ids=str)
@@ -114,7 +117,7 @@ def test_a_value_for_each_cell_is_a_weighted_piece_counter():
     engine = game.new_engine(config.opponent.file.with_tables, SearchSettings())
     assert load_player(str(file), config).file.with_tables == config.opponent.file.with_tables
     for position in random_line(game, 1)[:-1]:
-        for_mover = values @ np.array([0, 1, -1])[list(game.cells_of(position))]
+        for_mover = values @ np.array([0, 1, -1])[list(game.rules.cells_of(position))]
         assert engine.static_value(position) == for_mover * (-1 if position.turn else 1)
 
 
@@ -200,4 +203,4 @@ def test_a_wrong_grid_is_refused_with_the_reason(cli, tmp_path, extra, table, re
 def test_cells_may_come_in_any_form(tmp_path, form):
     extra = f"import numpy as np\nlisted = cells\ndef cells(position):\n    found = listed(position)\n    return {form}"
     game = load_config(python_connect_four(tmp_path, extra)).game
-    assert game.cells_of(game.rules.parse_position("0 6")) == bytes([0] * 35 + [1, 0, 0, 0, 0, 0, 2])
+    assert game.rules.cells_of(game.rules.parse_position("0 6")) == bytes([0] * 35 + [1, 0, 0, 0, 0, 0, 2])

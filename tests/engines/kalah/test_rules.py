@@ -22,21 +22,25 @@ def game_of(row):
 
 def sow_seed_by_seed(game, counts, turn, pit):
     """The rules as a person follows them. Returns the counts, whose turn it is, and the opposite seeds captured."""
-    counts, half = list(counts), game.pits + 1
-    store, skipped, place = turn * half + game.pits, (1 - turn) * half + game.pits, turn * half + pit
+    counts, half = list(counts), game.rules.pits + 1
+    store, skipped, place = turn * half + game.rules.pits, (1 - turn) * half + game.rules.pits, turn * half + pit
     in_hand, counts[place], captured = counts[place], 0, 0
     while in_hand:
         place = (place + 1) % len(counts)
         if place != skipped:
             counts[place] += 1
             in_hand -= 1
-    opposite = 2 * game.pits - place
-    if turn * half <= place < store and counts[place] == 1 and (counts[opposite] or game.variant == "empty_capture"):
+    opposite = 2 * game.rules.pits - place
+    if (
+        turn * half <= place < store
+        and counts[place] == 1
+        and (counts[opposite] or game.rules.variant == "empty_capture")
+    ):
         captured = counts[opposite]
         counts[store] += captured + 1
         counts[place] = counts[opposite] = 0
-    if not any(counts[: game.pits]) or not any(counts[half:-1]):
-        counts = [0] * game.pits + [sum(counts[:half])] + [0] * game.pits + [sum(counts[half:])]
+    if not any(counts[: game.rules.pits]) or not any(counts[half:-1]):
+        counts = [0] * game.rules.pits + [sum(counts[:half])] + [0] * game.rules.pits + [sum(counts[half:])]
     return counts, turn if place == store else 1 - turn, captured
 
 

@@ -30,9 +30,9 @@ def margins_after(board):
 
 def random_board(game, seeds, chance):
     """A board with so many seeds in its rows, of which each has at least one."""
-    rows = [[0] * game.pits, [0] * game.pits]
+    rows = [[0] * game.rules.pits, [0] * game.rules.pits]
     for seed in range(seeds):
-        rows[seed if seed < 2 else chance.randrange(2)][chance.randrange(game.pits)] += 1
+        rows[seed if seed < 2 else chance.randrange(2)][chance.randrange(game.rules.pits)] += 1
     numbers = [*rows[0], chance.randrange(9), *rows[1], chance.randrange(9), chance.choice([1, 2])]
     return game.rules.parse_position(" ".join(map(str, numbers)))
 

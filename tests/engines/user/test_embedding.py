@@ -18,10 +18,10 @@ from support import random_line, random_tables, random_weights
 # The user's own copy of the rules makes the positions, and the agent plays both sides.
 SELF_PLAY = """
 import agent, {module} as game
-position, moves = game.rules.start(), []
+position, moves = game.start(), []
 while game.result(position) is None:
     moves.append(agent.choose_move(position, 600))
-    position = game.rules.play(position, moves[-1]) or position
+    position = game.play(position, moves[-1]) or position
 answer = list(map(str, moves))
 """
 ENUMS = """
@@ -116,7 +116,7 @@ def test_own_terms_go_into_the_games_own_agent(tmp_path, name, feature, engine, 
 import agent
 searcher = {engine}.searcher
 answer = [
-    [agent.static_value(searcher, {position}(*fields)) / 1000 for fields in {[tuple(one.inner) for one in line]}],
+    [agent.static_value(searcher, {position}(*fields)) / 1000 for fields in {[tuple(one) for one in line]}],
     [agent.choose_move(text, 600) for text in {list(map(game.rules.position_text, line))}],
 ]
 """

@@ -9,6 +9,7 @@ import pytest
 
 import plytune
 from own_games import EXAMPLES, QUICK, STICKS, fake_engine, sticks
+from plytune.engines.kernels.interface import play
 from plytune.engines.search.batch import is_random_ply
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
@@ -117,9 +118,7 @@ def test_own_tables_follow_the_built_in_ones_and_take_their_phase(tmp_path):
     config = SMALL | {"game": {"name": "kalah", "terms_file": tmp_path / "lead.py"}, "tables": tables}
     game, pits, search = load_config(config).game, {"pits": list(range(12 * 16 * 2))}, SearchSettings()
     position = game.rules.start()
-    position = position.play(
-        game.rules.parse_move(position, "2")
-    )  # a seed in the store, 5 in the last pit, and a new turn
+    position = play(position, game.rules.parse_move(position, "2"))  # a seed stored, 5 in the last pit, a new turn
     built_in = Engine(game.rules.evaluation.scaled(pits), search).static_value(position)
     both = game.new_engine(pits | {"last_pit": [0] * 10 + [256, 0] + [0] * 8}, search).static_value(position)
     assert both - built_in == pytest.approx(256 * 47 // 48)

@@ -38,7 +38,7 @@ def example(folder, name, added=""):
 
 def problems(path, **starts):
     config = load_config(path, {"weights": {name: {"start": start} for name, start in starts.items()}})
-    return list(config.game.rules.result_problems(config.start.with_tables))
+    return list(config.game.rules.result_problems(config.start_player.weights))
 
 
 def test_check_and_tune_refuse_an_inverted_result(tmp_path, cli):

@@ -49,7 +49,7 @@ def test_single_settings_change_only_themselves():
         "weights.hoard.step=0.5",
     ]
     config = load_config("kalah", parse_changes(assignments))
-    assert (config.game.variant, config.search.quiescence) == ("empty_capture", False)
+    assert (config.game.rules.variant, config.search.quiescence) == ("empty_capture", False)
     assert (config.weights["store"].start, config.weights["store"].frozen) == (90, True)
     assert (config.weights["hoard"].integer, config.weights["tempo"].integer) == (False, True)
 

@@ -5,7 +5,6 @@ import json
 import re
 import subprocess
 import sys
-from dataclasses import asdict
 from itertools import count, islice
 
 import pytest
@@ -103,7 +102,7 @@ def test_the_kalah_file_plays_and_talks_like_the_command(tmp_path, cli, monkeypa
     (tmp_path / "w.json").write_text(WeightsFile(game, weights_for(game)).json())
     lines = tmp_path / "lines"
     lines.write_text("nonsense\n" + "opponent 0\nopponent 1\nopponent 2\nopponent 3\nmove\n" * 40)
-    options = [part for key, value in asdict(game).items() for part in ("--set", f"game.{key}={value}")]
+    options = [part for key, value in game.options().items() for part in ("--set", f"game.{key}={value}")]
     with lines.open() as stdin:
         monkeypatch.setattr("sys.stdin", stdin)
         _, out, err = cli("agent", "kalah", 2, "--player", "w.json", "--seed", SEED, *options, *flags)

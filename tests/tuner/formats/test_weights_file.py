@@ -4,6 +4,7 @@ import json
 import runpy
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -87,10 +88,10 @@ def test_the_c_header_compiles(awkward_player, tmp_path):
 def test_shipping_refuses_weights_that_are_no_better_unless_forced(finished_run, tmp_path, monkeypatch):
     target, folder = tmp_path / "tuned.json", RunFolder(finished_run)
     stronger = make_game("kalah").evaluation.shipped_file("tuned").read_text()
-    monkeypatch.setattr(Kalah, "shipped_weights_file", lambda self: target)
+    monkeypatch.setattr(Kalah, "evaluation", replace(Kalah.evaluation, folder=tmp_path))
     assert ship(folder, False, 1, silent).verdict == "better"  # than the start weights, since none are shipped
     assert target.read_text() == folder.weights_file.read_text()
-    assert load_config(target.with_suffix(".toml")) == folder.state().config
+    assert load_config(target.with_suffix(".toml")).table() == folder.state().config.table()
 
     target.write_text(stronger)
     with pytest.raises(InputError, match="did not beat"):
