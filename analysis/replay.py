@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from plytune.engines.base.game import Game
-from plytune.engines.core.errors import InputError, shorten
-from plytune.tuner.config.model import Config
+from plytune.engines.game.game import Game
+from plytune.engines.support.errors import InputError, shorten
+from plytune.tuner.config.model import Settings
 from plytune.tuner.play.record import GameRecord
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.records import player_names, read_round
@@ -37,7 +37,7 @@ class Replay(NamedTuple):
         return self.record.transcript(self.game, tags, boards)
 
     def table(self) -> Json:
-        record, (start, moves) = self.record, self.game.logged_moves(self.record.log)
+        record, (start, moves) = self.record, self.game.rules.logged_moves(self.record.log)
         table: Json = {
             "id": record.id,
             "kind": self.round.kind.value,
@@ -65,42 +65,42 @@ class Replays:
 def replay_games(folder: Folder, choices: Sequence[str], boards: bool = False) -> Replays:
     """Read the games that choices such as 7, 1-20, verdict and all name, each game once."""
     with folder.reading() as store:
-        config, ranges = store.config(), [_chosen_range(store, choice) for choice in choices]
+        settings, ranges = store.settings(), [_chosen_range(store, choice) for choice in choices]
         if sum(last - first + 1 for first, last in ranges) > MAX_REPLAYS:
             raise InputError(f"that is more than the limit of {MAX_REPLAYS:,} games at a time. Name a smaller range.")
-        by_id = {one.record.id: one for first, last in ranges for one in read_replays(store, config, first, last)}
+        by_id = {one.record.id: one for first, last in ranges for one in read_replays(store, settings, first, last)}
     return Replays(list(by_id.values()), boards)
 
 
-def read_replays(store: Store, config: Config, first: int, last: int) -> list[Replay]:
+def read_replays(store: Store, settings: Settings, first: int, last: int) -> list[Replay]:
     """Read the stored games with ids from `first` to `last`. Raises InputError if there is none."""
     _check_range(store, first, last)
     fixed = {player["name"]: player for contest in store.metadata("players", []) for player in contest}
     replays = []
     for round_ in store.rounds_between(first, last):
-        sides = list(_sides(store, config, round_, fixed))
-        explores = round_.kind == RoundKind.GENERATION and config.optimizer.learns
-        game = game_of_round(config, round_)
-        for record in read_round(store, config, round_, first, last):
+        sides = list(_sides(store, settings, round_, fixed))
+        explores = round_.kind == RoundKind.GENERATION and settings.optimizer.learns
+        game = game_of_round(settings, round_)
+        for record in read_round(store, settings, round_, first, last):
             replays.append(Replay(game, record, round_, [sides[slot] for slot in record.slots], explores))
     if not replays:
         raise InputError(f"game {first} is not played yet")
     return replays
 
 
-def _sides(store: Store, config: Config, round_: Round, fixed: dict[str, Json]) -> Iterator[Side]:
+def _sides(store: Store, settings: Settings, round_: Round, fixed: dict[str, Json]) -> Iterator[Side]:
     """What each of a round's slots played with. `fixed` has the stored players whose weights are not tuned."""
     genes, trial = store.genes(round_), round_.summary if round_.kind == RoundKind.TRIAL else None
-    for slot, name in enumerate(player_names(store, config, round_)):
+    for slot, name in enumerate(player_names(store, settings, round_)):
         is_tuned = slot < len(genes) if round_.kind == RoundKind.GENERATION else (slot, name) == (0, "result")
         if trial and slot == 0:
             yield Side(trial["weights"], list(trial.get("tables", ())))
         elif is_tuned and round_.kind != RoundKind.PAIRING:
-            yield Side(config.space.named(genes[slot]), list(config.tables))
+            yield Side(settings.space.named(genes[slot]), list(settings.tables))
         elif name in fixed:
             yield Side(fixed[name]["weights"], list(fixed[name]["tables"]))
         elif name == "start":
-            yield Side(config.start_weights, [name for name, table in config.tables.items() if table.start])
+            yield Side(settings.start_weights, [name for name, table in settings.tables.items() if table.start])
         else:
             yield Side({}, [])
 

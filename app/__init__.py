@@ -23,17 +23,17 @@ if TYPE_CHECKING:
     from plytune.api.reading import load as load
     from plytune.api.tuning import compare as compare
     from plytune.api.tuning import tune as tune
-    from plytune.engines.core.errors import InputError as InputError
-    from plytune.tuner.contests.position import Analysis as Analysis
+    from plytune.engines.support.errors import InputError as InputError
     from plytune.tuner.jobs.rerun import Rerun as Rerun
     from plytune.tuner.optimizers.interface import Optimizer as Optimizer
     from plytune.tuner.optimizers.interface import Space as Space
+    from plytune.tuner.tools.position import Analysis as Analysis
 
 _MODULES = {
-    "Analysis": "plytune.tuner.contests.position",
+    "Analysis": "plytune.tuner.tools.position",
     "Comparison": "plytune.analysis.reports.comparison",
     "Fit": "plytune.analysis.reports.fit",
-    "InputError": "plytune.engines.core.errors",
+    "InputError": "plytune.engines.support.errors",
     "Match": "plytune.analysis.reports.match",
     "Optimizer": "plytune.tuner.optimizers.interface",
     "Rerun": "plytune.tuner.jobs.rerun",

@@ -12,9 +12,9 @@ from math import copysign
 
 from benchmarks.measuring import Row, side_by_side, timed
 from benchmarks.spiel import WIN, State, alpha_beta, random_position
-from plytune.engines.core.errors import Failure
 from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import SearchSettings, is_decided
+from plytune.engines.support.errors import Failure
 
 TARGETS = {"checkers": 100, "kalah": 40}
 MATERIAL = {"checkers": {"man": 100, "king": 130}, "kalah": {"store": 100}}
@@ -50,7 +50,9 @@ def compare_game(name: str, depth: int, count: int, repeats: int) -> Row:
     def their_pass() -> None:
         for twins, ours in zip(positions, expected, strict=True):
             if (theirs := alpha_beta(name, twins.state, depth, material)[0]) != ours:
-                raise Failure(f"OpenSpiel gives {game.position_text(twins.position)} the value {theirs}, not {ours}")
+                raise Failure(
+                    f"OpenSpiel gives {game.rules.position_text(twins.position)} the value {theirs}, not {ours}"
+                )
 
     ours, theirs = side_by_side(
         repeats,

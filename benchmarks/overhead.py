@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from benchmarks.measuring import Row, Samples, budget, scratch_run, timed
-from plytune.engines.core.compiler import compiled, native_rows
-from plytune.engines.core.errors import Failure
-from plytune.engines.core.move_log import MAX_MOVE_BYTES
+from plytune.engines.kernels.compiler import compiled, native_rows
+from plytune.engines.kernels.move_log import MAX_MOVE_BYTES
 from plytune.engines.search.batch import play_games
+from plytune.engines.support.errors import Failure
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.play.compiled_games import compiled_loop
 from plytune.tuner.store.run_folder import RunFolder
@@ -41,8 +41,8 @@ def whole_and_bare(name: str, games: int) -> tuple[float, float]:
 
 
 def bare_seconds(run: RunFolder) -> float:
-    config, seconds = run.state().config, 0.0
-    start = config.game.rules().start()
+    config, seconds = run.state().settings, 0.0
+    start = config.game.rules.start()
     loop: Any = compiled(play_games, type(start))
     with run.reading() as store:
         for kind in (RoundKind.GENERATION, RoundKind.CHECKPOINT, RoundKind.VERDICT):

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from plytune.engines.programs.faults import Limits
-from plytune.engines.registry import make_game
+from plytune.engines.registry import make_rules
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.entrants import load_entrants
 from plytune.tuner.jobs.match import check_players
@@ -76,7 +76,7 @@ for line in sys.stdin:
 
 
 def faulty_agent(folder, game, fault="pass", at_start=""):
-    source = PREAMBLE.format(pids=str(folder / "pids"), samples=str(make_game(game).protocol().sample.parent))
+    source = PREAMBLE.format(pids=str(folder / "pids"), samples=str(make_rules(game).protocol().sample.parent))
     source += BODIES[game].format(fault=textwrap.indent(fault, "    "), at_start=at_start)
     (folder / "faulty.py").write_text(source, encoding="utf-8")
     return f"faulty={folder / 'faulty.py'}"
@@ -119,4 +119,4 @@ def played_games(contest, workers=1):
 
 
 def variation_of(contest, record):
-    return contest.config.game.rules().read_log(record.log)
+    return contest.config.game.rules.read_log(record.log)

@@ -10,7 +10,7 @@ import pytest
 import plytune
 from plytune.analysis.archive.folders import Archive
 from plytune.analysis.archive.stored_games import shown_game
-from plytune.engines.kalah.game import Kalah
+from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.play.signature import signature
@@ -55,7 +55,7 @@ def test_an_old_run_gives_the_same_files(run, cli):
 def test_its_games_config_and_weights_can_be_used(run, cli):
     games = json.loads(cli("replay", run, "all", "--json")[1])["games"]
     assert (len(games), games[0]["moves"][:4]) == (44, ["5", "9", "1", "8"])
-    assert load_config(run / "config.toml", to_tune=True).game.seeds == 3
+    assert load_config(run / "config.toml", to_tune=True).game.rules.seeds == 3
     assert cli("match", run / "config.toml", run, run / "weights.json", "--pairs", 2, "--workers", 1)[0] == 0
 
 
@@ -64,7 +64,7 @@ def test_an_old_comparison_is_continued_with_its_trials(stored, cli):
     old = (folder / "trials.csv").read_text().splitlines()
     conditions = json.loads((folder / "comparison.json").read_text())
     # A later engine plays other games, and rightly refuses to add to these.
-    (folder / "comparison.json").write_text(json.dumps(conditions | {"signature": signature(Kalah())}))
+    (folder / "comparison.json").write_text(json.dumps(conditions | {"signature": signature(make_game("kalah"))}))
     words = "--depth", 1, "--games", 32, "--trials", 2, "--pairs", 5, "--workers", 1
     assert cli("compare", "kalah", "--optimizer", "auto", *words, "--out", folder)[0] == 0
     assert (folder / "trials.csv").read_text().splitlines()[:-1] == old

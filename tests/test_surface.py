@@ -19,7 +19,7 @@ from plytune.cli.application import app
 from plytune.engines.registry import GAMES, USER_GAMES, make_game
 from plytune.tuner.config.loading import bundled_configs, load_config
 from plytune.tuner.config.tables import TableSettings
-from plytune.tuner.formats.game_table import OwnTerms
+from plytune.tuner.formats.game_section import OwnTerms
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.play.player_names import NAMED_PLAYERS
@@ -114,8 +114,8 @@ def config_keys():
     yield from ((f"optimizer {name}", keys(model)) for name, model in OPTIMIZERS.items())
     for name in GAMES:
         yield f"game {name}", keys(make_game(name)) + keys(OwnTerms)
-        yield f"weights {name}", list(make_game(name).start_weights())
-    yield "weights of the search", list(config.game.search_starts())
+        yield f"weights {name}", list(make_game(name).evaluation.start_weights())
+    yield "weights of the search", list(config.game.evaluation.search_starts())
     for name, model in USER_GAMES.items():
         yield f"game {name}", keys(resolve_name(model))
     yield "bundled", list(bundled_configs())

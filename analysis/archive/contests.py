@@ -17,7 +17,7 @@ from plytune.tuner.store.trials import labelled_trials
 def contest_summary(archive: Archive, folder: Folder) -> Json:
     """What the list of folders shows, which needs none of its games."""
     with folder.reading() as store:
-        job, config, is_finished = store.job, store.config(), store.is_finished
+        job, config, is_finished = store.job, store.settings(), store.is_finished
         if "cells" in job:
             trials, missing = labelled_trials(store)
             extent = {"games": len(trials), "planned": len(trials) + missing, "unit": "trials", "entrants": 0}

@@ -81,7 +81,7 @@ def contest_crosstable(games: pd.DataFrame, ranking: Sequence[str]) -> Crosstabl
 def round_crosstable(folder: Folder, kind: RoundKind, number: int) -> Crosstable:
     """The crosstable of one of a run's rounds."""
     with folder.reading() as store:
-        config, round_ = store.config(), store.find_round(kind, number)
+        config, round_ = store.settings(), store.find_round(kind, number)
         if round_ is None:
             raise NotFound(f"the run has no {kind} {number:,}")
         origins, genes, elites = store.names(round_), store.genes(round_), store.elites(round_)

@@ -10,7 +10,7 @@ from plytune.analysis.runs.diagnosis import Finding, diagnose, outlook
 from plytune.analysis.runs.heat_maps import MAX_HEAT_MAPS, caption, heat_map
 from plytune.analysis.runs.history import read_run
 from plytune.analysis.runs.learning import Learning
-from plytune.engines.core.tables import first_entries
+from plytune.engines.evaluation.tables import first_entries
 from plytune.tuner.store.reader import RunReader
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import RoundKind
@@ -21,7 +21,7 @@ PATH_POINTS = 150
 
 
 def run_summary(archive: Archive, folder: RunFolder, state: RunState) -> dict[str, Any]:
-    config = state.config
+    config = state.settings
     return {
         "game": config.game.description(),
         **archive.rules_on_page(config.table()["game"]),
@@ -36,7 +36,7 @@ def run_summary(archive: Archive, folder: RunFolder, state: RunState) -> dict[st
 
 def overview(archive: Archive, folder: RunFolder) -> dict[str, Any]:
     with RunReader(folder) as reader:
-        state, config, strength = reader.state, reader.state.config, reader.strength()
+        state, config, strength = reader.state, reader.state.settings, reader.strength()
         against_start = strength[(strength["kind"] == "checkpoint") | config.verdict_is_like_checkpoints]
         latest = {
             kind: reader.latest(kind)
@@ -77,7 +77,10 @@ def _findings(folder: RunFolder, cache_key: object) -> tuple[list[Finding], str]
 def heat_map_image(folder: RunFolder, number: int) -> bytes:
     """The heat map of a run's table as it is now. Tables are numbered from 1."""
     file = folder.state().weights
-    if not (1 <= number <= len(file.game.tables) and (table := file.game.tables[number - 1]).name in file.tables):
+    if not (
+        1 <= number <= len(file.game.evaluation.tables)
+        and (table := file.game.evaluation.tables[number - 1]).name in file.tables
+    ):
         raise NotFound(f"the run has no values for table {number:,}")
     return png(heat_map(file.game, table, file.tables[table.name]))
 
@@ -93,12 +96,12 @@ def _activity(reader: RunReader) -> str:
 
 def _learning(reader: RunReader, state: RunState) -> dict[str, Any]:
     """A learner's losses by the games spent, and the tables of any run."""
-    game, firsts = state.config.game, first_entries(state.config.game.tables)
+    game, firsts = state.settings.game, first_entries(state.settings.game.evaluation.tables)
     learning = Learning(*reader.learning(every=state.generations // PATH_POINTS + 1))
     return {
-        "learns": state.config.optimizer.learns,
+        "learns": state.settings.optimizer.learns,
         "losses": learning.losses[["games_spent", "new_loss", "old_loss"]].to_dict("records"),
-        "tables": [use._asdict() for use in learning.table_uses(state.config)],
+        "tables": [use._asdict() for use in learning.table_uses(state.settings)],
         "heat_maps": [
             {
                 "table": number,
@@ -106,8 +109,8 @@ def _learning(reader: RunReader, state: RunState) -> dict[str, Any]:
                 "caption": caption(game, table),
                 "generation": state.snapshot.generation,
             }
-            for number, table in enumerate(game.tables, start=1)
-            if table.name in state.config.tables
+            for number, table in enumerate(game.evaluation.tables, start=1)
+            if table.name in state.settings.tables
             and state.snapshot
             and state.snapshot.entries[firsts[number - 1] : firsts[number]].any()
         ][:MAX_HEAT_MAPS],
@@ -116,8 +119,8 @@ def _learning(reader: RunReader, state: RunState) -> dict[str, Any]:
 
 def _paths(reader: RunReader, state: RunState) -> dict[str, Any]:
     """The path of each tuned weight: its result so far, by the games spent."""
-    space, game = state.config.space, state.config.game
-    meanings = {term.name: term.meaning for term in (*game.terms, *game.search_terms)}
+    space, game = state.settings.space, state.settings.game
+    meanings = {term.name: term.meaning for term in (*game.evaluation.terms, *game.evaluation.search_terms)}
     generations, results = reader.generations(every=state.generations // PATH_POINTS + 1)
     saved_at = state.weights.source["games_spent"]  # each path ends at the weights that Play and `export` give
     is_earlier = generations["games_spent"] < saved_at

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from plytune.analysis.output.sheets import csv_text
-from plytune.engines.protocols.clock import TimeControl
+from plytune.engines.chess.clock import TimeControl
 from plytune.tuner.play.record import ContestRecord
 from plytune.tuner.play.scoring import counted_flags
 from plytune.tuner.store.schema import Json
@@ -26,7 +26,9 @@ def write_games(folder: Path, job: Json, contests: Sequence[ContestRecord]) -> N
     game = contests[0].game
     tags = {"TimeControl": TimeControl.parse(job["clock"])} if job.get("clock") else {}
     write_output(folder / "games.csv", csv_text(games_table(*contests)))
-    write_output(folder / f"games.{game.transcript_suffix}", "\n".join(one.transcript(game, tags) for one in records))
+    write_output(
+        folder / f"games.{game.rules.transcript_suffix}", "\n".join(one.transcript(game, tags) for one in records)
+    )
 
 
 def games_table(*contests: ContestRecord) -> pd.DataFrame:

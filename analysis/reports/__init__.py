@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 
 from plytune.analysis.reports.base import Report
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.store.folder import Folder
 
 # Each is imported when it is first needed, since plots take a second to load.

@@ -71,7 +71,7 @@ class ContestReport(Report):
 
     def __init__(self, folder: Path, store: Store) -> None:
         super().__init__(folder, store)
-        self._job, self._config = store.job, store.config()
+        self._job, self._config = store.job, store.settings()
         self._result: Json | None = store.metadata("result")
         self._played = store.game_count()
 

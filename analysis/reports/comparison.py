@@ -24,7 +24,7 @@ from plytune.analysis.output.figures import (
 from plytune.analysis.output.fonts import legible
 from plytune.analysis.output.sheets import csv_text, json_rows, text_table
 from plytune.analysis.reports.base import Report
-from plytune.engines.core.errors import shorten
+from plytune.engines.support.errors import shorten
 from plytune.tuner.stats.elo import mean_and_margin
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.trials import labelled_trials, trial_file_name
@@ -43,7 +43,7 @@ class Comparison(Report):
 
     def __init__(self, folder: Path, store: Store) -> None:
         super().__init__(folder, store)
-        config = store.config()
+        config = store.settings()
         self._rows, self._missing = labelled_trials(store)
         self._plan = {key: store.job[key] for key in ("cells", "trials", "pairs")}
         self._opponent = config.verdict.opponent_name

@@ -19,7 +19,7 @@ from plytune.analysis.runs.heat_maps import draw_panel, panels_of
 from plytune.analysis.runs.history import History, read_run
 from plytune.analysis.runs.plots import PLOTS, draw_weight
 from plytune.analysis.runs.report import write_report
-from plytune.engines.core.errors import InputError, check_range, unknown_name
+from plytune.engines.support.errors import InputError, check_range, unknown_name
 from plytune.tuner.store.reader import RunReader
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import Json
@@ -53,7 +53,7 @@ class Run(Report):
         self._folder = RunFolder(folder)
         self._state = state = read_state(store)
         estimate = state.score.estimate if state.score else None
-        self.config = state.config.table()
+        self.config = state.settings.table()
         self.weights = state.weights.weights
         self.verdict = state.verdict
         self.elo = estimate.elo if estimate else None
@@ -69,9 +69,11 @@ class Run(Report):
     @cached_property
     def tables(self) -> dict[str, NDArray[np.float64]]:
         """Each table in its shape. One with two phases has a last index for its early and its late value."""
-        values, config = self._state.weights.tables, self._state.config
+        values, config = self._state.weights.tables, self._state.settings
         shapes = {
-            one.name: (*one.shape, *[2] * (one.phases - 1)) for one in config.game.tables if one.name in config.tables
+            one.name: (*one.shape, *[2] * (one.phases - 1))
+            for one in config.game.evaluation.tables
+            if one.name in config.tables
         }
         return {
             name: np.reshape(values[name], shape).astype(float) if name in values else np.zeros(shape)
@@ -86,7 +88,7 @@ class Run(Report):
     @cached_property
     def generations(self) -> pd.DataFrame:
         """A row for each candidate of each generation, as in generations.csv."""
-        columns = ["generation", "candidate", "origin", "points", "elite", *self._state.config.space.names]
+        columns = ["generation", "candidate", "origin", "points", "elite", *self._state.settings.space.names]
         with RunReader(self._folder) as reader:
             if not (text := "".join(reader.candidates_as_csv())):
                 return pd.DataFrame(columns=columns)
@@ -140,7 +142,7 @@ class Run(Report):
 
     def plot_weight(self, name: str, ax: Axes | None = None) -> Axes:
         """Draw one weight's path through the generations."""
-        if name not in (names := self._state.config.space.names if self._state.generations else []):
+        if name not in (names := self._state.settings.space.names if self._state.generations else []):
             raise unknown_name("tuned weight", name, names)
         draw_weight(self._history, name, ax := ax or new_axes())
         ax.set_xlabel("generation")
@@ -150,9 +152,9 @@ class Run(Report):
         """Draw one of the heat maps that the report has for a table. They are numbered from 0."""
         if name not in self.tables:
             raise unknown_name("table", name, self.tables)
-        game = self._state.config.game
+        game = self._state.settings.game
         panels = panels_of(
-            game, next(one for one in game.tables if one.name == name), self.tables[name].ravel().tolist()
+            game, next(one for one in game.evaluation.tables if one.name == name), self.tables[name].ravel().tolist()
         )
         check_range("panel", panel, 0, len(panels) - 1)
         draw_panel(panels[panel], ax := ax or new_axes())
@@ -168,7 +170,7 @@ class Run(Report):
         state, score = self._state, self._state.score
         lines = [f"Verdict: {state.verdict}. {state.advice}"]
         if score:
-            limit = state.config.game.chooser.limit_text(state.config.verdict_search)
+            limit = state.settings.game.chooser.limit_text(state.settings.verdict_search)
             unseen = f", on {score.unseen} that tuning never saw" if score.unseen else ""
             lines += [f"  {remark}" for remark in [f"{score.estimate}{limit}{unseen}", score.evidence, *score.cautions]]
             lines += [
@@ -190,7 +192,7 @@ class Run(Report):
         return f"Run({str(self.folder)!r}, verdict={self.verdict!r}, elo={self.elo and round(self.elo, 1)})"
 
     def document(self) -> Document:
-        state, config = self._state, self._state.config
+        state, config = self._state, self._state.settings
         conditions = f"{config.game.description()}, tuned by {config.optimizer.name} in {state.games_spent:,} games."
         measured = f" {state.score.estimate} {config.verdict_conditions}." if state.score else ""
         problems = [f"{finding['problem']} {finding['remedy']}" for finding in self.diagnosis]

@@ -24,7 +24,7 @@ class WatchedGame(ContestReport):
             return {}
         first, second = record.names
         found = {"first": first, "second": second, "winner": record.winner, "ending": record.ending}
-        return found | {"note": "; ".join(record.notes), "moves": self._game.logged_moves(record.log)[1]}
+        return found | {"note": "; ".join(record.notes), "moves": self._game.rules.logged_moves(record.log)[1]}
 
     def text(self) -> str:
         transcript = f"{self._record.transcript(self._game)}\n" if self._record else ""
@@ -35,7 +35,9 @@ class WatchedGame(ContestReport):
 
     def _write_tables(self, plots: str) -> None:
         if self._record:
-            write_output(self.folder / f"games.{self._game.transcript_suffix}", self._record.transcript(self._game))
+            write_output(
+                self.folder / f"games.{self._game.rules.transcript_suffix}", self._record.transcript(self._game)
+            )
 
     def _outcome(self) -> str:
         if not (record := self._record):

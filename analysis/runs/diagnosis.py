@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plytune.analysis.runs.history import History
-from plytune.engines.core.terms import NOISE
+from plytune.engines.evaluation.terms import NOISE
 from plytune.tuner.config.loading import key_text
 from plytune.tuner.play.probe import NUDGE_STEPS
 from plytune.tuner.stats.elo import FEW_PAIRS, Z_95
@@ -79,7 +79,7 @@ def outlook(history: History) -> str:
 
 
 def _divergence(history: History) -> Finding:
-    learning, rate = history.learning, history.state.config.table()["optimizer"]["rate"]
+    learning, rate = history.learning, history.state.settings.table()["optimizer"]["rate"]
     return Finding(
         "divergence",
         f"The learner diverged: its steps raised the loss from {learning.start_loss:.3f} to as much as "
@@ -113,9 +113,11 @@ def _idle_weights(history: History) -> Iterator[Finding]:
 
 def _small_steps(history: History) -> Iterator[Finding]:
     if names := [name for name, effect in history.effects.items() if effect.steps_too_small]:
-        weight = history.state.config.weights[names[0]]
+        weight = history.state.settings.weights[names[0]]
         step = max((weight.max - weight.min) / 20, NUDGE_STEPS * weight.working_step)
-        decimals = 0 if weight.integer else min(weight.decimals, history.state.config.game.precision.decimals)
+        decimals = (
+            0 if weight.integer else min(weight.decimals, history.state.settings.game.evaluation.precision.decimals)
+        )
         yield Finding(
             "small_steps",
             f"{_weights(names)} can change the play, but {NUDGE_STEPS} steps seldom did, so the games cannot tell "
@@ -127,8 +129,8 @@ def _small_steps(history: History) -> Iterator[Finding]:
 def _pinned_weights(history: History) -> Iterator[Finding]:
     """Find the weights that a bound holds back. Lying near it is not enough: they moved there, or games push them."""
     state, pull = history.state, _pull(history)
-    for name, value in zip(state.config.space.names, state.genes, strict=True):
-        weight, effect = state.config.weights[name], history.effects.get(name)
+    for name, value in zip(state.settings.space.names, state.genes, strict=True):
+        weight, effect = state.settings.weights[name], history.effects.get(name)
         key, bound, outward = ("max", weight.max, 1) if 2 * value > weight.min + weight.max else ("min", weight.min, -1)
         is_near = abs(bound - value) <= NEAR_STEPS * weight.working_step
         if not is_near or (name, bound) == (NOISE.name, 0) or (effect and effect.idle):
@@ -153,9 +155,9 @@ def _pull(history: History) -> dict[str, float]:
 
 
 def _duplicates(history: History) -> Iterator[Finding]:
-    config = history.state.config
+    config = history.state.settings
     openings = "Use a larger book" if config.match.book else "Raise {}.opening_plies"
-    remedy = config.game.variety_advice or openings
+    remedy = config.game.rules.variety_advice or openings
     remedy += ", or keep the weight 'noise' above 0." if NOISE.name in config.weights else "."
     score = history.state.score
     if (share := history.duplicate_share) > DUPLICATE_SHARE and (score is None or score.identified):
@@ -166,13 +168,15 @@ def _duplicates(history: History) -> Iterator[Finding]:
         yield Finding("duplicate_games", problem, remedy.format("verdict"))
     elif score and score.design_effect > SHARED_OPENINGS:
         problem = f"The verdict's pairs share openings, and tell only {1 / score.design_effect:.1%} of what they could."
-        yield Finding("duplicate_games", problem, (config.game.variety_advice or openings).format("verdict") + ".")
+        yield Finding(
+            "duplicate_games", problem, (config.game.rules.variety_advice or openings).format("verdict") + "."
+        )
 
 
 def _collapse(history: History) -> Iterator[Finding]:
     if not (history.evolves and history.state.genes):
         return
-    config = history.state.config
+    config = history.state.settings
     # Newcomers are left out: they keep the spread up without ever being chosen.
     spread = history.spread(history.candidates["origin"] != "newcomer").mean(axis=1)
     # From each generation on, so that one lucky mutant does not hide a collapse.
@@ -202,7 +206,7 @@ def _cycling(history: History) -> Iterator[Finding]:
             "cycling",
             f"The run lost ground, from {round(peak.elo):+} Elo over the start weights after {peak.games_spent:,} "
             f"games to {round(later.elo):+} after {later.games_spent:,}. It goes in circles, or follows luck.",
-            history.state.config.optimizer.cycling_remedy,
+            history.state.settings.optimizer.cycling_remedy,
         )
 
 
@@ -226,7 +230,7 @@ def _referee(history: History) -> Iterator[Finding]:
 
 def _small_budget(history: History) -> Iterator[Finding]:
     state, progress = history.state, history.progress
-    weights = len(state.genes) + len(state.config.space.tables.genes[0])
+    weights = len(state.genes) + len(state.settings.space.tables.genes[0])
     spent, per_weight = state.games_spent, state.games_spent // weights
     if per_weight < FEW_GAMES_PER_WEIGHT:
         problem = f"{spent:,} games are only {per_weight} for each tuned weight, so their values are largely luck."
@@ -238,7 +242,7 @@ def _small_budget(history: History) -> Iterator[Finding]:
         problem = f"Strength was still rising when the budget ran out: by {gain:.0f} Elo over the later checkpoints."
     else:
         return
-    more = max(4 * state.config.plan.games, 2 * FEW_GAMES_PER_WEIGHT * weights)
+    more = max(4 * state.settings.plan.games, 2 * FEW_GAMES_PER_WEIGHT * weights)
     yield Finding(
         "small_budget",
         problem,
@@ -249,7 +253,7 @@ def _small_budget(history: History) -> Iterator[Finding]:
 def _small_learning_budget(history: History) -> Iterator[Finding]:
     """Find that a learner had too few games. One that still gains is healthy, and `outlook` tells of that."""
     state, progress, learning = history.state, history.progress, history.learning
-    extend = f"Extend the run with `{history.resume_command} --games {4 * state.config.plan.games}`"
+    extend = f"Extend the run with `{history.resume_command} --games {4 * state.settings.plan.games}`"
     if state.generations < FEW_GENERATIONS:
         problem = f"The budget allowed only {counted(state.generations, 'generation')}, too few to learn much."
         yield Finding("small_budget", problem, f"{extend}.")

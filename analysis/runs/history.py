@@ -47,11 +47,11 @@ class History:
     @property
     def learns(self) -> bool:
         """Whether one set of weights learns from its games against itself, rather than many sets competing."""
-        return self.state.config.optimizer.learns
+        return self.state.settings.optimizer.learns
 
     @property
     def tables(self) -> list[TableUse]:
-        return self.learning.table_uses(self.state.config)
+        return self.learning.table_uses(self.state.settings)
 
     @property
     def selects(self) -> bool:
@@ -61,18 +61,18 @@ class History:
     @property
     def evolves(self) -> bool:
         """Whether each population comes from the best of the one before."""
-        return self.selects and self.state.config.optimizer.breeds
+        return self.selects and self.state.settings.optimizer.breeds
 
     @cached_property
     def progress(self) -> pd.DataFrame:
         """The rows of `strength` that were measured against the start weights, at the depth of tuning."""
-        alike = self.state.config.verdict_is_like_checkpoints
+        alike = self.state.settings.verdict_is_like_checkpoints
         return self.strength[(self.strength["kind"] == "checkpoint") | alike]
 
     def spread(self, members: "pd.Series[bool] | None" = None) -> pd.DataFrame:
         """Each weight's standard deviation in steps, by generation, over these candidates or over all."""
         genes = self.genes if members is None else self.genes[members]
-        return genes.groupby(self.candidates["generation"]).std(ddof=0).div(self.state.config.space.step)
+        return genes.groupby(self.candidates["generation"]).std(ddof=0).div(self.state.settings.space.step)
 
 
 def read_run(folder: RunFolder) -> History:

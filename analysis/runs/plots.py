@@ -24,7 +24,7 @@ from plytune.analysis.output.figures import (
 )
 from plytune.analysis.output.fonts import legible
 from plytune.analysis.runs.history import History
-from plytune.engines.core.errors import shorten
+from plytune.engines.support.errors import shorten
 from plytune.tuner.play.record import ENDING_TEXTS
 
 MAX_POINTS = 200  # along a plot; a longer run is shown as means over groups of generations
@@ -77,7 +77,7 @@ def marker(history: History) -> str:
 
 def weight_labels(history: History) -> dict[str, str]:
     """What the plots call each weight: its name, or its number if no installed font can draw that."""
-    names = history.state.config.weights
+    names = history.state.settings.weights
     return {name: legible(name, f"weight {number}") for number, name in enumerate(names, start=1)}
 
 
@@ -136,7 +136,7 @@ def draw_weight(history: History, name: str, axes: Axes) -> None:
     generation, genes, weight = (
         history.candidates["generation"],
         history.genes[[name]],
-        history.state.config.weights[name],
+        history.state.settings.weights[name],
     )
     if not history.learns:  # a learner's one set is its result
         tried = genes.groupby(generation)
@@ -155,7 +155,7 @@ def draw_weight(history: History, name: str, axes: Axes) -> None:
 
 
 def weights_figure(history: History) -> Figure:
-    space = history.state.config.space
+    space = history.state.settings.space
     travelled = (history.results.iloc[-1] - space.start).abs() / space.step
     names = [name for name in space.names if name in travelled.nlargest(MAX_PANELS).index]
     columns = min(3, len(names))

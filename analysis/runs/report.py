@@ -25,7 +25,7 @@ def write_report(folder: RunFolder, plot_format: str = "png") -> History:
     folder.check_writable()
     with RunReader(folder) as reader:
         history = read_history(reader)
-        state, config = history.state, history.state.config
+        state, config = history.state, history.state.settings
         heading = csv_header(["generation", "candidate", "origin", "points", "elite", *config.space.names])
         write_output(folder.path / "generations.csv", "".join([heading, *reader.candidates_as_csv()]))
     write_output(folder.path / "progress.csv", csv_text(history.strength))
@@ -70,8 +70,8 @@ def _write_plots(history: History, folder: Path, plot_format: str) -> list[tuple
 
 def _write_heat_maps(history: History, folder: Path, plot_format: str) -> list[tuple[str, str, bytes]]:
     """The name, the caption and the image of each table. Its file has a number, since a name may be any text."""
-    game, values = history.state.config.game, history.state.weights.tables
-    shown = [(number, table) for number, table in enumerate(game.tables, start=1) if table.name in values][
+    game, values = history.state.settings.game, history.state.weights.tables
+    shown = [(number, table) for number, table in enumerate(game.evaluation.tables, start=1) if table.name in values][
         :MAX_HEAT_MAPS
     ]
     return [

@@ -14,7 +14,7 @@ from plytune.analysis.output.pages import TEMPLATES
 from plytune.analysis.runs.diagnosis import Finding, diagnose
 from plytune.analysis.runs.history import History
 from plytune.analysis.runs.learning import TableUse
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.store.folder import dated_path
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.state import RunState
@@ -43,7 +43,7 @@ class RunGroup:
     @property
     def weights(self) -> list[str]:
         """The names of the weights that any of the runs has."""
-        return list(dict.fromkeys(name for state in self.states.values() for name in state.config.weights))
+        return list(dict.fromkeys(name for state in self.states.values() for name in state.settings.weights))
 
     @property
     def tables(self) -> dict[str, list[TableUse | None]]:
@@ -54,7 +54,7 @@ class RunGroup:
     @property
     def settings(self) -> dict[str, list[str]]:
         """The settings in which the runs differ, with each run's value."""
-        return _differing([dict(flattened(state.config.table())) for state in self.states.values()])
+        return _differing([dict(flattened(state.settings.table())) for state in self.states.values()])
 
     @property
     def conclusion(self) -> str:
@@ -123,17 +123,20 @@ def _by_game(runs: Mapping[RunFolder, History]) -> list[RunGroup]:
         names = [str(folder.path) for folder in runs]
     games: dict[str, dict[str, History]] = {}
     for name, history in zip(names, runs.values(), strict=True):
-        games.setdefault(history.state.config.game.label, {})[name] = history
+        games.setdefault(history.state.settings.game.label, {})[name] = history
     return [RunGroup(game, histories) for game, histories in games.items()]
 
 
 def _conditions(history: History) -> dict[str, object]:
-    config = history.state.config
+    config = history.state.settings
     return {
         "the engine's signature": history.signature,
         **{f"the file {name}": digest for name, digest in history.inputs.items()},
         "the game's options": config.game.options(),
-        "the opponent": (config.verdict.opponent_name, config.opponent.file.with_tables),
+        "the opponent": (
+            config.verdict.opponent_name,
+            config.start_weights if config.verdict.opponent == "start" else {},
+        ),
         "the search": config.verdict_search,
         "the openings": (config.verdict.opening_plies, config.match.opening_margin, config.match.book),
         "the move cap": config.match.max_plies,

@@ -2,24 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from plytune.api.arguments import Settings, Source, optional_path
-from plytune.engines.core.errors import InputError, check_range, shorten, unknown_name
-from plytune.engines.core.terms import NamedWeights
+from plytune.api.arguments import Changes, Source, optional_path
+from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.registry import agent_protocols
 from plytune.engines.search.searcher import MAX_DEPTH
+from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
 from plytune.engines.user.embedding import with_code
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
-from plytune.tuner.formats.export import AgentOptions, Ranges, check_exportable, format_for
-from plytune.tuner.formats.export import export as export_text
-from plytune.tuner.formats.source_edits import write_into
+from plytune.tuner.export.formats import AgentOptions, Ranges, check_exportable, format_for
+from plytune.tuner.export.formats import export as export_text
+from plytune.tuner.export.source_edits import write_into
 from plytune.tuner.formats.weights_file import WeightsFile
+from plytune.tuner.jobs.players import load_player
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import split_settings
-from plytune.tuner.runs.players import load_player
 from plytune.tuner.store.folder import Folder, holds_job
 from plytune.tuner.store.run_folder import RunFolder, holds_run
 from plytune.tuner.support.files import AnyPath, path_text, write_new
@@ -40,7 +41,7 @@ def export(
     depth: int | None = None,
     seed: int | None = None,
     resign: bool = False,
-    settings: Settings = None,
+    settings: Changes = None,
 ) -> str:
     """Return a player's weights or agent as text, which is also written to `out`; or write them `into` a source."""
     source, file, changes = optional_path("into", into), optional_path("out", out), settings or {}
@@ -93,18 +94,18 @@ def _known_starts(
     """The start values of the run or fit that is exported, or else of the config that is named."""
     if holds_job(folder):
         with Folder(folder).reading() as store:
-            return store.config().start.with_tables
+            return store.settings().start_weights
     if game:
         return _game_config(game, changes).start.with_tables
     # A weights file does not record the starts of a user's own terms, which its game then gives as 0.
-    return {name: start for name, start in file.game.start_weights().items() if start}
+    return {name: start for name, start in file.game.evaluation.start_weights().items() if start}
 
 
 def _ranges(game: ConfigSource | None, changes: Mapping[str, Any], folder: Path) -> Ranges:
     """The ranges of the config that is named, or else of the run."""
     if not game and not holds_run(folder):
         return {}
-    config = load_config(game, changes) if game else RunFolder(folder).state().config
+    config = load_config(game, changes) if game else RunFolder(folder).state().settings
     return {
         name: weight.engine_values()
         | {"step": weight.step * weight.unit, "integer": weight.is_whole, "r_end": config.optimizer.rate_of(name)}
@@ -125,7 +126,7 @@ def serve_agent(
 ) -> None:
     """Play one game on stdin and stdout."""
     config = _game_config(game, changes)
-    protocol = config.game.protocol()
+    protocol = config.game.rules.protocol()
     if not protocol.is_command:
         games = " and ".join(name for name, other in agent_protocols().items() if other.is_command)
         raise InputError(
@@ -138,9 +139,9 @@ def serve_agent(
     player = load_player(name, config)
     depth = depth or (MAX_DEPTH if player.has_own_limit else AGENT_DEPTH)
     depth = depth if player.depth is None else player.depth
-    protocol.serve(
-        player.file.with_tables, {"depth": depth, **player.settings}, seed, side, f"plytune ({name})", all_on_stdout
-    )
+    new_engine = partial(player.chooser.new_engine, player.weights, seed=seed)
+    with config.game.running():
+        protocol.serve(new_engine, {"depth": depth, **player.settings}, side, f"plytune ({name})", all_on_stdout)
 
 
 def _game_config(game: ConfigSource, changes: Mapping[str, Any]) -> Config:

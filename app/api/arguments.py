@@ -8,7 +8,7 @@ from plytune.tuner.support.files import AnyPath, path_text
 from plytune.tuner.support.sections import whole_number
 
 Source = str | Path | Mapping[str, Any]
-Settings = Mapping[str, Any] | None
+Changes = Mapping[str, Any] | None
 
 
 def optional_path(name: str, path: AnyPath | None) -> Path | None:

@@ -6,13 +6,13 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, TextIO
 
 from plytune.api import finishing
-from plytune.api.arguments import Settings, Source, listed, optional_path, optional_whole
+from plytune.api.arguments import Changes, Source, listed, optional_path, optional_whole
 from plytune.progress import never_silent
 from plytune.tuner.config.uses import config_for, refuse_overridden
 from plytune.tuner.jobs.match import new_match
+from plytune.tuner.jobs.players import load_player
 from plytune.tuner.jobs.tournament import begin_round_robins, plan_tournament
 from plytune.tuner.jobs.watch import watch_game
-from plytune.tuner.runs.players import load_player
 from plytune.tuner.stats.score import PairStatistics
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.support.files import AnyPath, path_text, plot_format
@@ -41,7 +41,7 @@ def match(
     out: AnyPath | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    settings: Settings = None,
+    settings: Changes = None,
     progress: bool = True,
 ) -> "Match":
     """Play paired games, and give the player's Elo over the opponent. `sprt` has the bounds of a sequential test.
@@ -92,7 +92,7 @@ def tournament(
     out: AnyPath | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    settings: Settings = None,
+    settings: Changes = None,
     progress: bool = True,
 ) -> "Tournament":
     """Play a round robin or a gauntlet, and rate the entrants. The times are an outside agent's, in milliseconds."""
@@ -121,7 +121,7 @@ def watch(
     start_time: int,
     seed: int | None,
     out: Path | None,
-    settings: Settings,
+    settings: Changes,
 ) -> "WatchedGame":
     """Show one game of two entrants move by move. It is kept only if `out` is given."""
     config = config_for("tournament", game, settings or {}, {"search.depth": depth, "seed": seed}, entrants)
@@ -143,7 +143,7 @@ def study(
     out: AnyPath | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    settings: Settings = None,
+    settings: Changes = None,
     plots: str = "png",
     progress: bool = True,
 ) -> "Study":

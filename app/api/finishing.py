@@ -52,4 +52,4 @@ def _list_games_so_far(folder: Folder) -> None:
             from plytune.analysis.contests.games import write_games
             from plytune.tuner.store.records import read_contests
 
-            write_games(folder.path, store.job, read_contests(store, store.config()))
+            write_games(folder.path, store.job, read_contests(store, store.settings()))

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from plytune.analysis.reports.fit import Fit
 from plytune.api import finishing
-from plytune.api.arguments import Settings, Source, optional_path
+from plytune.api.arguments import Changes, Source, optional_path
 from plytune.progress import never_silent, showing_progress
 from plytune.tuner.config.loading import with_options
 from plytune.tuner.jobs.new_fit import new_fit
-from plytune.tuner.runs.fit import FitOptions
+from plytune.tuner.learning.fit import FitOptions
 from plytune.tuner.support.files import AnyPath, path_text
 from plytune.tuner.workers.pool import chosen_workers, worker_count
 
@@ -25,7 +25,7 @@ def fit(
     out: AnyPath | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    settings: Settings = None,
+    settings: Changes = None,
     progress: bool = True,
 ) -> Fit:
     """Fit weights to labelled positions by Texel's method, and take their verdict if the config can play."""

@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from plytune.api.arguments import Settings, Source
-from plytune.engines.core.errors import InputError
+from plytune.api.arguments import Changes, Source
 from plytune.engines.registry import GAMES
+from plytune.engines.support.errors import InputError
 from plytune.progress import showing_progress
+from plytune.tuner.checks import check as checking
 from plytune.tuner.config.loading import parse_changes
 from plytune.tuner.config.starters import Starter, write_starter
 from plytune.tuner.config.uses import config_for, refuse_overridden, refuse_unused
-from plytune.tuner.contests.endgames import BuiltEndgames, build_endgames
-from plytune.tuner.contests.position import (
+from plytune.tuner.formats.books.book import Book, options_in, read_book_file
+from plytune.tuner.play.player_names import shipped_players
+from plytune.tuner.play.signature import Bench
+from plytune.tuner.support.files import AnyPath, path_text
+from plytune.tuner.tools.endgames import BuiltEndgames, build_endgames
+from plytune.tuner.tools.position import (
     Analysis,
     Perft,
     analyse_position,
@@ -19,12 +24,7 @@ from plytune.tuner.contests.position import (
     solve_position,
     timed_perft,
 )
-from plytune.tuner.contests.terminal_game import Dialogue, TerminalGame
-from plytune.tuner.formats.books.book import Book, options_in, read_book_file
-from plytune.tuner.play.player_names import shipped_players
-from plytune.tuner.play.signature import Bench
-from plytune.tuner.runs import check as checking
-from plytune.tuner.support.files import AnyPath, path_text
+from plytune.tuner.tools.terminal_game import Dialogue, TerminalGame
 
 
 def analyse(
@@ -37,7 +37,7 @@ def analyse(
     solve: bool = False,
     best: bool = False,
     seed: int | None = None,
-    settings: Settings = None,
+    settings: Changes = None,
 ) -> Analysis:
     """Give the value of every move in a position. `time` is in milliseconds."""
     name, changes = None if player is None else path_text("player", player), settings or {}
@@ -65,7 +65,7 @@ def play(
     time: int | None,
     seed: int | None,
     out: Path | None,
-    settings: Settings,
+    settings: Changes,
 ) -> None:
     """Play a game against a person, with undo and hints."""
     changes = settings or {}
@@ -78,11 +78,11 @@ def play(
     TerminalGame(config, player, side, time, dialogue).play(position, out)
 
 
-def perft(game: Source, depth: int, *, position: str | None = None, settings: Settings = None) -> Perft:
-    return timed_perft(config_for("perft", game, settings or {}).game.rules(), position, depth)
+def perft(game: Source, depth: int, *, position: str | None = None, settings: Changes = None) -> Perft:
+    return timed_perft(config_for("perft", game, settings or {}).game, position, depth)
 
 
-def endgames(game: Source, *, size: int | None = None, settings: Settings = None) -> BuiltEndgames:
+def endgames(game: Source, *, size: int | None = None, settings: Changes = None) -> BuiltEndgames:
     with showing_progress() as show:
         return build_endgames(config_for("endgames", game, settings or {}), size, show)
 
@@ -95,11 +95,11 @@ def init(kind: str, folder: Path, *, engine: str | None = None) -> Starter:
     return write_starter(kind, folder, engine)
 
 
-def check(config: Source, *, settings: Settings = None) -> checking.CheckResult:
+def check(config: Source, *, settings: Changes = None) -> checking.CheckResult:
     return checking.check(config_for("check", config, settings or {}))
 
 
-def book(game: str, file: Path, *, settings: Settings = None) -> Book:
+def book(game: str, file: Path, *, settings: Changes = None) -> Book:
     config = config_for("book", game, settings or {})
     if game.lower() in GAMES and not settings:  # a bare name leaves the game's options to the file's own tags
         config = config_for("book", game, parse_changes(options_in(config.game, file)))

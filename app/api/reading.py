@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from plytune.analysis.reports import read_report
 from plytune.analysis.reports.run import Run
 from plytune.analysis.runs.side_by_side import unused_page, write_side_by_side
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import Json

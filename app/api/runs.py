@@ -26,11 +26,11 @@ class Credit(NamedTuple):
         return {"credit": {name: score.table() for name, score in self.scores.items()}, "report": str(self.report)}
 
     def text(self) -> str:
-        start, result, scores = self.state.config.start_weights, self.state.weights.weights, self.scores
+        start, result, scores = self.state.settings.start_weights, self.state.weights.weights, self.scores
         title = (
             "The result against itself with one weight put back:" if scores else "No weight has moved from its start."
         )
-        if self.state.config.tuned_tables:
+        if self.state.settings.tuned_tables:
             title = f"Tables are not measured, and stay as they were tuned. {title}"
         width = max(map(len, scores), default=0)
         lines = [

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from plytune.api import finishing
-from plytune.api.arguments import Settings, Source, listed, optional_path
-from plytune.engines.core.errors import InputError
+from plytune.api.arguments import Changes, Source, listed, optional_path
+from plytune.engines.support.errors import InputError
 from plytune.progress import never_silent
 from plytune.tuner.config.loading import with_options
 from plytune.tuner.config.uses import config_for
@@ -31,7 +31,7 @@ def tune(
     games: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    settings: Settings = None,
+    settings: Changes = None,
     start_from: AnyPath | None = None,
     progress: bool = True,
     depth: int | None = None,
@@ -57,7 +57,7 @@ def dry_run(
     games: int | None,
     workers: int | None,
     cluster: str | None,
-    settings: Settings,
+    settings: Changes,
     start_from: AnyPath | None,
     depth: int | None,
 ) -> Forecast:
@@ -82,7 +82,7 @@ def compare(
     out: AnyPath | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    settings: Settings = None,
+    settings: Changes = None,
     plots: str = "png",
     progress: bool = True,
 ) -> "Comparison":

@@ -11,7 +11,7 @@ from typer.core import TyperGroup
 
 from plytune.cli import agents, contests, games, interrupts, runs
 from plytune.cli.output import with_exit_codes
-from plytune.engines.core.errors import log
+from plytune.engines.support.errors import log
 
 INTERACTIVE = (games.play, games.serve, agents.agent)  # whose silences are no sign of work
 GROUPS: dict[str, list[Any]] = {

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from plytune.cli import options
 from plytune.cli.output import answer, calling
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 
 ENTRANTS = (
     f"{options.PLAYERS}; sample, the sample opponent; a checkers module's .py file; or a Kalah command in quotes, "

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from plytune.cli import options
 from plytune.cli.interrupts import EXIT_INTERRUPT, say_interrupted
-from plytune.engines.core.errors import Failure, InputError
+from plytune.engines.support.errors import Failure, InputError
 from plytune.progress import never_silent
 from plytune.tuner.support.files import write_new
 

@@ -20,7 +20,7 @@ from starlette.staticfiles import StaticFiles
 
 from plytune.analysis.archive.folders import Archive, NotFound
 from plytune.analysis.archive.overview import heat_map_image
-from plytune.engines.core.errors import InputError, check_range, log
+from plytune.engines.support.errors import InputError, check_range, log
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.model import Config
 from plytune.tuner.store.folder import Folder, holds_job
@@ -104,10 +104,10 @@ def by_scene_name(configs: Sequence[Config]) -> dict[str, Config]:
     """The user's games among these. Their code is loaded now, so that a fault shows before the page does."""
     found: dict[str, Config] = {}
     for config in configs:
-        if (game := config.game).needs_check:
+        if not (game := config.game).is_built_in:
             log.warning("This runs the code of your game %s, for anyone who can open the page.", game.label)
             with game.running_uncompiled():
-                if (scene := game.rules().scene()) is None:
+                if (scene := game.rules.scene()) is None:
                     raise InputError(f"{game.label} has no table with a grid to draw. `plytune play` needs none")
             if found.setdefault(scene.name, config) is not config:
                 raise InputError(f"two of the games are called {game.label}. Serve them one at a time")

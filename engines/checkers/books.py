@@ -4,9 +4,9 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from plytune.engines.base.notation import ANNOTATIONS, DIGIT, Entry, Notation, partition_cells
 from plytune.engines.checkers.notation import path
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.game.notation import ANNOTATIONS, DIGIT, Entry, Notation, partition_cells
+from plytune.engines.support.errors import InputError, shorten
 
 ENGLISH_CHECKERS = "21"  # as PDN's GameType
 
@@ -61,7 +61,7 @@ class CheckersNotation(Notation):
 
     def meanings(self, position: Any, word: str) -> list[tuple[int, bool]]:
         named = _squares(word)
-        fitting = [move for move in self.game.moves(position) if named and _visits(_path(move), named)]
+        fitting = [move for move in self.rules.moves(position) if named and _visits(_path(move), named)]
         if not fitting:
             return super().meanings(position, word)  # raises the error for an illegal move
         in_full = [_path(move) == named for move in fitting]

@@ -1,21 +1,22 @@
 """The built-in game of English checkers."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
-from plytune.engines.base.game import MatchDefaults, TableBoard
-from plytune.engines.base.rules import BuiltInGame
 from plytune.engines.checkers.books import CheckersNotation
+from plytune.engines.checkers.entrant import CheckersProtocol
 from plytune.engines.checkers.evaluation import TERMS
 from plytune.engines.checkers.grid import SQUARE_BITS, Grid, state_from_board
 from plytune.engines.checkers.notation import board_diagram, fen, move_text, parse_fen
-from plytune.engines.checkers.referee import CheckersProtocol
 from plytune.engines.checkers.retrograde import CheckersEndgames
 from plytune.engines.checkers.rules import START, Board, square_number
 from plytune.engines.checkers.scene import CheckersScene
 from plytune.engines.checkers.tables import BAND_BITS, HALF_SQUARES, TABLES
-from plytune.engines.core.tables import Table
-from plytune.engines.search.search_weights import search_terms
+from plytune.engines.evaluation.evaluation import Evaluation
+from plytune.engines.evaluation.search_weights import search_terms
+from plytune.engines.evaluation.tables import Table
+from plytune.engines.game.rules import BuiltInRules, MatchDefaults, TableBoard
 
 
 class CheckersView(NamedTuple):
@@ -24,12 +25,16 @@ class CheckersView(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Checkers(BuiltInGame[Board]):
+class Checkers(BuiltInRules[Board]):
     name = "checkers"
     sides = ("Black", "White")
-    terms = TERMS
-    search_terms = search_terms("reduction", "futility_low_margin", "history_penalty", "shallow_table", mop_up=15)
-    tables = TABLES
+    evaluation = Evaluation(
+        name,
+        TERMS,
+        TABLES,
+        search_terms("reduction", "futility_low_margin", "history_penalty", "shallow_table", mop_up=15),
+        Path(__file__).parent,
+    )
     transcript_suffix = "pdn"
     defaults = MatchDefaults(
         depth=4,
@@ -40,6 +45,7 @@ class Checkers(BuiltInGame[Board]):
         referee_margin=50,
         tiebreak_weights={"centre": 100, "king_centre": 100},
         tiebreak_margin=100,
+        selective=True,
         study_depth=6,
     )
 

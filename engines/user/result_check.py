@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterator
 from statistics import StatisticsError, correlation
 from typing import Any
 
-from plytune.engines.base.game import Problem
-from plytune.engines.base.line import Line
-from plytune.engines.base.rules import Rules
-from plytune.engines.core.interface import final_margin, is_calm, play
-from plytune.engines.core.terms import NOISE, NamedWeights
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.rules import Rules
+from plytune.engines.kernels.interface import final_margin, is_calm, play
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import Problem
 from plytune.engines.user.random_games import MAX_PLIES, RandomGame, random_games
 
 Value = Callable[[Any], float]  # of a position, for the first player
@@ -31,12 +31,12 @@ MATCH_GAMES, MATCH_POSITIONS = 100, 100_000  # at most
 RANDOM_MOVES = 0.1  # as a share of all, so that the games differ
 
 
-def inverted_result(rules: Rules[Any], start: NamedWeights, rule: str, lead: Value | None) -> Iterator[Problem]:
+def inverted_result(rules: Rules[Any], start: Weights, rule: str, lead: Value | None) -> Iterator[Problem]:
     """Compare the results with the start weights.
 
     `rule` says what the user's function must return, and `lead` counts the pieces of a game that has a grid.
     """
-    engine = Engine[Any](rules.scaled({**start, NOISE.name: 0}), SearchSettings(depth=1))
+    engine = Engine[Any](start._replace(noise=0), SearchSettings(depth=1))
     decided = [game for game in random_games(rules) if game.result and game.moves]
     agreement = _agreement(decided, engine.static_value)
     last_mover_won = {game.result == _sign(game.positions[-2]) for game in decided}
@@ -96,7 +96,7 @@ def _lost_match(rules: Rules[Any], value: Value) -> str | None:
     wins = losses = positions = 0
     for number in range(MATCH_GAMES):
         seeker = -1 if number % 2 else 1
-        line = Line(rules.start(), MAX_PLIES)
+        line = GameHistory(rules.start(), MAX_PLIES)
         while not line.over:
             moves = rules.moves(line.present)
             chance.shuffle(moves)

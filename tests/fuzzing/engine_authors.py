@@ -12,24 +12,24 @@ from pathlib import Path
 import chess
 import numpy as np
 
-from plytune.engines.core.errors import InputError
-from plytune.engines.kalah.game import Kalah
-from plytune.engines.protocols.clock import TimeControl
-from plytune.engines.protocols.uci_game import UciGame
+from plytune.engines.chess.clock import TimeControl
+from plytune.engines.chess.uci_game import UciSource
+from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.support.errors import InputError
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.sweeps import grid, parse_sweeps
+from plytune.tuner.export.source_edits import edited_source
 from plytune.tuner.formats.books.book import read_book
 from plytune.tuner.formats.books.unpacking import text_chunks
+from plytune.tuner.formats.labelled.columns import find_header, read_table
 from plytune.tuner.formats.labelled.matrices import is_npz, is_svmlight, read_npz, read_svmlight
 from plytune.tuner.formats.labelled.positions import LabelledReader
-from plytune.tuner.formats.labelled.table import find_header, read_table
 from plytune.tuner.formats.parameters import read_parameters
-from plytune.tuner.formats.source_edits import edited_source
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player_names import PlayerNames
 
-CHESS, KALAH = UciGame(engine="none"), Kalah()
+CHESS, KALAH = UciSource(engine="none").composed(), make_game("kalah")
 ROOKS = "3k4/3r4/8/8/8/8/4R3/4K3 w - -"
 WITH_A_TABLE = {"game": "python", "options": {"file": "my.py"}, "weights": {"King Value": 130, "tempo": -2.5}}
 WITH_A_TABLE |= {"layouts": {"rank": {"shape": [2], "phases": 2}}, "tables": {"rank": [1, -2, 3, 4]}}
@@ -110,7 +110,7 @@ def check_options(text):
     with suppress(InputError):
         assert grid(parse_sweeps(text.splitlines()))
     with suppress(InputError):
-        start = WeightsFile(KALAH, KALAH.start_weights())
+        start = WeightsFile(KALAH, KALAH.evaluation.start_weights())
         names = PlayerNames(start, SearchSettings(), Inputs(Path()), lambda _: start)
         assert names.player(f"start@{text}").file.weights.keys() >= start.weights.keys()
 

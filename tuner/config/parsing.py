@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
-from pathlib import Path
 from typing import Any
 
-from plytune.engines.base.game import Game
-from plytune.engines.core.errors import InputError, error_prefix, unknown_name
-from plytune.engines.core.terms import Term
-from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
+from plytune.engines.evaluation.terms import Term
+from plytune.engines.game.game import Game
+from plytune.engines.search.searcher import AUTO, MAX_DEPTH, NO_LIMITS, SearchSettings
+from plytune.engines.support.errors import InputError, error_prefix, unknown_name
 from plytune.engines.user.inputs import Inputs
-from plytune.tuner.config.model import Config, MatchSettings, Table, VerdictSettings
-from plytune.tuner.config.opponents import parse_opponents, with_opponents
-from plytune.tuner.config.plan import Plan
-from plytune.tuner.config.tables import parse_tables
+from plytune.tuner.config.model import Config, MatchSettings, Plan, Settings, Toml, VerdictSettings
+from plytune.tuner.config.opponents import load_opponent, parse_opponents
+from plytune.tuner.config.tables import load_tables, parse_tables
 from plytune.tuner.formats.books.book import Openings, book_openings
-from plytune.tuner.formats.game_table import parse_game
+from plytune.tuner.formats.game_section import parse_game
+from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.optimizers.ga import ROLES
@@ -23,7 +22,7 @@ from plytune.tuner.optimizers.space import Weight
 from plytune.tuner.play.referee import RefereeSettings
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 
-NOT_SECTIONS = ("plan", "inputs", "openings", "start_tables", "loaded_opponent", "pool")
+PLAN_KEYS = [key.name for key in fields(Plan)]
 SEARCH_TUNING_NODES = 3000
 MODELS: dict[str, Any] = {
     "search": SearchSettings,
@@ -33,7 +32,7 @@ MODELS: dict[str, Any] = {
 }
 
 
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Toml:
     result = dict(base)
     for key, value in spelled_as(changes, base).items():
         both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
@@ -41,45 +40,80 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
     return result
 
 
-def parse_config(table: Mapping[str, Any], inputs: Inputs | None = None) -> Config:
-    """The checked config of a table. With no `inputs`, no file is read, and a user's game cannot be played."""
-    plan_keys = [field.name for field in fields(Plan)]
-    sections = [field.name for field in fields(Config) if field.name not in NOT_SECTIONS]
+def parse_settings(table: Mapping[str, Any]) -> Settings:
+    """The checked settings of a table. No file is read, so a user's game cannot be played."""
+    return _settings_for(_game_of(table, None), table)
+
+
+def parse_config(table: Mapping[str, Any], inputs: Inputs) -> Config:
+    """The checked config of a table. The files that it names go into `inputs`, and it then names their copies."""
+    settings = _settings_for(_game_of(table, inputs), table)
+    game, seed = settings.game, settings.plan.seed
+    match, openings = _with_book(game, settings.match, seed, inputs)
+    tables, start_tables = load_tables(game, settings.tables, inputs, seed)
+    optimizer = settings.optimizer.with_inputs(inputs)
+    start = WeightsFile(game, settings.start_weights, {"player": "start"}, start_tables)
+    rival = load_opponent("verdict.opponent", settings.verdict.opponent, start, settings.search, inputs)
+    pool = {
+        name: load_opponent(f"opponents.{name}", text, start, settings.search, inputs)
+        for name, text in settings.opponents.items()
+    }
+    return Config(
+        plan=settings.plan,
+        game=game,
+        search=settings.search,
+        match=match,
+        referee=settings.referee,
+        optimizer=optimizer,
+        verdict=replace(settings.verdict, opponent=rival.name),
+        weights=settings.weights,
+        tables=tables,
+        opponents={name: player.name for name, player in pool.items()},
+        inputs=inputs,
+        openings=openings,
+        start_tables=start_tables,
+        rival=rival,
+        pool=tuple(replace(player, name=name) for name, player in pool.items()),
+    )
+
+
+def _game_of(table: Mapping[str, Any], inputs: Inputs | None) -> Game:
+    _check_keys(table)
+    game, weights, tables = (as_table(key, table.get(key, {})) for key in ("game", "weights", "tables"))
+    return parse_game(game, weights, inputs, tables)
+
+
+def _check_keys(table: Mapping[str, Any]) -> None:
+    known = PLAN_KEYS + [section.name for section in fields(Settings) if section.name != "plan"]
     for key in table:
-        if key not in plan_keys + sections:
+        if key not in known:
             homes = [f"{name}.{key}" for name, model in MODELS.items() if key in {part.name for part in fields(model)}]
             if homes:
                 raise InputError(f"unknown key {key!r}; did you mean {' or '.join(homes)}?")
-            raise unknown_name("key", key, plan_keys + sections)
-    listed, listed_tables = (as_table(key, table.get(key, {})) for key in ("weights", "tables"))
-    game = parse_game(as_table("game", table.get("game", {})), listed, inputs, listed_tables)
+            raise unknown_name("key", key, known)
+
+
+def _settings_for(game: Game, table: Mapping[str, Any]) -> Settings:
     full = merged(_defaults(game, table), table)
-    referee, names = parse_section(RefereeSettings, "referee", full["referee"]), [term.name for term in game.terms]
-    plan = parse_section(Plan, "", {key: full[key] for key in plan_keys if key in full})
-    match, openings = _with_book(game, parse_section(MatchSettings, "match", full["match"]), plan.seed, inputs)
-    tables, start_tables = parse_tables(game, listed_tables, inputs, plan.seed)
+    referee = parse_section(RefereeSettings, "referee", full["referee"])
+    names = [term.name for term in game.evaluation.terms]
     search = parse_section(SearchSettings, "search", full["search"])
-    optimizer = parse_optimizer(full["optimizer"])
-    config = Config(
-        plan=plan,
+    return Settings(
+        plan=parse_section(Plan, "", {key: full[key] for key in PLAN_KEYS if key in full}),
         game=game,
         search=search,
-        match=match,
+        match=parse_section(MatchSettings, "match", full["match"]),
         referee=replace(
             referee,
             weights=spelled_as(referee.weights, names),
             tiebreak_weights=spelled_as(referee.tiebreak_weights, names),
         ),
-        optimizer=optimizer.with_inputs(inputs) if inputs else optimizer,
+        optimizer=parse_optimizer(full["optimizer"]),
         verdict=parse_section(VerdictSettings, "verdict", full["verdict"]),
+        weights=_parse_weights(game, full.get("weights", {}), search.is_selective),
+        tables=parse_tables(game, full.get("tables", {})),
         opponents=parse_opponents(table.get("opponents", {})),
-        weights=_parse_weights(game, listed, search.selective),
-        inputs=inputs or Inputs(Path()),
-        openings=openings,
-        tables=tables,
-        start_tables=start_tables,
     )
-    return with_opponents(config, inputs) if inputs else config
 
 
 def implied_optimizer(table: Mapping[str, Any], otherwise: str = "ga") -> str:
@@ -95,14 +129,14 @@ def parse_optimizer(table: object) -> OptimizerSettings:
 
 def _parse_weights(game: Game, listed: Mapping[str, Any], selective: bool) -> dict[str, Weight]:
     """The weights of the game's terms, and then those of the search, if it is selective or one of them is listed."""
-    names = game.weight_names()
+    names = game.evaluation.weight_names()
     table = spelled_as(listed, names)
     for name in table:
         if name not in names:
             raise unknown_name(f"{game.label} weight", name, names)
-    terms = list(game.terms)
-    if selective or table.keys() & game.search_starts().keys():
-        terms += [term._replace(optional=True) for term in game.search_terms]
+    terms = list(game.evaluation.terms)
+    if selective or table.keys() & game.evaluation.search_starts().keys():
+        terms += [term._replace(optional=True) for term in game.evaluation.search_terms]
     return {
         term.name: _parse_weight(game, term, table.get(term.name, {"frozen": True} if term.optional else {}))
         for term in terms
@@ -111,7 +145,7 @@ def _parse_weights(game: Game, listed: Mapping[str, Any], selective: bool) -> di
 
 def _parse_weight(game: Game, term: Term, value: object) -> Weight:
     key = f"weights.{term.name}"
-    given = game.numbered(term.name, as_table(key, value))
+    given = game.evaluation.numbered(term.name, as_table(key, value))
     numbers = {name: given.get(name, getattr(term, name)) for name in ("start", "min", "max", "step")}
     if given.get("frozen") is True and isinstance(start := numbers["start"], int | float):
         # The game's own range is no reason to refuse a weight that never moves.
@@ -120,22 +154,22 @@ def _parse_weight(game: Game, term: Term, value: object) -> Weight:
     return parse_section(Weight, key, {"integer": whole} | numbers | given)
 
 
-def _with_book(
-    game: Game, match: MatchSettings, seed: int, inputs: Inputs | None
-) -> tuple[MatchSettings, Openings | None]:
-    if not (match.book and inputs):
+def _with_book(game: Game, match: MatchSettings, seed: int, inputs: Inputs) -> tuple[MatchSettings, Openings | None]:
+    if not match.book:
         return match, None
     saved = inputs.file("match.book", match.book)
     with error_prefix(f"match.book: {match.book}: "):
         return replace(match, book=saved), book_openings(game, inputs.files[saved], match.book_plies, seed)
 
 
-def _default_limit(game: Game, search: Mapping[str, Any], weights: Mapping[str, Any]) -> Table:
+def _default_limit(game: Game, search: Mapping[str, Any], weights: Mapping[str, Any]) -> Toml:
     """The limit on a move. Where searches may differ it counts work, since at one depth the larger search wins."""
     if any(map(search.get, NO_LIMITS)):
         return {"depth": MAX_DEPTH}
-    listed = spelled_as(weights, game.weight_names())
-    search_weights = [as_table(f"weights.{name}", listed[name]) for name in game.search_starts() if name in listed]
+    listed = spelled_as(weights, game.evaluation.weight_names())
+    search_weights = [
+        as_table(f"weights.{name}", listed[name]) for name in game.evaluation.search_starts() if name in listed
+    ]
     tunes_search = any(not weight.get("frozen") for weight in search_weights)
     nodes = SEARCH_TUNING_NODES if tunes_search else game.defaults.nodes
     if nodes and "depth" not in search:
@@ -143,11 +177,12 @@ def _default_limit(game: Game, search: Mapping[str, Any], weights: Mapping[str, 
     return {"depth": game.defaults.depth}
 
 
-def _defaults(game: Game, given: Mapping[str, Any]) -> Table:
+def _defaults(game: Game, given: Mapping[str, Any]) -> Toml:
     own = game.defaults
     search, match = (as_table(name, given.get(name, {})) for name in ("search", "match"))
+    limit = _default_limit(game, search, as_table("weights", given.get("weights", {})))
     return {
-        "search": _default_limit(game, search, as_table("weights", given.get("weights", {}))),
+        "search": limit | {"selective": AUTO if own.selective else False},
         "match": {key: getattr(own, key) for key in ("max_plies", "opening_plies", "opening_margin")},
         "referee": asdict(RefereeSettings.default(game)),
         "optimizer": {"name": implied_optimizer(as_table("optimizer", given.get("optimizer", {})))},

@@ -12,14 +12,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from plytune.engines.base.player import Player
-from plytune.engines.base.transcript import GameLog
-from plytune.engines.core.errors import error_prefix
+from plytune.engines.game.player import Player
+from plytune.engines.game.transcript import GameLog
+from plytune.engines.support.errors import error_prefix
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import parse_config
 from plytune.tuner.formats.table_values import layouts
 from plytune.tuner.jobs.job import Job
-from plytune.tuner.jobs.tuning import Tuning
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import fresh_openings, match_schedule
 from plytune.tuner.play.pool import GamePool
@@ -32,6 +31,7 @@ from plytune.tuner.store.trials import TrialKey, finished_trials, planned_trials
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.progress import Progress, Status
 from plytune.tuner.support.schedule import Stream
+from plytune.tuner.tuning import Tuning
 
 
 class TrialResult(NamedTuple):
@@ -71,8 +71,8 @@ class Trial:
         summary |= {"games_spent": tuning.spent, "elo": score_of(games).estimate.elo}
         summary["weights"] = config.space.named(tuning.optimizer.result())
         if config.tables:
-            summary["tables"] = config.game.named_tables(result.weights.entries)
-            summary["layouts"] = layouts(config.game.tables)
+            summary["tables"] = config.game.evaluation.named_tables(result.weights.entries)
+            summary["layouts"] = layouts(config.game.evaluation.tables)
         return TrialResult(summary, games, logs)
 
     def pieces(self) -> list[Self]:

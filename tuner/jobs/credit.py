@@ -1,13 +1,12 @@
 """Which weights earned a run's gain: the result plays itself with one weight put back to its start."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 
 import numpy as np
 
-from plytune.engines.base.rules import BuiltInGame
-from plytune.engines.core.errors import InputError, check_range, log
+from plytune.engines.support.errors import InputError, check_range, log
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import Config, Settings
 from plytune.tuner.play.matches import MAX_PAIRS, fresh_match
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.rounds import play_round
@@ -29,7 +28,7 @@ def measure_credit(
     folder.final_score()  # refuses an unfinished run
     with folder.writing() as store, GamePool(workers) as pool:
         state = read_state(store)
-        config, space, result = _playable(folder, store, game), state.config.space, np.array(state.genes)
+        config, space, result = _playable(folder, store, game), state.settings.space, np.array(state.genes)
         if change_since(store.metadata("signature"), config.game):
             log.warning("The engine has changed since this run. The credit is measured with the present one.")
         stored = stored_credit(store, state.stage).items()
@@ -56,15 +55,15 @@ def measure_credit(
 
 def _playable(folder: RunFolder, store: Store, game: str | None) -> Config:
     """The run's config, with a user's game taken from the config `game`: only `resume` and `rerun` run stored code."""
-    stored = read_state(store).config
-    if isinstance(stored.game, BuiltInGame):
+    stored = read_state(store).settings
+    if stored.game.is_built_in:
         return folder.playable_config(store)
     if game is None:
         raise InputError("this plays games with your own code, so name its config: --game CONFIG")
     named = load_config(game)
     if list(named.weights) != list(stored.weights):
         raise InputError(f"{game} does not have the weights of the run: {', '.join(stored.weights)}")
-    if named.game.tables != stored.game.tables:
+    if named.game.evaluation.tables != stored.game.evaluation.tables:
         raise InputError(f"{game} does not have the tables of the run: {', '.join(stored.tables) or 'none'}")
     named.game.check_ready()
-    return replace(stored, game=named.game, openings=named.openings)
+    return replace(named, **{key.name: getattr(stored, key.name) for key in fields(Settings) if key.name != "game"})

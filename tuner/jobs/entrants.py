@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from plytune.engines.base.player import Player
-from plytune.engines.base.protocol import OUR_AGENTS, OutsideProgram
-from plytune.engines.core.errors import InputError, log
+from plytune.engines.game.player import Player
+from plytune.engines.game.protocol import OutsideProgram, agent_folder
 from plytune.engines.programs.faults import Limits
 from plytune.engines.programs.workspace import (
     MAX_COPIED_BYTES,
@@ -15,13 +14,13 @@ from plytune.engines.programs.workspace import (
     NO_HOME,
     Home,
     files_to_copy,
-    home_folder,
 )
+from plytune.engines.support.errors import InputError, log
 from plytune.tuner.config.model import Config
+from plytune.tuner.jobs.players import load_player
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import split_name
 from plytune.tuner.play.record import distinct_names
-from plytune.tuner.runs.players import load_player
 from plytune.tuner.support.files import printable
 
 
@@ -48,7 +47,7 @@ def digests_of_programs(entrants: Iterable[Player]) -> dict[str, str]:
 def _with_homes(entrants: list[NamedPlayer]) -> list[NamedPlayer]:
     """The entrants, each outside agent with its folder. That is its own if nobody else's files lie in or below it."""
     outside = {entrant.name: entrant.chooser for entrant in entrants if isinstance(entrant.chooser, OutsideProgram)}
-    folders = {chooser.program: _folder_of(chooser.program) for chooser in outside.values()}
+    folders = {chooser.program: agent_folder(chooser.program) for chooser in outside.values()}
     homes = {}
     for program, folder in folders.items():
         if folder is None:
@@ -61,14 +60,6 @@ def _with_homes(entrants: list[NamedPlayer]) -> list[NamedPlayer]:
         _warn_if_too_large(Path(shared))
     at_home = {name: replace(chooser, home=homes.get(chooser.program, NO_HOME)) for name, chooser in outside.items()}
     return [replace(entrant, chooser=at_home.get(entrant.name, entrant.chooser)) for entrant in entrants]
-
-
-def _folder_of(program: Sequence[str]) -> Path | None:
-    """Where an outside agent's files lie. Our own agents need no folder."""
-    if tuple(program[1:3]) == ("-m", "plytune"):
-        return None
-    folder = home_folder(program) or Path.cwd()  # a command such as `java Agent` looks there
-    return None if folder.is_relative_to(OUR_AGENTS) else folder
 
 
 def _warn_if_too_large(folder: Path) -> None:

@@ -11,9 +11,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from plytune.engines.base.player import Player
-from plytune.engines.core.errors import InputError
+from plytune.engines.game.player import Player
 from plytune.engines.programs.faults import Limits
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.model import Config
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.player import NamedPlayer

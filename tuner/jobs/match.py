@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from plytune.engines.core.errors import check_range
+from plytune.engines.support.errors import check_range
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.fair_test import FairTest, check_different
 from plytune.tuner.jobs.job import Job

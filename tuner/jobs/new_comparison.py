@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plytune.engines.core.errors import InputError, check_range, error_prefix, log, shorten, unknown_name
+from plytune.engines.support.errors import InputError, check_range, error_prefix, log, shorten, unknown_name
+from plytune.tuner.checks.check import check_learnable, check_own_optimizer, check_playable, warn_of_unused_settings
 from plytune.tuner.config.loading import bundled_configs, load_config, parse_changes
-from plytune.tuner.config.model import Config
-from plytune.tuner.config.plan import MAX_GAMES, MAX_SEED, Plan
+from plytune.tuner.config.model import MAX_GAMES, MAX_SEED, Config, Plan, Settings
 from plytune.tuner.config.sweeps import grid
 from plytune.tuner.config.uses import refuse_unused, refuse_unvaried
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.ga import ROLES
 from plytune.tuner.play.matches import MAX_PAIRS
-from plytune.tuner.runs.check import check_learnable, check_own_optimizer, check_playable, warn_of_unused_settings
 from plytune.tuner.store.folder import Folder, holds_job, job_metadata
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.signatures import present_signature, signature_of
@@ -150,7 +149,7 @@ def new_comparison(config: Config, cells: Sequence[Cell], seeds: int, pairs: int
 def _check_same_conditions(folder: Folder, store: Store, config: Config, metadata: Json) -> None:
     """Refuse trials that could not be compared with the stored ones."""
     signature, inputs = store.metadata("signature"), store.metadata("inputs", {})
-    then = _shared(store.config()) | {"pairs": store.job["pairs"], "signature": signature, "inputs": inputs}
+    then = _shared(store.settings()) | {"pairs": store.job["pairs"], "signature": signature, "inputs": inputs}
     now = _shared(config) | {"pairs": metadata["job"]["pairs"]}
     now["signature"] = present_signature(config.game, signature)
     now["inputs"] = {name: metadata["inputs"].get(name, digest) for name, digest in inputs.items()}
@@ -161,5 +160,5 @@ def _check_same_conditions(folder: Folder, store: Store, config: Config, metadat
         raise InputError(f"{folder.path} holds a comparison that differs in {differences}. Choose another --out.")
 
 
-def _shared(config: Config) -> Json:
+def _shared(config: Settings) -> Json:
     return {key: value for key, value in config.table().items() if key in SHARED_KEYS}

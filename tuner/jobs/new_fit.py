@@ -8,8 +8,8 @@ from typing import Any
 from plytune.tuner.config.loading import ConfigSource
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.match import begin_match, check_players, match_plan
+from plytune.tuner.learning.fit import FitOptions, fit_weights
 from plytune.tuner.play.player import NamedPlayer
-from plytune.tuner.runs.fit import FitOptions, fit_weights
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.support.outputs import write_output
 from plytune.tuner.support.progress import Progress

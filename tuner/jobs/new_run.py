@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.base.precision import significant
-from plytune.engines.core.errors import InputError
+from plytune.engines.evaluation.precision import significant
+from plytune.engines.support.errors import InputError
+from plytune.tuner.checks.check import check_playable, warn_of_unused_settings
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import merged
 from plytune.tuner.config.uses import refuse_unused
+from plytune.tuner.jobs.players import load_player
 from plytune.tuner.optimizers.space import Weight
-from plytune.tuner.runs.check import check_playable, warn_of_unused_settings
-from plytune.tuner.runs.players import load_player
 from plytune.tuner.store.folder import job_metadata
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.support.files import AnyPath, path_text
@@ -65,7 +65,9 @@ def _name(source: ConfigSource, config: Config) -> str:
     if path.stem != "config":
         return path.stem
     is_run = RunFolder(path.parent).store_file.exists()
-    return config.game.label if is_run or config.game.built_in() else path.resolve().parent.name or config.game.label
+    return (
+        config.game.label if is_run or config.game.rules.built_in() else path.resolve().parent.name or config.game.label
+    )
 
 
 def _starts(config: Config, text: str) -> dict[str, Any]:

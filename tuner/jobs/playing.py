@@ -2,7 +2,7 @@
 
 from pkgutil import resolve_name
 
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.job import Job
 from plytune.tuner.play.pool import GamePool

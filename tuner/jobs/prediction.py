@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from plytune.engines.base.game import Game
-from plytune.engines.core.interface import is_calm
-from plytune.engines.core.terms import NamedWeights
+from plytune.engines.evaluation.terms import NamedWeights
+from plytune.engines.game.game import Game
+from plytune.engines.kernels.interface import is_calm
 from plytune.tuner.play.explanation import noiseless_evaluation
 from plytune.tuner.play.record import PHASES, Pair
 from plytune.tuner.stats.ratings import Reals
@@ -25,7 +25,7 @@ def valued_positions(game: Game, evaluations: Mapping[str, NamedWeights], pairs:
     positions, rows = [], []
     for number, pair in enumerate(pairs[:: -(-len(pairs) // SAMPLED_PAIRS) or 1]):
         for record in {record.log.moves: record for record in pair if record.ending in TRUE_ENDINGS}.values():
-            line, last = game.rules().read_log(record.log).positions, record.plies
+            line, last = game.rules.read_log(record.log).positions, record.plies
             chosen = [(last, FINISHED)] if record.ending in ("decisive", "draw") else []
             for phase, plies in zip(PHASES, np.array_split(np.arange(last), len(PHASES)), strict=True):
                 calm = [ply for ply in plies if ply >= record.log.opening_plies and is_calm(line[ply])]

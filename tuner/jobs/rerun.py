@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.schema import GAME_COLUMNS, Json, Round, RoundKind

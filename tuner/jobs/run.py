@@ -10,15 +10,13 @@ from itertools import islice
 
 import numpy as np
 
-from plytune.engines.base.player import Player
-from plytune.engines.base.transcript import GameLog
-from plytune.engines.core.errors import check_range
+from plytune.engines.game.player import Player
+from plytune.engines.game.transcript import GameLog
 from plytune.engines.search.searcher import SearchSettings
-from plytune.tuner.config.model import Config
-from plytune.tuner.config.plan import MAX_GAMES, Budget
+from plytune.engines.support.errors import check_range
+from plytune.tuner.config.model import MAX_GAMES, Budget, Config
 from plytune.tuner.jobs.job import Job
 from plytune.tuner.jobs.snapshots import Snapshots
-from plytune.tuner.jobs.tuning import Tuning
 from plytune.tuner.optimizers.base import Generation, Selection
 from plytune.tuner.optimizers.space import Genes
 from plytune.tuner.play.arena import Arena
@@ -34,6 +32,7 @@ from plytune.tuner.store.state import read_state
 from plytune.tuner.support.games import Games, Integers, count_outcomes, head_to_head, points_by_candidate
 from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream
+from plytune.tuner.tuning import Tuning
 
 
 def checkpoint_generations(config: Config, generations: int) -> set[int]:
@@ -77,7 +76,7 @@ class Run(Job):
             self._run_folder.change_budget(self.store, self._extended)
             self._play_stage(Budget(self._extended.plan.games))
         state = read_state(self.store)
-        self.folder.write_config(state.config)
+        self.folder.write_config(state.settings)
         self._run_folder.write_result(state)
         return {}
 

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from plytune.engines.base.rules import BuiltInGame
-from plytune.engines.core.errors import InputError
 from plytune.engines.registry import make_game
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import config_text, load_config
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.jobs.match import play_match
+from plytune.tuner.jobs.players import load_player
 from plytune.tuner.play.player import NamedPlayer
-from plytune.tuner.runs.players import load_player
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.support.files import write_whole
@@ -28,7 +27,8 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Sc
     folder.final_score()  # refuses an unfinished run
     state = folder.state()
     folder.warn_about_weights(state)
-    if not isinstance(game := state.config.game, BuiltInGame):
+    game = state.settings.game
+    if not (game.is_built_in and game.evaluation.folder):
         raise InputError(f"{folder.path} tuned a game or terms of your own, and weights are shipped only for our games")
     if game != make_game(game.name):
         raise InputError(
@@ -36,10 +36,13 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Sc
         )
 
     weights, config = state.weights, load_config(game.name)
-    target = game.shipped_weights_file().with_stem(name := shipped_name(weights))
-    present = load_player(name if target.exists() else "tuned" if game.tuned_file() else "start", config)
-    if tunes_search := bool(state.config.tuned_search_weights):
-        config = replace(config, search=state.config.search, verdict=state.config.verdict)
+    name = shipped_name(weights)
+    target = game.evaluation.folder / f"{name}.json"
+    present = load_player(
+        name if target.exists() else "tuned" if game.evaluation.shipped_file("tuned") else "start", config
+    )
+    if tunes_search := bool(state.settings.tuned_search_weights):
+        config = replace(config, search=state.settings.search, verdict=state.settings.verdict)
     if target.exists():
         weights = _joined(weights, present.file, tunes_search)
     if len(text := weights.json()) > MAX_SHIPPED_BYTES:
@@ -59,7 +62,7 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Sc
             "Nothing was changed. To ship them anyway, as is right after a change to the search, add FORCE=1."
         )
     if not tunes_search:
-        write_whole(target.with_suffix(".toml"), f"# Made {target.name}.\n{config_text(state.config)}")
+        write_whole(target.with_suffix(".toml"), f"# Made {target.name}.\n{config_text(state.settings)}")
     write_whole(target, text)
     return score
 
@@ -69,6 +72,6 @@ def _joined(new: WeightsFile, present: WeightsFile, tunes_search: bool) -> Weigh
     if tunes_search:
         run = ", ".join(f"{key} {new.source[key]}" for key in ("optimizer", "seed", "games_spent"))
         return replace(new, source=present.source | {"search_weights": run})
-    kept = {name: value for name, value in present.weights.items() if name in new.game.search_starts()}
+    kept = {name: value for name, value in present.weights.items() if name in new.game.evaluation.search_starts()}
     origin = {key: value for key, value in present.source.items() if key == "search_weights"}
     return replace(new, weights=new.weights | kept, source=new.source | origin)

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median_low
 
-from plytune.engines.base.protocol import SAMPLE
-from plytune.engines.core.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.game.protocol import SAMPLE
 from plytune.engines.programs.faults import Limits
 from plytune.engines.search.searcher import MAX_DEPTH
+from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs import prediction
 from plytune.tuner.jobs.entrants import load_entrants
+from plytune.tuner.jobs.players import load_player
 from plytune.tuner.jobs.tournament import MAX_CONTEST_GAMES, RoundRobin, Schedule, Tournament, begin_round_robins
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import split_name
 from plytune.tuner.play.record import SELF_PLAY
 from plytune.tuner.play.scoring import counted_flags
-from plytune.tuner.runs.players import load_player
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.records import read_contests
 from plytune.tuner.store.schema import Json
@@ -137,7 +137,7 @@ class DepthStudy(Tournament):
     def play(self) -> Json:
         """It also measures what a move costs at each depth, in nodes, which are the same on every machine."""
         super().play()
-        rules, games = self.config.game.rules(), read_contests(self.store, self.config)[0].games
+        rules, games = self.config.game.rules, read_contests(self.store, self.config)[0].games
         sample = games[:: -(-len(games) // NODE_COUNT_POSITIONS)]
         cost = []
         with rules.running():

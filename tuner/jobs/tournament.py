@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from plytune.engines.core.errors import InputError, check_range, log
-from plytune.engines.core.interface import evaluate
-from plytune.engines.core.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.kernels.interface import evaluate
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, Fault, Limits
 from plytune.engines.search.endings import FORFEIT
+from plytune.engines.support.errors import InputError, check_range, log
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.entrants import digests_of_programs, load_entrants
 from plytune.tuner.jobs.job import Job
@@ -59,7 +59,7 @@ class RoundRobin:
 
     def __post_init__(self) -> None:
         check_range("the number of entrants", len(self.entrants), 2, MAX_ENTRANTS)
-        self.config.game.rules().start()  # raises for a game that cannot be followed move by move
+        self.config.game.rules.start()  # raises for a game that cannot be followed move by move
         check_range("the number of pairs", self.schedule.pairs, 1, MAX_CONTEST_GAMES // 2)
         if self.games > MAX_CONTEST_GAMES:
             raise InputError(f"that makes {self.games:,} games, and the limit is {MAX_CONTEST_GAMES:,}. Lower --pairs.")
@@ -174,8 +174,8 @@ class Tournament(Job):
 
     def _final_margins(self, round_: Round) -> list[float]:
         """The referee's view of each game's last position. It is stored, because a report runs no user's rules."""
-        game, rules = self.config.game, self.config.game.rules()
-        material = game.scaled(game.defaults.referee_weights)
+        game, rules = self.config.game, self.config.game.rules
+        material = game.evaluation.scaled(game.defaults.referee_weights)
         row = material.row()
         unit = min(map(abs, filter(None, material.terms)), default=SCALE)  # a seed, a man or a pawn
         with rules.running():

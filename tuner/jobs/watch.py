@@ -8,10 +8,10 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from plytune.engines.base.agent import Reply
-from plytune.engines.base.rules import Rules
-from plytune.engines.core.errors import InputError, check_range
-from plytune.engines.core.interface import Position, play
+from plytune.engines.game.agent import Reply
+from plytune.engines.game.rules import Rules
+from plytune.engines.kernels.interface import Position, play
+from plytune.engines.support.errors import InputError, check_range
 from plytune.tuner.jobs.tournament import RoundRobin, Tournament, begin_round_robins
 from plytune.tuner.play.loop import Spectator
 from plytune.tuner.play.matches import match_schedule
@@ -82,6 +82,6 @@ def watch_game(contest: RoundRobin, out: Path, screen: TextIO, pause_ms: int | N
     check_range("the pause, in ms,", pause_ms, 0, MAX_PAUSE_MS)
     folder = begin_round_robins("game", [contest], out, games=1)
     with folder.writing() as store, GamePool(1) as pool:
-        commentary = Commentary(config.game.rules(), names, screen, pause_ms)
+        commentary = Commentary(config.game.rules, names, screen, pause_ms)
         store.set_metadata({"result": WatchedGame(folder, store, config, pool, silent).play(commentary)})
     return folder

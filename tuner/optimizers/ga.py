@@ -2,14 +2,14 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import combinations, cycle, product
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from plytune.engines.core.errors import InputError, shorten
+from plytune.engines.support.errors import InputError, shorten
 from plytune.engines.user.module import USER_ERRORS
 from plytune.tuner.optimizers.base import HALL_OF_FAME, MAX_POPULATION, Generation, LateMean, Optimizer, Selection
 from plytune.tuner.optimizers.operators import PROVIDED, Choice, Individual, name_of, operator, select_best
@@ -20,7 +20,6 @@ from plytune.tuner.support.games import Games, Integers, points_by_candidate
 MAX_GENERATION_GAMES = 1_000_000
 ROLES = ("select", "mate", "mutate")
 MIRRORED = ("steps", "gaussian")  # the mutations that add a change which does not depend on the individual
-OPTIONAL = {"optional": True}
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -60,13 +59,13 @@ class GaSettings(SettingsWithFile):
     """A run has converged when its elites were within one step of each other for this long."""
     stop_on_convergence: bool = False
     """Go to the verdict once the run has converged."""
-    select: Choice = field(default="best", metadata=OPTIONAL)
+    select: Choice = "best"
     """How parents are chosen: `best`, `tournament`, an operator of `deap.tools`, or a function in your file."""
-    mate: Choice = field(default="one_point", metadata=OPTIONAL)
+    mate: Choice = "one_point"
     """The crossover: `one_point`, `uniform`, an operator of `deap.tools`, or a function in your file."""
-    mutate: Choice = field(default="steps", metadata=OPTIONAL)
+    mutate: Choice = "steps"
     """The mutation: `steps`, `gaussian`, `self_adaptive`, an operator of `deap.tools`, or a function in your file."""
-    hall_of_fame: Annotated[int, Field(ge=0, le=100)] = field(default=0, metadata=OPTIONAL)
+    hall_of_fame: Annotated[int, Field(ge=0, le=100)] = 0
     """Each set also meets this many winners of earlier generations."""
 
     breeds = True
@@ -180,7 +179,8 @@ class GeneticAlgorithm(Optimizer):
             chosen = [slots[id(individual)] for individual in best]
             elites = self._candidates[chosen]
             self._population = self._next_population(best)
-        self._hall += [elites[0]] * bool(settings.hall_of_fame)
+        if settings.hall_of_fame:
+            self._hall.append(elites[0])
         self._best = elites[0]
         self._mean_elites.add(elites.mean(axis=0))
         close = len(elites) > 1 and (np.ptp(elites, axis=0) <= self.space.step + 1e-9).all()

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.engines.user.code import Files, UserCode, load_code
 from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.module import USER_ERRORS
@@ -17,7 +17,7 @@ from plytune.tuner.optimizers.base import OptimizerSettings
 
 @dataclass(frozen=True)
 class SettingsWithFile(OptimizerSettings):
-    file: str = field(default="", kw_only=True, metadata={"optional": True})
+    file: str = field(default="", kw_only=True)
     """A Python file with your own operators, or with your own optimizer. A run keeps a copy."""
     files: Files = field(default=(), kw_only=True, repr=False, compare=False, metadata={"internal": True})
 

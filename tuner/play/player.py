@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.player import Chooser, Player
-from plytune.engines.base.protocol import OutsideProgram
-from plytune.engines.core.errors import InputError, error_prefix
+from plytune.engines.game.game import Game
+from plytune.engines.game.player import Chooser, Player
+from plytune.engines.game.protocol import OutsideProgram
 from plytune.engines.programs.faults import Limits
 from plytune.engines.programs.workspace import Home
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
+from plytune.engines.support.errors import InputError, error_prefix
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.weights_file import WeightsFile
 
@@ -35,7 +35,7 @@ class NamedPlayer(Player):
         """The player with these weights, who searches by `default` apart from its own depth and settings."""
         game = file.game
         chooser = chooser or (game.chooser.at_random() if depth == 0 else game.chooser)
-        weights = game.scaled(file.with_tables)
+        weights = game.evaluation.scaled(file.with_tables)
         player = cls(chooser, weights, default, name=name, file=file, depth=depth, settings=settings or {})
         return player.under(default)
 
@@ -80,14 +80,14 @@ class NamedPlayer(Player):
         """The reverse of `table`. `limits` are for an outside agent."""
         chooser = None
         if table["engine"]:
-            chooser = game.engine_at(table["engine"]["engine"][0], table["engine"]["uci_options"], inputs)
+            chooser = game.rules.engine_at(table["engine"]["engine"][0], table["engine"]["uci_options"], inputs)
         elif table["program"]:
             chooser = outside_program(game, tuple(table["program"]), table["depth"], limits or Limits())
-            chooser = replace(chooser, home=Home(*table.get("home", ())))
+            chooser = replace(chooser, home=Home(*table["home"]))
         file = WeightsFile(game, table["weights"], tables=table["tables"])
         return cls.of(table["name"], file, default, table["depth"], table["settings"], chooser)
 
 
 def outside_program(game: Game, program: tuple[str, ...], depth: int | None, limits: Limits) -> OutsideProgram:
     allowed = limits if depth is None else replace(limits, max_ply=depth)
-    return OutsideProgram(game.label, game.protocol(), program, allowed)
+    return OutsideProgram(game.label, game.rules.protocol(), game.chooser, program, allowed)

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, Self, TypeVar
 
-from plytune.engines.base.game import Game
-from plytune.engines.base.line import Line
-from plytune.engines.base.rules import Rules
-from plytune.engines.base.transcript import GameLog, Tags
+from plytune.engines.game.game import Game
+from plytune.engines.game.history import GameHistory
+from plytune.engines.game.transcript import GameLog, Tags
 from plytune.engines.programs.faults import Fault
 from plytune.engines.search.endings import ENDINGS, FINISHED, TIME_LOSS, UNFINISHED
 from plytune.tuner.support.files import printable
@@ -65,7 +64,7 @@ class GameRecord:
             stage=stage,
             log=log,
             plies=int(row["plies"][0]),
-            reason=log.notes.reason or printable(game.logged_reason(log)),
+            reason=log.notes.reason or printable(game.rules.logged_reason(log)),
             row=row,
         )
 
@@ -111,19 +110,19 @@ class GameRecord:
 
     def tags(self, game: Game) -> Tags:
         event = f"plytune {game.label}, {self.stage}" if self.stage else f"plytune {game.label}"
-        sides = {side.replace(" ", ""): name for side, name in zip(game.sides, self.names, strict=True)}
+        sides = {side.replace(" ", ""): name for side, name in zip(game.rules.sides, self.names, strict=True)}
         result = "*" if self.ending == UNDECIDED else RESULTS[self.result]
         return {"Event": event, "Round": self.id, **sides, "Result": result, "Termination": self.ending_text}
 
     def transcript(self, game: Game, more_tags: Tags | None = None, boards: bool = False) -> str:
-        return game.logged_transcript(self.log, {**self.tags(game), **(more_tags or {})}, boards)
+        return game.rules.logged_transcript(self.log, {**self.tags(game), **(more_tags or {})}, boards)
 
 
-def line_transcript(rules: Rules[Any], line: Line, names: tuple[str, str]) -> str:
+def line_transcript(game: Game, line: GameHistory, names: tuple[str, str]) -> str:
     """The transcript of a game that no referee judges and no store keeps, which may be unfinished."""
     finished = "decisive" if line.result else "draw"
     ending = {UNFINISHED: UNDECIDED, FINISHED: finished}.get(line.ending, ENDINGS[line.ending])
-    return rules.transcript(line.variation, 0, GameRecord(names, line.result, ending).tags(rules))
+    return game.rules.transcript(line.variation, 0, GameRecord(names, line.result, ending).tags(game))
 
 
 Pair = tuple[GameRecord, GameRecord]  # the same opening, in both move orders

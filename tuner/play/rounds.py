@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from plytune.engines.base.player import Player
-from plytune.engines.base.transcript import GameLog
+from plytune.engines.game.player import Player
+from plytune.engines.game.transcript import GameLog
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.support.games import Games, Integers

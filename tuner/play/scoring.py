@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from plytune.engines.base.player import Player
-from plytune.engines.core.errors import Failure
-from plytune.engines.core.weights import Weights
+from plytune.engines.game.player import Player
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.endings import FORFEIT, TIME_LOSS
+from plytune.engines.support.errors import Failure
 from plytune.tuner.optimizers.space import Space
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.hidden_repeats import find_hidden_repeats
@@ -109,5 +109,5 @@ def verified_score(games: Games, arena: Arena, players: Sequence[Player], space:
         score,
         design_effect=max(score.design_effect, 1 + (score.pairs - 1) / hidden.openings),
         identified=hidden.identified,
-        unseen=arena.game.opening_kind() if is_unseen else "",
+        unseen=arena.game.rules.opening_kind() if is_unseen else "",
     )

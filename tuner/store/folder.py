@@ -13,10 +13,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
-from plytune.engines.core.errors import InputError, error_prefix, log
+from plytune.engines.support.errors import InputError, error_prefix, log
 from plytune.engines.user.inputs import MAX_BYTES, Inputs
 from plytune.tuner.config.loading import config_text, load_config
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import Config, Settings
 from plytune.tuner.config.parsing import parse_config
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.store import migration
@@ -159,7 +159,7 @@ class Folder:
             command = shlex.join(["chmod", "-R", "u+w", str(self.path)])
             raise InputError(f"{self.path} is read-only. Copy it if it is not yours, and allow writing with: {command}")
 
-    def write_config(self, config: Config) -> None:
+    def write_config(self, config: Settings) -> None:
         """Bring the config file up to date. One that has these settings is left as it is, with any comments."""
         if not has_settings(self.config_file, config):
             write_output(self.config_file, config_text(config))

@@ -9,7 +9,7 @@ from threading import Lock
 
 from filelock import FileLock, Timeout
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 
 LOCK_FILE = ".lock"
 

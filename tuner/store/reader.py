@@ -54,12 +54,12 @@ class RunReader(Store):
             numbers.append(number)
             counts.append((games_spent, summary["converged"], *(summary["outcomes"][name] for name in OUTCOMES)))
             results.append(summary["result"])
-        index, names = pd.Index(numbers, int, name="generation"), self.state.config.space.names
+        index, names = pd.Index(numbers, int, name="generation"), self.state.settings.space.names
         return pd.DataFrame(counts, index, ["games_spent", "converged", *OUTCOMES]), pd.DataFrame(results, index, names)
 
     def learning(self, every: int = 1) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Two frames by generation, empty without a learner: its positions and losses; and the entries seen."""
-        config, numbers, figures, seen = self.state.config, [], [], []
+        config, numbers, figures, seen = self.state.settings, [], [], []
         for number, games_spent, summary in self._summaries(every) if config.optimizer.learns else ():
             if "positions" in summary:  # a learner is one generation behind the games
                 numbers.append(number)
@@ -80,7 +80,7 @@ class RunReader(Store):
 
     def sampled_candidates(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Two frames by candidate: its generation, origin, points and elite; and its genes. A long run is sampled."""
-        generations, names = self.state.generations, self.state.config.space.names
+        generations, names = self.state.generations, self.state.settings.space.names
         last = self.latest(RoundKind.GENERATION)
         count = generations * len(self.genes(last)) if last else 0
         stride = max(1, min(math.ceil(count / MAX_CANDIDATES), generations))
@@ -109,7 +109,7 @@ class RunReader(Store):
 
     def opponents(self) -> pd.DataFrame:
         """A row for each of a fixed pool: the candidates' score in the first and last quarter, and the result's Elo."""
-        names, stage = list(self.state.config.opponents), self.state.stage
+        names, stage = list(self.state.settings.opponents), self.state.stage
         pools = [summary["pool"] for _, _, summary in self._summaries(1)] if names else []
         points, games = (
             np.array([pool[key] for pool in pools], float).reshape(len(pools), len(names))

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import Settings
 from plytune.tuner.play.record import ContestRecord, GameRecord, Pair
 from plytune.tuner.play.scoring import score_pairs
 from plytune.tuner.stats.score import Score
@@ -17,18 +17,18 @@ from plytune.tuner.store.store_file import damaged
 SELF_PLAY_NAMES = ("learner (first)", "learner (second)")
 
 
-def player_names(store: Store, config: Config, round_: Round) -> list[str]:
+def player_names(store: Store, settings: Settings, round_: Round) -> list[str]:
     """The name of each of a round's slots. In a generation, a fixed pool follows the candidates."""
     names = store.names(round_)
     if round_.kind != RoundKind.GENERATION:
         return names
-    return [*(f"candidate {slot} ({origin})" for slot, origin in enumerate(names)), *config.opponents]
+    return [*(f"candidate {slot} ({origin})" for slot, origin in enumerate(names)), *settings.opponents]
 
 
-def read_round(store: Store, config: Config, round_: Round, first: int = 1, last: int = 2**62) -> list[GameRecord]:
+def read_round(store: Store, settings: Settings, round_: Round, first: int = 1, last: int = 2**62) -> list[GameRecord]:
     """The stored games of a round, or those of them with ids from `first` to `last`. It runs no user code."""
     first, last = max(first, round_.first_game), min(last, round_.last_game)
-    names = player_names(store, config, round_)
+    names = player_names(store, settings, round_)
     stage = "" if round_.kind == RoundKind.PAIRING else f"{round_.kind} {round_.number}"
     ids, games = store.games(first, last)
     records = []
@@ -36,19 +36,19 @@ def read_round(store: Store, config: Config, round_: Round, first: int = 1, last
         player, opponent = int(row["player"][0]), int(row["opponent"][0])
         try:
             players = (names[player], names[opponent]) if player != opponent else SELF_PLAY_NAMES
-            records.append(GameRecord.from_row(config.game, game_id, stage, players, row, log))
+            records.append(GameRecord.from_row(settings.game, game_id, stage, players, row, log))
         except IndexError:
             raise damaged(store.path, f"game {game_id} cannot be read") from None
     return records
 
 
-def read_contests(store: Store, config: Config) -> list[ContestRecord]:
+def read_contests(store: Store, settings: Settings) -> list[ContestRecord]:
     """Each of a job's contests, with the pairs of which both games are stored."""
     rounds, contests = iter(store.rounds()), []
     for table in store.job.get("contests", []):
-        contest = ContestRecord(config.game, **table)
+        contest = ContestRecord(settings.game, **table)
         for round_ in islice(rounds, contest.rounds):
-            contest.pairs.extend(whole_pairs(read_round(store, config, round_)))
+            contest.pairs.extend(whole_pairs(read_round(store, settings, round_)))
             margins = (round_.summary or {}).get("margins", [])
             contest.margins.update(enumerate(margins, start=round_.first_game))
         contests.append(contest)

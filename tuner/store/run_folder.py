@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Self
 
-from plytune.engines.core.errors import InputError, log
+from plytune.engines.support.errors import InputError, log
 from plytune.engines.user.inputs import FOLDER
 from plytune.tuner.config.model import Config
 from plytune.tuner.stats.score import Score
@@ -75,7 +75,7 @@ class RunFolder(Folder):
             kept = RunFolder(unused_path(kept.path))
             kept.path.mkdir(parents=True)
         kept.write_result(state)
-        log.info("The result of %s games is kept in %s.", f"{state.config.plan.games:,}", kept.path)
+        log.info("The result of %s games is kept in %s.", f"{state.settings.plan.games:,}", kept.path)
 
     def change_budget(self, store: Store, config: Config) -> None:
         """Record another budget. The run keeps all its games, and is unfinished again."""
@@ -112,4 +112,4 @@ class RunFolder(Folder):
         log.info("The run as it was, with all its games, is kept in %s.", target)
 
     def _budget_folder(self, state: RunState) -> Path:
-        return self.path / "budgets" / str(state.config.plan.games)
+        return self.path / "budgets" / str(state.settings.plan.games)

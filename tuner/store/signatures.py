@@ -1,9 +1,8 @@
 """The signature that a folder keeps: a number for each part of the engine that its games use."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 
-from plytune.engines.base.game import Game
+from plytune.engines.game.game import Game
 from plytune.tuner.config.model import Config
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.signature import SEARCH, part_signature, parts_used
@@ -13,9 +12,9 @@ Signature = dict[str, int]  # by the part's name
 
 def signature_of(config: Config, players: Iterable[NamedPlayer] = ()) -> Signature:
     """The signature for a config's own weights and its opponents, and for these other players."""
-    parts = [SEARCH, *parts_used(asdict(config.search), config.tables)]
+    parts = [SEARCH, *parts_used(config.search, config.tables)]
     for player in (config.opponent, *config.pool, *players):
-        parts += parts_used(asdict(player.search), player.file.tables)
+        parts += parts_used(player.search, player.file.tables)
     return present_signature(config.game, parts)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from plytune.engines.search.searcher import MAX_DEPTH
-from plytune.tuner.config.model import Config
+from plytune.tuner.config.model import Settings
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.schema import RoundKind
@@ -15,7 +15,7 @@ STAGE_KEYS = ("effects", "credit")  # of the metadata that a run has for each of
 
 @dataclass(frozen=True)
 class RunState:
-    config: Config
+    settings: Settings
     generations: int
     games_spent: int
     genes: list[float]  # the result so far
@@ -25,11 +25,11 @@ class RunState:
     @property
     def stage(self) -> int:
         """The number of the current stage, from 1. Each extension of the budget begins a new stage."""
-        return len(self.config.plan.budgets)
+        return len(self.settings.plan.budgets)
 
     @property
     def advice(self) -> str:
-        opponent = self.config.verdict.opponent_name
+        opponent = self.settings.verdict.opponent_name
         return {
             "better": f"The new weights are stronger than {opponent}.",
             "worse": f"The new weights are weaker than {opponent}: keep your old weights.",
@@ -42,15 +42,15 @@ class RunState:
         return self.score.verdict if self.score else "unfinished"
 
     def verdict_table(self) -> dict[str, Any]:
-        conditions = {"opponent": self.config.verdict.opponent, "depth": self.config.verdict_search.depth}
+        conditions = {"opponent": self.settings.verdict.opponent, "depth": self.settings.verdict_search.depth}
         return (self.score.table() if self.score else {"verdict": self.verdict}) | conditions
 
     @property
     def weights(self) -> WeightsFile:
-        plan = self.config.plan
-        source = {"optimizer": self.config.optimizer.name, "seed": plan.seed, "games_spent": self.games_spent}
-        search = self.config.search
-        if self.config.game.chooser.limit_text(search):
+        plan = self.settings.plan
+        source = {"optimizer": self.settings.optimizer.name, "seed": plan.seed, "games_spent": self.games_spent}
+        search = self.settings.search
+        if self.settings.game.chooser.limit_text(search):
             limits: dict[str, Any] = {
                 "depth": search.depth % MAX_DEPTH,
                 "nodes": search.nodes,
@@ -59,26 +59,28 @@ class RunState:
             limits |= {"clock": search.clock}
             source |= {name: limit for name, limit in limits.items() if limit}
         source["verdict"] = self.verdict
-        if not self.config.verdict_is_like_checkpoints:
-            source |= {"opponent": self.config.verdict.opponent, "verdict_depth": self.config.verdict_search.depth}
+        if not self.settings.verdict_is_like_checkpoints:
+            source |= {"opponent": self.settings.verdict.opponent, "verdict_depth": self.settings.verdict_search.depth}
         if self.score:
             source |= {key: self.score.table()[key] for key in ("elo", "elo_low", "elo_high", "pairs")}
-        game, space = self.config.game, self.config.space
+        game, space = self.settings.game, self.settings.space
         if self.snapshot is None:
             return WeightsFile(game, space.named(self.genes), source)
-        source["games_spent"] = self.snapshot.generation * self.config.optimizer.generation_games
-        return WeightsFile(game, space.named(self.genes), source, game.named_tables(self.snapshot.entries.tobytes()))
+        source["games_spent"] = self.snapshot.generation * self.settings.optimizer.generation_games
+        return WeightsFile(
+            game, space.named(self.genes), source, game.evaluation.named_tables(self.snapshot.entries.tobytes())
+        )
 
 
 def read_state(store: Store) -> RunState:
-    config = store.config()
+    settings = store.settings()
     generation, verdict = store.latest(RoundKind.GENERATION), store.latest(RoundKind.VERDICT)
-    snapshot = store.latest_snapshot() if config.has_snapshots else None
+    snapshot = store.latest_snapshot() if settings.has_snapshots else None
     if generation is None:
-        return RunState(config, 0, 0, config.space.start.tolist(), None, snapshot)
-    score = Score(**verdict.summary) if verdict and verdict.number == len(config.plan.budgets) else None
+        return RunState(settings, 0, 0, settings.space.start.tolist(), None, snapshot)
+    score = Score(**verdict.summary) if verdict and verdict.number == len(settings.plan.budgets) else None
     genes = snapshot.genes if snapshot else generation.summary["result"]  # terms belong with the tables of their time
-    return RunState(config, generation.number, generation.games_spent, genes, score, snapshot)
+    return RunState(settings, generation.number, generation.games_spent, genes, score, snapshot)
 
 
 def stored_credit(store: Store, stage: int) -> dict[str, Score]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plytune.engines.base.transcript import NO_NOTES, GameLog, Notes
-from plytune.engines.core.tables import MAX_TABLE_ENTRIES
-from plytune.tuner.config.model import Config
-from plytune.tuner.config.parsing import merged, parse_config
+from plytune.engines.evaluation.tables import MAX_TABLE_ENTRIES
+from plytune.engines.game.transcript import NO_NOTES, GameLog, Notes
+from plytune.tuner.config.model import Settings
+from plytune.tuner.config.parsing import merged, parse_settings
 from plytune.tuner.store.database import Statement
 from plytune.tuner.store.schema import GAME_COLUMNS, Json, Round, RoundKind
 from plytune.tuner.store.store_file import StoreFile, damaged, metadata_changes
@@ -37,14 +37,13 @@ class Store(StoreFile):
     def is_finished(self) -> bool:
         return self.metadata("result") is not None
 
-    def config(self) -> Config:
-        """The job's config, without any of the files that it names."""
+    def settings(self) -> Settings:
         table = self.metadata("config")
-        config = parse_config(table)
-        later_terms = config.weights.keys() - table["weights"].keys()  # added to the game since the job began
+        settings = parse_settings(table)
+        later_terms = settings.weights.keys() - table["weights"].keys()  # added to the game since the job began
         if not later_terms:
-            return config
-        return parse_config(merged(table, {"weights": {name: {"start": 0, "frozen": True} for name in later_terms}}))
+            return settings
+        return parse_settings(merged(table, {"weights": {name: {"start": 0, "frozen": True} for name in later_terms}}))
 
     def changed_inputs(self, digests: Mapping[str, str]) -> str | None:
         """A clause that names the files and programs whose hashes differ from the stored ones, if any do."""

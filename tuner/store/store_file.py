@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Self
 
-from plytune.engines.core.errors import Failure, InputError, shorten
+from plytune.engines.support.errors import Failure, InputError, shorten
 from plytune.tuner.store.database import Statement, Writer, connect_to_read, creating, error_code
 from plytune.tuner.store.schema import FORMAT, SCHEMA
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from plytune.engines.base.game import Game
+from plytune.engines.game.game import Game
 from plytune.tuner.config.loading import change_table
-from plytune.tuner.config.model import Config
-from plytune.tuner.config.parsing import merged, parse_config, parse_optimizer
+from plytune.tuner.config.model import Settings
+from plytune.tuner.config.parsing import merged, parse_optimizer, parse_settings
 from plytune.tuner.store.schema import Json, Round, RoundKind
 from plytune.tuner.store.store import Store
 
@@ -80,7 +80,7 @@ def labelled_trials(store: Store) -> tuple[list[Json], int]:
     return trials, missing
 
 
-def game_of_round(config: Config, round_: Round) -> Game:
-    """The config's game, unless the round is a trial of a sweep over the game's own options."""
+def game_of_round(settings: Settings, round_: Round) -> Game:
+    """The job's game, unless the round is a trial of a sweep over the game's own options."""
     options = change_table((round_.summary or {}).get("vary", {})).get("game")
-    return parse_config(merged(config.table(), {"game": options})).game if options else config.game
+    return parse_settings(merged(settings.table(), {"game": options})).game if options else settings.game

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from plytune.analysis.contests.results import Results, cautions, counted_flags
+from plytune.analysis.contests.results import Results, cautions
 from plytune.analysis.output.sheets import csv_text, markdown_table
-from plytune.engines.base.transcript import GameLog, Notes
 from plytune.engines.checkers.game import Checkers
+from plytune.engines.game.transcript import GameLog, Notes
 from plytune.engines.search.endings import FINISHED, FORFEIT
 from plytune.tuner.play.record import GameRecord
-from plytune.tuner.play.scoring import score_of
+from plytune.tuner.play.scoring import counted_flags, score_of
 from plytune.tuner.support.games import GAME_ROW
 
 AWKWARD = ["=1+1", "@SUM(A1)", "-2", "007", 'say "hi", \\ok', "a|b", "<b>*x*</b> _y_ [z](u) `c` &amp;", "a_b"]

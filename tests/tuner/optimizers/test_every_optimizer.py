@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from plytune.tuner.checks.check import warn_of_unused_settings
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.jobs.tuning import Tuning
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.spsa import gains
-from plytune.tuner.runs.check import warn_of_unused_settings
 from plytune.tuner.stats.elo import expected_score
+from plytune.tuner.tuning import Tuning
 from support import ROOT, optimizer_table
 
 FROM_RESULTS = [name for name, settings in OPTIMIZERS.items() if not settings.learns]  # this game has no positions
@@ -27,7 +27,7 @@ def elo(genes):
 
 
 def tuned(optimizer, weights=WEIGHTS, games=12_000, seed=1, points=1, strength=elo):
-    frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.terms}
+    frozen = {term.name: {"frozen": True} for term in load_config("checkers").game.evaluation.terms}
     config = load_config({"game": "checkers", "seed": seed, "optimizer": optimizer, "weights": frozen | weights})
     tuning, space, rng = (
         Tuning(config),

@@ -44,7 +44,7 @@ def mistyped(original, tmp_path):
 
 
 def test_the_result_of_each_budget_is_kept(original, mistyped):
-    kept = mistyped.path / "budgets" / str(original.state().config.plan.games)
+    kept = mistyped.path / "budgets" / str(original.state().settings.plan.games)
     for name in ("weights.json", "verdict.json"):
         assert (kept / name).read_text() == (original.path / name).read_text()
     assert plytune.export(kept) == plytune.export(original.path)
@@ -52,14 +52,14 @@ def test_the_result_of_each_budget_is_kept(original, mistyped):
 
 def test_a_run_goes_back_to_an_earlier_budget_and_a_copy_keeps_its_later_games(original, mistyped):
     games = stored_games(mistyped.path)
-    play_job(mistyped, 1, original.state().config.plan.games)
+    play_job(mistyped, 1, original.state().settings.plan.games)
     assert first_difference(original, mistyped) is None
     assert mistyped.weights_file.read_text() == original.weights_file.read_text()
     assert stored_games(mistyped.path / "budgets" / str(TYPO)).equals(games)
 
 
 def test_a_budget_below_the_games_spent_gives_what_that_extension_would_have(original, mistyped, tmp_path):
-    budget = original.state().config.plan.games + 200
+    budget = original.state().settings.plan.games + 200
     meant = RunFolder(shutil.copytree(original.path, tmp_path / "meant"))
     play_job(meant, 1, budget)
     play_job(mistyped, 1, budget)
@@ -70,7 +70,7 @@ def test_a_budget_above_the_games_spent_keeps_them_and_can_be_rerun(original, mi
     games = stored_games(mistyped.path)
     play_job(mistyped, 1, 2000)
     assert stored_games(mistyped.path)[: len(games)].equals(games)
-    assert mistyped.state().config.plan.budgets == (original.state().config.plan.games, 2000)
+    assert mistyped.state().settings.plan.budgets == (original.state().settings.plan.games, 2000)
     again = new_rerun(mistyped, tmp_path / "again")
     play_job(again, 1)
     assert first_difference(mistyped, again) is None

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import plytune
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.new_comparison import new_comparison, plan_cells, with_optimizer
 from plytune.tuner.jobs.new_run import new_run

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from plytune.engines.core.errors import InputError
 from plytune.engines.programs.faults import Limits
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.entrants import load_entrants
-from plytune.tuner.runs.players import load_player
+from plytune.tuner.jobs.players import load_player
 
 KALAH = load_config("kalah")
 

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.jobs.job import ReplayError
 from plytune.tuner.jobs.new_run import new_run, plan_run
 from plytune.tuner.jobs.playing import play_job
@@ -78,7 +78,7 @@ def test_an_extended_run_keeps_its_games_and_can_be_rerun(copy, tmp_path):
     before = sql(copy, "SELECT * FROM games")
     play_job(copy, workers=1, budget=900)
     assert sql(copy, "SELECT * FROM games")[: len(before)] == before
-    assert (copy.state().games_spent, copy.state().config.plan.budgets) == (900, (600, 900))
+    assert (copy.state().games_spent, copy.state().settings.plan.budgets) == (900, (600, 900))
     again = new_rerun(copy, tmp_path / "again")
     play_job(again, workers=1)
     assert first_difference(copy, again) is None
@@ -88,7 +88,7 @@ def test_an_extended_run_keeps_its_games_and_can_be_rerun(copy, tmp_path):
 def test_a_new_budget_must_have_a_generation_of_its_own(copy, budget, problem):
     with pytest.raises(InputError, match=problem):
         play_job(copy, workers=1, budget=budget)
-    assert copy.state().config.plan.budgets == (600,)
+    assert copy.state().settings.plan.budgets == (600,)
 
 
 def test_a_run_may_stop_on_convergence(small_config, tmp_path):
@@ -119,7 +119,7 @@ def test_a_run_that_cannot_be_resumed_is_not_extended_either(copy):
     sql(copy, "UPDATE candidates SET genes = '[1]' WHERE round = 3 AND slot = 1")
     with pytest.raises(ReplayError):
         play_job(copy, workers=1, budget=900)
-    assert copy.state().config.plan.budgets == (600,)
+    assert copy.state().settings.plan.budgets == (600,)
     assert copy.verdict_file.exists()
 
 
@@ -131,7 +131,7 @@ def test_an_edited_config_is_not_resumed(copy):
 
 def test_a_new_run_can_start_from_an_old_one(finished_run, small_config, tmp_path):
     folder = new_run(small_config, {}, tmp_path / "run", start_from=finished_run)
-    assert folder.state().config.start_weights == RunFolder(finished_run).state().weights.weights
+    assert folder.state().settings.start_weights == RunFolder(finished_run).state().weights.weights
 
 
 def test_a_folder_that_a_kill_left_half_made_is_used_again(small_config, tmp_path):
@@ -158,7 +158,7 @@ def test_a_rerun_under_another_engine_says_why_it_may_differ(copy, cli):
 @pytest.mark.ci
 def test_luck_is_seldom_called_better(small_config, tmp_path):
     """With three pits the weights of pits 4 to 6 cannot matter, so `better` should come up 2.5% of the time."""
-    terms = new_run(small_config, {}, tmp_path / "terms").state().config.weights
+    terms = new_run(small_config, {}, tmp_path / "terms").state().settings.weights
     frozen = {f"weights.{name}.frozen": name not in ("pit_4", "pit_5", "pit_6") for name in terms}
     changes = frozen | {"game.pits": 3, "game.seeds": 6, "games": 60, "verdict.checkpoints": 0, "weights.noise": 40}
     scores = [
@@ -170,4 +170,7 @@ def test_luck_is_seldom_called_better(small_config, tmp_path):
 
 def test_a_table_of_changes_to_weights_keeps_the_other_starts_of_a_player():
     config, _ = plan_run("kalah", {"weights": {"tempo": {"step": 3}, "hoard": 1}}, None, "tuned")
-    assert (config.start_weights, config.weights["tempo"].step) == (config.game.tuned_weights() | {"hoard": 1}, 3)
+    assert (config.start_weights, config.weights["tempo"].step) == (
+        config.game.evaluation.tuned_weights() | {"hoard": 1},
+        3,
+    )

@@ -14,9 +14,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import config_text
-from plytune.tuner.config.parsing import parse_config
+from plytune.tuner.config.parsing import parse_settings
 from plytune.tuner.store.database import LOG_SUFFIXES, connect_to_read, creating
 from plytune.tuner.store.migration.comparisons import migrate_comparison
 from plytune.tuner.store.migration.metadata import Metadata, upgraded_metadata
@@ -65,7 +65,7 @@ def upgrade(folder: Path) -> None:
     with creating(folder / STORE_FILE) as database:
         old, new = _migrate(source, database)
         if _is_unedited(folder / "config.toml", old):
-            write_output(folder / "config.toml", config_text(parse_config(new["config"])))
+            write_output(folder / "config.toml", config_text(parse_settings(new["config"])))
     for name in (*REPLACED_FILES, *(STORE_FILE + suffix for suffix in LOG_SUFFIXES)):
         (folder / name).unlink(missing_ok=True)
 

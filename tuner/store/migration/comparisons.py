@@ -4,9 +4,9 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import change_table
-from plytune.tuner.config.older import upgraded_config
+from plytune.tuner.config.older import from_older_release
 from plytune.tuner.config.parsing import merged
 from plytune.tuner.store.migration.metadata import Metadata
 from plytune.tuner.store.migration.sheets import read_sheet
@@ -39,7 +39,7 @@ def migrate_comparison(source: Path, database: sqlite3.Connection) -> Metadata:
     else:
         plan = _plan_of(folder, config, trials) | {"pairs": saved["pairs"]}
     for cell in plan["cells"]:
-        cell["config"] = upgraded_config(cell["config"] | {"verdict": config["verdict"]})[0]
+        cell["config"] = from_older_release(cell["config"] | {"verdict": config["verdict"]}, stored=True)
 
     database.executescript(SCHEMA)
     for number, trial in enumerate(trials, start=1):

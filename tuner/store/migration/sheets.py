@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.core.errors import InputError
+from plytune.engines.support.errors import InputError
 from plytune.tuner.support.files import MAX_TABLES_BYTES, read_text
 from plytune.tuner.support.sections import typed_value
 

@@ -7,12 +7,16 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from plytune.engines.registry import GAMES
+from plytune.tuner.config.older import from_older_release
+from plytune.tuner.config.parsing import parse_settings
+from plytune.tuner.play.loop import read_line
 from plytune.tuner.play.record import MAX_ENTRANTS, distinct_names, pairings_of
 from plytune.tuner.play.scoring import CHECKED_FIGURES
 from plytune.tuner.store.database import DRAFT_MODE, connect_to_read
 from plytune.tuner.store.migration.metadata import Metadata
 from plytune.tuner.store.migration.sheets import final_margins, study_tables
-from plytune.tuner.store.schema import GAME_COLUMNS, SCHEMA, Round, RoundKind
+from plytune.tuner.store.schema import GAME_COLUMNS, SCHEMA, Json, Round, RoundKind
 from plytune.tuner.support.schedule import Stream
 
 SEQUENTIAL_PAIRS = 500  # in each pairing of a sequential test
@@ -30,6 +34,7 @@ def migrate_run(source: Path, database: sqlite3.Connection) -> Metadata:
         f"ALTER TABLE games ADD COLUMN start_key DEFAULT 0; ALTER TABLE games ADD COLUMN notes TEXT; {SCHEMA}"
     )
     config = metadata["config"]
+    _pack_logs(config, database)
     name = config["verdict"].get("opponent", "start")
     opponent = {"name": Path(name).name, "weights": config["verdict"].get("opponent_weights", {})}
     pool = [{"name": name, "weights": {}} for name in config.get("opponents", {})]
@@ -46,6 +51,7 @@ def migrate_contest(source: Path, database: sqlite3.Connection) -> Metadata:
     convert = _round_robins if "round_robins" in metadata["plan"] else _match
     metadata |= convert(source.parent, metadata, database)
     database.execute("DROP TABLE old_games")
+    _pack_logs(metadata["config"], database)
     return metadata
 
 
@@ -54,6 +60,19 @@ def _copy(source: Path, database: sqlite3.Connection) -> Metadata:
         original.backup(database)
     database.executescript(f"PRAGMA user_version; {DRAFT_MODE}")  # in case it copied the mode of a write-ahead log
     return {key: json.loads(value) for key, value in database.execute("SELECT key, value FROM run")}
+
+
+def _pack_logs(config: Json, database: sqlite3.Connection) -> None:
+    """A built-in game with a terms file logged its moves as text. Log them as the game does without one."""
+    game = config["game"]
+    if game["name"] not in GAMES or not game.get("terms_file"):
+        return
+    rules = parse_settings(from_older_release(config, stored=True)).game.rules
+    for game_id, log in database.execute("SELECT id, moves FROM games").fetchall():
+        book, _, moves = log.decode().rpartition("\n")
+        line = read_line(rules, book, moves.split())
+        packed = rules.write_log(line, book, "")
+        database.execute("UPDATE games SET moves = ?, fingerprint = ? WHERE id = ?", (*packed, game_id))
 
 
 def _match(folder: Path, old: Metadata, database: sqlite3.Connection) -> Metadata:

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from plytune.engines.base.notation import Entry
-from plytune.engines.core.errors import InputError
-from plytune.engines.core.hashing import stable_hash
-from plytune.engines.core.move_log import MAX_MOVE_BYTES, write_moves
+from plytune.engines.game.notation import Entry
+from plytune.engines.kernels.hashing import stable_hash
+from plytune.engines.kernels.move_log import MAX_MOVE_BYTES, write_moves
 from plytune.engines.search.endings import CAP, DRAW_RULE, FINISHED, FORFEIT, REPETITION, TIME_LOSS
-from plytune.tuner.config.model import Config
-from plytune.tuner.config.older import upgraded_config
-from plytune.tuner.config.parsing import parse_config
+from plytune.engines.support.errors import InputError
+from plytune.tuner.config.model import Settings
+from plytune.tuner.config.older import from_older_release
+from plytune.tuner.config.parsing import parse_settings
 from plytune.tuner.formats.books.pdn import pdn_entries
 from plytune.tuner.formats.books.sampling import pdn_games
 from plytune.tuner.play.loop import read_line
@@ -38,7 +38,7 @@ NO_PLAYERS = "an earlier plytune stored its games, but not its players"
 def migrate_transcripts(source: Path, database: sqlite3.Connection) -> Metadata:
     folder = source.parent
     old_config = tomllib.loads(read_text(folder / "config.toml"))
-    config = parse_config(upgraded_config(old_config)[0])
+    config = parse_settings(from_older_release(old_config, stored=True))
     rows = sorted(read_sheet(source), key=lambda row: row["game"])  # a spreadsheet may have sorted the file
     files = [file for file in (folder / "games.pdn", folder / "games.txt") if file.is_file()]
     lines = [line for file in files for line in read_text(file, MAX_TABLES_BYTES, "replace").split("\n")]
@@ -99,7 +99,9 @@ def _job(folder: Path, contests: list[Json]) -> tuple[Json, Json | None]:
     return study | {"depths": depths, "conditions": "", "contests": contests}, {"tables": tables} if tables else None
 
 
-def _add_game(database: sqlite3.Connection, config: Config, game_id: int, round_id: int, row: Json, text: str) -> None:
+def _add_game(
+    database: sqlite3.Connection, config: Settings, game_id: int, round_id: int, row: Json, text: str
+) -> None:
     entry = next(pdn_entries(text), Entry(0))
     opening, mark, _ = text.partition(END_OF_OPENING)
     opening_moves = next(pdn_entries(opening), Entry(0)).words if mark else []
@@ -133,15 +135,15 @@ def _false_claims(row: Json) -> list[str]:
     return [claim[1] if claim else "" for claim in claims]
 
 
-def _moves(config: Config, entry: Entry, is_judged: bool) -> tuple[bytes, tuple[int, int]]:
+def _moves(config: Settings, entry: Entry, is_judged: bool) -> tuple[bytes, tuple[int, int]]:
     """A game's log, and the referee's two values if they can be found again without a user's code."""
     game, head = config.game, f"{entry.position}\n".encode() if entry.position else b""
-    rules, values = game.built_in(), (0, 0)
-    if not game.compiled:
+    rules, values = game.rules.built_in(), (0, 0)
+    if not game.rules.compiled:
         return head + " ".join(entry.words).encode(), values
     if rules:
         line = read_line(rules, entry.position, entry.words)
-        moves, values = line.moves, rules.assess(config.tuning_arena.conditions, line) if is_judged else values
+        moves, values = line.moves, rules.assess(config.random_arena.conditions, line) if is_judged else values
     else:
         moves = list(map(int, entry.words))
     log = [0] * len(moves) * MAX_MOVE_BYTES

@@ -1,0 +1,87 @@
+"""A user's evaluation: named features, or a function of the position and the weights."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from numbers import Real
+from typing import Any
+
+from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.support.errors import InputError, shorten
+from plytune.engines.user.module import USER_ERRORS, UserModule
+
+MAX_VALUE = 10**8 * SCALE  # larger ones count as this, so that no evaluation passes for a forced win
+
+
+def no_features(position: object) -> dict[str, float]:
+    """The features of a game that has only tables."""
+    return {}
+
+
+class ValueFunction:
+    def __init__(self, code: UserModule, names: Sequence[str], first: int = 0) -> None:
+        """`names` are the user's weights, which begin at index `first` among all of the game's."""
+        features, evaluate = code.function("features"), code.function("evaluate")
+        if (function := evaluate or features or (None if names else no_features)) is None:
+            raise InputError(f"{code.name} must define features(position) or evaluate(position, weights)")
+        if features and evaluate:
+            raise InputError(
+                f"{code.name} defines both features and evaluate. Rename the one that plytune must not call."
+            )
+        self.function: Callable[..., Any] = function
+        self._code, self._linear = code, evaluate is None
+        self._hint = ". The names of the game's own terms are taken." if first else ""
+        self._places = slice(first, first + len(names))
+        self._names, self._for_weights = names, lru_cache(maxsize=64)(self._value_function)
+        self._last = [0] * len(names), self._for_weights((0,) * len(names))
+
+    def __call__(self, position: object, weights: list[int]) -> int:
+        """The position's value in thousandths, for the player who starts the game."""
+        last = self._last  # a search asks with the same weights again and again
+        if weights[self._places] != last[0]:
+            last = self._last = weights[self._places], self.with_weights(weights)
+        return last[1](position)
+
+    def with_weights(self, weights: list[int]) -> Callable[[object], int]:
+        """The function that gives a position's value under these weights."""
+        return self._for_weights(tuple(weights[self._places]))
+
+    def _value_function(
+        self, weights: tuple[int, ...], arrays: Mapping[str, Any] | None = None
+    ) -> Callable[[object], int]:
+        named = {name: weight / SCALE for name, weight in zip(self._names, weights, strict=True)} | dict(arrays or {})
+        function, is_linear = self.function, self._linear
+
+        def value_of(position: object) -> int:
+            try:
+                answer = function(position) if is_linear else function(position, named.copy())
+            except USER_ERRORS as error:
+                raise self._code.blame(error, function) from error
+            try:
+                if is_linear:
+                    value = 0.0
+                    for name, amount in answer.items():
+                        value += named[name] * amount
+                else:
+                    value = answer + 0.0
+                if abs(value := value * SCALE) < MAX_VALUE:
+                    return round(value)
+                if not math.isnan(value):
+                    return MAX_VALUE if value > 0 else -MAX_VALUE
+            except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
+                pass
+            raise self._code.fault(function, self._what_is_wrong(answer, named))
+
+        return value_of
+
+    def _what_is_wrong(self, answer: Any, named: Mapping[str, float]) -> str:
+        if not self._linear:
+            return f"returned {shorten(repr(answer))}, but must return a number"
+        if isinstance(answer, Mapping):
+            for name, amount in answer.items():
+                if name not in named:
+                    listed = ", ".join(named) or "there are none"
+                    return f"returned {name!r}, which is not one of your own [weights]: {listed}{self._hint}"
+                if not (isinstance(amount, Real) and math.isfinite(amount)):
+                    return f"returned {shorten(repr(amount))} for {name!r}, but each feature must be a finite number"
+        return f"returned {shorten(repr(answer))}, but must return a dict from names to numbers"

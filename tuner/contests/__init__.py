@@ -1,1 +1,0 @@
-"""Playing outside a run: matches, tournaments, studies and the analysis of a position."""

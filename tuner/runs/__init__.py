@@ -1,1 +1,0 @@
-"""Tuning: starting, playing, repeating, forecasting and comparing runs."""

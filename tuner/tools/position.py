@@ -1,0 +1,152 @@
+"""Analysing one position: the value of every move, or its perft count."""
+
+import html
+import time
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, NamedTuple
+
+from plytune.engines.game.game import Game
+from plytune.engines.kernels.interface import Position, is_drawn
+from plytune.engines.search.engine import SearchResult
+from plytune.engines.search.searcher import MAX_DEPTH, value_text
+from plytune.engines.search.solver import Solver
+from plytune.engines.support.errors import InputError, check_range
+from plytune.tuner.config.model import Config
+from plytune.tuner.jobs.players import load_player
+from plytune.tuner.support.numbers import tidy
+
+SOLVE_TIME_MS = 300_000
+SOLVE_TABLE_MB = 256
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The value of each move, for the player to move."""
+
+    _game: Game = field(repr=False)
+    _position: Position = field(repr=False)
+    _result: SearchResult
+    _player: str | None  # the player whose weights were used; None if the position is solved
+
+    @property
+    def moves(self) -> dict[str, float]:
+        """Each move's value, in the units of the weights."""
+        return {
+            self._game.rules.move_text(self._position, move): tidy(value) for move, value in self._result.values.items()
+        }
+
+    @property
+    def best(self) -> str | None:
+        """The best move, or None if the game is over."""
+        return None if self._result.move is None else self._game.rules.move_text(self._position, self._result.move)
+
+    @property
+    def value(self) -> float:
+        """The position's value."""
+        return tidy(self._result.value)
+
+    @property
+    def depth(self) -> int:
+        """The plies that were searched."""
+        return self._result.depth
+
+    @property
+    def nodes(self) -> int:
+        """The positions that were visited."""
+        return self._result.nodes
+
+    @property
+    def seconds(self) -> float:
+        """The time that it took."""
+        return self._result.seconds
+
+    def table(self) -> dict[str, Any]:
+        """The result as the command prints it with --json."""
+        figures = {key: value for key, value in asdict(self._result).items() if key not in ("move", "values")}
+        return figures | {"moves": self.moves, "best": self.best, "value": self.value}
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self.text())}</pre>"
+
+    def text(self) -> str:
+        """The result as the command prints it."""
+        result, table, mover = self._result, self.table(), self._game.rules.sides[self._position.turn]
+        with self._game.running():
+            lines = [self._game.rules.diagram(self._position), "", self._game.rules.position_text(self._position), ""]
+        if result.move is None:
+            winner = self._game.rules.sides[self._position.turn ^ (result.value < 0)]
+            return "\n".join([*lines, f"The game is over: {f'{winner} has won' if result.value else 'a draw'}."])
+        heading = (
+            f"Values at depth {result.depth}, with the weights of {self._player}" if self._player else "Final margins"
+        )
+        lines.append(f"{mover} to move. {heading}:")
+        width = max(map(len, table["moves"]))
+        lines += [f"  {move:<{width}}  {value_text(value)}" for move, value in table["moves"].items()]
+        lines.append(f"Best: {table['best']}")
+        lines.append(f"{result.nodes} nodes, {result.statistics}")
+        return "\n".join(lines)
+
+
+def default_player(config: Config) -> str:
+    return "tuned" if config.game.evaluation.shipped_file("tuned") else "start"
+
+
+def analyse_position(
+    config: Config, text: str | None, player_name: str | None, time_ms: float | None, every_move: bool = True
+) -> Analysis:
+    """Search for the value of every move, or only the best. The default weights are `tuned`, or else `start`."""
+    game, player_name = config.game, player_name or default_player(config)
+    player = load_player(player_name, config)
+    if player.depth == 0 or player.is_engine:
+        raise InputError(
+            f"the player {player.name!r} values no move. Choose start, tuned, learned, a weights file or a run."
+        )
+    settings = (
+        player.under(replace(config.search, depth=MAX_DEPTH, time_ms=time_ms)).search if time_ms else player.search
+    )
+    with game.running():
+        position = _position(game, text)
+        result = player.chooser.new_engine(player.weights, settings, config.plan.seed).think(
+            position, every_move=every_move
+        )
+        if result.move is not None and not every_move:
+            result = replace(result, values={result.move: result.value})
+        if result.move is not None and is_drawn(position):
+            result = replace(result, move=None, value=0, values={})
+    return Analysis(game, position, result, player_name)
+
+
+def solve_position(config: Config, text: str | None, time_ms: float | None, every_move: bool = True) -> Analysis:
+    game, search = config.game, config.search
+    if not game.rules.solvable:
+        raise InputError(f"{game.name} cannot be solved, because its positions may repeat. Use --depth or --time.")
+    position, settings = _position(game, text), replace(search, table_mb=max(search.table_mb, SOLVE_TABLE_MB))
+    endgames = game.rules.endgame_tables() if search.endgames else None
+    tables = endgames.load(search.endgames) if endgames else b""
+    weights = game.evaluation.scaled(game.evaluation.tuned_weights())
+    solver = Solver(position, weights, settings, tables, time_ms or SOLVE_TIME_MS)
+    return Analysis(game, position, solver.solve(position, every_move), None)
+
+
+class Perft(NamedTuple):
+    nodes: int
+    seconds: float
+
+    def table(self) -> dict[str, Any]:
+        return self._asdict()
+
+    def text(self) -> str:
+        return str(self.nodes)
+
+
+def timed_perft(game: Game, text: str | None, depth: int) -> Perft:
+    check_range("depth", depth, 0, MAX_DEPTH)
+    with game.running():
+        start = _position(game, text)
+        game.rules.perft(start, min(depth, 1))  # compile first, so that the time leaves that out
+        started = time.perf_counter()
+        return Perft(game.rules.perft(start, depth), time.perf_counter() - started)
+
+
+def _position(game: Game, text: str | None) -> Any:
+    return game.rules.start() if text is None else game.rules.parse_position(text)
