@@ -67,8 +67,8 @@ def test_each_package_imports_only_from_those_above_it():
     assert {package_of(module_of(source)) for source in SOURCES if source.name != "__init__.py"} == set(ROW_OF)
 
 
-def test_no_two_files_of_the_engines_or_the_tuner_import_each_other_in_a_circle():
-    modules = {module_of(source).removesuffix(".__init__"): source for source in under("engines", "tuner")}
+def test_no_two_files_import_each_other_in_a_circle():
+    modules = {module_of(source).removesuffix(".__init__"): source for source in SOURCES}
 
     def imported(source):
         return {name if name in modules else name.rpartition(".")[0] for name in imports(source)} & modules.keys()

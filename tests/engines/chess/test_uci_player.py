@@ -25,7 +25,7 @@ from plytune.tuner.jobs.live_score import LiveScore
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.support.games import GAME_ROW
 from processes import Command
-from support import PLYTUNE, shared_file
+from support import PLYTUNE
 
 # It plays the first legal move, writes down all that it is told, and thinks for as long as its option Delay says.
 SCRIBE = """
@@ -77,10 +77,8 @@ def pgn_games(file):
     return games
 
 
-def case(number, folder):
-    shutil.copytree(
-        next(shared_file("cases").glob(f"{number}-*")), folder, dirs_exist_ok=True, copy_function=shutil.copyfile
-    )
+def case(name, folder):
+    shutil.copytree(Path(__file__).parent / "cases" / name, folder, dirs_exist_ok=True)
 
 
 @pytest.fixture
@@ -264,7 +262,7 @@ def test_an_engine_is_tuned_against_another(cli, engines_on_path):
 
 
 def test_a_chess960_book_is_played_by_its_rules(cli, tmp_path, engines_on_path):
-    case("02", tmp_path)
+    case("chess960-pgn", tmp_path)
     config = load_config("config.toml")
     ends = [config.game.rules.parse_position(text) for text in (*config.openings.tuning, *config.openings.measuring)]
     assert "fen qnrkbbnr/pp1pppp1/7p/P1p5/8/8/1PPPPPPP/QNRKBBNR w HChc - 0 3" in [end.text for end in ends]
@@ -277,7 +275,7 @@ def test_a_chess960_book_is_played_by_its_rules(cli, tmp_path, engines_on_path):
 
 
 def test_shredder_castling_is_kept_and_needs_an_engine_that_knows_it(cli, tmp_path, engines_on_path):
-    case("05", tmp_path)
+    case("shredder-castling", tmp_path)
     assert "4 different openings" in cli("book", "config.toml", "book.epd")[1]
     book = load_config("chess", {"match.book": "book.epd"}).openings
     assert {text.split()[3] for text in (*book.tuning, *book.measuring)} == {"GCgc", "HChc", "GDgd", "GAga"}
@@ -296,17 +294,17 @@ def test_the_option_alone_gives_random_starts_of_chess960(cli, engines_on_path):
 
 
 @pytest.mark.parametrize(
-    ("number", "expected"),
+    ("name", "expected"),
     [
-        ("09", {"Space": (90, 20, 180, 8), "Cowardice": (110, 0, 200, 12)}),
-        ("10", {"Space": (100, 20, 180, 8), "Cowardice": (100, 0, 200, 10)}),
+        ("weather-factory", {"Space": (90, 20, 180, 8), "Cowardice": (110, 0, 200, 12)}),
+        ("chess-tuning-tools", {"Space": (100, 20, 180, 8), "Cowardice": (100, 0, 200, 10)}),
     ],
 )
-def test_other_tuners_configs_give_the_parameters(number, expected, cli, tmp_path, engines_on_path, caplog):
-    case(number, tmp_path)
+def test_other_tuners_configs_give_the_parameters(name, expected, cli, tmp_path, engines_on_path, caplog):
+    case(name, tmp_path)
     weights = load_config("config.toml", to_tune=True).weights
     assert {name: (one.start, one.min, one.max, one.step) for name, one in weights.items() if one.integer} == expected
-    assert ("engine1_npm, engine2_npm, rounds" in caplog.text) == (number == "10")
+    assert ("engine1_npm, engine2_npm, rounds" in caplog.text) == (name == "chess-tuning-tools")
 
 
 def test_checks_and_combos_are_tuned_as_choices(cli):

@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from plytune.engines.support.errors import Failure
-from plytune.tuner.formats import bundle as bundler
+from plytune.tuner.export import bundle as bundler
 
 
 @pytest.fixture
