@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.player import Chooser
