@@ -16,7 +16,7 @@ from typer.main import get_command
 import plytune
 from plytune import compiled
 from plytune.cli.application import app
-from plytune.engines.registry import GAMES, USER_GAMES, make_game
+from plytune.engines.registry import GAMES, USER_GAMES, make_game, make_rules
 from plytune.tuner.config.loading import bundled_configs, load_config
 from plytune.tuner.config.tables import TableSettings
 from plytune.tuner.formats.game_section import OwnTerms
@@ -108,12 +108,13 @@ def config_keys():
 
     config = load_config("kalah")
     yield "top", [*config.table(), "parameters", "evaluation", "opponents"]
-    yield from ((name, keys(getattr(config, name))) for name in ("search", "match", "referee", "verdict"))
+    yield from ((name, keys(getattr(config, name))) for name in ("search", "match", "referee"))
+    yield "verdict", [*keys(config.verdict), "opponent_weights"]  # which only earlier releases wrote
     yield "weights.NAME", keys(config.weights["noise"])
     yield "tables.NAME", keys(TableSettings)
     yield from ((f"optimizer {name}", keys(model)) for name, model in OPTIMIZERS.items())
     for name in GAMES:
-        yield f"game {name}", keys(make_game(name)) + keys(OwnTerms)
+        yield f"game {name}", keys(make_rules(name)) + keys(OwnTerms)
         yield f"weights {name}", list(make_game(name).evaluation.start_weights())
     yield "weights of the search", list(config.game.evaluation.search_starts())
     for name, model in USER_GAMES.items():

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.player import Chooser
@@ -52,6 +52,7 @@ class NoRules(HiddenRules):
 class MatchRunner(HiddenRules):
     """A user's program that plays a whole game, given two sets of weights and a seed."""
 
+    kind: ClassVar[str]
     variety_advice = "Let the seed choose the opening, or add randomness to the play"
 
     @abstractmethod
@@ -63,7 +64,7 @@ class MatchRunner(HiddenRules):
 
     def _refuse(self) -> NoReturn:
         raise InputError(
-            f"{self.label} is played by your own program, so plytune cannot look into it. "
+            f"a game of the kind {self.kind!r} is played by your own program, so plytune cannot look into it. "
             "It works with check, tune, match and compare."
         )
 

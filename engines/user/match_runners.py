@@ -37,6 +37,8 @@ class FunctionSource(CodeSource):
 class FunctionMatch(MatchRunner):
     source: FunctionSource
 
+    kind = FunctionSource.name
+
     def play(self, first: NamedWeights, second: NamedWeights, seed: int) -> tuple[int, str]:
         code = self.source.code
         play_game = code.needed("play_game(first, second, seed)")
@@ -77,6 +79,8 @@ class CommandSource(UserSource):
 @dataclass(frozen=True)
 class CommandMatch(MatchRunner):
     source: CommandSource
+
+    kind = CommandSource.name
 
     def play(self, first: NamedWeights, second: NamedWeights, seed: int) -> tuple[int, str]:
         source = self.source

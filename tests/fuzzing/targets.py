@@ -85,7 +85,7 @@ def check_kalah_agent(text):
     """Whatever it is told, it prints nothing on stdout but pits of its own."""
     stdin, stdout = io.TextIOWrapper(io.BytesIO(text.encode())), io.StringIO()
     with patch("sys.stdin", stdin), redirect_stdout(stdout), redirect_stderr(io.StringIO()):
-        KalahAgent(KALAH, _engine(KALAH, agent_search(1)), player=1).run("agent")
+        KalahAgent(KALAH.rules, _engine(KALAH, agent_search(1)), player=1).run("agent")
     assert set(stdout.getvalue().split()) <= set("012345")
 
 
@@ -108,7 +108,7 @@ def check_agents(text):
 @cache
 def _referees():
     """Their processes are closed at once. The text stands in for what those would print."""
-    kalah = KalahCommand(KALAH, ["true"], 0, Limits(), 1, Event())
+    kalah = KalahCommand(KALAH.rules, ["true"], 0, Limits(), 1, Event())
     checkers = CheckersModule("unused.py", Limits(), 1, Event())
     kalah.close()
     checkers.close()

@@ -60,11 +60,12 @@ def load_config(
     to_measure: bool = False,
     inputs: Inputs | None = None,
     default_game: str | None = None,
+    stored: bool = False,
 ) -> Config:
     """Load and check a config. `changes` has dotted keys, such as "search.depth".
 
     If `source` is the table of another config, `inputs` are that config's. `to_measure` is for a command that plays
-    games but no tuning games.
+    games but no tuning games. `stored` is for a folder's own config.toml, which an earlier release may have written.
     """
     refuse_while_loading()
     table = source if isinstance(source, Mapping) else _read_table(source)
@@ -72,7 +73,7 @@ def load_config(
     inputs = inputs or Inputs(Path() if isinstance(source, Mapping) else Path(source).parent)
     with error_prefix(f"{'config' if isinstance(source, Mapping) else source}: "):
         table = ({"game": {"name": default_game}} if default_game else {}) | _normalized(table)
-        table = from_older_release(table, stored=False)
+        table = from_older_release(table, stored)
         change = change_table(changes or {})
         table = _changed(table, change)
         if to_measure:

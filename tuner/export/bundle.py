@@ -1,7 +1,7 @@
 """Joins a module and what it needs of ours into one file that runs on the standard library alone.
 
-The source is copied as it is written, comments included. Unused definitions and methods are left out, and so are
-the compiler's decorators: with only one game in the file, each rule is simply that game's version of it.
+The source is copied as it is written, comments included. Unused definitions and members of classes are left out, and so
+are the compiler's decorators: with only one game in the file, each rule is simply that game's version of it.
 """
 
 import ast
@@ -85,14 +85,19 @@ class Bundle:
         for module in whole:
             for node in module.statements:
                 self._keep(module, node)
-        while called := [
-            (module, method)
-            for node, module in self.kept.items()
-            for method in optional_methods(node)
-            if method.name in self.attributes and method not in self.kept
-        ]:
-            for module, method in called:
-                self._follow(module, method)
+        while used := self._newly_used_members():
+            for module, member in used:
+                self._follow(module, member)
+                if not isinstance(member, ast.FunctionDef):  # a constant may read another of its class by name
+                    self.attributes |= {part.id for part in ast.walk(member) if isinstance(part, ast.Name)}
+
+    def _newly_used_members(self) -> list[tuple[Source, ast.stmt]]:
+        members = ((module, member) for node, module in self.kept.items() for member in optional_members(node))
+        return [
+            (module, member)
+            for module, member in members
+            if member not in self.kept and not self.attributes.isdisjoint(defined_names(member))
+        ]
 
     def _find_implementations(self) -> dict[tuple[Source, str], list[tuple[Source, ast.stmt]]]:
         """For each rule, the functions that implement it, and the classes that have it as a method."""
@@ -175,7 +180,7 @@ class Bundle:
         for module in self.modules.values():
             if nodes := [node for node in module.statements if node in self.kept and node not in constants]:
                 about = "" if module is self.main else comment(module.docstring)
-                title = f"# ---- {module.name} ".ljust(WIDTH, "-")
+                title = f"# ---- {module.name} ----"
                 sections.append(f"{title}\n{about}".rstrip() + "\n\n" + self._code(module, nodes))
         return "\n\n\n".join(sections) + "\n"
 
@@ -186,7 +191,7 @@ class Bundle:
             for mark in compiler_decorators(node):
                 numbers -= set(range(mark.lineno - 1, last_line(mark)))
             if isinstance(node, ast.ClassDef):
-                unused = {method for method in optional_methods(node) if method not in self.kept}
+                unused = {member for member in optional_members(node) if member not in self.kept}
                 numbers -= {number for part, span in spans(node.body, 0) if part in unused for number in span}
             text = "\n".join(module.lines[number] for number in sorted(numbers))
             if versions := [f"{rule} = {own}" for rule, own in rule_versions(node).items() if rule in self.rules]:
@@ -231,10 +236,23 @@ def is_literal_constant(node: ast.stmt) -> bool:
     return isinstance(node, ast.Assign | ast.AnnAssign) and all(hasattr(builtins, name) for name in names)
 
 
-def optional_methods(node: ast.AST) -> list[ast.FunctionDef]:
-    """A class's methods that only run if the code names them. Its first statement stays, so that it has a body."""
-    body = node.body[1:] if isinstance(node, ast.ClassDef) else []
-    return [part for part in body if isinstance(part, ast.FunctionDef) and not part.name.startswith("__")]
+def optional_members(node: ast.AST) -> list[ast.stmt]:
+    """A class's methods and constants, which matter only if the code names them.
+
+    Its first statement stays, so that it has a body. So do its fields, and the members of an enum.
+    """
+    if not isinstance(node, ast.ClassDef):
+        return []
+    is_enum = any(ast.unparse(base).endswith("Enum") for base in node.bases)
+
+    def is_optional(member: ast.stmt) -> bool:
+        if any(name.startswith("__") for name in defined_names(member)):
+            return False
+        if isinstance(member, ast.AnnAssign):
+            return ast.unparse(member.annotation).startswith("ClassVar")
+        return isinstance(member, ast.FunctionDef) or (isinstance(member, ast.Assign) and not is_enum)
+
+    return list(filter(is_optional, node.body[1:]))
 
 
 def compiler_decorators(node: ast.AST) -> list[ast.expr]:
@@ -249,14 +267,15 @@ def has_decorator(node: ast.stmt, name: str) -> bool:
 def rule_versions(node: ast.stmt) -> dict[str, str]:
     """The rules that a statement may implement, each with the expression for its version."""
     if has_decorator(node, "methods_are_rules"):
-        return {method.name: f"{defined_names(node)[0]}.{method.name}" for method in optional_methods(node)}
+        methods = [member.name for member in optional_members(node) if isinstance(member, ast.FunctionDef)]
+        return {name: f"{defined_names(node)[0]}.{name}" for name in methods}
     calls = [mark for mark in compiler_decorators(node) if isinstance(mark, ast.Call)]
     return {ast.unparse(call.args[0]): defined_names(node)[0] for call in calls}
 
 
 def needed_parts(node: ast.AST) -> Iterator[ast.AST]:
     yield node
-    skipped = [*compiler_decorators(node), *optional_methods(node)]
+    skipped = [*compiler_decorators(node), *optional_members(node)]
     for child in ast.iter_child_nodes(node):
         if child not in skipped:
             yield from needed_parts(child)

@@ -105,7 +105,7 @@ def _check_unchanged(folder: RunFolder, store: Store, config: Config) -> None:
         raise ReplayError(folder, change)
     # A crash while the budget is changed can leave the run's own file behind the store.
     is_edited = folder.config_file.exists() and not is_as_written(folder.config_file)
-    if is_edited and load_config(folder.config_file).table() != config.table():
+    if is_edited and load_config(folder.config_file, stored=True).table() != config.table():
         raise InputError(
             f"{folder.config_file} was edited, but a run's settings cannot change. Undo the edit or delete "
             "the file; change the budget with --games; or give the file to `plytune tune` for a new run."

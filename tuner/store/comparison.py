@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, error_prefix, shorten
 from plytune.tuner.config.model import Config, Settings
 from plytune.tuner.config.older import from_older_release
@@ -67,7 +68,9 @@ class ComparisonFolder:
     def _begin(self, config: Config, pairs: int, plan: Mapping[str, Any]) -> None:
         """Store the conditions, or check that the trials so far were played under the same ones."""
         tables = [cell["config"] for cell in plan["cells"]]
-        parts = [part for table in tables for part in parts_used(table["search"], table.get("tables", ()))]
+        parts = [
+            part for table in tables for part in parts_used(SearchSettings(**table["search"]), table.get("tables", ()))
+        ]
         conditions: dict[str, Any] = {"signature": signature_of(config, parts), "pairs": pairs} | _shared(config)
         conditions["inputs"] = config.inputs.digests()
         if self._record.is_file():

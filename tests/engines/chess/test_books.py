@@ -5,8 +5,9 @@ import random
 import chess
 import pytest
 
+from plytune.engines.chess.board import ChessPosition
 from plytune.engines.chess.uci_game import UciSource
-from plytune.engines.kernels.hashing import stable_hash
+from plytune.engines.search.searcher import position_key
 from plytune.engines.support.errors import InputError
 from plytune.tuner.formats.books.book import Openings, book_openings, read_book
 
@@ -77,7 +78,7 @@ def test_positions_are_read_as_python_chess_reads_them():
             board.reset()
         else:
             fens.append(board.fen(en_passant="fen", shredder=len(fens) % 2))
-            expected[stable_hash(board.epd())] = f"fen {board.fen()} moves"
+            expected[position_key(ChessPosition(board))] = f"fen {board.fen()} moves"
     assert vars(read("\n".join(fens)).openings) == vars(Openings.halved(expected))
 
 

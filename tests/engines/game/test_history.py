@@ -3,7 +3,6 @@
 import pytest
 
 from plytune.engines.game.history import Variation
-from plytune.engines.game.transcript import GameLog
 from plytune.engines.registry import GAMES
 from plytune.engines.search.endings import CAP, UNFINISHED
 from plytune.tuner.config.loading import load_config
@@ -18,7 +17,7 @@ def test_it_ends_where_the_arena_does_and_with_the_same_result(name):
     games = fresh_match(arena, 1, 0, 2 if name == "tridchess" else 10)
     logs = arena.play([config.start_player] * 2, games)
     for row, log in zip(games, logs, strict=True):
-        moves = game.rules.read_log(GameLog(log)).moves
+        moves = game.rules.read_log(log).moves
         positions = Variation(game.rules.start(), moves).positions
         line = read_line(game, None, map(game.rules.move_text, positions, moves))
         assert line.ending == (UNFINISHED if row["ending"] == CAP else row["ending"])

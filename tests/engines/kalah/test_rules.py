@@ -63,7 +63,7 @@ def test_perft_matches_the_outside_table(deep):
     rows = [row for row in shared_rows("games/kalah_perft.tsv") if (int(row["nodes"]) > DEEP) == deep]
     assert rows
     for row in rows:
-        assert perft(game_of(row).start(), int(row["depth"])) == int(row["nodes"]), row
+        assert perft(game_of(row).rules.start(), int(row["depth"])) == int(row["nodes"]), row
 
 
 @settings(max_examples=80, deadline=None, derandomize=True)

@@ -34,7 +34,7 @@ def test_a_game_depends_on_its_own_kernels_and_on_no_file_without_any(name):
         "engines/kernels/marks.py",
     }  # default rules and primitives
     assert {f"engines/{name}/{part}.py" for part in ("rules", "evaluation", "tables")} <= files
-    assert {file.split("/")[1] for file in files} == {"core", "search", name}
+    assert {file.split("/")[1] for file in files} == {"kernels", "evaluation", "search", name}
 
 
 def test_a_kernel_outside_the_engines_counts():

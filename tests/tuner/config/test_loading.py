@@ -5,7 +5,7 @@ import pytest
 
 from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import bundled_configs, config_text, load_config, parse_changes
-from plytune.tuner.config.parsing import parse_settings
+from plytune.tuner.config.parsing import parse_config
 
 TYPED = '[game]\nname = "kalah"\nvariant = "empty_capture"\n\n[weights]\nhoard = { start = 6, step = 3 }\n'
 
@@ -13,7 +13,7 @@ TYPED = '[game]\nname = "kalah"\nvariant = "empty_capture"\n\n[weights]\nhoard =
 @pytest.mark.parametrize("name", bundled_configs())
 def test_a_bundled_config_can_be_tuned_and_survives_saving(name):
     config = load_config(name, to_tune=True)
-    assert parse_settings(tomllib.loads(config_text(config))) == config
+    assert parse_config(tomllib.loads(config_text(config)), config.inputs) == config
 
 
 def test_a_config_that_names_only_its_game_is_complete():

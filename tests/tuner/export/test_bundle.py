@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from plytune.engines.support.errors import Failure
-from plytune.tuner.formats import bundle as bundler
+from plytune.tuner.export import bundle as bundler
 
 
 @pytest.fixture
@@ -110,3 +110,24 @@ def test_what_would_not_work_in_one_file_fails_loudly(bundle, first, second, mes
 def test_a_value_for_a_missing_constant_fails_loudly(bundle):
     with pytest.raises(Failure, match="does not assign DEPTH"):
         bundle({"DEPTH": "3"}, main="SEED = 1")
+
+
+def test_a_class_keeps_its_fields_and_only_the_constants_that_are_read(bundle):
+    text = bundle(
+        main="""
+            from dataclasses import dataclass
+
+            @dataclass
+            class Board:
+                'A board.'
+                unread_field: int = 1
+                side = 3
+                cells = side * side
+                unread_constant = 2
+
+            ANSWER = Board().cells
+        """
+    )
+    assert names_after_running(text)["ANSWER"] == 9
+    assert "unread_field" in text
+    assert "unread_constant" not in text

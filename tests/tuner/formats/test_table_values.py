@@ -152,10 +152,11 @@ def test_uci_refuses_tables():
 
 
 def test_learned_is_a_player_once_it_is_shipped(shipped_folder):
+    config = load_config("kalah")
     with pytest.raises(InputError, match="kalah ships no player 'learned'"):
-        load_player("learned", CONFIG)
+        load_player("learned", config)
     (shipped_folder / "learned.json").write_text(FILE.json())
-    player, tuned = load_entrants(["Learned@3", "tuned"], CONFIG, Limits())
+    player, tuned = load_entrants(["Learned@3", "tuned"], config, Limits())
     assert (player.file, player.depth, tuned.file.tables) == (FILE, 3, {})
     six_seeds = load_config("kalah", {"game.seeds": 6})
     assert load_player("learned", six_seeds).file == replace(FILE, game=six_seeds.game)
@@ -169,7 +170,7 @@ def test_a_run_with_tables_ships_as_learned(learned_run, shipped_folder, monkeyp
         ship(folder, False, 1, silent)
     ship(folder, True, 1, silent)
     assert (shipped_folder / "learned.json").read_text() == folder.weights_file.read_text()
-    assert load_config(shipped_folder / "learned.toml") == folder.state().config
+    assert load_config(shipped_folder / "learned.toml").table() == folder.state().config.table()
     assert (shipped_folder / "tuned.json").read_text() == tuned
 
     (shipped_folder / "learned.json").write_text(tuned)

@@ -17,13 +17,13 @@ from scipy import sparse
 
 import plytune
 from own_games import debian_engine
-from plytune.analysis.contests.prediction import logistic
 from plytune.engines.kernels.interface import play
 from plytune.engines.registry import make_game
 from plytune.engines.support.errors import Failure
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.labelled.examples import Examples
 from plytune.tuner.formats.labelled.positions import LabelledReader
+from plytune.tuner.learning import logistic
 from plytune.tuner.learning.splitting import HELD_OUT, split_rows
 
 TRUE = {"pawn": 100, "knight": 310, "tempo": -25}

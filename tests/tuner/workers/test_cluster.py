@@ -7,13 +7,17 @@ import socket
 import sys
 from contextlib import ExitStack, contextmanager
 
+import numpy as np
 import pytest
 
+from contest_support import round_robin
 from faulty_jobs import BAD_GAME, GAMES, complain, die, freeze_host, hang_with_a_child, kill_host, play, ready
 from mock_engine import mock_engine
 from own_games import sticks
 from plytune.engines.support.errors import Failure
+from plytune.tuner.play.matches import match_schedule
 from plytune.tuner.play.pool import GamePool
+from plytune.tuner.support.schedule import Stream
 from plytune.tuner.workers import cluster as cluster_module
 from plytune.tuner.workers import pool
 from plytune.tuner.workers.cluster import Cluster
@@ -101,6 +105,20 @@ def test_a_local_run_can_go_on_on_a_cluster_and_leaves_nothing_there(staffed, fi
     assert cli("resume", there, "--games", 900, "--cluster", staffed.address)[0] == 0
     assert results(there) == results(here)
     wait_until(lambda: not staffed.worker.workers())
+
+
+def test_an_outside_agent_plays_the_same_games_as_here(staffed):
+    contest = round_robin("kalah", "sample", "start")
+
+    def logs(workers):
+        arena, games = contest.arena.without_openings(), match_schedule(1, Stream.MATCH, 0, np.ones(2, np.int64))
+        with GamePool(workers) as playing:
+            batches = sorted(playing.play(arena, contest.entrants, games), key=lambda batch: batch.offset)
+        return [log for batch in batches for log in batch.logs]
+
+    there = logs(staffed.address)
+    assert there == logs(1)
+    assert [(bool(log.moves), log.notes.ending) for log in there] == [(True, "")] * 4
 
 
 def test_a_match_and_a_comparison_are_the_same_as_here(staffed, cli):
