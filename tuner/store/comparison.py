@@ -14,7 +14,7 @@ from plytune.tuner.config.model import Config, Settings
 from plytune.tuner.config.older import from_older_release
 from plytune.tuner.config.parsing import parse_optimizer, parse_settings
 from plytune.tuner.optimizers.base import OptimizerSettings
-from plytune.tuner.play.signature import parts_used
+from plytune.tuner.play.signature import SELECTIVE, parts_used
 from plytune.tuner.store.base_folder import MARKS, locked
 from plytune.tuner.store.signatures import present_signature, signature_of, stored_signature
 from plytune.tuner.support.files import MAX_TABLES_BYTES, json_text, read_json_object, write_whole
@@ -74,6 +74,8 @@ class ComparisonFolder:
         conditions: dict[str, Any] = {"signature": signature_of(config, parts), "pairs": pairs} | _shared(config)
         conditions["inputs"] = config.inputs.digests()
         if self._record.is_file():
+            if not (self.config().search.selective or SELECTIVE in conditions["signature"]):
+                conditions["search"]["selective"] = False  # which here plays the same games as "auto"
             conditions["signature"] |= present_signature(config.game, stored_signature(self._saved().get("signature")))
             conditions["inputs"] = self._checked_inputs(conditions)
         heading = {"format": FORMAT, "plytune": version("plytune"), "stream": self.stream()}

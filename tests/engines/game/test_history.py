@@ -19,6 +19,6 @@ def test_it_ends_where_the_arena_does_and_with_the_same_result(name):
     for row, log in zip(games, logs, strict=True):
         moves = game.rules.read_log(log).moves
         positions = Variation(game.rules.start(), moves).positions
-        line = read_line(game, None, map(game.rules.move_text, positions, moves))
+        line = read_line(game.rules, None, map(game.rules.move_text, positions, moves))
         assert line.ending == (UNFINISHED if row["ending"] == CAP else row["ending"])
         assert line.result == (-row["result"] if row["swapped"] else row["result"])
