@@ -107,7 +107,7 @@ def check_agents(text):
 @cache
 def _referees():
     """Their processes are closed at once. The text stands in for what those would print."""
-    kalah = KalahCommand(KALAH, ["true"], 0, Limits(), 1, Event())
+    kalah = KalahCommand(KALAH.rules, ["true"], 0, Limits(), 1, Event())
     checkers = CheckersModule("unused.py", Limits(), 1, Event())
     kalah.close()
     checkers.close()
