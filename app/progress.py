@@ -15,7 +15,7 @@ SECONDS_BETWEEN_LINES = 5
 SECONDS_BETWEEN_UPDATES = 0.2  # in a notebook
 LONGEST_SILENCE = 2  # seconds, before a command says what it is doing
 
-_quiet_until = [0.0]  # when something has been shown long enough ago to say more
+_quiet_until = [0.0]  # the time at which the next line may be shown
 _watching, _has_bar = Event(), Event()
 
 
@@ -30,11 +30,13 @@ class Speedometer:
         if not self._first or self._first[1].unit != status.unit or not status.played:
             self._first = now, status
         since, first = self._first
-        parts = [f"{status.done:,}{f'/{status.total:,}' * bool(status.total)} {status.unit}"]
+        of_total = f"/{status.total:,}" if status.total else ""
+        parts = [f"{status.done:,}{of_total} {status.unit}"]
         if status.played > first.played and now > since:
             rate = (status.played - first.played) / (now - since)
             parts.append(f"{rate:,.{0 if rate >= 10 else 2}f} a second")
-            parts += [f"{timedelta(seconds=round((status.total - status.done) / rate))} left"] * bool(status.total)
+            if status.total:
+                parts.append(f"{timedelta(seconds=round((status.total - status.done) / rate))} left")
         return "; ".join(filter(None, [", ".join(parts), status.note]))
 
 
@@ -54,16 +56,18 @@ def never_silent(wanted: bool = True) -> Iterator[None]:
         yield
         return
     started, done, notebook = time.monotonic(), Event(), _notebook_line()
+    show = notebook.show if notebook else _print
 
     def watch() -> None:
         while not done.wait(SECONDS_BETWEEN_UPDATES):
-            if (now := time.monotonic()) >= _quiet_until[0] and not _has_bar.is_set():
-                text = f"{activities[-1]}: {now - started:.0f} s so far"
-                notebook.show(text) if notebook else _print(text)
+            now = time.monotonic()
+            if now >= _quiet_until[0] and not _has_bar.is_set():
+                show(f"{activities[-1]}: {now - started:.0f} s so far")
 
     _quiet_until[0] = started + LONGEST_SILENCE
     _watching.set()
-    (watcher := Thread(target=watch, daemon=True)).start()
+    watcher = Thread(target=watch, daemon=True)
+    watcher.start()
     try:
         yield
     finally:
@@ -96,13 +100,18 @@ def _terminal_bar() -> Iterator[Progress]:
     from rich.progress import BarColumn, SpinnerColumn, TextColumn
     from rich.progress import Progress as Bar
 
-    if not (console := Console(stderr=True)).is_interactive:
+    console = Console(stderr=True)
+    if not console.is_interactive:
         with _lines() as show_line:
             yield show_line
         return
     pace = Speedometer()
-    texts = (TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[pace]}"))
-    columns = SpinnerColumn(finished_text="…"), next(texts), BarColumn(bar_width=None), next(texts)
+    columns = (
+        SpinnerColumn(finished_text="…"),
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=None),
+        TextColumn("{task.fields[pace]}", markup=False),
+    )
     with (
         _showing_bar(),
         Bar(*columns, console=console, transient=True, refresh_per_second=5, redirect_stdout=False) as bar,

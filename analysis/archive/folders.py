@@ -57,7 +57,8 @@ class Archive:
     def playable(self, table: Mapping[str, Any], whose: str) -> Game:
         if name := self._own_name(table):
             return self.own_games[name].game
-        if (game := built_in_game(table)) is None:
+        game = built_in_game(table)
+        if game is None:
             raise InputError(
                 f"{whose} has a game or terms from outside plytune, and the server never runs their code, unless you "
                 "name the config of a game with a grid: plytune serve CONFIG"

@@ -77,10 +77,8 @@ def _findings(folder: RunFolder, cache_key: object) -> tuple[list[Finding], str]
 def heat_map_image(folder: RunFolder, number: int) -> bytes:
     """The heat map of a run's table as it is now. Tables are numbered from 1."""
     file = folder.state().weights
-    if not (
-        1 <= number <= len(file.game.evaluation.tables)
-        and (table := file.game.evaluation.tables[number - 1]).name in file.tables
-    ):
+    table = dict(enumerate(file.game.evaluation.tables, start=1)).get(number)
+    if table is None or table.name not in file.tables:
         raise NotFound(f"the run has no values for table {number:,}")
     return png(heat_map(file.game, table, file.tables[table.name]))
 

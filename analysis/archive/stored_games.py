@@ -63,12 +63,12 @@ def _referee_view(game: Game, settings: Settings, line: GameHistory, record: Gam
             {
                 "name": term.name,
                 "meaning": term.meaning,
-                "weight": weight,
-                "amount": tidy(values[term.name] / weight, 2),
+                "weight": weights[term.name],
+                "amount": tidy(values[term.name] / weights[term.name], 2),
                 "value": tidy(values[term.name]),
             }
             for term in game.evaluation.terms
-            if (weight := weights.get(term.name))
+            if weights.get(term.name)
         ]
 
     return {

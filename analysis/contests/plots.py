@@ -22,7 +22,8 @@ FEW_POSITIONS = 40  # a mean of fewer is mostly luck
 def label(name: str, place: int) -> str:
     """Shorten and escape a name for a legend. Matplotlib reads $ as maths, and hides a label that starts with _."""
     name = legible(name, f"player {place + 1}")
-    return " " * name.startswith("_") + shorten(name[::-1], 28)[::-1].replace("$", r"\$")
+    ending = shorten(name[::-1], 28)[::-1].replace("$", r"\$")
+    return f" {ending}" if name.startswith("_") else ending
 
 
 def draw_ratings(axes: Axes, places: Sequence[float], standings: pd.DataFrame, style: int, name: str) -> None:

@@ -135,7 +135,8 @@ def standings_sheet(standings: pd.DataFrame) -> pd.DataFrame:
     """Standings as people read them. Games that were not counted and faults get a column only if there are any."""
     sheet = standings[["rank", "name"]].assign(score=percent_cells(standings["score"]), **elo_cells(standings))
     counts = ["games", "wins", "draws", "losses"]
-    counts += ["played"] * bool((standings["played"] > standings["games"]).any())
+    if (standings["played"] > standings["games"]).any():
+        counts.append("played")
     counts += [
         name for name in ("forfeits", "time_losses", "false_claims") if name in standings and standings[name].any()
     ]

@@ -30,7 +30,8 @@ class Document:
         page.append("\n".join(f"- {markdown_text(remark)}" for remark in [*self.findings, *self.cautions]))
         for chapter in self.chapters:
             page += [f"## {chapter.title}", markdown_text(chapter.explanation), markdown_table(chapter.table)]
-        page += ["## Plots"] * bool(self.plots) + [f"![{name}]({name}.png)" for name in self.plots]
+        if self.plots:
+            page += ["## Plots", *(f"![{name}]({name}.png)" for name in self.plots)]
         return "\n\n".join(filter(None, page)) + "\n"
 
     def text(self, last_line: str) -> str:

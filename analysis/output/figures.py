@@ -1,5 +1,6 @@
 """The look that all plots share. Figures are made without pyplot, so they touch no global state."""
 
+import math
 from io import BytesIO
 from pathlib import Path
 
@@ -13,7 +14,10 @@ from plytune.tuner.support.outputs import write_output
 BLUE, ORANGE, GREEN, RED, GREY = "#2266aa", "#d9772b", "#2e8b57", "#b3392f", "#777777"
 WIDTH = 9  # inches
 DOTS_PER_INCH = 110
-LEGEND_POINTS, LETTERS_IN_A_ROW, LETTERS_IN_A_KEY, ROW_INCHES = 10, 104, 8, 0.21
+LEGEND_POINTS = 10
+LETTERS_IN_A_ROW = 104  # of a legend
+LETTERS_IN_A_KEY = 8  # the width of the sample beside a label
+ROW_INCHES = 0.21
 METADATA = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}  # the same at any time
 
 
@@ -56,7 +60,8 @@ def with_legend(figure: Figure, axes: Axes, columns: int = 4) -> Figure:
     size = min(LEGEND_POINTS, LEGEND_POINTS * LETTERS_IN_A_ROW / (longest + LETTERS_IN_A_KEY))
     widths = sorted((len(label) + LETTERS_IN_A_KEY for label in labels), reverse=True)
     columns = max(1, sum(sum(widths[:count]) <= LETTERS_IN_A_ROW for count in range(1, columns + 1)))
-    figure.set_figheight(figure.get_figheight() + ROW_INCHES * max(0, -(-len(labels) // columns) - 2))
+    rows = math.ceil(len(labels) / columns)
+    figure.set_figheight(figure.get_figheight() + ROW_INCHES * max(0, rows - 2))
     figure.legend(handles, labels, loc="outside upper center", ncols=columns, frameon=False, fontsize=size)
     return figure
 
@@ -67,10 +72,12 @@ def png(figure: Figure) -> bytes:
 
 def write_plot(figure: Figure, stem: Path, plot_format: str = "png") -> bytes:
     """Write a plot as PNG, which pages show, and also in another format if one is asked for. Returns the PNG."""
-    write_output(stem.with_name(f"{stem.name}.png"), image := png(figure))
+    image = png(figure)
+    write_output(stem.with_name(f"{stem.name}.png"), image)
     for other in PLOT_FORMATS[1:]:
         # One from an earlier report is drawn again too, or it would contradict the rest.
-        if (file := stem.with_name(f"{stem.name}.{other}")).exists() or other == plot_format:
+        file = stem.with_name(f"{stem.name}.{other}")
+        if file.exists() or other == plot_format:
             write_output(file, _image(figure, other))
     return image
 

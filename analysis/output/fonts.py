@@ -16,7 +16,8 @@ def legible(name: str, stand_in: str) -> str:
 def add_fallback_fonts(figure: Figure) -> None:
     """Give each text the installed fonts that have the letters which the default font lacks."""
     for text in figure.findobj(Text):
-        if families := {family for letter in _unusual_letters(text.get_text()) if (family := _family_with(letter))}:
+        families = set(filter(None, map(_family_with, _unusual_letters(text.get_text()))))
+        if families:
             text.set_fontfamily([*text.get_fontfamily(), *sorted(families)])
 
 

@@ -127,9 +127,8 @@ class Comparison(Report):
         """Plot Elo against the budget, or with one budget against the last setting that is varied."""
         summary = self.summary
         along = self._varied[-1] if self._varied and summary["games"].nunique() == 1 else "games"
-        names = [key for key in ("optimizer", *self._varied) if key != along and summary[key].nunique() > 1] or [
-            "optimizer"
-        ]
+        differing = [key for key in ("optimizer", *self._varied) if key != along and summary[key].nunique() > 1]
+        names = differing or ["optimizer"]
         lines, values = summary.groupby(names, sort=False), list(dict.fromkeys(summary[along]))
         for number, (cell, rows) in enumerate(lines):
             aside = number - (len(lines) - 1) / 2  # so that intervals do not hide each other
@@ -165,9 +164,9 @@ class Comparison(Report):
     @property
     def _explanation(self) -> str:
         leads = self.summary[self.summary[self._compared] != self.summary["lead_over"]]["lead"].count()
-        allowing = f" The leads are taken seed by seed, and their intervals allow for there being {leads}." * bool(
-            leads > 1
-        )
+        allowing = ""
+        if leads > 1:
+            allowing = f" The leads are taken seed by seed, and their intervals allow for there being {leads}."
         return f"{NOTE}.{allowing} Games are spent in whole generations."
 
     def _sheet(self) -> pd.DataFrame:

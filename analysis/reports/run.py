@@ -142,9 +142,11 @@ class Run(Report):
 
     def plot_weight(self, name: str, ax: Axes | None = None) -> Axes:
         """Draw one weight's path through the generations."""
-        if name not in (names := self._state.settings.space.names if self._state.generations else []):
+        names = self._state.settings.space.names if self._state.generations else []
+        if name not in names:
             raise unknown_name("tuned weight", name, names)
-        draw_weight(self._history, name, ax := ax or new_axes())
+        ax = ax or new_axes()
+        draw_weight(self._history, name, ax)
         ax.set_xlabel("generation")
         return with_own_legend(ax)
 
@@ -153,11 +155,11 @@ class Run(Report):
         if name not in self.tables:
             raise unknown_name("table", name, self.tables)
         game = self._state.settings.game
-        panels = panels_of(
-            game, next(one for one in game.evaluation.tables if one.name == name), self.tables[name].ravel().tolist()
-        )
+        table = next(table for table in game.evaluation.tables if table.name == name)
+        panels = panels_of(game, table, self.tables[name].ravel().tolist())
         check_range("panel", panel, 0, len(panels) - 1)
-        draw_panel(panels[panel], ax := ax or new_axes())
+        ax = ax or new_axes()
+        draw_panel(panels[panel], ax)
         ax.grid(visible=False)
         ax.figure.colorbar(ax.images[-1], ax=ax, label=legend_text(f"{name}, for the player to move"))
         return ax
@@ -211,11 +213,12 @@ class Run(Report):
             for plot in PLOTS
             if self._state.generations and plot.draw and plot.applies(self._history)
         }
-        if (draw := plots.get(name)) is None:
+        if name not in plots:
             raise InputError(
                 f"this run has nothing for plot_{name} to show. It has: {', '.join(plots) or 'no generation yet'}"
             )
-        draw(self._history, axes := axes or new_axes())
+        axes = axes or new_axes()
+        plots[name](self._history, axes)
         return with_own_legend(axes)
 
 

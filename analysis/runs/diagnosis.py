@@ -31,7 +31,7 @@ WASTED_GENERATIONS = 10
 REFEREE_SHARE = 0.5
 AMPLE_LEARNING_GAMES = 10_000
 OVERFITTED_RATIO = 2  # of the loss on new positions to that on old ones
-SATURATED_RATIO = 1.1  # the same
+SATURATED_RATIO = 1.1  # below this ratio of the two losses, more games add little
 
 NO_GAIN = "{:,} games showed no gain over the start weights. A small gain takes more games to find."
 
@@ -54,7 +54,9 @@ def diagnose(history: History) -> list[Finding]:
         # More games are no cure for a run that wastes the ones it has.
         too_few_games = _small_learning_budget if history.learns else _small_budget
         findings += [*_unused_tables(history), *_pinned_weights(history)]
-        findings += [*(() if obstacles else too_few_games(history)), *_short_verdict(history)]
+        if not obstacles:
+            findings += too_few_games(history)
+        findings += _short_verdict(history)
     return findings
 
 
@@ -101,7 +103,8 @@ def _unused_tables(history: History) -> Iterator[Finding]:
 
 
 def _idle_weights(history: History) -> Iterator[Finding]:
-    if idle := {name: effect.games for name, effect in history.effects.items() if effect.idle}:
+    idle = {name: effect.games for name, effect in history.effects.items() if effect.idle}
+    if idle:
         yield Finding(
             "idle_weight",
             f"{_weights(idle)} never changed a move, even at the far end of the range, in {min(idle.values())} "
@@ -112,12 +115,12 @@ def _idle_weights(history: History) -> Iterator[Finding]:
 
 
 def _small_steps(history: History) -> Iterator[Finding]:
-    if names := [name for name, effect in history.effects.items() if effect.steps_too_small]:
-        weight = history.state.settings.weights[names[0]]
+    settings = history.state.settings
+    names = [name for name, effect in history.effects.items() if effect.steps_too_small]
+    if names:
+        weight = settings.weights[names[0]]
         step = max((weight.max - weight.min) / 20, NUDGE_STEPS * weight.working_step)
-        decimals = (
-            0 if weight.integer else min(weight.decimals, history.state.settings.game.evaluation.precision.decimals)
-        )
+        decimals = 0 if weight.integer else min(weight.decimals, settings.game.evaluation.precision.decimals)
         yield Finding(
             "small_steps",
             f"{_weights(names)} can change the play, but {NUDGE_STEPS} steps seldom did, so the games cannot tell "
@@ -131,7 +134,8 @@ def _pinned_weights(history: History) -> Iterator[Finding]:
     state, pull = history.state, _pull(history)
     for name, value in zip(state.settings.space.names, state.genes, strict=True):
         weight, effect = state.settings.weights[name], history.effects.get(name)
-        key, bound, outward = ("max", weight.max, 1) if 2 * value > weight.min + weight.max else ("min", weight.min, -1)
+        is_high = 2 * value > weight.min + weight.max
+        key, bound, outward = ("max", weight.max, 1) if is_high else ("min", weight.min, -1)
         is_near = abs(bound - value) <= NEAR_STEPS * weight.working_step
         if not is_near or (name, bound) == (NOISE.name, 0) or (effect and effect.idle):
             continue
@@ -155,22 +159,28 @@ def _pull(history: History) -> dict[str, float]:
 
 
 def _duplicates(history: History) -> Iterator[Finding]:
-    config = history.state.settings
-    openings = "Use a larger book" if config.match.book else "Raise {}.opening_plies"
-    remedy = config.game.rules.variety_advice or openings
-    remedy += ", or keep the weight 'noise' above 0." if NOISE.name in config.weights else "."
-    score = history.state.score
-    if (share := history.duplicate_share) > DUPLICATE_SHARE and (score is None or score.identified):
+    settings, score = history.state.settings, history.state.score
+
+    def remedy(section: str, with_noise: bool = True) -> str:
+        more_openings = "Use a larger book" if settings.match.book else f"Raise {section}.opening_plies"
+        advice = settings.game.rules.variety_advice or more_openings
+        if with_noise and NOISE.name in settings.weights:
+            return f"{advice}, or keep the weight 'noise' above 0."
+        return f"{advice}."
+
+    share = history.duplicate_share
+    if share > DUPLICATE_SHARE and (score is None or score.identified):
         problem = f"{share:.0%} of the tuning games repeat another move for move, and teach nothing new."
-        yield Finding("duplicate_games", problem, remedy.format("match"))
-    if score and (share := score.repeated_pairs / (score.pairs + score.repeated_pairs)) > DUPLICATE_SHARE:
-        problem = f"{share:.0%} of the verdict's pairs repeat another move for move, and are not counted."
-        yield Finding("duplicate_games", problem, remedy.format("verdict"))
-    elif score and score.design_effect > SHARED_OPENINGS:
+        yield Finding("duplicate_games", problem, remedy("match"))
+    if score is None:
+        return
+    repeated_share = score.repeated_pairs / (score.pairs + score.repeated_pairs)
+    if repeated_share > DUPLICATE_SHARE:
+        problem = f"{repeated_share:.0%} of the verdict's pairs repeat another move for move, and are not counted."
+        yield Finding("duplicate_games", problem, remedy("verdict"))
+    elif score.design_effect > SHARED_OPENINGS:
         problem = f"The verdict's pairs share openings, and tell only {1 / score.design_effect:.1%} of what they could."
-        yield Finding(
-            "duplicate_games", problem, (config.game.rules.variety_advice or openings).format("verdict") + "."
-        )
+        yield Finding("duplicate_games", problem, remedy("verdict", with_noise=False))
 
 
 def _collapse(history: History) -> Iterator[Finding]:

@@ -18,8 +18,9 @@ from plytune.tuner.optimizers.table_space import Reals
 
 PHASES = ("early", "late")
 MAX_HEAT_MAPS, MAX_PANELS = 12, 8  # tables in a report, and maps of each
-MOST_NUMBERS = 100  # cells that are large enough to show their values
+MAX_NUMBERED_CELLS, MAX_NUMBERED_COLUMNS = 100, 12  # a larger map has no room to show its values
 ON_BOARD = "What a piece on each cell adds for the player to move. Blue is a gain, and red a loss."
+FROM_PATTERNS = "It is a mean over the patterns that have been seen both with and without that piece."
 AS_MATRIX = (
     "Each entry's value for the player to move: blue is a gain, red a loss, and white is 0 or never seen. "
     "The last index runs across and the one before it down, and any earlier ones choose the block."
@@ -47,8 +48,9 @@ def panels_of(game: Game, table: Table, listed: Sequence[float]) -> list[Panel]:
 
 def caption(game: Game, table: Table) -> str:
     board = game.rules.table_board(table)
-    averaged = " It is a mean over the patterns that have been seen both with and without that piece."
-    return ON_BOARD + averaged * bool(board.patterns) if board else AS_MATRIX
+    if board is None:
+        return AS_MATRIX
+    return f"{ON_BOARD} {FROM_PATTERNS}" if board.patterns else ON_BOARD
 
 
 def heat_map(game: Game, table: Table, values: Sequence[float]) -> Figure:
@@ -65,7 +67,8 @@ def heat_map(game: Game, table: Table, values: Sequence[float]) -> Figure:
 
 
 def draw_panel(panel: Panel, axes: Axes, limit: float | None = None) -> None:
-    limit, colours = limit or _limit([panel]), colormaps["RdBu"].with_extremes(bad="#c9ccd1")
+    limit = limit or _limit([panel])
+    colours = colormaps["RdBu"].with_extremes(bad="#c9ccd1")
     axes.imshow(
         panel.values,
         cmap=colours,
@@ -78,21 +81,17 @@ def draw_panel(panel: Panel, axes: Axes, limit: float | None = None) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True))
         axis.set_visible(not panel.is_board and not np.isnan(panel.values).any())
+    if panel.values.size <= MAX_NUMBERED_CELLS and panel.values.shape[1] <= MAX_NUMBERED_COLUMNS:
+        _write_values(panel, axes, limit)
+
+
+def _write_values(panel: Panel, axes: Axes, limit: float) -> None:
     digits = 0 if limit >= 10 else 1 if limit >= 1 else 2
-    for (row, column), value in (
-        np.ndenumerate(panel.values) if panel.values.size <= MOST_NUMBERS >= 8 * panel.values.shape[1] else ()
-    ):
+    for (row, column), value in np.ndenumerate(panel.values):
         if not math.isnan(value):
+            text = f"{value:z.{digits}f}"
             colour = "white" if abs(value) > 0.6 * limit else "black"
-            axes.text(
-                column,
-                row,
-                f"{round(value, digits) + 0:.{digits}f}",
-                ha="center",
-                va="center",
-                fontsize=8,
-                color=colour,
-            )
+            axes.text(column, row, text, ha="center", va="center", fontsize=8, color=colour)
 
 
 def _limit(panels: Sequence[Panel]) -> float:
@@ -113,7 +112,8 @@ def _on_board(board: TableBoard, values: Reals) -> Reals:
         for digit, cell in enumerate(cells):
             fillings = by_pattern[:, number, : states ** len(cells)].reshape(-1, states, states**digit)
             for state in range(1, states):
-                if (seen := (fillings[:, state] != 0) & (fillings[:, 0] != 0)).any():
+                seen = (fillings[:, state] != 0) & (fillings[:, 0] != 0)
+                if seen.any():
                     maps[state - 1, cell] += (fillings[:, state] - fillings[:, 0])[seen].mean()
     return maps
 

@@ -83,17 +83,21 @@ def read_run(folder: RunFolder) -> History:
 def read_history(reader: RunReader) -> History:
     state = reader.state
     effects = {name: Effect(**effect) for name, effect in reader.metadata(f"effects {state.stage}", {}).items()}
-    frames = *reader.sampled_candidates(), *reader.generations(), reader.strength()
-    played_with = reader.metadata("signature")[SEARCH], reader.metadata("inputs", {})
-    credit = stored_credit(reader, state.stage)
+    candidates, genes = reader.sampled_candidates()
+    generations, results = reader.generations()
     return History(
-        state,
-        *frames,
-        reader.duplicate_share(),
-        effects,
-        credit,
-        *played_with,
-        Learning(*reader.learning()),
-        reader.opponents(),
-        reader.folder,
+        state=state,
+        candidates=candidates,
+        genes=genes,
+        generations=generations,
+        results=results,
+        strength=reader.strength(),
+        duplicate_share=reader.duplicate_share(),
+        effects=effects,
+        credit=stored_credit(reader, state.stage),
+        signature=reader.metadata("signature")[SEARCH],
+        inputs=reader.metadata("inputs", {}),
+        learning=Learning(*reader.learning()),
+        opponents=reader.opponents(),
+        folder=reader.folder,
     )

@@ -58,7 +58,8 @@ class Learning:
     def table_uses(self, config: Settings) -> list[TableUse]:
         """Each table that takes part in the run, with how many of its entries have been learned from."""
         seen = dict.fromkeys(config.tuned_tables if config.optimizer.learns else (), 0)
-        seen |= self.entries_seen.iloc[-1].to_dict() if self else {}  # type: ignore[arg-type]
+        if self:
+            seen |= self.entries_seen.iloc[-1].to_dict()  # type: ignore[arg-type]
         roles = dict.fromkeys(config.tuned_tables, "learned" if config.optimizer.learns else "evolved")
         tables = (table for table in config.game.evaluation.tables if table.name in config.tables)
         return [

@@ -87,7 +87,8 @@ def draw_progress(history: History, axes: Axes) -> None:
     axes.axhline(0, color=GREY, linewidth=1)
     axes.plot([0, *strength["games_spent"]], [0, *strength["elo"]], color=BLUE, alpha=0.35)
     for kind, colour, shape in (("checkpoint", BLUE, "o"), ("verdict", ORANGE, "D")):
-        if len(rows := strength[strength["kind"] == kind]):
+        rows = strength[strength["kind"] == kind]
+        if not rows.empty:
             errors = [rows["elo"] - rows["elo_low"], rows["elo_high"] - rows["elo"]]
             axes.errorbar(rows["games_spent"], rows["elo"], errors, fmt=shape, color=colour, capsize=3, label=kind)
     axes.xaxis.set_major_formatter("{x:,.0f}")
@@ -133,16 +134,13 @@ def draw_credit(history: History, axes: Axes) -> None:
 
 
 def draw_weight(history: History, name: str, axes: Axes) -> None:
-    generation, genes, weight = (
-        history.candidates["generation"],
-        history.genes[[name]],
-        history.state.settings.weights[name],
-    )
+    generation, genes = history.candidates["generation"], history.genes[[name]]
+    weight = history.state.settings.weights[name]
     if not history.learns:  # a learner's one set is its result
         tried = genes.groupby(generation)
         low, high = downsampled(tried.min())[name], downsampled(tried.max())[name]
         axes.fill_between(low.index, low, high, color=BLUE, alpha=0.15, lw=0, label="sets tried")
-        if history.evolves or not history.selects:  # and so is the one elite of a random search
+        if history.evolves or not history.selects:  # the one elite of a random search is its result
             favoured, whose = (genes[history.candidates["elite"]], "elites") if history.selects else (genes, "sets")
             centres = downsampled(favoured.groupby(generation).mean())[name]
             axes.plot(centres, color=BLUE, linewidth=1, marker=marker(history), label=f"mean of the {whose}")
@@ -165,7 +163,8 @@ def weights_figure(history: History) -> Figure:
     # Fixed margins: an automatic layout of this many plots takes seconds.
     figure.subplots_adjust(0.06, 0.55 / height, 0.98, 1 - 0.65 / height, wspace=0.22, hspace=0.55)
     for place, name in enumerate(names, start=1):
-        draw_weight(history, name, axes := style_axes(figure.add_subplot(rows, columns, place)))
+        axes = style_axes(figure.add_subplot(rows, columns, place))
+        draw_weight(history, name, axes)
         axes.tick_params(labelsize=8)
         axes.yaxis.set_major_locator(MaxNLocator(4))
     keys = {

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -62,13 +62,15 @@ class RunGroup:
         if len(found) < 2:
             return f"Fewer than two finished runs are of {self.game}, so there are no verdicts to compare."
         # Verdicts that were taken under different conditions have no common Elo scale.
-        if unlike := _differing([_conditions(self.runs[name]) for name in found]):
+        unlike = _differing([_conditions(self.runs[name]) for name in found])
+        if unlike:
             return (
                 f"The verdicts cannot be compared, since they differ in: {', '.join(unlike)}. "
                 "`plytune match` plays one run against another."
             )
         first, second, *_ = sorted(found, key=lambda name: -found[name].elo)
-        lead, margin = found[first].elo - found[second].elo, math.hypot(found[first].elo_95, found[second].elo_95)
+        lead = found[first].elo - found[second].elo
+        margin = math.hypot(found[first].elo_95, found[second].elo_95)
         reading = "Another seed may still reverse that" if lead > margin else "That may be luck"
         return f"{first} leads {second} by {lead:.0f} ± {margin:.0f} Elo. {reading}."
 
@@ -137,7 +139,7 @@ def _conditions(history: History) -> dict[str, object]:
             config.verdict.opponent_name,
             config.start_weights if config.verdict.opponent == "start" else {},
         ),
-        "the search": config.verdict_search,
+        "the search": replace(config.verdict_search, selective=config.verdict_search.is_selective),
         "the openings": (config.verdict.opening_plies, config.match.opening_margin, config.match.book),
         "the move cap": config.match.max_plies,
         "the referee": config.referee,

@@ -83,7 +83,8 @@ def _exported(name: str, game: ConfigSource | None, changes: Mapping[str, Any]) 
     if changes and not config:
         own = load_player(name, None).file.game
         config = _game_config({"game": {"name": own.name} | own.options()}, changes)
-    if (player := load_player(name, config)).is_engine:
+    player = load_player(name, config)
+    if player.is_engine:
         raise InputError(f"{name} is an engine, which has no weights of ours to export")
     return player
 
@@ -116,7 +117,8 @@ def _ranges(game: ConfigSource | None, changes: Mapping[str, Any], folder: Path)
 
 def sample(game: str) -> str:
     """The source of a game's sample opponent."""
-    if game.lower() not in (protocols := agent_protocols()):
+    protocols = agent_protocols()
+    if game.lower() not in protocols:
         raise unknown_name("game with an agent protocol", game, protocols)
     return protocols[game.lower()].sample.read_text(encoding="utf-8")
 

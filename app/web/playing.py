@@ -37,8 +37,9 @@ class NamedRules(RequestBody):
         if self.game not in GAMES:
             raise unknown_name("game", self.game, [*GAMES, *archive.own_games])
         known = make_game(self.game).options()
-        for option in self.options.keys() - known.keys():
-            raise unknown_name(f"{self.game} option", option, known)
+        unknown = self.options.keys() - known.keys()
+        if unknown:
+            raise unknown_name(f"{self.game} option", min(unknown), known)
         archive.playable(self.options | {"name": self.game}, "the request")
         return make_game(self.game, self.options)
 
@@ -49,7 +50,8 @@ class GameSoFar(NamedRules):
 
     @contextmanager
     def playing(self, archive: Archive) -> Iterator[tuple[Game, GameHistory]]:
-        with archive.running(game := self.make_game(archive)):
+        game = self.make_game(archive)
+        with archive.running(game):
             yield game, read_line(game.rules, self.start, self.moves)
 
 
@@ -65,19 +67,15 @@ class NamedGame(GameSoFar):
 
 
 def scene_of(game: Game) -> Scene:
-    if (scene := game.rules.scene()) is None:
+    scene = game.rules.scene()
+    if scene is None:
         raise InputError(f"the browser cannot draw {game.name}")
     return scene
 
 
 def catalogue(archive: Archive, body: RequestBody) -> Json:
-    games = [
-        {"name": scene.name, "title": scene.title, "sides": scene.sides, "help": scene.how_to_play}
-        | {"board": scene.board or scene.name, "players": shipped_players(game)}
-        | {"options": {} if archive.is_own(game) else game.options(), "choices": scene.option_choices}
-        for game in [*(config.game for config in archive.own_games.values()), *map(make_game, GAMES)]
-        if (scene := game.rules.scene())
-    ]
+    own = [config.game for config in archive.own_games.values()]
+    games = [_catalogue_entry(archive, game) for game in [*own, *map(make_game, GAMES)] if game.rules.scene()]
     limits = {
         name: f"depth {search.depth}" if search.depth < MAX_DEPTH else f"{search.time_ms / 1000:g} s"
         for name, search in STRENGTHS.items()
@@ -85,8 +83,23 @@ def catalogue(archive: Archive, body: RequestBody) -> Json:
     return {"games": games, "strengths": limits}
 
 
+def _catalogue_entry(archive: Archive, game: Game) -> Json:
+    scene = scene_of(game)
+    return {
+        "name": scene.name,
+        "title": scene.title,
+        "sides": scene.sides,
+        "help": scene.how_to_play,
+        "board": scene.board or scene.name,
+        "players": shipped_players(game),
+        "options": {} if archive.is_own(game) else game.options(),
+        "choices": scene.option_choices,
+    }
+
+
 def engine(archive: Archive, body: NamedRules) -> Json:
-    with archive.running(game := body.make_game(archive)):
+    game = body.make_game(archive)
+    with archive.running(game):
         prepare(game)
     return {}
 
@@ -150,7 +163,8 @@ def _weights(archive: Archive, player: str, game: Game) -> NamedWeights:
         raise unknown_name("player", player, [*reversed(shipped_players(game)), f"{RUN_PREFIX}NAME"])
     name = player.removeprefix(RUN_PREFIX)
     state = archive.run(name).state()
-    if (tuned_for := archive.playable(state.settings.table()["game"], f"the run {name}").label) != game.label:
+    tuned_for = archive.playable(state.settings.table()["game"], f"the run {name}").label
+    if tuned_for != game.label:
         raise InputError(f"the run {name} holds weights for {tuned_for}, not for {game.label}")
     file = state.weights
     return (file.for_game(game, Path(name)) if archive.is_own(game) else file).with_tables

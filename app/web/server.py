@@ -43,16 +43,14 @@ def report(request: Request) -> Response:
 
 async def plot(request: Request) -> Response:
     """An image: one that a study or a comparison has written, or the heat map of a run's table."""
-    archive, folder, name = (
-        request.app.state.archive,
-        *(request.query_params.get(key, "") for key in ("folder", "name")),
-    )
-    if re.fullmatch("[0-9]{1,4}", table := request.query_params.get("table", "")):
-        image = await run_sync(
-            heat_map_image, archive.run(folder), int(table), limiter=request.app.state.queues["diagnosis"]
-        )
+    archive = request.app.state.archive
+    folder, name, table = (request.query_params.get(key, "") for key in ("folder", "name", "table"))
+    if re.fullmatch("[0-9]{1,4}", table):
+        queue = request.app.state.queues["diagnosis"]
+        image = await run_sync(heat_map_image, archive.run(folder), int(table), limiter=queue)
         return Response(image, media_type="image/png")
-    if not (re.fullmatch("[a-z]{1,40}", name) and (file := archive.folder(folder).path / f"{name}.png").is_file()):
+    file = archive.folder(folder).path / f"{name}.png"
+    if not (re.fullmatch("[a-z]{1,40}", name) and file.is_file()):
         raise NotFound("there is no such plot")
     return FileResponse(file, media_type="image/png")
 
@@ -104,13 +102,17 @@ def by_scene_name(configs: Sequence[Config]) -> dict[str, Config]:
     """The user's games among these. Their code is loaded now, so that a fault shows before the page does."""
     found: dict[str, Config] = {}
     for config in configs:
-        if not (game := config.game).is_built_in:
-            log.warning("This runs the code of your game %s, for anyone who can open the page.", game.label)
-            with game.running_uncompiled():
-                if (scene := game.rules.scene()) is None:
-                    raise InputError(f"{game.label} has no table with a grid to draw. `plytune play` needs none")
-            if found.setdefault(scene.name, config) is not config:
-                raise InputError(f"two of the games are called {game.label}. Serve them one at a time")
+        game = config.game
+        if game.is_built_in:
+            continue
+        log.warning("This runs the code of your game %s, for anyone who can open the page.", game.label)
+        with game.running_uncompiled():
+            scene = game.rules.scene()
+        if scene is None:
+            raise InputError(f"{game.label} has no table with a grid to draw. `plytune play` needs none")
+        if scene.name in found:
+            raise InputError(f"two of the games are called {game.label}. Serve them one at a time")
+        found[scene.name] = config
     return found
 
 

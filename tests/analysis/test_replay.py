@@ -15,7 +15,7 @@ def test_a_stored_game_is_legal_and_ends_as_its_record_says(finished_run):
     game = state.settings.game
     assert Counter(replay.round.kind for replay in replays) == {"generation": 600, "checkpoint": 160, "verdict": 200}
     for replay in replays[::7]:
-        record, variation = replay.record, game.read_log(replay.record.log)
+        record, variation = replay.record, game.rules.read_log(replay.record.log)
         *earlier, last = variation.positions
         assert all(move in game.rules.moves(position) for position, move in zip(earlier, variation.moves, strict=True))
         margin = final_margin(last) * (-1 if last.turn else 1)

@@ -61,8 +61,10 @@ def check_games(game, text):
     assert contents.games == len(contents.lines) + len(contents.problems)
     assert all(1 <= problem.line <= text.count("\n") + 1 for problem in contents.problems)
     for line in contents.lines[:3]:
-        assert all(move in game.moves(at) for at, move in zip(line.positions, line.moves, strict=False))
-        assert read_games(game, game.transcript(line, 1, GameRecord(("a", "b"), 0, "tie").tags(game))).lines == [line]
+        assert all(move in game.rules.moves(at) for at, move in zip(line.positions, line.moves, strict=False))
+        assert read_games(game, game.rules.transcript(line, 1, GameRecord(("a", "b"), 0, "tie").tags(game))).lines == [
+            line
+        ]
 
 
 def check_any_games(text):

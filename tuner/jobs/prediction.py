@@ -80,7 +80,8 @@ def accuracy(running: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for name, own in running.groupby("evaluation", sort=False):
         for phase in PHASES:
-            if len(part := own[own["phase"] == phase]):
+            part = own[own["phase"] == phase]
+            if not part.empty:
                 won = part[part["result"] != 0]
                 right = ((np.sign(won["value"]) * won["result"] + 1) / 2).mean()
                 rows.append((name, phase, len(part), right, ((part["expect"] - part["points"]) ** 2).mean()))

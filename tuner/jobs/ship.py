@@ -45,7 +45,8 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Sc
         config = replace(config, search=state.settings.search, verdict=state.settings.verdict)
     if target.exists():
         weights = _joined(weights, present.file, tunes_search)
-    if len(text := weights.json()) > MAX_SHIPPED_BYTES:
+    text = weights.json()
+    if len(text) > MAX_SHIPPED_BYTES:
         raise InputError(
             f"the weights in {folder.path} take {len(text):,} bytes, but the limit is {MAX_SHIPPED_BYTES:,}"
         )

@@ -14,7 +14,8 @@ class Snapshots:
     def __init__(self, store: Store, tuning: Tuning, start_entries: Integers) -> None:
         """Restore the optimizer from the last snapshot, or else save the first."""
         self._store, self._tuning, self._start_entries = store, tuning, start_entries
-        self._saved = last.generation if (last := store.latest_snapshot()) else -1
+        last = store.latest_snapshot()
+        self._saved = last.generation if last else -1
         self._lasting: set[int] = set()  # the generations whose snapshots no later one replaces
         self._due = 0.0
         self.restored = 0  # the last generation that the optimizer need not learn from again

@@ -86,7 +86,8 @@ def _recovered_copy(path: Path) -> sqlite3.Connection:
             with suppress(FileNotFoundError):
                 shutil.copyfile(f"{path.resolve()}{suffix}", f"{copy}{suffix}")
         with closing(_connect(copy, "rw")) as recovered:
-            recovered.backup(database := sqlite3.connect(""))  # SQLite deletes a nameless file when it is closed
+            database = sqlite3.connect("")  # SQLite deletes a nameless file when it is closed
+            recovered.backup(database)
     return database
 
 

@@ -167,7 +167,7 @@ class Folder:
     def check_config_file(self, config: Config) -> None:
         """Refuse an edit to the settings, which would be ignored. A crash can leave our own file behind the store."""
         is_edited = self.config_file.exists() and not is_as_written(self.config_file)
-        if is_edited and load_config(self.config_file).table() != config.table():
+        if is_edited and load_config(self.config_file, stored=True).table() != config.table():
             raise InputError(
                 f"{self.config_file} was edited, but a run's settings cannot change. Undo the edit or delete "
                 "the file; change the budget with --games; or give the file to `plytune tune` for a new run."

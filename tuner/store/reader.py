@@ -102,7 +102,8 @@ class RunReader(Store):
         """A row for each checkpoint and verdict, with its Elo."""
         rows = []
         for round_ in sorted([*self.finished_rounds(RoundKind.CHECKPOINT), *self.finished_rounds(RoundKind.VERDICT)]):
-            estimate = (score := Score(**round_.summary)).estimate
+            score = Score(**round_.summary)
+            estimate = score.estimate
             elo = estimate.elo, estimate.elo_low, estimate.elo_high, estimate.elo_95
             rows.append((round_.kind.name.lower(), round_.games_spent, score.pairs, *elo))
         return pd.DataFrame(rows, columns=["kind", "games_spent", "pairs", "elo", "elo_low", "elo_high", "elo_95"])

@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 
 from plytune.analysis.contests.results import Results, cautions
 from plytune.analysis.output.sheets import csv_text, markdown_table
-from plytune.engines.checkers.game import Checkers
 from plytune.engines.game.transcript import GameLog, Notes
+from plytune.engines.registry import make_game
 from plytune.engines.search.endings import FINISHED, FORFEIT
 from plytune.tuner.play.record import GameRecord
 from plytune.tuner.play.scoring import counted_flags, score_of
@@ -24,7 +24,9 @@ def pair(player, opponent, results, games, ending="decisive", opening=0):
     rows["swapped"], rows["winner"], rows["result"], rows["fingerprint"] = (0, 1), results, results, games
     rows["start_key"], rows["plies"], rows["ending"] = opening, 9, FORFEIT if ending == "crash" else FINISHED
     log = GameLog(b"", notes=Notes(ending=ending))
-    return tuple(GameRecord.from_row(Checkers(), 1, "", (player, opponent), row, log) for row in rows[:, None])
+    return tuple(
+        GameRecord.from_row(make_game("checkers"), 1, "", (player, opponent), row, log) for row in rows[:, None]
+    )
 
 
 def test_standings_and_crosstable():
@@ -103,6 +105,6 @@ def test_names_stay_text_in_markdown(name):
 
 def test_names_stay_text_in_pdn():
     record = GameRecord(('a"] [Result "1-0', "b\\"), -1, "crash", reason='raised "this"')
-    lines = record.transcript(Checkers()).splitlines()
+    lines = record.transcript(make_game("checkers")).splitlines()
     assert lines[2:5] == ['[Black "a\\"] [Result \\"1-0"]', '[White "b\\\\"]', '[Result "0-1"]']
     assert lines[5].endswith('forfeits (crash): it raised \\"this\\""]')

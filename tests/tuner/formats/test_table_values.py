@@ -169,7 +169,7 @@ def test_a_run_with_tables_ships_as_learned(learned_run, shipped_folder, monkeyp
         ship(folder, False, 1, silent)
     ship(folder, True, 1, silent)
     assert (shipped_folder / "learned.json").read_text() == folder.weights_file.read_text()
-    assert load_config(shipped_folder / "learned.toml") == folder.state().settings
+    assert load_config(shipped_folder / "learned.toml").table() == folder.state().settings.table()
     assert (shipped_folder / "tuned.json").read_text() == tuned
 
     (shipped_folder / "learned.json").write_text(tuned)

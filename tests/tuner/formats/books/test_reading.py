@@ -18,7 +18,7 @@ FORK = '[FEN "B:W14,15,22,23,32:B10"]'  # the man on 10 can reach 26 over 14 and
 
 
 def spelt(game, line):
-    return " ".join(map(game.move_text, line.positions, line.moves))
+    return " ".join(map(game.rules.move_text, line.positions, line.moves))
 
 
 def moves_in(text, game=CHECKERS):
@@ -180,7 +180,7 @@ def test_what_we_write_reads_back(name, boards):
         positions = random_line(game, skipped, 40)[skipped:]
         lines.append(Variation(positions[0], tuple(move for _, move in moves_of(game, positions))))
     tags = GameRecord(('a"] [FEN "x', "{b\\"), 1, "decisive").tags(game)
-    contents = read_games(game, "\n".join(game.transcript(line, 2, tags, boards) for line in lines))
+    contents = read_games(game, "\n".join(game.rules.transcript(line, 2, tags, boards) for line in lines))
     assert (contents.problems, contents.remarks) == ([], {})
     assert contents.lines == lines
 

@@ -37,7 +37,7 @@ def test_a_forecast_never_sees_the_results_that_it_is_tested_on():
 def test_an_evaluations_tables_count():
     contest = round_robin("kalah", "start", "start", pairs=2)
     game = contest.config.game
-    pits = next(table for table in game.tables if table.name == "pits")
+    pits = next(table for table in game.evaluation.tables if table.name == "pits")
     valued = prediction.valued_positions(game, {"e": {"pits": [2] * pits.size * pits.phases}}, played_pairs(contest))
     assert set(valued["value"]) == {-24, 24}  # 2 for each of 12 pits, for the player to move
 
