@@ -1,4 +1,4 @@
-"""The public surface, against the list in surface.txt. A line that has been released may never leave that list."""
+"""The public surface, against the list in surface.txt. What was released leaves it only by way of the changelog."""
 
 import inspect
 import json
@@ -28,6 +28,15 @@ from support import ROOT, random_tables
 PINNED = (ROOT / "tests/surface.txt").read_text().splitlines()
 DOCS = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
 COMMANDS = {name: command for name, command in get_command(app).commands.items() if not command.hidden}
+CHANGELOG = (ROOT / "CHANGELOG.md").read_text()
+# All that a release offered and that has gone, by its place. The keys of a file go with the file.
+REMOVED = {
+    "config verdict": {"opponent_weights"},
+    "file comparison": {"comparison.json"},
+    **{f"file {folder}": {"contest.sqlite"} for folder in ("tournament", "depth", "match", "fit")},
+}
+# These methods of results serve the commands and the web app, and no page of the docs offers them.
+INTERNAL_METHODS = {"brief", "contests", "document", "write", "write_results"}
 SMALL = "--games 64 --depth 1 --set optimizer=auto --set verdict.pairs=2 --set verdict.checkpoints=0 --workers 1"
 ANSWERING = [
     f"tune kalah {SMALL} --out run",
@@ -69,7 +78,8 @@ def call(function):
 
 def member_names(model):
     ours = [base for base in reversed(model.__mro__) if base.__module__.startswith("plytune")]
-    return [name for base in ours for name in (*inspect.get_annotations(base), *vars(base))]
+    names = [name for base in ours for name in (*inspect.get_annotations(base), *vars(base))]
+    return [name for name in names if name not in INTERNAL_METHODS]
 
 
 def python_lines():
@@ -127,7 +137,7 @@ def output_names(cli):
     for command in ANSWERING:
         code, answer, error = cli(*command.split(), "--json")
         assert code == 0, error
-        variant = " --dry-run" * ("--dry-run" in command) + " --out" * ("--out match" in command)
+        variant = " --dry-run" if "--dry-run" in command else " --out" if "--out match" in command else ""
         yield f"json {command.split()[0]}{variant}", list(json.loads(answer))
     for folder in map(Path, ("run", "comparison", "tournament", "depth", "match", "fit")):
         yield f"file {folder}", sorted(path.name for path in folder.glob("[!.]*"))
@@ -150,7 +160,15 @@ def words_by_place(lines):
 def test_all_that_a_release_offered_is_still_offered(release):
     present = words_by_place(PINNED)
     for place, names in words_by_place(release.read_text().splitlines()).items():
-        assert set(names) <= set(present[place]), place
+        folder, _, file = place.partition("/")
+        if file not in REMOVED.get(folder, ()):
+            assert set(names) - set(present[place]) <= REMOVED.get(place, set()), place
+
+
+@pytest.mark.parametrize("place", REMOVED)
+def test_what_was_removed_is_gone_and_named_in_the_changelog(place):
+    assert REMOVED[place].isdisjoint(words_by_place(PINNED)[place])
+    assert undocumented(REMOVED[place], CHANGELOG) == []
 
 
 def test_the_python_api():

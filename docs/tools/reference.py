@@ -31,6 +31,7 @@ from plytune.tuner.optimizers.space import Weight
 DOCS = Path(__file__).parents[1]
 PART = re.compile(r"(<!-- generated: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 INTERFACE = [plytune.Optimizer, plytune.Space]
+OF_EVERY_RESULT = ("table", "text")  # which the page describes once
 # What is limited, the constant under `plytune.`, and its unit.
 LIMITS = [
     ("a config", "tuner.support.files:MAX_FILE_BYTES", "bytes"),
@@ -132,8 +133,17 @@ def commands() -> Iterator[str]:
             usage = [word if one.required else f"[{word}]" for word, one in zip(words, arguments, strict=True)]
             yield f"### {name}\n\n`plytune {name} {' '.join(usage)}`\n\n{command.help}"
             yield table(["Argument or option", "Meaning"], dict.fromkeys(map(parameter_row, command.params)))
-            for flag, keys in re.findall(rf"^json {name}( .*)?: (.*)", surface, re.MULTILINE):
-                yield f"JSON keys{f' with `{flag.strip()}`' * bool(flag)}: {code(keys.split())}."
+            yield from json_keys(name, surface)
+
+
+def json_keys(command: str, surface: str) -> Iterator[str]:
+    """A sentence with the command's JSON keys, and one for each option that gives other keys."""
+    listed: set[str] = set()
+    for option, keys in re.findall(rf"^json {command} ?(--.*)?: (.*)", surface, re.MULTILINE):
+        if not listed.issuperset(keys.split()):
+            condition = f" with `{option}`" if option else ""
+            yield f"JSON keys{condition}: {code(keys.split())}."
+        listed.update(keys.split())
 
 
 def parameter_row(one: Any) -> tuple[str, str]:
@@ -208,9 +218,11 @@ def classes(models: Iterable[type]) -> Iterator[str]:
     for model in models:
         rows = [(f"`{name}`", text) for name, text in attribute_docs(model).items() if name[0] != "_"]
         for name, member in vars(model).items():
-            if name[0] != "_" and isinstance(member, property | cached_property):
+            if name[0] == "_" or name in OF_EVERY_RESULT:
+                continue
+            if isinstance(member, property | cached_property):
                 rows.append((f"`{name}`", one_line(member.__doc__)))
-            elif name[0] != "_" and inspect.isfunction(member) and member.__doc__:
+            elif inspect.isfunction(member) and member.__doc__:
                 rows.append((f"`{call(member)}`", one_line(member.__doc__)))
         yield f"### {model.__name__}\n\n{one_line(model.__doc__)}\n\n{table(['Member', 'Meaning'], rows)}"
 
