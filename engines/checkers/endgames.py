@@ -33,7 +33,8 @@ def entry_number(board: Board) -> int:
     other, occupied, kings = board.white, board.black | board.white, board.kings
     if board.turn != BLACK:
         other, occupied, kings = turned(board.black), turned(occupied), turned(kings)
-    pieces, rank, kinds = count_bits(occupied), 0, 0
+    pieces = count_bits(occupied)
+    rank = kinds = 0
     for piece in range(pieces):
         bit = lowest_bit(occupied)
         occupied &= occupied - 1

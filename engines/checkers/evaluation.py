@@ -40,7 +40,8 @@ MAN, KING = range(2)
 BACK_ROW, BACK_ROW_EARLY, BRIDGE, CENTRE, EDGE, ADVANCEMENT, ADVANCEMENT_EARLY = range(2, 9)
 MOBILITY, SAFE_MOBILITY, SUPPORT, RUNAWAY, KING_CENTRE, TRAPPED_KING, TRADE, PURSUIT = range(9, len(TERMS) - 1)
 
-ALL_PIECES, MOP_UP_PIECES = 24, 7
+ALL_PIECES = 24
+MOP_UP_PIECES = 7
 CENTRE_SQUARES = squares(10, 11, 14, 15, 18, 19, 22, 23)
 EDGE_SQUARES = squares(4, 5, 12, 13, 20, 21, 28, 29)
 DOUBLE_CORNERS = squares(1, 5, 28, 32)
@@ -146,7 +147,8 @@ def checkers_mop_up(board: Board) -> int:
     if pieces > MOP_UP_PIECES or piece_lead == 0:
         return 0
     strong, weak = (board.black, board.white) if piece_lead > 0 else (board.white, board.black)
-    reach, nearness = weak | around(weak), 0
+    reach = weak | around(weak)
+    nearness = 0
     for _ in range(5):
         reach |= around(reach)
         nearness += count_bits(reach & strong & board.kings)

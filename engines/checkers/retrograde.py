@@ -11,7 +11,7 @@ from plytune.engines.game.endgames import Endgames
 from plytune.engines.kernels.interface import MAX_MOVES, is_calm, legal_moves, play
 from plytune.engines.kernels.marks import count_bits, kernel
 
-UNDECIDED = -1  # in place of the plies until the game ends. What is undecided at last is a draw
+UNDECIDED = -1  # in place of the plies until the game ends. A position that stays undecided is a draw
 
 
 @kernel
@@ -22,23 +22,29 @@ def plies_of(tables: list[int], entry: int) -> int:
 @kernel
 def placed(occupied: int, kinds: int) -> Board:
     """The position of an entry, with Black to move."""
-    white, kings, left, bits = 0, 0, occupied, kind_bits(count_bits(occupied))
+    bits = kind_bits(count_bits(occupied))
+    white = kings = 0
+    left = occupied
     while left:
-        square, kind = left & -left, kinds & (1 << bits) - 1
+        square = left & -left
+        kind = kinds & (1 << bits) - 1
         white |= square if kind & 1 else 0
         kings |= 0 if kind & 2 else square
-        left, kinds = left ^ square, kinds >> bits
+        left ^= square
+        kinds >>= bits
     return Board(occupied ^ white, white, kings, BLACK, 0)
 
 
 @kernel
 def from_successors(board: Board, tables: list[int], moves: list[int]) -> tuple[int, int]:
     """The plies until the game ends and those that the draw rule must allow, as far as the successors are decided."""
-    win, loss, can_hold = (UNDECIDED, 0), (0, 0), False
+    win, loss = (UNDECIDED, 0), (0, 0)
+    can_hold = False
     for index in range(legal_moves(board, moves, 0)):
         child = play(board, moves[index])
         entry = entry_number(child)
-        plies, quiet = plies_of(tables, entry) + 1, 1 + (int(tables[2 * entry + 1]) if child.quiet_plies else 0)
+        plies = plies_of(tables, entry) + 1
+        quiet = 1 + (int(tables[2 * entry + 1]) if child.quiet_plies else 0)
         if plies == 0:
             can_hold = True
         elif plies & 1 == 0:
@@ -87,7 +93,8 @@ def retreat(occupancies: list[int], plies: int, tables: list[int], moves: list[i
     """
     count = 0
     for occupied in occupancies:
-        first, pieces = entry_number(Board(occupied, 0, occupied, BLACK, 0)), count_bits(occupied)
+        first = entry_number(Board(occupied, 0, occupied, BLACK, 0))
+        pieces = count_bits(occupied)
         for kinds in range(1 << kind_bits(pieces) * pieces):
             if plies == UNDECIDED:
                 board = placed(occupied, kinds)
@@ -113,10 +120,13 @@ class CheckersEndgames(Endgames):
     def fill(self, tables: list[int], size: int) -> Iterator[int]:
         from plytune.engines.kernels.compiler import compiled, native_buffer, native_copy  # only here: it loads Numba
 
-        bits, moves = [1 << bit_index(square + 1) for square in range(SQUARES)], native_buffer(MAX_MOVES)
+        bits = [1 << bit_index(square + 1) for square in range(SQUARES)]
+        moves = native_buffer(MAX_MOVES)
         for pieces in range(1, size + 1):
-            occupancies, plies = native_copy(map(sum, combinations(bits, pieces))), UNDECIDED
-            first, count = first_entry(pieces), first_entry(pieces + 1) - first_entry(pieces)
+            occupancies = native_copy(map(sum, combinations(bits, pieces)))
+            first = first_entry(pieces)
+            count = first_entry(pieces + 1) - first
+            plies = UNDECIDED
             while compiled(retreat, Board)(occupancies, plies, tables, moves):
                 plies += 1
                 yield first + count * plies // (plies + 20)  # the later passes have ever less to do

@@ -10,8 +10,8 @@ import chess.pgn
 from plytune.engines.chess.clock import Clock
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.history import GameHistory, Variation
-from plytune.engines.game.rules import methods_are_rules
 from plytune.engines.game.transcript import END_OF_OPENING, Tags
+from plytune.engines.kernels.marks import methods_are_rules
 from plytune.engines.search.endings import CAP, DRAW_RULE, FINISHED, REPETITION, UNFINISHED, result_by_rules
 from plytune.engines.search.searcher import NEVER
 

@@ -7,7 +7,7 @@ from typing import Self
 import chess
 
 from plytune.engines.chess.board import PIECE_VALUES, ChessPosition, chess_move, move_number
-from plytune.engines.game.rules import methods_are_rules
+from plytune.engines.kernels.marks import methods_are_rules
 from plytune.engines.support.errors import InputError
 from plytune.engines.user.lookups import Lookups
 from plytune.engines.user.value_function import ValueFunction

@@ -38,26 +38,31 @@ class CellGrid(NamedTuple):
 
     def mirror_image(self, mirror: str) -> list[int]:
         """The cell that each cell is reflected to."""
-        last_row, last_column = self.rows - 1, self.columns - 1
-        places = [
-            {"left-right": (row, last_column - column), "up-down": (last_row - row, column)}.get(mirror, (column, row))
-            for row, column in product(range(self.rows), range(self.columns))
-        ]
-        return [row * self.columns + column for row, column in places]
+        image = []
+        for row, column in product(range(self.rows), range(self.columns)):
+            if mirror == "left-right":
+                image.append(row * self.columns + self.columns - 1 - column)
+            elif mirror == "up-down":
+                image.append((self.rows - 1 - row) * self.columns + column)
+            else:
+                image.append(column * self.columns + row)
+        return image
 
 
 @cache
 def patterns_of(grid: CellGrid) -> list[Pattern]:
     """Rows and columns, then diagonals, then blocks of 2 by 2. A large board leaves out a kind that does not fit."""
-    length, patterns = grid.pattern_length, list[Pattern]()
+    length = grid.pattern_length
     across, down = min(length, grid.columns), min(length, grid.rows)
     slant = min(across, down)
     straight = [[(0, step) for step in range(across)], [(step, 0) for step in range(down)]]
     diagonal = [[(step, step) for step in range(slant)], [(step, slant - 1 - step) for step in range(slant)]]
     blocks = [[(0, 0), (0, 1), (1, 0), (1, 1)]] if length >= 4 else []
+    patterns: list[Pattern] = []
     for outlines in (straight, diagonal, blocks):
         useful = [outline for outline in outlines if len(outline) > 1 or max(across, down) == 1]
-        found = dict.fromkeys([*patterns, *(one for outline in useful for one in placements(grid, outline))])
+        placed = [pattern for outline in useful for pattern in placements(grid, outline)]
+        found = dict.fromkeys(patterns + placed)
         if len(found) <= MAX_ENTRIES:
             patterns = list(found)
     return patterns
@@ -83,7 +88,8 @@ def grid_kernels(
     grid: CellGrid, first: int, other_entries: Callable[[Any, list[int]], int]
 ) -> tuple[Callable[[Any, list[int]], int], Callable[[Any], int]]:
     """The rules `table_entries` and `phase` of a compiled game with the rule `cell`. The table begins at `first`."""
-    rows, columns, cell_count, places = grid.rows, grid.columns, grid.cell_count, place_values(grid)
+    rows, columns, cell_count = grid.rows, grid.columns, grid.cell_count
+    places = place_values(grid)
     _, patterns, fillings = grid.table_shape
     other_side = grid.first_entry_of(1, 0)
     first_place = lookup(accumulate(map(len, places), initial=0))
@@ -97,7 +103,8 @@ def grid_kernels(
             entries[end + pattern] = first + position.turn * other_side + pattern * fillings
         for row in range(rows):
             for column in range(columns):
-                state, index = cell(position, row, column), row * columns + column
+                state = cell(position, row, column)
+                index = row * columns + column
                 if state:
                     for place in range(first_place(index), first_place(index + 1)):
                         entries[end + pattern_at(place)] += state * step_at(place)

@@ -7,6 +7,7 @@ and both are packed into one integer, so that one addition sums them.
 
 from array import array
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from math import prod
 from typing import Any, NamedTuple
 
@@ -41,10 +42,7 @@ class Table(NamedTuple):
 
 def first_entries(tables: Iterable[Table]) -> list[int]:
     """The number of each table's first entry when all lie end to end, and lastly the number of all entries."""
-    firsts = [0]
-    for table in tables:
-        firsts.append(firsts[-1] + table.size)
-    return firsts
+    return list(accumulate((table.size for table in tables), initial=0))
 
 
 def packed(table: Table, values: Sequence[float]) -> bytes:
@@ -66,7 +64,7 @@ def padded(entries: bytes, tables: Iterable[Table]) -> bytes:
 
 
 def unpacked(table: Table, entries: bytes) -> list[float]:
-    """The reverse of `packed`. Whole values become ints."""
+    """A table's values, from its packed entries. Whole values become ints."""
     values = (value for entry in array("q", entries) for value in halves(entry)[: table.phases])
     return [value / SCALE if value % SCALE else value // SCALE for value in values]
 
@@ -91,7 +89,8 @@ def tables_value(position: Position, row: list[int], entries: list[int]) -> int:
 
     Only a Python game has a version of its own, which adds up the same entries sooner.
     """
-    total, size = 0, row[ENTRY_COUNT]
+    total = 0
+    size = row[ENTRY_COUNT]
     values: Any = row[ENTRY_POINTER]
     for place in range(table_entries(position, entries)):
         sign = entries[place] >> 63  # -1 for an entry that is subtracted, and else 0

@@ -21,20 +21,12 @@ from plytune.engines.game.scene import Scene
 from plytune.engines.game.transcript import END_OF_OPENING, GameLog, Tags, numbered_plies, tag_lines, transcript_text
 from plytune.engines.kernels.hashing import combine
 from plytune.engines.kernels.interface import P, play
-from plytune.engines.kernels.marks import BITS_63, RULES
+from plytune.engines.kernels.marks import BITS_63
 from plytune.engines.kernels.move_log import MAX_MOVE_BYTES, read_moves, write_moves
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.batch import OPENER_DEPTH, Referee, SearchState, make_opening, referee_values
 from plytune.engines.search.searcher import NEVER, Searcher, SearchSettings, new_game, new_searcher, position_key
 from plytune.engines.support.errors import InputError, Problem, error_prefix
-
-
-def methods_are_rules(position_type: type[P]) -> type[P]:
-    """Register each method that is named like a rule of `kernels/interface.py`. For a game that is never compiled."""
-    for rule, by_type in RULES.items():
-        if method := getattr(position_type, rule.__name__, None):
-            by_type[position_type] = method
-    return position_type
 
 
 class TableBoard(NamedTuple):

@@ -67,14 +67,16 @@ def solve_boards(empty: Pits, own_rows: list[int], other_rows: list[int], tables
 
 class KalahEndgames(Endgames):
     unit = "seeds"
-    usual_size, largest_size = 16, MOST_SEEDS
+    usual_size = 16
+    largest_size = MOST_SEEDS
 
     def __init__(self, start: Pits) -> None:
         self._empty = start._replace(own=0, other=0)
 
     @property
     def file_stem(self) -> str:
-        return f"kalah-v1-{self._empty.pits}-pits{'-empty-capture' * self._empty.empty_capture}"
+        variant = "-empty-capture" if self._empty.empty_capture else ""
+        return f"kalah-v1-{self._empty.pits}-pits{variant}"
 
     def entry_count(self, size: int) -> int:
         return comb(size + 2 * self._empty.pits, size)
@@ -94,5 +96,6 @@ class KalahEndgames(Endgames):
             for seeds in range(2, size + 1):
                 done = self.entry_count(seeds - 1)
                 for boards in threads.map(solve_split, range(1, seeds), range(seeds - 1, 0, -1)):
-                    yield (done := done + boards)
+                    done += boards
+                    yield done
         yield self.entry_count(size)

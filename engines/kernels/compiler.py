@@ -145,7 +145,8 @@ class _DiskCache:
     """
 
     def __init__(self, dispatcher: Any, folder: Path, sources: Sources) -> None:
-        self.cache_path, self._name = folder, dispatcher.py_func.__name__
+        self.cache_path = folder
+        self._name = dispatcher.py_func.__name__
         self._sources = sources.digest(), _COMPILER_DIGEST
         processor = dispatcher.targetctx.codegen().magic_tuple()
         self._target = processor, sys.implementation.cache_tag, numba.__version__, numba.config.BOUNDSCHECK

@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
+T = TypeVar("T")
 
 KERNELS: list[Function] = []
 RECURSIVE_KERNELS: list[Function] = []
@@ -57,6 +58,14 @@ def implements(generic: Function, position_type: type) -> Callable[[F], F]:
         return kernel(function)
 
     return register
+
+
+def methods_are_rules(position_type: type[T]) -> type[T]:
+    """Make each method that is named like a rule this type's version of it. For a game that is never compiled."""
+    for generic, by_type in RULES.items():
+        if method := getattr(position_type, generic.__name__, None):
+            by_type[position_type] = method
+    return position_type
 
 
 def lookup(values: Iterable[int]) -> Callable[[int], int]:

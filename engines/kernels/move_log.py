@@ -35,7 +35,8 @@ def write_values(values: list[int], plies: int, log: list[int], end: int) -> int
 
 
 def read_moves(log: bytes) -> list[int]:
-    moves, move, shift = [], 0, 0
+    moves = []
+    move = shift = 0
     for byte in log:
         move |= (byte & 0x7F) << shift
         shift += 7

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from plytune.engines.game.rules import methods_are_rules
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import MAX_MOVES, NO_MOVE
-from plytune.engines.kernels.marks import BITS_63
+from plytune.engines.kernels.marks import BITS_63, methods_are_rules
 from plytune.engines.support.errors import InputError, shorten
 from plytune.engines.user.lookups import Lookups
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS, UserModule

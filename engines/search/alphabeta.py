@@ -90,7 +90,8 @@ def negamax(
     if searcher.nodes >= searcher.next_check:
         check_limits(searcher)
 
-    key, selective = position_key(position), searcher.selective != 0
+    key = position_key(position)
+    selective = searcher.selective != 0
     if times_met(searcher, position, key, ply) or (
         is_drawn(position) and legal_moves(position, searcher.moves, first) > first
     ):
@@ -107,7 +108,8 @@ def negamax(
     if depth <= 0 or out_of_room or (searcher.random_cutoff and cut_at_random(searcher, key, ply)):
         depth = 0
 
-    table_move, table_depth = NO_MOVE, MIN_TABLE_DEPTH - (selective and uses(searcher, SHALLOW_TABLE))
+    table_move = NO_MOVE
+    table_depth = 1 if selective and uses(searcher, SHALLOW_TABLE) else MIN_TABLE_DEPTH
     if depth >= table_depth and len(table) > 0:
         table_move, least, most = probe(table, key, depth, ply)
         if searcher.use_table_cutoffs and (least >= beta or least == most):
@@ -122,7 +124,8 @@ def negamax(
         if is_far_above(searcher, static, beta, depth):
             return static
         if is_far_below(searcher, static, alpha, depth):
-            depth, table_move = 0, NO_MOVE
+            depth = 0
+            table_move = NO_MOVE
         shallow, margin = probcut(searcher, depth)
         if margin and static >= beta:
             value = negamax(searcher, table, position, shallow, ply, first, alpha + margin, beta + margin)
@@ -130,7 +133,8 @@ def negamax(
                 return beta
 
     # At the horizon only a forced or tactical move is searched further.
-    best, best_move, end = -INFINITY, NO_MOVE, first
+    best, best_move = -INFINITY, NO_MOVE
+    end = first
     may_extend = searcher.use_quiescence and not out_of_room
     if depth == 0 and calm:
         best = static
@@ -148,7 +152,8 @@ def negamax(
             return leaf_value(searcher, position)
 
     # The table's move comes first. If it cuts off, a full-width search never generates the others.
-    next_depth, tried = depth_after(searcher, depth, end - first) if selective else depth - 1, 0
+    next_depth = depth_after(searcher, depth, end - first) if selective else depth - 1
+    tried = 0
     index = first - 1 if table_move != NO_MOVE else first
     while True:
         if index == first:
@@ -172,7 +177,8 @@ def negamax(
             continue
 
         # After the first move, a narrow window proves cheaply that the next is no better. If it is, look again.
-        child, tried = play(position, move), tried + 1
+        child = play(position, move)
+        tried += 1
         low = max(alpha, best) if searcher.use_pruning else alpha
         high = low + 1 if searcher.use_principal_variation and best_move != NO_MOVE and depth > 1 else beta
         reduction = late_move_reduction(searcher, position, move, depth, tried) if calm else 0
@@ -200,7 +206,7 @@ def negamax(
 
     if depth >= table_depth and len(table) > 0:
         bounds = (AT_LEAST if best > alpha else 0) | (AT_MOST if best < beta else 0)
-        # Such a value may be wrong for another path to this position.
+        # A value that rests on a repetition or a draw rule may be wrong for another path to this position.
         from_path = searcher.path_draws != draws_before and not uses(searcher, REPETITION_BOUNDS)
         store(table, key, depth, ply, best_move if best > alpha else table_move, best, 0 if from_path else bounds)
     return best

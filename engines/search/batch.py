@@ -66,7 +66,9 @@ def make_opening(opener: Searcher, no_table: list[int], start: P, plies: int, ma
     """
     for length in range(plies, 0, -1):
         for attempt in range(TRIES_PER_LENGTH):
-            position, attempt_seed, played = start, combine(seed, length * TRIES_PER_LENGTH + attempt), 0
+            attempt_seed = combine(seed, length * TRIES_PER_LENGTH + attempt)
+            position = start
+            played = 0
             count = legal_moves(position, opener.moves, 0)
             while count and played < length:
                 opener.line[played] = opener.moves[combine(attempt_seed, played) % count]
@@ -97,7 +99,9 @@ def play_game(start: P, first: SearchState, second: SearchState, referee: Refere
 
     The judge's `line` gets the value that the search gave each position, for the player to move.
     """
-    position, line, values = start, referee.opener.searcher.line, referee.judge.line
+    position = start
+    line = referee.opener.searcher.line
+    values = referee.judge.line
     game.plies = game.nodes = game.fingerprint = 0
     while True:
         game.ending = ending_of(first.searcher, position, referee.max_plies - game.plies)
@@ -130,8 +134,8 @@ def referee_values(referee: Referee, last: Position, ending: int) -> tuple[int, 
     tiebreak = 0 if ending == FINISHED else static_value(referee.tiebreak, last)
     if is_drawn(last):  # a search would only say 0
         return static_value(referee.judge, last), tiebreak
-    view = negamax(referee.judge, referee.opener.table, last, 0, 0, 0, -INFINITY, INFINITY)  # plays out captures
-    return -view if last.turn else view, tiebreak
+    value = negamax(referee.judge, referee.opener.table, last, 0, 0, 0, -INFINITY, INFINITY)  # plays out captures
+    return -value if last.turn else value, tiebreak
 
 
 @kernel
@@ -146,7 +150,8 @@ def play_games(
 ) -> None:
     """Play the games and fill in their outcomes. With `max_plies` 0, it only finds the openings' keys."""
     opener, no_table = referee.opener
-    opened, opening_plies, log_end = start, 0, 0
+    opened, opening_plies = start, 0
+    log_end = 0
     for index in range(len(games)):
         game = games[index]
         if index == 0 or game.opening != games[index - 1].opening:
@@ -158,8 +163,12 @@ def play_games(
         first, second = (opponent, player) if game.swapped else (player, opponent)
         game.opening_key, game.opening_plies = position_key(opened), opening_plies
         last = play_game(start, first, second, referee, game)
-        view, tiebreak = referee_values(referee, last, game.ending)
+        referee_value, tiebreak = referee_values(referee, last, game.ending)
         sign = -1 if game.swapped else 1  # turns a value for the side that starts into one for the player
-        game.result, game.view, game.tiebreak = sign * result_by_rules(last, game.ending), sign * view, sign * tiebreak
+        game.result = sign * result_by_rules(last, game.ending)
+        game.view = sign * referee_value
+        game.tiebreak = sign * tiebreak
         log_end = write_moves(opener.line, game.plies, log, log_end)
-        game.log_end = log_end = write_values(referee.judge.line, game.plies * referee.exploring, log, log_end)
+        if referee.exploring:
+            log_end = write_values(referee.judge.line, game.plies, log, log_end)
+        game.log_end = log_end

@@ -1,11 +1,11 @@
-"""Which move to try first: urgent moves such as captures, then killers, then those with a history of cut-offs."""
+"""Which move to try first: by `move_priority`, then the killers, then those with a history of cut-offs."""
 
 from plytune.engines.kernels.interface import Position, move_priority
 from plytune.engines.kernels.marks import kernel
 from plytune.engines.search.searcher import HISTORY_SIZE, Searcher
 
 KILLER_RANK = 1 << 46  # above any history
-URGENT_RANK = 1 << 48
+PRIORITY_RANK = 1 << 48
 
 
 @kernel
@@ -19,7 +19,7 @@ def rank_moves(searcher: Searcher, position: Position, ply: int, first: int, end
     own_history = history_index(position, 0)
     for index in range(first, end):
         move = searcher.moves[index]
-        rank = move_priority(position, move) * URGENT_RANK + searcher.history[own_history + (move & HISTORY_SIZE - 1)]
+        rank = move_priority(position, move) * PRIORITY_RANK + searcher.history[own_history + (move & HISTORY_SIZE - 1)]
         if move == killer:
             rank += 2 * KILLER_RANK
         elif move == older_killer:

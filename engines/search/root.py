@@ -12,7 +12,7 @@ from plytune.engines.search.selective import aspiration_window, late_move_reduct
 
 @kernel
 def tiebreak_rank(searcher: Searcher, key: int, move: int) -> int:
-    """A hash of the move and the player's seed. Of two moves of equal value, the one with the higher is played."""
+    """A hash of the move and the player's seed. Of two moves of equal value, that of higher rank is played."""
     return combine(key ^ searcher.seed, move)
 
 
@@ -51,9 +51,9 @@ def search_root(searcher: Searcher, table: list[int], position: Position, depth:
     for index in range(count):
         move = searcher.root_moves[index]
         # A move that would win a tie needs only to equal the best. So the choice does not depend on the order.
-        to_beat = best - (
-            tiebreak_rank(searcher, key, move) > tiebreak_rank(searcher, key, searcher.root_moves[best_index])
-        )
+        best_move = searcher.root_moves[best_index]
+        wins_tie = tiebreak_rank(searcher, key, move) > tiebreak_rank(searcher, key, best_move)
+        to_beat = best - 1 if wins_tie else best
         narrow = index > 0 and searcher.use_pruning and not searcher.value_every_move
         low = to_beat if narrow else -INFINITY
         high = best + 1 if narrow and searcher.use_principal_variation else INFINITY

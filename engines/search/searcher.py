@@ -83,8 +83,9 @@ class SearchSettings:
 
     def changed(self, changes: Mapping[str, Any]) -> "SearchSettings":
         """These settings with a player's own. Its limit on nodes or time replaces every limit of these."""
-        has_limit = any(map(changes.get, NO_LIMITS))
-        return replace(self, **{"depth": MAX_DEPTH} | NO_LIMITS | dict(changes) if has_limit else changes)
+        if any(changes.get(limit) for limit in NO_LIMITS):
+            changes = {"depth": MAX_DEPTH, **NO_LIMITS, **changes}
+        return replace(self, **changes)
 
     @property
     def timed(self) -> bool:
@@ -119,9 +120,10 @@ def is_decided(value: float) -> bool:
 def value_text(value: float) -> str:
     if not is_decided(value):
         return f"{value + 0:+.10g}"
-    result, plies = "wins" if value > 0 else "loses", round(WIN / SCALE - abs(value))
+    result = "wins" if value > 0 else "loses"
     if abs(value) * SCALE < FURTHEST_WIN:
         return f"{result} by {round(abs(value) - DECIDED / SCALE)} or more"
+    plies = round(WIN / SCALE - abs(value))
     return f"{result} in {plies} {'ply' if plies == 1 else 'plies'}"
 
 

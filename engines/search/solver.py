@@ -55,7 +55,8 @@ def known_bounds(searcher: Searcher, table: list[int], position: Position) -> tu
         margin, plies = endgame_result(position, searcher.endgames, searcher.endgame_size)
         if plies != NOT_IN_TABLES:
             return margin, margin
-    (least, most), key = margin_bounds(position), future_key(position)
+    least, most = margin_bounds(position)
+    key = future_key(position)
     entry = table[slot_of(table, key)]
     if entry >> KEY_SHIFT != key >> KEY_SHIFT:
         return least, most
@@ -65,7 +66,8 @@ def known_bounds(searcher: Searcher, table: list[int], position: Position) -> tu
 @kernel
 def keep_bounds(table: list[int], position: Position, least: int, most: int, nodes: int) -> None:
     """Bounds are kept as distances from those of the rules, so they also hold where only the score differs."""
-    (floor, ceiling), key = margin_bounds(position), future_key(position)
+    floor, ceiling = margin_bounds(position)
+    key = future_key(position)
     bounds = (ceiling - most << BOUND_BITS | least - floor) << WORK_BITS
     table[slot_of(table, key)] = key >> KEY_SHIFT << KEY_SHIFT | bounds | min(highest_bit(nodes), WORK_MASK)
 
@@ -78,7 +80,7 @@ def score_in_play(position: Position) -> int:
 
 @kernel
 def rank_by_search(searcher: Searcher, no_table: list[int], position: Position, first: int, end: int) -> None:
-    """Rank moves by a short search: the deeper, the further the endgame tables are, since a bad order costs more."""
+    """Rank moves by a short search. It goes deeper far from the endgame tables, where a bad order costs more."""
     depth = min((score_in_play(position) - searcher.endgame_size - 10) * 2 // 5, MAX_ORDERING_DEPTH)
     for index in range(first, end):
         child = play(position, searcher.moves[index])
@@ -104,7 +106,9 @@ def prove(searcher: Searcher, table: list[int], position: Position, ply: int, fi
         return least if least >= goal else most
 
     # A move whose result is already known needs no search, and may settle the question at once.
-    best, end, moves_end = least, first, legal_moves(position, searcher.moves, first)
+    best = least
+    end = first
+    moves_end = legal_moves(position, searcher.moves, first)
     for index in range(first, moves_end):
         child = play(position, searcher.moves[index])
         low, high = known_bounds(searcher, table, child)
@@ -150,7 +154,8 @@ class Solver:
 
     def solve(self, position: Position, every_move: bool = True) -> SearchResult:
         """The mover's final margin, and that after each move or only after a best one."""
-        searcher, estimate = self._engine.searcher, self._engine.think(position, every_move=True)
+        searcher = self._engine.searcher
+        estimate = self._engine.think(position, every_move=True)
         compiled(prove_from, type(position))(searcher, self._table, position, -INFINITY)  # compiles it
         started = clock_ns()
         searcher.deadline = started + round(self._time_ms * 1e6)
@@ -169,18 +174,22 @@ class Solver:
 
     def _best_of(self, position: Position, moves: list[int]) -> tuple[int, float]:
         """The best of these moves, and the mover's final margin after it."""
-        (least, most), guess = margin_bounds(position), final_margin(position)
+        least, most = margin_bounds(position)
+        guess = final_margin(position)
         while least < most:
-            goal, guess = min(max(guess, least + 1), most), least
+            goal = min(max(guess, least + 1), most)
+            guess = least
             for move in moves:
-                if (guess := max(guess, self._bound_after(position, move, goal))) >= goal:
+                guess = max(guess, self._bound_after(position, move, goal))
+                if guess >= goal:
                     moves = [move, *(other for other in moves if other != move)]
                     break
             least, most = (guess, most) if guess >= goal else (least, guess)
         return moves[0], least
 
     def _bound_after(self, position: Position, move: int, goal: int) -> int:
-        searcher, child = self._engine.searcher, play(position, move)
+        searcher = self._engine.searcher
+        child = play(position, move)
         same = child.turn == position.turn
         bound = int(compiled(prove_from, type(child))(searcher, self._table, child, goal if same else 1 - goal))
         if searcher.stopped == TOO_LONG:

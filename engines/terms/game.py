@@ -9,9 +9,9 @@ from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.tables import tables_value
 from plytune.engines.game.game import AgentSource, BuiltIn, Game
 from plytune.engines.game.our_search import OurSearch
-from plytune.engines.game.rules import BuiltInRules, methods_are_rules
+from plytune.engines.game.rules import BuiltInRules
 from plytune.engines.kernels import interface
-from plytune.engines.kernels.marks import RULES
+from plytune.engines.kernels.marks import RULES, methods_are_rules
 from plytune.engines.terms.additions import Additions, with_additions
 from plytune.engines.user.embedding import embedded_values
 from plytune.engines.user.sources import SearchedSource

@@ -1,4 +1,4 @@
-"""A Tri-D chess position, with the functions that find its pieces and attack boards."""
+"""A Tri-D chess position and its kinds of piece, with the functions that find its pieces and attack boards."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,15 @@ from plytune.engines.kernels.hashing import scramble
 from plytune.engines.kernels.marks import kernel, lookup
 from plytune.engines.tridchess.cells import FILES, WIDTH, area
 from plytune.engines.tridchess.geometry import BOARD_SHAPE, MAIN_SQUARES
-from plytune.engines.tridchess.pieces import KINDS, PAWN
 from plytune.engines.tridchess.squares import WINGS, Squares, only
 
+WHITE, BLACK = 0, 1
+SIDES = ("White", "Black")
+EMPTY, BISHOP, ROOK, QUEEN, KNIGHT, KING, PAWN, UNMOVED_PAWN = range(8)
+KINDS = 8  # a piece is its kind, plus this if it is Black's
+LETTERS = ".BRQNKPU.brqnkpu"  # by piece
+
+worth = lookup((0, 3, 5, 9, 3, 0, 1, 1))  # of each kind, in pawns
 piece_key = lookup(scramble(1 + number) for number in range(2 * WINGS * 2 * KINDS))
 last_rank = lookup((area(FILES, 9), area(FILES, 0)))
 last_main_rank = lookup((area(FILES, 8), area(FILES, 1)))

@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from plytune.engines.tridchess.board import Board, piece_on
+from plytune.engines.tridchess.board import LETTERS, Board, piece_on
 from plytune.engines.tridchess.cells import FILES, HEIGHT
 from plytune.engines.tridchess.geometry import LEVELS, PLACES, SQUARE_NAMED
 from plytune.engines.tridchess.notation import level_labels
-from plytune.engines.tridchess.pieces import LETTERS
 from plytune.engines.tridchess.squares import MAIN_RANKS, square_at
 
 MOUNTED_PINS = {"W": (1, 2), "N": (3, 4), "B": (5, 6)}  # the lower, then the higher

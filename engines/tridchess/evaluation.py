@@ -7,10 +7,24 @@ from plytune.engines.evaluation.terms import NOISE, Term, any_weight
 from plytune.engines.kernels.interface import evaluate
 from plytune.engines.kernels.marks import count_bits, implements, kernel, lookup, lowest_bit
 from plytune.engines.tridchess.attacks import Army, army_of, king_reach, pawn_reach, reach
-from plytune.engines.tridchess.board import Board, all_pieces, controlled_boards, existing_squares, pieces, side_pieces
+from plytune.engines.tridchess.board import (
+    BISHOP,
+    BLACK,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    WHITE,
+    Board,
+    all_pieces,
+    controlled_boards,
+    existing_squares,
+    pieces,
+    side_pieces,
+    worth,
+)
 from plytune.engines.tridchess.cells import CELLS, FILES, HEIGHT, WIDTH, ahead, area, beside
 from plytune.engines.tridchess.geometry import PINS, level_bits
-from plytune.engines.tridchess.pieces import BISHOP, BLACK, KNIGHT, PAWN, QUEEN, ROOK, WHITE, worth
 from plytune.engines.tridchess.squares import Squares, cells_of, count_squares, without
 
 TERMS = (
@@ -170,10 +184,8 @@ def pawn_value(side: int, own: Army, enemy: Army, weights: list[int]) -> int:
 def phase_value(board: Board, side: int, own: Army, enemy: Army, weights: list[int]) -> int:
     """The value of the terms that depend on how much piece material the enemy has left."""
     king, enemy_king = lowest_bit(own.king), lowest_bit(enemy.king)
-    force, enemy_force = (
-        piece_material(board, side, all_pieces(board)),
-        piece_material(board, 1 - side, all_pieces(board)),
-    )
+    force = piece_material(board, side, all_pieces(board))
+    enemy_force = piece_material(board, 1 - side, all_pieces(board))
     lead = force - enemy_force + count_squares(pieces(board, side, PAWN)) - count_squares(pieces(board, 1 - side, PAWN))
     early = weights[KING_SHELTER] * count_bits(king_reach(king) & own.pawns)
     late = weights[KING_ACTIVITY] * centrality(king) + weights[TRADE] * max(lead, 0)

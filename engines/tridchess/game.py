@@ -6,12 +6,11 @@ from pathlib import Path
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.search_weights import search_terms
 from plytune.engines.game.rules import BuiltInRules, MatchDefaults
-from plytune.engines.tridchess.board import Board
+from plytune.engines.tridchess.board import SIDES, Board
 from plytune.engines.tridchess.diagram import TriDView, board_diagram, board_view
 from plytune.engines.tridchess.evaluation import TERMS
 from plytune.engines.tridchess.moves import tridchess_moves  # noqa: F401  (importing it registers the rules)
 from plytune.engines.tridchess.notation import TriDNotation, move_text, parse_position, position_text
-from plytune.engines.tridchess.pieces import SIDES
 from plytune.engines.tridchess.scene import TriDChessScene
 from plytune.engines.tridchess.tables import TABLES
 

@@ -11,6 +11,13 @@ from plytune.engines.kernels.interface import (
 from plytune.engines.kernels.marks import highest_bit, implements, kernel, lookup, lowest_bit
 from plytune.engines.tridchess.attacks import army_of, attackers, in_check, king_reach, pawn_reach, reach, shield_cells
 from plytune.engines.tridchess.board import (
+    BISHOP,
+    EMPTY,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    UNMOVED_PAWN,
     Board,
     all_pieces,
     controlled_boards,
@@ -21,10 +28,10 @@ from plytune.engines.tridchess.board import (
     pieces,
     promotion_cells,
     side_pieces,
+    worth,
 )
 from plytune.engines.tridchess.cells import ALL_CELLS, FILES, HEIGHT, ahead, area, beside
 from plytune.engines.tridchess.geometry import BOARD_SHAPE, cell_of, pins_ahead
-from plytune.engines.tridchess.pieces import BISHOP, EMPTY, KING, KNIGHT, PAWN, QUEEN, UNMOVED_PAWN, worth
 from plytune.engines.tridchess.rules import (
     BOARD_MOVE,
     CASTLING,
@@ -107,7 +114,9 @@ def add_en_passant(board: Board, moves: list[int], end: int) -> int:
 @kernel
 def add_piece_moves(board: Board, landing: Squares, step_cells: int, moves: list[int], end: int) -> int:
     """Append the legal moves onto `landing`, except castling. Pawns make any capture, and steps into `step_cells`."""
-    side, enemy, occupied = board.turn, army_of(board, 1 - board.turn), cells_of(all_pieces(board))
+    side = board.turn
+    enemy = army_of(board, 1 - side)
+    occupied = cells_of(all_pieces(board))
     king_square = take_square(pieces(board, side, KING))[0]
     king, pawns = cell_of(king_square), pieces(board, side, PAWN)
     unsafe_cells = -1 if attackers(enemy, 1 - side, king, occupied) else shield_cells(enemy, king, occupied)
@@ -117,7 +126,8 @@ def add_piece_moves(board: Board, landing: Squares, step_cells: int, moves: list
     movers = without(without(side_pieces(board, side), only(king_square)), within(pawns, ~active))
     while any_square(movers):
         origin, movers = take_square(movers)
-        first, kind, cell = end, kind_on(board, origin), cell_of(origin)
+        first = end
+        kind, cell = kind_on(board, origin), cell_of(origin)
         if kind >= PAWN:
             end = add_pawn_moves(board, origin, occupied, step_cells, moves, end)
         else:
@@ -152,7 +162,8 @@ def add_castling(board: Board, moves: list[int], end: int) -> int:
 def add_board_moves(board: Board, checked: bool, moves: list[int], end: int) -> int:
     side, corners = board.turn, controlled_boards(board, board.turn)
     while corners:
-        first, corner = end, lowest_bit(corners)
+        first = end
+        corner = lowest_bit(corners)
         corners &= corners - 1
         passenger = all_pieces(board).wings & BOARD_SHAPE << corner
         pins = pins_ahead(2 * corner + side) | (0 if passenger else pins_ahead(2 * corner + 1 - side))
@@ -189,7 +200,8 @@ def is_promising(board: Board, move: int) -> bool:
         return promotion == QUEEN or move_type == EN_PASSANT
     if worth(kind_on(board, target)) >= worth(kind_on(board, origin)):
         return True
-    enemy, vacated = 1 - board.turn, cells_of(without(all_pieces(board), only(origin)))
+    enemy = 1 - board.turn
+    vacated = cells_of(without(all_pieces(board), only(origin)))
     return not attackers(army_of(board, enemy), enemy, cell_of(target), vacated)
 
 

@@ -5,9 +5,8 @@ from itertools import chain
 
 from plytune.engines.game.notation import Notation, partition_cells
 from plytune.engines.support.errors import InputError, error_prefix, shorten
-from plytune.engines.tridchess.board import Board, piece_on, toggled
+from plytune.engines.tridchess.board import BLACK, LETTERS, WHITE, Board, piece_on, toggled
 from plytune.engines.tridchess.geometry import CORNERS, LEVELS, PIN_NAMES, PINS, SQUARE_NAMED, SQUARE_NAMES, corner_bits
-from plytune.engines.tridchess.pieces import BLACK, LETTERS, WHITE
 from plytune.engines.tridchess.rules import BOARD_MOVE, CASTLING, castling_rook, unpack_move
 from plytune.engines.tridchess.squares import MAIN_RANKS, NO_SQUARE, WINGS, square_at
 from plytune.engines.tridchess.validation import RIGHTS, check_possible

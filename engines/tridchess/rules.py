@@ -8,10 +8,25 @@ from plytune.engines.kernels.hashing import combine
 from plytune.engines.kernels.interface import board_key, final_margin, is_calm, is_drawn, play, reversible_plies
 from plytune.engines.kernels.marks import implements, kernel, lookup, lowest_bit
 from plytune.engines.tridchess.attacks import in_check
-from plytune.engines.tridchess.board import Board, all_pieces, kind_on, last_main_rank, piece_of, pieces, toggled
+from plytune.engines.tridchess.board import (
+    BLACK,
+    EMPTY,
+    KING,
+    PAWN,
+    QUEEN,
+    ROOK,
+    UNMOVED_PAWN,
+    WHITE,
+    Board,
+    all_pieces,
+    kind_on,
+    last_main_rank,
+    piece_of,
+    pieces,
+    toggled,
+)
 from plytune.engines.tridchess.cells import MAIN_CELLS, WIDTH
 from plytune.engines.tridchess.geometry import BOARD_SHAPE, SQUARE_NAMED, cell_of
-from plytune.engines.tridchess.pieces import BLACK, EMPTY, KING, PAWN, QUEEN, ROOK, UNMOVED_PAWN, WHITE
 from plytune.engines.tridchess.squares import NO_SQUARE, WINGS, count_squares
 
 ORDINARY, EN_PASSANT, CASTLING, BOARD_MOVE = range(4)
@@ -80,11 +95,13 @@ def uncovered_pawn(board: Board, corner: int) -> tuple[int, int]:
 
 @kernel
 def play_board_move(board: Board, origin: int, target: int, promotion: int) -> Board:
-    corner, lost_rights = origin - WINGS, 0
+    corner = origin - WINGS
+    lost_rights = 0
     passenger = all_pieces(board).wings & BOARD_SHAPE << corner
     if passenger:
         seat = WINGS + lowest_bit(passenger)
-        board, lost_rights = relocated(board, seat, seat + target - origin, promotion), rights_tied_to(seat)
+        board = relocated(board, seat, seat + target - origin, promotion)
+        lost_rights = rights_tied_to(seat)
     pawn, side = uncovered_pawn(board, corner)
     if pawn != NO_SQUARE:
         board = toggled(toggled(board, pawn, piece_of(side, PAWN)), pawn, piece_of(side, QUEEN))

@@ -7,12 +7,11 @@ from plytune.engines.game.scene import Json, Scene
 from plytune.engines.kernels.interface import play
 from plytune.engines.search.endings import FINISHED
 from plytune.engines.tridchess.attacks import in_check
-from plytune.engines.tridchess.board import Board, piece_on, toggled
+from plytune.engines.tridchess.board import SIDES, Board, piece_on, toggled
 from plytune.engines.tridchess.cells import FILES, HEIGHT
 from plytune.engines.tridchess.diagram import MOUNTED_PINS, TriDView, board_view
 from plytune.engines.tridchess.geometry import LEVELS, SQUARE_NAMED
 from plytune.engines.tridchess.notation import move_parts
-from plytune.engines.tridchess.pieces import SIDES
 from plytune.engines.tridchess.rules import DRAW_PLIES
 
 PIECE_NAMES = {"p": "pawn", "n": "knight", "b": "bishop", "r": "rook", "q": "queen", "k": "king"}

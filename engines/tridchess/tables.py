@@ -13,11 +13,21 @@ material without pawns, divided by 62, and at most 256. The indexes are:
 from plytune.engines.evaluation.tables import Table, first_entries
 from plytune.engines.kernels.interface import EARLIEST, phase, table_entries
 from plytune.engines.kernels.marks import implements, kernel, lookup
-from plytune.engines.tridchess.board import Board, all_pieces, kind_on, pieces, side_pieces
+from plytune.engines.tridchess.board import (
+    BISHOP,
+    BLACK,
+    KING,
+    PAWN,
+    WHITE,
+    Board,
+    all_pieces,
+    kind_on,
+    pieces,
+    side_pieces,
+)
 from plytune.engines.tridchess.cells import HEIGHT, WIDTH
 from plytune.engines.tridchess.evaluation import FULL_FORCE, piece_material
 from plytune.engines.tridchess.geometry import PLACES, cell_of
-from plytune.engines.tridchess.pieces import BISHOP, BLACK, KING, PAWN, WHITE
 from plytune.engines.tridchess.squares import WINGS, square_at, take_square
 
 PIECE_KINDS = 6  # bishop, rook, queen, knight, king and pawn

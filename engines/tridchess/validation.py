@@ -2,10 +2,25 @@
 
 from plytune.engines.support.errors import InputError
 from plytune.engines.tridchess.attacks import in_check
-from plytune.engines.tridchess.board import Board, all_pieces, piece_of, piece_on, pieces, promotion_cells
+from plytune.engines.tridchess.board import (
+    BISHOP,
+    EMPTY,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    SIDES,
+    UNMOVED_PAWN,
+    Board,
+    all_pieces,
+    piece_of,
+    piece_on,
+    pieces,
+    promotion_cells,
+)
 from plytune.engines.tridchess.cells import ahead
 from plytune.engines.tridchess.geometry import CORNERS, PLACES, SQUARE_NAMED, SQUARE_NAMES, cell_of
-from plytune.engines.tridchess.pieces import BISHOP, EMPTY, KING, KNIGHT, PAWN, QUEEN, ROOK, SIDES, UNMOVED_PAWN
 from plytune.engines.tridchess.rules import CASTLINGS
 from plytune.engines.tridchess.squares import MAIN_RANKS, NO_SQUARE, cells_of, count_squares
 

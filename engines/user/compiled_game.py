@@ -56,7 +56,8 @@ class CompiledSource(SearchedSource):
     name = "compiled"
 
     def composed(self) -> Game:
-        rules, evaluation = CompiledRules(self), Evaluation(*self._parameters())
+        rules = CompiledRules(self)
+        evaluation = Evaluation(*self._parameters())
         return Game(self, rules, evaluation, CompiledSearch(self.label, rules, evaluation), self._defaults())
 
     @property
@@ -83,13 +84,16 @@ class CompiledRules(UserRules):
     result_rule = "final_margin must be above 0 if the player to move has won, and below 0 if it has lost."
 
     def start(self) -> Any:
-        code, names = self.code, [term.name for term in self.source.own_terms]
+        code = self.code
+        names = [term.name for term in self.source.own_terms]
         if list(getattr(code.module, "TERMS", ())) != names:
             raise InputError(f"{code.name} must set TERMS = {names}: the config's weights, in their order")
         try:
             start = code.needed("start()")()
         except USER_ERRORS as error:
-            raise error if isinstance(error, InputError) else code.blame(error) from None
+            if isinstance(error, InputError):
+                raise
+            raise code.blame(error) from None
         if "turn" not in getattr(start, "_fields", ()) or any(type(value) is not int for value in start):
             raise code.fault(code.function("start"), "must return a NamedTuple of ints, one of them named turn")
         if not names:
@@ -101,8 +105,8 @@ class CompiledRules(UserRules):
         return start
 
     def cells_of(self, position: Any) -> bytes:
-        grid = self.grid_table and self.grid_table.grid
-        assert grid
+        assert self.grid_table and self.grid_table.grid
+        grid = self.grid_table.grid
         cells = [cell(position, row, column) for row in range(grid.rows) for column in range(grid.columns)]
         if wrong := [state for state in cells if state not in range(grid.states)]:
             problem = f"returned {wrong[0]!r}, but must return from 0 to {grid.states - 1}\n  In {position}"
@@ -116,20 +120,26 @@ class CompiledRules(UserRules):
         return str(move)
 
     def diagram(self, position: Any) -> str:
-        if not (draw := self.code.function("diagram")) and self.grid_table:
+        draw = self.code.function("diagram")
+        if not draw and self.grid_table:
             return self.fixed_board().diagram(self.fixed_board().cells(position))
         return str((draw or str)(position))
 
     def problems(self, evaluation: Evaluation, max_plies: int) -> Iterator[Problem]:
         """Play a few games uncompiled: Python stops at a bad index, where compiled code would read on."""
-        start, weights = self.start(), evaluation.scaled(evaluation.trial_weights())
+        start = self.start()
+        weights = evaluation.scaled(evaluation.trial_weights())
         with self.source.running_uncompiled():
             found = list(grid_problems(self))
         yield from found
         for seed in range(CHECKED_GAMES):
-            engine, line = Engine[Any](weights, SearchSettings(depth=2), seed), [start]
+            engine = Engine[Any](weights, SearchSettings(depth=2), seed)
+            line = [start]
             try:
-                while len(line) < max_plies and (move := engine.think(line[-1]).move) is not None:
+                while len(line) < max_plies:
+                    move = engine.think(line[-1]).move
+                    if move is None:
+                        break
                     line.append(play(line[-1], move))
                 keys = [board_key(position) for position in line]
                 faults = [fault for position in line for fault in self._table_faults(position)]
@@ -137,7 +147,9 @@ class CompiledRules(UserRules):
                 raise InputError(f"{self.code.blame(error)}\n  In a search from {line[-1]}") from error
             if faults:
                 raise faults[0]
-            if not all(0 <= key <= BITS_63 for key in keys) or any(abs(v) > BITS_63 for row in line for v in row):
+            keys_fit = all(0 <= key <= BITS_63 for key in keys)
+            fields_fit = all(abs(field) <= BITS_63 for position in line for field in position)
+            if not (keys_fit and fields_fit):
                 yield Problem(f"{self.code.name}: a key or a position has more than 63 bits, in a game to {line[-1]}")
                 return
 
@@ -156,14 +168,17 @@ class CompiledRules(UserRules):
 
         if not (self.source.own_tables and is_calm(position)):
             return
-        entries, firsts = [0] * MAX_ENTRIES, first_entries(self.source.own_tables)
-        if (count := table_entries(position, entries)) not in range(MAX_ENTRIES + 1):
+        firsts = first_entries(self.source.own_tables)
+        entries = [0] * MAX_ENTRIES
+        count = table_entries(position, entries)
+        if count not in range(MAX_ENTRIES + 1):
             yield fault(table_entries, f"returned {count!r}", f"must return a count from 0 to {MAX_ENTRIES}")
         elif beyond := [entry for entry in entries[:count] if entry not in range(-firsts[-1], firsts[-1])]:
             places = zip(self.source.own_tables, firsts, strict=False)
             spans = ", ".join(f"{table.name!r} has {first} to {first + table.size - 1}" for table, first in places)
             yield fault(table_entries, f"wrote the entry {beyond[0]!r}", spans)
-        if (share := phase(position)) not in range(EARLIEST + 1):
+        share = phase(position)
+        if share not in range(EARLIEST + 1):
             yield fault(phase, f"returned {share!r}", f"must return from {EARLIEST} at the start to 0 at the end")
 
 

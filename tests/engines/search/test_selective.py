@@ -7,8 +7,7 @@ from plytune.engines.kernels.interface import MAX_MOVES, is_calm, list_moves, mo
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings, value_text
-from plytune.engines.tridchess.board import pieces
-from plytune.engines.tridchess.pieces import QUEEN
+from plytune.engines.tridchess.board import QUEEN, pieces
 from plytune.engines.tridchess.rules import BOARD_MOVE, unpack_move
 from support import random_line
 

@@ -5,10 +5,9 @@ import pytest
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.kernels.interface import evaluate
 from plytune.engines.registry import make_game
-from plytune.engines.tridchess.board import piece_on
+from plytune.engines.tridchess.board import LETTERS, piece_on
 from plytune.engines.tridchess.geometry import PINS, PLACES
 from plytune.engines.tridchess.notation import level_labels
-from plytune.engines.tridchess.pieces import LETTERS
 from support import random_line, random_weights
 
 from .positions import compose
