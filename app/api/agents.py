@@ -11,7 +11,7 @@ from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.registry import agent_protocols
 from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
-from plytune.engines.user.embedding import with_code
+from plytune.engines.user.sources import with_code
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
 from plytune.tuner.export.formats import AgentOptions, Ranges, check_exportable, format_for

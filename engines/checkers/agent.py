@@ -1,4 +1,4 @@
-"""A checkers agent. A referee imports it and calls makeMove, introduce, nickname and staticValue.
+"""A checkers agent. A host program imports it and calls makeMove, introduce, nickname and staticValue.
 
 A state is [board, 'black' or 'red']. A board is 8 lists of 8 of ' ', 'b', 'r', 'B' and 'R'; capitals are kings.
 Black starts on rows 0-2, moves down and moves first.
@@ -28,7 +28,7 @@ ENGINE: Engine[Board] = CompiledEngine(
 )
 AGENT = CheckersAgent(ENGINE, SEED, SEARCH.get("selective"))
 
-# What is slow the first time happens now, and not on the referee's clock.
+# What is slow the first time happens now, and not on the host's clock.
 ENGINE.static_value(START)
 gc.collect()
 

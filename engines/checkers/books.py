@@ -34,7 +34,7 @@ class CheckersNotation(Notation):
         return False
 
     def without_labels(self, cells: list[str]) -> tuple[list[str], list[str]]:
-        parts = [part for cell in cells for piece in re.split(",|  ", cell) if (part := piece.strip())]
+        parts = [piece.strip() for cell in cells for piece in re.split(",|  ", cell) if piece.strip()]
         moves, labels = partition_cells(parts, [bool(self.MEANT_AS_MOVES.search(part)) for part in parts])
         return [re.sub(r"(?<=[0-9]) ?([-xX]) ?(?=[0-9])", r"\1", cell) for cell in moves], labels
 
@@ -55,7 +55,8 @@ class CheckersNotation(Notation):
             words.append(word)
         entry.words = words
         # Printed problems sometimes lack a K. More than one suggests that the colours are mixed up.
-        if entry.position and len(men := _uncrowned(entry.position)) == 1:
+        men = _uncrowned(entry.position or "")
+        if entry.position and len(men) == 1:
             entry.position = f"{entry.position[: men[0].start()]}K{entry.position[men[0].start() :]}"
             entry.warning = f"the man on square {men[0][0]} would have been crowned, and is read as a king"
 

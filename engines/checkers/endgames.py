@@ -44,12 +44,12 @@ def entry_number(board: Board) -> int:
 
 
 @implements(endgame_result, Board)
-def checkers_endgame_result(board: Board, tables: Sequence[int], size: int) -> tuple[int, int]:
+def checkers_endgame_result(board: Board, endgames: Sequence[int], size: int) -> tuple[int, int]:
     occupied = board.black | board.white
     if count_bits(occupied) > size or (count_bits(occupied) == MOST_PIECES and board.kings != occupied):
         return 0, NOT_IN_TABLES
     place = 2 * entry_number(board)
-    plies = byte_at(tables, place) - 1
-    if plies < 0 or (plies > 0 and board.quiet_plies + byte_at(tables, place + 1) > DRAW_PLIES):
+    plies = byte_at(endgames, place) - 1
+    if plies < 0 or (plies > 0 and board.quiet_plies + byte_at(endgames, place + 1) > DRAW_PLIES):
         return 0, 0
     return 1 if plies & 1 else -1, plies

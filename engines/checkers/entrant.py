@@ -27,7 +27,7 @@ class CheckersProtocol(AgentProtocol):
     sample = Path(__file__).with_name("checkers_sample.py")
     module = "plytune.engines.checkers.agent"
     can_resign = True
-    # Plain Python fills a table slowly, and a large one takes too long to clear on the referee's clock.
+    # Plain Python fills a table slowly, and a large one takes too long to clear on the host's clock.
     exported_values: ClassVar = {
         "TABLE_MB": "1",
         "ENGINE": "Engine(Checkers.evaluation.scaled(WEIGHTS), timed_search(DEPTH, TABLE_MB, SEARCH), SEED)",
@@ -57,8 +57,8 @@ class CheckersModule(Agent):
     def introduce(self) -> str:
         return ": ".join(filter(None, self._ask("load", self._limits.start_ms)))
 
-    def choose(self, line: GameHistory) -> Reply:
-        position, limits = line.present, self._limits
+    def choose(self, history: GameHistory) -> Reply:
+        position, limits = history.present, self._limits
         reply = self._ask([state_from_board(position), limits.max_ply, limits.time_ms], limits.time_ms)
         state, comment, stats = reply or (None, "", "")
         if comment.lstrip().startswith(RESIGN):

@@ -71,9 +71,8 @@ class Checkers(BuiltInRules[Board]):
         return CheckersNotation(self)
 
     def table_board(self, table: Table) -> TableBoard | None:
-        cells = {
-            bit.bit_length() - 1: 63 - 8 * row - column for (row, column), bit in SQUARE_BITS.items()
-        }  # mover below
+        # The board is turned, so that the mover sits below.
+        cells = {bit.bit_length() - 1: 63 - 8 * row - column for (row, column), bit in SQUARE_BITS.items()}
         if table.name == "regions":
             halves = [
                 [[cells[BAND_BITS * band + column + bit] for bit in HALF_SQUARES] for column in range(3)]

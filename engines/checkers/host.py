@@ -1,4 +1,4 @@
-"""Serves one checkers module to the referee, in lines of JSON: python host.py FILE
+"""Hosts one checkers module for plytune, in lines of JSON: python host.py FILE
 
 The first line asks for the module to be loaded, and each later one holds the arguments of makeMove. The answer is
 {"value": ...}, {"crash": TEXT} or {"unreadable": TEXT}. This script needs only the standard library.
@@ -61,7 +61,7 @@ def crash_text(error: BaseException, path: Path) -> str:
 
 
 def serve(path: Path) -> None:
-    # The referee's pipes move out of the module's way, so that nothing it prints or reads can disturb them.
+    # Our own pipes move out of the module's way, so that nothing it prints or reads can disturb them.
     questions, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)

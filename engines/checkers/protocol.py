@@ -9,10 +9,9 @@ from typing import Any
 from plytune.engines.checkers.commentary import Commentator
 from plytune.engines.checkers.evaluation import MAN
 from plytune.engines.checkers.grid import COLOURS, board_from_state, state_from_board
-from plytune.engines.checkers.memory import GameMemory
-from plytune.engines.checkers.rules import START, Board
+from plytune.engines.checkers.rules import DRAW_PLIES, START, Board
 from plytune.engines.evaluation.terms import SCALE
-from plytune.engines.kernels.interface import list_moves
+from plytune.engines.kernels.interface import list_moves, play
 from plytune.engines.kernels.marks import clock_ns
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, NO_PLY_LIMIT
 from plytune.engines.search.engine import Engine, SearchResult
@@ -29,6 +28,44 @@ def timed_search(depth: int, table_mb: int, changes: Mapping[str, Any]) -> Searc
     return replace(SearchSettings(depth=depth, time_ms=LONGEST_MOVE_MS, table_mb=table_mb), **changes)
 
 
+class GameMemory:
+    """A record of repetitions and the draw clock, since the states that an agent is given have no history."""
+
+    def __init__(self, first: Board) -> None:
+        self.boards = [first]  # since the last capture or man's move, before which nothing can recur
+        self.drawn = False  # by a third repetition
+
+    def follow(self, board: Board) -> bool:
+        """Advance to `board` and return True if it is one move on, or the same, as when one agent plays both sides."""
+        if self.drawn:
+            return False  # the next game may well start from the very position that was repeated
+        latest = self.boards[-1]
+        for move in list_moves(latest):
+            if same_position(play(latest, move), board):
+                self.add_move(move)
+                return True
+        return same_position(latest, board)
+
+    def add_move(self, move: int) -> None:
+        board = play(self.boards[-1], move)
+        self.boards = [*self.boards, board] if board.quiet_plies else [board]
+        self.drawn |= sum(same_position(board, earlier) for earlier in self.boards) >= 3
+
+    @property
+    def present(self) -> Board:
+        """The latest board. A draw clock that has run out starts again, since otherwise every move would be a draw."""
+        latest = self.boards[-1]
+        return latest._replace(quiet_plies=latest.quiet_plies % DRAW_PLIES)
+
+    @property
+    def earlier(self) -> list[Board]:
+        return self.boards[-1 - self.present.quiet_plies : -1]
+
+
+def same_position(one: Board, other: Board) -> bool:
+    return (one.black, one.white, one.kings, one.turn) == (other.black, other.white, other.kings, other.turn)
+
+
 class CheckersAgent:
     def __init__(self, engine: Engine[Board], seed: int, selective: int | None = None) -> None:
         """With `selective` None, the search is selective wherever time is what limits it."""
@@ -37,7 +74,7 @@ class CheckersAgent:
         self.commentator = Commentator(seed, self.man_value)
         self.memory = GameMemory(START)
         self.max_ply = MAX_PLY
-        self.busy = Lock()  # some referees call from threads, and two searches must not share the engine
+        self.busy = Lock()  # some hosts call from threads, and two searches must not share the engine
 
     def answer(self, state: object, max_ply: int, max_time: float, may_resign: bool = False) -> list[Any]:
         """[the new state, a comment, statistics]. A bad request raises InputError, and changes nothing."""

@@ -15,8 +15,8 @@ UNDECIDED = -1  # in place of the plies until the game ends. A position that sta
 
 
 @kernel
-def plies_of(tables: list[int], entry: int) -> int:
-    return int(tables[2 * entry]) - 1
+def plies_of(endgames: list[int], entry: int) -> int:
+    return int(endgames[2 * entry]) - 1
 
 
 @kernel
@@ -36,15 +36,15 @@ def placed(occupied: int, kinds: int) -> Board:
 
 
 @kernel
-def from_successors(board: Board, tables: list[int], moves: list[int]) -> tuple[int, int]:
+def from_successors(board: Board, endgames: list[int], moves: list[int]) -> tuple[int, int]:
     """The plies until the game ends and those that the draw rule must allow, as far as the successors are decided."""
     win, loss = (UNDECIDED, 0), (0, 0)
     can_hold = False
     for index in range(legal_moves(board, moves, 0)):
         child = play(board, moves[index])
         entry = entry_number(child)
-        plies = plies_of(tables, entry) + 1
-        quiet = 1 + (int(tables[2 * entry + 1]) if child.quiet_plies else 0)
+        plies = plies_of(endgames, entry) + 1
+        quiet = 1 + (int(endgames[2 * entry + 1]) if child.quiet_plies else 0)
         if plies == 0:
             can_hold = True
         elif plies & 1 == 0:
@@ -55,17 +55,17 @@ def from_successors(board: Board, tables: list[int], moves: list[int]) -> tuple[
 
 
 @kernel
-def decide(board: Board, plies: int, tables: list[int], moves: list[int]) -> None:
+def decide(board: Board, plies: int, endgames: list[int], moves: list[int]) -> None:
     """Enter the position's result, if the game ends in these plies. All quicker results must have been entered."""
     entry = entry_number(board)
-    if plies_of(tables, entry) == UNDECIDED:
-        found, quiet = from_successors(board, tables, moves)
+    if plies_of(endgames, entry) == UNDECIDED:
+        found, quiet = from_successors(board, endgames, moves)
         if found == plies:
-            tables[2 * entry], tables[2 * entry + 1] = found + 1, quiet
+            endgames[2 * entry], endgames[2 * entry + 1] = found + 1, quiet
 
 
 @kernel
-def decide_predecessors(board: Board, plies: int, tables: list[int], moves: list[int]) -> None:
+def decide_predecessors(board: Board, plies: int, endgames: list[int], moves: list[int]) -> None:
     """Take back each step of White's that may have led to this position."""
     pieces, empty = board.white, empty_squares(board)
     while pieces:
@@ -81,11 +81,11 @@ def decide_predecessors(board: Board, plies: int, tables: list[int], moves: list
                 origin = origins & -origins
                 origins ^= origin
                 kings = board.kings & ~target | origin * was_king
-                decide(Board(board.black, board.white ^ target ^ origin, kings, WHITE, 0), plies + 1, tables, moves)
+                decide(Board(board.black, board.white ^ target ^ origin, kings, WHITE, 0), plies + 1, endgames, moves)
 
 
 @kernel
-def retreat(occupancies: list[int], plies: int, tables: list[int], moves: list[int]) -> int:
+def retreat(occupancies: list[int], plies: int, endgames: list[int], moves: list[int]) -> int:
     """One pass over the positions on these sets of squares. Returns how many end in `plies` or later.
 
     The pass for UNDECIDED enters those with no move, and those with a capture, which leads into a finished table.
@@ -100,11 +100,11 @@ def retreat(occupancies: list[int], plies: int, tables: list[int], moves: list[i
                 board = placed(occupied, kinds)
                 is_possible = not (board.black & WHITE_HOME_ROW | board.white & BLACK_HOME_ROW) & ~board.kings
                 if is_possible and not is_calm(board):
-                    found, quiet = from_successors(board, tables, moves)
-                    tables[2 * (first + kinds)], tables[2 * (first + kinds) + 1] = found + 1, quiet
-            elif plies_of(tables, first + kinds) == plies:
-                decide_predecessors(placed(occupied, kinds), plies, tables, moves)
-            count += plies_of(tables, first + kinds) >= plies
+                    found, quiet = from_successors(board, endgames, moves)
+                    endgames[2 * (first + kinds)], endgames[2 * (first + kinds) + 1] = found + 1, quiet
+            elif plies_of(endgames, first + kinds) == plies:
+                decide_predecessors(placed(occupied, kinds), plies, endgames, moves)
+            count += plies_of(endgames, first + kinds) >= plies
     return count
 
 
@@ -117,7 +117,7 @@ class CheckersEndgames(Endgames):
     def entry_count(self, size: int) -> int:
         return first_entry(size + 1)
 
-    def fill(self, tables: list[int], size: int) -> Iterator[int]:
+    def fill(self, endgames: list[int], size: int) -> Iterator[int]:
         from plytune.engines.kernels.compiler import compiled, native_buffer, native_copy  # only here: it loads Numba
 
         bits = [1 << bit_index(square + 1) for square in range(SQUARES)]
@@ -127,7 +127,7 @@ class CheckersEndgames(Endgames):
             first = first_entry(pieces)
             count = first_entry(pieces + 1) - first
             plies = UNDECIDED
-            while compiled(retreat, Board)(occupancies, plies, tables, moves):
+            while compiled(retreat, Board)(occupancies, plies, endgames, moves):
                 plies += 1
                 yield first + count * plies // (plies + 20)  # the later passes have ever less to do
         yield self.entry_count(size)

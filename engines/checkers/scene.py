@@ -46,28 +46,28 @@ class CheckersScene(Scene):
         others = {str(square): ~squares(square) for square in squares_in(black | white)}
         return {spot: Board(black & kept, white & kept, kings & kept, *position[3:]) for spot, kept in others.items()}
 
-    def notice(self, line: GameHistory) -> str:
-        moves = self.rules.moves(line.present)
+    def notice(self, history: GameHistory) -> str:
+        moves = self.rules.moves(history.present)
         if not captured_by(moves[0]):
             return ""
         *others, last = sorted({path(move)[0] for move in moves})
         jumpers = f"pieces on {', '.join(map(str, others))} and {last}" if others else f"piece on {last}"
         return f"A capture is compulsory, so only the {jumpers} may move."
 
-    def reason(self, line: GameHistory) -> str:
-        if line.ending != FINISHED:
+    def reason(self, history: GameHistory) -> str:
+        if history.ending != FINISHED:
             return f"{DRAW_PLIES // 2} moves each passed with no capture and no man's move"
-        has_pieces = sides(line.present)[0]
-        return f"{self.sides[line.present.turn]} has no {'legal move' if has_pieces else 'piece left'}"
+        has_pieces = sides(history.present)[0]
+        return f"{self.sides[history.present.turn]} has no {'legal move' if has_pieces else 'piece left'}"
 
     def comment(
-        self, line: GameHistory, move: int, value: float, unit: float, seed: int, before: LastTurn | None
+        self, history: GameHistory, move: int, value: float, unit: float, seed: int, before: LastTurn | None
     ) -> str:
-        commentator = Commentator(seed + len(line.moves), unit)
-        if not list_moves(play(line.present, move)):
+        commentator = Commentator(seed + len(history.moves), unit)
+        if not list_moves(play(history.present, move)):
             return commentator.say("won")
         if before:
-            commentator.last_values[line.present.turn] = before.value
+            commentator.last_values[history.present.turn] = before.value
             said = ((topic, text) for topic in REMARKS for text in REMARKS[topic] if text in before.comment)
             commentator.last_said = dict(said)
-        return commentator.comment(line.present, move, value)
+        return commentator.comment(history.present, move, value)

@@ -88,7 +88,8 @@ class ChessHistory(GameHistory):
 
     def _update_ending(self) -> None:
         position = self.present
-        self._times_met[key := (position.board_key(), position.turn)] += 1
+        key = position.board_key(), position.turn
+        self._times_met[key] += 1
         if not any(position.board.generate_legal_moves()):
             self.ending = FINISHED
         elif position.is_drawn():

@@ -50,13 +50,13 @@ class ChessReader(OpeningReader):
 
     def game(self, entry: Entry) -> Variation:
         start, board = self._boards(entry, MAX_GAME_PLIES)
-        playable = chess.Board(start.fen(shredder=start.chess960), chess960=start.chess960)
-        return Variation(ChessPosition(playable), tuple(map(move_number, board.move_stack)))
+        return Variation(ChessPosition(_playable(start)), tuple(map(move_number, board.move_stack)))
 
     def _boards(self, entry: Entry, plies: int) -> tuple[chess.Board, chess.Board]:
         """The entry's first board, and that after its first `plies`."""
         variant = entry.tags.get("variant", "").strip()
-        if not (is_960 := bool(CHESS960.fullmatch(variant.lower()))) and variant.lower() not in STANDARD:
+        is_960 = bool(CHESS960.fullmatch(variant.lower()))
+        if not is_960 and variant.lower() not in STANDARD:
             raise InputError(f"its Variant is {shorten(variant, 40)!r}, {ONLY_STANDARD}")
         start, words = _read_position(entry.position or chess.STARTING_FEN, is_960 or self._chess960)
         entry.ignored += [word for word in entry.words if word.isalpha()]
@@ -68,9 +68,7 @@ class ChessReader(OpeningReader):
         end = ChessPosition(board)
         if end.is_drawn() or not any(board.generate_legal_moves()) or (entry.words and board.is_repetition()):
             return None
-        return position_key(end), " ".join(
-            [ChessPosition(start).text, "moves", *(move.uci() for move in board.move_stack)]
-        )
+        return position_key(end), _opening_text(start, board.move_stack)
 
 
 class _FixedBoard(chess.Board):
@@ -80,7 +78,8 @@ class _FixedBoard(chess.Board):
 
     @classmethod
     def read(cls, placement: str, turn: str, castling: str, *rest: str) -> chess.Board:
-        if NOT_PLAIN.search(placement) or not PLACEMENT.fullmatch(ranks := placement.translate(SPREAD)):
+        ranks = placement.translate(SPREAD)
+        if NOT_PLAIN.search(placement) or not PLACEMENT.fullmatch(ranks):
             return chess.Board(" ".join([placement, turn, castling, *rest]))  # which says what is wrong
         board = cls(" ".join(["8/8/8/8/8/8/8/8", turn, "-", *rest]))
         squares = "".join(reversed(ranks.split("/")))[::-1].encode()  # from h8 down to a1, as a bitboard's digits are
@@ -99,7 +98,8 @@ class _FixedBoard(chess.Board):
 def _read_position(text: str, chess960: bool) -> tuple[chess.Board, list[str]]:
     """The position in a line of FEN or EPD, and the moves that follow it, as in UCI, after the word `moves`."""
     words = BETWEEN_FIELDS.sub(" ", text.strip()).split()
-    fields, rest, counters = words[:4], words[4:], list[str]()
+    fields, rest = words[:4], words[4:]
+    counters: list[str] = []
     for name, (field, mark) in VARIANT_MARKS.items():
         if "/" in text and any(map(mark.search, words[field])):
             raise InputError(f"it is a position of {name}, {ONLY_STANDARD}")
@@ -114,7 +114,8 @@ def _read_position(text: str, chess960: bool) -> tuple[chess.Board, list[str]]:
         reason = str(error).partition(": ")[0]
         raise InputError(f"{shorten(text.strip(), 100)!r} is not EPD or FEN: {reason}") from None
     board.chess960 = chess960
-    if status := board.status():
+    status = board.status()
+    if status:
         board.chess960 = True  # whose castling rights standard chess takes for a fault
     if status and not board.is_valid():
         faults = ", ".join(str(fault.name).lower().replace("_", " ") for fault in status)
@@ -122,13 +123,15 @@ def _read_position(text: str, chess960: bool) -> tuple[chess.Board, list[str]]:
     return board, rest[1:] if rest[:1] == ["moves"] else []
 
 
+def _playable(board: chess.Board) -> chess.Board:
+    """A copy of a `_FixedBoard` on which moves can be made."""
+    fen = board.fen(shredder=board.chess960)
+    return chess.Board() if fen == chess.STARTING_FEN else chess.Board(fen, chess960=board.chess960)
+
+
 def _played(start: chess.Board, words: list[str], plies: int) -> chess.Board:
     """The board after the first `plies` of the words. The later ones are not checked."""
-    board = (
-        chess.Board()
-        if (fen := start.fen(shredder=start.chess960)) == chess.STARTING_FEN
-        else chess.Board(fen, chess960=start.chess960)
-    )
+    board = _playable(start)
     for ply, word in enumerate(words[:plies], start=1):
         try:
             text = ANNOTATION.sub("", word) or word
@@ -142,8 +145,8 @@ def _played(start: chess.Board, words: list[str], plies: int) -> chess.Board:
     return board
 
 
-def _opening_text(board: chess.Board) -> str:
-    return " ".join([ChessPosition(board.root()).text, "moves", *(move.uci() for move in board.move_stack)])
+def _opening_text(start: chess.Board, moves: list[chess.Move]) -> str:
+    return " ".join([ChessPosition(start).text, "moves", *(move.uci() for move in moves)])
 
 
 @lru_cache(maxsize=1024)  # an opening is drawn to see that it is new, and again for each game of its pair
@@ -153,10 +156,10 @@ def random_opening(plies: int, seed: int, chess960: bool = False) -> str:
     for length in range(plies, -1 if chess960 else 0, -1):
         for _ in range(200):
             board = chess.Board.from_chess960_pos(rng.randrange(960)) if chess960 else chess.Board()
-            while board.ply() < length and (moves := sorted(board.legal_moves, key=chess.Move.uci)):
-                board.push(rng.choice(moves))
+            while board.ply() < length and any(board.legal_moves):
+                board.push(rng.choice(sorted(board.legal_moves, key=chess.Move.uci)))
             quiet = board.ply() == length and not board.is_check() and not any(board.generate_legal_captures())
             is_level = quiet and material(board) == 0 and any(board.legal_moves)
             if is_level and position_key(ChessPosition(board)) & 1 == seed & 1:
-                return _opening_text(board)
+                return _opening_text(board.root(), board.move_stack)
     return "startpos moves"

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
-from plytune.engines.chess.uci_engine import Value, is_chess960
+from plytune.engines.chess.uci_engine import Value, check_printable, is_chess960
 from plytune.engines.chess.uci_player import ChessChooser, UciProgram, chess_module
 from plytune.engines.evaluation.evaluation import ProgramWeights
 from plytune.engines.evaluation.terms import SCALE
@@ -20,7 +20,7 @@ from plytune.engines.game.rules import Conditions, Rules
 from plytune.engines.game.transcript import GameLog, Tags
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.search.searcher import NEVER
-from plytune.engines.support.errors import InputError, check_range, log, shorten
+from plytune.engines.support.errors import InputError, check_range, error_prefix, log, shorten
 from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.sources import USUAL_DEFAULTS, UserSource
 
@@ -88,12 +88,12 @@ class ChessRules(Rules[Any]):
     def opening_reader(self) -> OpeningReader:
         return cast(OpeningReader, chess_module("books").ChessReader(self.chess960))
 
-    def assess(self, conditions: Conditions, line: GameHistory) -> tuple[int, int]:
-        return chess_module().material(line.present.board) * SCALE, 0
+    def assess(self, conditions: Conditions, history: GameHistory) -> tuple[int, int]:
+        return chess_module().material(history.present.board) * SCALE, 0
 
-    def write_log(self, line: GameHistory, book: str | None, reason: str) -> tuple[bytes, int]:
+    def write_log(self, history: GameHistory, book: str | None, reason: str) -> tuple[bytes, int]:
         """The game as UCI writes it, and on a second line the reason for a forfeit."""
-        text = chess_module().uci_text(line.variation)
+        text = chess_module().uci_text(history.variation)
         return f"{text}\n{reason}".strip().encode(errors="replace"), stable_hash(text)
 
     def read_log(self, log: GameLog, writer: Rules[Any] | None = None) -> Variation:
@@ -109,9 +109,10 @@ class ChessRules(Rules[Any]):
     def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
         if boards:
             return super().logged_transcript(log, tags, boards)  # which refuses
-        if (reason := log.text.partition("\n")[2]) and tags.get("Termination") == "forfeited":
+        reason = log.text.partition("\n")[2]
+        if reason and tags.get("Termination") == "forfeited":
             tags = {**tags, "Termination": f"forfeited: {reason}"}
-        return self.transcript(chess_module().parse_uci_text(log.text.partition("\n")[0]), log.opening_plies, tags)
+        return self.transcript(self.read_log(log), log.opening_plies, tags)
 
     def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
         return str(chess_module().pgn(variation, tags, opening_plies))
@@ -125,10 +126,11 @@ class ChessRules(Rules[Any]):
             )
         return engine
 
-    def adjudicate(self, line: GameHistory, scores: Sequence[int | None]) -> int | None:
+    def adjudicate(self, history: GameHistory, scores: Sequence[int | None]) -> int | None:
         """The result by the Syzygy tables, or if both engines' scores have agreed on it for several moves in a row."""
-        board = line.present.board
-        if self.syzygy and (result := chess_module("syzygy").table_result(self.syzygy, board)) is not None:
+        board = history.present.board
+        result = chess_module("syzygy").syzygy_result(self.syzygy, board) if self.syzygy else None
+        if result is not None:
             return int(result)
         latest = scores[-1] if scores else None
         if latest is None:
@@ -171,9 +173,8 @@ class ChessSource(UserSource):
         check_range("hang_seconds", self.hang_seconds, 0.1, 86_400)
         for key in ("resign_score", "draw_score", "grace_ms"):
             check_range(key, getattr(self, key), 0, 100_000)
-        for name, value in self.uci_options.items():
-            if not f"{name}{value}".isprintable():
-                raise InputError(f"uci_options: {name!r} = {value!r} must be text on one line")
+        with error_prefix("uci_options: "):
+            check_printable(self.uci_options)
 
     def composed(self) -> Game:
         weights = ProgramWeights(self.label, self.own_terms)
@@ -195,7 +196,7 @@ class ChessSource(UserSource):
         folders = (inputs.folder("game.syzygy", folder) for folder in self.syzygy.split(os.pathsep) if folder)
         game = replace(self, syzygy=os.pathsep.join(folders))
         if game.syzygy:
-            chess_module("syzygy").open_tables(game._rules({}).syzygy)
+            chess_module("syzygy").open_syzygy(game._rules({}).syzygy)
         return game
 
 

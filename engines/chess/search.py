@@ -60,7 +60,8 @@ class SearchedPosition(ChessPosition):
             is_gain = not is_guarded or self._value_at(move.to_square) > self._value_at(move.from_square)
             if is_gain and not move.promotion:
                 yield move
-        if pawns := board.pawns & board.occupied_co[board.turn] & (chess.BB_RANK_7 if board.turn else chess.BB_RANK_2):
+        pawns = board.pawns & board.occupied_co[board.turn] & (chess.BB_RANK_7 if board.turn else chess.BB_RANK_2)
+        if pawns:
             yield from (move for move in board.generate_legal_moves(pawns) if move.promotion == chess.QUEEN)
 
     def _value_at(self, square: int) -> int:

@@ -10,7 +10,7 @@ from plytune.engines.support.errors import Failure, InputError
 
 
 @cache
-def open_tables(folders: tuple[str, ...]) -> tuple[chess.syzygy.Tablebase, int]:
+def open_syzygy(folders: tuple[str, ...]) -> tuple[chess.syzygy.Tablebase, int]:
     """The tables of results in these folders, and the most pieces that any of them has."""
     tables = chess.syzygy.Tablebase()
     for folder in folders:
@@ -20,13 +20,13 @@ def open_tables(folders: tuple[str, ...]) -> tuple[chess.syzygy.Tablebase, int]:
     return tables, max(map(len, names), default=1) - len("v")
 
 
-def table_result(folders: tuple[str, ...], board: chess.Board) -> int | None:
+def syzygy_result(folders: tuple[str, ...], board: chess.Board) -> int | None:
     """White's result under perfect play, if the tables have it.
 
     They assume that the count of fifty moves has just begun. So a win is certain only after a capture or a pawn's move,
     while a draw is certain at any count.
     """
-    tables, most_pieces = open_tables(folders)
+    tables, most_pieces = open_syzygy(folders)
     if board.occupied.bit_count() > most_pieces:
         return None
     try:

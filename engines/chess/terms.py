@@ -22,7 +22,8 @@ class ChessTermsSource(SearchedSource):
     code_option = "terms_file"
 
     def composed(self) -> Game:
-        rules, evaluation = ChessRules(), ChessTerms(*self._parameters(), source=self)
+        rules = ChessRules()
+        evaluation = ChessTerms(*self._parameters(), source=self)
         # python-chess is slow to search.
         defaults = self._defaults()._replace(depth=1, max_plies=120, opening_plies=6, referee_margin=150)
         return Game(self, rules, evaluation, ChessSearch(self.label, rules, evaluation), defaults)

@@ -65,13 +65,14 @@ class UciAgent(Agent):
     search: SearchSettings
     _engine: UciEngine | None = field(default=None, init=False)
 
-    def choose(self, line: GameHistory) -> Reply:
-        assert isinstance(line, ChessHistory)
-        board = line.present.board
+    def choose(self, history: GameHistory) -> Reply:
+        assert isinstance(history, ChessHistory)
+        board = history.present.board
         try:
-            engine, position = self._engine or self._new_game(line), line.uci_text.removesuffix(" moves")
+            engine = self._engine or self._new_game(history)
+            position = history.uci_text.removesuffix(" moves")
             if self.search.clock:
-                answer = self._search_by_clock(engine, position, line)
+                answer = self._search_by_clock(engine, position, history)
             elif self.search.time_ms:
                 answer = self._search_in_time(engine, position, limits_text(self.search), self.search.time_ms)
             else:
@@ -80,22 +81,23 @@ class UciAgent(Agent):
         except Forfeit as forfeit:
             reason = f"{chess.COLOR_NAMES[board.turn]}'s engine {forfeit}"
             whose = f"with {self.weights}" if self.weights else f"as {self.setup.command[0]}"
-            details = f"{reason}, {whose}, after: position {line.uci_text}"
+            details = f"{reason}, {whose}, after: position {history.uci_text}"
             ENGINES.note_forfeit(self.role, details)
             raise Forfeit(forfeit.fault, reason) from None
 
-    def _new_game(self, line: ChessHistory) -> UciEngine:
+    def _new_game(self, history: ChessHistory) -> UciEngine:
         engine = ENGINES.engine(self.role, self.setup)
-        for problem in value_problems(engine.options, self.weights):  # as in a weights file of another engine
-            raise InputError(problem.text)
-        engine.new_game(self.weights, line.present.board.chess960)
+        problems = list(value_problems(engine.options, self.weights))  # as in a weights file of another engine
+        if problems:
+            raise InputError(problems[0].text)
+        engine.new_game(self.weights, history.present.board.chess960)
         self._engine = engine
         return engine
 
-    def _search_by_clock(self, engine: UciEngine, position: str, line: ChessHistory) -> SearchResult:
-        turn = line.present.turn
-        own = line.clocks[turn] = line.clocks[turn] or Clock.started(self.search.clock)
-        white, black = (clock or own for clock in line.clocks)  # an opponent with no clock seems to have the same
+    def _search_by_clock(self, engine: UciEngine, position: str, history: ChessHistory) -> SearchResult:
+        turn = history.present.turn
+        own = history.clocks[turn] = history.clocks[turn] or Clock.started(self.search.clock)
+        white, black = (clock or own for clock in history.clocks)  # an opponent with no clock seems to have the same
         limits = f"{clocks_text(white, black, own)} {limits_text(self.search)}".rstrip()
         time_ms = min(own.left_ms, self.search.time_ms or own.left_ms)
         answer = self._search_in_time(engine, position, limits, time_ms)
@@ -116,8 +118,8 @@ class RandomMover(Agent):
     def __init__(self, seed: int) -> None:
         self._rng = random.Random(seed)
 
-    def choose(self, line: GameHistory) -> Reply:
-        return Reply(move_number(self._rng.choice(sorted(line.present.board.legal_moves, key=chess.Move.uci))))
+    def choose(self, history: GameHistory) -> Reply:
+        return Reply(move_number(self._rng.choice(sorted(history.present.board.legal_moves, key=chess.Move.uci))))
 
 
 def _legal_move(board: chess.Board, text: str) -> int:

@@ -12,12 +12,13 @@ from plytune.engines.chess.uci_engine import (
     UciEngine,
     Value,
     limits_text,
-    steady_options,
+    option_named,
     value_text,
+    values_in_force,
 )
 from plytune.engines.programs.faults import Fault, Forfeit
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
-from plytune.engines.support.errors import Problem, Ranges, unknown_name
+from plytune.engines.support.errors import InputError, Problem, Ranges
 
 OUT_OF_BOOK = "startpos moves a2a3 h7h6 b1c3 g8f6 h2h3 a7a6 e2e3 d7d5"
 NODE_SLACK = 50_000  # engines check their node count only now and then
@@ -37,23 +38,26 @@ def option_problems(
     for name in {name.lower() for name in fixed} & {name.lower() for name in ranges}:
         yield Problem(f"{name!r} is both in [game.uci_options] and in [weights]. Keep one.")
 
-    values_now = {name: option.default for name, option in options.items()}
-    values_now |= {name.lower(): value_text(value) for name, value in {**steady_options(options), **fixed}.items()}
+    values_now = values_in_force(options, fixed)
     threads = [(name, "1", "games vary") for name in options if THREADS_OPTION.fullmatch(name)]
     for name, wanted, harm in (("ownbook", "false", "its book chooses the moves"), *threads):
         if name in options and values_now[name] != wanted:
             key = options[name].name if name.isalnum() else f'"{options[name].name}"'
             yield Problem(f"set {key} = {wanted} in [game.uci_options], or {harm}", fatal=False)
-    if (variant := values_now.get("uci_variant", "")).lower() not in STANDARD_VARIANTS:
+    variant = values_now.get("uci_variant", "")
+    if variant.lower() not in STANDARD_VARIANTS:
         yield Problem(f"UCI_Variant is {variant}, but plytune plays only standard chess and Chess960")
 
 
 def value_problems(options: Mapping[str, Option], values: Mapping[str, Value] | Ranges) -> Iterator[Problem]:
     """What the engine's options do not allow, of fixed values or of the ranges to be tuned."""
     for name, value in values.items():
-        if (option := options.get(name.lower())) is None:
-            yield Problem(str(unknown_name("engine option", name, [option.name for option in options.values()])))
-        elif reason := _why_refused(option, value):
+        try:
+            option = option_named(options, name)
+        except InputError as error:
+            yield Problem(str(error))
+            continue
+        if reason := _why_refused(option, value):
             yield Problem(f"the engine's option {option.name!r} {reason}")
 
 

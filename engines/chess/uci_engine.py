@@ -23,7 +23,7 @@ THREADS_OPTION = re.compile(r"(?:number of|num|max)?[ _]?(?:threads|cores|cpus)"
 CHESS960_OPTION = "uci_chess960"
 FREE_TEXT = re.compile(r"\bstring\b")
 LESSER_LINE = re.compile(r"\bmultipv\s+(?![01]\b|\s)")  # about a move other than the best
-BOUND = re.compile(r"\b(?:lower|upper)bound\b")  # the true score may be far from such a one
+BOUND = re.compile(r"\b(?:lower|upper)bound\b")  # the true score may be far from a bound
 SCORE = re.compile(r"\bscore\s+(cp|mate)\s+([-+]?[0-9]{1,9})")
 NODES = re.compile(r"\bnodes\s+([0-9]{1,15})")
 DEPTH = re.compile(r"\bdepth\s+([0-9]{1,9})")
@@ -60,7 +60,8 @@ class SearchResult(NamedTuple):
 
 class UciEngine:
     def __init__(self, command: Sequence[str], hang_seconds: float) -> None:
-        self._name, self._patience_ms = Path(command[0]).name, round(hang_seconds * 1000)
+        self._name = Path(command[0]).name
+        self._patience_ms = round(hang_seconds * 1000)
         self._process = AgentProcess(
             command,
             rb"uciok|readyok|bestmove\b[^\r\n]*",
@@ -93,7 +94,8 @@ class UciEngine:
 
     def new_game(self, weights: Mapping[str, Value], chess960: bool = False) -> None:
         self._set_rules(chess960)
-        if (values := {name.lower(): value for name, value in weights.items()}) != self._weights:
+        values = {name.lower(): value for name, value in weights.items()}
+        if values != self._weights:
             self._send(self._with_last_spin(values))
             self._weights = values
         if "clear hash" in self.options:  # some engines keep their table through ucinewgame
@@ -126,7 +128,9 @@ class UciEngine:
             nodes, depth = nodes or NODES.search(line), depth or DEPTH.search(line)
             if score and nodes and depth:
                 break
-        value = score and (int(score[2]) if score[1] == "cp" else MATE if int(score[2]) > 0 else -MATE)
+        value = int(score[2]) if score else None
+        if score and score[1] == "mate":
+            value = MATE if int(score[2]) > 0 else -MATE
         return SearchResult(move, value, int(nodes[1]) if nodes else 0, int(depth[1]) if depth else 0)
 
     def close(self) -> None:
@@ -137,8 +141,9 @@ class UciEngine:
         return self._process.ask(question, LONGEST_THOUGHT * self._patience_ms, promptly, self._patience_ms)
 
     def _set_rules(self, chess960: bool) -> None:
-        """Tell it how castling is written in this game, unless it knows."""
-        if (option := self.options.get(CHESS960_OPTION)) is None:
+        """Set UCI_Chess960, which decides how castling is written, if this game needs another value."""
+        option = self.options.get(CHESS960_OPTION)
+        if option is None:
             if chess960:
                 raise InputError(f"{self._name} has no option UCI_Chess960, so it cannot play an opening of Chess960")
             return
@@ -150,8 +155,7 @@ class UciEngine:
 
     def _send(self, values: Mapping[str, Value]) -> None:
         for count, (name, value) in enumerate(values.items(), start=1):
-            if (option := self.options.get(name)) is None:
-                raise unknown_name("engine option", name, [option.name for option in self.options.values()])
+            option = option_named(self.options, name)
             text = value_text(value)
             self._process.tell(f"setoption name {option.name} value {option.choice(text) or text}")
             if count % OPTIONS_AT_ONCE == 0:
@@ -199,6 +203,25 @@ def steady_options(options: Mapping[str, Option]) -> dict[str, Value]:
     return steady | {
         one.name: 1 for one in options.values() if THREADS_OPTION.fullmatch(one.name) and one.type == "spin"
     }
+
+
+def check_printable(options: Mapping[str, Value]) -> None:
+    for name, value in options.items():
+        if not f"{name}{value}".isprintable():
+            raise InputError(f"{name!r} = {value!r} must be text on one line")
+
+
+def option_named(options: Mapping[str, Option], name: str) -> Option:
+    """One of an engine's options, in any letter case. Raises InputError if the engine has none of that name."""
+    if name.lower() not in options:
+        raise unknown_name("engine option", name, [option.name for option in options.values()])
+    return options[name.lower()]
+
+
+def values_in_force(options: Mapping[str, Option], fixed: Mapping[str, Value]) -> dict[str, str]:
+    """The text of each option's value once the `fixed` ones are set, by its name in lower case."""
+    values = {name: option.default for name, option in options.items()}
+    return values | {name.lower(): value_text(value) for name, value in {**steady_options(options), **fixed}.items()}
 
 
 def value_text(value: Value) -> str:

@@ -6,11 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from plytune.engines.chess.game import CHESS_DEFAULTS, ChessSource
-from plytune.engines.chess.uci_engine import (
-    Option,
-    engine_options,
-    value_text,
-)
+from plytune.engines.chess.uci_engine import Option, engine_options, option_named, value_text
 from plytune.engines.chess.uci_player import EngineOptions, UciProgram
 from plytune.engines.game.game import Game
 from plytune.engines.support.errors import InputError, error_prefix, shorten, unknown_name
@@ -42,10 +38,11 @@ class UciSource(ChessSource):
         if all({"start", "min", "max"} <= given.keys() and not _is_choice(given) for given in listed.values()):
             # A spin option takes whole numbers, however narrow its range.
             return self, {name: {"integer": float not in map(type, one.values())} | one for name, one in listed.items()}
-        options, complete, choices = engine_options(self.engine), {}, dict(self.choices)
+        options = engine_options(self.engine)
+        choices = dict(self.choices)
+        complete = {}
         for name, given in listed.items():
-            if (option := options.get(name.lower())) is None:
-                raise unknown_name("engine option", name, [option.name for option in options.values()])
+            option = option_named(options, name)
             known: dict[str, Any] = {"min": option.min, "max": option.max, "start": option.start, "integer": True}
             if option.named_values:
                 with error_prefix(f"weights.{name}: "):
@@ -77,7 +74,8 @@ def _choices(option: Option, given: object) -> tuple[str, ...]:
     if not isinstance(given, list | tuple) or not given:
         raise InputError(f"choices is {shorten(repr(given))}, but must be a list of the option's values")
     spellings = {value.lower(): value for value in option.named_values}
-    for text in (texts := list(map(value_text, given))):
+    texts = list(map(value_text, given))
+    for text in texts:
         if text.lower() not in spellings:
             raise unknown_name("choice", text, option.named_values)
     return tuple(dict.fromkeys(spellings[text.lower()] for text in texts))

@@ -25,10 +25,11 @@ from plytune.engines.chess.uci_engine import (
     SearchResult,
     UciEngine,
     Value,
+    check_printable,
     engine_options,
     started_engine,
-    steady_options,
     value_text,
+    values_in_force,
 )
 from plytune.engines.evaluation.evaluation import ProgramWeights
 from plytune.engines.evaluation.terms import NamedWeights
@@ -72,13 +73,15 @@ class EngineOptions(ProgramWeights):
     choices: Mapping[str, tuple[str, ...]] = field(hash=False)
 
     def numbered(self, name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-        if (values := self.choices.get(name)) is None:
+        if name not in self.choices:
             return dict(settings)
         numbered = {key: value for key, value in settings.items() if key != "choices"}
-        if isinstance(start := numbered.get("start"), str | bool):
-            if (text := value_text(start).lower()) not in (spellings := [value.lower() for value in values]):
-                raise unknown_name(f"value of {name!r}:", value_text(start), values)
-            numbered["start"] = spellings.index(text)
+        if isinstance(numbered.get("start"), str | bool):
+            start = value_text(numbered["start"])
+            spellings = [value.lower() for value in self.choices[name]]
+            if start.lower() not in spellings:
+                raise unknown_name(f"value of {name!r}:", start, self.choices[name])
+            numbered["start"] = spellings.index(start.lower())
         return numbered
 
     def meaning_of(self, name: str) -> str:
@@ -115,9 +118,7 @@ class UciProgram(ChessChooser):
         command = inputs.command("the engine", (path,), inputs.folder("the engine", "."))
         known = engine_options(command)
         fixed = {known[name.lower()].name if name.lower() in known else name: value for name, value in options.items()}
-        for name, value in fixed.items():
-            if not f"{name}{value}".isprintable():
-                raise InputError(f"{name!r} = {value!r} must be text on one line")
+        check_printable(fixed)
         raise_faults(option_problems(known, fixed, {}))
         return cls(label, command, fixed, hang_seconds, grace_ms)
 
@@ -159,7 +160,7 @@ class UciProgram(ChessChooser):
         except Forfeit as forfeit:
             yield Problem(f"in its first search, the engine {forfeit}")
 
-    def table(self) -> dict[str, Any]:
+    def stored_keys(self) -> dict[str, Any]:
         return {} if self.tuned else {"engine": {"engine": self.command, "uci_options": self.options}}
 
     @property
@@ -168,7 +169,7 @@ class UciProgram(ChessChooser):
         return max([1, *(count for count in counts if isinstance(count, int))])
 
     def program_files(self) -> list[str]:
-        """The files in its command, and those that its options name, such as a network."""
+        """The files in the engine's command, and those that its options name, such as a network."""
         folder = Path(self.command[0]).parent
         words = [*self.command, *(value for value in self.options.values() if isinstance(value, str))]
         return [str(folder / word) for word in words if os.path.isfile(folder / word)]  # noqa: PTH113
@@ -183,12 +184,8 @@ class UciProgram(ChessChooser):
         return own_file.parent == other_file.parent or self._sample_search() == other._sample_search()
 
     def _setup_without_program(self) -> tuple[object, ...]:
-        """Its arguments, and the value of every option, whether that is given or is the engine's default."""
-        options = engine_options(self.command)
-        values = {name: option.default for name, option in options.items()}
-        for name, value in {**steady_options(options), **self.options}.items():
-            values[name.lower()] = value_text(value)
-        return self.command[1:], values
+        """The engine's arguments, and the value of every option, whether that is given or is the engine's default."""
+        return self.command[1:], values_in_force(engine_options(self.command), self.options)
 
     def _sample_search(self) -> SearchResult | None:
         with closing(self._started()) as engine:

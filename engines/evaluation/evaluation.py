@@ -14,7 +14,7 @@ from plytune.engines.evaluation.terms import NamedWeights, Term
 from plytune.engines.kernels.weights import ENTRY_BYTES, Weights, split_weights
 from plytune.engines.support.errors import InputError, check_range, unknown_name
 
-TABLES_KEPT = 16  # in their other form, since a player's are converted again for each move in the browser
+TABLES_KEPT = 16  # conversions are cached, since the browser asks for a player's tables on every move
 
 
 def table_bytes(table: Table, values: Sequence[float] | str | None) -> bytes:
@@ -64,7 +64,7 @@ class Evaluation:
         return {term.name: min(term.start + term.step, term.max) for term in self.terms}
 
     def scaled(self, named: NamedWeights) -> Weights:
-        """The weights in whole units of its precision. A search weight that is left out has its start, any other 0."""
+        """The weights in whole units of `precision`. A search weight that is left out has its start, any other 0."""
         terms, search = self.start_weights(), self.search_starts()
         tables = {table.name: table for table in self.tables}
         for name, value in named.items():
@@ -80,7 +80,7 @@ class Evaluation:
 
     @property
     def term_count(self) -> int:
-        """The number of its terms, without the noise."""
+        """The number of terms, without the noise."""
         return len(self.terms) - 1 if self.values_positions else len(self.terms)
 
     def named_terms(self, weights: Weights) -> dict[str, float]:

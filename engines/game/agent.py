@@ -38,7 +38,7 @@ class Agent(ABC):
         return ""
 
     @abstractmethod
-    def choose(self, line: GameHistory) -> Reply | None:
+    def choose(self, history: GameHistory) -> Reply | None:
         """A move in a game that is not over, or None to leave the game unfinished. May raise Forfeit or Resignation."""
 
     def observe(self, position: Any, move: int) -> None:  # noqa: B027
@@ -54,10 +54,11 @@ class SearchAgent(Agent):
     def __init__(self, engine: Engine[Any]) -> None:
         self._engine = engine
 
-    def choose(self, line: GameHistory) -> Reply:
-        if len(moves := list_moves(line.present)) == 1:
+    def choose(self, history: GameHistory) -> Reply:
+        moves = list_moves(history.present)
+        if len(moves) == 1:
             return Reply(moves[0], stats="the only move")
-        found = self._engine.think(line.present, line.earlier)
+        found = self._engine.think(history.present, history.earlier)
         assert found.move is not None
         comment = f"value: {value_text(found.value)}" if found.depth else ""
         return Reply(found.move, comment, found.statistics, nodes=found.nodes, value=round(found.value * SCALE))
@@ -69,11 +70,12 @@ class Explorer(Agent):
     def __init__(self, agent: Agent, seed: int) -> None:
         self._agent, self._seed = agent, seed
 
-    def choose(self, line: GameHistory) -> Reply | None:
-        reply, ply = self._agent.choose(line), len(line.moves)
+    def choose(self, history: GameHistory) -> Reply | None:
+        reply = self._agent.choose(history)
+        ply = len(history.moves)
         if reply is None or not is_random_ply(self._seed, ply):
             return reply
-        moves = list_moves(line.present)
+        moves = list_moves(history.present)
         return reply._replace(move=moves[random_choice(self._seed, ply, len(moves))])
 
 
@@ -83,6 +85,6 @@ class Person(Agent):
     def __init__(self, parse_move: Callable[[Any, str], int], texts: Iterator[str]) -> None:
         self._parse_move, self._texts = parse_move, texts
 
-    def choose(self, line: GameHistory) -> Reply | None:
+    def choose(self, history: GameHistory) -> Reply | None:
         text = next(self._texts, None)
-        return None if text is None else Reply(self._parse_move(line.present, text))
+        return None if text is None else Reply(self._parse_move(history.present, text))

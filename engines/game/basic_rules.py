@@ -11,7 +11,7 @@ from plytune.engines.support.errors import InputError, shorten
 
 @dataclass(frozen=True)
 class BasicRules(ABC, Generic[P]):
-    """Its positions implement the kernels in `interface.py`. Notations, scenes and protocols build on this much."""
+    """The part of the rules that notations, scenes and protocols need. Positions implement `kernels/interface.py`."""
 
     sides: ClassVar[tuple[str, str]] = ("First", "Second")
 

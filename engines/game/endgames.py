@@ -22,13 +22,13 @@ class Endgames(ABC):
     @property
     @abstractmethod
     def file_stem(self) -> str:
-        """It must change whenever the rules or the layout of the tables do."""
+        """The start of the cache file's name. It must change whenever the rules or the tables' layout do."""
 
     @abstractmethod
     def entry_count(self, size: int) -> int: ...
 
     @abstractmethod
-    def fill(self, tables: list[int], size: int) -> Iterator[int]:
+    def fill(self, endgames: list[int], size: int) -> Iterator[int]:
         """Fill in tables of zero bytes. Yields now and then how many entries are done."""
 
     def cache_file(self, size: int) -> Path:
@@ -36,7 +36,8 @@ class Endgames(ABC):
 
     def load(self, size: int, report: Callable[[int], None] | None = None) -> bytes:
         """The tables, from the cache or else built now. `report` is told how many entries are done."""
-        if (file := self.cache_file(size)) not in _loaded:
+        file = self.cache_file(size)
+        if file not in _loaded:
             with making_entry(file):
                 _loaded.setdefault(file, read_entry(file) or self._build(size, report))
         return _loaded[file]
@@ -46,11 +47,11 @@ class Endgames(ABC):
 
         if report is None:
             log.info("Building the endgame tables for up to %s %s. They are kept for later.", size, self.unit)
-        tables = native_bytes(self.entry_count(size) * self.entry_bytes)
-        for done in self.fill(tables, size):
+        endgames = native_bytes(self.entry_count(size) * self.entry_bytes)
+        for done in self.fill(endgames, size):
             if report:
                 report(done)
-        content = bytes(tables)
-        del tables
+        content = bytes(endgames)
+        del endgames
         write_entry(self.cache_file(size), content)
         return content

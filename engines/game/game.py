@@ -42,7 +42,7 @@ class GameSource(ABC):
 
     @abstractmethod
     def composed(self) -> "Game":
-        """The game that it describes."""
+        """The game that this source describes."""
 
     def agent_source(self) -> AgentSource:
         """Raises InputError if no agent can be exported."""
@@ -74,19 +74,19 @@ class Game:
 
     @property
     def label(self) -> str:
-        """The name that reports give it."""
+        """The name that reports give the game."""
         return self.rules.label
 
     @property
     def is_built_in(self) -> bool:
-        """Whether nothing in it is a user's."""
+        """Whether the game has no code, terms or tables of a user's."""
         return isinstance(self.source, BuiltIn)
 
     def options(self) -> dict[str, Any]:
         return self.source.options()
 
     def description(self) -> str:
-        """Its label and the options of its rules, for a sentence."""
+        """The label and the options of the rules, such as "kalah (pits 6, seeds 4, variant standard)"."""
         options = ", ".join(f"{key} {value}" for key, value in self.rules.options().items())
         return f"{self.label} ({options})" if options else self.label
 
@@ -99,22 +99,22 @@ class Game:
         return self.chooser.new_engine(self.evaluation.scaled(weights), search, seed)
 
     def problems(self, search: SearchSettings, max_plies: int, ranges: Ranges) -> list[Problem]:
-        """What is wrong with it, as far as that shows without a match."""
+        """What is wrong with the game, as far as that shows without a match."""
         found = list(self.rules.problems(self.evaluation, max_plies))
         with self.running():
             return found + list(self.chooser.problems(search, ranges))
 
     def check_ready(self) -> None:
-        """Raise InputError if it cannot be played at all. A contest asks this before its first game."""
+        """Raise InputError if the game cannot be played at all. A contest asks this before its first game."""
         self.rules.check_ready()
         self.chooser.check_ready()
 
     def running(self) -> AbstractContextManager[None]:
-        """A context that must be entered while its rules or its evaluation are called."""
+        """A context that must be entered while the game's rules or evaluation are called."""
         return self.source.running()
 
     def running_uncompiled(self) -> AbstractContextManager[None]:
-        """A context for calling its kernels as Python. An exception in a user's code then becomes an InputError."""
+        """A context for calling kernels as Python. An exception in a user's code then becomes an InputError."""
         return self.source.running_uncompiled()
 
 
@@ -137,5 +137,5 @@ class BuiltIn(GameSource):
 
     def agent_source(self) -> AgentSource:
         protocol, options = self.rules.protocol(), self.options()
-        constants = {name.upper(): ascii(options[option]) for name, option in protocol.option_constants.items()}
+        constants = {name: ascii(options[option]) for name, option in protocol.option_constants.items()}
         return AgentSource(protocol.module, constants | protocol.exported_values, protocol.can_resign)

@@ -1,8 +1,9 @@
 """Games whose rules plytune never sees: a user's own match, and a table of features."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, NoReturn
+from typing import Any, NoReturn
 
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.player import Chooser
@@ -14,7 +15,7 @@ from plytune.engines.support.errors import InputError
 
 @dataclass(frozen=True)
 class HiddenRules(Rules[Any]):
-    """They have no positions that we could follow, so every question about one is refused."""
+    """Rules with no positions that we could follow. Every question about a position is refused."""
 
     title: str
 
@@ -49,15 +50,14 @@ class NoRules(HiddenRules):
         raise InputError("a config of the kind 'data' has no game to play. It works with fit and export.")
 
 
+@dataclass(frozen=True)
 class MatchRunner(HiddenRules):
     """A user's program that plays a whole game, given two sets of weights and a seed."""
 
-    kind: ClassVar[str]
-    variety_advice = "Let the seed choose the opening, or add randomness to the play"
+    kind: str
+    play: Callable[[NamedWeights, NamedWeights, int], tuple[int, str]]  # gives the first player's result, and a record
 
-    @abstractmethod
-    def play(self, first: NamedWeights, second: NamedWeights, seed: int) -> tuple[int, str]:
-        """The result for the first player, and the game's record if there is one."""
+    variety_advice = "Let the seed choose the opening, or add randomness to the play"
 
     def opening_kind(self) -> str:
         return "seeds"

@@ -31,12 +31,13 @@ class GameHistory:
     def __init__(self, start: Any, max_plies: int = NEVER) -> None:
         self.positions: list[Any] = [start]
         self.moves: list[int] = []
-        self._max_plies, self._history = max_plies, Searcher()
+        self._max_plies = max_plies
+        self._searcher = Searcher()  # keeps the keys of earlier positions
         self._update_ending()
 
     def add(self, move: int) -> None:
         """Play a legal move."""
-        remember(self._history, self.present)
+        remember(self._searcher, self.present)
         self.positions.append(play(self.present, move))
         self.moves.append(move)
         self._update_ending()
@@ -63,5 +64,5 @@ class GameHistory:
         return Variation(self.positions[0], tuple(self.moves))
 
     def _update_ending(self) -> None:
-        self.ending = ending_of(self._history, self.present, self._max_plies - len(self.moves))
+        self.ending = ending_of(self._searcher, self.present, self._max_plies - len(self.moves))
         self.result = result_by_rules(self.present, self.ending)  # 1, 0 or -1 for the side that starts the game

@@ -39,7 +39,7 @@ class Chooser:
         raise self._no_player()
 
     def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
-        """A search that can be asked for its values. Only ours can."""
+        """An engine that can be asked for its values. Only our own search has one."""
         raise self._no_search()
 
     def kernel_for(self, kernel: Callable[..., Any]) -> tuple[Any, Callable[[Any], Any]]:
@@ -47,19 +47,19 @@ class Chooser:
         raise self._no_search()
 
     def rows_of(self, sets: Sequence[Weights]) -> Sequence[list[int]]:
-        """The rows in which such a kernel takes these weights."""
+        """These weights as the rows that a kernel from `kernel_for` takes."""
         return [weights.row() for weights in sets]
 
     def at_random(self) -> "Chooser":
-        """What chooses for the player `random`, whose depth is 0."""
+        """The chooser of the player `random`, whose depth is 0."""
         return self
 
     def foreign_settings(self, keys: Iterable[str]) -> list[str]:
-        """Those of these keys of [search] that mean nothing to it."""
+        """The given keys of [search] that this chooser does not use."""
         return sorted(key for key in keys if key not in self.limits)
 
     def check_search(self, search: SearchSettings) -> None:
-        """Raise InputError for settings that need what it does not have. This starts no program."""
+        """Raise InputError for settings that this chooser cannot follow. This starts no program."""
         self._check_clock(search)
         if search.time_ms and "time_ms" not in self.limits:
             raise InputError("time_ms would make games impossible to repeat. Use search.depth or search.nodes.")
@@ -69,14 +69,14 @@ class Chooser:
             raise InputError(f"endgames is {search.endgames}, but {self.label} has no endgame tables")
 
     def check(self, weights: Weights, search: SearchSettings) -> None:
-        """Raise InputError if it cannot play with these weights and settings. This may start its program."""
+        """Raise InputError unless the chooser can play with these weights and settings. May start a program."""
         raise self._no_player()
 
     def check_ready(self) -> None:
-        """Raise InputError if it cannot play at all."""
+        """Raise InputError if the chooser cannot play at all."""
 
     def problems(self, search: SearchSettings, ranges: Ranges) -> Iterator[Problem]:
-        """What speaks against tuning it with these settings and ranges, as far as that shows without a match."""
+        """What speaks against tuning with these settings and ranges, as far as that shows without a match."""
         return iter(())
 
     def prepare(self, search: SearchSettings) -> None:
@@ -93,29 +93,29 @@ class Chooser:
         return f" at {search.nodes:,} nodes a move" if search.nodes else f" at depth {search.depth}"
 
     def longest_game_seconds(self, max_plies: int) -> float:
-        """The most that its own limits allow it in one game, or 0 if it has none."""
+        """The most time that the chooser's own limits allow for one game, or 0 if it has no limits."""
         return 0
 
     @property
     def takes_openings(self) -> bool:
-        """Whether it can be given a position to play from."""
+        """Whether the chooser can be given a position to play from."""
         return True
 
     @property
     def threads(self) -> int:
-        """How many cores it keeps busy."""
+        """How many cores the chooser keeps busy."""
         return 1
 
     def program_files(self) -> list[str]:
-        """The full paths of the files that it needs but that do not travel with it, such as an engine."""
+        """The full paths of the files that a worker needs but is not sent, such as an engine."""
         return []
 
     def is_same_as(self, other: "Chooser") -> bool:
         """Whether the other is the same program with the same options. This may start both."""
         return self == other
 
-    def table(self) -> dict[str, Any]:
-        """What a stored player needs to make it again, if it is not the game's own."""
+    def stored_keys(self) -> dict[str, Any]:
+        """The keys from which a stored player's chooser is made again. The game's own chooser needs none."""
         return {}
 
     def _check_clock(self, search: SearchSettings) -> None:

@@ -57,7 +57,7 @@ class AgentProtocol(ABC):
         name: str,
         all_on_stdout: bool,
     ) -> None:
-        """Play one game on stdin and stdout, for someone else's referee. `search` has keys of [search]."""
+        """Play one game on stdin and stdout, for someone else's host. `search` has keys of [search]."""
         raise NotImplementedError
 
 
@@ -114,7 +114,7 @@ class OutsideProgram(Chooser):
         files = (Path(word) for word in self.program if word != sys.executable and os.path.isfile(word))  # noqa: PTH113
         return [str(file) for file in files if os.access(file, os.R_OK) and not file.is_relative_to(OUR_AGENTS)]
 
-    def table(self) -> dict[str, Any]:
+    def stored_keys(self) -> dict[str, Any]:
         return {"program": self.program, "home": self.home}
 
 

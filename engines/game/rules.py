@@ -43,7 +43,7 @@ class MatchDefaults(NamedTuple):
     depth: int
     max_plies: int
     opening_plies: int
-    opening_margin: int  # an opening is level if the referee's view of it is within this
+    opening_margin: int  # an opening is level if the referee's value of it is within this
     referee_weights: NamedWeights
     referee_margin: int
     tiebreak_weights: NamedWeights
@@ -72,7 +72,8 @@ class Conditions(NamedTuple):
     @lru_cache(maxsize=64)  # noqa: B019
     def _referee(self, thread: int) -> Referee:
         def searcher(settings: SearchSettings, weights: Weights) -> Searcher:
-            new_game(made := new_searcher(settings), [], weights.row(), 0)
+            made = new_searcher(settings)
+            new_game(made, [], weights.row(), 0)
             return made
 
         opener = searcher(SearchSettings(depth=OPENER_DEPTH, killers=False, history=False), self.referee_weights)
@@ -85,28 +86,28 @@ class Conditions(NamedTuple):
 class Rules(BasicRules[P]):
     """By default a game begins with a random level opening, and is logged as the text of its moves."""
 
-    compiled: ClassVar[bool] = False  # whether they are kernels, whose moves are logged as numbers
+    compiled: ClassVar[bool] = False  # whether the rules are kernels, whose moves are logged as numbers
     solvable: ClassVar[bool] = False  # no position can repeat, so a search can reach the end of every line
     transcript_suffix: ClassVar[str] = "txt"
     variety_advice: ClassVar[str] = ""  # how to keep games from repeating, where more openings would not help
 
     def built_in(self) -> "BuiltInRules[P] | None":
-        """These rules, if they come with plytune. Using those runs no code of a user's."""
+        """These rules, if they come with plytune. Built-in rules run no code of a user's."""
         return None
 
     def problems(self, evaluation: Evaluation, max_plies: int) -> Iterator[Problem]:
-        """What is wrong with them, as far as that shows without a match."""
+        """What is wrong with the rules, as far as that shows without a match."""
         return iter(())
 
     def result_problems(self, start: Weights) -> Iterator[Problem]:
-        """What speaks against their result, given the start weights. Only a result that a user wrote is in doubt."""
+        """Signs that the game's result is inverted, given the start weights. Only a user's rules are in doubt."""
         return iter(())
 
     def check_ready(self) -> None:
-        """Raise InputError if they cannot be played at all."""
+        """Raise InputError if the game cannot be played at all."""
 
     def running(self) -> AbstractContextManager[None]:
-        """A context that must be entered while they are called."""
+        """A context that must be entered while the rules are called."""
         return nullcontext()
 
     def notation(self) -> Notation:
@@ -114,7 +115,7 @@ class Rules(BasicRules[P]):
         raise InputError(f"books of this kind are for the built-in games and for rules in Python, not for {self.label}")
 
     def protocol(self) -> AgentProtocol:
-        """How other people's agents play by them. Raises InputError if they cannot."""
+        """How other people's agents play this game. Raises InputError if the game has no protocol."""
         raise InputError(f"there is no agent protocol for {self.label}")
 
     def engine_at(self, path: str, options: Mapping[str, Any], inputs: Any) -> Chooser:
@@ -122,7 +123,7 @@ class Rules(BasicRules[P]):
         raise InputError(f"a UCI engine plays chess, not {self.label}. Name the game chess, or an engine's config")
 
     def endgame_tables(self) -> Endgames | None:
-        """How their endgame tables are built, if they have any."""
+        """How the game's endgame tables are built, if it has any."""
         return None
 
     def table_board(self, table: Table) -> TableBoard | None:
@@ -133,11 +134,11 @@ class Rules(BasicRules[P]):
         return TableBoard(table.grid.rows, table.grid.columns, titles, patterns_of(table.grid))
 
     def opening_kind(self) -> str:
-        """What its openings are called in messages, such as "openings" or "seeds". This may run a user's code."""
+        """What the game's openings are called in messages, such as "openings" or "seeds". May run a user's code."""
         return "openings"
 
     def opening_reader(self) -> OpeningReader | None:
-        """Its own reader of the games in a book, if it does not use a `notation`."""
+        """The reader of books, for a game that does not use a `notation`."""
         return None
 
     def logged_reason(self, log: GameLog) -> str:
@@ -156,7 +157,7 @@ class Rules(BasicRules[P]):
         return GameHistory(start, max_plies)
 
     def scene(self) -> Scene | None:
-        """How the browser shows it. None if it cannot be drawn."""
+        """How the browser shows the game, or None if the game cannot be drawn."""
         return None
 
     def opening(self, conditions: Conditions, seed: int, book: str | None) -> Variation:
@@ -177,28 +178,29 @@ class Rules(BasicRules[P]):
         """The `identify` of each opening's last position, where that may differ from its key."""
         return [] if self.compiled else [self.identify(opening.end) for opening in openings]
 
-    def adjudicate(self, line: GameHistory, scores: Sequence[int | None]) -> int | None:
+    def adjudicate(self, history: GameHistory, scores: Sequence[int | None]) -> int | None:
         """The result, if the agents' scores end the game early. Scores and result are for the side that starts."""
         return None
 
-    def assess(self, conditions: Conditions, line: GameHistory) -> tuple[int, int]:
-        """The referee's view of a game that is over, and its tie-break, for the side that starts."""
-        return referee_values(conditions.referee(), conditions.evaluation.attached(line.present), line.ending)
+    def assess(self, conditions: Conditions, history: GameHistory) -> tuple[int, int]:
+        """The referee's value and tie-break value of a game that is over, for the side that starts."""
+        return referee_values(conditions.referee(), conditions.evaluation.attached(history.present), history.ending)
 
-    def write_log(self, line: GameHistory, book: str | None, reason: str) -> tuple[bytes, int]:
+    def write_log(self, history: GameHistory, book: str | None, reason: str) -> tuple[bytes, int]:
         """A game's log and its fingerprint, as the compiled loop gives them. `reason` explains a forfeit."""
-        head, fingerprint = f"{book}\n" if book else "", reduce(combine, line.moves, 0)
+        head = f"{book}\n" if book else ""
+        fingerprint = reduce(combine, history.moves, 0)
         if not self.compiled:
-            text = head + " ".join(map(self.move_text, line.positions, line.moves))
+            text = head + " ".join(map(self.move_text, history.positions, history.moves))
             return text.encode(errors="replace"), fingerprint
         if book:
-            fingerprint = (fingerprint + position_key(line.positions[0])) & BITS_63
-        log = [0] * len(line.moves) * MAX_MOVE_BYTES
-        end = write_moves(line.moves, len(line.moves), log, 0)
+            fingerprint = (fingerprint + position_key(history.positions[0])) & BITS_63
+        log = [0] * len(history.moves) * MAX_MOVE_BYTES
+        end = write_moves(history.moves, len(history.moves), log, 0)
         return head.encode() + bytes(log[:end]), fingerprint
 
     def read_log(self, log: GameLog, writer: "Rules[Any] | None" = None) -> Variation:
-        """The moves of a log. Its `writer` may be the same rules in another language, and so another format."""
+        """The moves of a log. `writer` is the rules that wrote it, which may use another format."""
         book, _, data = log.moves.partition(b"\n") if log.from_book else (b"", b"", log.moves)
         start = position = self.parse_position(book.decode(errors="replace")) if log.from_book else self.start()
         if (writer or self).compiled:
@@ -226,7 +228,8 @@ class Rules(BasicRules[P]):
     def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
         """A game as PDN or a similar format. With `boards`, a comment after each move shows the position."""
         positions = variation.positions
-        texts, turns = map(self.move_text, positions, variation.moves), (position.turn for position in positions)
+        texts = map(self.move_text, positions, variation.moves)
+        turns = (position.turn for position in positions)
         plies = numbered_plies(texts, turns, opening_plies)
         if not boards:
             return transcript_text(tags, plies)
@@ -239,7 +242,7 @@ class BuiltInRules(Rules[P]):
     """The rules of a game that comes with plytune. The fields of a subclass are the options in a config's [game]."""
 
     name: ClassVar[str]
-    evaluation: ClassVar[Evaluation]  # that comes with them
+    evaluation: ClassVar[Evaluation]  # that comes with the game
     defaults: ClassVar[MatchDefaults]
 
     compiled = True

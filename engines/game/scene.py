@@ -71,11 +71,11 @@ class Scene(ABC):
         return {spot: whole - value_of(without) for spot, without in self.emptied(position).items()}
 
     @abstractmethod
-    def notice(self, line: GameHistory) -> str:
+    def notice(self, history: GameHistory) -> str:
         """What the player to move should know, if anything."""
 
     @abstractmethod
-    def reason(self, line: GameHistory) -> str:
+    def reason(self, history: GameHistory) -> str:
         """Why the game is over, if not by repetition."""
 
     def step(self, position: Any, move: int) -> Json:
@@ -103,24 +103,24 @@ class Scene(ABC):
             ],
         }
 
-    def state(self, line: GameHistory) -> Json:
-        choices = [] if line.over else self.rules.moves(line.present)
-        return self.record(line.positions, line.moves) | {
-            "frame": self.frame(line.positions, line.moves, len(line.moves)),
-            "choices": [self.step(line.present, move) for move in choices],
-            "notice": "" if line.over else self.notice(line),
-            "hindrances": {} if line.over else self.hindrances(line.present),
-            "outcome": {"winner": line.winner, "reason": self.ending_text(line)} if line.over else None,
+    def state(self, history: GameHistory) -> Json:
+        choices = [] if history.over else self.rules.moves(history.present)
+        return self.record(history.positions, history.moves) | {
+            "frame": self.frame(history.positions, history.moves, len(history.moves)),
+            "choices": [self.step(history.present, move) for move in choices],
+            "notice": "" if history.over else self.notice(history),
+            "hindrances": {} if history.over else self.hindrances(history.present),
+            "outcome": {"winner": history.winner, "reason": self.ending_text(history)} if history.over else None,
         }
 
-    def ending_text(self, line: GameHistory) -> str:
-        return "the same position arose for the third time" if line.ending == REPETITION else self.reason(line)
+    def ending_text(self, history: GameHistory) -> str:
+        return "the same position arose for the third time" if history.ending == REPETITION else self.reason(history)
 
     def comment(
-        self, line: GameHistory, move: int, value: float, unit: float, seed: int, before: LastTurn | None
+        self, history: GameHistory, move: int, value: float, unit: float, seed: int, before: LastTurn | None
     ) -> str:
         """What the agent says about its move. `unit` is its first weight."""
-        return f"{self._describe_move(line.present, move)} {self._describe_value(value, unit)}"
+        return f"{self._describe_move(history.present, move)} {self._describe_value(value, unit)}"
 
     def _describe_move(self, position: Any, move: int) -> str:
         text, after = self.move_prefix + self.rules.move_text(position, move), play(position, move)

@@ -44,7 +44,7 @@ def main() -> None:
     except KeyboardInterrupt:
         parser.exit(130)
     except BrokenPipeError:
-        os._exit(1)  # the referee has gone, and an orderly exit would try to flush the pipe again
+        os._exit(1)  # the host has gone, and an orderly exit would try to flush the pipe again
 
 
 if __name__ == "__main__":

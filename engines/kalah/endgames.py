@@ -1,6 +1,6 @@
-"""The endgame tables of Kalah: for every board with few seeds in its rows, how many more of them the mover gets.
+"""The endgame tables of Kalah: for every board with few seeds in its rows, how many more of these the mover gets.
 
-The stores do not change that, so they are left out. No position repeats, so the winner needs no distances.
+The stores do not change that gain, so they are left out. No position repeats, so the winner needs no distances.
 """
 
 import os
@@ -36,33 +36,33 @@ def board_number(board: Pits) -> int:
 
 
 @implements(endgame_result, Pits)
-def kalah_endgame_result(board: Pits, tables: Sequence[int], size: int) -> tuple[int, int]:
+def kalah_endgame_result(board: Pits, endgames: Sequence[int], size: int) -> tuple[int, int]:
     if not 0 < seeds_in_row(board.own, board.pits) + seeds_in_row(board.other, board.pits) <= size:
         return 0, NOT_IN_TABLES
-    return store_lead(board) + byte_at(tables, board_number(board)) - NO_GAIN, NO_DISTANCE
+    return store_lead(board) + byte_at(endgames, board_number(board)) - NO_GAIN, NO_DISTANCE
 
 
 @recursive_kernel
-def perfect_margin(board: Pits, tables: list[int]) -> int:
+def perfect_margin(board: Pits, endgames: list[int]) -> int:
     """The mover's final margin. Enters this board into the tables, and any later one that is still missing."""
     if first_places(board.own, board.pits) == 0:
         return store_lead(board)
     number = board_number(board)
-    if tables[number] == 0:
+    if endgames[number] == 0:
         best = -2 * NO_GAIN
         for pit in range(board.pits):
             if seeds_in(board.own, pit):
                 child = play(board, pit)
-                best = max(best, perfect_margin(child, tables) * (1 if child.turn == board.turn else -1))
-        tables[number] = best - store_lead(board) + NO_GAIN
-    return store_lead(board) + int(tables[number]) - NO_GAIN
+                best = max(best, perfect_margin(child, endgames) * (1 if child.turn == board.turn else -1))
+        endgames[number] = best - store_lead(board) + NO_GAIN
+    return store_lead(board) + int(endgames[number]) - NO_GAIN
 
 
 @kernel
-def solve_boards(empty: Pits, own_rows: list[int], other_rows: list[int], tables: list[int]) -> None:
+def solve_boards(empty: Pits, own_rows: list[int], other_rows: list[int], endgames: list[int]) -> None:
     for other in other_rows:
         for own in own_rows:
-            perfect_margin(Pits(own, other, 0, empty.pits, empty.empty_capture), tables)
+            perfect_margin(Pits(own, other, 0, empty.pits, empty.empty_capture), endgames)
 
 
 class KalahEndgames(Endgames):
@@ -81,14 +81,14 @@ class KalahEndgames(Endgames):
     def entry_count(self, size: int) -> int:
         return comb(size + 2 * self._empty.pits, size)
 
-    def fill(self, tables: list[int], size: int) -> Iterator[int]:
+    def fill(self, endgames: list[int], size: int) -> Iterator[int]:
         from plytune.engines.kernels.compiler import compiled, native_copy  # only here, since it loads Numba
 
         one_seed = [1 << 8 * pit for pit in reversed(range(self._empty.pits))]
         rows = [native_copy(map(sum, combinations_with_replacement(one_seed, seeds))) for seeds in range(size)]
 
         def solve_split(own: int, other: int) -> int:
-            compiled(solve_boards, Pits)(self._empty, rows[own], rows[other], tables)
+            compiled(solve_boards, Pits)(self._empty, rows[own], rows[other], endgames)
             return len(rows[own]) * len(rows[other])
 
         # Two threads that meet the same board write the same byte, so they need no lock.

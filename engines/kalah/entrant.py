@@ -38,9 +38,10 @@ class KalahProtocol(AgentProtocol):
         file, depth = split_depth(text)
         if depth is not None and os.path.isfile(file):  # noqa: PTH113
             raise InputError(f"{text!r}: a Kalah agent chooses its own depth. In an exported one, edit DEPTH.")
-        words, usual = command_words(text), type(self.rules)
-        for name in ("pits", "seeds", "variant"):
-            if (value := getattr(self.rules, name)) != getattr(usual, name) and f"{{{name}}}" not in text:
+        words = command_words(text)
+        for name, value in self.rules.options().items():
+            is_default = value == getattr(type(self.rules), name)
+            if not is_default and f"{{{name}}}" not in text:
                 log.warning(
                     "Warning: %s is not told that game.%s is %s. A command gets it as {%s}.", text, name, value, name
                 )
@@ -82,14 +83,14 @@ class KalahCommand(Agent):
         self._rules, self._limits = rules, limits
         self._process = EntrantProcess(words, ANSWER, limits, seed, stop, home)
 
-    def choose(self, line: GameHistory) -> Reply:
+    def choose(self, history: GameHistory) -> Reply:
         answer = self._process.ask("move", self._limits.time_ms)
         if answer.startswith(RESIGN):
             raise Resignation(answer)
         if answer == "None":
             raise Forfeit(Fault.NO_MOVE, "answered None")
         try:
-            move = self._rules.parse_move(line.present, str(int(answer)))
+            move = self._rules.parse_move(history.present, str(int(answer)))
         except InputError as error:
             raise Forfeit(Fault.ILLEGAL, f"answered with a bad pit: {error}") from None
         return Reply(move, self._process.output, f"{self._process.elapsed_ms:.0f} ms")

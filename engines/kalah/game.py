@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.search_weights import search_terms
+from plytune.engines.game.notation import Notation, partition_cells
 from plytune.engines.game.rules import BuiltInRules, MatchDefaults
 from plytune.engines.kalah.endgames import KalahEndgames
 from plytune.engines.kalah.entrant import KalahProtocol
 from plytune.engines.kalah.evaluation import TERMS
-from plytune.engines.kalah.notation import KalahNotation, seed_counts
-from plytune.engines.kalah.rules import MAX_PITS, MAX_SEEDS, VARIANTS, Pits, first_places, swept
+from plytune.engines.kalah.rules import MAX_PITS, MAX_SEEDS, VARIANTS, Pits, first_places, seed_counts, swept
 from plytune.engines.kalah.scene import KalahScene
 from plytune.engines.kalah.tables import TABLES
 from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
@@ -22,6 +22,24 @@ class KalahView(NamedTuple):
     pits: tuple[list[int], list[int]]  # each player's row in sowing order, so that its store follows the last
     stores: tuple[int, int]
     turn: int  # 0 if player 1 is to move
+
+
+class KalahNotation(Notation):
+    """Kalah in a list of openings, where positions and moves are both just numbers."""
+
+    def warning_about(self, position: Pits) -> str | None:
+        seeds = sum(seed_counts(position))
+        expected = sum(seed_counts(self.rules.start()))
+        if seeds == expected:
+            return None
+        return f"it is read as a position with {seeds} seeds, though the game has {expected}"
+
+    def without_labels(self, cells: list[str]) -> tuple[list[str], list[str]]:
+        """The cells that hold moves, and the others. The numbers either share one cell or have a cell each."""
+        cells = [part for cell in cells for part in re.split(",(?= *+[^ ,0-9])", cell)]
+        numeric = [bool(re.match("[0-9]", cell.strip())) for cell in cells]
+        whole = next((cell for cell in cells if re.match(r"\s*+[0-9]++[ ,]++[0-9]", cell)), None)
+        return partition_cells(cells, [cell is whole for cell in cells] if whole else numeric)
 
 
 @dataclass(frozen=True)
@@ -54,7 +72,8 @@ class Kalah(BuiltInRules[Pits]):
 
     def __post_init__(self) -> None:
         for option in ("pits", "seeds"):
-            if type(value := getattr(self, option)) is not int:
+            value = getattr(self, option)
+            if type(value) is not int:
                 raise InputError(f"game.{option} is {value!r}, but must be a whole number")
         check_range("game.pits", self.pits, 1, MAX_PITS)
         check_range("game.seeds", self.seeds, 1, MAX_SEEDS // (2 * self.pits))
@@ -76,10 +95,11 @@ class Kalah(BuiltInRules[Pits]):
             problem = f"{shorten(bad[0], 20)!r} is not a count of seeds"
         elif words[-1] not in ("1", "2"):
             problem = f"the player to move is {words[-1]}, but must be 1 or 2"
-        elif not 1 <= (total := sum(map(int, words[:-1]))) <= MAX_SEEDS:
-            problem = f"it has {total} seeds, but must have from 1 to {MAX_SEEDS}"
         else:
-            return self._position([int(word) for word in words[:-1]], turn=int(words[-1]) - 1)
+            *counts, player = map(int, words)
+            if 1 <= sum(counts) <= MAX_SEEDS:
+                return self._position(counts, turn=player - 1)
+            problem = f"it has {sum(counts)} seeds, but must have from 1 to {MAX_SEEDS}"
         raise InputError(f"Kalah position {shorten(text)!r}: {problem}")
 
     def position_text(self, position: Pits) -> str:

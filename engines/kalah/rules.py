@@ -146,3 +146,9 @@ def extra_turns_and_captures(board: Pits, moves: list[int], end: int) -> int:
         moves[end] = pit
         end += kalah_move_priority(board, pit) > 0
     return end
+
+
+def seed_counts(position: Pits) -> list[int]:
+    """The seeds in sowing order: player 1's pits and store, then player 2's."""
+    sides = (position.other, position.own) if position.turn else (position.own, position.other)
+    return [seeds_in(side, place) for side in sides for place in range(position.pits + 1)]

@@ -4,8 +4,7 @@ from typing import Any, ClassVar
 
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.scene import Json, Scene
-from plytune.engines.kalah.notation import seed_counts
-from plytune.engines.kalah.rules import VARIANTS, Pits, seeds_in
+from plytune.engines.kalah.rules import VARIANTS, Pits, seed_counts, seeds_in
 from plytune.engines.kernels.interface import play
 
 
@@ -38,7 +37,8 @@ class KalahScene(Scene):
         return [str(place) for place in places if before[place] != after[place]]
 
     def event(self, position: Any, move: int) -> str:
-        if not (landing := capture_pit(position, move)):
+        landing = capture_pit(position, move)
+        if not landing:
             return ""
         last, taken = landing
         pit = (1 - position.turn) * (position.pits + 1) + position.pits - 1 - last
@@ -49,17 +49,18 @@ class KalahScene(Scene):
         found = {}
         for side, row in ((position.turn, "own"), (1 - position.turn, "other")):
             for pit in range(position.pits):
-                if (rest := getattr(position, row) & ~(255 << 8 * pit)) != getattr(position, row):
+                rest = getattr(position, row) & ~(255 << 8 * pit)
+                if rest != getattr(position, row):
                     found[str(side * (position.pits + 1) + pit)] = position._replace(**{row: rest})
         return found
 
-    def notice(self, line: GameHistory) -> str:
-        again = line.moves and line.positions[-2].turn == line.present.turn
+    def notice(self, history: GameHistory) -> str:
+        again = history.moves and history.positions[-2].turn == history.present.turn
         return "The last seed reached the store, which earns another move." if again else ""
 
-    def reason(self, line: GameHistory) -> str:
-        counts = seed_counts(line.present)
-        less, more = sorted((counts[line.present.pits], counts[-1]))
+    def reason(self, history: GameHistory) -> str:
+        counts = seed_counts(history.present)
+        less, more = sorted((counts[history.present.pits], counts[-1]))
         return f"a row ran empty, and the stores hold {more} and {less} seeds"
 
 

@@ -159,7 +159,8 @@ class _DiskCache:
 
     def load_overload(self, signature: object, context: Any) -> object:
         rtsys.initialize(context)  # not context.refresh(), which only compiling needs and which imports much of SciPy
-        if content := read_entry(self.file(signature)):
+        content = read_entry(self.file(signature))
+        if content:
             with suppress(ImportError, AttributeError):  # it names a module or a class that this process lacks
                 return CompileResult._rebuild(context, *pickle.loads(content))
         return None

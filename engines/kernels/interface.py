@@ -138,7 +138,7 @@ def future_key(position: Position) -> int:
 
 
 @rule
-def endgame_result(position: Position, tables: Sequence[int], size: int) -> tuple[int, int]:
+def endgame_result(position: Position, endgames: Sequence[int], size: int) -> tuple[int, int]:
     """The mover's final margin under perfect play and the plies until then, from endgame tables of this size."""
     return 0, NOT_IN_TABLES
 

@@ -37,6 +37,6 @@ def entries_in(row: Any) -> Any:
 
 
 def split_weights(values: list[int], term_count: int, entries: bytes) -> Weights:
-    """The weights of values in a config's order: the terms, and for our search the noise and its own weights."""
+    """Split values that are in a config's order: the terms, and then any noise and search weights."""
     noise, *search = values[term_count:] or [0]
     return Weights(tuple(values[:term_count]), noise, tuple(search), entries)

@@ -38,9 +38,9 @@ def planes_of(game: Any) -> Planes:
         advice = "Define cells(state) in game.file, and give the table its grid and states."
         return InputError(f"the observation of {game.get_type().short_name} {problem}. {advice}")
 
-    if not game.get_type().provides_observation_tensor or len(shape := game.observation_tensor_shape()) != 3:
+    if not game.get_type().provides_observation_tensor or len(game.observation_tensor_shape()) != 3:
         raise refusal("is not a stack of boards")
-    count, rows, columns = shape
+    count, rows, columns = game.observation_tensor_shape()
     sample = _Sample(game)
     apart, fill_the_board = sample.planes_apart()
     used = list(range(apart))
@@ -107,7 +107,7 @@ class _Sample:
         return unchanged > max(1, len(children) / 2)  # one may be a pass
 
     def _is_board(self, plane: int) -> bool:
-        """A plane of the turn, or of a count, is none: it has one value in all its cells, or values beyond 0 and 1."""
+        """Whether a plane shows a board. One for the turn or a count is uniform, or has values beyond 0 and 1."""
         is_uniform = all(position[plane] in (0, self._whole_board) for position in self._positions)
         return not is_uniform and plane not in self._not_binary
 

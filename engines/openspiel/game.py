@@ -87,7 +87,9 @@ def _winner(returns: Sequence[float]) -> int:
 
 def _load(text: str) -> Any:
     spiel = import_extra("pyspiel", "openspiel")
-    if (name := text.partition("(")[0]) not in (names := spiel.registered_names()):
+    name = text.partition("(")[0]
+    names = spiel.registered_names()
+    if name not in names:
         raise InputError(shorten(str(unknown_name("OpenSpiel game", name, names)), 400))
     try:
         game = spiel.load_game(text)

@@ -70,7 +70,7 @@ class AgentProcess:
 
     @property
     def output(self) -> str:
-        """The end of what it has printed since the last question."""
+        """The end of what the process has printed since the last question."""
         return (self._kept_output + self._partial_line[-OUTPUT_BYTES:]).decode(errors="replace").rstrip()
 
     def tell(self, line: str) -> None:
@@ -161,8 +161,10 @@ class AgentProcess:
         lines, newline, rest = (self._partial_line + data).rpartition(b"\n")
         self._partial_line = rest[:MAX_LINE_BYTES]
         lines += newline
-        if self._answer is None and (found := self._pattern.search(b"\n" + lines)):
-            self._answer, lines = found[1], lines[: found.start()] + lines[found.end() - 1 :]
+        found = self._pattern.search(b"\n" + lines) if self._answer is None else None
+        if found:
+            self._answer = found[1]
+            lines = lines[: found.start()] + lines[found.end() - 1 :]
         self._keep_output(lines)
 
     def _keep_output(self, data: bytes) -> None:
@@ -221,7 +223,7 @@ def _start_supervised(
             cwd=folder,
             env=environment,
             pass_fds=[supervisors_end],
-            start_new_session=True,  # Ctrl-C is for the referee alone
+            start_new_session=True,  # Ctrl-C is for plytune alone
         ), lifeline
     finally:
         os.close(supervisors_end)

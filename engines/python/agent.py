@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -48,9 +49,11 @@ class OwnAgent:
         root = self.node_of(position)
         if not root.legal():
             raise InputError("the game is over, so there is no move to make")
-        earlier, node = list[Node](), root
+        earlier: list[Node] = []
+        node = root
         while node.parent:
-            earlier.append(node := node.parent)
+            node = node.parent
+            earlier.append(node)
         move = ENGINE.think(root, reversed(earlier), time_ms=max((deadline - clock_ns()) / 1e6, 1e-6)).move
         assert move is not None
         self.last = root.play(move)
@@ -58,9 +61,9 @@ class OwnAgent:
 
     def node_of(self, position: Any) -> Node:
         """A position carries no history, so we keep our own: to see repetitions, and to break ties as plytune does."""
-        wanted, known = self.identity(position), [self.last, self.functions.first_node()]
-        for node in known:
-            for near, _ in zip(self.until_the_turn_passes(node), range(MAX_FOLLOWED), strict=False):
+        wanted = self.identity(position)
+        for node in (self.last, self.functions.first_node()):
+            for near in islice(self.until_the_turn_passes(node), MAX_FOLLOWED):
                 if self.identity(near.position) == wanted:
                     if node is not self.last:
                         ENGINE.new_game()
@@ -71,13 +74,15 @@ class OwnAgent:
     def until_the_turn_passes(self, first: Node) -> Iterator[Node]:
         """This position, and those that its mover can bring about."""
         yield first
-        for node in (waiting := [first]):
+        waiting = [first]
+        for node in waiting:
             for child in map(node.play, node.legal()):
                 yield child
-                waiting += [child] * (child.turn == first.turn)
+                if child.turn == first.turn:
+                    waiting.append(child)
 
     def identity(self, position: Any) -> object:
-        """What is the same for equal positions, also if their classes come from two copies of the rules."""
+        """A value that is the same for equal positions, also if their classes come from two copies of the rules."""
         if self.functions.key:
             return repr(self.functions.key(position))
         if isinstance(position, tuple | int | str):

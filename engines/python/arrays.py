@@ -14,7 +14,7 @@ from plytune.engines.user.cells import Cells
 from plytune.engines.user.module import UserModule
 from plytune.engines.user.value_function import ValueFunction
 
-PLAYERS_KEPT = 8  # whose arrays are at hand
+PLAYERS_KEPT = 8  # how many players' arrays are cached
 
 
 def reads_arrays(code: UserModule, tables: Sequence[Table]) -> bool:
@@ -47,7 +47,7 @@ class ArrayValueFunction(ValueFunction):
 
 
 class ArrayCells(Cells):
-    """Several times as quick as the standard library."""
+    """Finds a grid's entries with NumPy, several times as quickly as Cells does."""
 
     def __init__(self, code: UserModule, function: Callable[[Any], Any], grid: CellGrid, first: int) -> None:
         super().__init__(code, function, grid, first)

@@ -1,13 +1,11 @@
 """Checks a Python game in random play, for mistakes that would otherwise spoil a run without any error."""
 
-import math
 import pickle
 import random
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from statistics import StatisticsError, correlation
 from typing import Any
 
 from plytune.engines.evaluation.terms import SCALE
@@ -15,20 +13,20 @@ from plytune.engines.kernels.interface import evaluate
 from plytune.engines.python.nodes import NO_CHANCE, Node, move_text
 from plytune.engines.support.errors import InputError
 from plytune.engines.user.module import FIRST_MOVER, RESULT_RULE, USER_ERRORS
-from plytune.engines.user.random_games import RandomGame
+from plytune.engines.user.result_check import correlation_or_zero
 from plytune.engines.user.value_function import MAX_VALUE, no_features
 
 GAMES, REPEATED_GAMES = 30, 3
 MAX_POSITIONS = 3000
 MIN_CORRELATION = 0.4
-MIN_GAMES = 5  # that each side has ended, before the results can show whose they are
 SMALL_VALUE = 50  # thousandths
 ADDRESS = re.compile(r"at ?0x[0-9a-fA-F]{6,}")
 
 
 def check_random_games(start: Node, weights: list[int], max_plies: int) -> Iterator[str]:
     """Play random games and yield warnings. Raises InputError if a function breaks the protocol."""
-    rules, rng = start.rules, random.Random(1)
+    rules = start.rules
+    rng = random.Random(1)
     results: Counter[int | None] = Counter()
     turns: set[int] = set()
     moves_by_key: dict[tuple[int, int], tuple[set[int], str]] = {}
@@ -45,7 +43,8 @@ def check_random_games(start: Node, weights: list[int], max_plies: int) -> Itera
             if rules.key and earlier != set(node.legal()):
                 raise node.fault(rules.key, f"is the same as at {line or 'the start'}, where other moves are legal")
             again = _repeated(child, again)
-            node, positions = child, positions + 1
+            node = child
+            positions += 1
         results[node.result] += 1
 
     if start.result is not None:
@@ -84,7 +83,8 @@ def refuse_chance(start: Node, max_plies: int) -> None:
     for _ in range(REPEATED_GAMES):
         node, again = start.rules.first_node(), start.rules.first_node()
         while node.result is None and node.ply < max_plies:
-            again = _repeated(node := node.play(rng.choice(list(node.legal()))), again)
+            node = node.play(rng.choice(list(node.legal())))
+            again = _repeated(node, again)
 
 
 def _repeated(node: Node, parent: Node) -> Node:
@@ -94,34 +94,11 @@ def _repeated(node: Node, parent: Node) -> Node:
         return one.turn, one.result, set(one.legal()), one.key
 
     assert node.parent
-    if looks(parent) == looks(node.parent) and looks(again := parent.play(node.move)) == looks(node):
-        return again
+    if looks(parent) == looks(node.parent):
+        again = parent.play(node.move)
+        if looks(again) == looks(node):
+            return again
     raise node.located(InputError(f"{node.rules.code.name}: {NO_CHANCE}"))
-
-
-def check_result(games: list[RandomGame], leads: Iterable[Callable[[Node], int]]) -> Iterator[str]:
-    """Warn of a `result` for the player to move. Its meaning then seems to depend on who made the last move.
-
-    `leads` are measures of the first player's advantage.
-    """
-    decided = [line for line in games if line.result and line.moves]
-    by_last_mover = [[line for line in decided if line.positions[-2].turn == side] for side in (0, 1)]
-    if min(map(len, by_last_mover)) < MIN_GAMES:
-        return
-
-    def significance(lines: list[RandomGame], lead: Callable[[Node], int]) -> float:
-        try:
-            together = correlation([lead(line.positions[-2]) for line in lines], [line.result for line in lines])
-        except StatisticsError:
-            return 0
-        return together * math.sqrt(len(lines))
-
-    scores = (sorted(significance(lines, lead) for lines in by_last_mover) for lead in leads)
-    if len({line.result for line in decided}) == 1 or any(low < -2 and high > 2 for low, high in scores):
-        yield (
-            f"result seems to be for the player to move, or for the one who has just moved. It must be {RESULT_RULE}. "
-            "If it is, check that the features are for the first player too."
-        )
 
 
 def _is_for_side_to_move(games: list[list[tuple[int, int]]]) -> bool:
@@ -134,16 +111,14 @@ def _is_for_side_to_move(games: list[list[tuple[int, int]]]) -> bool:
             for one, other in zip(game, game[distance:], strict=False)
             if one[0] == 0 and (other[0] == 0) == same_turn
         ]
-        try:
-            return correlation([one for one, _ in pairs], [other for _, other in pairs])
-        except StatisticsError:
-            return 0
+        return correlation_or_zero(pairs)
 
     return correlation_at(1, same_turn=False) < -MIN_CORRELATION and correlation_at(2, same_turn=True) > MIN_CORRELATION
 
 
 def _checked_move(node: Node, weights: list[int], rng: random.Random) -> Node:
-    rules, before = node.rules, _snapshot(node.position)
+    rules = node.rules
+    before = _snapshot(node.position)
 
     def check_unchanged(function: Callable[..., Any]) -> None:
         if _snapshot(node.position) != before:
@@ -153,11 +128,13 @@ def _checked_move(node: Node, weights: list[int], rng: random.Random) -> Node:
     check_unchanged(rules.legal_moves)
     if ADDRESS.search(move_text(move)):
         raise node.fault(rules.legal_moves, f"returned {move}, which prints differently each time. Use a tuple")
-    if rules.key and ADDRESS.search(repr(key := rules.key(node.position))):
+    key = rules.key(node.position) if rules.key else None
+    if rules.key and ADDRESS.search(repr(key)):
         raise node.fault(rules.key, f"returned {key!r}, which prints differently each time. Use a tuple")
     evaluate(node, weights)
     check_unchanged(rules.evaluation.function)
-    lookups, cells = rules.lookups, rules.lookups.cells.function if rules.lookups.cells else None
+    lookups = rules.lookups
+    cells = lookups.cells.function if lookups.cells else None
     for function in filter(None, (cells, lookups.function, lookups.phase_function)):
         with suppress(*USER_ERRORS):  # the node reports these below
             function(node.position)

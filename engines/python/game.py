@@ -1,32 +1,35 @@
 """A game that a user has written as ordinary Python functions. docs/reference/protocols.md gives the protocol."""
 
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.tables import padded
 from plytune.engines.game.game import AgentSource, Game
+from plytune.engines.game.notation import Entry, Notation
 from plytune.engines.game.our_search import OurSearch
 from plytune.engines.kernels.hashing import stable_hash
+from plytune.engines.kernels.interface import play
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.python.arrays import ArrayCells, ArrayValueFunction, reads_arrays
-from plytune.engines.python.check import check_random_games, check_result, refuse_chance
+from plytune.engines.python.check import check_random_games, refuse_chance
 from plytune.engines.python.nodes import Node, RuleFunctions, move_text
-from plytune.engines.python.notation import MoveLists
 from plytune.engines.python.rule_functions import Functions, users_rules, with_evaluation
 from plytune.engines.python.shallow_search import ShallowEngine, is_shallow
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, Problem
-from plytune.engines.user.embedding import embedded_values
 from plytune.engines.user.grid_check import grid_problems
-from plytune.engines.user.lookups import Lookups
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS
-from plytune.engines.user.random_games import random_games
+from plytune.engines.user.result_check import result_for_mover
 from plytune.engines.user.rules import START, UserRules
-from plytune.engines.user.sources import USUAL_DEFAULTS, SearchedSource
+from plytune.engines.user.sources import USUAL_DEFAULTS, SearchedSource, embedded_values
+
+MOVE_NUMBER = re.compile(r"^[0-9]+\.+(?![0-9])")
+BRACKETED = re.compile(r"\([^()]*\)|\[[^][]*\]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +40,8 @@ class PythonSource(SearchedSource):
     name = "python"
 
     def composed(self) -> Game:
-        rules, evaluation = self._rules(), PythonEvaluation(*self._parameters(), source=self)
+        rules = self._rules()
+        evaluation = PythonEvaluation(*self._parameters(), source=self)
         return Game(self, rules, evaluation, PythonSearch(self.label, rules, evaluation), self._defaults())
 
     def _rules(self) -> "PythonRules":
@@ -47,7 +51,7 @@ class PythonSource(SearchedSource):
         return users_rules(self.code)
 
     def has_arrays(self) -> bool:
-        self.rule_functions()  # which finds out whether its functions are methods
+        self.rule_functions()  # finds out whether the user's functions are methods
         return reads_arrays(self.code, self.own_tables)
 
     def agent_source(self) -> AgentSource:
@@ -56,7 +60,7 @@ class PythonSource(SearchedSource):
 
 @dataclass(frozen=True, kw_only=True)
 class PythonEvaluation(Evaluation):
-    """It comes from the same file as the rules, whose positions have it from the start."""
+    """A Python game's evaluation. It is in the same file as the rules, so positions need nothing attached."""
 
     source: PythonSource
 
@@ -92,9 +96,11 @@ class PythonRules(UserRules):
 
     def identify(self, position: Node) -> int:
         """With no `key` of the user's, a node's own key depends on its moves. Its diagram does not."""
-        if _functions(self.source).key or " at 0x" in (diagram := self.diagram(position)):  # an address is no diagram
-            return super().identify(position)
-        return stable_hash(f"{position.turn} {diagram}")
+        if not _functions(self.source).key:
+            diagram = self.diagram(position)
+            if " at 0x" not in diagram:  # an address is no diagram
+                return stable_hash(f"{position.turn} {diagram}")
+        return super().identify(position)
 
     def cells_of(self, position: Node) -> bytes:
         cells = position.rules.lookups.cells
@@ -104,7 +110,7 @@ class PythonRules(UserRules):
         except InputError as error:
             raise position.located(error) from error.__cause__
 
-    def notation(self) -> MoveLists:
+    def notation(self) -> Notation:
         return MoveLists(self)
 
     def opening_kind(self) -> str:
@@ -125,24 +131,50 @@ class PythonRules(UserRules):
             leads: list[Callable[[Node], int]] = [lambda node: node.evaluate(weights)]
             if self.grid_table:
                 leads.append(self.fixed_board().lead)
-            warnings += check_result(random_games(self), leads)
+            warnings += result_for_mover(self, leads)
             return iter([*(Problem(text, fatal=False) for text in warnings), *grid_problems(self)])
+
+
+class MoveLists(Notation):
+    """A Python game's books, in which each opening is a list of moves, written as the game prints them."""
+
+    def check_tags(self, tags: dict[str, str]) -> None:
+        """A Python game's options only name files, so no tag can tell of other rules."""
+
+    def tidy(self, entry: Entry) -> None:
+        entry.unmarked = None  # a position is itself a list of moves
+        # A list is split at commas and spaces, which a tuple has inside it.
+        text = BRACKETED.sub(lambda found: re.sub(r",? +", ",", found[0]), " ".join(entry.words))
+        words = [MOVE_NUMBER.sub("", word) for word in text.split()]
+        entry.words = list(filter(None, words))
+        if len(entry.words) == 1 and entry.position is None:
+            entry.words = self._split(self.rules.start(), entry.words[0]) or entry.words
+
+    def _split(self, position: Any, run: str) -> list[str]:
+        """The moves in a run with no spaces, such as f5d6c3. A run with several readings, or none, gives []."""
+        words, rest = [], run.lower()
+        while rest:
+            legal = {self.rules.move_text(position, move): move for move in self.rules.moves(position)}
+            fitting = [text for text in legal if text and rest.startswith(text.lower())]
+            if len(fitting) != 1:
+                return []
+            words += fitting
+            position = play(position, legal[fitting[0]])
+            rest = rest[len(fitting[0]) :]
+        return words
 
 
 class PythonSearch(OurSearch):
     def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
-        if weights.entries:  # which are looked up with no test of their number
+        if weights.entries:  # a Python game looks them up with no test of the index
             weights = weights._replace(entries=padded(weights.entries, self.evaluation.tables))
         return ShallowEngine(weights, search, seed) if is_shallow(search) else Engine(weights, search, seed)
 
 
 @cache
 def _functions(source: PythonSource) -> RuleFunctions:
-    if source.has_arrays():
-        evaluation = ArrayValueFunction(source.code, [term.name for term in source.own_terms], source.own_tables)
-        rules = {name: function for name, function in source.rule_functions().items() if name != "cells"}
-        lookups = Lookups(source.code, ())
-        return RuleFunctions(
-            source.code, **rules, key=source.code.function("key"), evaluation=evaluation, lookups=lookups
-        )
-    return with_evaluation(source.code, source.rule_functions(), source.own_terms, source.own_tables, ArrayCells)
+    code, terms = source.code, source.own_terms
+    if not source.has_arrays():
+        return with_evaluation(code, source.rule_functions(), terms, source.own_tables, ArrayCells)
+    evaluation = ArrayValueFunction(code, [term.name for term in terms], source.own_tables)
+    return replace(with_evaluation(code, source.rule_functions(), terms, tables=()), evaluation=evaluation)

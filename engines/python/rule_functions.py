@@ -26,7 +26,8 @@ def users_rules(code: UserModule) -> Functions:
         except USER_ERRORS as error:
             raise code.blame(error, start) from error
     rules = {signature.partition("(")[0]: code.needed(signature) for signature in PROTOCOL}
-    if (undo := code.function("undo")) and plays_in_place(rules):
+    undo = code.function("undo")
+    if undo and plays_in_place(rules):
         rules |= {"play": returning_the_position(rules["play"]), "undo": undo}
     return rules
 

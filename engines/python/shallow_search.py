@@ -11,9 +11,9 @@ from plytune.engines.kernels.hashing import scramble, start_combining
 from plytune.engines.kernels.interface import NO_MOVE
 from plytune.engines.python.nodes import Node
 from plytune.engines.search.alphabeta import static_value
+from plytune.engines.search.endings import final_value, result_value
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.ordering import KILLER_RANK, note_cutoff
-from plytune.engines.search.results import final_value, result_value
 from plytune.engines.search.searcher import HISTORY_SIZE, INFINITY, SearchSettings, times_met
 from plytune.engines.user.module import USER_ERRORS
 

@@ -25,8 +25,8 @@ from plytune.engines.kernels.interface import (
 )
 from plytune.engines.kernels.marks import clock_ns, kernel, recursive_kernel
 from plytune.engines.kernels.weights import ENTRY_COUNT, NOISE_WEIGHT
+from plytune.engines.search.endings import UNCERTAIN, certain_value, final_value
 from plytune.engines.search.ordering import note_cutoff, penalize, rank_moves, take_best
-from plytune.engines.search.results import UNCERTAIN, certain_value, final_value
 from plytune.engines.search.searcher import CERTAIN, INFINITY, MOVE_STACK, NEVER, Searcher, position_key, times_met
 from plytune.engines.search.selective import (
     depth_after,

@@ -48,7 +48,7 @@ class GameRow(Protocol):
     opening_key: int
     ending: int
     result: int  # 1, 0 or -1 by the rules alone
-    view: int  # the referee's value of the last position, in thousandths
+    view: int  # the referee's value of the last position, in thousandths. Stored runs give the column this name
     tiebreak: int
     opening_plies: int
     plies: int  # including the opening
@@ -148,7 +148,7 @@ def play_games(
     games: Sequence[GameRow],
     log: list[int],
 ) -> None:
-    """Play the games and fill in their outcomes. With `max_plies` 0, it only finds the openings' keys."""
+    """Play the games and fill in their outcomes. With `max_plies` 0, only the openings' keys are found."""
     opener, no_table = referee.opener
     opened, opening_plies = start, 0
     log_end = 0

@@ -10,7 +10,7 @@ from plytune.engines.kernels.interface import NO_MOVE, P
 from plytune.engines.kernels.marks import BITS_63, F, clock_ns
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.alphabeta import static_value
-from plytune.engines.search.results import final_value
+from plytune.engines.search.endings import final_value
 from plytune.engines.search.root import find_best_move
 from plytune.engines.search.searcher import (
     MAX_PLY,
@@ -47,7 +47,8 @@ class Engine(Generic[P]):
     """Runs the search in plain Python. CompiledEngine gives the same answers, much faster."""
 
     def __init__(self, weights: Weights, settings: SearchSettings, seed: int = 1, endgames: bytes = b"") -> None:
-        self.weights, self._row = weights, self._row_of(weights)
+        self.weights = weights
+        self._row = self._row_of(weights)
         self.settings = settings
         self.seed = scramble(seed & BITS_63)
         self.searcher = self._convert(new_searcher(settings, endgames))

@@ -82,7 +82,7 @@ class SearchSettings:
             raise InputError("a limit on nodes or time needs deepening, to have a move ready when it is reached")
 
     def changed(self, changes: Mapping[str, Any]) -> "SearchSettings":
-        """These settings with a player's own. Its limit on nodes or time replaces every limit of these."""
+        """A copy with a player's own settings. A player's limit on nodes or time lifts all the other limits."""
         if any(changes.get(limit) for limit in NO_LIMITS):
             changes = {"depth": MAX_DEPTH, **NO_LIMITS, **changes}
         return replace(self, **changes)

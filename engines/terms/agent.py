@@ -43,7 +43,9 @@ def text_engine() -> Engine[Position]:
 
 def choose_move(position: str, seconds: float | None = None) -> str:
     """A move within this time. The position and the move are written as for `plytune analyse`."""
-    deadline, board = clock_ns() + move_time_ms(seconds, DEPTH, SEARCH) * 1e6, GAME_RULES.parse_position(position)
-    if (move := text_engine().think(board, time_ms=max((deadline - clock_ns()) / 1e6, 1e-6)).move) is None:
+    deadline = clock_ns() + move_time_ms(seconds, DEPTH, SEARCH) * 1e6
+    board = GAME_RULES.parse_position(position)
+    move = text_engine().think(board, time_ms=max((deadline - clock_ns()) / 1e6, 1e-6)).move
+    if move is None:
         raise InputError("the game is over, so there is no move to make")
     return str(GAME_RULES.move_text(board, move))

@@ -13,8 +13,7 @@ from plytune.engines.game.rules import BuiltInRules
 from plytune.engines.kernels import interface
 from plytune.engines.kernels.marks import RULES, methods_are_rules
 from plytune.engines.terms.additions import Additions, with_additions
-from plytune.engines.user.embedding import embedded_values
-from plytune.engines.user.sources import SearchedSource
+from plytune.engines.user.sources import SearchedSource, embedded_values
 
 
 @methods_are_rules

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from plytune.engines.kernels.marks import highest_bit, kernel, lookup, lowest_bit
 from plytune.engines.tridchess.board import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Board, all_pieces, pieces
-from plytune.engines.tridchess.cells import CELLS, HEIGHT, WIDTH, ahead, beside
-from plytune.engines.tridchess.squares import cells_of
+from plytune.engines.tridchess.squares import CELLS, HEIGHT, WIDTH, ahead, beside, cells_of
 
 
 class Army(NamedTuple):

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from plytune.engines.kernels.hashing import scramble
 from plytune.engines.kernels.marks import kernel, lookup
-from plytune.engines.tridchess.cells import FILES, WIDTH, area
 from plytune.engines.tridchess.geometry import BOARD_SHAPE, MAIN_SQUARES
-from plytune.engines.tridchess.squares import WINGS, Squares, only
+from plytune.engines.tridchess.squares import FILES, WIDTH, WINGS, Squares, area, only
 
 WHITE, BLACK = 0, 1
 SIDES = ("White", "Black")

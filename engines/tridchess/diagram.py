@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from plytune.engines.tridchess.board import LETTERS, Board, piece_on
-from plytune.engines.tridchess.cells import FILES, HEIGHT
 from plytune.engines.tridchess.geometry import LEVELS, PLACES, SQUARE_NAMED
 from plytune.engines.tridchess.notation import level_labels
-from plytune.engines.tridchess.squares import MAIN_RANKS, square_at
+from plytune.engines.tridchess.squares import FILES, HEIGHT, MAIN_RANKS, square_at
 
 MOUNTED_PINS = {"W": (1, 2), "N": (3, 4), "B": (5, 6)}  # the lower, then the higher
 PANEL_FILES = " z a  a b c d  d e "
@@ -43,9 +42,12 @@ def wing_row(board: Board, wing: str, level: str, rank: int) -> str:
     labels = level_labels(board)
     for number, outside in zip(MOUNTED_PINS[level], (-1, 2), strict=True):
         pin = f"{wing}{number}"
-        if pin in labels and (row := level_row(board, pin, rank)):
+        if pin not in labels:
+            continue
+        row = level_row(board, pin, rank)
+        if row:
             return f"[{row}]"
-        if pin in labels and rank == LEVELS[pin][1][0] + outside:
+        if rank == LEVELS[pin][1][0] + outside:
             return labels[pin]
     return ""
 

@@ -23,9 +23,20 @@ from plytune.engines.tridchess.board import (
     side_pieces,
     worth,
 )
-from plytune.engines.tridchess.cells import CELLS, FILES, HEIGHT, WIDTH, ahead, area, beside
 from plytune.engines.tridchess.geometry import PINS, level_bits
-from plytune.engines.tridchess.squares import Squares, cells_of, count_squares, without
+from plytune.engines.tridchess.squares import (
+    CELLS,
+    FILES,
+    HEIGHT,
+    WIDTH,
+    Squares,
+    ahead,
+    area,
+    beside,
+    cells_of,
+    count_squares,
+    without,
+)
 
 TERMS = (
     Term("pawn", 100, 50, 200, 8, "pawns"),

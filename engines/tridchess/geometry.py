@@ -1,8 +1,7 @@
 """The levels, the pins that hold attack boards, and the names and places of their squares."""
 
 from plytune.engines.kernels.marks import lookup
-from plytune.engines.tridchess.cells import CELLS, area, cell_at
-from plytune.engines.tridchess.squares import MAIN_RANKS, PIN_RANKS, WINGS, square_at
+from plytune.engines.tridchess.squares import CELLS, MAIN_RANKS, PIN_RANKS, WINGS, area, cell_at, square_at
 
 PINS_ABOVE = {1: (2, 3), 2: (4,), 3: (2, 4, 5), 4: (6,), 5: (4, 6), 6: ()}  # adjacent, towards higher ranks
 PIN_FILES = {"QL": "za", "KL": "de"}

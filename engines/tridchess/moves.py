@@ -30,7 +30,6 @@ from plytune.engines.tridchess.board import (
     side_pieces,
     worth,
 )
-from plytune.engines.tridchess.cells import ALL_CELLS, FILES, HEIGHT, ahead, area, beside
 from plytune.engines.tridchess.geometry import BOARD_SHAPE, cell_of, pins_ahead
 from plytune.engines.tridchess.rules import (
     BOARD_MOVE,
@@ -43,7 +42,22 @@ from plytune.engines.tridchess.rules import (
     uncovered_pawn,
     unpack_move,
 )
-from plytune.engines.tridchess.squares import NO_SQUARE, WINGS, Squares, cells_of, only, take_square, within, without
+from plytune.engines.tridchess.squares import (
+    ALL_CELLS,
+    FILES,
+    HEIGHT,
+    NO_SQUARE,
+    WINGS,
+    Squares,
+    ahead,
+    area,
+    beside,
+    cells_of,
+    only,
+    take_square,
+    within,
+    without,
+)
 
 PAWN_WEIGHT = 100
 far_half = lookup((area(FILES, *range(HEIGHT // 2, HEIGHT)), area(FILES, *range(HEIGHT // 2))))

@@ -121,9 +121,10 @@ def read_boards(labels: list[str]) -> tuple[int, int]:
 
 def read_rows(level: str, text: str) -> dict[int, int]:
     """The piece on each square of a level that has one."""
-    rows, letters = rows_of(level), ""
+    rows = rows_of(level)
     if text.count("/") + 1 != len(rows):
         raise InputError(f"level {level} has {len(rows)} rows, but {shorten(text, 30)!r} gives {text.count('/') + 1}")
+    letters = ""
     for row in text.split("/"):
         spelt_out = re.sub("[1-4]", lambda run: "." * int(run[0]), row)
         if not re.fullmatch("([KQRBNPUkqrbnpu]|[1-4](?![1-4]))*", row) or len(spelt_out) != len(rows[0]):

@@ -25,9 +25,8 @@ from plytune.engines.tridchess.board import (
     pieces,
     toggled,
 )
-from plytune.engines.tridchess.cells import MAIN_CELLS, WIDTH
 from plytune.engines.tridchess.geometry import BOARD_SHAPE, SQUARE_NAMED, cell_of
-from plytune.engines.tridchess.squares import NO_SQUARE, WINGS, count_squares
+from plytune.engines.tridchess.squares import MAIN_CELLS, NO_SQUARE, WIDTH, WINGS, count_squares
 
 ORDINARY, EN_PASSANT, CASTLING, BOARD_MOVE = range(4)
 DRAW_PLIES = 100  # with no capture, pawn's move or promotion

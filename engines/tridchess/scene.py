@@ -8,11 +8,11 @@ from plytune.engines.kernels.interface import play
 from plytune.engines.search.endings import FINISHED
 from plytune.engines.tridchess.attacks import in_check
 from plytune.engines.tridchess.board import SIDES, Board, piece_on, toggled
-from plytune.engines.tridchess.cells import FILES, HEIGHT
 from plytune.engines.tridchess.diagram import MOUNTED_PINS, TriDView, board_view
 from plytune.engines.tridchess.geometry import LEVELS, SQUARE_NAMED
 from plytune.engines.tridchess.notation import move_parts
 from plytune.engines.tridchess.rules import DRAW_PLIES
+from plytune.engines.tridchess.squares import FILES, HEIGHT
 
 PIECE_NAMES = {"p": "pawn", "n": "knight", "b": "bishop", "r": "rook", "q": "queen", "k": "king"}
 
@@ -46,24 +46,25 @@ class TriDChessScene(Scene):
 
     def event(self, position: Board, move: int) -> str:
         before, after = (board_view(board).pieces for board in (position, play(position, move)))
-        theirs = [
-            Counter(letter for letter in one.values() if _side_of(letter) != position.turn) for one in (before, after)
-        ]
+        if len(after) >= len(before):
+            return ""
+        gone = Counter(before.values()) - Counter(after.values())
+        taken = next(letter for letter in gone if _side_of(letter) != position.turn)
         origin, target, *_ = move_parts(move)
-        for letter in theirs[0] - theirs[1] if len(after) < len(before) else ():
-            where = f"on {target}" if target in before else "en passant"
-            captor = PIECE_NAMES[before[origin].lower()]
-            return f"{self.sides[position.turn]}'s {captor} took a {PIECE_NAMES[letter.lower()]} {where}."
-        return ""
+        where = f"on {target}" if target in before else "en passant"
+        captor = PIECE_NAMES[before[origin].lower()]
+        return f"{self.sides[position.turn]}'s {captor} took a {PIECE_NAMES[taken.lower()]} {where}."
 
     def hindrances(self, position: Board) -> dict[str, str]:
-        view, movable = board_view(position), {move_parts(move)[0] for move in self.rules.moves(position)}
+        view = board_view(position)
+        movable = {move_parts(move)[0] for move in self.rules.moves(position)}
         reasons = {square: self._why_piece_stays(position, square, letter) for square, letter in view.pieces.items()}
         reasons |= {pin: self._why_board_stays(position, view, pin) for pin in view.boards}
         return {spot: reason for spot, reason in reasons.items() if spot not in movable}
 
     def _why_piece_stays(self, position: Board, square: str, letter: str) -> str:
-        name, turn = PIECE_NAMES[letter.lower()], position.turn
+        name = PIECE_NAMES[letter.lower()]
+        turn = position.turn
         if _side_of(letter) != turn:
             return f"That {name} is {self.sides[1 - turn]}'s, and {self.sides[turn]} is to move."
         if name == "king":
@@ -75,7 +76,8 @@ class TriDChessScene(Scene):
         return f"The {name} has no move. A piece on any level blocks its way, and it needs a square to land on."
 
     def _why_board_stays(self, position: Board, view: TriDView, pin: str) -> str:
-        riders, turn = [letter for square, letter in view.pieces.items() if square[2:] == pin], position.turn
+        riders = [letter for square, letter in view.pieces.items() if square[2:] == pin]
+        turn = position.turn
         if len(riders) > 1:
             return f"An attack board can carry only one piece when it moves, and this one has {len(riders)}."
         if (_side_of(riders[0]) if riders else "wb".index(view.boards[pin])) != turn:
@@ -83,7 +85,7 @@ class TriDChessScene(Scene):
             return f"Only {self.sides[1 - turn]} may move this board, as the owner of {owned}."
         if in_check(position, turn):
             return "The board cannot move, since none of its moves ends the check."
-        backwards = " With a piece on it, it cannot go backwards." * len(riders)
+        backwards = " With a piece on it, it cannot go backwards." if riders else ""
         return f"No pin that this board may go to is free, or the move would leave the king in check.{backwards}"
 
     def emptied(self, position: Board) -> dict[str, Board]:
@@ -91,14 +93,14 @@ class TriDChessScene(Scene):
         pieces = board_view(position).pieces
         return {square: _without(position, square) for square, letter in pieces.items() if letter.lower() != "k"}
 
-    def notice(self, line: GameHistory) -> str:
-        turn = line.present.turn
-        return f"{self.sides[turn]} is in check." if in_check(line.present, turn) else ""
+    def notice(self, history: GameHistory) -> str:
+        turn = history.present.turn
+        return f"{self.sides[turn]} is in check." if in_check(history.present, turn) else ""
 
-    def reason(self, line: GameHistory) -> str:
-        if line.ending == FINISHED:
-            return f"{self.sides[line.present.turn]} is {'stalemated' if line.winner is None else 'checkmated'}"
-        if line.present.quiet_plies < DRAW_PLIES:
+    def reason(self, history: GameHistory) -> str:
+        if history.ending == FINISHED:
+            return f"{self.sides[history.present.turn]} is {'stalemated' if history.winner is None else 'checkmated'}"
+        if history.present.quiet_plies < DRAW_PLIES:
             return "only the kings remain"
         return f"{DRAW_PLIES // 2} moves each passed with no capture, pawn's move or promotion"
 

@@ -1,13 +1,44 @@
-"""How the 96 squares are numbered, and sets of squares as bitboards. Several squares may lie in one cell.
+"""How the 60 cells and the 96 squares are numbered, and sets of either as bitboards.
 
-A set takes two bitboards: `main` for the fixed levels, `wings` for the pins. A square has the bit of its cell,
+Seen from above, the game is a grid of 6 by 10 cells, numbered rank by rank. A set of cells is one bitboard. Attacks
+depend on cells alone, whatever the level. Several squares may lie in one cell.
+
+A set of squares takes two bitboards: `main` for the fixed levels, `wings` for the pins. A square has its cell's bit,
 except on level N and pins 5, whose cells' bits are taken: those are shifted, in blocks, into free bits.
 """
 
 from typing import NamedTuple
 
 from plytune.engines.kernels.marks import count_bits, kernel, lowest_bit
-from plytune.engines.tridchess.cells import MAIN_CELLS, WING_CELLS, area, cell_at
+
+FILES = "zabcde"
+WIDTH, HEIGHT = len(FILES), 10
+CELLS = range(WIDTH * HEIGHT)
+
+
+def cell_at(file: str, rank: int) -> int:
+    return rank * WIDTH + FILES.index(file)
+
+
+def area(files: str, *ranks: int) -> int:
+    return sum(1 << cell_at(file, rank) for file in files for rank in ranks)
+
+
+ALL_CELLS = area(FILES, *range(HEIGHT))
+MAIN_CELLS = area("abcd", *range(1, 9))
+WING_CELLS = area("zade", *range(HEIGHT))
+FILE_Z, FILE_E = area("z", *range(HEIGHT)), area("e", *range(HEIGHT))
+
+
+@kernel
+def ahead(cells: int, side: int) -> int:
+    return cells >> WIDTH if side else (cells & ALL_CELLS >> WIDTH) << WIDTH
+
+
+@kernel
+def beside(cells: int) -> int:
+    return (cells & ~FILE_Z) >> 1 | (cells & ~FILE_E) << 1
+
 
 WINGS = 64  # the number of a square is its bit in `main`, or this plus its bit in `wings`
 NO_SQUARE = 0

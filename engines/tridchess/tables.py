@@ -25,10 +25,9 @@ from plytune.engines.tridchess.board import (
     pieces,
     side_pieces,
 )
-from plytune.engines.tridchess.cells import HEIGHT, WIDTH
 from plytune.engines.tridchess.evaluation import FULL_FORCE, piece_material
 from plytune.engines.tridchess.geometry import PLACES, cell_of
-from plytune.engines.tridchess.squares import WINGS, square_at, take_square
+from plytune.engines.tridchess.squares import HEIGHT, WIDTH, WINGS, square_at, take_square
 
 PIECE_KINDS = 6  # bishop, rook, queen, knight, king and pawn
 RANK_GAPS, FILE_GAPS = 2 * HEIGHT - 1, WIDTH

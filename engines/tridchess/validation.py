@@ -19,10 +19,9 @@ from plytune.engines.tridchess.board import (
     pieces,
     promotion_cells,
 )
-from plytune.engines.tridchess.cells import ahead
 from plytune.engines.tridchess.geometry import CORNERS, PLACES, SQUARE_NAMED, SQUARE_NAMES, cell_of
 from plytune.engines.tridchess.rules import CASTLINGS
-from plytune.engines.tridchess.squares import MAIN_RANKS, NO_SQUARE, cells_of, count_squares
+from plytune.engines.tridchess.squares import MAIN_RANKS, NO_SQUARE, ahead, cells_of, count_squares
 
 RIGHTS = "KQkq"
 START_PAWNS = 8

@@ -15,9 +15,9 @@ ENTRY_BITS = 32
 
 
 class Cells:
-    """Needs only the standard library, as an exported agent does.
+    """Reads a position's cells with the standard library alone, as an exported agent must.
 
-    It finds all the entries at once: one long integer holds an entry's number in every 32 bits, and each cell adds
+    All the entries are found at once: one long integer holds an entry's number in every 32 bits, and each cell adds
     such an integer.
     """
 
@@ -30,7 +30,8 @@ class Cells:
         ]
         steps = (sum(step << ENTRY_BITS * one for one, step in of_cell) for of_cell in place_values(grid))
         self._added = [[state * step for state in range(grid.states)] for step in steps]
-        self._layout, self._states = struct.Struct(f"<{len(patterns)}I"), bytes(range(grid.states))
+        self._layout = struct.Struct(f"<{len(patterns)}I")
+        self._states = bytes(range(grid.states))
 
     def read(self, position: object) -> bytes:
         """The position's cells, row by row."""
@@ -58,7 +59,7 @@ class Cells:
         return self._layout.unpack(numbers.to_bytes(self._layout.size, "little"))
 
     def total(self, cells: bytes, turn: int, row: list[int]) -> int:
-        """The sum of those entries in a player's row of weights."""
+        """The sum of the cells' entries in a player's row of weights."""
         return entries_total(self.entries(cells, turn), row)
 
     def phase(self, cells: bytes) -> int:

@@ -33,7 +33,8 @@ class UserCode(UserModule):
             PurePosixPath(name).parts[1].removesuffix(".py") for name, _ in files if name.endswith(".py")
         }
         self._imported: dict[str, ModuleType] = {}
-        sys.modules[self.module.__name__], self.module.__file__ = self.module, str(file)
+        self.module.__file__ = str(file)
+        sys.modules[self.module.__name__] = self.module
         _loading.append(self.name)
         try:
             with self.running(), chdir(self._folder):  # so that it opens the copies of its data
@@ -58,7 +59,8 @@ class UserCode(UserModule):
         others = {} if single_file else remove_modules()
         sys.modules.update(self._imported)
         sys.path.insert(0, str(self._folder))
-        no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True  # Python would trust a damaged .pyc
+        no_bytecode = sys.dont_write_bytecode
+        sys.dont_write_bytecode = True  # Python would trust a damaged .pyc
         try:
             with redirect_stdout(sys.stderr):
                 yield

@@ -98,7 +98,8 @@ class CompiledRules(UserRules):
             raise code.fault(code.function("start"), "must return a NamedTuple of ints, one of them named turn")
         if not names:
             RULES[evaluate].setdefault(type(start), no_terms)
-        if missing := [rule.__name__ for rule in self._needed_rules() if type(start) not in RULES[rule]]:
+        missing = [rule.__name__ for rule in self._needed_rules() if type(start) not in RULES[rule]]
+        if missing:
             raise InputError(f"{code.name} must define, with @implements(RULE, {type(start).__name__}): {missing}")
         if self.grid_table:
             _add_grid(self.source.own_tables, type(start))
@@ -108,7 +109,8 @@ class CompiledRules(UserRules):
         assert self.grid_table and self.grid_table.grid
         grid = self.grid_table.grid
         cells = [cell(position, row, column) for row in range(grid.rows) for column in range(grid.columns)]
-        if wrong := [state for state in cells if state not in range(grid.states)]:
+        wrong = [state for state in cells if state not in range(grid.states)]
+        if wrong:
             problem = f"returned {wrong[0]!r}, but must return from 0 to {grid.states - 1}\n  In {position}"
             raise self.code.fault(RULES[cell][type(position)], problem)
         return bytes(cells)

@@ -19,7 +19,7 @@ NO_LIMIT_MS = 10**9
 
 
 class SourceImporter:
-    """Lets the files import each other."""
+    """An import hook that lets an agent's embedded files import each other."""
 
     def __init__(self, sources: Mapping[str, str]) -> None:
         self.sources = sources
@@ -30,14 +30,15 @@ class SourceImporter:
         path = name.replace(".", "/")
         is_package = any(file.startswith(f"{path}/") for file in self.sources)
         file = f"{path}/__init__.py" if is_package else f"{path}.py"
+        if not (is_package or file in self.sources):
+            return None
         loader: Any = self
-        return (
-            ModuleSpec(name, loader, origin=file, is_package=is_package) if is_package or file in self.sources else None
-        )
+        return ModuleSpec(name, loader, origin=file, is_package=is_package)
 
     def run(self, module: ModuleType, file: str | None = None) -> None:
         file = file or str(module.__spec__ and module.__spec__.origin)
-        source, module.__file__ = self.sources.get(file, ""), f"{SOURCE_FOLDER}/{file}"
+        source = self.sources.get(file, "")
+        module.__file__ = f"{SOURCE_FOLDER}/{file}"
         linecache.cache[module.__file__] = len(source), None, source.splitlines(keepends=True), module.__file__
         exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import Any
 
 from plytune.engines.evaluation.grid import CellGrid
-from plytune.engines.user.random_games import RandomGame
+from plytune.engines.user.result_check import RandomGame
 
 ENOUGH_PAIRS = 600  # of positions, one ply apart
-OWNERS_SHARE = 0.8  # of the times that a state appears, which must follow one side's moves for it to be that side's
+OWNERS_SHARE = 0.8  # a state belongs to a side whose moves bring it about at least this share of the time
 
 
 class FixedBoard:
@@ -20,14 +20,16 @@ class FixedBoard:
     """
 
     def __init__(self, grid: CellGrid, cells_of: Callable[[Any], bytes], games: Iterable[RandomGame]) -> None:
-        self.grid, self._cells_of = grid, cells_of
-        steps = [step for line in games for step in pairwise(line.positions[:-1])][:ENOUGH_PAIRS]
+        self.grid = grid
+        self.seen = cells_of  # gives the cells as the player to move sees them
+        steps = [step for game in games for step in pairwise(game.positions[:-1])][:ENOUGH_PAIRS]
         turns = [step[::-1] if step[0].turn else step for step in steps if step[0].turn != step[1].turn]
         pairs = [(cells_of(first), cells_of(second)) for first, second in turns]
 
         unturned = list(range(grid.cell_count))
         ways = [unturned, grid.mirror_image("up-down"), unturned[::-1]]
-        ways += [grid.mirror_image("diagonal")] * (grid.rows == grid.columns)
+        if grid.rows == grid.columns:
+            ways.append(grid.mirror_image("diagonal"))
         fits = [(*self._best_states(pairs, places), places) for places in ways]
         _, self._states, self._places = max(fits, key=lambda fit: fit[0])
         self.is_seen_from_mover = self._places != unturned or self._states != list(range(grid.states))
@@ -43,7 +45,7 @@ class FixedBoard:
         }
 
     def _best_states(self, pairs: list[tuple[bytes, bytes]], places: list[int]) -> tuple[int, list[int]]:
-        """How many cells agree at best, and what each of the second player's states then is to the first."""
+        """The most cells that can agree, and the first player's name for each of the second player's states."""
         counts = Counter(
             (second[at], state) for first, second in pairs for at, state in zip(places, first, strict=True)
         )
@@ -53,14 +55,10 @@ class FixedBoard:
         return sum(counts[state, other] for state, other in enumerate(found)), found
 
     def cells(self, position: Any, turn: int | None = None) -> list[int]:
-        seen = self._cells_of(position)
+        seen = self.seen(position)
         if (position.turn if turn is None else turn) == 0:
             return list(seen)
         return [self._states[seen[place]] for place in self._places]
-
-    def seen(self, position: Any) -> bytes:
-        """The cells as the player to move sees them."""
-        return self._cells_of(position)
 
     def places(self, position: Any) -> list[int]:
         """For each cell of the fixed board, where the player to move sees it."""
@@ -79,7 +77,8 @@ class FixedBoard:
     def diagram(self, cells: list[int]) -> str:
         sides = list(self.owners.values())
         marks = {state: "XO"[side] for state, side in self.owners.items() if sides.count(side) == 1} | {0: "."}
-        texts, columns = [marks.get(state, str(state)) for state in cells], self.grid.columns
+        texts = [marks.get(state, str(state)) for state in cells]
+        columns = self.grid.columns
         width = max(map(len, texts))
         rows = (texts[first : first + columns] for first in range(0, len(texts), columns))
         return "\n".join(" ".join(text.rjust(width) for text in row) for row in rows)

@@ -6,14 +6,15 @@ from typing import Any
 from plytune.engines.evaluation.grid import CellGrid
 from plytune.engines.kernels.interface import final_margin, play
 from plytune.engines.support.errors import Problem
-from plytune.engines.user.random_games import random_games
+from plytune.engines.user.result_check import random_games
 from plytune.engines.user.rules import UserRules
 
 MIRRORED_GAMES = 5
 
 
 def grid_problems(rules: UserRules) -> Iterator[Problem]:
-    if not ((table := rules.grid_table) and table.grid):
+    table = rules.grid_table
+    if not (table and table.grid):
         return
     board = rules.fixed_board()
     if not (board.is_seen_from_mover or table.grid.each_side) and len(set(board.owners.values())) == 2:
@@ -24,7 +25,8 @@ def grid_problems(rules: UserRules) -> Iterator[Problem]:
     start = rules.cells_of(rules.start())
     for mirrors, places in _reflections(table.grid, table.mirrors).items():
         # Only from a start that is its own mirror image can the image of a game be played.
-        if _reflected(start, places) == start and (problem := _unlike_its_image(rules, places)):
+        problem = _unlike_its_image(rules, places) if _reflected(start, places) == start else None
+        if problem:
             named = " and then ".join(map(repr, mirrors))
             yield Problem(f"tables.{table.name}.mirrors: the rules are not the same in the mirror {named}. {problem}")
             return
@@ -33,9 +35,11 @@ def grid_problems(rules: UserRules) -> Iterator[Problem]:
 def _reflections(grid: CellGrid, mirrors: tuple[str, ...]) -> dict[tuple[str, ...], list[int]]:
     """Every different way to reflect the board in these mirrors, one after another."""
     found: dict[tuple[str, ...], list[int]] = {(): list(range(grid.cell_count))}
-    for names in (waiting := list(found)):
+    waiting = list(found)
+    for names in waiting:
         for mirror in mirrors:
-            if (places := [found[names][place] for place in grid.mirror_image(mirror)]) not in found.values():
+            places = [found[names][place] for place in grid.mirror_image(mirror)]
+            if places not in found.values():
                 found[*names, mirror] = places
                 waiting.append((*names, mirror))
     del found[()]
@@ -52,14 +56,14 @@ def _unlike_its_image(rules: UserRules, places: list[int]) -> str | None:
     def outcome(position: Any) -> int | None:
         return None if rules.moves(position) else (final_margin(position) > 0) - (final_margin(position) < 0)
 
-    for line in random_games(rules)[:MIRRORED_GAMES]:
+    for game in random_games(rules)[:MIRRORED_GAMES]:
         images = [rules.start()]  # several, where the cells do not tell two moves apart
-        for ply, position in enumerate(line.positions[1:], start=1):
+        for ply, position in enumerate(game.positions[1:], start=1):
             wanted = _reflected(rules.cells_of(position), places), outcome(position)
             children = (play(image, move) for image in images for move in rules.moves(image))
             images = [child for child in children if rules.cells_of(child) == wanted[0] and outcome(child) == wanted[1]]
             if not images:
-                moves = " ".join(map(rules.move_text, line.positions, line.moves[:ply]))
+                moves = " ".join(map(rules.move_text, game.positions, game.moves[:ply]))
                 return f"The image of this game cannot be played, or ends differently: {moves}"
             if len(images) > len(places):
                 break

@@ -33,13 +33,13 @@ class Inputs:
         """Add a file. `name` is the path of its copy, by default the file's name."""
         if path in self.files:
             return path
-        source, saved = self.path_of(path), f"{FOLDER}/{name or Path(path).name}"
+        saved = f"{FOLDER}/{name or Path(path).name}"
         content = self.read(key, path)
         if self.files.setdefault(saved, content) != content:
             raise InputError(f"{key}: the config names two different files that are both called {Path(path).name}")
         if len(self.files) > MAX_FILES or sum(map(len, self.files.values())) > MAX_BYTES:
             raise InputError(f"{key}: a config may bring at most {MAX_FILES:,} files, of {MAX_BYTES >> 20} MB in all")
-        self.origins[saved] = os.path.normpath(source)
+        self.origins[saved] = os.path.normpath(self.path_of(path))
         return saved
 
     def read(self, key: str, path: str) -> bytes:
@@ -58,11 +58,13 @@ class Inputs:
         if path in self.files:
             return path
         main = self.file(key, path)
-        home, waiting = Path(self.origins[main]).parent, [main]
+        home = Path(self.origins[main]).parent
+        waiting = [main]
         while waiting:
             for module in imported_modules(self.files[waiting.pop()]):
                 for source in (*home.glob(f"{module}.py"), *sorted(home.glob(f"{module}/**/*.py"))):
-                    if f"{FOLDER}/{(name := source.relative_to(home).as_posix())}" not in self.files:
+                    name = source.relative_to(home).as_posix()
+                    if f"{FOLDER}/{name}" not in self.files:
                         waiting.append(self.file(key, str(source), name))
         return main
 
@@ -77,7 +79,8 @@ class Inputs:
         return self.file(key, path, source.relative_to(home).as_posix())
 
     def folder(self, key: str, path: str) -> str:
-        if not (folder := self.path_of(path)).is_dir():
+        folder = self.path_of(path)
+        if not folder.is_dir():
             raise InputError(f"{key}: there is no folder {folder}. A command's files must stay where they are.")
         return os.path.normpath(folder)
 
@@ -88,7 +91,8 @@ class Inputs:
         except ValueError:
             raise InputError(f"{key} is {shorten(repr(words))}, but must be a program and its arguments") from None
         local = os.path.normpath(Path(folder, program if "~" not in program else Path(program).expanduser()))
-        if not (found := shutil.which(local) or shutil.which(program)):
+        found = shutil.which(local) or shutil.which(program)
+        if not found:
             problem = "it is not executable" if os.path.isfile(local) else "there is no such program"  # noqa: PTH113
             raise InputError(f"{key}: cannot run {shorten(program)}: {problem}")
         command = [os.path.abspath(found)]  # noqa: PTH100
@@ -101,7 +105,7 @@ class Inputs:
         return tuple(command)
 
     def add_stored(self, names: Iterable[str]) -> None:
-        """Add each file of a folder's list that is still there: its copies, and its programs by their full paths."""
+        """Add the files that a stored folder lists, if they still exist. A full path names a program."""
         for name in names:
             if not self.path_of(name).is_file():
                 continue

@@ -53,7 +53,7 @@ class Lookups:
         return entries, self._phase(self.phase_function, position) if self.phase_function else share
 
     def value(self, position: object, turn: int, row: list[int]) -> int:
-        """What those entries of a player's row of weights give the player to move."""
+        """The value of the position's entries in a player's row of weights, for the player to move."""
         if self.cells and not (self.function or self.phase_function):
             cells = self.cells.read(position)
             return blended(self.cells.total(cells, turn, row), self.cells.phase(cells))
@@ -67,10 +67,11 @@ class Lookups:
             answer = function(position)
             if not isinstance(answer, Mapping):
                 raise _BadAnswer(f"{shorten(repr(answer))}, but must return a dict from tables' names to indexes")
-            for name, indexes in answer.items():
+            for key, indexes in answer.items():
                 # A minus before a table's name makes its entries count against the player to move.
-                is_against = name not in self._tables and str(name).startswith("-")
-                if (name := name[1:] if is_against else name) not in self._tables:
+                is_against = key not in self._tables and str(key).startswith("-")
+                name = key[1:] if is_against else key
+                if name not in self._tables:
                     raise _BadAnswer(f"{name!r}, which is not one of your own [tables]: {', '.join(self._tables)}")
                 numbers = self._tables[name].numbers(indexes)
                 found += [~number for number in numbers] if is_against else numbers

@@ -30,17 +30,10 @@ class FunctionSource(CodeSource):
     name = "function"
 
     def composed(self) -> Game:
-        return _match_game(self, FunctionMatch(self.label, self), ())
-
-
-@dataclass(frozen=True)
-class FunctionMatch(MatchRunner):
-    source: FunctionSource
-
-    kind = FunctionSource.name
+        return _match_game(self, ())
 
     def play(self, first: NamedWeights, second: NamedWeights, seed: int) -> tuple[int, str]:
-        code = self.source.code
+        code = self.code
         play_game = code.needed("play_game(first, second, seed)")
         try:
             with code.running():
@@ -48,7 +41,8 @@ class FunctionMatch(MatchRunner):
         except USER_ERRORS as error:
             raise code.blame(error, play_game) from error
         result, record = answer if isinstance(answer, tuple) and len(answer) == 2 else (answer, "")
-        if (word := str(result).removesuffix(".0")) not in RESULT_WORDS:
+        word = str(result).removesuffix(".0")
+        if word not in RESULT_WORDS:
             raise code.fault(play_game, f"returned {shorten(repr(answer))}, but must return {RESULT_RULE}")
         return RESULT_WORDS[word], " ".join(map(str, record)) if isinstance(record, list) else str(record)
 
@@ -73,26 +67,18 @@ class CommandSource(UserSource):
 
     def composed(self) -> Game:
         files = (word for word in self.command if os.path.isabs(word) and os.path.isfile(word))  # noqa: PTH113, PTH117
-        return _match_game(self, CommandMatch(self.label, self), tuple(files))
-
-
-@dataclass(frozen=True)
-class CommandMatch(MatchRunner):
-    source: CommandSource
-
-    kind = CommandSource.name
+        return _match_game(self, tuple(files))
 
     def play(self, first: NamedWeights, second: NamedWeights, seed: int) -> tuple[int, str]:
-        source = self.source
         lines = (f"{number_text(first[name])} {number_text(second[name])} {name}\n" for name in first)
         question = "".join([f"{seed}\n", *lines])
-        program = Path(source.command[0]).name
+        program = Path(self.command[0]).name
         try:
-            code, output, errors = run_supervised(source.command, question, source.folder, source.hang_seconds)
+            code, output, errors = run_supervised(self.command, question, self.folder, self.hang_seconds)
         except subprocess.TimeoutExpired:
-            raise InputError(f"{program} did not end in {source.hang_seconds:g} s (game.hang_seconds)") from None
+            raise InputError(f"{program} did not end in {self.hang_seconds:g} s (game.hang_seconds)") from None
         except OSError as error:
-            raise InputError(f"cannot run {program} in {source.folder}: {error.strerror}") from None
+            raise InputError(f"cannot run {program} in {self.folder}: {error.strerror}") from None
         word, _, record = (output.strip().splitlines() or [""])[-1].strip().partition(" ")
         if code == 0 and word in RESULT_WORDS:
             return RESULT_WORDS[word], record
@@ -103,6 +89,7 @@ class CommandMatch(MatchRunner):
         raise InputError(f"{program} {problem}{last_errors}")
 
 
-def _match_game(source: UserSource, runner: MatchRunner, files: tuple[str, ...]) -> Game:
+def _match_game(source: FunctionSource | CommandSource, files: tuple[str, ...]) -> Game:
     label = source.label
+    runner = MatchRunner(label, source.name, source.play)
     return Game(source, runner, ProgramWeights(label, source.own_terms), UsersMatch(label, files), USUAL_DEFAULTS)

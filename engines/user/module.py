@@ -30,7 +30,8 @@ class UserModule:
         return found if callable(found) else None
 
     def needed(self, signature: str) -> Callable[..., Any]:
-        if (found := self.function(signature.partition("(")[0])) is None:
+        found = self.function(signature.partition("(")[0])
+        if found is None:
             raise InputError(f"{self.name} must define {signature}")
         return found
 

@@ -1,14 +1,15 @@
-"""Finding a user's game whose result is inverted, so that tuning would learn to lose.
+"""Random games of a user's rules, and the checks of the user's `result` that are made on them.
 
-The rules alone cannot show it, since the inverse of a game is its misère form. The start weights can, as they tell
-what their author takes to be good.
+An inverted result would make tuning learn to lose. The rules alone cannot show one, since the inverse of a game is its
+misère form. The start weights can, as they tell what their author takes to be good.
 """
 
 import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from statistics import StatisticsError, correlation
-from typing import Any
+from typing import Any, NamedTuple
 
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.rules import Rules
@@ -17,18 +18,38 @@ from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import Problem
-from plytune.engines.user.random_games import MAX_PLIES, RandomGame, random_games
+from plytune.engines.user.module import RESULT_RULE
 
 Value = Callable[[Any], float]  # of a position, for the first player
 
-TRUSTED = "RESULT_IS_RIGHT"  # the name that a user's file sets, to say that it has been looked into
-MIN_DECIDED = 10  # random games, before it means anything who made their last moves
+GAMES, MAX_POSITIONS, MAX_PLIES = 100, 5000, 400  # limits of the random games
+TRUSTED = "RESULT_IS_RIGHT"  # the name that a user's file sets, to switch the check for an inverted result off
+MIN_DECIDED = 10  # fewer decided games cannot show whether the last move tends to win
+MIN_ENDED = 5  # games that each side must have ended, to show whose point of view the result takes
 MOST = 0.7  # of the games. The last move can still turn a lead over
 SUSPICIOUS = 1.5  # standard errors of a correlation, which is then worth a match
 CLEAR = 3.3  # standard errors of that match
 CLEAR_RATIO = 3  # of its losses to its wins. Start weights that are merely poor lose less often
 MATCH_GAMES, MATCH_POSITIONS = 100, 100_000  # at most
 RANDOM_MOVES = 0.1  # as a share of all, so that the games differ
+
+
+class RandomGame(NamedTuple):
+    positions: list[Any]
+    moves: list[int]
+    result: int  # 1, 0 or -1 for the side that starts
+
+
+@lru_cache(maxsize=4)
+def random_games(rules: Rules[Any]) -> list[RandomGame]:
+    chance = random.Random(1)
+    games: list[RandomGame] = []
+    while len(games) < GAMES and sum(len(one.positions) for one in games) < MAX_POSITIONS:
+        history = GameHistory(rules.start(), MAX_PLIES)
+        while not history.over:
+            history.add(chance.choice(rules.moves(history.present)))
+        games.append(RandomGame(history.positions, history.moves, history.result))
+    return games
 
 
 def inverted_result(rules: Rules[Any], start: Weights, rule: str, lead: Value | None) -> Iterator[Problem]:
@@ -43,7 +64,8 @@ def inverted_result(rules: Rules[Any], start: Weights, rule: str, lead: Value | 
     if len(decided) < MIN_DECIDED:
         last_mover_won = set()
 
-    if agreement < -SUSPICIOUS and (score := _lost_match(rules, engine.static_value)):
+    score = _lost_match(rules, engine.static_value) if agreement < -SUSPICIOUS else None
+    if score:
         # Where the last move always wins, as in most games, the weights are likelier to be wrong than the result.
         yield Problem(
             f"the result seems to be inverted: a player that follows the start weights lost {score} to one that does "
@@ -51,11 +73,34 @@ def inverted_result(rules: Rules[Any], start: Weights, rule: str, lead: Value | 
             f"To tune from them all the same, put {TRUSTED} = True in your file.",
             fatal=last_mover_won != {True},
         )
-    elif agreement < SUSPICIOUS and (oddity := _oddity(decided, last_mover_won, lead)):
+        return
+    oddity = _oddity(decided, last_mover_won, lead) if agreement < SUSPICIOUS else None
+    if oddity:
         yield Problem(
             f"{oddity} decided random games. Unless this is a misère game, the result is inverted. {rule} "
             f"If it is right, put {TRUSTED} = True in your file.",
             fatal=False,
+        )
+
+
+def result_for_mover(rules: Rules[Any], leads: Iterable[Value]) -> Iterator[str]:
+    """Warn of a `result` that is for the player to move, and so seems to depend on who made the last move.
+
+    `leads` are measures of the first player's advantage.
+    """
+    decided = [game for game in random_games(rules) if game.result and game.moves]
+    by_last_mover = [[game for game in decided if game.positions[-2].turn == side] for side in (0, 1)]
+    if min(map(len, by_last_mover)) < MIN_ENDED:
+        return
+
+    def depends_on_last_mover(lead: Value) -> bool:
+        low, high = sorted(_significance(games, lambda game: lead(game.positions[-2])) for games in by_last_mover)
+        return low < -2 and high > 2
+
+    if len({game.result for game in decided}) == 1 or any(map(depends_on_last_mover, leads)):
+        yield (
+            f"result seems to be for the player to move, or for the one who has just moved. It must be {RESULT_RULE}. "
+            "If it is, check that the features are for the first player too."
         )
 
 
@@ -65,7 +110,8 @@ def _oddity(decided: list[RandomGame], last_mover_won: set[bool], lead: Value | 
         return f"the player who made the last move lost all {len(decided)}"
     if lead and last_mover_won == {False, True}:  # otherwise a lead may only tell whose move it is
         winners_leads = [game.result * lead(game.positions[-2]) for game in decided]
-        if (behind := sum(one < 0 for one in winners_leads)) >= MOST * len(decided):
+        behind = sum(one < 0 for one in winners_leads)
+        if behind >= MOST * len(decided):
             return f"the player with more pieces lost {behind} of {len(decided)}"
     return None
 
@@ -83,11 +129,19 @@ def _agreement(decided: list[RandomGame], value: Value) -> float:
         values = [value(position) for position in late if is_calm(position)]
         return sum(values) / max(1, len(values))
 
+    return _significance(decided, late_value)
+
+
+def _significance(games: list[RandomGame], measure: Callable[[RandomGame], float]) -> float:
+    """The correlation of a measure of each game with its result, in standard errors."""
+    return correlation_or_zero([(measure(game), game.result) for game in games]) * math.sqrt(len(games))
+
+
+def correlation_or_zero(pairs: Sequence[tuple[float, float]]) -> float:
     try:
-        together = correlation([late_value(game) for game in decided], [game.result for game in decided])
-    except StatisticsError:  # as with start weights of 0
+        return correlation([one for one, _ in pairs], [other for _, other in pairs])
+    except StatisticsError:  # too few pairs, or a constant, as with start weights of 0
         return 0
-    return together * math.sqrt(len(decided))
 
 
 def _lost_match(rules: Rules[Any], value: Value) -> str | None:
@@ -96,17 +150,17 @@ def _lost_match(rules: Rules[Any], value: Value) -> str | None:
     wins = losses = positions = 0
     for number in range(MATCH_GAMES):
         seeker = -1 if number % 2 else 1
-        line = GameHistory(rules.start(), MAX_PLIES)
-        while not line.over:
-            moves = rules.moves(line.present)
+        history = GameHistory(rules.start(), MAX_PLIES)
+        while not history.over:
+            moves = rules.moves(history.present)
             chance.shuffle(moves)
             if chance.random() > RANDOM_MOVES:
                 # The seeker wants its own advantage and the other its own ruin, which are the same thing.
-                moves.sort(key=lambda move: _appeal(rules, line.present, move, value, seeker), reverse=True)
+                moves.sort(key=lambda move: _appeal(rules, history.present, move, value, seeker), reverse=True)
             positions += len(moves)
-            line.add(moves[0])
-        wins += line.result == seeker
-        losses += line.result == -seeker
+            history.add(moves[0])
+        wins += history.result == seeker
+        losses += history.result == -seeker
         if losses >= CLEAR_RATIO * wins and losses - wins > CLEAR * math.sqrt(wins + losses):
             return f"{losses} of {wins + losses} decided games"
         if positions > MATCH_POSITIONS:

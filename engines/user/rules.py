@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache
 from typing import Any, ClassVar
 
 from plytune.engines.evaluation.tables import Table
@@ -15,8 +15,7 @@ from plytune.engines.kernels.weights import Weights
 from plytune.engines.support.errors import Problem
 from plytune.engines.user.code import UserCode
 from plytune.engines.user.fixed_board import FixedBoard
-from plytune.engines.user.random_games import random_games
-from plytune.engines.user.result_check import TRUSTED, inverted_result
+from plytune.engines.user.result_check import TRUSTED, inverted_result, random_games
 from plytune.engines.user.scene import GridScene
 from plytune.engines.user.sources import SearchedSource
 
@@ -64,7 +63,10 @@ class UserRules(Rules[Any]):
     def parse_position(self, text: str) -> Any:
         """The position after these moves. A move may have spaces after its commas, as Python prints a tuple."""
         words = re.sub(r",\s+", ",", text.strip().removeprefix(START)).split()
-        return reduce(lambda position, word: play(position, self.parse_move(position, word)), words, self.start())
+        position = self.start()
+        for word in words:
+            position = play(position, self.parse_move(position, word))
+        return position
 
 
 @cache

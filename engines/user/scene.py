@@ -27,10 +27,13 @@ class GridScene(Scene):
 
     def __init__(self, rules: BasicRules[Any], board: FixedBoard, table: Table) -> None:
         super().__init__(rules)
-        self._board, self._paths = board, lru_cache(maxsize=4)(self._all_paths)
+        self._board = board
+        self._paths = lru_cache(maxsize=4)(self._all_paths)
         self._table = table
         self._place_values = place_values(board.grid)
-        self.name, self.title, self.sides = f"own-{rules.label}", rules.label.replace("_", " ").title(), rules.sides
+        self.name = f"own-{rules.label}"
+        self.title = rules.label.replace("_", " ").title()
+        self.sides = rules.sides
 
     def layout(self) -> Json:
         return {"rows": self._board.grid.rows, "columns": self._board.grid.columns}
@@ -48,22 +51,21 @@ class GridScene(Scene):
 
     def frame(self, positions: list[Any], moves: list[int], ply: int) -> Json:
         frame = super().frame(positions, moves, ply)
-        return (
-            frame | {"pieces": self._pieces(self._board.cells_after(*positions[ply - 1 : ply + 1]))} if ply else frame
-        )
+        if ply:
+            frame["pieces"] = self._pieces(self._board.cells_after(positions[ply - 1], positions[ply]))
+        return frame
 
     def path(self, position: Any, move: int) -> list[str]:
         return self._paths(position)[move]
 
     def _all_paths(self, position: Any) -> dict[int, list[str]]:
-        """Each move's cells, or its button if those do not tell it from another move."""
+        """The cells to click for each move, or a button where another move begins with the same cells."""
         paths = {move: self._cells_to_click(position, move) for move in self.rules.moves(position)}
-        return {
-            move: path
-            if path and sum(other[: len(path)] == path for other in paths.values()) == 1
-            else [BUTTON + self.rules.move_text(position, move)]
-            for move, path in paths.items()
-        }
+        clicks = {}
+        for move, path in paths.items():
+            is_unique = path and sum(other[: len(path)] == path for other in paths.values()) == 1
+            clicks[move] = path if is_unique else [BUTTON + self.rules.move_text(position, move)]
+        return clicks
 
     def _cells_to_click(self, position: Any, move: int) -> list[str]:
         """The cell that the mover leaves, if any, and then those that it fills, or else those that it takes over."""
@@ -85,7 +87,8 @@ class GridScene(Scene):
         values = weights.get(table.name)
         if not (values and self.rules.moves(position)):
             return {}
-        seen, early, found = self._board.seen(position), phase(position) / EARLIEST, {}
+        seen = self._board.seen(position)
+        early = phase(position) / EARLIEST
         entries = [
             grid.first_entry_of(position.turn, number)
             + sum(seen[cell] * grid.states**at for at, cell in enumerate(cells))
@@ -96,6 +99,7 @@ class GridScene(Scene):
             both = values[entry * table.phases : (entry + 1) * table.phases]
             return float(early * both[0] + (1 - early) * both[-1])
 
+        found = {}
         for spot, cell in enumerate(self._board.places(position)):
             if seen[cell]:
                 changed = ((entries[pattern], step * seen[cell]) for pattern, step in self._place_values[cell])
@@ -103,12 +107,12 @@ class GridScene(Scene):
                 found[str(spot)] = -lost if position.turn else lost
         return found
 
-    def notice(self, line: GameHistory) -> str:
-        moves = self.rules.moves(line.present)
-        return f"The only move is {self.rules.move_text(line.present, moves[0])}." if len(moves) == 1 else ""
+    def notice(self, history: GameHistory) -> str:
+        moves = self.rules.moves(history.present)
+        return f"The only move is {self.rules.move_text(history.present, moves[0])}." if len(moves) == 1 else ""
 
-    def reason(self, line: GameHistory) -> str:
-        return "the game is over by its rules" if line.ending == FINISHED else "a draw rule ended the game"
+    def reason(self, history: GameHistory) -> str:
+        return "the game is over by its rules" if history.ending == FINISHED else "a draw rule ended the game"
 
     def _describe_value(self, value: float, unit: float) -> str:
         return super()._describe_value(value, unit) if is_decided(value) else f"I value the position at {value:+.0f}."

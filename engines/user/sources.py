@@ -1,10 +1,12 @@
-"""The sources of users' games: the keys of their [game], the files that those name, and their listed weights."""
+"""The sources of users' games: the keys of [game], the files that the keys name, and the config's weights."""
 
 import re
+import sys
 from abc import abstractmethod
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields, replace
-from pathlib import Path
+from importlib.util import decode_source
+from pathlib import Path, PurePosixPath
 from types import CodeType
 from typing import Any, Self
 
@@ -18,10 +20,12 @@ from plytune.engines.game.hidden_rules import NoRules
 from plytune.engines.game.player import Chooser
 from plytune.engines.game.rules import MatchDefaults
 from plytune.engines.kernels.weights import MAX_TERMS
+from plytune.engines.support.errors import InputError
 from plytune.engines.user.code import Files, UserCode, load_code
-from plytune.engines.user.inputs import Inputs
+from plytune.engines.user.inputs import FOLDER, Inputs, imported_modules
 
-ANY_OPENING = 10**8  # as a margin, it rules out only those with a forced win in sight
+CONTROL_CHARACTER = re.compile(r"[^\n\t -~]")
+ANY_OPENING = 10**8  # a margin that rules out only the openings with a forced win in sight
 USUAL_DEFAULTS = MatchDefaults(3, 400, 4, ANY_OPENING, {}, 0, {}, 0)
 
 
@@ -43,7 +47,7 @@ class UserSource(GameSource):
         """This source with the content of the files that its options name."""
 
     def completed(self, listed: dict[str, dict[str, Any]]) -> tuple[Self, dict[str, dict[str, Any]]]:
-        """The game and a config's weights, with what the game itself knows of their starts, ranges and choices."""
+        """This source and the config's weights, with the starts, ranges and choices that the game can fill in."""
         return self, listed
 
     def meaning_of(self, name: str) -> str:
@@ -56,10 +60,11 @@ class UserSource(GameSource):
 
     @property
     def label(self) -> str:
-        """The name of its file or program, since `name` is only its kind."""
+        """The name of the game's file or program, since `name` is only the kind of game."""
         options = self.options()
         source = options.get("file") or (options.get("engine") or options.get("command") or [""])[-1]
-        return stem if re.match("[A-Za-z]", stem := Path(source).stem) else self.name
+        stem = Path(source).stem
+        return stem if re.match("[A-Za-z]", stem) else self.name
 
 
 class CodeSource(UserSource):
@@ -94,7 +99,7 @@ class SearchedSource(CodeSource):
         return code.co_name if self.code.owns(code.co_filename) else None
 
     def _parameters(self) -> tuple[str, tuple[Term, ...], tuple[Table, ...], tuple[Term, ...]]:
-        """The first fields of its evaluation. Noise is off by default: we cannot know what is small in it."""
+        """The first fields of the game's Evaluation. Noise is off by default, since the weights' scale is unknown."""
         step = min((term.step for term in self.own_terms), default=NOISE.step)
         noise = NOISE._replace(start=0, max=10 * step, step=step, optional=True)
         search_terms = renamed_if_taken(DEFAULT_SEARCH_TERMS, self.own_terms, self.own_tables)
@@ -125,3 +130,38 @@ class DataSource(UserSource):
         """A weight is a real number without bounds, unless the config gives it some. Its step gives four decimals."""
         limit = float(PROGRAM_PRECISION.limit)
         return self, {name: {"min": -limit, "max": limit, "step": 0.01} | given for name, given in listed.items()}
+
+
+def with_code(game: Game, run: Path) -> Game:
+    """A run's game with the run's copies of its files, if it has any. They are read, and not run."""
+    return game.source.with_inputs(Inputs(run)).composed() if isinstance(game.source, SearchedSource) else game
+
+
+def embedded_values(source: SearchedSource) -> dict[str, str]:
+    """The constants of an agent that hold the game's code, terms and tables, as Python expressions."""
+    if not source.files:
+        raise InputError("an agent needs the game's own code. Export the run folder, or name the config with --game")
+    if source.data:
+        raise InputError(
+            f"an agent's one file cannot hold {PurePosixPath(source.data[0]).name}. Put that data in the code"
+        )
+    main = PurePosixPath(getattr(source, source.code_option)).name
+    files = {name.removeprefix(f"{FOLDER}/"): content for name, content in source.files if name.endswith(".py")}
+    available = {*sys.stdlib_module_names, *(re.split("[/.]", name)[0] for name in files)}
+    for name, content in files.items():
+        missing = sorted(set(imported_modules(content)) - available)
+        if missing:
+            raise InputError(f"an agent runs on the standard library alone, but {name} imports {missing[0]}")
+    try:
+        sources = [f"    {name!a}: {_text_literal(decode_source(content))},\n" for name, content in files.items()]
+    except (SyntaxError, UnicodeError) as error:
+        raise InputError(f"the game's code cannot be read as Python text: {error}") from None
+    values = {"MAIN_FILE": main, "OWN_TERMS": source.own_terms, "OWN_TABLES": source.own_tables}
+    return {name: ascii(value) for name, value in values.items()} | {"SOURCES": f"{{\n{''.join(sources)}}}"}
+
+
+def _text_literal(source: str) -> str:
+    """A string literal in ASCII that keeps the source's lines, and that nothing in the source can end."""
+    escaped = source.replace("\\", "\\\\").replace("'''", r"\'\'\'")
+    escaped = CONTROL_CHARACTER.sub(lambda found: ascii(found[0])[1:-1], escaped)
+    return f"'''\\\n{escaped}\n'''"

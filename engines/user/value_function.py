@@ -22,17 +22,19 @@ class ValueFunction:
     def __init__(self, code: UserModule, names: Sequence[str], first: int = 0) -> None:
         """`names` are the user's weights, which begin at index `first` among all of the game's."""
         features, evaluate = code.function("features"), code.function("evaluate")
-        if (function := evaluate or features or (None if names else no_features)) is None:
+        if names and not (features or evaluate):
             raise InputError(f"{code.name} must define features(position) or evaluate(position, weights)")
         if features and evaluate:
             raise InputError(
                 f"{code.name} defines both features and evaluate. Rename the one that plytune must not call."
             )
-        self.function: Callable[..., Any] = function
-        self._code, self._linear = code, evaluate is None
+        self.function: Callable[..., Any] = evaluate or features or no_features
+        self._code = code
+        self._linear = evaluate is None
         self._hint = ". The names of the game's own terms are taken." if first else ""
         self._places = slice(first, first + len(names))
-        self._names, self._for_weights = names, lru_cache(maxsize=64)(self._value_function)
+        self._names = names
+        self._for_weights = lru_cache(maxsize=64)(self._value_function)
         self._last = [0] * len(names), self._for_weights((0,) * len(names))
 
     def __call__(self, position: object, weights: list[int]) -> int:
@@ -64,7 +66,8 @@ class ValueFunction:
                         value += named[name] * amount
                 else:
                     value = answer + 0.0
-                if abs(value := value * SCALE) < MAX_VALUE:
+                value = value * SCALE
+                if abs(value) < MAX_VALUE:
                     return round(value)
                 if not math.isnan(value):
                     return MAX_VALUE if value > 0 else -MAX_VALUE

@@ -61,7 +61,7 @@ class NamedPlayer(Player):
     @property
     def is_engine(self) -> bool:
         """Whether it is a `uci:` player, which brings its own program."""
-        return "engine" in self.chooser.table()
+        return "engine" in self.chooser.stored_keys()
 
     def check(self) -> None:
         """Raise InputError if it cannot play, before any long work. This may start its engine."""
@@ -71,7 +71,8 @@ class NamedPlayer(Player):
     def table(self) -> dict[str, Any]:
         """All that a store needs to play it again, whatever becomes of the files that it came from."""
         own = {"name": self.name, "depth": self.depth, "program": (), "settings": self.settings}
-        return own | {"weights": self.file.weights, "tables": self.file.tables, "engine": None} | self.chooser.table()
+        weights = {"weights": self.file.weights, "tables": self.file.tables, "engine": None}
+        return own | weights | self.chooser.stored_keys()
 
     @classmethod
     def from_table(

@@ -8,9 +8,8 @@ import pytest
 from plytune.engines.checkers import agent, protocol
 from plytune.engines.checkers.commentary import Commentator, kind_of_move
 from plytune.engines.checkers.grid import board_from_state, state_from_board
-from plytune.engines.checkers.memory import GameMemory
 from plytune.engines.checkers.notation import parse_fen
-from plytune.engines.checkers.protocol import CheckersAgent, timed_search
+from plytune.engines.checkers.protocol import CheckersAgent, GameMemory, timed_search
 from plytune.engines.checkers.remarks import REMARKS
 from plytune.engines.checkers.rules import DRAW_PLIES, START
 from plytune.engines.evaluation.terms import SCALE
@@ -119,7 +118,8 @@ def test_a_lower_max_ply_does_not_use_what_deeper_searches_found():
     player = new_agent()
     given = player.answer(state_from_board(START), 10, AMPLE_MS)[0]
     used, fresh = (one.answer(given, 5, AMPLE_MS) for one in (player, new_agent()))
-    assert (used[0], used[2].split()[0]) == (fresh[0], fresh[2].split()[0])
+    assert used[0] == fresh[0]
+    assert used[2].split()[0] == fresh[2].split()[0]
 
 
 def test_the_time_before_the_search_counts_towards_max_time(monkeypatch):
@@ -212,7 +212,8 @@ def test_the_draw_clock_runs_with_the_kings_and_starts_again_if_the_referee_play
         memory.add_move(GAME.rules.parse_move(memory.present, text))
         assert memory.present.quiet_plies == len(memory.earlier) == plies % DRAW_PLIES
     memory.add_move(GAME.rules.parse_move(memory.present, "2-7"))
-    assert (memory.present.quiet_plies, memory.earlier) == (0, [])
+    assert memory.present.quiet_plies == 0
+    assert memory.earlier == []
 
 
 def test_when_ahead_it_moves_a_man_before_the_clock_runs_out():

@@ -21,7 +21,11 @@ def test_the_start_is_as_the_protocol_draws_it():
 
 def test_squares_are_numbered_as_in_pdn():
     grid, colour = state_from_board(parse_fen("W:WK5,29:BK32,4"))
-    assert (grid[0][7], grid[1][0], grid[7][0], grid[7][6], colour) == ("b", "R", "r", "B", "red")
+    assert grid[0][7] == "b"
+    assert grid[1][0] == "R"
+    assert grid[7][0] == "r"
+    assert grid[7][6] == "B"
+    assert colour == "red"
 
 
 def test_boards_survive_the_round_trip():

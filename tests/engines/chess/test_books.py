@@ -103,7 +103,9 @@ def test_positions_are_read_as_python_chess_reads_them():
 def test_a_faulty_game_is_named_and_the_rest_is_read(bad, message):
     book = read(f"{ROOKS if bad[0] != '[' and '. ' not in bad else '1. c4 *'}\n{bad}")
     (problem,) = book.contents.problems
-    assert (problem.game, problem.line, len(book.openings)) == (2, 2, 1)
+    assert problem.game == 2
+    assert problem.line == 2
+    assert len(book.openings) == 1
     assert message in str(problem)
     with pytest.raises(InputError, match="none of its games can be played"):
         read(bad)

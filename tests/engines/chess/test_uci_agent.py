@@ -8,7 +8,7 @@ import pytest
 
 from mock_engine import mock_engine, told
 from own_games import debian_engine
-from plytune.engines.chess.syzygy import table_result
+from plytune.engines.chess.syzygy import syzygy_result
 from plytune.tuner.config.loading import load_config
 
 ONE_MOVE_EACH = "--set=match.max_plies=8"
@@ -78,7 +78,7 @@ def test_syzygy_tables_end_a_game_before_its_first_move(match):
     """The table is in Syzygy's format, with one value for each side to move: a draw."""
     Path("tables").mkdir()
     Path("tables/KNNvK.rtbw").write_bytes(bytes.fromhex("71e8235d 01 00 662222ee 8002 8002").ljust(80, b"\0"))
-    assert table_result((str(Path("tables").resolve()),), chess.Board("8/8/8/4k3/8/8/8/KNN5 w - - 17 60")) == 0
+    assert syzygy_result((str(Path("tables").resolve()),), chess.Board("8/8/8/4k3/8/8/8/KNN5 w - - 17 60")) == 0
     Path("book.epd").write_text("8/8/8/4k3/8/8/8/KNN5 w - - 0 60\n8/8/8/3k4/8/8/8/KNN5 w - - 0 60")
     engine = mock_engine("one")
     found = match(engine, engine, "--set=match.book=book.epd", "--set=game.syzygy=tables")

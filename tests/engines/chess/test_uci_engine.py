@@ -110,7 +110,8 @@ def test_init_tells_the_evaluation_from_the_search(tmp_path, cli):
     [engine] = scripted(tmp_path, [f"{name} {SPIN}" for name in (*tuned, *search, "Number of Threads")])
     assert cli("init", "uci", "mine", "--engine", engine)[0] == 0
     config = load_config(tmp_path / "mine/config.toml")
-    assert (list(config.weights), config.game.source.uci_options) == (tuned, {"Number of Threads": 1})
+    assert list(config.weights) == tuned
+    assert config.game.source.uci_options == {"Number of Threads": 1}
 
 
 @pytest.mark.parametrize("dies_at", ["uci", "isready", "go"])
@@ -120,7 +121,10 @@ def test_an_engine_that_does_not_start_is_an_error_before_any_game(command, dies
     scripted(tmp_path, [f"style */ {SPIN}"], dies_at=dies_at)
     name, *players = command.split()
     code, output, error = cli(name, config, *players, '--set=weights."style */"={start=5,min=0,max=9}', "--workers=1")
-    assert (code, output, "does not start" in error, "no network file" in error) == (2, "", True, True), error
+    assert code == 2, error
+    assert output == "", error
+    assert "does not start" in error
+    assert "no network file" in error
     assert "forfeited" not in caplog.text
     assert not (tmp_path / "runs").exists()
 
@@ -132,4 +136,6 @@ def test_an_engine_that_no_longer_starts_loses_no_game_of_a_run(tmp_path, cli, c
     (tmp_path / "starts").unlink()
     (tmp_path / "starts").mkdir()  # which the engine fails to open
     code, _, error = cli("resume", "run", "--games=64", "--workers=1")
-    assert (code, "does not start" in error, "forfeited" in caplog.text) == (2, True, False), error
+    assert code == 2, error
+    assert "does not start" in error
+    assert "forfeited" not in caplog.text, error

@@ -32,7 +32,9 @@ def test_glaurung_is_tuned_repeated_and_exported(cli):
         f"setoption name Mobility (Middle Game) value {weights['Mobility (Middle Game)']}"
     )
     game = chess.pgn.read_game(io.StringIO(cli("replay", "run", "verdict")[1]))
-    assert (game.errors, game.headers["White"], game.end().ply() > 6) == ([], "result", True)
+    assert game.errors == []
+    assert game.headers["White"] == "result"
+    assert game.end().ply() > 6
     assert engines_left() == []
 
 
@@ -40,7 +42,10 @@ def test_init_lists_the_options_with_their_ranges(cli, tmp_path):
     assert cli("init", "uci", "mine", "--engine", debian_engine("glaurung"))[0] == 0
     config = load_config(tmp_path / "mine/config.toml", to_tune=True)
     weight = config.weights["Passed Pawns (Endgame)"]
-    assert (weight.start, weight.min, weight.max, config.optimizer.name) == (100, 0, 200, "auto")
+    assert weight.start == 100
+    assert weight.min == 0
+    assert weight.max == 200
+    assert config.optimizer.name == "auto"
     assert config.game.source.uci_options == {"OwnBook": False, "Threads": 1, "Hash": 4}
     assert '# "Razoring Margin" = { start = 300, min = 150, max = 600 }' in (tmp_path / "mine/config.toml").read_text()
 
@@ -58,14 +63,16 @@ def test_init_lists_the_options_with_their_ranges(cli, tmp_path):
 def test_a_bad_option_is_named(change, message, cli):
     debian_engine("glaurung")
     code, _, error = cli("check", GLAURUNG, "--set", change)
-    assert (code, message in error) == (2, True), error
+    assert code == 2, error
+    assert message in error
 
 
 @pytest.mark.parametrize(("value", "message"), [(900, "runs from 0 to 100"), (50.5, "takes whole numbers")])
 def test_a_player_with_a_value_that_the_engine_would_not_take_is_refused(value, message, tmp_path, cli):
     (tmp_path / "other.csv").write_text(f"style */,{value}")
     code, _, error = cli("match", fake_engine(tmp_path), "other.csv", "start", "--pairs=1", "--workers=1")
-    assert (code, message in error) == (2, True), error
+    assert code == 2, error
+    assert message in error
 
 
 def test_check_reports_a_forfeit(tmp_path, cli):
@@ -77,7 +84,8 @@ def test_check_reports_a_forfeit(tmp_path, cli):
 def test_an_ignored_limit_is_noticed(cli):
     cli("init", "uci", "mine", "--engine", debian_engine("toga2"))
     code, _, error = cli("check", "mine/config.toml", "--set=search.nodes=1000", "--set=search.depth=64")
-    assert (code, "ignores `go nodes 1000`" in error) == (2, True), error
+    assert code == 2, error
+    assert "ignores `go nodes 1000`" in error
 
 
 @pytest.mark.parametrize(("fault", "words"), [("die", "exit code 3"), ("hang", "white's engine"), ("illegal", "a1a1")])
@@ -97,7 +105,9 @@ def test_a_run_stops_if_that_keeps_happening_and_notices_a_new_engine(tmp_path, 
     assert cli("tune", config, "--workers=1", "--out=run")[0] == 0
     (tmp_path / "fault").write_text("illegal always")
     code, _, error = cli("resume", "run", "--games=64", "--workers=1")
-    assert (code, "has forfeited 5 of the last 5 games" in error, "plytune resume run" in error) == (1, True, True)
+    assert code == 1
+    assert "has forfeited 5 of the last 5 games" in error
+    assert "plytune resume run" in error
     (tmp_path / "fault").unlink()
     assert cli("resume", "run", "--workers=1")[0] == 0
 
@@ -130,7 +140,8 @@ def test_tuning_and_the_verdict_each_keep_to_their_half_of_a_book(book, tmp_path
 
 def test_an_option_with_a_narrow_range_stays_whole(tmp_path):
     weight = load_config(fake_engine(tmp_path), {'weights."style */"': {"start": 2, "min": 0, "max": 4}}).weights
-    assert (weight["style */"].integer, weight["style */"].step) == (True, 1)
+    assert weight["style */"].integer is True
+    assert weight["style */"].step == 1
 
 
 def test_an_engine_enters_a_tournament_and_can_be_watched(cli, tmp_path):

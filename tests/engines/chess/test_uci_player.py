@@ -16,7 +16,7 @@ import plytune
 from own_games import debian_engine
 from plytune.engines.chess.board import ChessHistory, ChessPosition, move_number
 from plytune.engines.chess.clock import Clock, TimeControl
-from plytune.engines.chess.syzygy import table_result
+from plytune.engines.chess.syzygy import syzygy_result
 from plytune.engines.game.history import GameHistory
 from plytune.engines.search.endings import FORFEIT
 from plytune.engines.support.errors import InputError
@@ -124,11 +124,9 @@ def test_chess_ends_as_any_line_does_and_as_python_chess_says():
         while not quick.over:
             board.push(move := rng.choice(list(board.legal_moves)[: 2 if seed % 2 else None]))
             quick.add(move_number(move)), usual.add(move_number(move))
-            assert (quick.ending, quick.result, quick.ending == 1) == (
-                usual.ending,
-                usual.result,
-                board.is_repetition(3),
-            )
+            assert quick.ending == usual.ending
+            assert quick.result == usual.result
+            assert (quick.ending == 1) == board.is_repetition(3)
         endings.add(quick.ending)
     assert {0, 1, 2} <= endings
 
@@ -152,9 +150,11 @@ def test_the_clocks_run_and_a_loss_on_time_is_counted_and_named(cli):
     assert f"The engine of {slow} lost 2 games on time." in found["cautions"][1]
     first, second, *_ = (line.split() for line in told("quick", "go wtime"))
     assert " ".join(first) == "go wtime 1000 btime 1000 winc 10 binc 10 movestogo 40"
-    assert (int(second[4]) <= 610, second[-1]) == (True, "39")
+    assert int(second[4]) <= 610
+    assert second[-1] == "39"
     for game in pgn_games("out/games.pgn"):
-        assert (game.headers["TimeControl"], "lost on time" in game.headers["Termination"]) == ("40/1+0.01", True)
+        assert game.headers["TimeControl"] == "40/1+0.01"
+        assert "lost on time" in game.headers["Termination"]
 
 
 def test_a_time_replaces_the_configs_depth_and_never_keeps_it_in_silence(tmp_path, caplog):
@@ -189,7 +189,9 @@ def test_more_threads_than_cores_get_a_warning(cli, caplog):
 def test_a_mistake_is_named_before_any_game(words, message, cli):
     scribe("one")
     code, _, error = cli(*words.split(), "--out", "out")
-    assert (code, message in error, Path("out").exists()) == (2, True, False), error
+    assert code == 2, error
+    assert message in error
+    assert not Path("out").exists(), error
 
 
 def test_a_killed_match_keeps_its_games_and_ends_as_an_unbroken_one(cli, engines_on_path):
@@ -215,7 +217,8 @@ def test_a_sequential_test_has_the_ratio_that_elo_gives_and_a_live_line(cli, eng
     words = "uci:glaurung@3", "random", "--sprt", "0,200", "--set", "match.max_plies=40", "--workers", 1, "--json"
     code, output, error = cli("match", "chess", *words, "--set", "referee.margin=150")  # so that short games are won
     found = json.loads(output)
-    assert (code, found["sprt"]) == (0, "H1")
+    assert code == 0
+    assert found["sprt"] == "H1"
     assert (
         found["llr_logistic"] == answer(cli("elo", *found["pentanomial"], "--sprt", "0,200", "--json"))["llr_logistic"]
     )
@@ -242,7 +245,8 @@ def test_engines_run_a_gauntlet(cli, engines_on_path):
         cli("tournament", "chess", *entrants, "--gauntlet", "--pairs", 1, "--workers", 1, "--out", "out", "--json")
     )
     assert {row["name"]: row["played"] for row in found["standings"]} == {"new": 4, "uci:glaurung@1": 2, "random": 2}
-    assert (found["crosstable"]["new"]["random"], found["crosstable"]["random"]["uci:glaurung@1"]) == (1, None)
+    assert found["crosstable"]["new"]["random"] == 1
+    assert found["crosstable"]["random"]["uci:glaurung@1"] is None
     assert len(pgn_games("out/games.pgn")) == 4
 
 
@@ -290,7 +294,8 @@ def test_the_option_alone_gives_random_starts_of_chess960(cli, engines_on_path):
     found = answer(
         cli("match", "chess", "uci:stockfish", "uci:glaurung", *words, "--workers", 1, "--out", "out", "--json")
     )
-    assert (found["forfeits"], len({game.headers["FEN"] for game in pgn_games("out/games.pgn")})) == ([0, 0], 3)
+    assert found["forfeits"] == [0, 0]
+    assert len({game.headers["FEN"] for game in pgn_games("out/games.pgn")}) == 3
 
 
 @pytest.mark.parametrize(
@@ -335,7 +340,7 @@ def test_syzygy_tables_end_a_game_after_a_capture(cli):
         "8/8/8/3k4/8/8/8/KQ6 b - - 5 1": None,
     }
     boards |= {"8/8/8/3k4/4Q3/8/8/K7 b - - 0 1": 0, "8/8/8/3k4/8/8/8/KR6 b - - 0 1": None}
-    assert {fen: table_result((str(Path("tables").resolve()),), chess.Board(fen)) for fen in boards} == boards
+    assert {fen: syzygy_result((str(Path("tables").resolve()),), chess.Board(fen)) for fen in boards} == boards
     Path("book.epd").write_text("7k/8/8/8/8/8/1r6/K1Q5 w - - 0 1\n6k1/8/8/8/8/8/1r6/K1Q5 w - - 0 1")
     words = "--set", "match.book=book.epd", "--set", "game.syzygy=tables", "--json"
     assert answer(cli("match", "chess", scribe("one"), "uci:./one", *SHORT, *words))["outcomes"]["adjudication"] == 2
@@ -343,5 +348,7 @@ def test_syzygy_tables_end_a_game_after_a_capture(cli):
 
 def test_init_says_when_an_engine_exposes_no_weights(cli):
     code, output, _ = cli("init", "uci", "mine", "--engine", debian_engine("stockfish"))
-    assert (code, "exposes no evaluation weights" in output, "Next:" in output) == (0, True, False)
+    assert code == 0
+    assert "exposes no evaluation weights" in output
+    assert "Next:" not in output
     assert "option name KnightValue type spin" in output

@@ -107,7 +107,8 @@ def test_a_compiled_game_and_a_python_game_have_the_same_entries_and_values(tmp_
     tables = random_tables(compiled, 1)
     engines = [game.new_engine(tables, SearchSettings(depth=2)) for game in (compiled, python)]
     for ours, theirs in zip(random_line(compiled, 3)[:-1], random_line(python, 3), strict=False):
-        assert (entries_of(ours), phase(ours)) == (entries_of(theirs), phase(theirs))
+        assert entries_of(ours) == entries_of(theirs)
+        assert phase(ours) == phase(theirs)
         assert engines[0].think(ours).value == engines[1].think(theirs).value
 
 

@@ -146,7 +146,8 @@ def test_random_lists_reach_an_engine_and_every_export_intact(seed, cli):
 def test_a_unit_that_would_give_a_spin_option_fractions_fails_in_check(cli):
     config = engine_with([["Space", "int", "20", "0", "40", "2"]])
     code, _, error = cli("check", config, "--set=weights.Space.unit=0.5")
-    assert (code, "takes whole numbers, not 0.0 to 20.0" in error) == (2, True), error
+    assert code == 2, error
+    assert "takes whole numbers, not 0.0 to 20.0" in error
 
 
 def test_a_string_option_starts_at_the_engines_default(cli):

@@ -90,7 +90,8 @@ def test_a_bad_line_gets_a_message_and_changes_nothing(talk, line, message):
     out, err = talk(2, ["opponent 2", line, "opponent 5", "move"])
     [complaint] = [line for line in untimed(err) if line.startswith("Ignored")]
     assert message in complaint
-    assert (out, [line for line in untimed(err) if line != complaint]) == (clean.out, untimed(clean.err))
+    assert out == clean.out
+    assert [line for line in untimed(err) if line != complaint] == untimed(clean.err)
 
 
 def test_the_opponent_cannot_move_in_the_agents_turn(talk):

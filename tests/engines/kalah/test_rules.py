@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.game import BuiltIn
 from plytune.engines.kalah.game import Kalah
-from plytune.engines.kalah.notation import seed_counts
-from plytune.engines.kalah.rules import VARIANTS, capture_size
+from plytune.engines.kalah.rules import VARIANTS, capture_size, seed_counts
 from plytune.engines.kernels.interface import evaluate, play
 from plytune.engines.registry import make_game
 from plytune.engines.search.perft import perft

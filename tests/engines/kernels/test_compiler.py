@@ -33,14 +33,16 @@ def test_of_two_first_runs_one_compiles_and_only_the_game_it_needs(tmp_path):
     options = {"env": os.environ | {"PLYTUNE_CACHE": str(tmp_path)}, "stderr": subprocess.PIPE, "text": True}
     both = [subprocess.Popen([*PLYTUNE, "perft", "kalah", "2"], **options) for _ in range(2)]
     said = "".join(process.communicate(timeout=300)[1] for process in both)
-    assert (said.count("Compiling the kalah engine"), [process.returncode for process in both]) == (1, [0, 0])
+    assert said.count("Compiling the kalah engine") == 1
+    assert [process.returncode for process in both] == [0, 0]
     assert [folder.name.partition("-")[0] for folder in tmp_path.iterdir()] == ["kalah"]
 
 
 def test_it_works_with_no_folder_to_write_to(tmp_path):
     (tmp_path / "file").touch()
     done = run_plytune("perft", "kalah", 1, env=os.environ | {"PLYTUNE_CACHE": str(tmp_path / "file/cache")})
-    assert (done.stdout, "every start compiles again" in done.stderr) == ("6\n", True)
+    assert done.stdout == "6\n"
+    assert "every start compiles again" in done.stderr
 
 
 TINY_GAME = """

@@ -10,7 +10,7 @@ from plytune.engines.checkers.grid import state_from_board
 from plytune.engines.game.game import BuiltIn
 from plytune.engines.kalah import kalah_sample
 from plytune.engines.kalah.game import Kalah
-from plytune.engines.kalah.notation import seed_counts
+from plytune.engines.kalah.rules import seed_counts
 from plytune.engines.kernels.interface import play
 from plytune.engines.registry import make_game
 from support import random_line

@@ -103,7 +103,8 @@ def test_a_fault_is_named_before_a_run_folder_is_made(fault, tmp_path, cli):
     code, message = FAULTS[fault]
     config = sticks(tmp_path / "game", code)
     status, _, error = cli("tune", config)
-    assert (status, message in error) == (2, True), error
+    assert status == 2, error
+    assert message in error
     assert not (tmp_path / "runs").exists()
 
 
@@ -115,7 +116,8 @@ def test_an_evaluation_too_small_for_the_search_is_named(tmp_path, cli):
 @pytest.mark.parametrize("weight", ["0.0004", "{start=5, min=1, max=100, unit=0.0001}"])
 def test_a_weight_too_small_for_the_search_is_refused(weight, tmp_path, cli):
     code, _, error = cli("check", sticks(tmp_path), f"--set=weights.rate={weight}")
-    assert (code, "weights count in thousandths" in error) == (2, True), error
+    assert code == 2, error
+    assert "weights count in thousandths" in error
 
 
 def test_data_is_read_from_the_runs_copy(tmp_path, cli):
@@ -130,7 +132,8 @@ def test_data_is_read_from_the_runs_copy(tmp_path, cli):
 def test_a_weight_with_no_effect_is_named(tmp_path, cli):
     code, output, _ = cli("check", sticks(tmp_path), "--set", "weights.unused=0", "--json")
     [warning] = json.loads(output)["warnings"]
-    assert (code, warning.startswith("the weight 'unused' changed nothing")) == (0, True)
+    assert code == 0
+    assert warning.startswith("the weight 'unused' changed nothing")
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -158,7 +161,8 @@ def test_a_run_keeps_its_own_copy_of_the_code_and_notices_changes(tmp_path, cli,
 
     (moved / "inputs/helper.py").write_text("ONE = 2\n")
     code, _, error = cli("resume", moved, "--games", 128)
-    assert (code, "inputs/helper.py has changed since the run began" in error) == (1, True)
+    assert code == 1
+    assert "inputs/helper.py has changed since the run began" in error
 
 
 def test_reading_a_run_never_runs_its_code(tmp_path, cli):
@@ -188,7 +192,8 @@ def test_the_other_commands_take_its_config(tmp_path, cli):
         ("tune", config, "--dry-run"),
     ):
         code, output, error = cli(*command, "--json")
-        assert (code, bool(output and json.loads(output))) == (0, True), error
+        assert code == 0, error
+        assert bool(output and json.loads(output)), error
 
 
 def test_it_works_from_a_script_without_a_main_guard_under_spawn(tmp_path):
@@ -255,4 +260,6 @@ def test_a_missing_ending_gets_a_warning(tmp_path):
 def test_exports_bear_the_games_name_and_none_of_our_noise(tmp_path, cli):
     config = sticks(tmp_path)
     header = cli("export", "start", "--game", config, "--format", "c")[1]
-    assert ("Weights for sticks" in header, "STICKS_ODD" in header, "NOISE" in header) == (True, True, False)
+    assert "Weights for sticks" in header
+    assert "STICKS_ODD" in header
+    assert "NOISE" not in header

@@ -66,12 +66,15 @@ def test_neither_side_castles_on_its_first_move():
 
 def test_checkmate_is_a_loss():
     mated = compose("Kb1W kb3W rd1KL1", boards="QL4w QL6b KL1w KL6b")
-    assert (GAME.rules.moves(mated), final_margin(mated), is_calm(mated)) == ([], -1, False)
+    assert GAME.rules.moves(mated) == []
+    assert final_margin(mated) == -1
+    assert not is_calm(mated)
 
 
 def test_stalemate_is_a_draw():
     stuck = compose("Kb1W kb3W ra8B rc8B pz7QL4 pe7KL4", boards="QL1b QL4w KL1b KL4w")
-    assert (GAME.rules.moves(stuck), final_margin(stuck)) == ([], 0)
+    assert GAME.rules.moves(stuck) == []
+    assert final_margin(stuck) == 0
 
 
 def test_only_bare_kings_are_too_little_material():
@@ -94,7 +97,8 @@ def test_the_halfmove_clock_draws_at_100(move, clock):
     position = compose("Kb1W Rd2W Pz3QL3 Pd8B kb6B nd5N", boards="QL3w QL5b KL1b KL6w", rest="w - - 99 80")
     reached = after(position, move)
     assert not is_drawn(position)
-    assert (reversible_plies(reached), is_drawn(reached)) == (clock, clock == 100)
+    assert reversible_plies(reached) == clock
+    assert is_drawn(reached) == (clock == 100)
 
 
 def test_the_key_tells_apart_what_repetition_does():
@@ -113,7 +117,7 @@ def test_the_key_tells_apart_what_repetition_does():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_tactical_moves_are_the_urgent_legal_moves_of_pieces(seed):
+def test_tactical_moves_are_the_legal_moves_of_pieces_that_have_a_priority(seed):
     calm = [position for position in random_line(GAME, seed) if is_calm(position)]
     assert any(tactical(position) for position in calm)
     for position in calm:

@@ -87,7 +87,8 @@ def test_a_frozen_table_stays_and_the_other_moves(learned, tmp_path):
     _, after = tuned(
         config | {"games": 48, "tables": tables, "verdict": {"pairs": 1, "checkpoints": 0}}, tmp_path / "run"
     )
-    assert (after["cells"] == before["cells"], after["lines"] == before["lines"]) == (True, False)
+    assert after["cells"] == before["cells"]
+    assert after["lines"] != before["lines"]
 
 
 @pytest.mark.slow
@@ -109,7 +110,9 @@ def test_every_command_works_with_no_term(tmp_path, cli):
         code, _, error = cli(*command)
         assert code == 0, (command, error)
     left = json.loads((tmp_path / "run/weights.json").read_text())["tables"]["Left"]
-    assert (len(left), left[0], any(left)) == (22, 0, True)
+    assert len(left) == 22
+    assert left[0] == 0
+    assert any(left)
 
 
 def test_own_tables_follow_the_built_in_ones_and_take_their_phase(tmp_path):
@@ -130,7 +133,8 @@ def test_own_tables_follow_the_built_in_ones_and_take_their_phase(tmp_path):
 def test_a_compiled_game_learns_its_table(tmp_path):
     verdict, tables = tuned(compiled_config(tmp_path), tmp_path / "run")
     early = np.reshape(tables["cells"], (6, 7, 2))[..., 0]
-    assert (verdict, early.sum(axis=0).argmax()) == ("better", 3)
+    assert verdict == "better"
+    assert early.sum(axis=0).argmax() == 3
 
 
 def test_both_loops_play_the_same_exploring_games_with_the_same_values():
@@ -237,7 +241,8 @@ def test_learn_is_refused_before_any_game(tmp_path, cli, kind):
         message = "learn needs an evaluation that is linear in the weights"
     for words in (["check", *LEARN], ["tune", *LEARN], ["tune", "--dry-run", *LEARN], ["compare", "--optimizer=learn"]):
         code, _, error = cli(*words, config)
-        assert (code, message in error) == (2, True), error
+        assert code == 2, error
+        assert message in error
     assert not (tmp_path / "runs").exists()
 
 

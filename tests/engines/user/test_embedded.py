@@ -86,7 +86,8 @@ def test_a_run_is_exported_with_its_modules_and_without_running_them(tmp_path, c
     assert cli("tune", config, *QUICK, "--out", "run")[0] == 0
     (tmp_path / "ran").unlink()
     done = subprocess.run([sys.executable, "-m", "plytune", "export", "run", "--format", "agent", "--out", "agent.py"])
-    assert (done.returncode, (tmp_path / "ran").exists()) == (0, False)
+    assert done.returncode == 0
+    assert not (tmp_path / "ran").exists()
     assert run_bare(tmp_path, "import agent\nanswer = agent.choose_move(agent.rules.start(), 0.05)") in (1, 2, 3)
 
 
