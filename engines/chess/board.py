@@ -10,8 +10,8 @@ import chess.pgn
 from plytune.engines.chess.clock import Clock
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.history import GameHistory, Variation
-from plytune.engines.game.rules import methods_are_rules
 from plytune.engines.game.transcript import END_OF_OPENING, Tags
+from plytune.engines.kernels.marks import methods_are_rules
 from plytune.engines.search.endings import CAP, DRAW_RULE, FINISHED, REPETITION, UNFINISHED, result_by_rules
 from plytune.engines.search.searcher import NEVER
 
@@ -88,7 +88,8 @@ class ChessHistory(GameHistory):
 
     def _update_ending(self) -> None:
         position = self.present
-        self._times_met[key := (position.board_key(), position.turn)] += 1
+        key = position.board_key(), position.turn
+        self._times_met[key] += 1
         if not any(position.board.generate_legal_moves()):
             self.ending = FINISHED
         elif position.is_drawn():
