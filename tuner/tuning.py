@@ -22,7 +22,7 @@ class Tuning:
         self.spent = 0  # games
         self.generation = 0  # the number of the last that was asked for
         self._config = config
-        self._untrained_on: Callable[[], Positions] | None = None
+        self._read_last_batch: Callable[[], Positions] | None = None
 
     def generations_left(self, budget: int) -> int:
         return (budget - self.spent) // self._config.optimizer.generation_games
@@ -48,17 +48,17 @@ class Tuning:
         generation behind, so the result does not depend on which is quicker.
         """
         players = [*self._config.players(asked.candidates, asked.tables), *self._config.pool]
-        if self._untrained_on and overlap:
+        if self._read_last_batch and overlap:
             with ThreadPoolExecutor(1) as thread:
-                training = thread.submit(self.optimizer.train, self._untrained_on)
+                training = thread.submit(self.optimizer.train, self._read_last_batch)
                 logs = fill(players)
                 training.result()
         else:
-            if self._untrained_on:
-                self.optimizer.train(self._untrained_on)
+            if self._read_last_batch:
+                self.optimizer.train(self._read_last_batch)
             logs = fill(players)
         if self.arena.exploring:
-            self._untrained_on = partial(read_positions, self.arena, self._config.space, games, logs)
+            self._read_last_batch = partial(read_positions, self.arena, self._config.space, games, logs)
         return self.optimizer.tell_of_pool(games) if self._config.pool else self.optimizer.tell(games)
 
     def result_weights(self) -> Weights:

@@ -12,9 +12,9 @@ from plytune.analysis.output.sheets import elo_cells, percent_cells
 from plytune.engines.programs.faults import Fault
 from plytune.tuner.play.record import ContestRecord, GameRecord, Pair
 from plytune.tuner.play.scoring import counted_flags, rows_by_pairing, score_pairs
-from plytune.tuner.stats.ratings import PAIR_POINTS, Reals, rate
+from plytune.tuner.stats.ratings import PAIR_POINTS, rate
 from plytune.tuner.stats.score import NOTABLE_DESIGN_EFFECT, Score
-from plytune.tuner.support.games import JUDGED, Integers
+from plytune.tuner.support.games import JUDGED, Integers, Reals
 from plytune.tuner.support.numbers import counted
 
 

@@ -14,7 +14,7 @@ from plytune.analysis.output.figures import WIDTH
 from plytune.engines.evaluation.tables import Table
 from plytune.engines.game.game import Game
 from plytune.engines.game.rules import TableBoard
-from plytune.tuner.optimizers.table_space import Reals
+from plytune.tuner.support.games import Reals
 
 PHASES = ("early", "late")
 MAX_HEAT_MAPS, MAX_PANELS = 12, 8  # tables in a report, and maps of each

@@ -22,7 +22,7 @@ from plytune.tuner.config.sweeps import grid, parse_sweeps
 from plytune.tuner.export.source_edits import edited_source
 from plytune.tuner.formats.books.book import read_book
 from plytune.tuner.formats.books.unpacking import text_chunks
-from plytune.tuner.formats.labelled.columns import find_header, read_table
+from plytune.tuner.formats.labelled.columns import find_header, read_columns
 from plytune.tuner.formats.labelled.matrices import is_npz, is_svmlight, read_npz, read_svmlight
 from plytune.tuner.formats.labelled.positions import LabelledReader
 from plytune.tuner.formats.parameters import read_parameters
@@ -50,7 +50,7 @@ def check_features(text):
     lines = text.splitlines()
     with suppress(InputError):
         if header := find_header(lines):
-            check_examples(read_table(header, [lines], set()))
+            check_examples(read_columns(header, [lines], set()))
         elif is_svmlight(lines):
             check_examples(read_svmlight([lines]))
 

@@ -6,7 +6,7 @@ import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from functools import cached_property, partial
+from functools import partial
 from itertools import cycle, islice
 from typing import Any, NamedTuple
 
@@ -19,12 +19,13 @@ from plytune.engines.support.errors import InputError, Problem, log, raise_fault
 from plytune.tuner.checks.evaluation_check import EvaluationCheck
 from plytune.tuner.checks.time_use import TimeUse, time_use
 from plytune.tuner.config.model import Config
+from plytune.tuner.optimizers.space import Weight
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.hidden_repeats import appearances
 from plytune.tuner.play.matches import ENOUGH_OPENINGS, fresh_openings, match_schedule
-from plytune.tuner.play.probe import Played, differs, far_end
+from plytune.tuner.play.probe import SampleGame, differs, far_end
 from plytune.tuner.stats.elo import FEW_PAIRS
-from plytune.tuner.support.games import Games
+from plytune.tuner.support.games import Games, starter_results
 from plytune.tuner.support.numbers import tidy_weight
 from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, opening_seeds
@@ -64,7 +65,7 @@ def check(config: Config) -> CheckResult:
 
 
 def check_playable(config: Config, tuning_pairs: int, measuring_pairs: int) -> None:
-    """Warn of what is doubtful, and raise InputError for what is wrong."""
+    """Check a config before a run. Faults raise InputError, and doubts are logged as warnings."""
     _check_opponents(config)
     check_own_optimizer(config)
     if not config.game.is_built_in:
@@ -80,8 +81,7 @@ def check_learnable(config: Config) -> None:
 
 
 def check_linear(config: Config) -> None:
-    check = _Check(config, config.tuning_arena)
-    _warnings_of([check.inspect, EvaluationCheck(config).linearity])
+    _warnings_of([partial(_game_problems, config), EvaluationCheck(config).linearity])
 
 
 def check_own_optimizer(config: Config) -> None:
@@ -95,7 +95,8 @@ def check_own_optimizer(config: Config) -> None:
 
 def _trial_candidates(config: Config) -> list[Weights]:
     """What the optimizer proposes in a few generations whose games are decided by their seeds."""
-    tuning, found = Tuning(config), []
+    tuning = Tuning(config)
+    found = []
     for asked, games in islice(tuning.generations(config.plan.games), TRIAL_GENERATIONS):
         games["winner"] = games["points"] = games["seed"] % 3 - 1
         tuning.optimizer.tell(games)
@@ -132,13 +133,13 @@ def _warn_if_few_openings(config: Config, tuning_pairs: int, measuring_pairs: in
 
 def _checked(config: Config, timed: bool = False) -> CheckResult:
     with doing("checking the game"), closing(config.tuning_arena) as arena:
-        check = _Check(config, arena)
-        inspections = check.inspect, check.inspect_result, check.inspect_linearity, check.inspect_use
-        warnings = _warnings_of([*inspections, check.play, check.repeat, check.vary_seeds, check.vary_weights])
-        return CheckResult(check.games, warnings, check.time_use() if timed else None)
+        test = _TestGames(config, arena)
+        inspections = [partial(inspect, config) for inspect in (_game_problems, _result_problems, _evaluation_problems)]
+        warnings = _warnings_of([*inspections, test.play, test.repeat, test.vary_seeds, test.vary_weights])
+        return CheckResult(test.games, warnings, test.time_use() if timed else None)
 
 
-def _warnings_of(steps: Iterable[Callable[[], Iterator[Problem]]]) -> list[str]:
+def _warnings_of(steps: Iterable[Callable[[], Iterable[Problem]]]) -> list[str]:
     """Take the steps in turn. Raises InputError after the first that finds a fault."""
     warnings = []
     for step in steps:
@@ -148,42 +149,42 @@ def _warnings_of(steps: Iterable[Callable[[], Iterator[Problem]]]) -> list[str]:
     return warnings
 
 
-class _Check:
+def _game_problems(config: Config) -> Iterable[Problem]:
+    ranges = {name: _engine_range(weight) for name, weight in config.weights.items()}
+    return config.game.problems(config.search, config.match.max_plies, ranges)
+
+
+def _engine_range(weight: Weight) -> tuple[float, float]:
+    """The least and the greatest value that the engine may get, as floats unless it only gets whole numbers."""
+    low, high = (weight.start, weight.start) if weight.frozen else (weight.min, weight.max)
+    low, high = tidy_weight(low * weight.unit), tidy_weight(high * weight.unit)
+    return (low, high) if weight.is_whole or weight.frozen else (float(low), float(high))
+
+
+def _result_problems(config: Config) -> Iterable[Problem]:
+    return config.game.rules.result_problems(config.start_player.weights)
+
+
+def _evaluation_problems(config: Config) -> Iterator[Problem]:
+    evaluation = EvaluationCheck(config)
+    if config.optimizer.learns:
+        raise_faults(list(evaluation.linearity()))
+        yield from evaluation.idle_terms()
+    if config.tables and not config.game.evaluation.has_arrays():
+        yield from evaluation.idle_tables()
+
+
+class _TestGames:
+    """A few games like those of tuning, which are then played again in ways that show faults."""
+
     def __init__(self, config: Config, arena: Arena) -> None:
         self._config, self._arena = config, arena
-        self._sample: list[Played] = []
+        self._sample: list[SampleGame] = []
         self._entries = config.space.tables.near_start(np.random.default_rng(config.plan.seed))
         self.games = 0
 
-    @cached_property
-    def _evaluation(self) -> EvaluationCheck:
-        return EvaluationCheck(self._config)
-
-    def _players(self, played: Played) -> list[Player]:
+    def _players(self, played: SampleGame) -> list[Player]:
         return self._config.players(played.players, self._entries)
-
-    def inspect(self) -> Iterator[Problem]:
-        def bounds(name: str) -> tuple[float, float]:
-            weight = self._config.weights[name]
-            low, high = (weight.start, weight.start) if weight.frozen else (weight.min, weight.max)
-            low, high = tidy_weight(low * weight.unit), tidy_weight(high * weight.unit)
-            return (low, high) if weight.is_whole or weight.frozen else (float(low), float(high))
-
-        ranges = {name: bounds(name) for name in self._config.weights}
-        yield from self._config.game.problems(self._config.search, self._config.match.max_plies, ranges)
-
-    def inspect_result(self) -> Iterator[Problem]:
-        return self._config.game.rules.result_problems(self._config.start_player.weights)
-
-    def inspect_linearity(self) -> Iterator[Problem]:
-        if self._config.optimizer.learns:
-            yield from self._evaluation.linearity()
-
-    def inspect_use(self) -> Iterator[Problem]:
-        if self._config.optimizer.learns:
-            yield from self._evaluation.idle_terms()
-        if self._config.tables and not self._config.game.evaluation.has_arrays():
-            yield from self._evaluation.idle_tables()
 
     def play(self) -> Iterator[Problem]:
         """Play test games between weights near the start, as tuning does. The start weights may well be all 0."""
@@ -199,16 +200,17 @@ class _Check:
         started = time.monotonic()
         for place in range(len(games)):
             players = space.near_start(2, rng)
-            self._sample.append(Played(players, games[[place]]))
+            self._sample.append(SampleGame(players, games[[place]]))
             self._arena.play(self._config.players(players, self._entries), self._sample[-1].game)
             self.games += 1
             if place and time.monotonic() - started > SECONDS:
                 break
         outcomes = np.concatenate([played.game for played in self._sample])
-        if forfeits := int((outcomes["ending"] == FORFEIT).sum()):
+        forfeits = int((outcomes["ending"] == FORFEIT).sum())
+        if forfeits:
             hint = "If it gives no move, its limit in [search] may be too low."
             yield Problem(f"the engine forfeited {forfeits} of {len(outcomes)} test games. {hint}", fatal=forfeits > 1)
-        for_first = set((outcomes["winner"] * np.where(outcomes["swapped"], -1, 1)).tolist())
+        for_first = set(starter_results(outcomes).tolist())
         if len(outcomes) >= 2 * MIN_IDLE_GAMES and len(for_first) == 1:
             result = {1: "won by the first player", 0: "drawn", -1: "won by the second player"}[for_first.pop()]
             yield Problem(f"all {len(outcomes)} test games were {result}. Such games teach nothing.", fatal=False)
@@ -231,15 +233,15 @@ class _Check:
                 raise InputError(f"a process that was playing a test game {error}") from None
         self.games += len(sample)
         if any(old.game["fingerprint"] != new["fingerprint"] for old, new in zip(sample, again, strict=True)):
-            varies = not game.chooser.repeatable
-            cause = "threads, a clock or unseeded randomness" if varies else "hash(), the order of a set, or random"
-            harm = (
-                "Tuning works, but `rerun` will differ." if varies else "The rules must depend on the position alone."
-            )
-            yield Problem(f"the same game went differently a second time, as with {cause}. {harm}", fatal=not varies)
+            if game.chooser.repeatable:
+                cause, harm = "hash(), the order of a set, or random", "The rules must depend on the position alone."
+            else:
+                cause, harm = "threads, a clock or unseeded randomness", "Tuning works, but `rerun` will differ."
+            problem = f"the same game went differently a second time, as with {cause}. {harm}"
+            yield Problem(problem, fatal=game.chooser.repeatable)
 
     def vary_seeds(self) -> Iterator[Problem]:
-        """Play test games again with another one's seeds. If none changes, every verdict would rest on one pair."""
+        """Play test games again with other seeds. If no game changes, every verdict would rest on one pair."""
         started, tried = time.monotonic(), 0
         for played, other in zip(self._sample, self._sample[2:], strict=False):  # neighbours may share an opening
             again = played.game.copy()
@@ -253,9 +255,8 @@ class _Check:
                 break
         if tried >= 2 * MIN_IDLE_GAMES:
             problem = f"another seed changed nothing in {tried} games, so every pair of a verdict may be the same pair."
-            yield Problem(
-                f"{problem} {self._config.game.rules.variety_advice or 'Raise match.opening_plies'}.", fatal=False
-            )
+            advice = self._config.game.rules.variety_advice or "Raise match.opening_plies"
+            yield Problem(f"{problem} {advice}.", fatal=False)
 
     def vary_weights(self) -> Iterator[Problem]:
         if self._config.optimizer.learns:  # it needs a term to count in positions, and not to change a move

@@ -24,7 +24,7 @@ TUNE_OTHERWISE = 'Freeze the weights that do not enter as a factor of a term, or
 
 
 class EvaluationCheck:
-    """For a game that our search plays. Its kernels, if it has any, run as Python."""
+    """The checks of a config whose game our search plays. Any kernels of the game run as Python."""
 
     def __init__(self, config: Config) -> None:
         self._config, self._space, self._game = config, config.space, config.game
@@ -38,20 +38,18 @@ class EvaluationCheck:
             )
             return
         space, rng = self._space, np.random.default_rng(self._config.plan.seed)
-        probes, context = (
-            [weights.row() for weights in probe_weights(space)],
-            f"learn tries each weight at 0 and {PROBE}, and then: ",
-        )
+        probes = [weights.row() for weights in probe_weights(space)]
         for plain in self._positions[:: 1 + len(self._positions) // LINEARITY_POSITIONS]:
             genes = space.legal(rng.uniform(space.low, space.high))
             with self._game.running_uncompiled():
                 position = self._game.evaluation.attached(plain)
                 value = evaluate(position, space.scaled_terms(genes[None])[0].row())
-            with error_prefix(context), self._game.running_uncompiled():
+            with error_prefix(f"learn tries each weight at 0 and {PROBE}, and then: "), self._game.running_uncompiled():
                 frozen, *probed = (evaluate(position, row) for row in probes)
             terms = (np.array(probed, float) - frozen) * genes / PROBE
             allowed = TOLERANCE * abs(terms).sum() + ROUNDING * (1 + abs(genes) / PROBE).sum()
-            if abs(value - (total := frozen + terms.sum())) > allowed:
+            total = frozen + terms.sum()
+            if abs(value - total) > allowed:
                 yield Problem(
                     f"learn needs an evaluation that is linear in the weights, but evaluate gave {value / SCALE:g} "
                     f"where its terms, taken one at a time, add up to {total / SCALE:g}. {TUNE_OTHERWISE}\n"
@@ -88,12 +86,14 @@ class EvaluationCheck:
     @cached_property
     def _positions(self) -> list[Any]:
         """The calm positions of some random games."""
-        rules, rng, positions = self._game.rules, random.Random(self._config.plan.seed), list[Any]()
+        rules, rng = self._game.rules, random.Random(self._config.plan.seed)
+        positions: list[Any] = []
         with self._game.running_uncompiled():
             for _ in range(MAX_GAMES):
                 position = rules.start()
                 for _ in range(self._config.match.max_plies):
-                    if not (moves := rules.moves(position)) or is_drawn(position):
+                    moves = rules.moves(position)
+                    if not moves or is_drawn(position):
                         break
                     positions.append(position)
                     position = play(position, rng.choice(moves))

@@ -58,7 +58,8 @@ def time_use(game: Game, play_one: Callable[[], object]) -> TimeUse | None:
             frame = frame.f_back
         stacks.append([one.f_code for one, _ in walk_stack(frame)])
 
-    handler, games, started = signal.signal(signal.SIGPROF, take_sample), 0, time.process_time()
+    handler = signal.signal(signal.SIGPROF, take_sample)
+    games, started = 0, time.process_time()
     signal.setitimer(signal.ITIMER_PROF, SAMPLE_SECONDS, SAMPLE_SECONDS)
     try:
         while time.process_time() - started < SECONDS:
@@ -67,8 +68,10 @@ def time_use(game: Game, play_one: Callable[[], object]) -> TimeUse | None:
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, handler)
-    seconds, name_of = (time.process_time() - started) / games, cache(game.source.users_function)
-    counts = Counter(next(filter(None, map(name_of, reversed(stack))), US) for stack in stacks)
+    seconds = (time.process_time() - started) / games
+    name_of = cache(game.source.users_function)
+    outermost = (next(filter(None, map(name_of, reversed(stack))), US) for stack in stacks)
+    counts = Counter(outermost)
     if counts.keys() <= {US}:
         return None
     copying = sum(copy.deepcopy.__code__ in stack for stack in stacks) / len(stacks)

@@ -1,1 +1,1 @@
-"""Configs: their model, and loading them from a file, a name or a table."""
+"""Configs: their model, and loading them from a file, a name or a dict."""

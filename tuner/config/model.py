@@ -18,8 +18,9 @@ from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, NO_LIMITS, SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix
 from plytune.engines.user.inputs import Inputs
-from plytune.tuner.config.tables import StartTables, TableSettings
+from plytune.tuner.config.tables import TableSettings
 from plytune.tuner.formats.books.book import Openings
+from plytune.tuner.formats.table_values import TableValues
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.optimizers.evolved_tables import check_table_genes
@@ -31,11 +32,15 @@ from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import is_engine, split_settings
 from plytune.tuner.play.referee import Amount, RefereeSettings
 from plytune.tuner.support.games import Integers
-from plytune.tuner.support.numbers import tidy
+from plytune.tuner.support.numbers import plain_number
 
 Toml = dict[str, Any]  # a config, or one of its sections, as it is read
-NAMED_OPPONENTS = {"start": "the start weights", "tuned": "the shipped weights"}
-NAMED_OPPONENTS |= {"learned": "the shipped tables", "random": "random moves"}
+NAMED_OPPONENTS = {
+    "start": "the start weights",
+    "tuned": "the shipped weights",
+    "learned": "the shipped tables",
+    "random": "random moves",
+}
 OpeningPlies = Annotated[int, Field(ge=0, le=100)]
 MAX_GAMES = 10**9
 MAX_SEED = 2**63 - 1
@@ -127,7 +132,7 @@ class VerdictSettings:
 
 @dataclass(frozen=True)
 class Settings:
-    """All that a config says. Making these reads no file, so they are what a stored folder is read with."""
+    """Every setting of a config. Making them reads no file, so a stored folder can be opened with these alone."""
 
     plan: Plan
     game: Game
@@ -153,19 +158,17 @@ class Settings:
         for name, weight in self.weights.items():
             with error_prefix(f"weights.{name}: "):
                 weight.check(self.game.evaluation.precision)
-        for key, weights in (
-            ("referee.weights", self.referee.weights),
-            ("referee.tiebreak_weights", self.referee.tiebreak_weights),
-        ):
-            with error_prefix(f"{key}: "):
-                self.game.evaluation.scaled(weights)
+        with error_prefix("referee.weights: "):
+            self.game.evaluation.scaled(self.referee.weights)
+        with error_prefix("referee.tiebreak_weights: "):
+            self.game.evaluation.scaled(self.referee.tiebreak_weights)
 
     @cached_property
     def space(self) -> Space:
         """The weights that are tuned. Tables start at 0 in it, since their start values lie in files."""
         return self._space_from({})
 
-    def _space_from(self, start_tables: StartTables) -> Space:
+    def _space_from(self, start_tables: TableValues) -> Space:
         evaluation = self.game.evaluation
         start = evaluation.scaled(start_tables)
         tuned = {name: self.tables[name].tuned for name in self.tuned_tables}
@@ -210,17 +213,20 @@ class Settings:
 
     def table(self) -> Toml:
         """Every setting, such that `parse_settings` gives equal ones."""
-        sections = ("search", "match", "referee", "optimizer", "verdict")
-        table = asdict(self.plan) | {"game": {"name": self.game.name} | self.game.options()}
-        table |= {
-            name: self.optimizer.table() if name == "optimizer" else asdict(getattr(self, name)) for name in sections
+        toml = asdict(self.plan) | {
+            "game": {"name": self.game.name} | self.game.options(),
+            "search": asdict(self.search),
+            "match": asdict(self.match),
+            "referee": asdict(self.referee),
+            "optimizer": self.optimizer.table(),
+            "verdict": asdict(self.verdict),
+            "weights": {name: asdict(weight) for name, weight in self.weights.items()},
         }
-        table["weights"] = {name: asdict(weight) for name, weight in self.weights.items()}
         if self.opponents:
-            table["opponents"] = self.opponents
+            toml["opponents"] = self.opponents
         if self.tables:
-            table["tables"] = {name: settings.table() for name, settings in self.tables.items()}
-        return dict(_tidied(table))
+            toml["tables"] = {name: settings.section() for name, settings in self.tables.items()}
+        return dict(_tidied(toml))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -229,7 +235,7 @@ class Config(Settings):
 
     inputs: Inputs = field(compare=False, repr=False)
     openings: Openings | None = field(compare=False, repr=False)  # of its book, if it has one
-    start_tables: StartTables = field(compare=False, repr=False)
+    start_tables: TableValues = field(compare=False, repr=False)
     rival: NamedPlayer = field(compare=False, repr=False)  # the verdict's opponent, under tuning's search
     pool: tuple[NamedPlayer, ...] = field(compare=False, repr=False)  # the players of `opponents`
 
@@ -239,7 +245,7 @@ class Config(Settings):
 
     @property
     def opponent(self) -> NamedPlayer:
-        """The verdict's, with the verdict's search."""
+        """The verdict's opponent, with the verdict's search."""
         return self.rival.under(self.verdict_search)
 
     @property
@@ -275,16 +281,17 @@ class Config(Settings):
         budgets, needed = self.plan.budgets, self.optimizer.generation_games
         self._check_repeatable()
         self._check_opponents()
-        if (margins := self.tuned_search_weights) and not self.search.selective:
-            raise InputError(f"weights.{margins[0]} steers the selective search. Set search.selective = true.")
-        if margins and self.optimizer.learns:
+        steering = self.tuned_search_weights
+        if steering and not self.search.selective:
+            raise InputError(f"weights.{steering[0]} steers the selective search. Set search.selective = true.")
+        if steering and self.optimizer.learns:
             raise InputError(
-                f"weights.{margins[0]} steers the search and has no gradient, so the optimizer {self.optimizer.name} "
+                f"weights.{steering[0]} steers the search and has no gradient, so the optimizer {self.optimizer.name} "
                 'cannot tune it. Freeze it, or set optimizer.name = "ga".'
             )
-        if margins and not self.search.nodes:
+        if steering and not self.search.nodes:
             raise InputError(
-                f"weights.{margins[0]} steers the search, and at a fixed depth the larger search always wins. "
+                f"weights.{steering[0]} steers the search, and at a fixed depth the larger search always wins. "
                 "Limit the work in place of search.depth, as with --set search.nodes=3000."
             )
         if self.optimizer.learns and not self.game.evaluation.values_positions:
@@ -303,7 +310,8 @@ class Config(Settings):
                 f"Raise games, or lower optimizer.{self.optimizer.size_key}."
             )
         for earlier, later in pairwise(budgets):
-            if later < (least := (earlier // needed + 1) * needed):
+            least = (earlier // needed + 1) * needed
+            if later < least:
                 raise InputError(
                     f"games is {later:,}, but to extend a run of {earlier:,} games it must be at least {least:,}: "
                     f"it is the new total, and one generation takes {needed:,}"
@@ -335,8 +343,7 @@ class Config(Settings):
         self, genes: Genes, entries: Integers | None = None, search: SearchSettings | None = None
     ) -> list[Player]:
         """A player for each row of genes. `entries` are those of their tables, by default the start's."""
-        chooser = self.game.chooser
-        return [Player(chooser, weights, search or self.search) for weights in self.space.scaled(genes, entries)]
+        return [self.player(weights, search) for weights in self.space.scaled(genes, entries)]
 
     @property
     def measuring_arena(self) -> Arena:
@@ -348,4 +355,4 @@ def _tidied(value: Any) -> Any:
         return {key: _tidied(item) for key, item in value.items()}
     if isinstance(value, tuple):
         return list(map(_tidied, value))
-    return tidy(value) if isinstance(value, float) and value.is_integer() else value
+    return plain_number(value)

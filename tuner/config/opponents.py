@@ -32,17 +32,19 @@ SHIPPED_COPY = FOLDER + "/shipped-{}.json"
 def parse_opponents(given: object) -> dict[str, str]:
     """The pool's players by their names. It may be a table of names, a list, or a table with lists."""
     pool = {}
-    for name, value in given.items() if isinstance(given, Mapping) else [("", given)]:
+    named = given if isinstance(given, Mapping) else {"": given}
+    for name, value in named.items():
         for text in value if isinstance(value, list) else [value]:
             if not (isinstance(text, str) and text.strip()):
                 raise InputError(f'opponents has {shorten(repr(text))}, but must name players, as in old = "tuned@2"')
-            pool[printable(text if isinstance(value, list) or not name else name)] = text
+            is_named = name and not isinstance(value, list)
+            pool[printable(name if is_named else text)] = text
     check_range("the number of opponents", len(pool), 0, MAX_OPPONENTS)
     return pool
 
 
 def anchored(text: str) -> str:
-    """A player whose file, if it has one, is named by its full path."""
+    """The text that names a player, with the path of its file, if it has one, made absolute."""
     name, settings = split_settings(text)
     prefix = ENGINE if is_engine(name) else ""
     path = Path(name[len(prefix) :]).expanduser()
@@ -87,7 +89,8 @@ def _shipped(key: str, name: str, start: WeightsFile, inputs: Inputs) -> Weights
 
 def _copied(key: str, name: str, inputs: Inputs) -> str:
     """Add a weights file, or that of a folder, to the inputs."""
-    if (folder := inputs.path_of(name)).is_dir():
+    folder = inputs.path_of(name)
+    if folder.is_dir():
         if not (folder / "weights.json").is_file():
             raise InputError(f"{name} has no weights.json. If it is an unfinished run, finish it with plytune resume")
         return inputs.file(key, f"{name}/weights.json", f"{folder.resolve().name}.json")

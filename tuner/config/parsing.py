@@ -1,4 +1,4 @@
-"""From a table of settings to a checked config, with the game's own defaults filled in."""
+"""From parsed TOML to a checked config, with the game's own defaults filled in."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
@@ -35,19 +35,19 @@ MODELS: dict[str, Any] = {
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Toml:
     result = dict(base)
     for key, value in spelled_as(changes, base).items():
-        both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        result[key] = merged(base[key], value) if both_tables else value
+        are_sections = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        result[key] = merged(base[key], value) if are_sections else value
     return result
 
 
-def parse_settings(table: Mapping[str, Any]) -> Settings:
-    """The checked settings of a table. No file is read, so a user's game cannot be played."""
-    return _settings_for(_game_of(table, None), table)
+def parse_settings(toml: Mapping[str, Any]) -> Settings:
+    """The checked settings of parsed TOML. No file is read, so a user's game cannot be played."""
+    return _settings_for(_game_of(toml, None), toml)
 
 
-def parse_config(table: Mapping[str, Any], inputs: Inputs) -> Config:
-    """The checked config of a table. The files that it names go into `inputs`, and it then names their copies."""
-    settings = _settings_for(_game_of(table, inputs), table)
+def parse_config(toml: Mapping[str, Any], inputs: Inputs) -> Config:
+    """The checked config of parsed TOML. The files that it names go into `inputs`, and it then names their copies."""
+    settings = _settings_for(_game_of(toml, inputs), toml)
     game, seed = settings.game, settings.plan.seed
     match, openings = _with_book(game, settings.match, seed, inputs)
     tables, start_tables = load_tables(game, settings.tables, inputs, seed)
@@ -77,15 +77,15 @@ def parse_config(table: Mapping[str, Any], inputs: Inputs) -> Config:
     )
 
 
-def _game_of(table: Mapping[str, Any], inputs: Inputs | None) -> Game:
-    _check_keys(table)
-    game, weights, tables = (as_table(key, table.get(key, {})) for key in ("game", "weights", "tables"))
+def _game_of(toml: Mapping[str, Any], inputs: Inputs | None) -> Game:
+    _check_keys(toml)
+    game, weights, tables = (as_table(key, toml.get(key, {})) for key in ("game", "weights", "tables"))
     return parse_game(game, weights, inputs, tables)
 
 
-def _check_keys(table: Mapping[str, Any]) -> None:
+def _check_keys(toml: Mapping[str, Any]) -> None:
     known = PLAN_KEYS + [section.name for section in fields(Settings) if section.name != "plan"]
-    for key in table:
+    for key in toml:
         if key not in known:
             homes = [f"{name}.{key}" for name, model in MODELS.items() if key in {part.name for part in fields(model)}]
             if homes:
@@ -93,8 +93,8 @@ def _check_keys(table: Mapping[str, Any]) -> None:
             raise unknown_name("key", key, known)
 
 
-def _settings_for(game: Game, table: Mapping[str, Any]) -> Settings:
-    full = merged(_defaults(game, table), table)
+def _settings_for(game: Game, toml: Mapping[str, Any]) -> Settings:
+    full = merged(_defaults(game, toml), toml)
     referee = parse_section(RefereeSettings, "referee", full["referee"])
     names = [term.name for term in game.evaluation.terms]
     search = parse_section(SearchSettings, "search", full["search"])
@@ -112,33 +112,34 @@ def _settings_for(game: Game, table: Mapping[str, Any]) -> Settings:
         verdict=parse_section(VerdictSettings, "verdict", full["verdict"]),
         weights=_parse_weights(game, full.get("weights", {}), search.is_selective),
         tables=parse_tables(game, full.get("tables", {})),
-        opponents=parse_opponents(table.get("opponents", {})),
+        opponents=parse_opponents(toml.get("opponents", {})),
     )
 
 
-def implied_optimizer(table: Mapping[str, Any], otherwise: str = "ga") -> str:
-    """The optimizer of a table with no name. A file is a method of the user's own, unless it supplies operators."""
-    return "own" if "file" in table and table.keys().isdisjoint(ROLES) else otherwise
+def implied_optimizer(toml: Mapping[str, Any], otherwise: str = "ga") -> str:
+    """The optimizer of a section with no name. A file is a method of the user's own, unless it supplies operators."""
+    return "own" if "file" in toml and toml.keys().isdisjoint(ROLES) else otherwise
 
 
-def parse_optimizer(table: object) -> OptimizerSettings:
-    if (name := str(as_table("optimizer", table).get("name"))) not in OPTIMIZERS:
+def parse_optimizer(toml: object) -> OptimizerSettings:
+    name = str(as_table("optimizer", toml).get("name"))
+    if name not in OPTIMIZERS:
         raise unknown_name("optimizer.name", name, OPTIMIZERS)
-    return parse_section(OPTIMIZERS[name], "optimizer", table)
+    return parse_section(OPTIMIZERS[name], "optimizer", toml)
 
 
 def _parse_weights(game: Game, listed: Mapping[str, Any], selective: bool) -> dict[str, Weight]:
     """The weights of the game's terms, and then those of the search, if it is selective or one of them is listed."""
     names = game.evaluation.weight_names()
-    table = spelled_as(listed, names)
-    for name in table:
+    toml = spelled_as(listed, names)
+    for name in toml:
         if name not in names:
             raise unknown_name(f"{game.label} weight", name, names)
     terms = list(game.evaluation.terms)
-    if selective or table.keys() & game.evaluation.search_starts().keys():
+    if selective or toml.keys() & game.evaluation.search_starts().keys():
         terms += [term._replace(optional=True) for term in game.evaluation.search_terms]
     return {
-        term.name: _parse_weight(game, term, table.get(term.name, {"frozen": True} if term.optional else {}))
+        term.name: _parse_weight(game, term, toml.get(term.name, {"frozen": True} if term.optional else {}))
         for term in terms
     }
 
@@ -147,7 +148,8 @@ def _parse_weight(game: Game, term: Term, value: object) -> Weight:
     key = f"weights.{term.name}"
     given = game.evaluation.numbered(term.name, as_table(key, value))
     numbers = {name: given.get(name, getattr(term, name)) for name in ("start", "min", "max", "step")}
-    if given.get("frozen") is True and isinstance(start := numbers["start"], int | float):
+    start = numbers["start"]
+    if given.get("frozen") is True and isinstance(start, int | float):
         # The game's own range is no reason to refuse a weight that never moves.
         numbers |= {"min": min(term.min, start), "max": max(term.max, start)}
     whole = not any(isinstance(number, float) for number in numbers.values())

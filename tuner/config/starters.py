@@ -96,7 +96,8 @@ class Starter(NamedTuple):
         return self._asdict()
 
     def text(self) -> str:
-        listed = " and ".join(filter(None, [", ".join(self.files[:-1]), self.files[-1]]))
+        *others, last = self.files
+        listed = f"{', '.join(others)} and {last}" if others else last
         return f"Wrote {listed}.\n" + (self.note or f"Next: plytune tune {shlex.quote(self.files[0])}")
 
 
@@ -130,8 +131,9 @@ def _uci_config(engine: str) -> str:
     command = Inputs(Path()).command("--engine", (engine,), str(Path.cwd()))
     options = {name: option for name, option in engine_options(command).items() if option.name.isprintable()}
     fixed = steady_options(options)
-    if (table := options.get("hash")) and table.type == "spin":
-        fixed[table.name] = max(SMALL_HASH_MB, table.min or 0)
+    hash_option = options.get("hash")
+    if hash_option and hash_option.type == "spin":
+        fixed[hash_option.name] = max(SMALL_HASH_MB, hash_option.min or 0)
     free = [option for option in options.values() if option.name not in fixed]
     lines = [_weight_line(option) for option in free if option.type == "spin"]
     lines += [_choice_line(option) for option in free if option.named_values and "uci_" not in option.name.lower()]
@@ -157,7 +159,8 @@ def _weight_line(option: Option) -> str:
     known = {key: value for key, value in numbers.items() if value is not None}
     limit = PROGRAM_PRECISION.limit
     fits = known == numbers and -limit <= known["min"] <= known["start"] <= known["max"] <= limit
-    line = f"{key_text(option.name)} = {{ {', '.join(f'{key} = {value}' for key, value in known.items())} }}\n"
+    pairs = ", ".join(f"{key} = {value}" for key, value in known.items())
+    line = f"{key_text(option.name)} = {{ {pairs} }}\n"
     return line if fits and not _belongs_to_search(option.name) else f"# {line}"
 
 

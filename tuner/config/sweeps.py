@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
+from math import prod
 from typing import Any
 
 from plytune.engines.support.errors import InputError, shorten
@@ -23,15 +24,17 @@ def parse_sweeps(assignments: Iterable[str]) -> dict[str, list[Any]]:
 
 def grid(sweeps: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
     """Every combination of the values, each once."""
-    cells, axes = 1, []
+    axes = []
     for key, values in sweeps.items():
-        if isinstance(values, str | Mapping) or not isinstance(values, Iterable) or not (listed := list(values)):
+        is_list = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
+        listed = list(values) if is_list else []
+        if not listed:
             raise InputError(f"the values to vary {key} over must be a list, such as [8, 16, 32]")
         if key.strip().lower() == "seed":
             raise InputError("every setting is tried with several seeds anyway. Say how many with --trials")
         plain = [value.item() if hasattr(value, "item") else value for value in listed]  # as from np.arange
         axes.append([value for place, value in enumerate(plain) if value not in plain[:place]])
-        if (cells := cells * len(axes[-1])) > MAX_CELLS:
+        if prod(map(len, axes)) > MAX_CELLS:
             raise InputError(f"the sweep has more than the limit of {MAX_CELLS:,} combinations")
     return [dict(zip(sweeps, values, strict=True)) for values in product(*axes)]
 
@@ -40,8 +43,10 @@ def _parts(text: str) -> Iterator[str]:
     """The parts between those commas that are outside quotes and brackets."""
     depth, quote, first = 0, "", 0
     for place, letter in enumerate(text):
-        if quote or letter in "\"'":
-            quote = "" if letter == quote else quote or letter
+        if quote:
+            quote = "" if letter == quote else quote
+        elif letter in "\"'":
+            quote = letter
         elif letter in "[{]}":
             depth += 1 if letter in "[{" else -1
         elif letter == "," and not depth:

@@ -12,13 +12,11 @@ from plytune.engines.game.game import Game
 from plytune.engines.support.errors import InputError, check_range, error_prefix, unknown_name
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.own_tables import LAYOUT_KEYS
-from plytune.tuner.formats.table_values import layout_of
+from plytune.tuner.formats.table_values import TableValues, layout_of
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers.table_space import Tuned
 from plytune.tuner.support.files import decoded
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
-
-StartTables = dict[str, list[float]]
 
 
 @dataclass(frozen=True)
@@ -59,8 +57,8 @@ class TableSettings:
     def tuned(self) -> Tuned:
         return Tuned(self.min, self.max, self.step, self.rows)
 
-    def table(self) -> dict[str, Any]:
-        """Its keys, for a config. A table has either a grid or a shape, and a built-in one has its layout already."""
+    def section(self) -> dict[str, Any]:
+        """The keys of [tables.NAME]. A table has either a grid or a shape, and a built-in one needs neither."""
         not_its_own = LAYOUT_KEYS
         if self.grid:
             not_its_own = ["shape"]
@@ -90,9 +88,11 @@ def parse_tables(game: Game, listed: Mapping[str, Any]) -> dict[str, TableSettin
 
 def load_tables(
     game: Game, listed: Mapping[str, TableSettings], inputs: Inputs, seed: int
-) -> tuple[dict[str, TableSettings], StartTables]:
+) -> tuple[dict[str, TableSettings], TableValues]:
     """The settings, which now name the copies of their files, and the start values of the tables that have any."""
-    settings, starts, files = dict(listed), {}, dict[str, WeightsFile]()
+    settings = dict(listed)
+    starts: TableValues = {}
+    files: dict[str, WeightsFile] = {}  # each is parsed once
     for number, table in enumerate(game.evaluation.tables):
         name, own = table.name, listed.get(table.name, TableSettings())
         if own.start:

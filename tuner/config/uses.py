@@ -69,7 +69,8 @@ def config_for(
 
 def refuse_unused(command: str, changes: Mapping[str, Any], config: Config, players: Sequence[str] = ()) -> None:
     for key, _ in flattened(change_table(changes)):
-        if reason := _why_unused(command, key, config, players):
+        reason = _why_unused(command, key, config, players)
+        if reason:
             raise InputError(f"{key} would change nothing in `plytune {command}`: {reason}")
 
 

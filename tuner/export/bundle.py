@@ -41,7 +41,8 @@ def with_values(source: str, values: Mapping[str, str]) -> str:
     lines = source.encode().splitlines(keepends=True)  # ast counts columns in bytes
     left = dict(values)
     for node in reversed(ast.parse(source).body):
-        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value and (names := left.keys() & defined_names(node)):
+        names = left.keys() & defined_names(node)
+        if names and isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
             first, last = node.value.lineno - 1, last_line(node.value) - 1
             before, after = lines[first][: node.value.col_offset], lines[last][node.value.end_col_offset :]
             lines[first : last + 1] = [before + left.pop(names.pop()).encode() + after]
@@ -59,9 +60,9 @@ class Source:
         self.imports: dict[str, tuple[str, ast.alias]] = {}  # by the name bound: what follows `from`, and `import`
         self.statements: list[ast.stmt] = []
         self.spans = dict(spans(tree.body, 0))
-        for node in tree.body[bool(self.docstring) :]:
+        for node in tree.body[1:] if self.docstring else tree.body:
             if isinstance(node, ast.Import | ast.ImportFrom):
-                origin = node.module or "" if isinstance(node, ast.ImportFrom) else ""
+                origin = (node.module or "") if isinstance(node, ast.ImportFrom) else ""
                 self.imports |= {(alias.asname or alias.name).split(".")[0]: (origin, alias) for alias in node.names}
             elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
                 self.statements.append(node)
@@ -69,7 +70,7 @@ class Source:
 
 class Bundle:
     def __init__(self, whole: list[Source]) -> None:
-        """All of the modules in `whole` is kept. The last is the main one."""
+        """Every statement of the modules in `whole` is kept. The last module is the main one."""
         self.main = whole[-1]
         self.modules: dict[str, Source] = {}  # each after those it imports
         self.owners: dict[str, str] = {}  # where each name in the file comes from
@@ -117,21 +118,26 @@ class Bundle:
 
     def _home(self, module: Source, name: str) -> tuple[Source, str]:
         """The last of our modules on the way from a use of `name` to its definition."""
-        if name in module.imports and is_ours(origin := module.imports[name][0]):
-            if module.imports[name][1].asname:
-                raise Failure(f"cannot bundle {module.name}: it imports {name} under another name")
-            return self._home(self.modules[origin], name)
-        return module, name
+        if name not in module.imports:
+            return module, name
+        origin, alias = module.imports[name]
+        if not is_ours(origin):
+            return module, name
+        if alias.asname:
+            raise Failure(f"cannot bundle {module.name}: it imports {name} under another name")
+        return self._home(self.modules[origin], name)
 
     def _need(self, user: Source, name: str) -> None:
-        module, _ = home = self._home(user, name)
+        home = self._home(user, name)
+        module = home[0]
+        definitions = [node for node in module.statements if name in defined_names(node)]
         if home in self.implementations:
             self._claim(name, module.name)
             self.attributes.add(name)
             self.rules.add(name)
             for implementation in self.implementations[home]:
                 self._keep(*implementation)
-        elif definitions := [node for node in module.statements if name in defined_names(node)]:
+        elif definitions:
             for node in definitions:
                 self._keep(module, node)
         elif name in module.imports:
@@ -169,16 +175,18 @@ class Bundle:
 
     def text(self, note: str) -> str:
         constants = [node for node in self.main.statements if is_literal_constant(node)]
-        imports = [f"import {name}" for name in sorted(self.stdlib_imports.get("", ()))] + [
-            f"from {origin} import {', '.join(sorted(names))}"
-            for origin, names in sorted(self.stdlib_imports.items())
-            if origin
-        ]
+        imports = []
+        for origin, names in sorted(self.stdlib_imports.items()):
+            if origin:
+                imports.append(f"from {origin} import {', '.join(sorted(names))}")
+            else:
+                imports += [f"import {name}" for name in sorted(names)]
         note = comment(textwrap.fill(note, WIDTH - 2))
         head = [f'"""{self.main.docstring}\n"""', note, self._code(self.main, constants), "\n".join(imports)]
         sections = ["\n\n".join(filter(None, head))]
         for module in self.modules.values():
-            if nodes := [node for node in module.statements if node in self.kept and node not in constants]:
+            nodes = [node for node in module.statements if node in self.kept and node not in constants]
+            if nodes:
                 about = "" if module is self.main else comment(module.docstring)
                 title = f"# ---- {module.name} ----"
                 sections.append(f"{title}\n{about}".rstrip() + "\n\n" + self._code(module, nodes))
@@ -194,7 +202,8 @@ class Bundle:
                 unused = {member for member in optional_members(node) if member not in self.kept}
                 numbers -= {number for part, span in spans(node.body, 0) if part in unused for number in span}
             text = "\n".join(module.lines[number] for number in sorted(numbers))
-            if versions := [f"{rule} = {own}" for rule, own in rule_versions(node).items() if rule in self.rules]:
+            versions = [f"{rule} = {own}" for rule, own in rule_versions(node).items() if rule in self.rules]
+            if versions:
                 text += "\n\n\n" + "\n".join(versions)
             is_block = isinstance(node, ast.FunctionDef | ast.ClassDef)
             blank_lines = 2 if is_block or after_block else int(text.startswith("\n"))
@@ -225,7 +234,9 @@ def spans(body: list[ast.stmt], start: int) -> Iterator[tuple[ast.stmt, range]]:
 def defined_names(node: ast.stmt) -> list[str]:
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
         return [node.name]
-    targets = node.targets if isinstance(node, ast.Assign) else [node.target] if isinstance(node, ast.AnnAssign) else []
+    if not isinstance(node, ast.Assign | ast.AnnAssign):
+        return []
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
     parts = [part for target in targets for part in ast.walk(target)]
     return [part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
 

@@ -2,21 +2,23 @@
 
 import json
 import re
+import textwrap
 from array import array
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, count
+from math import prod
 from pathlib import Path
 from typing import Any
 
 from plytune.engines.chess.uci_engine import value_text
-from plytune.engines.evaluation.tables import Table, first_entries
+from plytune.engines.evaluation.tables import Table, first_entries, halves
 from plytune.engines.evaluation.terms import Term
+from plytune.engines.kernels.interface import EARLIEST
 from plytune.engines.registry import agent_protocols
 from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.engines.support.errors import InputError, check_range, log, shorten, unknown_name
-from plytune.tuner.export.bundle import bundle
-from plytune.tuner.export.c_tables import array_and_function, entry_macro
+from plytune.tuner.export.bundle import WIDTH, bundle
 from plytune.tuner.formats.parameters import parameter_line
 from plytune.tuner.formats.weights_file import WeightsFile
 
@@ -66,24 +68,27 @@ def export(
 ) -> str:
     """The text of an export. `depth` and `settings` are the player's own, and override the options of `agent`."""
     agent = agent or AgentOptions()
-    if format_name.lower() not in (known := [*FORMATS, *PARAMETER_LISTS, "agent"]):
+    known = [*FORMATS, *PARAMETER_LISTS, "agent"]
+    name = format_name.lower()
+    if name not in known:
         raise unknown_name("format", format_name, known)
     check_exportable(file, depth)
-    if format_name.lower() == "agent":
+    if name == "agent":
         return as_agent(file, replace(agent, depth=depth or agent.depth), settings or {})
     if agent.given():
         raise InputError(f"--{next(iter(agent.given()))} only goes with --format agent")
     if settings:
         raise InputError(f"the setting {next(iter(settings))} only goes with --format agent")
-    if format_name.lower() in PARAMETER_LISTS:
-        return as_parameter_list(file, ranges(), with_kind=PARAMETER_LISTS[format_name.lower()])
-    return FORMATS[format_name.lower()](file)
+    if name in PARAMETER_LISTS:
+        return as_parameter_list(file, ranges(), with_kind=PARAMETER_LISTS[name])
+    return FORMATS[name](file)
 
 
 def check_exportable(file: WeightsFile, depth: int | None) -> None:
     if depth == 0:
         raise InputError("the player 'random' has no weights to export")
-    if (verdict := file.source.get("verdict")) in ("worse", "unclear"):
+    verdict = file.source.get("verdict")
+    if verdict in ("worse", "unclear"):
         log.warning("These weights are not shown to be better: their verdict is %s.", verdict)
 
 
@@ -102,10 +107,10 @@ def exported_terms(file: WeightsFile) -> list[Term]:
 
 def weights_literal(file: WeightsFile, table_literal: Callable[[list[float]], str] = repr) -> str:
     """The terms and the tables as a dict in Python, with one line for each."""
-    lines = [
-        f"    {_key(term.name)}: {file.weights[term.name]!r},{term.meaning and f'  # {term.meaning}'}\n"
-        for term in exported_terms(file)
-    ]
+    lines = []
+    for term in exported_terms(file):
+        remark = f"  # {term.meaning}" if term.meaning else ""
+        lines.append(f"    {_key(term.name)}: {file.weights[term.name]!r},{remark}\n")
     for table in file.game.evaluation.tables:
         if table.name in file.tables:
             lines.append(f"    # {_table_remark(table)}\n")
@@ -125,7 +130,7 @@ def _table_remark(table: Table) -> str:
 
 
 def _as_text(values: list[float]) -> str:
-    """A table's values as one string, with which an agent starts several times as soon as with a list."""
+    """A table's values as one string. An agent loads that several times faster than a list."""
     return f'"{" ".join(map(str, values))}"'
 
 
@@ -166,11 +171,10 @@ def as_c_header(file: WeightsFile) -> str:
         body += "\n#include <stdint.h>\n\n/* The number of each table's entries, from their indexes. */\n"
         for table, first in zip(game.evaluation.tables, first_entries(game.evaluation.tables), strict=False):
             macro, remark = _new_macro(prefix, table.name, macros), _table_remark(table)
-            macros[macro] = f"{entry_macro(macro, table, first)} /* {_in_c_comment(table.name)}: {remark} */\n"
+            macros[macro] = f"{_entry_macro(macro, table, first)} /* {_in_c_comment(table.name)}: {remark} */\n"
             body += macros[macro]
-        body += "\n" + array_and_function(
-            prefix.lower(), game.evaluation.tables, array("q", game.evaluation.scaled(file.tables).entries).tolist()
-        )
+        entries = array("q", game.evaluation.scaled(file.tables).entries).tolist()
+        body += "\n" + _c_tables(prefix.lower(), game.evaluation.tables, entries)
     guard = f"PLYTUNE_{prefix}_WEIGHTS_H"
     return f"/* {headline(file)} */\n#ifndef {guard}\n#define {guard}\n\n{body}\n#endif\n"
 
@@ -208,15 +212,15 @@ def as_parameter_list(file: WeightsFile, ranges: Ranges, with_kind: bool) -> str
             "a parameter list has each weight's range, so export a run folder, or name a config with --game"
         )
     values = file.game.evaluation.option_values(file.weights)
-    if choices := [name for name in ranges if isinstance(values[name], str)]:
+    choices = [name for name in ranges if isinstance(values[name], str)]
+    if choices:
         log.warning("SPSA tunes only numbers, so these are left out: %s", ", ".join(choices))
-    lines = (
-        parameter_line(
-            name, own | {"start": value, "min": min(own["min"], value), "max": max(own["max"], value)}, with_kind
-        )
-        for name, own in ranges.items()
-        if not isinstance(value := values[name], str)
-    )
+    lines = []
+    for name, own in ranges.items():
+        value = values[name]
+        if name not in choices:
+            widened = {"start": value, "min": min(own["min"], value), "max": max(own["max"], value)}
+            lines.append(parameter_line(name, own | widened, with_kind))
     return "".join(lines)
 
 
@@ -226,6 +230,39 @@ def _refuse_tables(file: WeightsFile, what: str) -> None:
             f"these weights have tables ({shorten(', '.join(file.tables))}), but {what} holds one number. "
             "They export as json, python or c"
         )
+
+
+def _entry_macro(macro: str, table: Table, first: int) -> str:
+    """The definition of a macro that gives an entry's number from its indexes."""
+    indexes = [f"i{axis}" for axis in range(len(table.shape))]
+    steps = (f"({index}) * {prod(table.shape[axis + 1 :])}" for axis, index in enumerate(indexes))
+    return f"#define {macro}({', '.join(indexes)}) ({first} + {' + '.join(steps)})"
+
+
+def _c_tables(prefix: str, tables: Sequence[Table], entries: Sequence[int]) -> str:
+    """C for the packed `entries` of all the tables: an array, and a function that does what `tables_value` does."""
+    pairs = " ".join(f"{{{early},{late}}}," for early, late in map(halves, entries))
+    rows = textwrap.fill(pairs, WIDTH, initial_indent="    ", subsequent_indent="    ", break_on_hyphens=False)
+    return f"""\
+/* Each entry's early and late value, in thousandths. */
+static const int32_t {prefix}_tables[{first_entries(tables)[-1]}][2] = {{
+{rows}
+}};
+
+/* What the tables give the player to move, in thousandths. `entries` has the numbers of a position's entries, with
+   ~number for one that counts against that player. `phase` falls from {EARLIEST} at the start of a game to 0. */
+static inline int64_t {prefix}_tables_value(const int32_t *entries, int count, int phase) {{
+    int64_t early = 0, late = 0;
+    for (int place = 0; place < count; place++) {{
+        int sign = entries[place] < 0 ? -1 : 1;
+        const int32_t *entry = {prefix}_tables[sign < 0 ? ~entries[place] : entries[place]];
+        early += sign * entry[0];
+        late += sign * entry[1];
+    }}
+    int64_t blend = (early - late) * phase;
+    return late + blend / {EARLIEST} - (blend % {EARLIEST} < 0); /* rounds down, as the search does */
+}}
+"""
 
 
 FORMATS: dict[str, Callable[[WeightsFile], str]] = {

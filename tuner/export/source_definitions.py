@@ -64,11 +64,12 @@ class _Finder(NamedTuple):
 
     def statement(self, nodes: list[Node], scope: Scope) -> Iterator[Definition]:
         texts = [node.text for node in nodes[:2]]
+        unpacked = _unpacked(nodes, scope) if self.language == "python" else []
         if texts == ["#", "define"] and len(nodes) > 3:
             yield from self.macro(nodes[2], nodes[3:], scope)
         elif texts[0] == "#" and self.language == "c":
             yield Definition("#" + "".join(texts[1:]), nodes[0].line, (), "directive")
-        elif self.language == "python" and (unpacked := _unpacked(nodes, scope)):
+        elif unpacked:
             yield from unpacked
         else:
             items = _items(nodes)

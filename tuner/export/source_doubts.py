@@ -1,4 +1,4 @@
-"""Why numbers under a weight's name may not be that weight. Each doubt is a phrase, and is empty if there is none."""
+"""Reasons to doubt that the numbers under a weight's name are that weight. A doubt is a phrase, or "" for none."""
 
 import re
 from collections.abc import Sequence
@@ -48,9 +48,7 @@ def doubt_of_meaning(one: Definition, literals: Sequence[Literal], is_index: boo
     for word in around:
         if NOT_VALUES.fullmatch(word):
             return f'the word "{word}" suggests that this is not the weight itself'
-    if len(literals) > 1:
-        return ""
-    if is_index:
+    if is_index and len(literals) == 1:
         return "it seems to be an index, and not a weight"
     return ""
 

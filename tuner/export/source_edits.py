@@ -14,7 +14,7 @@ from plytune.engines.evaluation.precision import MAX_ROUNDING_ERROR, number_text
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.support.errors import InputError, error_prefix, log, shorten
 from plytune.tuner.export.source_numbers import Literal, holds_fractions, spelled
-from plytune.tuner.export.source_places import Place, find_places
+from plytune.tuner.export.source_places import Place, PlaceFinder
 from plytune.tuner.export.source_weights import Targets
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.support.files import drafting, read_bytes
@@ -54,7 +54,8 @@ def write_into(path: Path, file: WeightsFile, starts: NamedWeights) -> str:
     if not changes:
         return f"{path} already has these weights, in {counted(len(edits), 'number')}.\n"
     try:
-        with drafting(target := path.resolve()) as draft:
+        target = path.resolve()
+        with drafting(target) as draft:
             draft.write_bytes(edited.encode("utf-8", "surrogateescape"))
             shutil.copymode(target, draft)
             copy = _keep_copy(path)
@@ -69,7 +70,7 @@ def edited_source(
 ) -> tuple[str, list[Edit]]:
     """The new text and its edits. `starts` has the known start values, and `copies` gives earlier texts."""
     targets = Targets(file, starts)
-    places = find_places(source, language, targets, copies)
+    places = PlaceFinder(source, language, targets, copies).places()
     largest = max(map(abs, chain(file.weights.values(), *file.tables.values())), default=0)
     spans = {term.name: term.max - term.min for term in file.game.evaluation.terms}
     edits: list[Edit] = []
@@ -86,7 +87,7 @@ def edited_source(
 
 
 def _edits(place: Place, language: str, scale: float) -> Iterator[Edit]:
-    """`scale` is the size of value beside which the rounding to a whole number must be small."""
+    """The edit of each number in a place. Rounding to a whole number must be small beside the value or `scale`."""
     name = place.target.name
     for literal, types, exact in zip(place.literals, place.types, place.target.values, strict=True):
         with error_prefix(f"line {literal.line}: {name}: "):
@@ -102,7 +103,7 @@ def _edits(place: Place, language: str, scale: float) -> Iterator[Edit]:
 
 
 def _warn_of_absent_weights(targets: Targets, places: Sequence[Place]) -> None:
-    """The marked parts do not name these weights, which may well belong in another file."""
+    """Warn of changed weights that the marked parts do not name. That is no fault: they may belong in another file."""
     placed = {member for place in places for member in place.target.members}
     changed = [target for target in targets.exported if target.values != target.starts]
     absent = [member for target in changed for member in sorted(target.members - placed)]
@@ -129,7 +130,8 @@ def _read(path: Path) -> str:
 def _copies(path: Path) -> dict[int, Path]:
     """The copies that earlier exports kept, by their numbers."""
     pattern = re.compile(rf"{re.escape(path.name)}\.([0-9]+)\.bak")
-    return {int(found[1]): other for other in path.parent.iterdir() if (found := pattern.fullmatch(other.name))}
+    matches = (pattern.fullmatch(other.name) for other in path.parent.iterdir())
+    return {int(match[1]): path.with_name(match[0]) for match in matches if match}
 
 
 def _keep_copy(path: Path) -> Path:

@@ -122,7 +122,8 @@ def whole_range(types: str) -> range | None:
         is_unsigned = "unsigned" in words or "size_t" in words
     if not bits:
         return None
-    return range(1 << bits) if is_unsigned else range(-(1 << bits - 1), 1 << bits - 1)
+    half = 1 << (bits - 1)
+    return range(2 * half) if is_unsigned else range(-half, half)
 
 
 def holds_fractions(literal: Literal, types: str, language: str) -> bool:

@@ -7,6 +7,7 @@ values, now or in a copy of the source that an earlier export kept.
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -40,14 +41,12 @@ class Place(NamedTuple):
     types: Sequence[str]  # for each literal
 
 
-def find_places(source: str, language: str, targets: Targets, copies: Callable[[], Iterable[str]]) -> list[Place]:
-    """The places of the weights. `copies` gives the texts that earlier exports kept."""
-    return _Search(source, language, targets, copies).places()
-
-
-class _Search:
-    def __init__(self, source: str, language: str, targets: Targets, copies: Callable[[], Iterable[str]]) -> None:
-        self.source, self.language, self.targets, self.copies = source, language, targets, copies
+@dataclass
+class PlaceFinder:
+    source: str
+    language: str
+    targets: Targets
+    copies: Callable[[], Iterable[str]]  # gives the texts that earlier exports kept
 
     def places(self) -> list[Place]:
         parts = marked_parts(self.source, self.language)
@@ -67,7 +66,8 @@ class _Search:
         return places
 
     def by_name(self, every: Sequence[Definition]) -> list[Place]:
-        named = [(one, target) for one in every if (target := self.target_of(one))]
+        targets = [(one, self.target_of(one)) for one in every]
+        named = [(one, target) for one, target in targets if target]
         numbered = _numbered_names([one for one, _ in named])
         places = []
         for one, target in named:
@@ -159,7 +159,8 @@ class _Search:
                 if one.value is None:
                     raise InputError(f"{shorten(one.name, 60)} is changed here by code")
                 data = read_data(one.value)
-                if data.calls and (doubt := doubt_of_calls(one, data)):
+                doubt = doubt_of_calls(one, data) if data.calls else ""
+                if doubt:
                     raise InputError(doubt)
                 pieces.append((one, data))
         slots = [(literal, one, data) for one, data in pieces for literal in data.literals]
@@ -188,8 +189,9 @@ class _Search:
             phase_by_owner = {key: phase_in(one.name) for key, (one, _) in owners.items()}
             phases = [phase_by_owner[id(one)] for _, one, _ in slots]
             if phases in ([0] * half + [1] * half, [1] * half + [0] * half):  # an array for each phase
-                first = phase_of(target, 0 if phases[0] == 0 else 1)
-                second = phase_of(target, 1 - first.phases[0])
+                first, second = phase_of(target, 0), phase_of(target, 1)
+                if phases[0] == 1:
+                    first, second = second, first
                 return self.listed_places(first, slots[:half]) + self.listed_places(second, slots[half:])
         for one, _ in owners.values():
             check_phases([], target, one.name)
@@ -287,7 +289,7 @@ def _numbers(one: Definition) -> list[float]:
 
 
 def _numbered_names(named: Sequence[Definition]) -> set[str]:
-    """The names, if their numbers count up from 0 or 1 as those of piece types do."""
+    """The defined names if their numbers count up from 0 or 1, as those of piece types do, and otherwise none."""
     numbers = [number for one in named for number in _numbers(one)[:2]]
     counts_up = len(numbers) >= 3 and numbers[0] in (0, 1) and numbers == [numbers[0] + n for n in range(len(named))]
     return {one.name for one in named} if counts_up else set()

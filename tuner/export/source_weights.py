@@ -46,9 +46,8 @@ class Targets:
     def __init__(self, file: WeightsFile, starts: NamedWeights) -> None:
         self._prefix = name_key(file.game.label)
         options = file.game.evaluation.option_values(file.weights)
-        start_options = file.game.evaluation.option_values(
-            {name: starts[name] for name in file.weights if name in starts}
-        )
+        known_starts = {name: starts[name] for name in file.weights if name in starts}
+        start_options = file.game.evaluation.option_values(known_starts)
         self.weights = [_weight(name, options, start_options) for name in file.weights]
         tables = [_table(table, file, starts) for table in file.game.evaluation.tables]
         own = {name_key(target.name): target for target in [*tables, *self.weights]}
@@ -113,14 +112,15 @@ def phase_of(both: Target, phase: int) -> Target:
     return Target(name, frozenset([name]), both.values[phase::2], starts, both.shape, (phase,))
 
 
-def _spellings(stem: str, phase: int) -> list[str]:
-    return [key for word in PHASE_WORDS[phase] for key in (stem + word, word + stem)]
+def _spellings(stem: str, phase: int, target: Target) -> list[tuple[str, Target]]:
+    """The target under each key that joins the stem with a word for the phase."""
+    return [(key, target) for word in PHASE_WORDS[phase] for key in (stem + word, word + stem)]
 
 
 def _phases_of_tables(tables: Sequence[Target]) -> Iterator[tuple[str, Target]]:
     for table in tables:
         for phase in table.phases:
-            yield from dict.fromkeys(_spellings(name_key(table.name), phase), phase_of(table, phase)).items()
+            yield from _spellings(name_key(table.name), phase, phase_of(table, phase))
 
 
 def _pairs_of_weights(weights: Sequence[Target]) -> Iterator[tuple[str, Target]]:
@@ -131,11 +131,9 @@ def _pairs_of_weights(weights: Sequence[Target]) -> Iterator[tuple[str, Target]]
             stem = key.removesuffix(early_word)
             late = by_key.get(stem + late_word)
             if late and stem not in ("", key):
-                yield from dict.fromkeys(_spellings(stem, 0), early).items()
-                yield from dict.fromkeys(_spellings(stem, 1), late).items()
+                yield from _spellings(stem, 0, early)
+                yield from _spellings(stem, 1, late)
                 name = re.sub(rf"[\W_]*{early_word}\W*$", "", early.name, flags=re.IGNORECASE)
                 starts = [*early.starts, *late.starts] if early.starts and late.starts else None
-                yield (
-                    stem,
-                    Target(name, early.members | late.members, [*early.values, *late.values], starts, (), (0, 1)),
-                )
+                members, values = early.members | late.members, [*early.values, *late.values]
+                yield stem, Target(name, members, values, starts, phases=(0, 1))

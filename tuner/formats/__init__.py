@@ -1,1 +1,1 @@
-"""The files that come in and go out: books, weights, parameter lists and exports."""
+"""The files that come in: books, labelled positions, weights and parameter lists."""

@@ -32,13 +32,13 @@ class OwnTerms:
 
 
 def parse_game(
-    table: Mapping[str, Any],
+    section: Mapping[str, Any],
     listed: Mapping[str, Any],
     inputs: Inputs | None = None,
     tables: Mapping[str, Any] | None = None,
 ) -> Game:
-    """The game of a [game] table. `listed` is [weights], and `tables` [tables]. With no `inputs`, no file is read."""
-    options = dict(table)
+    """The game that [game] names. `listed` is [weights], and `tables` [tables]. With no `inputs`, no file is read."""
+    options = dict(section)
     if "name" not in options:
         raise InputError(
             f'the game is not named. Add [game] with name = "...", one of {", ".join([*GAMES, *USER_GAMES])}'
@@ -62,10 +62,9 @@ def parse_game(
     given = {name: as_table(f"weights.{name}", value) for name, value in own.items()}
     if inputs:
         source, given = source.with_inputs(inputs).completed(given)
-    terms = (_own_term(name, numbers, bare.evaluation.precision) for name, numbers in given.items())
-    return replace(
-        source, own_terms=tuple(term._replace(meaning=source.meaning_of(term.name)) for term in terms)
-    ).composed()
+    terms = [_own_term(name, numbers, bare.evaluation.precision) for name, numbers in given.items()]
+    explained = tuple(term._replace(meaning=source.meaning_of(term.name)) for term in terms)
+    return replace(source, own_terms=explained).composed()
 
 
 def _user_source(name: str, options: dict[str, Any]) -> UserSource:

@@ -74,17 +74,21 @@ def own_tables(source: UserSource, evaluation: Evaluation, listed: Mapping[str, 
         given = {key: item for key, item in as_table(f"tables.{name}", value).items() if key in LAYOUT_KEYS}
         if taken and not given:
             raise InputError(f"{unknown_name(f'{source.name} table', name, taken)}. A table of your own needs a shape.")
-        if "grid" in (given := source.completed_table(given)):
+        given = source.completed_table(given)
+        for_grid = given.keys() & {"states", "each_side"}
+        if "grid" in given:
             given = {"phases": 2} | given
-        elif for_grid := given.keys() & {"states", "each_side"}:
+        elif for_grid:
             raise InputError(f"tables.{name}.{min(for_grid)} goes with a grid, as in grid = [8, 8]")
         elif "shape" not in given:
             raise InputError(f"tables.{name}.shape is missing. For the patterns of a board, give its grid instead")
         tables.append(parse_section(Layout, f"tables.{name}", given).table(name))
-    if len(grids := [table.name for table in tables if table.grid]) > 1:
+    grids = [table.name for table in tables if table.grid]
+    if len(grids) > 1:
         raise InputError(f"the tables {' and '.join(grids)} each have a grid, but a game has only one `cells`")
     if len(tables) > MAX_TABLES:
         raise InputError(f"[tables] lists {len(tables):,} tables of your own, but may list at most {MAX_TABLES}")
-    if (size := sum(table.size for table in (*evaluation.tables, *tables))) > MAX_TABLE_ENTRIES:
+    size = sum(table.size for table in (*evaluation.tables, *tables))
+    if size > MAX_TABLE_ENTRIES:
         raise InputError(f"the game's tables have {size:,} entries in all, but may have at most {MAX_TABLE_ENTRIES:,}")
     return tuple(tables)

@@ -5,8 +5,7 @@ from typing import Any
 
 from plytune.engines.evaluation.precision import number_text, significant
 from plytune.engines.support.errors import InputError, error_prefix, log, shorten
-from plytune.tuner.formats.dialect import NUMBER
-from plytune.tuner.formats.number_rows import NumberTable, TableRow, note_repeat
+from plytune.tuner.formats.spreadsheet import NUMBER, Sheet, SheetRow, note_repeat
 from plytune.tuner.formats.tuner_configs import read_tuner_config
 
 COLUMNS = "name, start, min, max, c_end, r_end; or with int or float after the name"
@@ -15,51 +14,56 @@ NUMBERS = 5
 
 def read_parameters(text: str) -> dict[str, dict[str, Any]]:
     """Each parameter as a config's weight, with its `r_end` if it has one. Titles and headings are skipped."""
-    if text.lstrip().startswith("{"):
-        weights = read_tuner_config(text)
-        return {
-            name: _made_whole(name, one) if one.get("integer") and "start" in one else one
-            for name, one in weights.items()
-        }
-    table = NumberTable(text, NUMBERS)
-    listed: dict[str, tuple[str, dict[str, Any]]] = {}
-    for row in table.body(_is_parameter):
+    weights = read_tuner_config(text) if text.lstrip().startswith("{") else _read_list(text)
+    return {
+        name: _made_whole(name, weight) if weight.get("integer") and "start" in weight else weight
+        for name, weight in weights.items()
+    }
+
+
+def _read_list(text: str) -> dict[str, dict[str, Any]]:
+    sheet = Sheet(text, NUMBERS)
+    listed: dict[str, tuple[str, dict[str, Any]]] = {}  # by the name in lower case
+    for row in sheet.body(_is_parameter):
+        key = row.name.lower()
         with error_prefix(f"line {row.line}: "):
-            weight = _weight(table, row)
-            if earlier := listed.get(row.name.lower()):
-                if earlier[1] != weight:
+            weight = _weight(sheet, row)
+            if key in listed:
+                if listed[key][1] != weight:
                     raise InputError(f"{row.name!r} is given twice, with different numbers")
                 note_repeat(row)
-                continue
-            if listed and row.name.lower() in ("total", "sum"):
+            elif listed and key in ("total", "sum"):
                 raise InputError(f"{row.name!r} looks like a spreadsheet's sum. Delete or rename the row.")
-        listed[row.name.lower()] = row.name, weight
+            else:
+                listed[key] = row.name, weight
     if not listed:
         raise InputError(f"which lists no parameter. Each line must be: {COLUMNS}")
-    return {name: _made_whole(name, weight) if weight["integer"] else weight for name, weight in listed.values()}
+    return dict(listed.values())
 
 
 def parameter_line(name: str, weight: dict[str, Any], with_kind: bool) -> str:
-    """The reverse, for one weight. OpenBench has the kind after the name, and Fishtest does not."""
+    """One weight as a line of a parameter list. OpenBench has the kind after the name, and Fishtest does not."""
     if "," in name:
         raise InputError(f"the weight {name!r} has a comma in its name, which a parameter list cannot hold")
     numbers = (number_text(significant(weight[key])) for key in ("start", "min", "max", "step", "r_end"))
-    kind = ["int" if weight["integer"] else "float"] * with_kind
-    return (", " if with_kind else ",").join([name, *kind, *numbers]) + "\n"
+    if not with_kind:
+        return ",".join([name, *numbers]) + "\n"
+    kind = "int" if weight["integer"] else "float"
+    return ", ".join([name, kind, *numbers]) + "\n"
 
 
-def _is_parameter(row: TableRow) -> bool:
+def _is_parameter(row: SheetRow) -> bool:
     """Whether a row is meant as a parameter, even if it is faulty or has another delimiter than the rest."""
     return len(row.numbers) >= 2 or sum(bool(NUMBER.fullmatch(word)) for word in row.words) >= NUMBERS
 
 
-def _weight(table: NumberTable, row: TableRow) -> dict[str, Any]:
+def _weight(sheet: Sheet, row: SheetRow) -> dict[str, Any]:
     name, cells = shorten(row.name, 40), list(row.after)
     kind = cells.pop(0).lower() if cells and cells[0].lower() in ("int", "float") else None
     if row.before or len(cells) != NUMBERS or row.numbers != cells:
         raise InputError(f"the row of {name!r} must be: {COLUMNS}. All rows must have the same delimiter")
     with error_prefix(f"a number of {name!r} "):
-        start, low, high, c_end, r_end = numbers = [float(table.value(cell)) for cell in cells]
+        start, low, high, c_end, r_end = numbers = [float(sheet.dialect.value(cell)) for cell in cells]
         if not all(map(math.isfinite, numbers)) or c_end <= 0 or r_end <= 0:
             raise InputError("is not finite, or is a c_end or r_end that is not above 0")
     # The start does not tell the kind: a tune that goes on from an earlier one starts from its unrounded result.
@@ -73,7 +77,8 @@ def _made_whole(name: str, weight: dict[str, Any]) -> dict[str, Any]:
     if weight["min"] <= weight["start"] <= weight["max"]:
         start = min(max(start, low), high)
     whole = {"start": start, "min": low, "max": high}
-    if changes := [f"{key} {weight[key]} becomes {value}" for key, value in whole.items() if value != weight[key]]:
+    changes = [f"{key} {weight[key]} becomes {value}" for key, value in whole.items() if value != weight[key]]
+    if changes:
         advice = "For real values, write float after its name."
         log.warning("%r takes whole values, so its %s. %s", name, " and its ".join(changes), advice)
     return weight | whole

@@ -35,17 +35,17 @@ def python_content(source: str) -> dict[str, Any]:
         values = {ast.unparse(node.targets[0]): node.value for node in module.body if isinstance(node, ast.Assign)}
         weights = ast.literal_eval(values.get("WEIGHTS", "None"))
         for game, protocol in agent_protocols().items():
-            if (constants := protocol.option_constants) and constants.keys() <= values.keys():
-                head = {
-                    "game": game,
-                    "options": {key: ast.literal_eval(values[name]) for name, key in constants.items()},
-                }
+            constants = protocol.option_constants
+            if constants and constants.keys() <= values.keys():
+                options = {key: ast.literal_eval(values[name]) for name, key in constants.items()}
+                head = {"game": game, "options": options}
     except UNREADABLE:
         weights = None
     if not (isinstance(weights, dict) and all(isinstance(name, str) for name in weights)):
         raise InputError('its WEIGHTS must be a plain dict in valid Python, such as {"king": 130}')
     written = Counter(str(ast.literal_eval(key)).lower() for key in getattr(values["WEIGHTS"], "keys", ()))
-    if repeated := [name for name, times in written.items() if times > 1]:
+    repeated = [name for name, times in written.items() if times > 1]
+    if repeated:
         raise InputError(f"{repeated[0]!r} is given twice")
     _, *changes = sorted(node.lineno for node in ast.walk(module) if isinstance(node, ast.expr) and _may_change(node))
     if changes:

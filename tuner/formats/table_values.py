@@ -20,7 +20,8 @@ def layouts(tables: Iterable[Table]) -> dict[str, dict[str, Any]]:
 
 
 def layout_of(table: Table) -> dict[str, Any]:
-    if grid := table.grid:
+    grid = table.grid
+    if grid:
         cells = {"grid": [grid.rows, grid.columns], "states": grid.states, "each_side": grid.each_side}
         return cells | {"phases": table.phases}
     return {"shape": list(table.shape), "phases": table.phases}
@@ -31,7 +32,10 @@ def check_layouts(game: Game, given: Mapping[str, Any], used: Iterable[str]) -> 
     ours = layouts(game.evaluation.tables)
     given = spelled_as(given, ours)
     for name in used:
-        if name in given and name in ours and (theirs := as_table(f"layouts.{name}", given[name])) != ours[name]:
+        if name not in given or name not in ours:
+            continue
+        theirs = as_table(f"layouts.{name}", given[name])
+        if theirs != ours[name]:
             raise InputError(
                 f"table {name!r} was made with {_layout_text(theirs)}, but {game.label} has {_layout_text(ours[name])}"
             )
@@ -67,7 +71,8 @@ def _flat(table: Table, given: Any) -> list[Any]:
         return given
     if table.grid and given[0] and not isinstance(given[0][0], list):
         return _from_cell_values(table, table.grid, given)
-    shape, values = [*table.shape, *[table.phases] * (table.phases > 1)], [given]
+    shape = [*table.shape, table.phases] if table.phases > 1 else list(table.shape)
+    values = [given]
     for length in shape:
         if not all(isinstance(part, list) and len(part) == length for part in values):
             raise InputError(f"table {table.name!r} has nested lists, which must have the shape {shape}")
@@ -92,7 +97,8 @@ def _from_cell_values(table: Table, grid: CellGrid, rows: list[Any]) -> list[flo
 
 
 def _checked(table: Table, values: list[Any]) -> list[float]:
-    if len(values) != (size := table.size * table.phases):
+    size = table.size * table.phases
+    if len(values) != size:
         each = "an early and a late one" if table.phases == 2 else "one"
         raise InputError(
             f"table {table.name!r} has {len(values):,} values, but must have {size:,}: "

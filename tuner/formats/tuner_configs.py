@@ -18,9 +18,11 @@ RANGES = 'a range such as "Integer(20, 180)", "Real(0.0, 1.0)" or "(1, 5)"'
 def read_tuner_config(text: str) -> dict[str, Weight]:
     """Each parameter as a config's weight."""
     content = json_object(text, keep_case=True)
-    if (ranges := lower_keys(content).get("parameter_ranges")) is None:
+    ranges = lower_keys(content).get("parameter_ranges")
+    if ranges is None:
         return _each(content, _weather_factory_weight)
-    if unused := [key for key in content if key.lower() != "parameter_ranges"]:
+    unused = [key for key in content if key.lower() != "parameter_ranges"]
+    if unused:
         log.warning(
             "Note: only parameter_ranges is read from chess-tuning-tools' config. The engine, its options and its "
             "limits come from [game] and [search], so these keys are not used: %s",
@@ -55,7 +57,8 @@ def _weather_factory_weight(given: object) -> Weight:
 def _range_weight(given: object) -> Weight:
     """A range as scikit-optimize writes it. It is parsed, and never run."""
     kind, values = "", given
-    if isinstance(given, str) and (found := RANGE.fullmatch(given)):
+    found = RANGE.fullmatch(given) if isinstance(given, str) else None
+    if found:
         kind, values = (found[1] or "").lower(), _arguments(found[2].strip())
     if kind == "categorical" and isinstance(values, list) and values and isinstance(values[0], list | tuple):
         values = list(values[0])

@@ -12,10 +12,9 @@ from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.game import Game
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.support.errors import InputError, error_prefix, log, shorten
-from plytune.tuner.formats.dialect import NUMBER
 from plytune.tuner.formats.game_section import parse_game
-from plytune.tuner.formats.number_rows import NumberTable, TableRow, note_repeat
 from plytune.tuner.formats.python_file import MAX_SOURCE_BYTES, has_only_weights, has_weights, python_content
+from plytune.tuner.formats.spreadsheet import NUMBER, Sheet, SheetRow, note_repeat
 from plytune.tuner.formats.table_values import TableValues, check_layouts, layouts, plain_values, read_tables
 from plytune.tuner.support.files import (
     MAX_FILE_BYTES,
@@ -26,6 +25,7 @@ from plytune.tuner.support.files import (
     lower_keys,
     read_text,
 )
+from plytune.tuner.support.numbers import plain_number
 from plytune.tuner.support.sections import as_table, spelled_as
 
 FORMAT = 2
@@ -70,27 +70,24 @@ class WeightsFile:
         return (file.as_edited(path) if file.source == EDITED else file).filled_in(path)
 
     def as_edited(self, path: Path) -> "WeightsFile":
-        """These weights without the source and verdict of those that they were made from. It warns."""
+        """These weights marked as edited, so that they lose their source and its verdict. It logs a warning."""
         log.warning("The weights in %s were edited after tuning, so no verdict applies to them.", path)
         return replace(self, source=dict(EDITED))
 
     def filled_in(self, path: Path) -> "WeightsFile":
         """These weights as the game plays them: rounded, and with start values for the missing ones. It warns."""
         warn_of_rounding(self.game, {f"{name} in {path}": value for name, value in self.weights.items()})
-        if missing := [
-            term.name for term in self.game.evaluation.terms if not (term.name in self.weights or term.optional)
-        ]:
+        evaluation, precision = self.game.evaluation, self.game.evaluation.precision
+        missing = [term.name for term in evaluation.terms if not (term.name in self.weights or term.optional)]
+        if missing:
             log.warning("%s leaves these weights at their start values: %s", path, ", ".join(missing))
-        weights, tables = self.game.evaluation.start_weights() | self.weights, self.tables
-        precision = self.game.evaluation.precision
-        if too_fine := [name for name, values in tables.items() if not all(map(precision.keeps, set(values)))]:
-            log.warning(
-                "Weights count in %s, which rounds these tables in %s: %s", precision.units, path, ", ".join(too_fine)
-            )
-            tables = self.game.evaluation.named_tables(self.game.evaluation.scaled(tables).entries)
-        rounded = {
-            name: precision.rounded(weights[name]) for name in self.game.evaluation.weight_names() if name in weights
-        }
+        weights, tables = evaluation.start_weights() | self.weights, self.tables
+        too_fine = [name for name, values in tables.items() if not all(map(precision.keeps, set(values)))]
+        if too_fine:
+            names = ", ".join(too_fine)
+            log.warning("Weights count in %s, which rounds these tables in %s: %s", precision.units, path, names)
+            tables = evaluation.named_tables(evaluation.scaled(tables).entries)
+        rounded = {name: precision.rounded(weights[name]) for name in evaluation.weight_names() if name in weights}
         return replace(self, weights=rounded, tables=tables)
 
     def for_game(self, game: Game, path: Path) -> "WeightsFile":
@@ -111,15 +108,14 @@ class WeightsFile:
         is_foreign = 2 * len(weights.keys() - game.evaluation.weight_names()) > max(2, len(weights))
         with error_prefix(f"{path} seems to be for another game: " if is_foreign else f"{path}: "):
             check_weights(game, weights)
-            check_layouts(
-                game, layouts(file.game.evaluation.tables), spelled_as(file.tables, layouts(game.evaluation.tables))
-            )
+            used = spelled_as(file.tables, layouts(game.evaluation.tables))
+            check_layouts(game, layouts(file.game.evaluation.tables), used)
             tables = read_tables(game, file.tables)
         return replace(file, game=game, weights=weights, tables=tables).filled_in(path)
 
     @classmethod
     def parse(cls, text: str, game: Game | None = None) -> "WeightsFile":
-        """Read weights.json, a Python file, a flat JSON object or a table. `game` is for a text that names none."""
+        """Read weights.json, a Python file, a flat JSON object or a sheet. `game` is for a text that names none."""
         content = _content(text, game)
         if content.get("format", FORMAT) not in range(1, FORMAT + 1):
             raise InputError(f"it has format {content['format']!r}, and this plytune reads format {FORMAT}")
@@ -129,7 +125,7 @@ class WeightsFile:
         tables, given_layouts = (as_table(key, content.get(key, {})) for key in ("tables", "layouts"))
         if "game" in content:
             options = lower_keys(as_table("options", content.get("options", {})))
-            options = {key: _plain(value) for key, value in options.items()}
+            options = {key: plain_number(value) for key, value in options.items()}
             listed = {name: {"start": 0} for name in weights}
             game = parse_game(options | {"name": content["game"].strip()}, listed, tables=given_layouts)
         game = game or _game_with(map(str.lower, weights))
@@ -195,26 +191,18 @@ def holds_weights(text: str) -> bool:
     return text.lower().endswith(SUFFIXES) or (has_only_weights(beginning) if is_program else _is_json(beginning))
 
 
-def _plain(value: object) -> object:
-    """A whole number as an int, since some programs write 6 as 6.0."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
 def _is_json(text: str) -> bool:
     return text.lstrip().startswith(("{", "["))
 
 
 def _content(text: str, game: Game | None) -> dict[str, Any]:
-    """The content of a Python file, a table or JSON, in the layout of weights.json."""
+    """The content of a Python file, a spreadsheet or JSON, in the layout of weights.json."""
     if has_weights(text):
         return python_content(text)
     if not _is_json(text):
-        known = {
-            name.lower()
-            for one in ([game] if game else map(make_game, GAMES))
-            for name in one.evaluation.weight_names()
-        }
-        return {"weights": _table_weights(text, known)}
+        games = [game] if game else map(make_game, GAMES)
+        known = {name.lower() for one in games for name in one.evaluation.weight_names()}
+        return {"weights": _sheet_weights(text, known)}
     content = json_object(text)
     if "weights" in content:
         return content
@@ -224,22 +212,22 @@ def _content(text: str, game: Game | None) -> dict[str, Any]:
     return head | {"weights": content}
 
 
-def _table_weights(text: str, known: Container[str]) -> dict[str, float]:
-    """The weights in a table. Titles, headings and columns of notes are skipped; a `known` name is no heading."""
+def _sheet_weights(text: str, known: Container[str]) -> dict[str, float]:
+    """The weights in a spreadsheet. Titles, headings and notes are skipped; a `known` name is no heading."""
 
-    def is_weight(row: TableRow) -> bool:
+    def is_weight(row: SheetRow) -> bool:
         if row.name and (row.numbers or row.name.lower() in known):
             return True
         return len(row.words) == 2 and row.words[0].lower() in known and bool(NUMBER.fullmatch(row.words[1]))
 
-    table = NumberTable(text, numbers=1)
+    sheet = Sheet(text, numbers=1)
     weights: dict[str, float] = {}
-    for row in table.body(is_weight):
+    for row in sheet.body(is_weight):
         name = row.name.lower()
         with error_prefix(f"line {row.line}: {shorten(name, 40)!r} "):
             if len(row.numbers) != 1:
                 raise InputError(f"must have one number, but has {shorten(' and '.join(row.numbers), 60) or 'none'}")
-            value = table.value(row.numbers[0])
+            value = sheet.dialect.value(row.numbers[0])
             if name in weights:
                 if weights[name] != value:
                     raise InputError("is given twice, with different numbers")

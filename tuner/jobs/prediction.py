@@ -10,7 +10,7 @@ from plytune.engines.game.game import Game
 from plytune.engines.kernels.interface import is_calm
 from plytune.tuner.play.explanation import noiseless_evaluation
 from plytune.tuner.play.record import PHASES, Pair
-from plytune.tuner.stats.ratings import Reals
+from plytune.tuner.support.games import Reals
 
 FINISHED = "finished"
 SAMPLED_PAIRS = 1500

@@ -39,17 +39,23 @@ def scan_positions(
 
 
 def examples_of(game: Game, space: Space, labelled: Iterable[Labelled], progress: Progress) -> Examples:
-    examples, batch, plies, done = Examples(), list[Labelled](), 0, 0
+    examples = Examples()
+    batch: list[Labelled] = []
+    plies = done = 0
     with game.running():
         for one in labelled:
             start, moves = one.variation
             # Features are listed before each move, so a position alone is given any move.
-            moves = moves or tuple(game.rules.moves(start)[:1] if one.game is None else ())
-            examples.skipped += one.game is None and not moves
+            if not moves and one.game is None:
+                moves = tuple(game.rules.moves(start)[:1])
+                if not moves:
+                    examples.skipped += 1
             batch.append(one._replace(variation=Variation(start, moves)))
-            if (plies := plies + len(moves)) >= BATCH_PLIES:
+            plies += len(moves)
+            if plies >= BATCH_PLIES:
                 _add(examples, game, space, batch)
-                progress(Status("reading", done := done + plies, 0, done, "positions"))
+                done += plies
+                progress(Status("reading", done, 0, done, "positions"))
                 batch, plies = [], 0
         if plies:
             _add(examples, game, space, batch)
@@ -67,9 +73,9 @@ def _add(examples: Examples, game: Game, space: Space, batch: list[Labelled]) ->
     matrix = sparse.hstack([terms, _table_columns(space, calm, entries)], format="csr")
     results = np.repeat([one.result for one in batch], lengths)[is_calm]
     for_mover = np.where(calm[:, features.TURN], 1 - results, results)
-    games = (
-        None if batch[0].game is None else np.repeat(np.array([one.game for one in batch]), lengths)[is_calm][is_kept]
-    )
+    games = None
+    if batch[0].game is not None:
+        games = np.repeat(np.array([one.game for one in batch]), lengths)[is_calm][is_kept]
     examples.add(matrix[is_kept], for_mover[is_kept], games, turns=calm[is_kept, features.TURN] > 0)
     is_played = np.concatenate([np.arange(plies) >= first for plies, first in zip(lengths, first_plies, strict=True)])
     examples.keys += [keys[is_played], _opening_identities(game, batch)]
@@ -79,7 +85,8 @@ def _add(examples: Examples, game: Game, space: Space, batch: list[Labelled]) ->
 def _scanned(game: Game, variations: list[Variation], plies: int) -> tuple[Any, Integers]:
     """Whether each position has tactics, and its key."""
     scan, convert = game.chooser.kernel_for(scan_positions)
-    marks, keys, scratch, row = np.zeros(plies, np.int64), np.zeros(plies, np.int64), convert([0] * MAX_MOVES), 0
+    marks, keys = np.zeros(plies, np.int64), np.zeros(plies, np.int64)
+    scratch, row = convert([0] * MAX_MOVES), 0
     for start, moves in variations:
         scan(game.evaluation.attached(start), convert(moves), scratch, marks, keys, row)
         row += len(moves)
@@ -87,18 +94,20 @@ def _scanned(game: Game, variations: list[Variation], plies: int) -> tuple[Any, 
 
 
 def _opening_identities(game: Game, batch: list[Labelled]) -> Integers:
-    """In a user's rules, the key may depend on the moves. These numbers also find an opening that other moves reach."""
+    """A number for each game's opening, whichever moves reach it. In a user's rules, a key may depend on the moves."""
     openings = (Variation(one.variation.start, one.variation.moves[: one.first_ply]) for one in batch)
     return np.array(game.rules.identities(openings), np.int64)
 
 
 def _table_columns(space: Space, calm: Integers, entries: Integers) -> Any:
-    """Each entry has two columns. One of a table with a single phase uses only the first."""
+    """The features of the tables: two columns for each entry, of which a table with one phase uses the first."""
     shared = space.tables.shared(entries)
-    numbers, signs = shared ^ shared >> 63, np.where(shared < 0, -1.0, 1.0)
+    numbers = np.where(shared < 0, ~shared, shared)
+    signs = np.where(shared < 0, -1.0, 1.0)
     rows = np.repeat(np.arange(len(calm)), calm[:, features.ENTRY_COUNT])
     early = np.where(space.tables.has_one_phase[numbers], 1, calm[rows, features.PHASE] / EARLIEST)
-    values, places = np.r_[signs * early, signs * (1 - early)], (np.r_[rows, rows], np.r_[2 * numbers, 2 * numbers + 1])
+    values = np.r_[signs * early, signs * (1 - early)]
+    places = np.r_[rows, rows], np.r_[2 * numbers, 2 * numbers + 1]
     matrix = sparse.csr_array((values, places), shape=(len(calm), 2 * len(space.tables.start)))
     matrix.eliminate_zeros()
     return matrix

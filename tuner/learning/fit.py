@@ -89,7 +89,8 @@ def fit_weights(
         unrounded = regression.held_out_loss(solution.weights, solution.scale)
         if not options.labels:
             check_related(examples, columns.start, unrounded)
-    notes, openings = list(examples.notes), list[int]()
+    notes = list(examples.notes)
+    openings: list[int] = []
     if regression.split.grouping in GROUPING_NOTES:
         notes.append(GROUPING_NOTES[regression.split.grouping])
     to_beat = min(before, math.log(2)) - 1e-9  # at a given scale, the start weights may do worse than a coin

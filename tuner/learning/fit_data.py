@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plytune.engines.evaluation.tables import MAX_TABLE_VALUE
+from plytune.engines.game.rules import Rules
+from plytune.engines.game.transcript import GameLog
 from plytune.engines.support.errors import InputError, error_prefix, shorten, unknown_name
 from plytune.tuner.checks.check import check_linear
 from plytune.tuner.config.loading import ConfigSource, load_config
@@ -16,17 +18,17 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.config.uses import config_for
 from plytune.tuner.formats.books.sampling import line_batches
 from plytune.tuner.formats.books.unpacking import text_chunks
-from plytune.tuner.formats.labelled.columns import find_header, read_table
+from plytune.tuner.formats.labelled.columns import find_header, read_columns
 from plytune.tuner.formats.labelled.examples import MAX_DATA_BYTES, MAX_ROWS, Examples
 from plytune.tuner.formats.labelled.matrices import is_npz, is_svmlight, read_npz, read_svmlight
-from plytune.tuner.formats.labelled.positions import Labelled, LabelledReader
+from plytune.tuner.formats.labelled.positions import Labelled, LabelledReader, forfeits_note
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.learning.features import examples_of
-from plytune.tuner.learning.fit_folders import FolderReader
 from plytune.tuner.learning.fit_labels import settle_labels
 from plytune.tuner.learning.logistic import Columns
-from plytune.tuner.optimizers.table_space import Reals
-from plytune.tuner.store.folder import holds_job
+from plytune.tuner.store.folder import Folder, holds_job
+from plytune.tuner.store.schema import RoundKind
+from plytune.tuner.support.games import OUTCOMES, Games, Integers, Reals, outcomes_of, starter_results
 from plytune.tuner.support.progress import Progress, Status
 
 DATA_GAME = {"game": {"name": "data"}}
@@ -41,7 +43,7 @@ class FitData(NamedTuple):
     config: Config
     examples: Examples
     columns: Columns
-    # From the columns' weights: the same as a player can have them, and that player's weights.
+    # Takes the fitted weight of each column. Gives them as a player can have them, by column and as a file.
     rounded: Callable[[Reals], tuple[Reals, WeightsFile]]
     names: Sequence[str] = ()  # of the columns of a table or a matrix
 
@@ -73,15 +75,15 @@ def _from_file(file: io.BufferedReader, config: Config, progress: Progress) -> F
     batches = line_batches(text_chunks(file, MAX_DATA_BYTES), 20 * MAX_ROWS)
     first = next(batches) + next(batches, [])  # the last line of a short file may be alone in the second
     lines = chain([first], batches)
-    if header := find_header(first):
+    header = find_header(first)
+    if header:
         weights = {name.lower() for name in config.weights}
-        return _with_columns(config, read_table(header, _reporting(lines, progress), weights - {"result"}))
+        return _with_columns(config, read_columns(header, _reporting(lines, progress), weights - {"result"}))
     if is_svmlight(first):
         return _with_columns(config, read_svmlight(_reporting(lines, progress)))
     if not config.game.evaluation.values_positions:
-        raise InputError(
-            NEEDS_CONFIG + (". For chess, see `plytune init chess`" if config.game.rules.opening_reader() else "")
-        )
+        hint = ". For chess, see `plytune init chess`" if config.game.rules.opening_reader() else ""
+        raise InputError(NEEDS_CONFIG + hint)
     reader = LabelledReader(config.game)
     data = _with_features(config, reader.read(lines), progress)
     data.examples.notes += reader.notes
@@ -92,7 +94,8 @@ def _reporting(batches: Iterator[list[str]], progress: Progress) -> Iterator[lis
     done = 0
     for batch in batches:
         yield batch
-        progress(Status("reading", done := done + len(batch), 0, done, "lines"))
+        done += len(batch)
+        progress(Status("reading", done, 0, done, "lines"))
 
 
 def _from_folder(path: Path, source: ConfigSource | None, changes: Mapping[str, Any], progress: Progress) -> FitData:
@@ -128,9 +131,8 @@ def _with_features(config: Config, labelled: Iterator[Labelled], progress: Progr
         genes, values = space.legal(weights[:terms]), weights[terms + 1 :].reshape(-1, 2).copy()
         values[tables.has_one_phase, 1] = values[tables.has_one_phase, 0]
         entries = tables.packed(values, TABLE_UNIT)
-        file = WeightsFile(
-            config.game, space.named(genes), tables=config.game.evaluation.named_tables(entries.tobytes())
-        )
+        named_tables = config.game.evaluation.named_tables(entries.tobytes())
+        file = WeightsFile(config.game, space.named(genes), tables=named_tables)
         return np.r_[genes, 1, tables.values_of(entries).ravel()], file
 
     return FitData(config, examples, columns, rounded)
@@ -151,7 +153,8 @@ def _with_columns(config: Config, examples: Examples, counts_from_zero: bool = F
             raise InputError(f"of its columns, one is an {unknown_name('weight', name, config.weights)}")
     names = [spellings[name.lower()] for name in names]
     with_column = set(names)
-    if missing := [name for name in config.space.names if name not in with_column]:
+    missing = [name for name in config.space.names if name not in with_column]
+    if missing:
         examples.notes.append(f"These weights have no column, and stay at their start: {shorten(', '.join(missing))}.")
     own = [config.weights[name] for name in names]
     start, low, high = np.array([list(weight.engine_values().values()) for weight in own], float).T
@@ -170,7 +173,8 @@ def _column_names(config: Config, examples: Examples, counts_from_zero: bool) ->
     counts_from_zero = counts_from_zero or any((block.features.indices == 0).any() for block in examples.blocks)
     if not counts_from_zero:
         examples.blocks = [block._replace(features=block.features[:, 1:]) for block in examples.blocks]
-    numbered = [f"w{number + (not counts_from_zero)}" for number in range(examples.columns)]
+    first = 0 if counts_from_zero else 1
+    numbered = [f"w{first + number}" for number in range(examples.columns)]
     if {name.lower().partition("_")[0] for name in config.weights} <= set(numbered):
         return numbered
     names = [term.name for term in config.game.evaluation.terms if not term.optional]
@@ -180,3 +184,35 @@ def _column_names(config: Config, examples: Examples, counts_from_zero: bool) ->
             f"List one for each column, in their order, or name single columns as {numbered[0]}"
         )
     return names
+
+
+class FolderReader:
+    """Reads a contest's games, or a run's tuning games."""
+
+    def __init__(self, path: Path) -> None:
+        self._folder, self._forfeits = Folder(path), 0
+        self.config_file = self._folder.config_file
+        with self._folder.reading() as store:
+            self.played = store.settings()
+
+    @property
+    def notes(self) -> list[str]:
+        return [forfeits_note(self._forfeits)] if self._forfeits else []
+
+    def read(self, rules: Rules[Any]) -> Iterator[Labelled]:
+        first_pair = 0
+        for places, games, logs in self._rounds():
+            results = (starter_results(games) + 1) / 2
+            is_fair = outcomes_of(games) != OUTCOMES.index("forfeit")
+            self._forfeits += int((~is_fair).sum())
+            pairs = first_pair + places // 2  # both games of a pair have one opening, so they are held out together
+            for at in np.flatnonzero(is_fair):
+                variation = rules.read_log(logs[at], self.played.game.rules)
+                yield Labelled(variation, results[at], int(pairs[at]), int(games["opening_plies"][at]))
+            first_pair = int(pairs.max(initial=first_pair)) + 1
+
+    def _rounds(self) -> Iterator[tuple[Integers, Games, list[GameLog]]]:
+        with self._folder.reading() as store:
+            for round_ in list(store.finished_rounds(RoundKind.GENERATION)) or store.rounds():
+                ids, games = store.games(round_.first_game, round_.last_game)
+                yield ids - round_.first_game, games, store.logs(round_.first_game, round_.last_game)

@@ -13,8 +13,7 @@ from scipy import sparse
 
 from plytune.engines.support.errors import InputError
 from plytune.tuner.formats.labelled.examples import Examples
-from plytune.tuner.optimizers.table_space import Reals
-from plytune.tuner.support.games import Integers
+from plytune.tuner.support.games import Integers, Reals
 
 LABELS = ("first", "mover")
 SAMPLE_ROWS = 60_000
@@ -75,7 +74,7 @@ class Sample(NamedTuple):
 def settle_labels(examples: Examples, start: Reals, names: Sequence[str], labels: str | None) -> None:
     """Give each row the result of the side whose lead its features count, or raise InputError.
 
-    The examples have been read as if the labels were the first player's. `names` are those of a table's columns.
+    The examples have been read as if the labels were the first player's. `names` are those of a sheet's columns.
     """
     are_positions = examples.blocks[0].turns is not None and examples.blocks[0].games is None
     if labels == "mover":
@@ -93,14 +92,14 @@ def settle_labels(examples: Examples, start: Reals, names: Sequence[str], labels
         examples.notes.append(READ_FOR_MOVER)
         sample = Sample.of(examples)
     if sample.turns is None:
-        _check_table(sample, names)
+        _check_sheet(sample, names)
     _check_not_inverted(sample, start)
 
 
 def check_related(examples: Examples, start: Reals, fitted_loss: float) -> None:
-    """Refuse a table whose results neither the fit nor any column predicts, as when half are for the wrong side."""
-    is_table = examples.blocks[0].turns is None
-    if is_table and fitted_loss > math.log(2) - NEGLIGIBLE_GAIN and _is_unrelated(Sample.of(examples), start):
+    """Refuse a sheet whose results neither the fit nor any column predicts, as when half are for the wrong side."""
+    is_sheet = examples.blocks[0].turns is None
+    if is_sheet and fitted_loss > math.log(2) - NEGLIGIBLE_GAIN and _is_unrelated(Sample.of(examples), start):
         raise _for_mover_error("no feature bears on them, so they are either that or mere noise")
 
 
@@ -128,11 +127,12 @@ def _check_not_inverted(sample: Sample, start: Reals) -> None:
         )
 
 
-def _check_table(sample: Sample, names: Sequence[str]) -> None:
-    """A table does not say who is to move, so results for the wrong side can only be refused."""
+def _check_sheet(sample: Sample, names: Sequence[str]) -> None:
+    """A sheet does not say who is to move, so results for the wrong side can only be refused."""
     if _results_flip_alone(sample):
         raise _for_mover_error("they change sides within a game, while the features do not")
-    if name := _column_that_flips(sample, names):
+    name = _column_that_flips(sample, names)
+    if name:
         raise _for_mover_error(f"they change sides with the column {name!r}, while the other features do not")
 
 

@@ -19,7 +19,7 @@ from plytune.engines.support.errors import Failure, InputError
 from plytune.tuner.formats.labelled.examples import Block
 from plytune.tuner.learning.relatives import Relatives
 from plytune.tuner.learning.splitting import AMPLE_GAMES, HELD_OUT, TRAINING, VALIDATION, split_rows
-from plytune.tuner.optimizers.table_space import Reals
+from plytune.tuner.support.games import Reals
 
 LOGITS_PER_UNIT = math.log(10) / 400  # at a scale of 1
 FITTED = {VALIDATION, TRAINING}
@@ -172,7 +172,7 @@ class Regression:
 
         def unpacked(point: Reals) -> tuple[Reals, float]:
             values, change = point * units, np.zeros(len(start))
-            change[free] = values[: len(values) - fits_factor]
+            change[free] = values[:-1] if fits_factor else values
             return change, values[-1] if factor is None else factor
 
         def loss_and_gradient(point: Reals) -> tuple[Any, Reals]:
@@ -190,11 +190,9 @@ class Regression:
     @cached_property
     def _start_squares(self) -> float:
         start = self.columns.start.astype(np.float32)
-        return (
-            sum(float(np.square(block.features @ start, dtype=float).sum()) for block in self.blocks)
-            if start.any()
-            else 0
-        )
+        if not start.any():
+            return 0
+        return sum(float(np.square(block.features @ start, dtype=float).sum()) for block in self.blocks)
 
     def _loss(self, coefficients: Reals, part: int) -> float:
         """The summed loss of one part, which is quicker than a pass with its gradient."""

@@ -4,6 +4,7 @@ The positions of one game look alike and have one result, so together they tell 
 Two rows are as alike as the cosine between them. Its sign is ignored, since a row may be for either player.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,11 @@ from scipy import sparse
 from scipy.special import expit
 
 from plytune.tuner.formats.labelled.examples import Block
-from plytune.tuner.optimizers.table_space import Reals
-from plytune.tuner.support.games import Integers
+from plytune.tuner.support.games import Integers, Reals
 
 SAMPLE_ROWS = 20_000  # among which relatives are looked for
 PROBES = 400  # the rows whose relatives are looked for
+PROBES_AT_A_TIME = 100  # to save memory
 NEAREST = 100  # rows count as a row's relatives. A game seldom has more, and a stranger among them adds only noise
 NEAREST_SHARE = 0.05  # of the rows, at most
 RARE_SQUARES = 100  # is added to each column's squares, so that no rare feature outweighs all others
@@ -70,7 +71,8 @@ class Relatives:
             centres, families = np.zeros_like(centres), []
             for block in self._blocks:
                 products, rows = block.features @ axes, np.arange(len(block.results))
-                families.append(nearest := abs(products).argmax(axis=1))
+                nearest = abs(products).argmax(axis=1)
+                families.append(nearest)
                 shares = np.sign(products[rows, nearest]) * self._inverse_lengths(block.features)
                 members = sparse.csr_array((shares, (nearest, rows)), shape=(count, len(rows)))
                 centres += (members @ block.features).toarray()
@@ -85,7 +87,7 @@ class Relatives:
         count = max(1, round(min(NEAREST, NEAREST_SHARE * self._rows) * self._sampled_share))
         directions = self._directions(self._features)
         nearest, cosines = [], []
-        for probes in np.array_split(self._probes, -(-len(self._probes) // 100)):  # a few at a time, to save memory
+        for probes in np.array_split(self._probes, math.ceil(len(self._probes) / PROBES_AT_A_TIME)):
             found = (directions @ (directions[probes].toarray() * self._importance).T).T.copy()
             found[np.arange(len(probes)), probes] = 0
             best = np.argpartition(-abs(found), [0, count - 1], axis=1)[:, :count].copy()

@@ -78,7 +78,8 @@ def _row_hashes(blocks: list[Block]) -> Integers:
 
 def _parts(blocks: list[Block], groups: Integers, held_out: float, validation: float, seed: int) -> list[Any]:
     """Give each part its share of the groups, which are numbered from 0."""
-    if (count := int(groups.max()) + 1) < 2:
+    count = int(groups.max()) + 1
+    if count < 2:
         raise InputError("it has only one game, but whole games are held out to test the fit, so it needs more")
     ranks = np.random.default_rng(seed).permutation(count)
     held = min(max(1, round(held_out * count)), count - 1)

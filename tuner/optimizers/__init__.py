@@ -1,13 +1,11 @@
 """The optimizers, by the name that a config gives them."""
 
-from plytune.tuner.optimizers.auto import AutoSettings
 from plytune.tuner.optimizers.base import OptimizerSettings
 from plytune.tuner.optimizers.cma import CmaSettings
-from plytune.tuner.optimizers.ga import GaSettings
+from plytune.tuner.optimizers.ga import GaSettings, RandomSettings
 from plytune.tuner.optimizers.learner import LearnSettings
 from plytune.tuner.optimizers.own import OwnSettings
-from plytune.tuner.optimizers.random_search import RandomSettings
-from plytune.tuner.optimizers.spsa import SpsaSettings
+from plytune.tuner.optimizers.spsa import AutoSettings, SpsaSettings
 
 OPTIMIZERS: dict[str, type[OptimizerSettings]] = {
     "ga": GaSettings,

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plytune.engines.support.errors import InputError
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.optimizers.space import Genes, Space
-from plytune.tuner.optimizers.table_space import Reals
-from plytune.tuner.support.games import Games, Integers, head_to_head
+from plytune.tuner.support.games import Games, Integers, Reals, head_to_head
 
 MAX_POPULATION = 1000
 USUAL_R_END = 0.002  # SPSA's last learning rate, in Fishtest and OpenBench
@@ -42,7 +42,7 @@ class Positions(NamedTuple):
     results: Reals  # of each game, for the side that starts
     # For each ply:
     values: Reals  # that the search found, for the side that starts; NaN if there was no search
-    is_random: NDArray[np.bool_]  # whether its move was
+    is_random: NDArray[np.bool_]  # whether the move was random
     # For each calm position, as the player to move sees it:
     plies: Integers
     signs: Integers  # 1 if that is the side that starts, and else -1
@@ -83,7 +83,7 @@ class Optimizer(ABC):
         """
 
     def state(self) -> bytes:
-        """What `restore` needs, if it would take too long to find that again from the stored games."""
+        """The state for `restore`. It is empty if replaying the stored games is quick enough to find it again."""
         return b""
 
     def restore(self, state: bytes) -> None:  # noqa: B027
@@ -97,7 +97,7 @@ class OptimizerSettings(ABC):
     name: str
     """Which optimizer it is."""
 
-    learns: ClassVar[bool] = False  # whether it studies positions, and not only results
+    learns: ClassVar[bool] = False  # whether it trains on positions, and not only results
     size_key: ClassVar[str] = "population"  # the setting that decides the games of a generation
     breeds: ClassVar[bool] = False  # whether each population comes from the best of the one before
     spread_key: ClassVar[str] = ""  # the setting that keeps such a population diverse
@@ -105,7 +105,7 @@ class OptimizerSettings(ABC):
     replay_hint: ClassVar[str] = ""  # why the same seed and results may have given other candidates
 
     def table(self) -> dict[str, Any]:
-        """Its keys, for a config."""
+        """The keys and values of [optimizer], as a config file has them."""
         return {key.name: getattr(self, key.name) for key in fields(self) if "internal" not in key.metadata}
 
     def with_inputs(self, inputs: Inputs) -> "OptimizerSettings":
@@ -131,7 +131,7 @@ class OptimizerSettings(ABC):
 
     @property
     def takes_pool(self) -> bool:
-        """Whether its pairings are pairs of games between two candidates, which a fixed opponent can stand between."""
+        """Whether [opponents] can be used, which needs each pairing to be a pair of games between two candidates."""
         return not self.learns
 
     @property
@@ -149,6 +149,17 @@ class OptimizerSettings(ABC):
 
     @abstractmethod
     def build(self, space: Space, seed: int) -> Optimizer: ...
+
+
+def sparse_pairings(population: int, opponents: int, rng: np.random.Generator) -> Integers:
+    """Pairings that give each candidate an even number of `opponents`: its nearest neighbours in a shuffled ring."""
+    ring = rng.permutation(population)
+    return np.concatenate([np.c_[ring, np.roll(ring, distance)] for distance in range(1, opponents // 2 + 1)])
+
+
+def check_opponents(opponents: int, population: int) -> None:
+    if opponents % 2 or opponents >= population:
+        raise InputError(f"opponents is {opponents}, but must be an even number below the population of {population}")
 
 
 class LateMean:

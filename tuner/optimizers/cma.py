@@ -6,8 +6,16 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from plytune.tuner.optimizers.base import MAX_POPULATION, Generation, LateMean, Optimizer, OptimizerSettings, Selection
-from plytune.tuner.optimizers.ga import check_opponents, sparse_pairings
+from plytune.tuner.optimizers.base import (
+    MAX_POPULATION,
+    Generation,
+    LateMean,
+    Optimizer,
+    OptimizerSettings,
+    Selection,
+    check_opponents,
+    sparse_pairings,
+)
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games, points_by_candidate
 

@@ -25,7 +25,8 @@ def build_optimizer(settings: OptimizerSettings, space: Space, seed: int) -> Opt
 def check_table_genes(settings: OptimizerSettings, space: Space) -> None:
     if settings.learns or not space.tables.tuned:
         return
-    if (count := len(space.tables.genes[0])) > MAX_TABLE_GENES:
+    count = len(space.tables.genes[0])
+    if count > MAX_TABLE_GENES:
         raise InputError(
             f"the tables have {count:,} numbers, but {settings.name} evolves at most {MAX_TABLE_GENES:,}. "
             'Set optimizer.name = "learn", or freeze a table, or tune only its first rows.'
@@ -46,9 +47,12 @@ def with_table_genes(space: Space) -> Space:
     numbers = np.arange(len(owners)) - np.searchsorted(owners, owners)
     wide.names = [*space.names, *(f"{name}[{number}]" for name, number in zip(names, numbers.tolist(), strict=True))]
     wide.start = np.r_[space.start, tables.start_values[entries, phases]]
-    wide.low, wide.high, wide.step = np.r_[space.low, low], np.r_[space.high, high], np.r_[space.step, step]
+    wide.low = np.r_[space.low, low]
+    wide.high = np.r_[space.high, high]
+    wide.step = np.r_[space.step, step]
     wide.given_step = np.r_[space.given_step, step]
-    wide.integer, wide.grid = np.r_[space.integer, np.zeros(len(names), bool)], np.r_[space.grid, [SCALE] * len(names)]
+    wide.integer = np.r_[space.integer, np.zeros(len(names), bool)]
+    wide.grid = np.r_[space.grid, [SCALE] * len(names)]
     return wide
 
 

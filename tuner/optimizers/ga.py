@@ -11,11 +11,21 @@ from pydantic import Field
 
 from plytune.engines.support.errors import InputError, shorten
 from plytune.engines.user.module import USER_ERRORS
-from plytune.tuner.optimizers.base import HALL_OF_FAME, MAX_POPULATION, Generation, LateMean, Optimizer, Selection
+from plytune.tuner.optimizers.base import (
+    HALL_OF_FAME,
+    MAX_POPULATION,
+    Generation,
+    LateMean,
+    Optimizer,
+    OptimizerSettings,
+    Selection,
+    check_opponents,
+    sparse_pairings,
+)
 from plytune.tuner.optimizers.operators import PROVIDED, Choice, Individual, name_of, operator, select_best
 from plytune.tuner.optimizers.space import Genes, Space
-from plytune.tuner.optimizers.users_code import OwnRandomState, SettingsWithFile
-from plytune.tuner.support.games import Games, Integers, points_by_candidate
+from plytune.tuner.optimizers.users_code import OwnRandomState, SettingsWithFile, as_genes
+from plytune.tuner.support.games import Games, points_by_candidate
 
 MAX_GENERATION_GAMES = 1_000_000
 ROLES = ("select", "mate", "mutate")
@@ -82,8 +92,9 @@ class GaSettings(SettingsWithFile):
             raise InputError(f"games_per_pairing is {self.games_per_pairing}, but must be 1 or an even number")
         if not self.mutation_steps:
             raise InputError("mutation_steps is empty, but must list at least one step, such as [-1, 1]")
-        for role in () if self.file else ROLES:  # a user's file is run only when the algorithm is
-            operator(role, getattr(self, role), None, dict.fromkeys(PROVIDED))
+        if not self.file:  # a user's file is run only when the algorithm is
+            for role in ROLES:
+                operator(role, getattr(self, role), None, dict.fromkeys(PROVIDED))
         if self.generation_games > MAX_GENERATION_GAMES:
             raise InputError(f"a generation has {self.generation_games:,} games; the limit is {MAX_GENERATION_GAMES:,}")
 
@@ -114,17 +125,6 @@ class GaSettings(SettingsWithFile):
         return GeneticAlgorithm(self, space, seed)
 
 
-def sparse_pairings(population: int, opponents: int, rng: np.random.Generator) -> Integers:
-    """Pairings that give each candidate an even number of `opponents`: its nearest neighbours in a shuffled ring."""
-    ring = rng.permutation(population)
-    return np.concatenate([np.c_[ring, np.roll(ring, distance)] for distance in range(1, opponents // 2 + 1)])
-
-
-def check_opponents(opponents: int, population: int) -> None:
-    if opponents % 2 or opponents >= population:
-        raise InputError(f"opponents is {opponents}, but must be an even number below the population of {population}")
-
-
 class GeneticAlgorithm(Optimizer):
     def __init__(self, settings: GaSettings, space: Space, seed: int) -> None:
         self.settings, self.space, self._code = settings, space, settings.code
@@ -140,7 +140,9 @@ class GeneticAlgorithm(Optimizer):
         self._mean_elites = LateMean(space.start)
         self._close_generations = 0
         with self._random_state.swapped_in():
-            self._population = [Individual(space.start.tolist(), "start", space.step.tolist())] * settings.include_start
+            self._population = []
+            if settings.include_start:
+                self._population.append(Individual(space.start.tolist(), "start", space.step.tolist()))
             self._population += self._newcomers(settings.population - len(self._population))
 
     def ask(self, spent: int, budget: int) -> Generation:
@@ -153,16 +155,14 @@ class GeneticAlgorithm(Optimizer):
         else:
             matchups = np.array(list(combinations(range(settings.population), 2)))
         candidates = self._candidates
-        if famous := settings.hall_of_fame:
+        if settings.hall_of_fame:
             hall = self._hall or [self.space.start]
-            drawn = self._pairing_rng.choice(len(hall), famous, replace=len(hall) < famous)
-            candidates, origins = (
-                np.vstack([candidates, *(hall[at] for at in drawn)]),
-                origins + [HALL_OF_FAME] * famous,
-            )
-            matchups = np.vstack(
-                [matchups, *product(range(settings.population), range(settings.population, len(origins)))]
-            )
+            count = settings.hall_of_fame
+            drawn = self._pairing_rng.choice(len(hall), count, replace=len(hall) < count)
+            candidates = np.vstack([candidates, *(hall[at] for at in drawn)])
+            origins += [HALL_OF_FAME] * count
+            against_hall = product(range(settings.population), range(settings.population, len(candidates)))
+            matchups = np.vstack([matchups, *against_hall])
         pairings = np.repeat(matchups, max(1, settings.games_per_pairing // 2), axis=0)
         return Generation(candidates, origins, pairings, paired=settings.games_per_pairing > 1)
 
@@ -197,8 +197,9 @@ class GeneticAlgorithm(Optimizer):
         settings = self.settings
         survivors = [Individual(elite, "elite", elite.strategy) for elite in elites]
         children = self._children(elites, settings.population - settings.elites - settings.newcomers)
-        for survivor in survivors if settings.mutate_elites else ():
-            self._mutate(survivor)
+        if settings.mutate_elites:
+            for survivor in survivors:
+                self._mutate(survivor)
         for first in range(0, len(children), 2):
             self._mutate_siblings(children[first : first + 2])
         return survivors + children + self._newcomers(settings.newcomers)
@@ -225,13 +226,13 @@ class GeneticAlgorithm(Optimizer):
     def _mutate_siblings(self, siblings: list[Individual]) -> None:
         """Mutate one or two siblings. With `mirror_mutations`, the second gets the opposite of the first's change."""
         name = name_of(self.settings.mutate)
-        if not (self.settings.mirror_mutations and name.lower() in MIRRORED) or (
-            self._code and self._code.function(name)
-        ):
+        is_users = self._code and self._code.function(name)
+        if is_users or not self.settings.mirror_mutations or name.lower() not in MIRRORED:
             for sibling in siblings:
                 self._mutate(sibling)
             return
-        self._mutate(changes := Individual([0.0] * len(self.space.names), ""))  # mutating zeros gives the change itself
+        changes = Individual([0.0] * len(self.space.names), "")
+        self._mutate(changes)  # mutating zeros gives the change itself
         for sibling, sign in zip(siblings, (1, -1), strict=False):
             sibling[:] = [gene + sign * change for gene, change in zip(sibling, changes, strict=True)]
 
@@ -243,7 +244,8 @@ class GeneticAlgorithm(Optimizer):
 
     def _vary(self, role: str, *individuals: Individual) -> None:
         """Cross or mutate. An operator may change the individuals in place, or return new ones."""
-        if (answer := self._call(role, *individuals)) is not None:
+        answer = self._call(role, *individuals)
+        if answer is not None:
             is_bare = len(individuals) == 1 and isinstance(answer, list | np.ndarray) and np.ndim(answer) == 1
             varied = [list(genes) for genes in self._checked(role, [answer] if is_bare else answer, len(individuals))]
             for individual, genes in zip(individuals, varied, strict=True):
@@ -264,14 +266,9 @@ class GeneticAlgorithm(Optimizer):
             ) from None
 
     def _checked(self, role: str, individuals: Any, count: int | None = None) -> Sequence[Any]:
-        try:
-            genes = np.array(individuals, float)
-        except (TypeError, ValueError):
-            genes = np.zeros(0)
-        if (
-            genes.shape != (count or max(1, len(np.atleast_1d(genes))), len(self.space.names))
-            or not np.isfinite(genes).all()
-        ):
+        genes = as_genes(individuals)
+        rows = count or max(1, len(np.atleast_1d(genes)))
+        if genes.shape != (rows, len(self.space.names)) or not np.isfinite(genes).all():
             raise InputError(
                 f"optimizer.{role}: {name_of(getattr(self.settings, role))} gave {shorten(repr(individuals))}, "
                 f"but each individual must have {len(self.space.names):,} finite numbers"
@@ -297,3 +294,33 @@ class GeneticAlgorithm(Optimizer):
         steps = [random.randint(-most_down, most_up) for most_down, most_up in zip(down, up, strict=True)]
         genes = space.clip(space.start + space.step * steps)
         return Individual(genes.tolist(), "newcomer", space.step.tolist())
+
+
+@dataclass(frozen=True)
+class RandomSettings(OptimizerSettings):
+    """Random search, the baseline that any optimizer should beat: the best weights so far play new random ones."""
+
+    population: Annotated[int, Field(ge=2, le=100)] = 8
+    """The best set so far and the new ones that it meets."""
+    spread: Annotated[int, Field(ge=1, le=10**6)] = 4
+    """New sets lie within this many steps of the start."""
+
+    cycling_remedy = 'Random search keeps whichever set was luckiest. Set optimizer.name = "auto".'
+
+    @property
+    def generation_games(self) -> int:
+        return self._without_breeding().generation_games
+
+    def build(self, space: Space, seed: int) -> Optimizer:
+        return self._without_breeding().build(space, seed)
+
+    def _without_breeding(self) -> GaSettings:
+        return GaSettings(
+            self.name,
+            self.population,
+            elites=1,
+            newcomers=self.population - 1,
+            games_per_pairing=8,
+            spread=self.spread,
+            result="best",
+        )

@@ -44,7 +44,8 @@ class LearnSettings(OptimizerSettings):
         return self.batch
 
     def check_fits(self, space: Space, max_plies: int) -> None:
-        if (positions := self.batch * max_plies) > (capacity := buffer_positions(space)):
+        positions, capacity = self.batch * max_plies, buffer_positions(space)
+        if positions > capacity:
             raise InputError(
                 f"with {len(space.names)} terms the learner holds {capacity:,} positions, but a batch can have "
                 f"{positions:,}. Freeze some weights, or lower optimizer.batch or match.max_plies."
@@ -68,7 +69,8 @@ class Learner(Optimizer):
         self._scale = 0.0  # the value that stands for a score of about 88%, once it is known
         self._ends = np.zeros((1, 2), np.int64)  # the positions and the entries so far, before and after each batch
         self._batches = 0  # that it has been given to train on
-        self._tables, self._statistics = space.tables.start, dict[str, Any]()
+        self._tables = space.tables.start
+        self._statistics: dict[str, Any] = {}
 
     def ask(self, spent: int, budget: int) -> Generation:
         pairings = np.zeros((self.settings.batch, 2), np.int64)
@@ -93,7 +95,7 @@ class Learner(Optimizer):
         self._scale = self._scale or typical_value(positions, self.space)
         self._ends = np.vstack([self._ends, self._ends[-1] + (len(positions.plies), len(positions.entries))])
         self._remember(positions)
-        (first, _), (new, _), (end, _) = self._ends[[self._oldest_batch(), -2, -1]].tolist()
+        first, new, end = self._ends[[self._oldest_batch(), -2, -1], 0].tolist()  # numbers of positions
         new_loss = _compiled(learner_steps.mean_loss)(self.model, new, end, self._scale)
         count, rate = STEPS_PER_POSITION * (end - new), TABLE_RATE * self.settings.rate * self._scale
         seed = combine(self._seed, self._batches)
@@ -130,7 +132,8 @@ class Learner(Optimizer):
 
     def _remember(self, new: Positions) -> None:
         """Add a batch's positions to the buffer, with their targets."""
-        model, targets, (first, first_entry) = self.model, np.zeros(len(new.values)), self._ends[self._batches - 1]
+        model, targets = self.model, np.zeros(len(new.values))
+        first, first_entry = self._ends[self._batches - 1]
         _compiled(learner_steps.fill_targets)(
             new.values, new.is_random, new.game_ends, new.results, self._scale, targets
         )
@@ -138,7 +141,7 @@ class Learner(Optimizer):
         slots = np.arange(first, first + len(new.plies)) % len(model.positions)
         model.positions[slots] = np.column_stack(columns)
         model.first_entries[slots] = first_entry + np.cumsum(new.entry_counts) - new.entry_counts
-        places = np.arange(first_entry, first_entry + len(new.entries)) & ENTRY_SLOTS - 1
+        places = np.arange(first_entry, first_entry + len(new.entries)) & (ENTRY_SLOTS - 1)
         model.entries[places] = self.space.tables.shared(new.entries)
 
 

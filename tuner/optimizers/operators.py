@@ -3,6 +3,7 @@
 import inspect
 import math
 import random
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -71,25 +72,14 @@ def name_of(choice: Choice) -> str:
 
 
 def operator(role: str, choice: Choice, code: UserCode | None, provided: Mapping[str, Any]) -> Operator | None:
-    """The function that `choice` names, with its arguments. A user's file comes first, then ours, then DEAP."""
-    name, given = (
-        name_of(choice),
-        {k: v for k, v in choice.items() if k != "name"} if isinstance(choice, Mapping) else {},
-    )
-    from_deap = {
-        one: getattr(tools, one)
-        for one in dir(tools)
-        if one.startswith(DEAP_PREFIXES[role]) and one[len(DEAP_PREFIXES[role])].isupper()
-    }
-    known = {one.lower(): function for one, function in (from_deap | BUILT_IN[role]).items()}
-    if (function := code.function(name) if code else None) is None:
-        if (key := name.lower().replace("-", "_")) not in known:
-            own = [one for one, found in vars(code.module).items() if inspect.isfunction(found)] if code else []
-            raise unknown_name(f"operator for {role}:", name, [*own, *BUILT_IN[role], *from_deap])
-        if (function := known[key]) is None:
-            if given:
-                raise InputError(f"{role}: {name} takes no argument {shorten(next(iter(given)), 40)!r}")
-            return None
+    """The function that `choice` names, with its arguments. None stands for what the algorithm does by itself."""
+    name = name_of(choice)
+    given = {key: value for key, value in choice.items() if key != "name"} if isinstance(choice, Mapping) else {}
+    function = _named_function(role, name, code)
+    if function is None:
+        if given:
+            raise InputError(f"{role}: {name} takes no argument {shorten(next(iter(given)), 40)!r}")
+        return None
     signature = inspect.signature(function)
     arguments = {key: value for key, value in provided.items() if key in signature.parameters} | given
     try:
@@ -97,3 +87,17 @@ def operator(role: str, choice: Choice, code: UserCode | None, provided: Mapping
     except TypeError as error:
         raise InputError(f"{role}: {name}{signature} cannot be called: {error}") from None
     return partial(function, **arguments)
+
+
+def _named_function(role: str, name: str, code: UserCode | None) -> Operator | None:
+    """A user's file comes first, then our operators, then DEAP's."""
+    if code and code.function(name):
+        return code.function(name)
+    from_deap = {one: getattr(tools, one) for one in dir(tools) if re.match(f"{DEAP_PREFIXES[role]}[A-Z]", one)}
+    known = {one.lower(): function for one, function in (from_deap | BUILT_IN[role]).items()}
+    key = name.lower().replace("-", "_")
+    if key not in known:
+        own = [one for one, found in vars(code.module).items() if inspect.isfunction(found)] if code else []
+        raise unknown_name(f"operator for {role}:", name, [*own, *BUILT_IN[role], *from_deap])
+    function: Operator | None = known[key]
+    return function

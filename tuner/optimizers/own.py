@@ -10,10 +10,16 @@ from pydantic import Field
 from plytune.engines.support.errors import InputError, shorten
 from plytune.engines.user.code import UserCode
 from plytune.tuner.optimizers import interface
-from plytune.tuner.optimizers.base import MAX_POPULATION, Generation, Optimizer, Selection
-from plytune.tuner.optimizers.ga import check_opponents, sparse_pairings
+from plytune.tuner.optimizers.base import (
+    MAX_POPULATION,
+    Generation,
+    Optimizer,
+    Selection,
+    check_opponents,
+    sparse_pairings,
+)
 from plytune.tuner.optimizers.space import Genes, Space
-from plytune.tuner.optimizers.users_code import OwnRandomState, SettingsWithFile
+from plytune.tuner.optimizers.users_code import OwnRandomState, SettingsWithFile, as_genes
 from plytune.tuner.support.games import Games
 
 METHODS = ("ask", "tell", "result")
@@ -53,18 +59,27 @@ class OwnOptimizer(Optimizer):
         code = settings.code
         assert code
         self.settings, self.space, self._code = settings, space, code
-        self._rng, self._state, self._result = np.random.default_rng(seed), OwnRandomState(seed, code), space.start
-        arrays = (array.copy() for array in (space.start, space.low, space.high, space.step, space.integer))
-        arguments, kind = (interface.Space(list(space.names), *arrays), seed), _class_in(code)  # type: ignore[arg-type]
+        self._rng = np.random.default_rng(seed)
+        self._state = OwnRandomState(seed, code)
+        self._result = space.start
+        own_space = interface.Space(
+            list(space.names),
+            space.start.copy(),
+            space.low.copy(),
+            space.high.copy(),
+            space.step.copy(),
+            space.integer.copy(),
+        )
+        kind = _class_in(code)
         try:
-            inspect.signature(kind).bind(*arguments, **settings.options)
+            inspect.signature(kind).bind(own_space, seed, **settings.options)
         except TypeError as error:
             call = ", ".join(["space", "seed", *(f"{key}=..." for key in settings.options)])
             raise InputError(
                 f"{code.name}: {kind.__name__} cannot be made as {kind.__name__}({call}): {error}"
             ) from None
         with self._state.swapped_in():
-            self._method = kind(*arguments, **settings.options)
+            self._method = kind(own_space, seed, **settings.options)
 
     def ask(self, spent: int, budget: int) -> Generation:
         population = self.settings.population
@@ -89,18 +104,16 @@ class OwnOptimizer(Optimizer):
         return self._result
 
     def _checked(self, method: Any, answer: Any, *rows: int) -> Genes:
-        space, shape = self.space, (*rows, len(self.space.names))
-        try:
-            genes = np.array(answer, float)
-        except (TypeError, ValueError):
-            genes = np.zeros(0)
+        space, genes = self.space, as_genes(answer)
+        shape = (*rows, len(space.names))
         if genes.shape != shape:
             wanted = "".join(f"{count} rows of " for count in rows) + f"{shape[-1]:,} numbers, one for each weight"
             raise self._code.fault(
                 method, f"returned {shorten(' '.join(repr(answer).split()))}, but must return {wanted}"
             )
         is_inside = (genes >= space.low - SLACK * space.step) & (genes <= space.high + SLACK * space.step)
-        for *row, gene in np.argwhere(~is_inside)[:1].tolist():
+        if not is_inside.all():
+            *row, gene = np.argwhere(~is_inside)[0].tolist()
             found = f"{genes[*row, gene]:g} for {space.names[gene]!r}"
             raise self._code.fault(
                 method, f"left the bounds: it gave {found}, whose range is {space.low[gene]:g} to {space.high[gene]:g}"
@@ -112,7 +125,8 @@ def _class_in(code: UserCode) -> type:
     """The file's one class with the three methods. Of a class and its subclass, that is the subclass."""
     own = [one for one in vars(code.module).values() if inspect.isclass(one) and one.__module__ == code.module.__name__]
     fitting = {one for one in own if all(hasattr(one, name) for name in METHODS) and not inspect.isabstract(one)}
-    if len(last := fitting - {parent for one in fitting for parent in one.__mro__[1:]}) != 1:
+    last = fitting - {parent for one in fitting for parent in one.__mro__[1:]}
+    if len(last) != 1:
         found = " and ".join(sorted(one.__name__ for one in last)) or "none"
         raise InputError(
             f"{code.name} must define one class with the methods ask, tell and result, but has {found}. If it has an "

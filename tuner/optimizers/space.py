@@ -51,7 +51,9 @@ class Weight:
     @property
     def is_whole(self) -> bool:
         """Whether the engine only ever gets whole numbers."""
-        return not (self.start * self.unit) % 1 if self.frozen else self.integer and not self.unit % 1
+        if self.frozen:
+            return (self.start * self.unit) % 1 == 0
+        return self.integer and self.unit % 1 == 0
 
     @property
     def working_step(self) -> float:
@@ -73,7 +75,8 @@ class Weight:
         """Refuse settings that a game of this precision cannot be played with."""
         for key, value in self.engine_values().items():
             precision.check(key, value)
-        if (step := min(self.step, self.step * self.unit)) * precision.scale < 1 - MAX_ROUNDING_ERROR:
+        step = min(self.step, self.step * self.unit)
+        if step * precision.scale < 1 - MAX_ROUNDING_ERROR:
             raise precision.too_fine("step", step)
 
 
@@ -147,12 +150,12 @@ class Space:
         return list(np.round(values * self._units * self._precision.scale).astype(np.int64).tolist())
 
     def genes_of(self, weights: Weights) -> Genes:
-        """The reverse of `scaled`."""
+        """The genes of the candidate that has these weights."""
         counts = (*weights.terms, weights.noise, *weights.search)
         return self.genes(dict(zip(self.weights, map(self._precision.unscaled, counts), strict=False)))
 
     def genes(self, weights: Mapping[str, float]) -> Genes:
-        """The reverse of `named`. A weight that is left out counts as 0."""
+        """The genes for weights that are given by name, in the engine's units. One that is left out counts as 0."""
         return np.array([weights.get(name, 0) / self.weights[name].unit for name in self.names])
 
     def named(self, genes: Genes | Sequence[float]) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Simultaneous perturbation stochastic approximation, with Fishtest's schedules. A weight's step is its `c_end`."""
+"""Simultaneous perturbation stochastic approximation: `spsa` with Fishtest's schedules, and our own `auto`."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -10,6 +10,7 @@ from plytune.tuner.optimizers.base import (
     MAX_POPULATION,
     USUAL_R_END,
     Generation,
+    LateMean,
     Optimizer,
     OptimizerSettings,
     Selection,
@@ -21,6 +22,14 @@ from plytune.tuner.support.sections import spelled_as
 ALPHA, GAMMA = 0.602, 0.101
 LEAST_WHOLE_STEP = 0.5  # so that twins always differ in a whole weight
 Rate = Annotated[float, Field(gt=0, le=10)]
+
+# For `auto`:
+PERTURBATION = 2.5  # in steps: the wider it is, the less a game's result depends on luck
+AUTO_LEAST_WHOLE_STEP = 0.25
+FIRST_RATE = 0.05  # the share of the perturbation by which one net win moves the centre
+WARM_UP_PAIRS = 200  # the rate falls little during these
+DECAY = 0.65
+LATE_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -102,3 +111,35 @@ class Spsa(PerturbationOptimizer):
 
     def result(self) -> Genes:
         return self.space.legal(self._centre)
+
+
+@dataclass(frozen=True)
+class AutoSettings(PerturbationSettings):
+    def build(self, space: Space, seed: int) -> Optimizer:
+        return Auto(self, space, seed)
+
+
+class Auto(PerturbationOptimizer):
+    """Our best method: SPSA with wide perturbations and a falling rate, whose result is the mean of late steps.
+
+    SPSA returns its last step, so its rate must be small enough to leave little noise, and the right rate depends on
+    the budget. Averaging the late steps removes their noise, so one large learning rate works for every budget.
+    """
+
+    def __init__(self, settings: AutoSettings, space: Space, seed: int) -> None:
+        super().__init__(settings, space, seed)
+        self._perturbation = PERTURBATION * space.sampling_step(AUTO_LEAST_WHOLE_STEP)
+        self._centres = LateMean(space.start)
+
+    def ask(self, spent: int, budget: int) -> Generation:
+        self._rate = FIRST_RATE / (1 + spent / 2 / WARM_UP_PAIRS) ** DECAY
+        return self._perturb(self._perturbation)
+
+    def tell(self, games: Games) -> Selection:
+        gradient = net_wins(games) @ (self._perturbation * self._signs)
+        self._centre = self.space.clip(self._centre + self._rate * gradient)
+        self._centres.add(self._centre)
+        return Selection()
+
+    def result(self) -> Genes:
+        return self.space.legal(self._centres.mean(LATE_SHARE))

@@ -12,9 +12,8 @@ from plytune.engines.evaluation.grid import patterns_of
 from plytune.engines.evaluation.tables import HALF_BITS, MAX_TABLE_VALUE, Table, first_entries, halves
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.support.errors import InputError
-from plytune.tuner.support.games import Integers
+from plytune.tuner.support.games import Integers, Reals
 
-Reals = NDArray[np.float64]
 TRIAL_CHANGE = 3
 MIRROR_IMAGES = {
     "left-right": lambda grid: np.flip(grid, -1),
@@ -41,18 +40,16 @@ class TableSpace:
         self.tables, self.tuned = tables, [table for table in tables if table.name in self.settings]
         self._firsts = first_entries(tables)
         # With no table in use there are no entries at all, and so the search looks none up.
-        self.start: Integers = np.frombuffer(start, np.int64) if start else np.zeros(self._size_in_use, np.int64)
-
-    @property
-    def _size_in_use(self) -> int:
-        return self._firsts[-1] if self.tuned else 0
+        size_in_use = self._firsts[-1] if self.tuned else 0
+        self.start: Integers = np.frombuffer(start, np.int64) if start else np.zeros(size_in_use, np.int64)
 
     @cached_property
     def is_tuned(self) -> NDArray[np.bool_]:
         flags = np.zeros(len(self.start), bool)
         for table, first in zip(self.tables, self._firsts, strict=False):
-            if own := self.settings.get(table.name):
-                flags[first : first + table.size // table.shape[0] * (own.rows or table.shape[0])] = True
+            if table.name in self.settings:
+                rows = self.settings[table.name].rows or table.shape[0]
+                flags[first : first + rows * (table.size // table.shape[0])] = True
         return flags
 
     @cached_property
@@ -63,7 +60,7 @@ class TableSpace:
         return entries, phases, np.searchsorted(self._firsts, entries, side="right") - 1
 
     def with_genes(self, genes: Reals) -> Integers:
-        """For each row of such numbers, the entries of all tables as far as the last that is in use."""
+        """The packed entries for each row of values of `self.genes`. They end with the last table that is in use."""
         entries, phases, tables = self.genes
         end = max(self._firsts[tables[-1] + 1], *np.flatnonzero(self.start)[-1:] + 1, 0)
         end = self._firsts[np.searchsorted(self._firsts, end)]
@@ -76,10 +73,8 @@ class TableSpace:
 
     @cached_property
     def has_one_phase(self) -> NDArray[np.bool_]:
-        return self._by_entry([table.phases == 1 for table in self.tables])
-
-    def _by_entry(self, flags: Sequence[bool]) -> NDArray[np.bool_]:
-        return np.repeat(np.array(flags, bool), np.diff(self._firsts))[: len(self.start)]
+        flags = np.array([table.phases == 1 for table in self.tables], bool)
+        return np.repeat(flags, np.diff(self._firsts))[: len(self.start)]
 
     @property
     def start_values(self) -> Reals:
@@ -100,13 +95,14 @@ class TableSpace:
         return self.packed(self.start_values + rng.integers(-TRIAL_CHANGE, TRIAL_CHANGE + 1, (len(self.start), 1)), 1)
 
     def shared(self, entries: Integers) -> Integers:
-        """The entries that stand for these and for their mirror images. One that is subtracted stays so."""
+        """Each entry replaced by the first of its mirror images. A subtracted entry, written ~entry, stays so."""
         signs = entries >> 63
-        if len(entries) and (highest := int((entries ^ signs).max())) >= len(self.start):
+        numbers = entries ^ signs
+        if len(numbers) and numbers.max() >= len(self.start):
             raise InputError(
-                f"a position has the table entry {highest:,}, but the tables end at {len(self.start) - 1:,}"
+                f"a position has the table entry {numbers.max():,}, but the tables end at {len(self.start) - 1:,}"
             )
-        return np.asarray(self._representatives[entries ^ signs] ^ signs)
+        return np.asarray(self._representatives[numbers] ^ signs)
 
     def count_by_table(self, flags: NDArray[np.bool_]) -> dict[str, int]:
         """For each tuned table, how many entries have their early or late flag set, or an image's."""
@@ -128,15 +124,14 @@ class TableSpace:
 
 def _mirror_image(table: Table, mirror: str, entries: Integers) -> Integers:
     """An array in a table's shape, with each entry's value taken from that entry's mirror image."""
-    if not (grid := table.grid):
+    grid = table.grid
+    if not grid:
         return np.asarray(MIRROR_IMAGES[mirror](entries))
     image, reflected, patterns = entries.copy(), grid.mirror_image(mirror), patterns_of(grid)
     numbers = {frozenset(pattern): number for number, pattern in enumerate(patterns)}
     for number, pattern in enumerate(patterns):
-        other, fillings = (
-            numbers[frozenset(reflected[cell] for cell in pattern)],
-            np.arange(grid.states ** len(pattern)),
-        )
+        other = numbers[frozenset(reflected[cell] for cell in pattern)]
+        fillings = np.arange(grid.states ** len(pattern))
         digits = fillings[:, None] // grid.states ** np.arange(len(pattern)) % grid.states
         places = np.array([patterns[other].index(reflected[cell]) for cell in pattern])
         image[:, number, fillings] = entries[:, other, digits @ grid.states**places]

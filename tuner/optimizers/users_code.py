@@ -13,6 +13,7 @@ from plytune.engines.user.code import Files, UserCode, load_code
 from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.module import USER_ERRORS
 from plytune.tuner.optimizers.base import OptimizerSettings
+from plytune.tuner.optimizers.space import Genes
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,14 @@ class SettingsWithFile(OptimizerSettings):
     @property
     def code(self) -> UserCode | None:
         return load_code(self.file, self.files) if self.file else None
+
+
+def as_genes(answer: object) -> Genes:
+    """What a user's code returned, as an array. It is empty if that is not made of numbers."""
+    try:
+        return np.array(answer, float)
+    except (TypeError, ValueError):
+        return np.zeros(0)
 
 
 class OwnRandomState:

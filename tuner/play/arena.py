@@ -69,9 +69,8 @@ class Arena:
     def default(cls, game: Game) -> "Arena":
         """An arena with the game's own settings."""
         own = game.defaults
-        return cls(
-            game, own.max_plies, own.opening_plies, round(own.opening_margin * SCALE), RefereeSettings.default(game)
-        )
+        margin = round(own.opening_margin * SCALE)
+        return cls(game, own.max_plies, own.opening_plies, margin, RefereeSettings.default(game))
 
     @cached_property
     def conditions(self) -> Conditions:
@@ -172,12 +171,12 @@ class Arena:
         row.start_key = rules.identify(opening.end)
         if not self.max_plies:
             return GameLog(b"")
-        line = rules.new_history(opening.start, self.max_plies)
+        history = rules.new_history(opening.start, self.max_plies)
         for move in opening.moves:
-            if not line.over:
-                line.add(move)
+            if not history.over:
+                history.add(move)
 
-        live = LiveGame(rules, line, spectator)
+        live = LiveGame(rules, history, spectator)
         with ExitStack() as started:
             agents = []
             for role, player in enumerate(two):
@@ -187,11 +186,12 @@ class Arena:
             live.play(agents[::-1] if row.swapped else agents)
 
         sign = -1 if row.swapped else 1  # turns a value for the side that starts into one for the player
-        view, tiebreak = rules.assess(self.conditions, line)
-        row.ending, row.result, row.view, row.tiebreak = line.ending, sign * line.result, sign * view, sign * tiebreak
-        row.plies, row.nodes = len(line.moves), live.nodes
-        moves, row.fingerprint = rules.write_log(line, book, str(live.loss or ""))
-        values = _stored_values(live.values, len(line.moves)) if self.exploring else b""
+        referee_value, tiebreak = rules.assess(self.conditions, history)
+        row.ending, row.result = history.ending, sign * history.result
+        row.view, row.tiebreak = sign * referee_value, sign * tiebreak
+        row.plies, row.nodes = len(history.moves), live.nodes
+        moves, row.fingerprint = rules.write_log(history, book, str(live.loss or ""))
+        values = _stored_values(live.values, len(history.moves)) if self.exploring else b""
         return GameLog(moves, bool(book), len(opening.moves), values, live.notes())
 
     def _run_match(self, runner: MatchRunner, first: Weights, second: Weights, row: Any) -> GameLog:
@@ -199,9 +199,8 @@ class Arena:
         seed = row.opening_key = row.start_key = int(row.opening) % PORTABLE_SEEDS
         if not self.max_plies:
             return GameLog(b"")
-        result, record = runner.play(
-            self.game.evaluation.named_terms(first), self.game.evaluation.named_terms(second), seed
-        )
+        named_terms = self.game.evaluation.named_terms
+        result, record = runner.play(named_terms(first), named_terms(second), seed)
         row.result = -result if row.swapped else result
         row.plies = min(len(record.split()), MAX_RECORD_PLIES)
         row.fingerprint = stable_hash(f"{result} {record or row.seed}")  # games with no record all count as different
@@ -211,8 +210,10 @@ class Arena:
 def _with_same_methods(players: Sequence[Player], games: Games) -> list[Games]:
     """The games in stretches, within each of which the players differ only in their weights."""
     methods, numbers = methods_of(players)
-    if len(methods) == 1 or not len(games):
-        return [games] if len(games) else []
+    if not len(games):
+        return []
+    if len(methods) == 1:
+        return [games]
     pairings = np.take(numbers, games["player"]) * len(methods) + np.take(numbers, games["opponent"])
     return np.split(games, np.flatnonzero(np.diff(pairings)) + 1)
 

@@ -59,9 +59,8 @@ class CompiledLoop:
         written, from_book = room[: bounds[-1]].tobytes(), bool(heading)
         value_bytes = VALUE_BYTES if self._conditions.exploring else 0  # for each ply, after the game's moves
         logs = []
-        for (begin, end), (plies, opening_plies) in zip(
-            pairwise(bounds), games[["plies", "opening_plies"]].tolist(), strict=True
-        ):
+        lengths = games[["plies", "opening_plies"]].tolist()
+        for (begin, end), (plies, opening_plies) in zip(pairwise(bounds), lengths, strict=True):
             cut = end - value_bytes * plies
             logs.append(GameLog(heading + written[begin:cut], from_book, opening_plies, written[cut:end]))
         return logs

@@ -93,41 +93,41 @@ def judged_moves(game: Game, conditions: Conditions, position: Position) -> list
     """The captures that the referee plays out from a game's last position, before it counts."""
     referee, moves = conditions.referee(), list[int]()
     position = game.evaluation.attached(position)
-    view = referee_values(referee, position, CAP)[0]
-    while len(moves) < MAX_PLY and view != static_value(referee.judge, position):
-        after = ((move, play(position, move)) for move in game.rules.moves(position))
-        tactical = [0] * MAX_MOVES
-        tried = tactical[: tactical_moves(position, tactical, 0)] if is_calm(position) else game.rules.moves(position)
-        fitting = (
-            (move, later)
-            for move, later in after
-            if move in tried and _is_same(view, referee_values(referee, later, CAP)[0])
-        )
-        if (found := next(fitting, None)) is None:
+    value = referee_values(referee, position, CAP)[0]
+
+    def keeps_value(move: int) -> bool:
+        return _is_same(value, referee_values(referee, play(position, move), CAP)[0])
+
+    while len(moves) < MAX_PLY and value != static_value(referee.judge, position):
+        tried = game.rules.moves(position)
+        if is_calm(position):
+            scratch = [0] * MAX_MOVES
+            tactical = scratch[: tactical_moves(position, scratch, 0)]
+            tried = [move for move in tried if move in tactical]
+        move = next(filter(keeps_value, tried), None)
+        if move is None:
             break
-        moves.append(found[0])
-        position = found[1]
+        moves.append(move)
+        position = play(position, move)
     return moves
 
 
-def _is_same(view: int, later: int) -> bool:
+def _is_same(value: int, later: int) -> bool:
     """Whether two of the referee's values agree. A forced win is worth more for each ply that it comes nearer."""
-    return view == later or (is_decided(view / SCALE) and is_decided(later / SCALE) and view * later > 0)
+    return value == later or (is_decided(value / SCALE) and is_decided(later / SCALE) and value * later > 0)
 
 
 def noiseless_evaluation(game: Game, weights: NamedWeights) -> Callable[[Position], float]:
     """The function that gives a position's terms and tables their value, for the player who starts the game."""
-    return AttachingEngine(
-        game.evaluation, game.evaluation.scaled(weights)._replace(noise=0), SearchSettings(), 1, b""
-    ).static_value
+    noiseless = game.evaluation.scaled(weights)._replace(noise=0)
+    return AttachingEngine(game.evaluation, noiseless, SearchSettings(), 1, b"").static_value
 
 
 def term_values(game: Game, position: Position, weights: NamedWeights) -> dict[str, float]:
     """Each term's contribution. The evaluation is linear, so that is its value with all other weights at 0."""
-    return {
-        term.name: evaluate(
-            game.evaluation.attached(position), game.evaluation.scaled({term.name: weights.get(term.name, 0)}).row()
-        )
-        / SCALE
-        for term in game.evaluation.terms
-    }
+    attached = game.evaluation.attached(position)
+    values = {}
+    for term in game.evaluation.terms:
+        alone = game.evaluation.scaled({term.name: weights.get(term.name, 0)})
+        values[term.name] = evaluate(attached, alone.row()) / SCALE
+    return values

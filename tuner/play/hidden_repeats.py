@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from plytune.engines.kernels.weights import Weights
 from plytune.tuner.optimizers.space import Genes, Space
-from plytune.tuner.support.games import Games, Integers
+from plytune.tuner.support.games import Games, Integers, starter_results
 
 # A sample of 3 √n of n pairs expects 4.5 coincidences when the repeats are enough to double the variance.
 SAMPLE_FACTOR = 3
@@ -88,7 +88,8 @@ class _Seeds:
 
     def play_again(self, weights: list[Weights], play: Play) -> None:
         alike = self.alike()
-        play(weights, games := self._games[alike])
+        games = self._games[alike]
+        play(weights, games)
         self._add(games, alike)
 
     def are_ordered(self) -> bool:
@@ -99,7 +100,7 @@ class _Seeds:
 
     def _add(self, games: Games, played: NDArray[np.bool_]) -> None:
         results, looks = np.full(len(played), np.nan), np.zeros(len(played), np.int64)
-        results[played] = games["winner"] * np.where(games["swapped"], -1, 1)
+        results[played] = starter_results(games)
         looks[played] = appearances(games)
         self._results.append(results)
         self.groups = np.unique(np.stack([self.groups, looks], axis=1), axis=0, return_inverse=True)[1].ravel()

@@ -46,7 +46,8 @@ class LiveGame:
             self._adjudicate()
             while not line.over:
                 position, side = line.present, line.present.turn
-                if (reply := agents[side].choose(line)) is None:
+                reply = agents[side].choose(line)
+                if reply is None:
                     return
                 line.add(reply.move)
                 agents[1 - side].observe(position, reply.move)
@@ -54,7 +55,9 @@ class LiveGame:
                 self._judge_reply(side, reply)
         except (Forfeit, Resignation) as loss:
             is_late = isinstance(loss, Forfeit) and loss.fault == Fault.OVERTIME
-            self.loss, line.ending, line.result = loss, TIME_LOSS if is_late else FORFEIT, 1 if side else -1
+            self.loss = loss
+            line.ending = TIME_LOSS if is_late else FORFEIT
+            line.result = 1 if side else -1
 
     def notes(self) -> Notes:
         notes = Notes(tuple(self.introductions), tuple(self.false_claims))
@@ -76,13 +79,15 @@ class LiveGame:
 
     def _adjudicate(self) -> None:
         line = self.line
-        if not line.over and (result := self.rules.adjudicate(line, self._scores)) is not None:
+        result = None if line.over else self.rules.adjudicate(line, self._scores)
+        if result is not None:
             line.ending, line.result = ADJUDICATION, result
 
 
 def read_line(rules: Rules[Any], start: str | None, texts: Iterable[str]) -> GameHistory:
     """Replay the moves that a person has typed. Raises InputError at a move that is illegal, or comes after the end."""
-    line, typed = rules.new_history(rules.parse_position(start) if start else rules.start()), iter(texts)
+    line = rules.new_history(rules.parse_position(start) if start else rules.start())
+    typed = iter(texts)
     try:
         LiveGame(rules, line).play([Person(cached_move_parser(rules), typed)] * 2)
         if next(typed, None) is not None:

@@ -40,7 +40,7 @@ class NamedPlayer(Player):
         return player.under(default)
 
     def under(self, default: SearchSettings) -> Self:
-        """This player where the search is `default` for those who have none of their own."""
+        """This player with the search `default`, changed by its own depth and settings."""
         if self.chooser.is_outside:
             return replace(self, search=default)
         changes = dict(self.settings)
@@ -77,7 +77,7 @@ class NamedPlayer(Player):
     def from_table(
         cls, table: Mapping[str, Any], game: Game, default: SearchSettings, inputs: Inputs, limits: Limits | None = None
     ) -> Self:
-        """The reverse of `table`. `limits` are for an outside agent."""
+        """The player that a store has kept, as `table` gave it. `limits` are for an outside agent."""
         chooser = None
         if table["engine"]:
             chooser = game.rules.engine_at(table["engine"]["engine"][0], table["engine"]["uci_options"], inputs)

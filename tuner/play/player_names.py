@@ -128,18 +128,19 @@ def split_name(text: str) -> tuple[str, str]:
 
 def shipped_players(game: Game) -> list[str]:
     """The players that come with a game, strongest first."""
-    files = {"learned": game.evaluation.shipped_file("learned"), "tuned": game.evaluation.shipped_file("tuned")}
-    return [*(name for name, file in files.items() if file), "start"]
+    return [*(name for name in ("learned", "tuned") if game.evaluation.shipped_file(name)), "start"]
 
 
 def learned_weights(game: Game) -> WeightsFile:
     """The terms and tables of the player `learned`. Like `tuned`, it plays under any of the game's options."""
-    if (path := game.evaluation.shipped_file("learned")) is None:
+    path = game.evaluation.shipped_file("learned")
+    if path is None:
         raise InputError(f"{game.label} ships no player 'learned'. Name the folder of a run that learned tables.")
     return for_any_options(_read_once(path, path.stat().st_mtime_ns), game)
 
 
 def for_any_options(shipped: WeightsFile, game: Game) -> WeightsFile:
+    """Shipped weights for `game`, whose options may differ from those that they were tuned with."""
     return replace(shipped, game=game, weights=game.evaluation.start_weights() | shipped.weights)
 
 
@@ -158,7 +159,8 @@ def _read_once(path: Path, modified: int) -> WeightsFile:
 def _with_changes(file: WeightsFile, changes: dict[str, Any]) -> WeightsFile:
     """These weights with the values that follow a player's @."""
     game, names = file.game, file.game.evaluation.weight_names()
-    for name in (changes := spelled_as(changes, names)):
+    changes = spelled_as(changes, names)
+    for name in changes:
         if name not in names:
             raise unknown_name("setting or weight", name, [*SEARCH_KEYS, *names])
         changes[name] = game.evaluation.numbered(name, {"start": changes[name]})["start"]

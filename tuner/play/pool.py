@@ -131,7 +131,8 @@ class GamePool:
     def _share_cores(self, methods: Sequence[Method]) -> None:
         """Play only as many games at a time as engines with several threads have cores for. Warn once if any waits."""
         cores, threads = worker_count(None), max(method.chooser.threads for method in methods)
-        if threads > 1 and self._local_workers > (fitting := max(1, cores // threads)):
+        fitting = max(1, cores // threads)
+        if threads > 1 and self._local_workers > fitting:
             self._pool.most_jobs = self._local_workers = fitting
             log.info("Playing %s at a time, since an engine has %s threads.", counted(fitting, "game"), threads)
         busy = self._local_workers * threads
@@ -139,7 +140,9 @@ class GamePool:
             log.warning(
                 "Warning: %s with %s each make more engine threads than this machine's %s. Engines will wait for a "
                 "core, which distorts timed games. Lower --workers or the option Threads.",
-                *(counted(*count) for count in ((self._local_workers, "worker"), (threads, "thread"), (cores, "core"))),
+                counted(self._local_workers, "worker"),
+                counted(threads, "thread"),
+                counted(cores, "core"),
             )
             self._local_workers = 0
 
@@ -153,7 +156,7 @@ def _remote_check(methods: Sequence[Method]) -> Callable[[], None]:
 
 
 def _import_game_code(rules: type[Rules[Any]], chooser: type[Chooser]) -> None:
-    """Runs in a worker, which to call it has already imported the modules of these classes."""
+    """Import a game's code in a worker. Unpickling the two classes has already imported their modules."""
     if issubclass(chooser, CompiledSearch):
         import_module("plytune.tuner.play.compiled_games")
 
@@ -190,7 +193,8 @@ class _Setup:
             return
         if self.remote_check:
             self.remote_check()
-        if (found := signature(self.arena.game)) != self.signature:
+        found = signature(self.arena.game)
+        if found != self.signature:
             raise Failure(f"a worker's engine has the signature {found}, but the games need {self.signature}")
         self.arena.load()
         for chooser, search in self.methods:

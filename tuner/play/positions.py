@@ -16,7 +16,7 @@ from plytune.engines.search.batch import is_random_ply
 from plytune.tuner.optimizers.base import Positions
 from plytune.tuner.optimizers.space import Space
 from plytune.tuner.play.arena import Arena
-from plytune.tuner.support.games import Games, Integers
+from plytune.tuner.support.games import Games, Integers, starter_results
 
 PROBE = 100  # a term's amount is measured with this weight, so that rounding to thousandths loses little
 
@@ -32,14 +32,16 @@ def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[Game
     with arena.game.running():
         variations = [arena.game.rules.read_log(log) for log in logs]
         rows, entries = list_features(arena.game, space, variations, games["opening_plies"].tolist())
-    signs, values = 1 - 2 * rows[:, features.TURN], np.frombuffer(b"".join(log.values for log in logs), "<i4")
-    seeds, plies = np.repeat(games["seed"], games["plies"]), np.arange(ends[-1]) - np.repeat(ends[:-1], games["plies"])
+    signs = 1 - 2 * rows[:, features.TURN]
+    values = np.frombuffer(b"".join(log.values for log in logs), "<i4")
+    seeds = np.repeat(games["seed"], games["plies"])
+    plies = np.arange(ends[-1]) - np.repeat(ends[:-1], games["plies"])  # counted within each game
     calm = np.flatnonzero(rows[:, features.IS_CALM])
     frozen_values, probed = rows[calm, features.FIRST_VALUE], rows[calm, features.FIRST_VALUE + 1 :]
     wins = np.where(abs(values) == LARGEST_VALUE, np.inf, 1)
     return Positions(
         game_ends=ends,
-        results=games["winner"] * np.where(games["swapped"], -1.0, 1.0),
+        results=starter_results(games).astype(float),
         values=np.where(values == STORED_NO_VALUE, np.nan, signs * wins * values / SCALE),
         is_random=np.asarray(is_random_ply(seeds, plies)),  # type: ignore[arg-type]
         plies=calm,
@@ -59,7 +61,9 @@ def list_features(
     weights, plies = probe_weights(space), sum(len(variation.moves) for variation in variations)
     rows = np.zeros((plies, features.FIRST_VALUE + len(weights)), np.int64)
     entries, scratch = np.empty(plies * MAX_ENTRIES, np.int64), np.zeros(MAX_ENTRIES, np.int64)
-    found, row, end = features.Features(rows, entries, scratch, int(len(space.tables.start) > 0)), 0, 0  # type: ignore[arg-type]
+    has_tables = int(len(space.tables.start) > 0)
+    found = features.Features(rows, entries, scratch, has_tables)  # type: ignore[arg-type]
+    row = end = 0
     kernel, convert = game.chooser.kernel_for(features.list_features)
     own_weights = game.chooser.rows_of(weights)
     for (start, moves), first_ply in zip(variations, first_plies, strict=True):

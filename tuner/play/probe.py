@@ -51,25 +51,25 @@ class Effect:
         return self.steps_matter or self.steps_too_small
 
 
-class Played(NamedTuple):
+class SampleGame(NamedTuple):
     """A played game with its players' genes."""
 
     players: Genes  # two rows
     game: Games  # one row
 
 
-def sample_games(generations: Iterable[tuple[Genes, Games]]) -> list[Played]:
+def sample_games(generations: Iterable[tuple[Genes, Games]]) -> list[SampleGame]:
     """Sample different games from these generations. Their seeds are random, so sorting by seed shuffles them."""
     different = {}
     for candidates, games in generations:
         for place in np.argsort(games["seed"])[:SAMPLE_GAMES].tolist():
             game = games[place]
             players = candidates[[game["player"], game["opponent"]]]
-            different[int(game["fingerprint"])] = Played(players, games[[place]])
+            different[int(game["fingerprint"])] = SampleGame(players, games[[place]])
     return sorted(different.values(), key=lambda played: int(played.game["seed"][0]))[:SAMPLE_GAMES]
 
 
-def probe(arena: Arena, own: Player, space: Space, sample: list[Played], games_spent: int) -> dict[str, Effect]:
+def probe(arena: Arena, own: Player, space: Space, sample: list[SampleGame], games_spent: int) -> dict[str, Effect]:
     """Measure each weight's effect. One that matters shows it within a few games, so most work goes to the others."""
     nodes_per_game = 1 + np.mean([played.game["nodes"] for played in sample])
     allowed = max(ALLOWED_NODES / nodes_per_game if arena.is_compiled else SLOW_GAMES, ALLOWED_SHARE * games_spent)
@@ -89,14 +89,14 @@ def probe(arena: Arena, own: Player, space: Space, sample: list[Played], games_s
     return dict(zip(space.names, effects, strict=True))
 
 
-def far_end(space: Space, played: Played, gene: int) -> Genes:
+def far_end(space: Space, played: SampleGame, gene: int) -> Genes:
     """For each of the two players, the bound that is further from its value."""
     values = played.players[:, gene]
     low, high = space.low[gene], space.high[gene]
     return np.asarray(np.where(values - low > high - values, low, high))
 
 
-def differs(arena: Arena, own: Player, space: Space, played: Played, gene: int, values: Genes) -> bool:
+def differs(arena: Arena, own: Player, space: Space, played: SampleGame, gene: int, values: Genes) -> bool:
     """Whether a game goes otherwise with these values of one gene. `own` is any of the run's players."""
     players, again = played.players.copy(), played.game.copy()
     players[:, gene] = values

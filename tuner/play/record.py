@@ -8,14 +8,13 @@ from typing import Any, Self, TypeVar
 from plytune.engines.game.game import Game
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.transcript import GameLog, Tags
-from plytune.engines.programs.faults import Fault
+from plytune.engines.programs.faults import RESIGNATION, Fault
 from plytune.engines.search.endings import ENDINGS, FINISHED, TIME_LOSS, UNFINISHED
 from plytune.tuner.support.files import printable
-from plytune.tuner.support.games import Games, outcome_of
+from plytune.tuner.support.games import OUTCOMES, Games, outcomes_of, starter_results
 
 T = TypeVar("T")
 MAX_ENTRANTS = 64
-RESIGNATION = "resignation"
 SELF_PLAY = "Self-play"  # the title of a round robin that rates nobody, but gives positions to a study
 UNDECIDED = "undecided"  # the ending of a game that is saved before its end
 PHASES = ("opening", "middle", "end")  # thirds of a game's plies
@@ -53,12 +52,12 @@ class GameRecord:
     def from_row(cls, game: Game, game_id: int, stage: str, players: Sequence[str], row: Games, log: GameLog) -> Self:
         """The record of a scored game between the player and the opponent in `players`. It runs no user code."""
         swapped = int(row["swapped"][0])
-        result, ending = outcome_of(row)
+        ending = OUTCOMES[outcomes_of(row)[0]]
         if row["ending"][0] == TIME_LOSS:
             ending = Fault.OVERTIME.value
         return cls(
             names=(players[swapped], players[1 - swapped]),
-            result=result,
+            result=int(starter_results(row)[0]),
             ending=log.notes.ending or ending,
             id=game_id,
             stage=stage,
@@ -82,11 +81,11 @@ class GameRecord:
 
     @property
     def winner(self) -> str | None:
-        return self.names[self.result < 0] if self.result else None
+        return {1: self.names[0], -1: self.names[1]}.get(self.result)
 
     @property
     def loser(self) -> str | None:
-        return self.names[self.result > 0] if self.result else None
+        return {1: self.names[1], -1: self.names[0]}.get(self.result)
 
     @property
     def forfeited(self) -> bool:
@@ -143,7 +142,7 @@ class ContestRecord:
     margins: dict[int, float | None] = field(default_factory=dict)  # the final one of each game, by its id
 
     def table(self) -> dict[str, Any]:
-        """What a store keeps of it before any game is played."""
+        """The contest's plan, which a store keeps before any game is played."""
         return {key: getattr(self, key) for key in ("depths", "rounds", "conditions", "gauntlet", "title", "limits")}
 
     @property

@@ -1,4 +1,4 @@
-"""Scoring games: by the rules where they have an answer, and by the referee's view where they have none."""
+"""Scoring games: by the rules where they have an answer, and by the referee's evaluation where they have none."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Self
@@ -54,7 +54,7 @@ class RefereeSettings:
         judged = np.array([ending in self.judges for ending in ENDINGS])[games["ending"]]
         clear = abs(games["view"]) > self.margin * SCALE
         clear_tiebreak = abs(games["tiebreak"]) > self.tiebreak_margin * SCALE
-        judge = np.where(judged, np.where(clear, BY_REFEREE, np.where(clear_tiebreak, BY_TIEBREAK, TIED)), BY_RULES)
+        judge = np.select([~judged, clear, clear_tiebreak], [BY_RULES, BY_REFEREE, BY_TIEBREAK], default=TIED)
         games["judge"] = judge
         games["winner"] = np.sign(np.choose(judge, [games["result"], games["view"], games["tiebreak"], 0]))
         games["points"] = games["winner"] * np.where(judged, self.points, self.win_points)

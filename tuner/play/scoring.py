@@ -18,9 +18,8 @@ from plytune.tuner.play.hidden_repeats import find_hidden_repeats
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.record import Pair
 from plytune.tuner.play.rounds import all_logs, play_round
-from plytune.tuner.stats.clusters import design_effect
-from plytune.tuner.stats.score import Score
-from plytune.tuner.support.games import GAME_ROW, Games, Integers, count_outcomes
+from plytune.tuner.stats.score import Score, design_effect
+from plytune.tuner.support.games import GAME_ROW, Games, Integers, count_outcomes, starter_results
 
 CHECKED_FIGURES = ("design_effect", "identified", "unseen")  # those that `verified_score` adds to a score
 
@@ -69,7 +68,6 @@ def score_pairs(games: Games, takes_openings: bool = True) -> Score:
         clusters = pairs["start_key"][:, 0]
     else:
         clusters = np.unique(pair_identities(counted), axis=0, return_inverse=True)[1].ravel()
-    starter_results = np.where(counted["swapped"], -counted["winner"], counted["winner"])
     return Score(
         pentanomial=np.bincount(half_points, minlength=5).tolist(),
         outcomes=count_outcomes(counted),
@@ -77,12 +75,12 @@ def score_pairs(games: Games, takes_openings: bool = True) -> Score:
         design_effect=design_effect(half_points, clusters),
         forfeits=_losses(games[games["ending"] >= FORFEIT]),
         time_losses=_losses(games[games["ending"] == TIME_LOSS]),
-        starter_share=round(float(starter_results.mean() + 1) / 2, 4),
+        starter_share=round(float(starter_results(counted).mean() + 1) / 2, 4),
     )
 
 
 def score_of(games: Games) -> Score:
-    """The score of a match, which has none if nobody moved."""
+    """The score of a match. Raises Failure if every game was forfeited before its first move."""
     if np.all(games["ending"] >= FORFEIT) and np.all(games["plies"] <= games["opening_plies"]):
         raise Failure(f"all {len(games):,} games were forfeited before the first move, so there is no Elo to give")
     return score_pairs(games)

@@ -104,7 +104,8 @@ def _speed(game: Game) -> dict[str, float]:
     while True:
         started = time.process_time()
         games = _self_play(arena, (search, search), pairs, {})
-        if (spent := time.process_time() - started) >= 1:
+        spent = time.process_time() - started
+        if spent >= 1:
             rates = {"games_per_second": len(games) / spent, "nodes_per_second": int(games["nodes"].sum()) / spent}
             return {"depth": search.depth} | rates
         pairs *= 2

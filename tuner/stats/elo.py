@@ -48,6 +48,11 @@ def filled(pentanomial: Sequence[float]) -> list[float]:
     return [count or EMPTY_CELL for count in pentanomial]
 
 
+def shares_of(counts: Sequence[float]) -> list[float]:
+    total = sum(counts)
+    return [count / total for count in counts]
+
+
 def mean_score(shares: Sequence[float]) -> float:
     return sum(share * score for share, score in zip(shares, SCORES, strict=True))
 
@@ -69,7 +74,7 @@ def normal_estimate(pentanomial: Sequence[float]) -> Estimate:
     """Fishtest's figures. Their intervals trust the observed variance, and so need many pairs of different scores."""
     counts = filled(pentanomial)
     pairs = sum(counts)
-    shares = [count / pairs for count in counts]
+    shares = shares_of(counts)
     mean, deviation = mean_score(shares), math.sqrt(moment(shares, 2))
     error = deviation / math.sqrt(pairs)
     low, high = elo_of(mean - Z_95 * error), elo_of(mean + Z_95 * error)
@@ -95,7 +100,7 @@ def _with_small_sample_interval(found: Estimate, pentanomial: Sequence[float]) -
     low, high = min(elo_of(least), found.elo), max(-elo_of(opponents_least), found.elo)
 
     counts = filled(pentanomial)
-    shares = [count / sum(counts) for count in counts]
+    shares = shares_of(counts)
     margin = max(mean_score(shares) - least, 1 - opponents_least - mean_score(shares))
     return replace(
         found,
@@ -118,7 +123,7 @@ def _cautious_score(pentanomial: Sequence[float]) -> tuple[float, float]:
     if not any(pentanomial[1:]):
         return 0, 0
     counts = [pentanomial[0] + 1, *pentanomial[1:]]
-    shares = [count / sum(counts) for count in counts]
+    shares = shares_of(counts)
     mean, variance = mean_score(shares), moment(shares, 2) / (sum(counts) + 1)
     size = mean * (1 - mean) / variance - 1
     won, lost = mean * size, (1 - mean) * size

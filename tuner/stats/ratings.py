@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plytune.engines.support.errors import InputError
 from plytune.tuner.stats.elo import SCORES, elo_of
 from plytune.tuner.stats.score import Score
+from plytune.tuner.support.games import Reals
 
-Reals = NDArray[np.float64]
 ELO_PER_LOGIT = 400 / math.log(10)
 PAIR_POINTS = 2 * np.array(SCORES)
 MAX_STEPS = 200

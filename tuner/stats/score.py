@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from plytune.tuner.stats.elo import FEW_PAIRS, Estimate, estimate
 from plytune.tuner.stats.sprt import Sprt
-from plytune.tuner.support.games import JUDGED
+from plytune.tuner.support.games import JUDGED, Integers
 from plytune.tuner.support.numbers import counted
 
 NOTABLE_DESIGN_EFFECT = 1.1
@@ -60,7 +62,9 @@ class Score:
     def verdict(self) -> str:
         if not self.is_testable:
             return "unclear"
-        return "better" if self.estimate.elo_low > 0 else "worse" if self.estimate.elo_high < 0 else "unclear"
+        if self.estimate.elo_low > 0:
+            return "better"
+        return "worse" if self.estimate.elo_high < 0 else "unclear"
 
     @property
     def evidence(self) -> str:
@@ -86,15 +90,15 @@ class Score:
             found.append(f"Openings repeat, so the {self.pairs:,} pairs are worth {worth}. {effect}.")
         if not self.identified:
             found.append(UNIDENTIFIED)
-        late, all_forfeits = self.time_losses, self.forfeits
-        for name, on_time, forfeits in zip(names, late, all_forfeits, strict=True):
+        for name, on_time, forfeits in zip(names, self.time_losses, self.forfeits, strict=True):
             if forfeits > on_time:
                 games = counted(forfeits - on_time, "game")
                 found.append(f"The engine of {name} lost {games} since it died, hung or moved illegally.")
             if on_time:
                 advice = "If the machine was busy, lower --workers or raise game.grace_ms."
                 found.append(f"The engine of {name} lost {counted(on_time, 'game')} on time. {advice}")
-        if (unattributed := self.outcomes["forfeit"]) and not any(all_forfeits):  # in a score that was stored so
+        unattributed = self.outcomes["forfeit"]
+        if unattributed and not any(self.forfeits):  # an older store does not say whose engine it was
             found.append(f"{unattributed:,} games were lost by an engine that died, hung or moved illegally.")
         return found
 
@@ -121,4 +125,25 @@ class PairStatistics:
             f"{found} from {sum(self.counts):,} pairs",
             f"normalized Elo {found.nelo:+.1f} ± {found.nelo_95:.1f}; likelihood of superiority {found.los:.1%}",
         ]
-        return "\n  ".join([*lines, *([self.test.text(self.counts)] if self.test else [])])
+        if self.test:
+            lines.append(self.test.text(self.counts))
+        return "\n  ".join(lines)
+
+
+def design_effect(scores: Integers, openings: Integers) -> float:
+    """How many of these pairs are worth one independent pair. It is exactly 1 if no two share an opening.
+
+    This is the jackknife's variance when whole openings are left out, over its variance when single pairs are.
+    docs/explanation/method.md gives the formula.
+    """
+    _, cluster, sizes = np.unique(openings, return_inverse=True, return_counts=True)
+    pairs, deviations = len(scores), scores - scores.mean()
+    if len(sizes) == pairs:
+        return 1.0
+    # With few openings the variance among them is itself unknown, so each counts once at most.
+    least = pairs / len(sizes) if len(sizes) < FEW_PAIRS or not deviations.any() else 1.0
+    if len(sizes) == 1 or not deviations.any():
+        return least
+    by_opening = np.sum((np.bincount(cluster, deviations) / (pairs - sizes)) ** 2)
+    by_pair = np.sum((deviations / (pairs - 1)) ** 2)
+    return float(np.clip(by_opening / by_pair, least, pairs))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
-from plytune.tuner.stats.elo import NELO_PER_DEVIATION, SCORES, expected_score, filled, mean_score, moment
+from plytune.tuner.stats.elo import NELO_PER_DEVIATION, SCORES, expected_score, filled, mean_score, moment, shares_of
 
 MODELS = ("normalized", "logistic")
 ERROR_RATE = 0.05  # of either kind, by default
@@ -82,7 +82,9 @@ class Sprt:
     def decision(self, pentanomial: Sequence[float]) -> str:
         llr = self.llr(pentanomial)
         lower, upper = self.limits
-        return "H1" if llr >= upper else "H0" if llr <= lower else "inconclusive"
+        if llr >= upper:
+            return "H1"
+        return "H0" if llr <= lower else "inconclusive"
 
     def follow(self, pair_scores: Iterable[int], independent: Callable[[], Sequence[float]] | None = None) -> list[int]:
         """Count pairs, each given as half points from 0 to 4, until the test decides or they run out.
@@ -123,7 +125,7 @@ class Sprt:
 
     def _llr(self, pentanomial: Sequence[float], fit: Callable[[Shares, float], Shares]) -> float:
         counts = filled(pentanomial)
-        observed = [count / sum(counts) for count in counts]
+        observed = shares_of(counts)
         cells = zip(counts, fit(observed, self.elo1), fit(observed, self.elo0), strict=True)
         return sum(count * math.log(under_h1 / under_h0) for count, under_h1, under_h0 in cells)
 

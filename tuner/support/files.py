@@ -145,4 +145,5 @@ def json_text(content: object) -> str:
 
 def printable(text: str) -> str:
     """The text on one line, without control characters or any that a file could not hold."""
-    return "".join(letter if letter.isprintable() else " " if letter.isspace() else "?" for letter in text.rstrip())
+    unprintable = {letter: " " if letter.isspace() else "?" for letter in set(text) if not letter.isprintable()}
+    return text.rstrip().translate(str.maketrans(unprintable))

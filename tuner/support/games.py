@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from plytune.engines.search.endings import ENDINGS, FINISHED
 
 # The fields of the compiled loop's `GameRow`, and then the referee's decision.
+# `view` and `tiebreak` are the referee's two values of the last position. The store's columns have these names.
 GAME_ROW = np.dtype(
     [
         *((name, np.int64) for name in ("opening", "seed", "opening_key", "view", "tiebreak", "nodes", "fingerprint")),
@@ -19,6 +20,7 @@ GAME_ROW = np.dtype(
 )
 Games = NDArray[np.void]
 Integers = NDArray[np.int64]
+Reals = NDArray[np.float64]
 
 JUDGES = ("rules", "referee", "tiebreak", "tie")
 BY_RULES, BY_REFEREE, BY_TIEBREAK, TIED = range(len(JUDGES))
@@ -37,16 +39,16 @@ def outcomes_of(games: Games) -> Integers:
     return np.where(games["judge"] == BY_RULES, by_rules, _OUTCOME_OF_JUDGE[games["judge"]])
 
 
-def outcome_of(game: Games) -> tuple[int, str]:
-    """The result of one scored game for the side that starts, and the name of its outcome."""
-    return int(game["winner"][0]) * (-1 if game["swapped"][0] else 1), OUTCOMES[outcomes_of(game)[0]]
+def starter_results(games: Games) -> Integers:
+    """The result of each scored game for the side that starts: 1, 0 or -1."""
+    return np.where(games["swapped"], -games["winner"], games["winner"]).astype(np.int64)
 
 
 def count_outcomes(games: Games) -> dict[str, int]:
     return dict(zip(OUTCOMES, np.bincount(outcomes_of(games), minlength=len(OUTCOMES)).tolist(), strict=True))
 
 
-def points_by_candidate(games: Games) -> NDArray[np.float64]:
+def points_by_candidate(games: Games) -> Reals:
     """Each candidate's total points. What one player gains the other loses, so they sum to 0."""
     players = np.concatenate([games["player"], games["opponent"]])
     return np.bincount(players, np.concatenate([games["points"], -games["points"]])).astype(np.float64)
@@ -60,13 +62,12 @@ def against_pool(games: Games, first_slot: int, opponents: int, turn: int) -> No
     first, second = games[0::2], games[1::2]
     second["player"], second["seed"] = first["opponent"], first["seed"]
     first["swapped"] = second["swapped"] = first["seed"] & 1
-    first["opponent"] = second["opponent"] = (
-        first_slot + (np.arange(len(first)) * opponents // len(first) + turn) % opponents
-    )
+    in_pool = (np.arange(len(first)) * opponents // len(first) + turn) % opponents
+    first["opponent"] = second["opponent"] = first_slot + in_pool
 
 
 def head_to_head(games: Games) -> Games:
-    """Such games as if the candidates had met: each wins what it took from the opponent, and the other loses that."""
+    """Games against a pool, rewritten as if each pair's two candidates had met: what one scored, the other loses."""
     met = games.copy()
     first, second = met[0::2], met[1::2]
     first["opponent"] = second["opponent"] = games[1::2]["player"]

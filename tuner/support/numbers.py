@@ -14,5 +14,11 @@ def tidy_weight(value: float) -> float:
     return PROGRAM_PRECISION.rounded(value)
 
 
+def plain_number(value: object) -> object:
+    """A whole float as an int, since some programs write 6 as 6.0. Any other value is left as it is."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    plural = plural or f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"

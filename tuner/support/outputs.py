@@ -3,7 +3,6 @@
 Each directory has a list of all that plytune has written into it. A file with any other content is someone's work.
 """
 
-from collections.abc import Mapping
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -19,16 +18,12 @@ def write_output(path: Path, content: str | bytes) -> None:
     is_current = path.is_file() and path.read_bytes() == data
     if not is_current:
         _keep_if_edited(path)
-    if (line := _line(path, data)) not in _written(path.parent):
+    line = _line(path, data)
+    if line not in _written(path.parent):
         with (path.parent / WRITTEN).open("a", encoding="utf-8") as file:  # first, so that a kill leaves it listed
             file.write(f"{line}\n")
     if not is_current:
         write_whole(path, data)
-
-
-def write_outputs(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    for name, content in files.items():
-        write_output(folder / name, content)
 
 
 def remove_output(path: Path) -> None:

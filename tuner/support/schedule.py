@@ -29,7 +29,8 @@ def draw_seeds(seed: int, stream: Stream, number: int, count: int, purpose: int)
 
 def opening_seeds(seed: int, stream: Stream, number: int, count: int) -> Integers:
     """Seeds for openings: even for tuning and odd for measuring, so that the two never share an opening."""
-    return draw_seeds(seed, stream, number, count, purpose=0) & ~1 | (stream != Stream.GENERATION)
+    seeds = draw_seeds(seed, stream, number, count, purpose=0)
+    return seeds & ~1 if stream == Stream.GENERATION else seeds | 1
 
 
 def schedule(seed: int, stream: Stream, number: int, pairings: Integers, openings: Integers, paired: bool) -> Games:

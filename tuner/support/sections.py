@@ -1,4 +1,4 @@
-"""Checking one table of a config against its model, with errors that a user can act on."""
+"""Checking one section of a config against its model, with errors that a user can act on."""
 
 import json
 import re
@@ -32,7 +32,8 @@ def as_table(key: str, value: object) -> dict[str, Any]:
 def typed_value(text: str) -> Any:
     """A value from the command line: TOML, or else a word without quotes."""
     try:
-        return tomllib.loads(f"value = {text.lower() if text.lower() in ('true', 'false') else text}")["value"]
+        toml = text.lower() if text.lower() in ("true", "false") else text
+        return tomllib.loads(f"value = {toml}")["value"]
     except (ValueError, RecursionError):
         return text
 
@@ -44,27 +45,27 @@ def whole_number(name: str, value: object) -> int:
     return int(value)
 
 
-def spelled_as(table: Mapping[str, T], names: Iterable[str]) -> dict[str, T]:
-    """The table with each key in the letter case that it has in `names`."""
+def spelled_as(section: Mapping[str, T], names: Iterable[str]) -> dict[str, T]:
+    """The section with each key in the letter case that it has in `names`."""
     spellings = {name.lower(): name for name in names}
-    return {spellings.get(key.lower(), key): value for key, value in table.items()}
+    return {spellings.get(key.lower(), key): value for key, value in section.items()}
 
 
-def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+def flattened(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     """Each setting's dotted key, and its value as text."""
-    for key, value in table.items():
+    for key, value in section.items():
         if isinstance(value, Mapping):
             yield from flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value if isinstance(value, str) else json.dumps(value)
 
 
-def parse_section(model: type[T], key: str, table: object) -> T:
-    """Check a table against a dataclass. `key` names the table in messages, and is empty for the top level.
+def parse_section(model: type[T], key: str, section: object) -> T:
+    """Check a section against a dataclass. `key` names the section in messages, and is empty for the top level.
 
     The dataclass gives bounds in `Annotated` fields, and checks across fields in `__post_init__`.
     """
-    values = as_table(key, table)
+    values = as_table(key, section)
     prefix = f"{key}." if key else ""
     known = [field.name for field in fields(model) if "internal" not in field.metadata]  # type: ignore[arg-type]
     for name in values:
@@ -72,14 +73,15 @@ def parse_section(model: type[T], key: str, table: object) -> T:
             raise unknown_name(f"key in [{key}]:" if key else "key", name, known)
     try:
         # Through JSON, strict checking takes a list for a tuple but still refuses "4" or true for a number.
-        section: T = _adapter(model).validate_json(json.dumps([values], default=str))[0]  # type: ignore[arg-type]
+        parsed: T = _adapter(model).validate_json(json.dumps([values], default=str))[0]  # type: ignore[arg-type]
     except ValidationError as error:
         problem = error.errors()[0]
-        if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
+        cause = problem.get("ctx", {}).get("error")
+        if isinstance(cause, InputError):
             raise InputError(f"{key}: {cause}" if key else str(cause)) from None
         name = ".".join(part for part in problem["loc"] if isinstance(part, str) and not _TYPE_NAME.fullmatch(part))
         if problem["type"] == "missing":
             raise InputError(f"{prefix}{name} is missing") from None
         demand = problem["msg"].replace("Input should", "must").replace("a valid ", "of type ")
         raise InputError(f"{prefix}{name} is {shorten(json.dumps(problem['input']))}, but {demand}") from None
-    return section
+    return parsed

@@ -58,7 +58,12 @@ def advising(advice: str, folder: Path, if_moved: str) -> Iterator[None]:
 def resumable(
     run: str | Path, budget: int | None, cluster: str | None, saved: str = "games so far"
 ) -> AbstractContextManager[None]:
-    options = (["--games", str(budget)] if budget else []) + (["--cluster", cluster] if cluster else [])
-    here, moved = (shlex.join(["plytune", "resume", path, *options]) for path in (str(Path(run)), "NEW_PATH"))
+    options = []
+    if budget:
+        options += ["--games", str(budget)]
+    if cluster:
+        options += ["--cluster", cluster]
+    here = shlex.join(["plytune", "resume", str(Path(run)), *options])
+    moved = shlex.join(["plytune", "resume", "NEW_PATH", *options])
     advice = f"The {saved} are saved. Continue with: {here}"
     return advising(advice, Path(run), f"If it was moved, continue with: {moved}")

@@ -31,12 +31,15 @@ class BuiltEndgames(NamedTuple):
 
 def build_endgames(config: Config, size: int | None, progress: Progress) -> BuiltEndgames:
     """Build the tables unless the cache has them. The size is by default the config's, or else the game's."""
-    if (endgames := config.game.rules.endgame_tables()) is None:
+    endgames = config.game.rules.endgame_tables()
+    if endgames is None:
         raise InputError(f"{config.game.label} has no endgame tables")
-    size = config.search.endgames or endgames.usual_size if size is None else size
+    if size is None:
+        size = config.search.endgames or endgames.usual_size
     check_range(f"--size, the most {endgames.unit},", size, 1, endgames.largest_size)
     started, entries = time.monotonic(), endgames.entry_count(size)
     content = endgames.load(size, lambda done: progress(Status("endgame tables", done, entries, done, "positions")))
-    if not (file := endgames.cache_file(size)).is_file():
+    file = endgames.cache_file(size)
+    if not file.is_file():
         raise Failure(f"the endgame tables were built, but could not be kept in {file.parent}. {ADVICE}")
     return BuiltEndgames(size, endgames.unit, entries, len(content), file, time.monotonic() - started)

@@ -70,21 +70,21 @@ class Analysis:
 
     def text(self) -> str:
         """The result as the command prints it."""
-        result, table, mover = self._result, self.table(), self._game.rules.sides[self._position.turn]
+        result, rules, moves = self._result, self._game.rules, self.moves
         with self._game.running():
-            lines = [self._game.rules.diagram(self._position), "", self._game.rules.position_text(self._position), ""]
+            lines = [rules.diagram(self._position), "", rules.position_text(self._position), ""]
+        mover, other = rules.sides[self._position.turn], rules.sides[1 - self._position.turn]
         if result.move is None:
-            winner = self._game.rules.sides[self._position.turn ^ (result.value < 0)]
-            return "\n".join([*lines, f"The game is over: {f'{winner} has won' if result.value else 'a draw'}."])
-        heading = (
-            f"Values at depth {result.depth}, with the weights of {self._player}" if self._player else "Final margins"
-        )
-        lines.append(f"{mover} to move. {heading}:")
-        width = max(map(len, table["moves"]))
-        lines += [f"  {move:<{width}}  {value_text(value)}" for move, value in table["moves"].items()]
-        lines.append(f"Best: {table['best']}")
-        lines.append(f"{result.nodes} nodes, {result.statistics}")
-        return "\n".join(lines)
+            winner = other if result.value < 0 else mover
+            outcome = f"{winner} has won" if result.value else "a draw"
+            return "\n".join([*lines, f"The game is over: {outcome}."])
+        if self._player:
+            lines.append(f"{mover} to move. Values at depth {result.depth}, with the weights of {self._player}:")
+        else:
+            lines.append(f"{mover} to move. Final margins:")
+        width = max(map(len, moves))
+        lines += [f"  {move:<{width}}  {value_text(value)}" for move, value in moves.items()]
+        return "\n".join([*lines, f"Best: {self.best}", f"{result.nodes} nodes, {result.statistics}"])
 
 
 def default_player(config: Config) -> str:
@@ -101,14 +101,12 @@ def analyse_position(
         raise InputError(
             f"the player {player.name!r} values no move. Choose start, tuned, learned, a weights file or a run."
         )
-    settings = (
-        player.under(replace(config.search, depth=MAX_DEPTH, time_ms=time_ms)).search if time_ms else player.search
-    )
+    if time_ms:
+        player = player.under(replace(config.search, depth=MAX_DEPTH, time_ms=time_ms))
     with game.running():
         position = _position(game, text)
-        result = player.chooser.new_engine(player.weights, settings, config.plan.seed).think(
-            position, every_move=every_move
-        )
+        engine = player.chooser.new_engine(player.weights, player.search, config.plan.seed)
+        result = engine.think(position, every_move=every_move)
         if result.move is not None and not every_move:
             result = replace(result, values={result.move: result.value})
         if result.move is not None and is_drawn(position):

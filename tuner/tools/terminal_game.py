@@ -32,13 +32,15 @@ class Dialogue(Protocol):
 
 
 class TerminalGame(Agent, Spectator):
-    """It is the person's agent in the game loop, and shows what the opponent does."""
+    """The person's agent in the game loop. As its spectator, it also shows the opponent's moves."""
 
     def __init__(self, config: Config, name: str | None, side: int, time_ms: int | None, dialogue: Dialogue) -> None:
         """`side` is the person's: 1 to move first, or 2."""
         check_range("--side", side, 1, 2)
         self._game = config.game
-        self._rules, self._side, self._ask, self._show = config.game.rules, side - 1, dialogue.ask, dialogue.show
+        self._rules = config.game.rules
+        self._side = side - 1
+        self._ask, self._show = dialogue.ask, dialogue.show
         search = replace(config.search, depth=MAX_DEPTH, nodes=0, time_ms=time_ms) if time_ms else config.search
         self._player = load_player(name or shipped_players(config.game)[0], config).under(search)
         self._seat = Seat(config.plan.seed, side=1 - self._side)
@@ -59,13 +61,13 @@ class TerminalGame(Agent, Spectator):
                 self._save(out)
 
     def _play_on(self) -> bool:
-        """Returns whether the person wants a move back."""
+        """Play until the game ends or the person stops it. Returns whether they want a move back."""
         self._undoing, live = False, LiveGame(self._rules, self._line, self)
         with closing(self._player.agent(self._seat)) as opponent:
             live.play([opponent, self] if self._side else [self, opponent])
         if self._line.over:
             winner = self._line.winner
-            outcome = "A draw." if winner is None else "You win!" if winner == self._side else "You lose."
+            outcome = {None: "A draw.", self._side: "You win!"}.get(winner, "You lose.")
             self._show(f"\n{self._rules.diagram(self._line.present)}\n{outcome} {live.loss or ''}".rstrip())
             with suppress(EOFError):
                 return self._last_own_ply() is not None and self._typed("Type undo, or Enter to end: ") == "undo"
@@ -75,13 +77,14 @@ class TerminalGame(Agent, Spectator):
         self._show(f"\n{self._rules.diagram(line.present)}")
         legal = [self._rules.move_text(line.present, move) for move in self._rules.moves(line.present)]
         with suppress(EOFError):
-            while (word := self._typed("Your move: ")) not in ("quit", "exit") or word in legal:
+            while not self._undoing:
+                word = self._typed("Your move: ")
+                if word in ("quit", "exit") and word not in legal:
+                    break
                 try:
                     return Reply(self._rules.parse_move(line.present, word))
                 except InputError:
                     self._answer(word, legal)
-                if self._undoing:
-                    break
         return None
 
     def _typed(self, prompt: str) -> str:
@@ -110,13 +113,15 @@ class TerminalGame(Agent, Spectator):
             self._show(f"{self._player.name} plays {self._described(position, reply)}")
 
     def _described(self, position: Position, reply: Reply) -> str:
-        return self._rules.move_text(position, reply.move) + (reply.comment and f" ({printable(reply.comment)})")
+        text = self._rules.move_text(position, reply.move)
+        return f"{text} ({printable(reply.comment)})" if reply.comment else text
 
     def _last_own_ply(self) -> int | None:
         return max((ply for ply, at in enumerate(self._line.positions[:-1]) if at.turn == self._side), default=None)
 
     def _take_back(self) -> None:
-        kept, self._line = self._line.moves[: self._last_own_ply()], self._rules.new_history(self._line.positions[0])
+        kept = self._line.moves[: self._last_own_ply()]
+        self._line = self._rules.new_history(self._line.positions[0])
         for move in kept:
             self._line.add(move)
 

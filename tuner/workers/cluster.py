@@ -40,7 +40,8 @@ def check_scheduler(address: str) -> None:
         raise InputError(f"--cluster is {address!r}, but must be a dask scheduler's address, as in tcp://HOST:8786")
     scheduler = Scheduler(address, CONNECT_SECONDS)
     try:
-        if problem := _build_mismatch(scheduler.build()):
+        problem = _build_mismatch(scheduler.build())
+        if problem:
             raise Failure(f"the dask scheduler at {address} is refused: {problem}")
     finally:
         scheduler.close()
@@ -167,11 +168,16 @@ class Cluster:
         for address in self._hosts.keys() - threads.keys():
             self._hosts.pop(address).present = False
         for address in threads:
-            host = self._hosts[address] = self._hosts.get(address) or Host(self._scheduler, address)
-            if host.build is not None:
-                if problem := _build_mismatch(host.build):
-                    host.refuse(Failure(problem))
-                yield from (RemoteWorker(host) for _ in range(0 if host.refusal else threads[address] - filled[host]))
+            if address not in self._hosts:
+                self._hosts[address] = Host(self._scheduler, address)
+            host = self._hosts[address]
+            if host.build is None:
+                continue
+            problem = _build_mismatch(host.build)
+            if problem:
+                host.refuse(Failure(problem))
+            if not host.refusal:
+                yield from (RemoteWorker(host) for _ in range(threads[address] - filled[host]))
         self._check_hosts()
 
     def refuse(self, worker: RemoteWorker, error: Exception) -> None:

@@ -72,7 +72,8 @@ class LocalWorker:
 
     def call(self, request: bytes, is_wanted: Callable[[], bool] = lambda: True) -> bytes:
         """Submit a request, and wait for the answer as long as it is wanted."""
-        self.submit(request, (done := Event()).set)
+        done = Event()
+        self.submit(request, done.set)
         while not done.wait(WATCH_SECONDS):
             self.check()
             if not is_wanted():
@@ -108,7 +109,8 @@ class LocalWorker:
 
     def _lost(self) -> WorkerLost:
         self.close()
-        if -(code := self._process.exitcode) in list(signal.Signals):
+        code = self._process.exitcode
+        if -code in list(signal.Signals):
             return WorkerLost(f"was killed by {signal.Signals(-code).name}")
         return WorkerLost(f"ended with exit code {code}")
 

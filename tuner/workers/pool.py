@@ -56,7 +56,8 @@ class Pace:
 
     def record(self, job: Job, result: Any, seconds: float) -> Any:
         """Note how long a job took, and pass on its result."""
-        self.seconds_per_unit = ((self.seconds_per_unit or seconds / job.size) + seconds / job.size) / 2
+        latest = seconds / job.size
+        self.seconds_per_unit = ((self.seconds_per_unit or latest) + latest) / 2
         self.longest_seconds = max(self.longest_seconds, seconds)
         return result
 
@@ -78,7 +79,8 @@ class Attempt:
 def worker_count(asked: int | None) -> int:
     if asked is None:
         return int(cpu_count())
-    check_range("the number of workers", asked := whole_number("workers", asked), 1, MAX_WORKERS)
+    asked = whole_number("workers", asked)
+    check_range("the number of workers", asked, 1, MAX_WORKERS)
     return asked
 
 
@@ -164,12 +166,12 @@ class WorkerPool:
             if prepare not in self._prepared[worker]:
                 self._prepared[worker].append(prepare)
                 self._submit(worker, Attempt(None), prepare)
-            elif self.most_jobs < self.count and len(self._with_jobs()) >= self.most_jobs:
-                continue
-            elif (attempt := self._retries.popleft() if self._retries else Attempt(next(jobs, None))).job:
-                self._submit(worker, attempt, partial(_timed, attempt.job))
-            else:
-                more = False
+            elif self.most_jobs >= self.count or len(self._with_jobs()) < self.most_jobs:
+                attempt = self._retries.popleft() if self._retries else Attempt(next(jobs, None))
+                if attempt.job:
+                    self._submit(worker, attempt, partial(_timed, attempt.job))
+                else:
+                    more = False
         return more
 
     def _submit(self, worker: Worker, attempt: Attempt, work: Callable[[], object]) -> None:
@@ -180,7 +182,8 @@ class WorkerPool:
     def _receive(self, worker: Worker, pace: Pace) -> list[Any]:
         """The result of the worker's job, or none if it was preparing."""
         answer = worker.answer()
-        if job := self._busy.pop(worker).job:
+        job = self._busy.pop(worker).job
+        if job:
             return [pace.record(job, *result_of(answer))]
         try:
             result_of(answer)
@@ -198,7 +201,8 @@ class WorkerPool:
         for worker in list(self._prepared):
             with self._replacing_if_lost(worker):
                 worker.check()
-                if attempt := self._busy.get(worker):
+                attempt = self._busy.get(worker)
+                if attempt:
                     allowed = pace.timeout(attempt.job.size) if attempt.job else START_SECONDS
                     if attempt.waited >= allowed * TIMEOUT_GROWTH**attempt.failures:
                         raise WorkerLost(f"gave no answer in {attempt.waited:,.0f} s")

@@ -121,7 +121,8 @@ def test_the_kalah_file_wants_its_player(tmp_path, arguments):
     done = subprocess.run(
         [*BARE_PYTHON, exported(tmp_path, make_game("kalah")), *arguments], capture_output=True, text=True
     )
-    assert (done.returncode, done.stdout) == (2, "")
+    assert done.returncode == 2
+    assert done.stdout == ""
     assert done.stderr.startswith("usage:")
 
 
@@ -179,5 +180,6 @@ def test_the_commands_options_become_constants(cli, arguments, constants):
 )
 def test_mistakes(cli, arguments, message):
     code, out, err = cli("export", "--format", "agent", *arguments)
-    assert (code, out) == (2, "")
+    assert code == 2
+    assert out == ""
     assert message in err

@@ -89,10 +89,8 @@ def test_nothing_else_of_the_file_changes(cli, caplog):
         "Wrote 1 number into eval.c, and 1 changed. The old file is eval.c.1.bak.\n"
     )
     assert Path("eval.c.1.bak").read_bytes() == source
-    assert (Path("real.c").read_bytes(), Path("real.c").stat().st_mode & 0o777) == (
-        source.replace(b"\t1", b"\t140"),
-        0o751,
-    )
+    assert Path("real.c").read_bytes() == source.replace(b"\t1", b"\t140")
+    assert Path("real.c").stat().st_mode & 0o777 == 0o751
     assert "are not written" not in caplog.text  # the others have their start values
 
 

@@ -54,7 +54,8 @@ def test_the_configs_own_weights_come_first(loaded):
 def test_a_row_is_kept_as_it_is_or_gets_a_note(loaded, row, numbers, note, caplog):
     (one,) = loaded(row).weights.values()
     assert (one.start, one.min, one.max, one.step, one.integer) == numbers
-    assert (note in caplog.text, bool(caplog.text)) == (True, bool(note))
+    assert note in caplog.text
+    assert bool(caplog.text) == bool(note)
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,8 @@ def test_a_table_of_another_shape_is_refused_though_it_has_the_same_size(tmp_pat
 def test_an_edited_table_loses_the_verdict_and_is_rounded(tmp_path, caplog):
     (path := tmp_path / "w.json").write_text(edited(tables=FILE.tables | {TABLE.name: [77.0004, *VALUES[1:]]}))
     file = WeightsFile.read(path)
-    assert (file.source["verdict"], file.tables[TABLE.name]) == ("none", [77, *VALUES[1:]])
+    assert file.source["verdict"] == "none"
+    assert file.tables[TABLE.name] == [77, *VALUES[1:]]
     assert f"rounds these tables in {path}: {TABLE.name}" in caplog.text
 
 
@@ -127,11 +128,9 @@ def test_a_users_tables_read_back_without_their_code_and_beyond_a_megabyte(tmp_p
     (path := tmp_path / "w.json").write_text(file.json())
     assert path.stat().st_size > 1 << 20
     found = WeightsFile.read(path)
-    assert (found.game.evaluation.tables, found.tables, found.source) == (
-        game.evaluation.tables,
-        file.tables,
-        file.source,
-    )
+    assert found.game.evaluation.tables == game.evaluation.tables
+    assert found.tables == file.tables
+    assert found.source == file.source
 
 
 def test_a_users_names_stay_text_and_the_macros_number_the_entries(tmp_path):
@@ -143,7 +142,8 @@ def test_a_users_names_stay_text_and_the_macros_number_the_entries(tmp_path):
     main = f"int main(void) {{ {entries} return absent_tables_value(entries, 2, 64) != 7750; }}"
     (tmp_path / "main.c").write_text(f'#include "w.h"\n{main}\n')
     subprocess.run(["cc", "-Wall", "-Werror", "main.c"], cwd=tmp_path, check=True)
-    assert (first_entries(game.evaluation.tables), subprocess.run([tmp_path / "a.out"]).returncode) == ([0, 2, 8], 0)
+    assert first_entries(game.evaluation.tables) == [0, 2, 8]
+    assert subprocess.run([tmp_path / "a.out"]).returncode == 0
 
 
 def test_uci_refuses_tables():
@@ -156,7 +156,9 @@ def test_learned_is_a_player_once_it_is_shipped(shipped_folder):
         load_player("learned", CONFIG)
     (shipped_folder / "learned.json").write_text(FILE.json())
     player, tuned = load_entrants(["Learned@3", "tuned"], CONFIG, Limits())
-    assert (player.file, player.depth, tuned.file.tables) == (FILE, 3, {})
+    assert player.file == FILE
+    assert player.depth == 3
+    assert tuned.file.tables == {}
     six_seeds = load_config("kalah", {"game.seeds": 6})
     assert load_player("learned", six_seeds).file == replace(FILE, game=six_seeds.game)
 

@@ -39,7 +39,8 @@ def test_players_by_name_file_and_folder(finished_run):
         load_player(f"{finished_run}@3", KALAH),
         load_player(f"{finished_run}/weights.json", KALAH),
     )
-    assert (by_folder.weights, by_folder.depth) == (by_file.weights, 3)
+    assert by_folder.weights == by_file.weights
+    assert by_folder.depth == 3
 
 
 @pytest.mark.parametrize(
@@ -140,7 +141,9 @@ def test_the_files_name_never_gets_the_wrong_format(finished_run, cli):
     assert cli("export", finished_run, "--out", "w.h")[0] == 0
     assert "#define KALAH_STORE" in Path("w.h").read_text()
     code, _, error = cli("export", finished_run, "--out", "agent.py")
-    assert (code, "--format agent" in error, Path("agent.py").exists()) == (2, True, False)
+    assert code == 2
+    assert "--format agent" in error
+    assert not Path("agent.py").exists()
 
 
 def test_a_runs_agent_can_get_other_rules(finished_run, cli):

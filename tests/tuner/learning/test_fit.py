@@ -52,11 +52,9 @@ def test_known_weights_are_recovered_from_wins_and_losses(cli):
     made_up(100_000, exact=False).to_csv("data.csv", index=False)
     found = json.loads(cli("fit", "data.csv", "--out", "out", "--json")[1])
     assert found["weights"] == pytest.approx(TRUE, abs=5)
-    assert (found["loss_before"], found["held_out_positions"], found["verdict"]) == (
-        pytest.approx(np.log(2)),
-        10_000,
-        None,
-    )
+    assert found["loss_before"] == pytest.approx(np.log(2))
+    assert found["held_out_positions"] == 10_000
+    assert found["verdict"] is None
     chances = made_up()["result"].clip(1e-9, 1 - 1e-9)
     entropy = -(chances * np.log(chances) + (1 - chances) * np.log(1 - chances)).mean()  # the loss of the true weights
     assert found["loss_after"] == pytest.approx(entropy, abs=0.015)
@@ -88,7 +86,8 @@ def test_sparse_matrices_give_the_same():
 def test_a_frozen_weight_pins_the_unit_and_the_scale_is_found():
     made_up(scale=1.7).to_csv("data.csv", index=False)
     found = fitted(config={"weights": {"pawn": {"start": 100, "frozen": True}}}, l2=0)
-    assert (found.weights, found.scale) == (pytest.approx(TRUE, abs=0.5), pytest.approx(1.7, abs=0.01))
+    assert found.weights == pytest.approx(TRUE, abs=0.5)
+    assert found.scale == pytest.approx(1.7, abs=0.01)
     assert fitted(scale=1.7, l2=0).weights == pytest.approx(TRUE, abs=0.5)
     assert fitted(config={"weights": TRUE}).scale == pytest.approx(1.7, abs=0.001)
 
@@ -96,7 +95,9 @@ def test_a_frozen_weight_pins_the_unit_and_the_scale_is_found():
 def test_ranges_and_whole_numbers_are_kept_and_l2_draws_to_the_start():
     made_up().to_csv("data.csv", index=False)
     weights = fitted(config={"weights": {"knight": {"start": 0, "min": 0, "max": 250}}}).weights
-    assert (weights["knight"], type(weights["knight"]), weights["pawn"] % 1 > 0) == (250, int, True)
+    assert weights["knight"] == 250
+    assert type(weights["knight"]) is int
+    assert weights["pawn"] % 1 > 0
     assert 0 < fitted(l2=10**5).weights["knight"] < 100
 
 
@@ -112,7 +113,8 @@ def test_whole_games_are_held_out():
     for part in np.split(games, 2):
         examples.add(part[:, None] + 1, part % 2, part)
     is_held = np.concatenate(split_rows(examples.blocks, np.ones(1, bool), 0.1, seed=1).parts) == HELD_OUT
-    assert (len(set(games[is_held])), set(games[is_held]) & set(games[~is_held])) == (20, set())
+    assert len(set(games[is_held])) == 20
+    assert set(games[is_held]) & set(games[~is_held]) == set()
 
 
 @pytest.mark.parametrize(
@@ -163,7 +165,9 @@ def test_a_table_reads_the_same_however_it_was_saved(saved):
 def test_bad_data_is_named_and_nothing_is_written(text, message, cli):
     Path("data.csv").write_text(text)
     code, _, error = cli("fit", "data.csv", "--out", "out")
-    assert (code, message in error, Path("out").exists()) == (2, True, False), error
+    assert code == 2, error
+    assert message in error
+    assert not Path("out").exists()
 
 
 def test_a_matrix_is_never_unpickled_or_trusted():
@@ -193,7 +197,8 @@ def test_labelled_positions_are_read(label, result):
     (found,) = reader.read(
         iter([["Positions", f"4k3/8/8/8/8/8/8/R3K3 b Q - {label}", "4k3/8/8/8/8/8/8/R3K3 b Q - 0 1"]])
     )
-    assert (found.result, found.variation.start.board.epd()) == (result, "4k3/8/8/8/8/8/8/R3K3 b Q -")
+    assert found.result == result
+    assert found.variation.start.board.epd() == "4k3/8/8/8/8/8/8/R3K3 b Q -"
     assert reader.notes[0].startswith("Left out: 1 of 2 entries, the first at line 3")
 
 
@@ -203,7 +208,9 @@ def test_the_terms_fitted_to_a_checkers_run_beat_the_start_and_its_pdn_gives_the
     settings = {"verdict.pairs": 200, "verdict.checkpoints": 0}
     run = plytune.tune("checkers", games=720, depth=2, settings=settings, out="run", **QUIET)
     found = fitted(run, out="fit")
-    assert (found.verdict, found.weights["man"], found.loss_after < found.loss_before) == ("better", 100, True)
+    assert found.verdict == "better"
+    assert found.weights["man"] == 100
+    assert found.loss_after < found.loss_before
     assert found.skipped > 0.1 * found.positions
     assert found.elo_low < plytune.match("checkers", found, "start", depth=2, pairs=600, **QUIET).elo < found.elo_high
     assert cli("replay", "run", "1-300", "--out", "games.pdn")[0] == 0
@@ -220,7 +227,8 @@ def test_the_terms_fitted_to_a_checkers_run_beat_the_start_and_its_pdn_gives_the
 @pytest.mark.ci
 def test_tables_are_fitted_too(learned_run):
     found = fitted(learned_run, out="fit", settings={"verdict.pairs": 100})
-    assert (found.verdict, found.l2 > 1) == ("better", True)
+    assert found.verdict == "better"
+    assert found.l2 > 1
     assert list(json.loads(Path("fit/weights.json").read_text())["tables"]) == ["pits", "pit_pairs"]
 
 
@@ -236,7 +244,9 @@ def test_piece_square_tables_are_fitted_and_written_into_c(cli):
         print("k7/8/8/8/8/8/q7/K7 w - - 0 1 [0.5]\nk7/8/8/3p4/4P3/8/8/K7 w - - 0 1 [1.0]", file=file)
     settings = {"verdict.pairs": 1, "match.max_plies": 12}
     found = fitted("games.epd", config="mine/config.toml", settings=settings, l2=1, scale=1, out="fit")
-    assert (found.positions, found.skipped, found.pairs) == (300, 2, 1)
+    assert found.positions == 300
+    assert found.skipped == 2
+    assert found.pairs == 1
     assert "775 numbers" in cli("export", "fit", "--into", "mine/tables.c")[1]
     main = '#include <stdio.h>\n#include "mine/tables.c"\nint main() { printf("%d %d", T[28], T[47]); }'
     subprocess.run(

@@ -116,7 +116,8 @@ def test_the_referees_points_change_the_result_or_get_a_warning(name, caplog):
 )
 def test_each_command_warns_once_of_points_that_do_not_apply(words, cli, caplog):
     code, output, error = cli(*words, "kalah", "--set=referee.win_points=5")
-    assert (code, (output + caplog.text).count("win_points do not apply to the optimizer auto")) == (0, 1), error
+    assert code == 0, error
+    assert (output + caplog.text).count("win_points do not apply to the optimizer auto") == 1
 
 
 def test_spsa_follows_fishtests_schedule():
@@ -132,5 +133,6 @@ def test_a_whole_weight_is_rounded_by_lot():
 
 def test_changing_the_optimizer_drops_the_others_settings():
     config = load_config("kalah", {"optimizer.r_end": 0.01, "optimizer.name": "spsa"})
-    assert (config.optimizer.name, config.optimizer.r_end) == ("spsa", 0.01)
+    assert config.optimizer.name == "spsa"
+    assert config.optimizer.r_end == 0.01
     assert load_config("kalah", {"optimizer.name": "ga"}) == load_config("kalah")

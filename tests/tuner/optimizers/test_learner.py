@@ -75,7 +75,8 @@ def test_about_three_moves_in_a_hundred_are_random():
 def test_it_beats_its_start_and_keeps_frozen_weights_and_the_noise(learned):
     state = learned.state()
     assert state.score.estimate.elo_low > 200
-    assert (state.weights.weights["store"], state.weights.weights["noise"]) == (100, 4)
+    assert state.weights.weights["store"] == 100
+    assert state.weights.weights["noise"] == 4
     assert set(json.loads(learned.weights_file.read_text())["tables"]) == {"pits", "pit_pairs"}
 
 
@@ -84,7 +85,8 @@ def test_it_keeps_ranges_and_frozen_tables_and_starts_from_any_player(learned, t
     limit = before.weights["pit_1"]
     changes = {"games": 192, "tables.pits.frozen": True, "weights.pit_1": {"start": limit, "min": limit, "max": limit}}
     after = played(tmp_path / "on", changes, start_from=learned.path).state().weights
-    assert (after.tables["pits"], after.weights["pit_1"]) == (before.tables["pits"], limit)
+    assert after.tables["pits"] == before.tables["pits"]
+    assert after.weights["pit_1"] == limit
     assert after.tables["pit_pairs"] != before.tables["pit_pairs"]
     assert np.corrcoef(after.tables["pit_pairs"], before.tables["pit_pairs"])[0, 1] > 0.5
 
@@ -106,11 +108,11 @@ def test_resuming_learns_only_from_the_last_snapshot_on(stop, learned, tmp_path,
         play_job(run, 1, progress=interrupt)
     first = run.state().snapshot.generation
     assert first >= {"generation 3": 2, "generation 13": 10, "checkpoint 2": 10, "verdict": 20}[stop]
-    studied, publish = [], learner.Learner._publish
-    monkeypatch.setattr(learner.Learner, "_publish", lambda self: (studied.append(self._batches), publish(self)))
+    trained, publish = [], learner.Learner._publish
+    monkeypatch.setattr(learner.Learner, "_publish", lambda self: (trained.append(self._batches), publish(self)))
     play_job(run, 1)
     assert run.weights_file.read_bytes() == learned.weights_file.read_bytes()
-    assert list(filter(None, studied)) == list(range(first, 20))
+    assert list(filter(None, trained)) == list(range(first, 20))
 
 
 def test_a_buffer_that_overflows_resumes_alike(tmp_path, monkeypatch):

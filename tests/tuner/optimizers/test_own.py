@@ -80,7 +80,8 @@ def test_every_operator_finds_a_known_best(operators):
 def test_self_adaptive_mutation_changes_its_own_size():
     random.seed(1)
     mutate_self_adaptively(one := Individual([0, 0], "child", [1, 10]), step=[1, 10], rate=1)
-    assert (one.strategy[0] != 1, one.strategy[1] / one.strategy[0]) == (True, pytest.approx(10))
+    assert one.strategy[0] != 1
+    assert one.strategy[1] / one.strategy[0] == pytest.approx(10)
 
 
 def test_the_hall_of_fame_holds_past_winners_and_is_never_selected(small_config):
@@ -142,7 +143,8 @@ def test_an_own_optimizer_tunes_and_its_copy_resumes_reruns_and_compares(small_c
     assert plytune.resume(result, games=480, **QUIET).weights != result.weights
     assert plytune.rerun(result, **QUIET).identical
     Path("run/inputs/mine.py").write_text("raise SystemExit")  # reading never runs it
-    assert (cli("report", "run")[0], plytune.load("run").config["optimizer"]["name"]) == (0, "own")
+    assert cli("report", "run")[0] == 0
+    assert plytune.load("run").config["optimizer"]["name"] == "own"
 
 
 @pytest.mark.parametrize(
@@ -158,7 +160,8 @@ def test_an_own_optimizer_tunes_and_its_copy_resumes_reruns_and_compares(small_c
 def test_check_catches_a_faulty_optimizer(old, new, message, cli):
     Path("mine.py").write_text(CLIMBER.replace(old, new))
     code, _, error = cli("check", "kalah", "--set", "optimizer.file=mine.py")
-    assert (code, message in error) == (2, True), error
+    assert code == 2, error
+    assert message in error
 
 
 def test_optuna_drives_a_run_that_repeats(small_config):
@@ -184,7 +187,8 @@ def test_tables_evolve_with_no_copy_in_the_store_and_resume_exactly(name, small_
     play_job(folder, workers=1)
     assert folder.weights_file.read_text() == Path("whole/weights.json").read_text()
     pairs = plytune.load(whole).tables["pit_pairs"]
-    assert (np.mean(pairs[:15] != 0) > 0.5, pairs[15:].any()) == (True, False)
+    assert np.mean(pairs[:15] != 0) > 0.5
+    assert not pairs[15:].any()
     assert folder.store_file.stat().st_size < 600_000  # a copy for each candidate would take megabytes
 
 

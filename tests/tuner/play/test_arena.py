@@ -119,7 +119,9 @@ def test_the_referee(ending, result, view, tiebreak, judge, points):
     games = np.zeros(1, GAME_ROW)
     games[["ending", "result", "view", "tiebreak"]] = (ending, result, view * SCALE, tiebreak * SCALE)
     load_config("checkers", {"referee.judges": ["cap", "draw_rule"]}).referee.score(games)
-    assert (JUDGES[games["judge"][0]], games["points"][0], games["winner"][0]) == (judge, points, np.sign(points))
+    assert JUDGES[games["judge"][0]] == judge
+    assert games["points"][0] == points
+    assert games["winner"][0] == np.sign(points)
     outcome = judge if judge != "rules" else "decisive" if result else ENDINGS[ending]
     assert {name: count for name, count in count_outcomes(games).items() if count} == {outcome: 1}
 

@@ -15,7 +15,7 @@ from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.play.matches import fresh_match
 from plytune.tuner.play.scoring import score_of
-from plytune.tuner.stats.clusters import design_effect
+from plytune.tuner.stats.score import design_effect
 from plytune.tuner.support.games import GAME_ROW
 from support import finished
 
@@ -55,25 +55,31 @@ def test_the_design_effect_is_the_number_of_copies():
 def test_openings_that_repeat_are_found_without_a_record(openings, least, most, own_match):
     score = own_match(LUCK_OF_OPENINGS.format(openings), pairs=1000)  # a match has odd seeds, so half of them
     assert least <= round(score["pairs"] / score["design_effect"]) <= most
-    assert (score["verdict"], score["identified"], score["pairs"]) == ("unclear", False, 1000)
+    assert score["verdict"] == "unclear"
+    assert not score["identified"]
+    assert score["pairs"] == 1000
     assert "cannot be detected for certain without a record" in score["cautions"][-1]
 
 
 def test_a_score_as_the_record_gives_the_same_elo_as_no_record(own_match):
     without, with_score = own_match(GOALS), own_match(GOALS + ', f"{goals}-{5 - goals}"')
     assert with_score == without
-    assert (without["verdict"], without["design_effect"], without["repeated_pairs"]) == ("better", 1, 0)
+    assert without["verdict"] == "better"
+    assert without["design_effect"] == 1
+    assert without["repeated_pairs"] == 0
 
 
 def test_seeds_that_agree_by_chance_are_not_taken_for_one_opening(own_match):
     score = own_match(ONE_RANDOM_NUMBER)
-    assert (score["verdict"], score["design_effect"]) == ("better", 1)
+    assert score["verdict"] == "better"
+    assert score["design_effect"] == 1
 
 
 def test_an_ignored_seed_decides_nothing_and_check_notices_it(own_match, cli):
     stronger_wins = 'return 1 if first["a"] > second["a"] else -1'
     score = own_match(stronger_wins)
-    assert (score["verdict"], score["elo_low"] < 0) == ("unclear", True)
+    assert score["verdict"] == "unclear"
+    assert score["elo_low"] < 0
     assert "another seed changed nothing" in cli("check", "own.toml")[1]
     assert own_match(stronger_wins, "--sprt", "0,50")["sprt"] == "inconclusive"
     assert own_match(GOALS, "--sprt", "0,50")["sprt"] == "H1"
@@ -100,7 +106,8 @@ def test_moves_in_another_order_are_the_same_opening(tmp_path):
 def test_the_same_moves_from_another_position_are_another_game():
     games = np.zeros(6, GAME_ROW)
     games["start_key"], games["plies"] = [1, 1, 2, 2, 2, 2], 9
-    assert (score_of(games).pairs, score_of(games).repeated_pairs) == (2, 1)
+    assert score_of(games).pairs == 2
+    assert score_of(games).repeated_pairs == 1
 
 
 def test_a_match_in_which_nobody_moved_has_no_elo():

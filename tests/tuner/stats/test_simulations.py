@@ -8,7 +8,6 @@ from itertools import product
 import numpy as np
 import pytest
 
-from plytune.engines.support.errors import InputError
 from plytune.tuner.stats.elo import estimate, expected_score
 from plytune.tuner.stats.sprt import Sprt
 
@@ -80,9 +79,3 @@ def test_extreme_samples_and_bounds_give_finite_answers():
         counts = [count * (place == cell) for place in range(5)]
         figures = [*vars(estimate(counts)).values(), *Sprt(low, high, "logistic").table(counts).values()]
         assert all(math.isfinite(figure) for figure in figures if isinstance(figure, float)), (counts, low, high)
-
-
-@pytest.mark.parametrize("text", ["0,1001", "5,5", "10,0", "nan,1", "0,inf", "5", "a,b"])
-def test_impossible_bounds_are_refused(text):
-    with pytest.raises(InputError):
-        Sprt.parse(text)

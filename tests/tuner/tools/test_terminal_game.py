@@ -61,5 +61,6 @@ def test_the_person_may_move_second_and_the_end_of_input_saves_the_game(play, tm
 )
 def test_bad_arguments_are_refused_before_the_game(play, arguments, reason):
     code, out, err = play("", *arguments)
-    assert (code, out) == (2, "")
+    assert code == 2
+    assert out == ""
     assert reason in err

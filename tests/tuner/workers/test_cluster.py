@@ -194,17 +194,20 @@ def test_an_unreachable_scheduler_is_named_before_anything_is_written(cli, tmp_p
         unserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unserved.getsockname()[1]}"
         code, _, error = cli("tune", "kalah", "--cluster", address)
-    assert (code, f"cannot reach a dask scheduler at {address}" in error) == (1, True)
+    assert code == 1
+    assert f"cannot reach a dask scheduler at {address}" in error
     assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("address", ["", "scheduler", "tcp://:8786", "ftp://127.0.0.1:1", "127.0.0.1:99999"])
 def test_a_bad_address_is_a_mistake(address, cli):
     code, _, error = cli("match", "kalah", "start", "tuned", "--cluster", address)
-    assert (code, "tcp://HOST:8786" in error) == (2, True)
+    assert code == 2
+    assert "tcp://HOST:8786" in error
 
 
 def test_a_missing_extra_is_named_with_its_command(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     code, _, error = cli("tune", "kalah", "--cluster", "anywhere")
-    assert (code, "pip install 'plytune[cluster]'" in error) == (2, True)
+    assert code == 2
+    assert "pip install 'plytune[cluster]'" in error

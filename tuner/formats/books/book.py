@@ -91,8 +91,9 @@ class Book:
         return notes
 
     def findings(self, most: int | None = None) -> list[str]:
-        """The first few problems, and the notes."""
-        return [*(f"Rejected {it}" for it in self.contents.problems[:most]), *(f"Note: {it}" for it in self.notes)]
+        """A line for each of the first `most` rejected games, and one for each note."""
+        rejected = [f"Rejected {problem}" for problem in self.contents.problems[:most]]
+        return rejected + [f"Note: {note}" for note in self.notes]
 
     def table(self) -> dict[str, object]:
         contents = self.contents
@@ -110,7 +111,8 @@ class Book:
 def read_book(game: Game, content: bytes, plies: int, seed: int) -> Book:
     """The book in a file's content. Lines that reach the same position are one opening."""
     chunks = map(as_typed, text_chunks(content))
-    if reader := game.rules.opening_reader():
+    reader = game.rules.opening_reader()
+    if reader:
         book = _by_reader(game, reader, sample(chunks, seed), plies)
     else:
         with game.rules.running():
@@ -137,11 +139,13 @@ def _by_notation(game: Game, drawn: Sample, plies: int) -> Book:
 
 def _by_reader(game: Game, reader: OpeningReader, drawn: Sample, plies: int) -> Book:
     openings: dict[int, str] = {}
-    contents, finished, cut = Contents(), [], 0
+    contents = Contents()
+    finished, cut = [], 0
     for entry, opening in read_openings(game, reader, drawn, plies, contents):
         cut += len(entry.words) > plies
         if opening:
-            openings[opening[0]] = opening[1]
+            key, position = opening
+            openings[key] = position
         else:
             finished.append(entry.line)
     if contents.problems and not openings:
@@ -150,7 +154,7 @@ def _by_reader(game: Game, reader: OpeningReader, drawn: Sample, plies: int) -> 
 
 
 def options_in(game: Game, file: Path) -> list[str]:
-    """As changes to a config, those options that the tags of a file's first game set otherwise. Each gets a note."""
+    """The options that the tags of a file's first game set differently from `game`, as KEY=VALUE. It logs a note."""
     content = read_bytes(file, MAX_BYTES)
     with error_prefix(f"{file}: "):
         first = next(pdn_entries(next(text_chunks(content), "")), None)
@@ -179,7 +183,8 @@ def read_book_file(game: Game, file: Path, plies: int, seed: int) -> Book:
 def book_openings(game: Game, content: bytes, plies: int, seed: int) -> Openings:
     """The openings to play from. A game that is rejected or already over is left out, with a warning."""
     book = read_book(game, content, plies, seed)
-    if left_out := len(book.contents.problems) + len(book.finished):
+    left_out = len(book.contents.problems) + len(book.finished)
+    if left_out:
         findings = "\n  ".join(book.findings(SHOWN_PROBLEMS))
         log.warning("%s of the book's games are left out. `plytune book` lists all.\n  %s", f"{left_out:,}", findings)
     elif book.sampling:

@@ -29,7 +29,9 @@ def is_pdn(text: str) -> bool:
 
 def pdn_entries(text: str, first_line: int = 1) -> Iterator[Entry]:
     """The main line of each game. A game ends at its result, or where the next one clearly begins."""
-    entry, line, counted, last_end = None, first_line, 0, 0
+    entry = None
+    line, counted = first_line, 0  # the number of the line at the offset `counted`
+    last_end = 0  # of the token before
     depth = 0  # of variations
     for token in TOKEN.finditer(text):
         kind, found = token.lastgroup, token[0]

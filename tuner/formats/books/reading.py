@@ -1,5 +1,6 @@
 """Reading a file of games or openings. A bad game is reported, and the rest is still read."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -10,9 +11,8 @@ from plytune.engines.game.history import Variation
 from plytune.engines.game.notation import DIGIT, Entry, MoveError, Notation, Opening, OpeningReader
 from plytune.engines.search.searcher import position_key
 from plytune.engines.support.errors import InputError, shorten
-from plytune.tuner.formats.books.lists import list_entries
 from plytune.tuner.formats.books.moves import resolve_moves
-from plytune.tuner.formats.books.pdn import is_pdn, pdn_entries
+from plytune.tuner.formats.books.pdn import RESULTS, is_pdn, pdn_entries
 from plytune.tuner.formats.books.sampling import Sample
 
 MAX_PROBLEMS = 10_000
@@ -24,6 +24,11 @@ AS_TYPED = {
     "...": "\N{HORIZONTAL ELLIPSIS}",
     " ": "\N{NO-BREAK SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\x1a",
 }
+COMMENT = re.compile(r"(?:^|(?<=\s))(?:#|%|//)")
+CELL_BORDER = re.compile(r'[\t;|"]')  # and not the comma, which positions hold
+POSITION_MARK = re.compile(r"(?:position|fen)[\s:]++(?:fen\s++)?(?=.)", re.IGNORECASE)
+MOVES_MARK = re.compile(r"(?:^|(?<=\s))moves\b:?", re.IGNORECASE)
+FINAL_MARK = re.compile(r"final *+:", re.IGNORECASE)
 
 
 class Rejection(NamedTuple):
@@ -35,7 +40,8 @@ class Rejection(NamedTuple):
     problem: str
 
     def __str__(self) -> str:
-        return f"game {self.game} (line {self.line}){f', ply {self.ply}' if self.ply else ''}: {self.problem}"
+        ply = f", ply {self.ply}" if self.ply else ""
+        return f"game {self.game} (line {self.line}){ply}: {self.problem}"
 
 
 @dataclass
@@ -95,7 +101,7 @@ def read_sample(game: Game, sample: Sample) -> Contents:
     """The games in a sample, read by the game's notation."""
     notation, contents = game.rules.notation(), Contents()
     for line, text in sample.passages:
-        for entry in pdn_entries(text, line) if sample.is_pdn else list_entries(text, notation, line):
+        for entry in pdn_entries(text, line) if sample.is_pdn else _list_entries(text, notation, line):
             _read_entry(notation, entry, contents)
     return contents
 
@@ -144,13 +150,14 @@ def _read_entry(notation: Notation, entry: Entry, contents: Contents) -> None:
 
 
 def entry_line(notation: Notation, entry: Entry) -> Variation:
-    game = notation.rules
+    rules = notation.rules
     if entry.error:
         raise InputError(entry.error)
     notation.check_tags(entry.tags)
-    line = resolve_moves(notation, game.parse_position(entry.position) if entry.position else game.start(), entry.words)
-    if entry.final and position_key(game.parse_position(entry.final)) != position_key(line.end):
-        raise InputError(f"its moves lead to {game.position_text(line.end)}, not to the final position given")
+    start = rules.parse_position(entry.position) if entry.position else rules.start()
+    line = resolve_moves(notation, start, entry.words)
+    if entry.final and position_key(rules.parse_position(entry.final)) != position_key(line.end):
+        raise InputError(f"its moves lead to {rules.position_text(line.end)}, not to the final position given")
     return line
 
 
@@ -175,3 +182,42 @@ def _line_or_position(notation: Notation, entry: Entry) -> Variation:
     if warning:
         return line
     raise InputError("it is both a position and a list of legal moves. Begin the line with position: or moves:")
+
+
+def _list_entries(text: str, notation: Notation, first_line: int) -> Iterator[Entry]:
+    """The entries of a list of openings. Each line holds a position, some moves, or both."""
+    entry = None
+    for number, line in enumerate(text.split("\n"), start=first_line):
+        line = COMMENT.split(line, maxsplit=1)[0].strip()
+        final = FINAL_MARK.match(line)
+        cells = list(filter(None, (part.strip(", ") for part in CELL_BORDER.split(line))))
+        if entry and final:
+            entry.final = line[final.end() :]
+        elif cells:
+            if entry:
+                yield entry
+            entry = _list_entry(number, cells, notation)
+    if entry:
+        yield entry
+
+
+def _list_entry(number: int, cells: list[str], notation: Notation) -> Entry:
+    entry = Entry(number)
+    before, *marked_moves = MOVES_MARK.split(cells[0], maxsplit=1)
+    mark = POSITION_MARK.match(before)
+    if mark:
+        before = before[mark.end() :]
+    if mark or marked_moves:
+        start = notation.rules.position_text(notation.rules.start())
+        entry.position = start if before.strip().lower() == "startpos" else before.strip() or None
+        cells = ["".join(marked_moves), *cells[1:]]
+    else:
+        entry.position = next(filter(notation.is_clearly_position, cells), None)
+        if entry.position:
+            cells.remove(entry.position)
+
+    moves, entry.ignored = notation.without_labels(cells)
+    entry.words = [word for cell in moves for word in cell.replace(",", " ").split() if word not in RESULTS]
+    if entry.position is None and not (mark or marked_moves):
+        entry.unmarked = " ".join(moves)
+    return entry

@@ -40,19 +40,23 @@ def whole_or_sample(chunks: Iterator[str], seed: int) -> Sample:
     head, size = [], 0
     for chunk in chunks:
         head.append(chunk)
-        if (size := size + len(chunk)) > MAX_BOOK_BYTES:
+        size += len(chunk)
+        if size > MAX_BOOK_BYTES:
             return sample(chain(head, chunks), seed)
-    return Sample([(1, text := "".join(head))], is_pdn(text))
+    text = "".join(head)
+    return Sample([(1, text)], is_pdn(text))
 
 
 def sample(chunks: Iterator[str], seed: int) -> Sample:
     """A passage for each game of a book in its order. Of more than MAX_WHOLE_GAMES, some are drawn at random."""
     first = next(chunks, "")
-    lines, pdn = chain.from_iterable(line_batches(chain([first], chunks), MAX_LINES)), is_pdn(first)
+    pdn = is_pdn(first)
+    lines = chain.from_iterable(line_batches(chain([first], chunks), MAX_LINES))
     games = pdn_games(lines) if pdn else _list_games(lines)
-    if len(head := list(islice(games, MAX_WHOLE_GAMES + 1))) <= MAX_WHOLE_GAMES:
+    head = list(islice(games, MAX_WHOLE_GAMES + 1))
+    if len(head) <= MAX_WHOLE_GAMES:
         return Sample(head, pdn)
-    counter = count()
+    counter = count()  # counts the games as they pass, without a loop in Python
     counted_games = map(itemgetter(0), zip(chain(head, games), counter, strict=False))
     drawn = _reservoir(counted_games, SAMPLE_GAMES, random.Random(seed))
     return Sample(sorted(drawn), pdn, next(counter))
@@ -64,7 +68,8 @@ def _reservoir(games: Iterator[Passage], size: int, rng: random.Random) -> list[
     while True:
         chance *= rng.random() ** (1 / size)
         leap = int(math.log1p(-rng.random()) / math.log1p(-chance))
-        if (game := next(islice(games, leap, None), None)) is None:
+        game = next(islice(games, leap, None), None)
+        if game is None:
             return drawn
         drawn[int(rng.random() * size)] = game
 
@@ -76,7 +81,8 @@ def line_batches(chunks: Iterable[str], limit: int) -> Iterator[list[str]]:
         *lines, unfinished = (unfinished + chunk).split("\n")
         if len(unfinished) > MAX_BOOK_BYTES:
             raise InputError(f"line {total + 1:,} is longer than the limit of {MAX_BOOK_BYTES >> 20} MB")
-        if (total := total + len(lines)) > limit:
+        total += len(lines)
+        if total > limit:
             raise InputError(f"it has more than the limit of {limit:,} lines")
         yield lines
     yield [unfinished]

@@ -22,12 +22,10 @@ NO_BOOK = re.compile(r"(?:^|/)(?:\.[^/]|readme|licen[cs]e|copying|$)", re.IGNORE
 
 def text_chunks(content: bytes | io.BufferedReader, limit: int | None = None) -> Iterator[str]:
     """The text of a file's content, or of an open file, in pieces. It is decoded as `decoded` would."""
-    newlines, file = io.IncrementalNewlineDecoder(None, translate=True), content
-    if isinstance(file, bytes):
-        file = io.BufferedReader(io.BytesIO(file))
-    for number, chunk in enumerate(
-        webencodings.iter_decode(_byte_chunks(file, limit or MAX_UNPACKED_BYTES), "utf-8", "replace")[0]
-    ):
+    file: io.BufferedReader = io.BufferedReader(io.BytesIO(content)) if isinstance(content, bytes) else content
+    chunks, _ = webencodings.iter_decode(_byte_chunks(file, limit or MAX_UNPACKED_BYTES), "utf-8", "replace")
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    for number, chunk in enumerate(chunks):
         if not number and "\0" in chunk[:512].rstrip("\0"):
             raise InputError("it is not text. A tar file must be unpacked, and a Polyglot book (.bin) cannot be read")
         yield newlines.decode(chunk)

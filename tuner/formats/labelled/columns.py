@@ -1,4 +1,4 @@
-"""A table with a column for each weight and one called `result`, as a spreadsheet or a script saves it."""
+"""A spreadsheet with a column for each weight and one called `result`."""
 
 import csv
 import io
@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from plytune.engines.support.errors import InputError, error_prefix, shorten
-from plytune.tuner.formats.dialect import COMMENT_MARKS, GROUPED, NUMBER, Dialect, plain, split_rows
 from plytune.tuner.formats.labelled.examples import MAX_COLUMNS, RESULT_RULE, RESULT_WORDS, Examples, game_numbers
+from plytune.tuner.formats.spreadsheet import COMMENT_MARKS, GROUPED, NUMBER, Dialect, plain, split_rows
 
 COLUMN_DELIMITERS = "\t;,| "  # the others only part a name from its value
 TITLE_LINES = 100  # among which the header must be
@@ -31,13 +31,8 @@ class Header(NamedTuple):
 
 def find_header(lines: list[str]) -> Header | None:
     """The first line that has a cell `result`, and data under it."""
-    headers = {delimiter: _first_header(lines, delimiter) for delimiter in COLUMN_DELIMITERS}
-
-    def fit(delimiter: str) -> int:
-        header = headers.get(delimiter)
-        return -header.line if header else -TITLE_LINES - 1
-
-    return headers[Dialect.guess(fit).delimiter]
+    headers = (_first_header(lines, delimiter) for delimiter in COLUMN_DELIMITERS)
+    return min(filter(None, headers), key=lambda header: header.line, default=None)
 
 
 def _first_header(lines: list[str], delimiter: str) -> Header | None:
@@ -77,15 +72,19 @@ def _is_data(line: str, delimiter: str, columns: int) -> bool:
     return not line or (delimiter in line and "result" not in line.lower())
 
 
-def read_table(header: Header, batches: Iterable[list[str]], weights: Container[str]) -> Examples:
+def read_columns(header: Header, batches: Iterable[list[str]], weights: Container[str]) -> Examples:
     """The rows under the header. A column `game` or `phase` has that meaning, unless `weights` has the name."""
     names = [name.lower() for name in header.names]
-    if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
+    repeated = [name for name, times in Counter(names).items() if name and times > 1]
+    if repeated:
         raise InputError(f"it has two columns called {shorten(repeated[0], 40)!r}")
     if len(names) > MAX_COLUMNS:
         raise InputError(f"it has more than the limit of {MAX_COLUMNS:,} columns")
     special = {name: names.index(name) for name in ("result", "game", "phase") if name in names and name not in weights}
-    examples, games, first, columns = Examples(), dict[object, int](), 1, list[int]()
+    examples = Examples()
+    games: dict[object, int] = {}
+    columns: list[int] = []  # those that hold features
+    first = 1  # the number of the next batch's first line
     marks = MarkCheck(header)
     for lines in batches:
         numbered = enumerate(lines, start=first)
@@ -96,7 +95,8 @@ def read_table(header: Header, batches: Iterable[list[str]], weights: Container[
         text = plain("\n".join(kept.values()))
         frame = _frame(header, kept, text, special.get("game"))
         columns = columns or _feature_columns(frame, header, special.values(), examples)
-        if (results := frame[special["result"]]).dtype.kind not in "biuf":
+        results = frame[special["result"]]
+        if results.dtype.kind not in "biuf":
             frame[special["result"]] = results.str.strip().map(lambda word: RESULT_WORDS.get(word, word))
         numeric = [*columns, *(at for name, at in special.items() if name != "game")]
         marks.observe(kept, text, numeric)
@@ -139,7 +139,8 @@ class MarkCheck:
     def _observe_line(self, number: int, line: str, columns: list[int]) -> None:
         cells = _cells(line, self._header.delimiter)
         for column in columns:
-            if column < len(cells) and NUMBER.fullmatch(cell := cells[column]):
+            cell = cells[column] if column < len(cells) else ""
+            if NUMBER.fullmatch(cell):
                 self._dialect.observe(cell)
                 if grouped := GROUPED.fullmatch(cell):
                     self._doubtful.setdefault(grouped[1], (number, column, cell))
@@ -181,7 +182,8 @@ def _feature_columns(frame: pd.DataFrame, header: Header, special: Iterable[int]
     columns = [
         at for at in others if header.names[at] and (frame[at].isna().all() or _as_numbers(frame[at]).notna().any())
     ]
-    if ignored := [repr(header.names[at]) for at in sorted(set(others) - set(columns)) if frame[at].notna().any()]:
+    ignored = [repr(header.names[at]) for at in sorted(set(others) - set(columns)) if frame[at].notna().any()]
+    if ignored:
         examples.notes.append(
             f"These columns have no name or no numbers, and are left out: {shorten(', '.join(ignored))}."
         )
@@ -201,7 +203,8 @@ def _numbers(frame: pd.DataFrame, header: Header) -> np.ndarray:
     for at in texts:
         numbers[at] = _as_numbers(frame[at])
     values = numbers.to_numpy(np.float64)
-    if len(faults := np.argwhere(~np.isfinite(values))):
+    faults = np.argwhere(~np.isfinite(values))
+    if len(faults):
         row, column = faults[0].tolist()
         name, cell = header.names[int(frame.columns[column])], frame.iloc[row, column]
         rule = RESULT_RULE if name.lower() == "result" else "a number, with no thousands separator"

@@ -48,9 +48,8 @@ class Examples:
 
     def add(self, features: Any, results: Any, games: Any = None, phases: Any = None, turns: Any = None) -> None:
         features = sparse.csr_array(features, dtype=np.float32)
-        features.indices, features.indptr = (
-            part.astype(np.int32, copy=False) for part in (features.indices, features.indptr)
-        )
+        features.indices = features.indices.astype(np.int32, copy=False)
+        features.indptr = features.indptr.astype(np.int32, copy=False)
         if features.nnz and not abs(features.data).max() <= MAX_FEATURE:
             raise InputError(f"a feature is not a number from {-MAX_FEATURE:g} to {MAX_FEATURE:g}")
         self._values += features.nnz
@@ -68,13 +67,15 @@ class Examples:
         """The examples once all are read: checked, and with blocks of one width."""
         if not (self.blocks and self.columns):
             raise InputError("it holds no position with a result and a feature")
-        found, columns = set(np.unique(np.concatenate([block.results for block in self.blocks])).tolist()), self.columns
+        columns = self.columns
+        found = set(np.unique(np.concatenate([block.results for block in self.blocks])).tolist())
+        outside = [result for result in found if not 0 <= result <= 1]
         if -1 in found and found <= {-1, 0, 1}:
             self.notes.append("The results are read as 1 for a win, 0 for a draw and -1 for a loss.")
             self.blocks = [
                 block._replace(results=((block.results + 1) / 2).astype(np.float32)) for block in self.blocks
             ]
-        elif outside := [result for result in found if not 0 <= result <= 1]:
+        elif outside:
             raise InputError(f"it has the result {outside[0]:g}, but each must be {RESULT_RULE}, or lie between those")
         if len(found) == 1:
             raise InputError("all its positions have the same result, so there is nothing to fit")

@@ -46,7 +46,8 @@ def read_npz(file: IO[bytes]) -> Examples:
 def _examples(arrays: dict[str, Any]) -> Examples:
     results, matrix = arrays["result"].ravel(), arrays.get("features")
     if matrix is None:
-        if (layout := arrays.get("format", np.array("csr")).astype(str).item()) != "csr":
+        layout = arrays.get("format", np.array("csr")).astype(str).item()
+        if layout != "csr":
             raise InputError(f"its matrix is in the format {shorten(layout, 20)}. Save it as CSR, with matrix.tocsr()")
         parts = arrays["data"], arrays["indices"], arrays["indptr"]
         matrix = sparse.csr_array(parts, shape=tuple(arrays["shape"].tolist()) if "shape" in arrays else None)
@@ -61,13 +62,14 @@ def _examples(arrays: dict[str, Any]) -> Examples:
     games = np.unique(arrays["game"].ravel(), return_inverse=True)[1] if "game" in arrays else None
     for first in range(0, rows, BLOCK_ROWS):
         part = slice(first, first + BLOCK_ROWS)
-        more = (None if one is None else one.ravel()[part] for one in (games, arrays.get("phase")))
-        examples.add(_rows(matrix, part), results[part], *more)
+        own_games = None if games is None else games[part]
+        phases = arrays["phase"].ravel()[part] if "phase" in arrays else None
+        examples.add(_rows(matrix, part), results[part], own_games, phases)
     return examples.finished()
 
 
 def _rows(matrix: Any, part: slice) -> Any:
-    """The same as `matrix[part]`, which for a sparse one takes twice as long, since it tests every column."""
+    """Some rows of a matrix. For a sparse one, `matrix[part]` takes twice as long, since it tests every column."""
     if not sparse.issparse(matrix):
         return matrix[part]
     ends = matrix.indptr[part.start : part.stop + 1]
@@ -84,12 +86,15 @@ def is_svmlight(lines: list[str]) -> bool:
 
 def read_svmlight(batches: Iterable[list[str]]) -> Examples:
     """Lines such as `1 qid:7 12:1 80:-1`: the result, perhaps the game, and each feature's column and value."""
-    examples, games, number = Examples(), dict[object, int](), 0
+    examples = Examples()
+    games: dict[object, int] = {}
+    number = 0  # of the line
     for lines in batches:
         rows = []
         for line in lines:
             number += 1
-            if row := SVMLIGHT_ROW.fullmatch(text := line.partition("#")[0].strip()):
+            text = line.partition("#")[0].strip()
+            if row := SVMLIGHT_ROW.fullmatch(text):
                 rows.append(row.groups())
             elif text and (rows or examples.blocks or ":" in text):
                 raise InputError(f"line {number:,}: {shorten(text, 60)!r} must be RESULT COLUMN:VALUE COLUMN:VALUE ...")
@@ -109,6 +114,7 @@ def _matrix(rows: tuple[str, ...]) -> Any:
     ends = np.cumsum([0, *(row.count(":") for row in rows)])
     numbers = np.fromstring("".join(rows).replace(":", " "), sep=" ") if ends[-1] else np.zeros(0)
     columns = numbers[0::2].astype(np.int64)
-    if (width := columns.max(initial=-1) + 1) > MAX_COLUMNS:
+    width = columns.max(initial=-1) + 1
+    if width > MAX_COLUMNS:
         raise InputError(f"it has the column {width - 1:,}, but the limit is {MAX_COLUMNS:,} columns")
     return sparse.csr_array((numbers[1::2], columns, ends), shape=(len(rows), width))

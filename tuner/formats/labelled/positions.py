@@ -53,7 +53,8 @@ class LabelledReader:
     def __init__(self, game: Game) -> None:
         self._label, self._reader = game.label, game.rules.opening_reader()
         self._notation: Any = None if self._reader else game.rules.notation()
-        self._read, self._faults, self._unfinished, self._forfeits = 0, list[str](), 0, 0
+        self._read = self._unfinished = self._forfeits = 0  # counts of entries
+        self._faults: list[str] = []
         self._unpaired: tuple[object, int] | None = None  # the last game's set opening, and its number
 
     @property
@@ -89,7 +90,8 @@ class LabelledReader:
                 try:
                     if len(results) > 1:
                         raise InputError("its Result tag and the result after its moves differ")
-                    if (result := next(iter(results), None)) is None:
+                    result = next(iter(results), None)
+                    if result is None:
                         self._unfinished += 1
                     elif _is_forfeit(entry, text if entry is entries[-1] else ""):
                         self._forfeits += 1
@@ -101,7 +103,8 @@ class LabelledReader:
     def _labelled_game(self, entry: Entry, result: float, text: str, line: int) -> Labelled:
         """The game of an entry, which is in the text that begins at that line."""
         variation, first_ply = self._variation(entry), 0
-        if marks := list(OPENING_COMMENT.finditer(text)):
+        marks = list(OPENING_COMMENT.finditer(text))
+        if marks:
             for opening in pdn_entries(text[: marks[-1].start()], line):
                 if opening.line == entry.line and opening.result is None:
                     first_ply = len(self._variation(opening).moves)
@@ -115,14 +118,17 @@ class LabelledReader:
 
     def _positions(self, lines: Iterable[str]) -> Iterator[Labelled]:
         for number, line in enumerate(lines, start=1):
-            if not (text := line.strip()) or text.startswith(("#", "//")) or not DIGIT.search(text):
+            text = line.strip()
+            if text.startswith(("#", "//")) or not DIGIT.search(text):
                 continue
             self._read += 1
             try:
-                if not (label := LABEL.search(text[:MAX_LINE])):
+                label = LABEL.search(text[:MAX_LINE])
+                if not label:
                     raise InputError(f"{shorten(text, 60)!r} must be {EXPECTED}")
                 word = label[label.lastindex or 0]
-                if (result := RESULT_WORDS[word] if word in RESULT_WORDS else float(word.replace(",", "."))) > 1:
+                result = RESULT_WORDS[word] if word in RESULT_WORDS else float(word.replace(",", "."))
+                if result > 1:
                     raise InputError(f"its result is {word}, but must be from 0 to 1")
                 position = text[: label.start()].partition("|")[0].strip(' \t",;')
                 yield Labelled(self._variation(Entry(number, position=position or "?")), result)
@@ -146,8 +152,9 @@ class LabelledReader:
 
 
 def _is_forfeit(entry: Entry, text: str) -> bool:
-    """By its Termination tag or, if that says nothing, by the comment with which its text ends."""
-    if ending := entry.tags.get("termination"):
+    """Whether a game was forfeited, by its Termination tag or else by the comment with which its text ends."""
+    ending = entry.tags.get("termination")
+    if ending:
         for name in filter(None, (entry.tags.get(side) for side in ("white", "black"))):
             ending = ending.removeprefix(f"{name} ")  # a player may be called Crash
         return bool(FORFEIT.search(ending))

@@ -29,7 +29,8 @@ def test_tuning_and_the_verdict_each_keep_to_their_half_of_the_ballots(cli, tmp_
     assert cli("rerun", "run", "--workers=1")[0] == 0
     cli("replay", "run", "all", "--out=games.pdn")
     found = json.loads(cli("book", "checkers", "games.pdn", "--json")[1])
-    assert (found["games"], found["problems"]) == (440, [])
+    assert found["games"] == 440
+    assert found["problems"] == []
 
 
 def test_own_terms_and_users_agents_start_from_the_book_too(cli, tmp_path):
@@ -53,4 +54,6 @@ def test_a_bad_book_stops_the_command(text, message, cli, tmp_path):
     if text:
         (tmp_path / "book.txt").write_text(text)
     code, _, error = cli("tune", "checkers", "--set=match.book=book.txt")
-    assert (code, message in error, (tmp_path / "runs").exists()) == (2, True, False)
+    assert code == 2
+    assert message in error
+    assert not (tmp_path / "runs").exists()

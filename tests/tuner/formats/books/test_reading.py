@@ -181,7 +181,8 @@ def test_what_we_write_reads_back(name, boards):
         lines.append(Variation(positions[0], tuple(move for _, move in moves_of(game, positions))))
     tags = GameRecord(('a"] [FEN "x', "{b\\"), 1, "decisive").tags(game)
     contents = read_games(game, "\n".join(game.rules.transcript(line, 2, tags, boards) for line in lines))
-    assert (contents.problems, contents.remarks) == ([], {})
+    assert contents.problems == []
+    assert contents.remarks == {}
     assert contents.lines == lines
 
 
