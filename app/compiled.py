@@ -1,6 +1,6 @@
 """What a game needs in order to be compiled as ours are. docs/reference/protocols.md shows how."""
 
-from plytune.engines.kernels.hashing import combine
+from plytune.engines.kernels.bitboards import combine, count_bits
 from plytune.engines.kernels.interface import (
     board_key,
     cell,
@@ -16,7 +16,7 @@ from plytune.engines.kernels.interface import (
     table_entries,
     tactical_moves,
 )
-from plytune.engines.kernels.marks import count_bits, implements, kernel, lookup, lowest_bit
+from plytune.engines.kernels.marks import implements, kernel, lookup, lowest_bit
 
 urgency = move_priority  # its first name, which users' games import
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from plytune.analysis.output.figures import WIDTH
+from plytune.engines.evaluation.grid import pattern_starts
 from plytune.engines.evaluation.tables import Table
 from plytune.engines.game.game import Game
 from plytune.engines.game.rules import TableBoard
@@ -38,7 +39,7 @@ def panels_of(game: Game, table: Table, listed: Sequence[float]) -> list[Panel]:
     board, names = game.rules.table_board(table), PHASES if table.phases == 2 else ("",)
     if board is None:
         return [Panel(name, _as_blocks(values[..., phase])) for phase, name in enumerate(names)]
-    maps = [_on_board(board, values[..., phase]) for phase in range(table.phases)]
+    maps = [_on_board(board, table, values[..., phase]) for phase in range(table.phases)]
     return [
         Panel(", ".join(filter(None, [title, name])), own[number].reshape(board.rows, board.columns), is_board=True)
         for number, title in enumerate(board.titles)
@@ -100,17 +101,18 @@ def _limit(panels: Sequence[Panel]) -> float:
     return float(np.percentile(sizes[sizes > 0], 99)) if (sizes > 0).any() else 1
 
 
-def _on_board(board: TableBoard, values: Reals) -> Reals:
+def _on_board(board: TableBoard, table: Table, values: Reals) -> Reals:
     """A value for each of the board's titles and cells."""
     maps = np.full((len(board.titles), board.rows * board.columns), np.nan)
     if not board.patterns:
         maps[:, list(board.places)] = values
         return maps
-    states, by_pattern = len(board.titles) + 1, values.reshape(-1, len(board.patterns), values.shape[-1])
+    starts = pattern_starts(table.grid) if table.grid else np.arange(len(board.patterns) + 1) * table.shape[-1]
+    states, by_side = len(board.titles) + 1, values.reshape(-1, starts[-1])
     maps[:, sorted({cell for cells in board.patterns for cell in cells})] = 0
-    for number, cells in enumerate(board.patterns):
+    for start, cells in zip(starts, board.patterns, strict=False):
         for digit, cell in enumerate(cells):
-            fillings = by_pattern[:, number, : states ** len(cells)].reshape(-1, states, states**digit)
+            fillings = by_side[:, start : start + states ** len(cells)].reshape(-1, states, states**digit)
             for state in range(1, states):
                 seen = (fillings[:, state] != 0) & (fillings[:, 0] != 0)
                 if seen.any():

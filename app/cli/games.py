@@ -104,7 +104,7 @@ def init(
         str,
         Argument(
             metavar="KIND",
-            help="python, grid, tables, terms, function, command, openspiel, compiled, compiled-grid, network, "
+            help="python, grid, hex, tables, terms, function, command, openspiel, compiled, compiled-grid, network, "
             "chess or uci.",
         ),
     ],

@@ -1,16 +1,21 @@
-"""The patterns of a board: short straight lines and small blocks. Each has an entry for every way to fill it."""
+"""The patterns of a board: a few of its cells each, with an entry for every way to fill them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
-from itertools import accumulate, product
+from itertools import accumulate, combinations, product
 from typing import Any, NamedTuple
 
+from plytune.engines.evaluation.shapes import (
+    BASIC_SHAPES,
+    Pattern,
+    Shape,
+    fitting_shapes,
+    line_length,
+    placements,
+    reflected_shape,
+)
 from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES, cell
 from plytune.engines.kernels.marks import kernel, lookup
-
-LONGEST_LINE = 4
-MAX_FILLINGS = 729  # of one pattern. With many states the patterns are shorter, so that games can visit their entries
-Pattern = tuple[int, ...]  # its cells, which are numbered row by row
 
 
 class CellGrid(NamedTuple):
@@ -18,61 +23,63 @@ class CellGrid(NamedTuple):
     columns: int
     states: int  # of a cell
     each_side: bool = False  # whether each side has entries of its own, for when it is to move
+    shapes: tuple[Shape, ...] = ()  # if they are not the basic ones
+    is_shapeless: bool = False  # whether the one row only lists the cells of a board whose shape is unknown
 
     @property
     def cell_count(self) -> int:
         return self.rows * self.columns
 
     @property
-    def pattern_length(self) -> int:
-        return max(length for length in range(1, LONGEST_LINE + 1) if self.states**length <= MAX_FILLINGS)
-
-    @property
-    def table_shape(self) -> tuple[int, int, int]:
-        """The side, the pattern, and its cells as the digits of a number, with the first cell lowest."""
-        return 1 + self.each_side, len(patterns_of(self)), self.states**self.pattern_length
+    def table_shape(self) -> tuple[int, ...]:
+        """The side, the pattern and its filling. Patterns of different sizes lie end to end, under one index."""
+        sizes = pattern_sizes(self)
+        if len(set(sizes)) == 1:
+            return 1 + self.each_side, len(sizes), sizes[0]
+        return 1 + self.each_side, sum(sizes)
 
     def first_entry_of(self, turn: int, pattern: int) -> int:
-        _, patterns, fillings = self.table_shape
-        return (turn * self.each_side * patterns + pattern) * fillings
+        """The entry of an empty pattern. Its cells add to this as the digits of a number, with the first lowest."""
+        starts = pattern_starts(self)
+        return turn * self.each_side * starts[-1] + starts[pattern]
 
     def mirror_image(self, mirror: str) -> list[int]:
         """The cell that each cell is reflected to."""
-        image = []
-        for row, column in product(range(self.rows), range(self.columns)):
-            if mirror == "left-right":
-                image.append(row * self.columns + self.columns - 1 - column)
-            elif mirror == "up-down":
-                image.append((self.rows - 1 - row) * self.columns + column)
-            else:
-                image.append(column * self.columns + row)
-        return image
+        board = product(range(self.rows), range(self.columns))
+        return [row * self.columns + column for row, column in reflected_shape(board, mirror)]
+
+
+def shapes_of(grid: CellGrid) -> tuple[Shape, ...]:
+    return grid.shapes or fitting_shapes(BASIC_SHAPES, grid.rows, grid.columns, grid.states)
 
 
 @cache
 def patterns_of(grid: CellGrid) -> list[Pattern]:
-    """Rows and columns, then diagonals, then blocks of 2 by 2. A large board leaves out a kind that does not fit."""
-    length = grid.pattern_length
-    across, down = min(length, grid.columns), min(length, grid.rows)
-    slant = min(across, down)
-    straight = [[(0, step) for step in range(across)], [(step, 0) for step in range(down)]]
-    diagonal = [[(step, step) for step in range(slant)], [(step, slant - 1 - step) for step in range(slant)]]
-    blocks = [[(0, 0), (0, 1), (1, 0), (1, 1)]] if length >= 4 else []
-    patterns: list[Pattern] = []
-    for outlines in (straight, diagonal, blocks):
-        useful = [outline for outline in outlines if len(outline) > 1 or max(across, down) == 1]
-        placed = [pattern for outline in useful for pattern in placements(grid, outline)]
-        found = dict.fromkeys(patterns + placed)
-        if len(found) <= MAX_ENTRIES:
-            patterns = list(found)
-    return patterns
+    """Each shape in every place where it fits. A shapeless board has each cell, and then pairs of cells."""
+    if not grid.is_shapeless:
+        return [pattern for shape in shapes_of(grid) for pattern in placements(shape, grid.rows, grid.columns)]
+    cells, reach = range(grid.cell_count), pair_reach(grid.cell_count)
+    pairs = [(first, second) for first, second in combinations(cells, 2) if second - first <= reach]
+    return [*((index,) for index in cells), *pairs]
 
 
-def placements(grid: CellGrid, outline: list[tuple[int, int]]) -> Iterator[Pattern]:
-    """Every place on the board for an outline, which is a list of rows and columns."""
-    lowest, rightmost = map(max, zip(*outline, strict=True))
-    for top, left in product(range(grid.rows - lowest), range(grid.columns - rightmost)):
-        yield tuple((top + row) * grid.columns + left + column for row, column in outline)
+def pair_reach(cell_count: int) -> int:
+    """How far apart the numbers of a pair's cells may be, so that a position has room for all its patterns."""
+    totals = accumulate(range(cell_count, 0, -1))  # of the single cells, and then with the pairs at each distance
+    return sum(total <= MAX_ENTRIES for total in totals) - 1
+
+
+def pattern_sizes(grid: CellGrid) -> list[int]:
+    """How many entries each pattern has. Stored tables give every basic shape the room of a whole line."""
+    if grid.shapes or grid.is_shapeless:
+        return [grid.states ** len(pattern) for pattern in patterns_of(grid)]
+    return [grid.states ** line_length(grid.states)] * len(patterns_of(grid))
+
+
+@cache
+def pattern_starts(grid: CellGrid) -> list[int]:
+    """Where each pattern begins among one side's entries, and lastly the number of those."""
+    return list(accumulate(pattern_sizes(grid), initial=0))
 
 
 def place_values(grid: CellGrid) -> list[list[tuple[int, int]]]:
@@ -90,7 +97,8 @@ def grid_kernels(
     """The rules `table_entries` and `phase` of a compiled game with the rule `cell`. The table begins at `first`."""
     rows, columns, cell_count = grid.rows, grid.columns, grid.cell_count
     places = place_values(grid)
-    _, patterns, fillings = grid.table_shape
+    patterns = len(patterns_of(grid))
+    start_of = lookup(pattern_starts(grid))
     other_side = grid.first_entry_of(1, 0)
     first_place = lookup(accumulate(map(len, places), initial=0))
     pattern_at = lookup(pattern for of_cell in places for pattern, _ in of_cell)
@@ -100,10 +108,10 @@ def grid_kernels(
     def grid_entries(position: Any, entries: list[int]) -> int:
         end = other_entries(position, entries)
         for pattern in range(patterns):
-            entries[end + pattern] = first + position.turn * other_side + pattern * fillings
+            entries[end + pattern] = first + position.turn * other_side + start_of(pattern)
         for row in range(rows):
             for column in range(columns):
-                state = cell(position, row, column)
+                state = int(cell(position, row, column))
                 index = row * columns + column
                 if state:
                     for place in range(first_place(index), first_place(index + 1)):

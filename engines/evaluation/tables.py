@@ -21,7 +21,6 @@ from plytune.engines.support.errors import InputError, check_range
 MAX_TABLE_VALUE = 4000  # so that the sum of a position's entries fits the 32 bits of each phase
 MAX_TABLE_ENTRIES = 1 << 22  # of all of a game's tables
 HALF_BITS = 32
-MIRRORS = ("left-right", "up-down", "diagonal")
 
 
 class Table(NamedTuple):

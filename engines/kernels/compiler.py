@@ -25,8 +25,10 @@ from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload
 
 from plytune.engines.kernels import marks
+from plytune.engines.kernels.bitboards import as_signed
 from plytune.engines.kernels.marks import F, Function
 from plytune.engines.kernels.sources import Sources
+from plytune.engines.kernels.unsigned import with_signed_positions
 from plytune.engines.kernels.weights import ROW_SIZE, Weights
 from plytune.engines.support.cache import cache_root, making_entry, read_entry, write_entry
 from plytune.engines.support.errors import log
@@ -49,7 +51,8 @@ _announced: set[str] = set()
 
 def compiled(function: F, position_type: type) -> F:
     """`function` as machine code for one game, compiled or loaded from disk when it is first called."""
-    return cast(F, _dispatcher(function, position_type))
+    dispatcher = _dispatcher(function, position_type)
+    return cast(F, with_signed_positions(dispatcher, position_type) if position_type in marks.UNSIGNED else dispatcher)
 
 
 @cache
@@ -220,7 +223,7 @@ def _register_rule(generic: Function) -> None:
 
 
 def _register_lookup(function: Function) -> None:
-    entries = np.array(marks.LOOKUPS[function], np.int64)
+    entries = np.array([as_signed(value) for value in marks.LOOKUPS[function]], np.int64)
 
     def read(index: int) -> Any:
         return entries[np.uint64(index)]  # unsigned, so that Numba omits its test for a negative index

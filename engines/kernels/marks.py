@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 KERNELS: list[Function] = []
 RECURSIVE_KERNELS: list[Function] = []
+UNSIGNED: set[Function] = set()  # the position types and kernels of users' games whose bitboards use all 64 bits
 RULES: dict[Function, dict[type, Function]] = {}
 LOOKUPS: dict[Function, list[int]] = {}
 

@@ -4,10 +4,13 @@ import linecache
 from collections.abc import Iterator
 from enum import EnumType
 from hashlib import sha256
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from plytune.engines.kernels.marks import LOOKUPS, RULES, Function
+from plytune.engines.kernels.marks import LOOKUPS, RULES, UNSIGNED, Function
+
+UNSIGNED_COMPILER = str(Path(__file__).with_name("unsigned.py"))
 
 
 class Sources:
@@ -59,8 +62,10 @@ class Sources:
                 self._add_kernel(function)
 
     def _add_kernel(self, function: FunctionType) -> None:
-        if function.__code__.co_filename not in self.files:
-            self.files.append(function.__code__.co_filename)
+        file = function.__code__.co_filename
+        for source in [file, UNSIGNED_COMPILER] if function in UNSIGNED else [file]:
+            if source not in self.files:
+                self.files.append(source)
         for value in _outside_values(function):
             self._add(value)
 

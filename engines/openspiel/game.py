@@ -42,10 +42,12 @@ class SpielSource(PythonSource):
         return super().with_inputs(inputs) if self.file else replace(self, files=((NO_FILE, b""),))
 
     def completed_table(self, given: dict[str, Any]) -> dict[str, Any]:
-        if "shape" in given or ("grid" in given and "states" in given):
-            return {"each_side": True} | given if "grid" in given and not self.file else given
+        has_board = "grid" in given or "cells" in given
+        if "shape" in given or (has_board and "states" in given):
+            return {"each_side": True} | given if has_board and not self.file else given
         planes = _planes(self.game)
-        return {"grid": [planes.rows, planes.columns], "states": len(planes.used) + 1, "each_side": True} | given
+        board = {} if has_board else {"grid": [planes.rows, planes.columns]}
+        return board | {"states": len(planes.used) + 1, "each_side": True} | given
 
     def users_function(self, code: CodeType) -> str | None:
         calls_library = code.co_filename in (__file__, planes_of.__code__.co_filename)
@@ -69,7 +71,8 @@ class SpielSource(PythonSource):
         table = next((table for table in self.own_tables if table.grid), None)
         if table and table.grid and not self.code.function("cells"):
             planes, grid = _planes(self.game), table.grid
-            if (grid.rows, grid.columns) != (planes.rows, planes.columns) or grid.states <= len(planes.used):
+            size = (1, planes.rows * planes.columns) if grid.is_shapeless else (planes.rows, planes.columns)
+            if (grid.rows, grid.columns) != size or grid.states <= len(planes.used):
                 found = f"grid = {[planes.rows, planes.columns]} and states = {len(planes.used) + 1}"
                 raise InputError(f"the observation of {self.label} has {found}, unlike tables.{table.name}")
             rules["cells"] = planes.cells_function(grid.each_side)
@@ -85,6 +88,7 @@ def _winner(returns: Sequence[float]) -> int:
     return (returns[0] > returns[1]) - (returns[0] < returns[1])
 
 
+@cache  # OpenSpiel warns of some games each time that it loads them
 def _load(text: str) -> Any:
     spiel = import_extra("pyspiel", "openspiel")
     name = text.partition("(")[0]

@@ -51,7 +51,7 @@ class ArrayCells(Cells):
 
     def __init__(self, code: UserModule, function: Callable[[Any], Any], grid: CellGrid, first: int) -> None:
         super().__init__(code, function, grid, first)
-        patterns, length = patterns_of(grid), grid.pattern_length
+        patterns, length = patterns_of(grid), max(map(len, patterns_of(grid)))
         # A short pattern is filled up with one more cell, which is always 0.
         self._cells = np.array([[*one, *[grid.cell_count] * (length - len(one))] for one in patterns]).T.copy()
         self._steps = grid.states ** np.arange(length)

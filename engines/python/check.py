@@ -121,7 +121,7 @@ def _checked_move(node: Node, weights: list[int], rng: random.Random) -> Node:
     before = _snapshot(node.position)
 
     def check_unchanged(function: Callable[..., Any]) -> None:
-        if _snapshot(node.position) != before:
+        if _has_changed(node.position, before):
             raise node.fault(function, "changed the position in place. Copy it first: the search comes back to it")
 
     number, move = rng.choice(list(node.legal().items()))
@@ -141,7 +141,7 @@ def _checked_move(node: Node, weights: list[int], rng: random.Random) -> Node:
         check_unchanged(function)
     node.phase()
     child = node.play(number)
-    if rules.undo and _snapshot(node.position) != before:
+    if rules.undo and _has_changed(node.position, before):
         raise child.fault(rules.undo, "did not restore the position as it was before the last of these moves")
     check_unchanged(rules.play)
     return child
@@ -150,6 +150,15 @@ def _checked_move(node: Node, weights: list[int], rng: random.Random) -> Node:
 def _snapshot(position: object) -> object:
     """A deep copy of the position, as bytes or text, to detect a change in place."""
     with suppress(Exception):
-        # Through a copy, since equal values pickle differently by which of their parts are one object.
-        return pickle.dumps(pickle.loads(pickle.dumps(position)))
+        return pickle.dumps(position)
     return repr(position), repr(getattr(position, "__dict__", None))
+
+
+def _has_changed(position: object, before: Any) -> bool:
+    now: Any = _snapshot(position)
+    if now == before:  # asked first, since OpenSpiel loads a game again, with its warnings, to unpickle a state
+        return False
+    with suppress(Exception):
+        # Through copies, since equal values pickle differently by which of their parts are one object.
+        return pickle.dumps(pickle.loads(now)) != pickle.dumps(pickle.loads(before))
+    return True

@@ -85,7 +85,7 @@ class PythonRules(UserRules):
         return move_text(position.users_move(move))
 
     def diagram(self, position: Node) -> str:
-        if not self.code.function("diagram") and self.grid_table and self.is_drawn_from_cells:
+        if not self.code.function("diagram") and self.has_grid and self.is_drawn_from_cells:
             board, before = self.fixed_board(), position.parent
             return board.diagram(board.cells_after(before, position) if before else board.cells(position))
         draw = self.code.function("diagram") or str

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from operator import getitem
 from typing import Any
 
-from plytune.engines.evaluation.grid import CellGrid, place_values
+from plytune.engines.evaluation.grid import CellGrid, patterns_of, place_values
 from plytune.engines.kernels.interface import EARLIEST
 from plytune.engines.kernels.weights import entries_in
 from plytune.engines.support.errors import shorten
@@ -24,7 +24,7 @@ class Cells:
     def __init__(self, code: UserModule, function: Callable[[Any], Any], grid: CellGrid, first: int) -> None:
         """The table's entries are numbered from `first`."""
         self._code, self.function, self.grid = code, function, grid
-        patterns = range(grid.table_shape[1])
+        patterns = range(len(patterns_of(grid)))
         self._all_empty = [
             sum(first + grid.first_entry_of(turn, one) << ENTRY_BITS * one for one in patterns) for turn in (0, 1)
         ]
@@ -32,6 +32,7 @@ class Cells:
         self._added = [[state * step for state in range(grid.states)] for step in steps]
         self._layout = struct.Struct(f"<{len(patterns)}I")
         self._states = bytes(range(grid.states))
+        self._state_equal_to = {state: state for state in self._states}.__getitem__  # also finds 1.0 and True
 
     def read(self, position: object) -> bytes:
         """The position's cells, row by row."""
@@ -41,18 +42,26 @@ class Cells:
         except USER_ERRORS as error:
             raise self._code.blame(error, self.function) from error
         try:
-            if len(answer) == self.grid.rows and hasattr(answer[0], "__len__"):
-                rows = [bytes(row if type(row) is list else as_list(row)) for row in answer]
-                cells = b"".join(rows) if set(map(len, rows)) == {self.grid.columns} else b""
+            if hasattr(answer[0], "__len__"):
+                rows = [self._as_bytes(row if type(row) is list else as_list(row)) for row in answer]
+                is_board = self.grid.is_shapeless or set(map(len, rows)) == {self.grid.columns}
+                cells = b"".join(rows) if is_board else b""
             else:
-                cells = bytes(answer)
-        except (TypeError, ValueError):
+                cells = self._as_bytes(answer)
+        except (TypeError, ValueError, LookupError):
             cells = b""
         if len(cells) != len(self._added) or cells.translate(None, self._states):
-            rows_of = f"{self.grid.rows} rows of {self.grid.columns} whole numbers from 0 to {self.grid.states - 1}"
-            problem = f"returned {shorten(repr(answer), 300)}, but must return {rows_of}, flat or nested"
-            raise self._code.fault(self.function, problem)
+            grid = self.grid
+            count = grid.cell_count if grid.is_shapeless else f"{grid.rows} rows of {grid.columns}"
+            wanted = f"{count} whole numbers from 0 to {grid.states - 1}, flat or nested"
+            raise self._code.fault(self.function, f"returned {shorten(repr(answer), 300)}, but must return {wanted}")
         return cells
+
+    def _as_bytes(self, states: Any) -> bytes:
+        try:
+            return bytes(states)
+        except TypeError:
+            return bytes(map(self._state_equal_to, states))
 
     def entries(self, cells: bytes, turn: int) -> Sequence[int]:
         numbers = sum(filter(None, map(getitem, self._added, cells)), self._all_empty[turn])

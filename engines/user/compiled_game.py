@@ -23,11 +23,12 @@ from plytune.engines.kernels.interface import (
     play,
     table_entries,
 )
-from plytune.engines.kernels.marks import BITS_63, RULES, kernel
+from plytune.engines.kernels.marks import BITS_63, RULES, UNSIGNED, kernel
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, Problem
 from plytune.engines.user.code import UserCode, load_code
+from plytune.engines.user.full_bitboards import DECLARATION, allow_full_bitboards, check_same_when_compiled, check_width
 from plytune.engines.user.grid_check import grid_problems
 from plytune.engines.user.module import USER_ERRORS
 from plytune.engines.user.rules import UserRules
@@ -103,7 +104,14 @@ class CompiledRules(UserRules):
             raise InputError(f"{code.name} must define, with @implements(RULE, {type(start).__name__}): {missing}")
         if self.grid_table:
             _add_grid(self.source.own_tables, type(start))
+        allow_full_bitboards(code, start, type(start))
         return start
+
+    def check_ready(self) -> None:
+        start = self.start()
+        if type(start) in UNSIGNED:
+            with self.running():
+                check_same_when_compiled(self.code, start, len(self.source.own_terms))
 
     def cells_of(self, position: Any) -> bytes:
         assert self.grid_table and self.grid_table.grid
@@ -113,7 +121,7 @@ class CompiledRules(UserRules):
         if wrong:
             problem = f"returned {wrong[0]!r}, but must return from 0 to {grid.states - 1}\n  In {position}"
             raise self.code.fault(RULES[cell][type(position)], problem)
-        return bytes(cells)
+        return bytes(map(int, cells))
 
     def position_text(self, position: Any) -> str:
         return str(position)
@@ -123,7 +131,7 @@ class CompiledRules(UserRules):
 
     def diagram(self, position: Any) -> str:
         draw = self.code.function("diagram")
-        if not draw and self.grid_table:
+        if not draw and self.has_grid:
             return self.fixed_board().diagram(self.fixed_board().cells(position))
         return str((draw or str)(position))
 
@@ -149,11 +157,15 @@ class CompiledRules(UserRules):
                 raise InputError(f"{self.code.blame(error)}\n  In a search from {line[-1]}") from error
             if faults:
                 raise faults[0]
-            keys_fit = all(0 <= key <= BITS_63 for key in keys)
-            fields_fit = all(abs(field) <= BITS_63 for position in line for field in position)
-            if not (keys_fit and fields_fit):
-                yield Problem(f"{self.code.name}: a key or a position has more than 63 bits, in a game to {line[-1]}")
+            for position in line:
+                check_width(self.code, position)
+            if min(keys) < 0:
+                yield Problem(f"{self.code.name}: board_key is negative, in a game to {line[-1]}. Use `combine`")
                 return
+            if type(start) not in UNSIGNED and max(*keys, *map(max, line)) > BITS_63:
+                yield Problem(f"{self.code.name}: a game to {line[-1]} uses bit 63, so set {DECLARATION} = True")
+                return
+        self.check_ready()
 
     def _needed_rules(self) -> Iterator[Callable[..., Any]]:
         yield from NEEDED_RULES

@@ -30,6 +30,8 @@ class FixedBoard:
         ways = [unturned, grid.mirror_image("up-down"), unturned[::-1]]
         if grid.rows == grid.columns:
             ways.append(grid.mirror_image("diagonal"))
+        if grid.is_shapeless:  # as where each player has a row of pits, and the mover's comes first
+            ways.append(unturned[grid.cell_count // 2 :] + unturned[: grid.cell_count // 2])
         fits = [(*self._best_states(pairs, places), places) for places in ways]
         _, self._states, self._places = max(fits, key=lambda fit: fit[0])
         self.is_seen_from_mover = self._places != unturned or self._states != list(range(grid.states))

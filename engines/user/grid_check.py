@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from plytune.engines.evaluation.grid import CellGrid
-from plytune.engines.kernels.interface import final_margin, play
+from plytune.engines.evaluation.grid import CellGrid, pair_reach
+from plytune.engines.kernels.interface import MAX_ENTRIES, final_margin, play
 from plytune.engines.support.errors import Problem
 from plytune.engines.user.result_check import random_games
 from plytune.engines.user.rules import UserRules
@@ -20,7 +20,17 @@ def grid_problems(rules: UserRules) -> Iterator[Problem]:
     if not (board.is_seen_from_mover or table.grid.each_side) and len(set(board.owners.values())) == 2:
         yield Problem(
             "cells does not seem to be seen from the player to move: a piece keeps its number when the turn passes. "
-            f"Give the mover's pieces one number and the other's another, or set tables.{table.name}.each_side = true."
+            f"Give the mover's pieces one number and the other's another, or set tables.{table.name}.each_side = true.",
+            fatal=not table.grid.is_shapeless,  # such a board may be turned in a way that we cannot guess
+        )
+    count = table.grid.cell_count
+    if table.grid.is_shapeless and pair_reach(count) < count - 1:
+        reach = pair_reach(count)
+        kept = f"only the pairs of cells whose numbers differ by at most {reach}" if reach else "no pairs of cells"
+        yield Problem(
+            f"tables.{table.name} has {kept}, since a position may look up {MAX_ENTRIES} entries. "
+            "Give neighbours close numbers, or lay the board on a grid.",
+            fatal=False,
         )
     start = rules.cells_of(rules.start())
     for mirrors, places in _reflections(table.grid, table.mirrors).items():

@@ -40,6 +40,11 @@ class UserRules(Rules[Any]):
     def grid_table(self) -> Table | None:
         return next((table for table in self.source.own_tables if table.grid), None)
 
+    @property
+    def has_grid(self) -> bool:
+        """Whether the game's cells lie in rows and columns, so that they can be drawn."""
+        return any(table.grid and not table.grid.is_shapeless for table in self.source.own_tables)
+
     def running(self) -> AbstractContextManager[None]:
         return self.source.running()
 
@@ -51,7 +56,7 @@ class UserRules(Rules[Any]):
             return iter(list(inverted_result(self, start, self.result_rule, lead)))
 
     def scene(self) -> Scene | None:
-        return GridScene(self, self.fixed_board(), self.grid_table) if self.grid_table else None
+        return GridScene(self, self.fixed_board(), self.grid_table) if self.grid_table and self.has_grid else None
 
     def cells_of(self, position: Any) -> bytes:
         """The cells of a game with a grid, row by row, as the player to move sees them."""

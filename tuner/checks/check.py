@@ -143,7 +143,12 @@ def _warnings_of(steps: Iterable[Callable[[], Iterable[Problem]]]) -> list[str]:
     """Take the steps in turn. Raises InputError after the first that finds a fault."""
     warnings = []
     for step in steps:
-        problems = list(step())
+        try:
+            problems = list(step())
+        except Exception as error:
+            if not type(error).__module__.startswith("numba."):  # which is slow to import, and so is not named
+                raise
+            raise InputError(f"the game cannot be compiled:\n{_first_cause(error)}") from None
         raise_faults(problems)
         warnings += [problem.text for problem in problems]
     return warnings
@@ -191,12 +196,7 @@ class _TestGames:
         space, seed = self._config.space, self._config.plan.seed
         rng = np.random.default_rng(seed)
         games = match_schedule(seed, Stream.GENERATION, 0, opening_seeds(seed, Stream.GENERATION, 0, PAIRS))
-        try:
-            self._arena.load()
-        except Exception as error:
-            if not type(error).__module__.startswith("numba."):  # which is slow to import, and so is not named
-                raise
-            raise InputError(f"the game cannot be compiled:\n{_first_cause(error)}") from None
+        self._arena.load()
         started = time.monotonic()
         for place in range(len(games)):
             players = space.near_start(2, rng)

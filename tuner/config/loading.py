@@ -18,7 +18,7 @@ from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.model import Config, Settings, Toml
 from plytune.tuner.config.older import from_older_release
 from plytune.tuner.config.opponents import anchored, parse_opponents
-from plytune.tuner.config.parsing import implied_optimizer, merged, parse_config
+from plytune.tuner.config.parsing import default_optimizer, implied_optimizer, merged, parse_config
 from plytune.tuner.formats.parameters import read_parameters
 from plytune.tuner.formats.weights_file import WeightsFile, warn_of_rounding
 from plytune.tuner.optimizers import OPTIMIZERS
@@ -119,7 +119,7 @@ def _with_match_openings(table: Toml, change: Toml) -> Toml:
 def _changed(table: Toml, change: Toml) -> Toml:
     """The table with the change. One that picks another method or limit drops the settings that it outdates."""
     old, new = (as_table("optimizer", one.get("optimizer", {})) for one in (table, change))
-    old_name = old.get("name", implied_optimizer(old))
+    old_name = old.get("name", default_optimizer(table))
     if (name := new.get("name", implied_optimizer(old | new, old_name) if "file" in new else old_name)) != old_name:
         table = table | {"optimizer": {"name": name}}
     elif replaced := [role for role in ROLES if isinstance(new.get(role), Mapping) and "name" in new[role]]:
@@ -138,6 +138,8 @@ def _with_arrays(table: Toml) -> Toml:
         for name, given in list(weights.items())
         if isinstance(given, Mapping) and "shape" in given
     }:
+        # Arrays are read by a user's `evaluate`, as a network's are, so they are evolved and not learned by default.
+        table = merged({"optimizer": {"name": default_optimizer(table)}}, table)
         return table | {"weights": weights, "tables": merged(arrays, as_table("tables", table.get("tables", {})))}
     return table
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.config.model import Toml
+from plytune.tuner.formats.own_tables import with_basic_shapes
 from plytune.tuner.support.sections import as_table
 
 
@@ -27,4 +28,6 @@ def from_older_release(table: Mapping[str, Any], stored: bool) -> Toml:
         result["verdict"] = verdict
     if stored:
         result["search"] = {"selective": False} | as_table("search", table.get("search", {}))
+        if "tables" in table:
+            result["tables"] = with_basic_shapes(as_table("tables", table["tables"]))
     return result

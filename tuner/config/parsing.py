@@ -121,6 +121,14 @@ def implied_optimizer(toml: Mapping[str, Any], otherwise: str = "ga") -> str:
     return "own" if "file" in toml and toml.keys().isdisjoint(ROLES) else otherwise
 
 
+def default_optimizer(config: Mapping[str, Any]) -> str:
+    """The optimizer of a config that names none. Tables are learned, unless it has settings of another method."""
+    section, tables = (as_table(key, config.get(key, {})) for key in ("optimizer", "tables"))
+    tunes_tables = any(not as_table(f"tables.{name}", table).get("frozen") for name, table in tables.items())
+    suits_learning = section.keys() <= {key.name for key in fields(OPTIMIZERS["learn"])}
+    return "learn" if tunes_tables and suits_learning else implied_optimizer(section)
+
+
 def parse_optimizer(toml: object) -> OptimizerSettings:
     name = str(as_table("optimizer", toml).get("name"))
     if name not in OPTIMIZERS:
@@ -187,7 +195,7 @@ def _defaults(game: Game, given: Mapping[str, Any]) -> Toml:
         "search": limit | {"selective": AUTO if own.selective else False},
         "match": {key: getattr(own, key) for key in ("max_plies", "opening_plies", "opening_margin")},
         "referee": asdict(RefereeSettings.default(game)),
-        "optimizer": {"name": implied_optimizer(as_table("optimizer", given.get("optimizer", {})))},
+        "optimizer": {"name": default_optimizer(given)},
         # Tuning may do without openings, but a verdict from one position says little.
         "verdict": {"opening_plies": match.get("opening_plies") or own.opening_plies},
     }

@@ -24,6 +24,7 @@ from plytune.tuner.support.files import printable, write_new
 KINDS = (
     "python",
     "grid",
+    "hex",
     "tables",
     "terms",
     "function",

@@ -7,12 +7,13 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from plytune.engines.evaluation.shapes import Shape
 from plytune.engines.evaluation.tables import MAX_TABLE_VALUE
 from plytune.engines.game.game import Game
 from plytune.engines.support.errors import InputError, check_range, error_prefix, unknown_name
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.own_tables import LAYOUT_KEYS
-from plytune.tuner.formats.table_values import TableValues, layout_of
+from plytune.tuner.formats.table_values import TableValues, layout_of, tables_for
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers.table_space import Tuned
 from plytune.tuner.support.files import decoded
@@ -41,13 +42,18 @@ class TableSettings:
     """With 2, each entry has an early and a late value, which the game's phase blends. A grid has 2 by default."""
     mirrors: tuple[str, ...] = ()
     """Entries that are mirror images share a value. `left-right` reverses the last index, `up-down` the one before it,
-    and `diagonal` swaps the two. With a grid they reflect the board."""
+    `half-turn` both at once, and `diagonal` swaps the two. With a grid they reflect the board."""
     grid: tuple[int, ...] = ()
     """In place of `shape`, the rows and columns of a board whose patterns the table holds."""
     states: int = 3
     """How many states a cell of the grid has."""
     each_side: bool = False
     """Give each side entries of its own in the grid, for when it is to move. It is on for OpenSpiel's games."""
+    shapes: tuple[Shape, ...] = ()
+    """The grid's patterns, in place of the default ones. Each shape is a list of `[row, column]`, and is laid wherever
+    it fits, as are its images in the `mirrors`."""
+    cells: int = 0
+    """In place of `grid`, the number of cells of a board of any shape. Its patterns are each cell and each pair."""
 
     def __post_init__(self) -> None:
         if self.min > self.max:
@@ -58,12 +64,14 @@ class TableSettings:
         return Tuned(self.min, self.max, self.step, self.rows)
 
     def section(self) -> dict[str, Any]:
-        """The keys of [tables.NAME]. A table has either a grid or a shape, and a built-in one needs neither."""
+        """The keys of [tables.NAME]. A table has a grid, cells or a shape, and a built-in one needs none."""
         not_its_own = LAYOUT_KEYS
         if self.grid:
-            not_its_own = ["shape"]
+            not_its_own = ["shape", "cells"]
+        elif self.cells:
+            not_its_own = ["shape", "grid", "shapes"]
         elif self.shape:
-            not_its_own = ["grid", "states", "each_side"]
+            not_its_own = ["grid", "states", "each_side", "shapes", "cells"]
         return {key: value for key, value in asdict(self).items() if key not in not_its_own}
 
 
@@ -102,8 +110,8 @@ def load_tables(
                     files[saved] = WeightsFile.parse(decoded(inputs.files[saved], saved), game)
                 if name not in files[saved].tables:
                     raise InputError(f"it has no table {name!r}")
-                starts[name] = files[saved].tables[name]
-                game.evaluation.scaled({name: starts[name]})  # refuses another size
+                file = files[saved]
+                starts[name] = tables_for(game, file.game, {name: file.tables[name]})[name]
             settings[name] = replace(own, start=saved)
         elif own.random_start:
             values = np.random.default_rng([seed, number]).normal(0, own.random_start, table.size * table.phases)

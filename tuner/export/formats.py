@@ -4,7 +4,7 @@ import json
 import re
 import textwrap
 from array import array
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, count
 from math import prod
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from plytune.engines.chess.uci_engine import value_text
+from plytune.engines.evaluation.grid import CellGrid, pattern_starts, patterns_of
 from plytune.engines.evaluation.tables import Table, first_entries, halves
 from plytune.engines.evaluation.terms import Term
 from plytune.engines.kernels.interface import EARLIEST
@@ -175,6 +176,9 @@ def as_c_header(file: WeightsFile) -> str:
             body += macros[macro]
         entries = array("q", game.evaluation.scaled(file.tables).entries).tolist()
         body += "\n" + _c_tables(prefix.lower(), game.evaluation.tables, entries)
+        for table, first in zip(game.evaluation.tables, first_entries(game.evaluation.tables), strict=False):
+            if table.grid:
+                body += "\n" + _c_patterns(prefix, table.grid, first)
     guard = f"PLYTUNE_{prefix}_WEIGHTS_H"
     return f"/* {headline(file)} */\n#ifndef {guard}\n#define {guard}\n\n{body}\n#endif\n"
 
@@ -241,8 +245,7 @@ def _entry_macro(macro: str, table: Table, first: int) -> str:
 
 def _c_tables(prefix: str, tables: Sequence[Table], entries: Sequence[int]) -> str:
     """C for the packed `entries` of all the tables: an array, and a function that does what `tables_value` does."""
-    pairs = " ".join(f"{{{early},{late}}}," for early, late in map(halves, entries))
-    rows = textwrap.fill(pairs, WIDTH, initial_indent="    ", subsequent_indent="    ", break_on_hyphens=False)
+    rows = _c_rows(map(halves, entries))
     return f"""\
 /* Each entry's early and late value, in thousandths. */
 static const int32_t {prefix}_tables[{first_entries(tables)[-1]}][2] = {{
@@ -263,6 +266,40 @@ static inline int64_t {prefix}_tables_value(const int32_t *entries, int count, i
     return late + blend / {EARLIEST} - (blend % {EARLIEST} < 0); /* rounds down, as the search does */
 }}
 """
+
+
+def _c_patterns(prefix: str, grid: CellGrid, first: int) -> str:
+    """C for a function that finds a board's entries, for a table that begins at the entry `first`."""
+    patterns, name = patterns_of(grid), prefix.lower()
+    longest = max(map(len, patterns))
+    starts = zip(pattern_starts(grid), patterns, strict=False)
+    rows = _c_rows((first + start, len(pattern), *pattern) for start, pattern in starts)
+    return f"""\
+/* Each pattern's first entry, the number of its cells, and those cells. */
+static const int32_t {name}_patterns[{len(patterns)}][{2 + longest}] = {{
+{rows}
+}};
+
+/* Writes the {len(patterns)} entries of a board into `entries`, and returns that count. `cells` has its \
+{grid.cell_count} states as the
+   player to move sees them. `turn` is 0 if the player who starts the game is to move, and else 1. */
+static inline int {name}_pattern_entries(const uint8_t *cells, int turn, int32_t *entries) {{
+    for (int number = 0; number < {len(patterns)}; number++) {{
+        const int32_t *pattern = {name}_patterns[number];
+        int32_t filling = 0;
+        for (int digit = pattern[1] - 1; digit >= 0; digit--)
+            filling = filling * {grid.states} + cells[pattern[2 + digit]];
+        entries[number] = pattern[0] + turn * {grid.first_entry_of(1, 0)} + filling;
+    }}
+    return {len(patterns)};
+}}
+"""
+
+
+def _c_rows(rows: Iterable[Iterable[int]]) -> str:
+    """The lines that fill a C array of two dimensions."""
+    text = " ".join(f"{{{','.join(map(str, row))}}}," for row in rows)
+    return textwrap.fill(text, WIDTH, initial_indent="    ", subsequent_indent="    ", break_on_hyphens=False)
 
 
 FORMATS: dict[str, Callable[[WeightsFile], str]] = {

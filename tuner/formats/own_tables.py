@@ -1,6 +1,7 @@
 """The tables that a config or a weights file declares for a user's game."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from math import prod
 from typing import Annotated, Any
@@ -9,20 +10,31 @@ from pydantic import Field
 
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.grid import CellGrid, patterns_of
-from plytune.engines.evaluation.tables import MAX_TABLE_ENTRIES, MIRRORS, Table
+from plytune.engines.evaluation.shapes import (
+    BASIC_SHAPES,
+    DEFAULT_SHAPES,
+    MIRRORS,
+    Shape,
+    fitting_shapes,
+    in_the_corner,
+    placements,
+    with_mirror_images,
+)
+from plytune.engines.evaluation.tables import MAX_TABLE_ENTRIES, Table
 from plytune.engines.kernels.interface import MAX_ENTRIES
-from plytune.engines.support.errors import InputError, unknown_name
+from plytune.engines.support.errors import InputError, error_prefix, shorten, unknown_name
 from plytune.engines.user.sources import UserSource
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 
 MAX_TABLES = 256
 MAX_DIMENSIONS = 16
 MAX_CELLS = 23 * 23
+MAX_SHAPE_CELLS = 22  # with more, one pattern of two states would pass MAX_TABLE_ENTRIES
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The keys of [tables.NAME] that declare a table: a shape, or else a grid whose patterns it holds."""
+    """The keys of [tables.NAME] that declare a table: a shape, or else a board whose patterns it holds."""
 
     shape: tuple[Annotated[int, Field(ge=1, le=MAX_TABLE_ENTRIES)], ...] = ()
     phases: Annotated[int, Field(ge=1, le=2)] = 1
@@ -30,37 +42,106 @@ class Layout:
     grid: tuple[Annotated[int, Field(ge=1, le=MAX_CELLS)], ...] = ()
     states: Annotated[int, Field(ge=2, le=256)] = 3
     each_side: bool = False
+    shapes: tuple[Shape, ...] = ()
+    cells: Annotated[int, Field(ge=1, le=MAX_ENTRIES)] | None = None
 
     def __post_init__(self) -> None:
         key, sizes = ("grid", list(self.grid)) if self.grid else ("shape", list(self.shape))
         if self.grid and self.shape:
             raise InputError("it has both a shape and a grid. The shape of a grid's table follows from the grid")
+        if self.cells and sizes:
+            raise InputError(f"it has both cells and a {key}. `cells` counts the cells of a board that has no grid")
         if self.grid and (len(sizes) != 2 or prod(sizes) > MAX_CELLS):
             raise InputError(f"grid is {sizes}, but must be rows and columns, of at most {MAX_CELLS} cells in all")
-        if not 1 <= len(sizes) <= MAX_DIMENSIONS:
+        if not (self.cells or 1 <= len(sizes) <= MAX_DIMENSIONS):
             raise InputError(f"shape has {len(sizes)} sizes, but must have from 1 to {MAX_DIMENSIONS}, as in [6, 7]")
         for mirror in map(str.lower, self.mirrors):
             if mirror not in MIRRORS:
                 raise unknown_name("mirror", mirror, MIRRORS)
             if mirror != "left-right" and len(sizes) < 2:
-                raise InputError(f"the mirror {mirror!r} needs rows and columns, but the {key} is {sizes}")
+                given = "the board has no grid" if self.cells else f"the {key} is {sizes}"
+                raise InputError(f"the mirror {mirror!r} needs rows and columns, but {given}")
             if mirror == "diagonal" and sizes[-2] != sizes[-1]:
                 raise InputError(f"the mirror 'diagonal' needs as many rows as columns, but the {key} is {sizes}")
 
     def table(self, name: str) -> Table:
         mirrors = tuple(dict.fromkeys(map(str.lower, self.mirrors)))
-        if not self.grid:
+        if self.cells:
+            grid = CellGrid(1, self.cells, self.states, self.each_side, is_shapeless=True)
+        elif self.grid:
+            with error_prefix(f"tables.{name}: "):
+                grid = self._cell_grid(mirrors)
+        else:
             return Table(name, self.shape, phases=self.phases, mirrors=mirrors)
-        grid = CellGrid(self.grid[0], self.grid[1], self.states, self.each_side)
-        if not patterns_of(grid):
+        return Table(name, grid.table_shape, phases=self.phases, mirrors=mirrors, grid=grid)
+
+    def _cell_grid(self, mirrors: tuple[str, ...]) -> CellGrid:
+        rows, columns = self.grid
+        for shape in self.shapes:
+            _check_shape(shape, rows, columns)
+        listed = self.shapes or fitting_shapes(DEFAULT_SHAPES, rows, columns, self.states)
+        if not listed:
             raise InputError(
-                f"tables.{name}: a grid of {list(self.grid)} with {self.states} states has more than {MAX_ENTRIES} "
+                f"a grid of {list(self.grid)} with {self.states} states has more than {MAX_ENTRIES} "
                 "patterns of every kind. List the entries yourself, with tables(position)"
             )
-        return Table(name, grid.table_shape, phases=self.phases, mirrors=mirrors, grid=grid)
+        shapes = with_mirror_images(listed, mirrors)
+        is_basic = shapes == fitting_shapes(BASIC_SHAPES, rows, columns, self.states)
+        grid = CellGrid(rows, columns, self.states, self.each_side, () if is_basic else shapes)
+        count = len(patterns_of(grid))
+        if count > MAX_ENTRIES:
+            images = " and their mirror images" if len(shapes) > len(listed) else ""
+            raise InputError(
+                f"the shapes{images} fit the grid in {count:,} places, but a position may look up only "
+                f"{MAX_ENTRIES} entries. List fewer shapes"
+            )
+        return grid
+
+
+def _check_shape(shape: Shape, rows: int, columns: int) -> None:
+    named = f"the shape {shorten(str([list(offset) for offset in shape]))}"
+    if not 1 <= len(shape) <= MAX_SHAPE_CELLS:
+        raise InputError(f"{named} has {len(shape)} cells, but must have from 1 to {MAX_SHAPE_CELLS}")
+    if len(set(shape)) < len(shape):
+        raise InputError(f"{named} has a cell twice")
+    if not any(placements(in_the_corner(shape), rows, columns)):
+        raise InputError(f"{named} fits nowhere on a grid of {[rows, columns]}")
+
+
+def _check_offsets(key: str, shapes: object) -> None:
+    """Refuse shapes that are nested wrongly, with an example."""
+
+    def is_list(value: Any) -> bool:
+        return isinstance(value, list | tuple)
+
+    def is_shape(value: Any) -> bool:
+        return is_list(value) and all(is_list(offset) and len(offset) == 2 for offset in value)
+
+    if not (isinstance(shapes, list | tuple) and 1 <= len(shapes) <= MAX_ENTRIES and all(map(is_shape, shapes))):
+        raise InputError(
+            f"{key} is {shorten(repr(shapes))}, but must list from 1 to {MAX_ENTRIES} shapes, each a list of "
+            "[row, column], as in [[[0, 0], [0, 1], [1, 0]]]"
+        )
 
 
 LAYOUT_KEYS = [key.name for key in fields(Layout)]
+
+
+def with_basic_shapes(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Stored layouts or [tables], in which a grid that lists no shapes gets the basic ones, and not the default."""
+    tables = dict(stored)
+    for name, given in stored.items():
+        if isinstance(given, Mapping) and given.get("grid") and "shapes" not in given:
+            with suppress(InputError):  # it is refused when the table is read
+                layout = parse_section(Layout, name, {key: given[key] for key in ("grid", "states") if key in given})
+                shapes = fitting_shapes(BASIC_SHAPES, layout.grid[0], layout.grid[1], layout.states)
+                tables[name] = {**given, "shapes": shape_lists(shapes)} if shapes else given
+    return tables
+
+
+def shape_lists(shapes: tuple[Shape, ...]) -> list[list[list[int]]]:
+    """Shapes as a file has them."""
+    return [[list(offset) for offset in shape] for shape in shapes]
 
 
 def own_tables(source: UserSource, evaluation: Evaluation, listed: Mapping[str, Any]) -> tuple[Table, ...]:
@@ -76,7 +157,11 @@ def own_tables(source: UserSource, evaluation: Evaluation, listed: Mapping[str, 
             raise InputError(f"{unknown_name(f'{source.name} table', name, taken)}. A table of your own needs a shape.")
         given = source.completed_table(given)
         for_grid = given.keys() & {"states", "each_side"}
-        if "grid" in given:
+        if "shapes" in given:
+            if not given.get("grid"):
+                raise InputError(f"tables.{name}.shapes goes with a grid, as in grid = [8, 8]")
+            _check_offsets(f"tables.{name}.shapes", given["shapes"])
+        if "grid" in given or "cells" in given:
             given = {"phases": 2} | given
         elif for_grid:
             raise InputError(f"tables.{name}.{min(for_grid)} goes with a grid, as in grid = [8, 8]")
@@ -85,7 +170,7 @@ def own_tables(source: UserSource, evaluation: Evaluation, listed: Mapping[str, 
         tables.append(parse_section(Layout, f"tables.{name}", given).table(name))
     grids = [table.name for table in tables if table.grid]
     if len(grids) > 1:
-        raise InputError(f"the tables {' and '.join(grids)} each have a grid, but a game has only one `cells`")
+        raise InputError(f"the tables {' and '.join(grids)} each have a grid or cells, but a game has only one `cells`")
     if len(tables) > MAX_TABLES:
         raise InputError(f"[tables] lists {len(tables):,} tables of your own, but may list at most {MAX_TABLES}")
     size = sum(table.size for table in (*evaluation.tables, *tables))

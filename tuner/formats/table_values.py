@@ -1,14 +1,16 @@
 """Tables in a weights file: their values, which are checked as they are read, and their layouts."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
-from plytune.engines.evaluation.grid import CellGrid, place_values
+from plytune.engines.evaluation.grid import CellGrid, pattern_starts, patterns_of, place_values, shapes_of
 from plytune.engines.evaluation.precision import significant
 from plytune.engines.evaluation.tables import MAX_TABLE_VALUE, Table
 from plytune.engines.game.game import Game
 from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
+from plytune.tuner.formats.own_tables import shape_lists
 from plytune.tuner.support.sections import as_table, spelled_as
 
 TableValues = dict[str, list[float]]
@@ -21,10 +23,12 @@ def layouts(tables: Iterable[Table]) -> dict[str, dict[str, Any]]:
 
 def layout_of(table: Table) -> dict[str, Any]:
     grid = table.grid
-    if grid:
-        cells = {"grid": [grid.rows, grid.columns], "states": grid.states, "each_side": grid.each_side}
-        return cells | {"phases": table.phases}
-    return {"shape": list(table.shape), "phases": table.phases}
+    if not grid:
+        return {"shape": list(table.shape), "phases": table.phases}
+    layout = {"states": grid.states, "each_side": grid.each_side, "phases": table.phases}
+    if grid.is_shapeless:
+        return {"cells": grid.cell_count} | layout
+    return {"grid": [grid.rows, grid.columns]} | layout | {"shapes": shape_lists(shapes_of(grid))}
 
 
 def check_layouts(game: Game, given: Mapping[str, Any], used: Iterable[str]) -> None:
@@ -34,15 +38,57 @@ def check_layouts(game: Game, given: Mapping[str, Any], used: Iterable[str]) -> 
     for name in used:
         if name not in given or name not in ours:
             continue
-        theirs = as_table(f"layouts.{name}", given[name])
-        if theirs != ours[name]:
+        theirs, own = as_table(f"layouts.{name}", given[name]), ours[name]
+        if theirs == own:
+            continue
+        made, has = _layout_text(theirs), _layout_text(own)
+        if made == has:
             raise InputError(
-                f"table {name!r} was made with {_layout_text(theirs)}, but {game.label} has {_layout_text(ours[name])}"
+                f"table {name!r} was made with other shapes than {game.label} has. To use it, set "
+                f"tables.{name}.shapes = {shorten(str(theirs.get('shapes')), 1000)}"
             )
+        raise InputError(f"table {name!r} was made with {made}, but {game.label} has {has}")
+
+
+def tables_for(game: Game, made_for: Game, given: TableValues) -> TableValues:
+    """Another game's tables for this one. A grid may have gained shapes, whose values are then 0."""
+    ours = {table.name: table for table in game.evaluation.tables}
+    theirs = spelled_as({table.name: table for table in made_for.evaluation.tables}, ours)
+    values = spelled_as(given, ours)
+    for name in [name for name in values if name in ours and name in theirs]:
+        if _has_patterns_of(ours[name], theirs[name]):
+            values[name] = _carried_over(values[name], theirs[name], ours[name])
+        else:
+            check_layouts(game, {name: layout_of(theirs[name])}, [name])
+    return read_tables(game, values)
+
+
+def _has_patterns_of(table: Table, other: Table) -> bool:
+    """Whether two tables differ at most by their shapes, and the first has all the patterns of the other."""
+    if not (table.grid and other.grid and table.phases == other.phases):
+        return False
+    is_same_board = table.grid._replace(shapes=()) == other.grid._replace(shapes=())
+    return is_same_board and set(patterns_of(other.grid)) <= set(patterns_of(table.grid))
+
+
+def _carried_over(values: list[float], old: Table, new: Table) -> list[float]:
+    """A grid's values in a table that has more patterns, or has them in another order."""
+    assert old.grid and new.grid
+    if old.grid == new.grid:
+        return values
+    numbers = {pattern: number for number, pattern in enumerate(patterns_of(new.grid))}
+    carried: list[float] = [0] * (new.size * new.phases)
+    for turn in range(new.shape[0]):
+        for number, pattern in enumerate(patterns_of(old.grid)):
+            length = new.phases * new.grid.states ** len(pattern)
+            source = new.phases * old.grid.first_entry_of(turn, number)
+            target = new.phases * new.grid.first_entry_of(turn, numbers[pattern])
+            carried[target : target + length] = values[source : source + length]
+    return carried
 
 
 def _layout_text(layout: Mapping[str, Any]) -> str:
-    return shorten(" and ".join(f"{key} = {value}" for key, value in layout.items())) or "no layout"
+    return shorten(" and ".join(f"{key} = {value}" for key, value in layout.items() if key != "shapes")) or "no layout"
 
 
 def read_tables(game: Game, given: Mapping[str, Any]) -> TableValues:
@@ -54,8 +100,22 @@ def read_tables(game: Game, given: Mapping[str, Any]) -> TableValues:
             raise InputError(f'{name!r} is a term and not a table, so its number belongs under "weights"')
         if name not in tables:
             raise unknown_name(f"{game.label} table", name, tables)
-    found = {name: _checked(table, _flat(table, given[name])) for name, table in tables.items() if name in given}
+    found = {name: _values_of(table, given[name]) for name, table in tables.items() if name in given}
     return {name: values for name, values in found.items() if any(values)}
+
+
+def _values_of(table: Table, given: Any) -> list[float]:
+    """A table's checked values. A file with no layouts, as a Python export is, may have only the basic shapes."""
+    try:
+        return _checked(table, _flat(table, given))
+    except InputError:
+        if table.grid and table.grid.shapes:
+            grid = table.grid._replace(shapes=())
+            basic = table._replace(shape=grid.table_shape, grid=grid)
+            if patterns_of(grid) and _has_patterns_of(table, basic):
+                with suppress(InputError):
+                    return _carried_over(_checked(basic, _flat(basic, given)), basic, table)
+        raise
 
 
 def _flat(table: Table, given: Any) -> list[Any]:
@@ -69,9 +129,9 @@ def _flat(table: Table, given: Any) -> list[Any]:
         raise InputError(f"table {table.name!r} is {shorten(repr(given), 60)}, but must be a list of numbers")
     if not (given and isinstance(given[0], list)):
         return given
-    if table.grid and given[0] and not isinstance(given[0][0], list):
-        return _from_cell_values(table, table.grid, given)
     shape = [*table.shape, table.phases] if table.phases > 1 else list(table.shape)
+    if table.grid and given[0] and not isinstance(given[0][0], list) and [len(given), len(given[0])] != shape:
+        return _from_cell_values(table, table.grid, given)
     values = [given]
     for length in shape:
         if not all(isinstance(part, list) and len(part) == length for part in values):
@@ -88,11 +148,16 @@ def _from_cell_values(table: Table, grid: CellGrid, rows: list[Any]) -> list[flo
             f"table {table.name!r} has rows of numbers, which must be a value for each of {grid.rows} by "
             f"{grid.columns} cells, in a grid of 3 states"
         )
-    sides, _, fillings = table.shape
-    values = [0.0] * (table.size // sides)
-    for value, ((pattern, step), *_) in zip(chain.from_iterable(rows), place_values(grid), strict=True):
-        for filling in range(fillings):
-            values[pattern * fillings + filling] += (0, value, -value)[filling // step % 3]
+    sides, starts = table.shape[0], pattern_starts(grid)
+    values = [0.0] * starts[-1]
+    for cell, (value, places) in enumerate(zip(chain.from_iterable(rows), place_values(grid), strict=True)):
+        if places:
+            pattern, step = places[0]
+            for filling in range(starts[pattern + 1] - starts[pattern]):
+                values[starts[pattern] + filling] += (0, value, -value)[filling // step % 3]
+        elif value:
+            place = list(divmod(cell, grid.columns))
+            raise InputError(f"table {table.name!r} has a value for the cell {place}, which none of its shapes covers")
     return [value for value in values * sides for _ in range(table.phases)]
 
 

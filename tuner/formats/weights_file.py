@@ -13,9 +13,17 @@ from plytune.engines.game.game import Game
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.support.errors import InputError, error_prefix, log, shorten
 from plytune.tuner.formats.game_section import parse_game
+from plytune.tuner.formats.own_tables import with_basic_shapes
 from plytune.tuner.formats.python_file import MAX_SOURCE_BYTES, has_only_weights, has_weights, python_content
 from plytune.tuner.formats.spreadsheet import NUMBER, Sheet, SheetRow, note_repeat
-from plytune.tuner.formats.table_values import TableValues, check_layouts, layouts, plain_values, read_tables
+from plytune.tuner.formats.table_values import (
+    TableValues,
+    check_layouts,
+    layouts,
+    plain_values,
+    read_tables,
+    tables_for,
+)
 from plytune.tuner.support.files import (
     MAX_FILE_BYTES,
     MAX_TABLES_BYTES,
@@ -108,9 +116,7 @@ class WeightsFile:
         is_foreign = 2 * len(weights.keys() - game.evaluation.weight_names()) > max(2, len(weights))
         with error_prefix(f"{path} seems to be for another game: " if is_foreign else f"{path}: "):
             check_weights(game, weights)
-            used = spelled_as(file.tables, layouts(game.evaluation.tables))
-            check_layouts(game, layouts(file.game.evaluation.tables), used)
-            tables = read_tables(game, file.tables)
+            tables = tables_for(game, file.game, file.tables)
         return replace(file, game=game, weights=weights, tables=tables).filled_in(path)
 
     @classmethod
@@ -122,7 +128,8 @@ class WeightsFile:
         weights, source = content["weights"], content.get("source")
         if not isinstance(content.get("game", ""), str) or not isinstance(weights, dict):
             raise InputError('expected {"game": NAME, "weights": {NAME: NUMBER, ...}} or {NAME: NUMBER, ...}')
-        tables, given_layouts = (as_table(key, content.get(key, {})) for key in ("tables", "layouts"))
+        tables = as_table("tables", content.get("tables", {}))
+        given_layouts = with_basic_shapes(as_table("layouts", content.get("layouts", {})))
         if "game" in content:
             options = lower_keys(as_table("options", content.get("options", {})))
             options = {key: plain_number(value) for key, value in options.items()}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plytune.engines.evaluation.grid import patterns_of
+from plytune.engines.evaluation.grid import pattern_starts, patterns_of
 from plytune.engines.evaluation.tables import HALF_BITS, MAX_TABLE_VALUE, Table, first_entries, halves
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.support.errors import InputError
@@ -19,6 +19,7 @@ MIRROR_IMAGES = {
     "left-right": lambda grid: np.flip(grid, -1),
     "up-down": lambda grid: np.flip(grid, -2),
     "diagonal": lambda grid: np.swapaxes(grid, -1, -2),
+    "half-turn": lambda grid: np.flip(grid, (-1, -2)),
 }
 
 
@@ -127,12 +128,13 @@ def _mirror_image(table: Table, mirror: str, entries: Integers) -> Integers:
     grid = table.grid
     if not grid:
         return np.asarray(MIRROR_IMAGES[mirror](entries))
-    image, reflected, patterns = entries.copy(), grid.mirror_image(mirror), patterns_of(grid)
+    reflected, patterns, starts = grid.mirror_image(mirror), patterns_of(grid), pattern_starts(grid)
+    sources = np.arange(starts[-1])
     numbers = {frozenset(pattern): number for number, pattern in enumerate(patterns)}
     for number, pattern in enumerate(patterns):
         other = numbers[frozenset(reflected[cell] for cell in pattern)]
         fillings = np.arange(grid.states ** len(pattern))
         digits = fillings[:, None] // grid.states ** np.arange(len(pattern)) % grid.states
         places = np.array([patterns[other].index(reflected[cell]) for cell in pattern])
-        image[:, number, fillings] = entries[:, other, digits @ grid.states**places]
-    return image
+        sources[starts[number] + fillings] = starts[other] + digits @ grid.states**places
+    return entries.reshape(-1, starts[-1])[:, sources].reshape(table.shape)

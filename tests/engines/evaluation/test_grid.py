@@ -87,7 +87,7 @@ def test_an_entry_is_its_patterns_cells_as_digits(grid, cells_type):
 
 @pytest.mark.parametrize("grid", GRIDS, ids=str)
 def test_mirror_images_share_their_entries_and_other_boards_do_not(grid):
-    images = {"left-right": np.fliplr, "up-down": np.flipud} | (
+    images = {"left-right": np.fliplr, "up-down": np.flipud, "half-turn": np.flip} | (
         {"diagonal": np.transpose} if grid[0] == grid[1] else {}
     )
     rng, found = np.random.default_rng(1), Cells(None, list, grid, 0)
@@ -190,6 +190,11 @@ def test_check_warns_of_a_result_that_the_mover_always_loses(cli, tmp_path):
         ("def cells(position):\n    return [-1] * 42", {}, "whole numbers from 0 to 2"),
         ("def cells(position):\n    return 42", {}, "must return 6 rows of 7"),
         ("def cells(position):\n    return [0.5] * 42", {}, "whole numbers"),
+        ("def cells(position):\n    return [3.0] * 42", {}, "whole numbers from 0 to 2"),
+        ("def cells(position):\n    return [float('nan')] * 42", {}, "whole numbers"),
+        ("def cells(position):\n    return '0' * 42", {}, "whole numbers"),
+        ("def cells(position):\n    return []", {}, "whole numbers"),
+        ("", {"mirrors": ["half-turn"]}, "not the same in the mirror 'half-turn'"),
     ],
 )
 def test_a_wrong_grid_is_refused_with_the_reason(cli, tmp_path, extra, table, reason):
@@ -199,7 +204,12 @@ def test_a_wrong_grid_is_refused_with_the_reason(cli, tmp_path, extra, table, re
 
 
 @pytest.mark.parametrize(
-    "form", ["np.array(found)", "np.ravel(found)", "tuple(map(tuple, found))", "list(np.array(found))"]
+    "form",
+    [
+        *("np.array(found)", "np.ravel(found)", "tuple(map(tuple, found))", "list(np.array(found))"),
+        *("np.array(found, float)", "list(np.ravel(found) * 1.0)", "[list(map(float, row)) for row in found]"),
+        "[np.True_ if state == 1 else state or False for state in sum(found, [])]",
+    ],
 )
 def test_cells_may_come_in_any_form(tmp_path, form):
     extra = f"import numpy as np\nlisted = cells\ndef cells(position):\n    found = listed(position)\n    return {form}"

@@ -34,3 +34,17 @@ def test_an_openspiel_game_that_player_1_begins_is_scored_for_player_0_and_says_
     assert "player 1 moves first" in said
     assert "1 if player 0 has won" in said
     assert "moved first" not in said
+
+
+def test_check_repeats_no_warning_of_openspiel(tmp_path, capfd):
+    (tmp_path / "moves.py").write_text("def features(state): return {'lead': len(state.legal_actions())}")
+    table = {"name": "openspiel", "game": "quoridor(board_size=3)", "file": tmp_path / "moves.py"}
+    config = load_config({"game": table, "weights": {"lead": 7}})
+    list(config.game.problems(config.search, 20, {}))
+    assert capfd.readouterr().err.count("known issues") == 1
+
+
+def test_an_openspiel_board_may_be_taken_as_cells_with_no_grid():
+    game = load_config({"game": {"name": "openspiel", "game": "tic_tac_toe"}, "tables": {"pairs": {"cells": 9}}}).game
+    assert game.evaluation.tables[0].shape == (2, 9 * 3 + 36 * 9)
+    assert game.rules.cells_of(game.rules.parse_position("4")).count(0) == 8
