@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES, cell
 from plytune.engines.kernels.marks import kernel, lookup
 
+MAX_CELLS = 23 * 23
 LONGEST_LINE = 4
 MAX_FILLINGS = 729  # of one pattern. With many states the patterns are shorter, so that games can visit their entries
 Pattern = tuple[int, ...]  # its cells, which are numbered row by row

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from plytune.engines.evaluation.grid import CellGrid
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.kernels.interface import EARLIEST, Position, phase, table_entries
-from plytune.engines.kernels.marks import kernel, rule, value_at
+from plytune.engines.kernels.marks import kernel, signed_sum
 from plytune.engines.kernels.weights import ENTRY_BYTES, ENTRY_COUNT, ENTRY_POINTER
 from plytune.engines.support.errors import InputError, check_range
 
@@ -83,18 +83,9 @@ def blended(total: int, early_share: int) -> int:
     return late + (early - late) * early_share // EARLIEST
 
 
-@rule
+@kernel
 def tables_value(position: Position, row: list[int], entries: list[int]) -> int:
-    """What the tables in a player's `row` of weights give the player to move. `entries` is working memory.
-
-    Only a Python game has a version of its own, which adds up the same entries sooner.
-    """
-    total = 0
-    size = row[ENTRY_COUNT]
+    """What the tables in a player's `row` of weights give the player to move. `entries` is working memory."""
     values: Any = row[ENTRY_POINTER]
-    for place in range(table_entries(position, entries)):
-        sign = entries[place] >> 63  # -1 for an entry that is subtracted, and else 0
-        index = entries[place] ^ sign
-        if index < size:  # a user's compiled game may go beyond its tables
-            total += (value_at(values, index) ^ sign) - sign
+    total = signed_sum(values, row[ENTRY_COUNT], entries, table_entries(position, entries))
     return blended(total, phase(position))

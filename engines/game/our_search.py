@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.game.agent import Agent, SearchAgent
-from plytune.engines.game.player import Chooser, Seat
+from plytune.engines.game.player import Chooser, Seat, Way
 from plytune.engines.game.rules import Rules
 from plytune.engines.kernels.hashing import combine
 from plytune.engines.kernels.weights import Weights
@@ -77,6 +77,13 @@ class CompiledSearch(OurSearch):
         from plytune.engines.kernels.compiler import compiled, native_copy  # only here, since it loads Numba
 
         return compiled(kernel, type(self.rules.start())), native_copy
+
+    def way(self) -> Way:
+        return Way(is_compiled=True)
+
+    def logged_moves(self, game: int, written: bytes) -> bytes:
+        """The log of a game of the last batch, given its number there and what the kernel wrote."""
+        return written
 
     def rows_of(self, sets: Sequence[Weights]) -> Sequence[list[int]]:
         from plytune.engines.kernels.compiler import native_rows

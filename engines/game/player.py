@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from threading import Event
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from plytune.engines.game.agent import Agent
 from plytune.engines.kernels.weights import Weights
@@ -20,6 +20,13 @@ class Seat:
     role: int = 0  # 0 for the player, 1 for the opponent
     side: int = 0  # 0 for the one who starts
     stop: Event = field(default_factory=Event)  # setting it, from any thread, ends any wait for an outside agent
+
+
+class Way(NamedTuple):
+    """How a game's rules run in our search."""
+
+    is_compiled: bool
+    text: str = ""  # for a user's rules: a sentence that says how, and what stands in the way of compiling them
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,10 @@ class Chooser:
     def rows_of(self, sets: Sequence[Weights]) -> Sequence[list[int]]:
         """These weights as the rows that a kernel from `kernel_for` takes."""
         return [weights.row() for weights in sets]
+
+    def way(self) -> Way:
+        """This may compile a user's rules."""
+        return Way(is_compiled=False)
 
     def at_random(self) -> "Chooser":
         """The chooser of the player `random`, whose depth is 0."""

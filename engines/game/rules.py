@@ -194,10 +194,14 @@ class Rules(BasicRules[P]):
             text = head + " ".join(map(self.move_text, history.positions, history.moves))
             return text.encode(errors="replace"), fingerprint
         if book:
-            fingerprint = (fingerprint + position_key(history.positions[0])) & BITS_63
+            fingerprint = self.from_book(fingerprint, position_key(history.positions[0]))
         log = [0] * len(history.moves) * MAX_MOVE_BYTES
         end = write_moves(history.moves, len(history.moves), log, 0)
         return head.encode() + bytes(log[:end]), fingerprint
+
+    def from_book(self, fingerprint: Any, opening_key: Any) -> Any:
+        """The fingerprint of a game from a book, or an array of them, given that of its moves."""
+        return (fingerprint + opening_key) & BITS_63 if self.compiled else fingerprint
 
     def read_log(self, log: GameLog, writer: "Rules[Any] | None" = None) -> Variation:
         """The moves of a log. `writer` is the rules that wrote it, which may use another format."""
@@ -211,6 +215,10 @@ class Rules(BasicRules[P]):
                 moves.append(self.parse_move(position, word))
             position = play(position, moves[-1])
         return Variation(start, tuple(moves))
+
+    def own_variations(self, logs: Sequence[GameLog]) -> list[Variation]:
+        """The moves of games that these very rules have played, which therefore need no checking."""
+        return [self.read_log(log) for log in logs]
 
     def logged_moves(self, log: GameLog) -> tuple[str, list[str]]:
         """A stored game's first position and its moves, as text. Runs no user code, like all reading of a run."""

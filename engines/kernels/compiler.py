@@ -1,12 +1,10 @@
-"""Compiles kernels to machine code, and caches it on disk. No other engine module imports Numba."""
+"""Compiles kernels to machine code, and caches it on disk."""
 
-import ctypes
 import hashlib
 import inspect
 import os
 import pickle
 import sys
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -16,15 +14,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import binding, ir
 from numba import types
 from numba.core import serialize
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic, overload
+from numba.extending import overload
 
-from plytune.engines.kernels import marks
+from plytune.engines.kernels import marks, primitives
 from plytune.engines.kernels.marks import F, Function
 from plytune.engines.kernels.sources import Sources
 from plytune.engines.kernels.weights import ROW_SIZE, Weights
@@ -41,10 +38,11 @@ SETTINGS = {
     "LOOP_VECTORIZE": 0,  # a search's loops run over a few moves, too few to repay setting up vector instructions
 }
 
-_COMPILER_DIGEST = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()  # this file has the compiled primitives
+_COMPILER_DIGEST = hashlib.sha256(Path(__file__).read_bytes() + Path(primitives.__file__).read_bytes()).hexdigest()
 
 _registered: set[Function] = set()
 _announced: set[str] = set()
+_machine_functions: list[Any] = []  # kept alive, since only their addresses are handed out
 
 
 def compiled(function: F, position_type: type) -> F:
@@ -56,10 +54,30 @@ def compiled(function: F, position_type: type) -> F:
 def _dispatcher(function: Function, position_type: type) -> Any:
     with _our_settings():
         _register_new_kernels()
-        dispatcher = numba.njit(function, nogil=True, **OPTIONS)
+        dispatcher = numba.njit(function, nogil=position_type not in marks.CALLERS_OF_PYTHON, **OPTIONS)
     game_folder = Path(inspect.getfile(position_type)).parent
     folder = _cache_folder(game_folder, position_type.__qualname__)
-    disk = dispatcher._cache = _DiskCache(dispatcher, folder, Sources(function, position_type))
+    _keep_on_disk(dispatcher, folder, Sources(function, position_type).digest())
+    _announce_compiling(dispatcher, marks.CALLERS_OF_PYTHON.get(position_type, f"the {game_folder.name} engine"))
+    return dispatcher
+
+
+def machine_function(function: Function, folder: Path, digest: str) -> int:
+    """The address of a function of four integers as a C function. Unlike a kernel, it may allocate memory."""
+    with _our_settings():
+        _register_new_kernels()
+        dispatcher = numba.njit(function)
+    _keep_on_disk(dispatcher, folder, digest)
+    signature = (types.int64,) * 4
+    dispatcher.compile(signature)
+    _machine_functions.append(dispatcher)
+    result = dispatcher.overloads[signature]
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_cfunc_wrapper_name))
+
+
+def _keep_on_disk(dispatcher: Any, folder: Path, digest: str) -> None:
+    """Cache a dispatcher's machine code in `folder`, under the hash of all that it is made from."""
+    disk = dispatcher._cache = _DiskCache(dispatcher, folder, digest)
     load_or_compile = dispatcher.compile
 
     def compile_once(signature: object) -> object:
@@ -67,7 +85,15 @@ def _dispatcher(function: Function, position_type: type) -> Any:
             return load_or_compile(signature)
 
     dispatcher.compile = compile_once
-    _announce_compiling(dispatcher, game_folder.name)
+
+
+def inner_dispatcher(function: Function, **options: Any) -> Any:
+    """A dispatcher that only compiled code calls."""
+    with _our_settings():
+        dispatcher = numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+    # A caller's literal would otherwise get a copy of its own, and such a copy cannot be loaded from the cache.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda arguments, named: template(tuple(map(types.unliteral, arguments)), named)
     return dispatcher
 
 
@@ -90,6 +116,11 @@ def _record_class(names: tuple[str, ...]) -> type[np.void]:
         return property(itemgetter(name), lambda record, value: record.__setitem__(name, value))
 
     return type("Record", (np.void,), {name: field(name) for name in names})
+
+
+def address_of(state: object) -> int:
+    """The address of what `native` has made."""
+    return int(np.asarray(state).ctypes.data)
 
 
 def native_buffer(size: int) -> list[int]:
@@ -144,10 +175,10 @@ class _DiskCache:
     index that two processes can corrupt.
     """
 
-    def __init__(self, dispatcher: Any, folder: Path, sources: Sources) -> None:
+    def __init__(self, dispatcher: Any, folder: Path, digest: str) -> None:
         self.cache_path = folder
         self._name = dispatcher.py_func.__name__
-        self._sources = sources.digest(), _COMPILER_DIGEST
+        self._sources = digest, _COMPILER_DIGEST
         processor = dispatcher.targetctx.codegen().magic_tuple()
         self._target = processor, sys.implementation.cache_tag, numba.__version__, numba.config.BOUNDSCHECK
 
@@ -170,13 +201,13 @@ class _DiskCache:
             write_entry(self.file(signature), serialize.dumps(result._reduce()))
 
 
-def _announce_compiling(dispatcher: Any, game: str) -> None:
+def _announce_compiling(dispatcher: Any, what: str) -> None:
     compile_now = dispatcher._compiler.compile  # reached only when the cache has nothing
 
     def announce(*signature: object) -> object:
-        if game not in _announced:
-            _announced.add(game)
-            log.info("Compiling the %s engine. Each part takes up to two minutes, when it is first needed.", game)
+        if what not in _announced:
+            _announced.add(what)
+            log.info("Compiling %s. Each part takes up to two minutes, when it is first needed.", what)
         return compile_now(*signature)
 
     dispatcher._compiler.compile = announce
@@ -185,10 +216,12 @@ def _announce_compiling(dispatcher: Any, game: str) -> None:
 def _register_new_kernels() -> None:
     """Tell Numba about everything marked so far. Games are imported on demand, so there may be more each time."""
     for marked, register in (
+        (primitives.COMPILED, _register_primitive),
         (marks.KERNELS, _register_kernel),
         (marks.RECURSIVE_KERNELS, _register_recursive_kernel),
         (marks.RULES, _register_rule),
         (marks.LOOKUPS, _register_lookup),
+        (marks.RECORDS, _register_record),
     ):
         for function in marked:
             if function not in _registered:
@@ -201,17 +234,18 @@ def _compile_as(function: Function, choose: Callable[..., Function]) -> None:
     overload(function, jit_options=INNER_OPTIONS | {"forceinline": True}, strict=False)(choose)
 
 
+def _register_primitive(function: Function) -> None:
+    _compile_as(function, lambda *_: primitives.COMPILED[function])
+
+
 def _register_kernel(function: Function) -> None:
     _compile_as(function, lambda *_: function)
 
 
 def _register_recursive_kernel(function: Any) -> None:
     # Numba follows recursion through dispatchers only. The attribute leaves the function as it is for Python.
-    dispatcher = function.dispatcher = numba.njit(function, **INNER_OPTIONS)
+    dispatcher = function.dispatcher = inner_dispatcher(function, **OPTIONS)
     function._numba_type_ = types.Dispatcher(dispatcher)
-    # A caller's literal would otherwise get a copy of its own, and such a copy cannot be loaded from the cache.
-    template = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda arguments, named: template(tuple(map(types.unliteral, arguments)), named)
 
 
 def _register_rule(generic: Function) -> None:
@@ -230,71 +264,7 @@ def _register_lookup(function: Function) -> None:
     _compile_as(function, lambda *_: read)
 
 
-def _register_instruction(function: Function, emit: Callable[..., Any]) -> None:
-    """Compile a primitive of one integer to the LLVM instructions that `emit` builds."""
-
-    def typed(_context: object, bits: object) -> object:
-        return types.int64(types.int64), lambda _context, builder, _signature, values: emit(builder, *values)
-
-    instruction = intrinsic(typed)
-    _compile_as(function, lambda *_: _named(function, lambda bits: instruction(bits)))
-
-
-def _named(primitive: Function, implementation: Function) -> Function:
-    implementation.__qualname__ = primitive.__name__
-    return implementation
-
-
-def _wrapping_product(left: int, right: int) -> Any:
-    return np.int64(np.uint64(left) * np.uint64(right)) & marks.BITS_63  # a signed overflow is undefined
-
-
-def _count_equal(values: list[int], wanted: int, first: int, end: int) -> int:
-    count = 0
-    for index in range(first, end):
-        count += values[index] == wanted
-    return count
-
-
-def _value_at(pointer: int, index: int) -> Any:
-    return _load_integer(pointer + 8 * index)
-
-
-def _byte_at(pointer: int, index: int) -> Any:
-    return np.int64(_load_byte(pointer + index))
-
-
-def _loader(loaded: Any) -> Any:
-    """An instruction that reads an integer of this type from an address."""
-
-    def emit(_context: object, build: Any, _signature: object, values: Any) -> object:
-        return build.load(build.inttoptr(values[0], ir.IntType(loaded.bitwidth).as_pointer()))
-
-    return intrinsic(lambda _context, address: (loaded(types.int64), emit))
-
-
-_load_integer, _load_byte = _loader(types.int64), _loader(types.uint8)
-
-
-def _fill(values: list[int], value: int) -> None:
-    for index in range(len(values)):
-        values[index] = value
-
-
-# Compiled code calls Python's own clock by a name, which unlike an address can be kept on disk.
-_clock_callback = ctypes.CFUNCTYPE(ctypes.c_int64)(time.perf_counter_ns)
-binding.add_symbol("plytune_clock_ns", ctypes.cast(_clock_callback, ctypes.c_void_p).value)
-_external_clock = types.ExternalFunction("plytune_clock_ns", types.int64())
-
-_DEFINED_AT_ZERO = ir.IntType(1)(0)
-_register_instruction(marks.count_bits, lambda build, bits: build.ctpop(bits))
-_register_instruction(marks.lowest_bit, lambda build, bits: build.cttz(bits, _DEFINED_AT_ZERO))
-_register_instruction(
-    marks.highest_bit, lambda build, bits: build.sub(bits.type(63), build.ctlz(bits, _DEFINED_AT_ZERO))
-)
-_compile_as(marks.wrapping_product, lambda *_: _wrapping_product)
-_compile_as(marks.count_equal, lambda *_: _count_equal)
-_compile_as(marks.value_at, lambda *_: _value_at)
-_compile_as(marks.byte_at, lambda *_: _byte_at)
-_compile_as(marks.fill, lambda *_: _fill)
-_compile_as(marks.clock_ns, lambda *_: _named(marks.clock_ns, lambda: _external_clock()))
+def _register_record(function: Function) -> None:
+    read = primitives.record_reader(numba.typeof(native(marks.RECORDS[function])))
+    read.__qualname__ = f"{type(marks.RECORDS[function]).__name__}_at"
+    _compile_as(function, lambda *_: read)

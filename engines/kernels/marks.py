@@ -18,6 +18,8 @@ KERNELS: list[Function] = []
 RECURSIVE_KERNELS: list[Function] = []
 RULES: dict[Function, dict[type, Function]] = {}
 LOOKUPS: dict[Function, list[int]] = {}
+RECORDS: dict[Function, Any] = {}
+CALLERS_OF_PYTHON: dict[type, str] = {}  # the types of position whose kernels hold the GIL, with a name for messages
 
 BITS_63 = (1 << 63) - 1
 
@@ -79,6 +81,16 @@ def lookup(values: Iterable[int]) -> Callable[[int], int]:
     return read
 
 
+def record_reader(example: T) -> Callable[[int], T]:
+    """The function that gives compiled code the `native` copy of such a dataclass from its address."""
+
+    def read(address: int) -> T:
+        raise NotImplementedError("only for compiled code")
+
+    RECORDS[read] = example
+    return read
+
+
 def count_bits(bits: int) -> int:
     """The number of bits that are set."""
     return bits.bit_count()
@@ -113,6 +125,21 @@ def value_at(pointer: list[int], index: int) -> int:
 def byte_at(pointer: Sequence[int], index: int) -> int:
     """A byte behind a pointer."""
     return pointer[index]
+
+
+def signed_sum(pointer: Sequence[int], size: int, indexes: list[int], count: int) -> int:
+    """The sum of the values at the first `count` indexes. `~index` subtracts one, and those from `size` on are 0."""
+    return sum([pointer[at] if at >= 0 else -pointer[~at] for at in indexes[:count] if -size <= at < size])
+
+
+def call_machine_code(address: int, first: int, second: int, third: int, fourth: int) -> int:
+    """Call a C function of four 64-bit integers."""
+    raise NotImplementedError("only for compiled code")
+
+
+def call_python(function: int, first: int, second: int) -> int:
+    """Call the Python function with this `id`, which must return an int. An exception ends every running kernel."""
+    raise NotImplementedError("only for compiled code")
 
 
 def clock_ns() -> int:

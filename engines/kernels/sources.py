@@ -1,13 +1,14 @@
 """What machine code is made from: the files of the kernels that are compiled, and the constants that they read."""
 
 import linecache
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import EnumType
 from hashlib import sha256
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, Self
 
-from plytune.engines.kernels.marks import LOOKUPS, RULES, Function
+from plytune.engines.kernels.marks import LOOKUPS, RECORDS, RULES, Function
 
 
 class Sources:
@@ -24,6 +25,11 @@ class Sources:
         self._types: list[type] = []
         self._add(position_type)
         self._add(function)
+
+    def with_files(self, files: Iterable[Path]) -> Self:
+        """Count these files too. Calls cannot be followed to the versions that a function has for Numba."""
+        self.files += sorted(map(str, files))
+        return self
 
     def digest(self) -> str:
         """A hash of all the sources. It leaves out the files' paths, so that an installation may be moved."""
@@ -51,6 +57,8 @@ class Sources:
         self._note(function.__qualname__)
         if function in LOOKUPS:
             self._note(LOOKUPS[function])
+        elif function in RECORDS:
+            self._note(vars(RECORDS[function]))
         elif function not in self._functions:
             self._functions.add(function)
             if function in RULES:
@@ -84,7 +92,7 @@ class Sources:
 
 def _outside_values(function: FunctionType) -> Iterator[Any]:
     """The values of a function's defaults, of its closure, of the globals that it names, and of their attributes."""
-    names = list(dict.fromkeys(_names_in(function.__code__)))
+    names = list(dict.fromkeys(names_in(function.__code__)))
     values = [*(function.__defaults__ or ()), *(cell.cell_contents for cell in function.__closure__ or ())]
     values += [function.__globals__[name] for name in names if name in function.__globals__]
     modules: set[ModuleType] = set()
@@ -96,8 +104,9 @@ def _outside_values(function: FunctionType) -> Iterator[Any]:
         yield value
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
+    """The globals and attributes that a function names, also in the functions inside it."""
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from names_in(constant)

@@ -19,8 +19,8 @@ from plytune.engines.evaluation.search_weights import DEFAULT_SEARCH_TERMS
 from plytune.engines.evaluation.tables import Table
 from plytune.engines.evaluation.terms import NOISE, Term
 from plytune.engines.kernels.marks import clock_ns
-from plytune.engines.python.nodes import Node, RuleFunctions
-from plytune.engines.python.rule_functions import users_rules, with_evaluation
+from plytune.engines.python.nodes import Node, first_node
+from plytune.engines.python.rule_functions import RuleFunctions, users_rules, with_evaluation
 from plytune.engines.search.engine import Engine
 from plytune.engines.support.errors import InputError
 from plytune.engines.user.embedded import load_embedded, move_time_ms, timed_settings
@@ -43,7 +43,7 @@ MAX_FOLLOWED = 200  # positions that are tried as the continuation of a game
 class OwnAgent:
     def __init__(self, code: UserModule) -> None:
         self.functions: RuleFunctions = with_evaluation(code, users_rules(code), OWN_TERMS, OWN_TABLES)
-        self.last = self.functions.first_node()
+        self.last = first_node(self.functions)
 
     def choose(self, position: Any, deadline: int) -> Any:
         root = self.node_of(position)
@@ -62,14 +62,14 @@ class OwnAgent:
     def node_of(self, position: Any) -> Node:
         """A position carries no history, so we keep our own: to see repetitions, and to break ties as plytune does."""
         wanted = self.identity(position)
-        for node in (self.last, self.functions.first_node()):
+        for node in (self.last, first_node(self.functions)):
             for near in islice(self.until_the_turn_passes(node), MAX_FOLLOWED):
                 if self.identity(near.position) == wanted:
                     if node is not self.last:
                         ENGINE.new_game()
                     return near
         ENGINE.new_game()
-        return replace(self.functions, start=lambda: copy.deepcopy(position)).first_node()
+        return first_node(replace(self.functions, start=lambda: copy.deepcopy(position)))
 
     def until_the_turn_passes(self, first: Node) -> Iterator[Node]:
         """This position, and those that its mover can bring about."""

@@ -10,8 +10,8 @@ from typing import Any
 
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.kernels.interface import evaluate
-from plytune.engines.python.nodes import NO_CHANCE, Node, move_text
-from plytune.engines.support.errors import InputError
+from plytune.engines.python.keys import move_text
+from plytune.engines.python.nodes import Node, first_node
 from plytune.engines.user.module import FIRST_MOVER, RESULT_RULE, USER_ERRORS
 from plytune.engines.user.result_check import correlation_or_zero
 from plytune.engines.user.value_function import MAX_VALUE, no_features
@@ -33,7 +33,7 @@ def check_random_games(start: Node, weights: list[int], max_plies: int) -> Itera
     games: list[list[tuple[int, int]]] = []  # the turn and the value of each position
     positions = 0
     while results.total() < GAMES and positions < MAX_POSITIONS:
-        node, again = rules.first_node(), rules.first_node()
+        node, again = first_node(rules), first_node(rules)
         games.append([])
         while node.result is None and node.ply < max_plies:
             turns.add(node.turn)
@@ -81,7 +81,7 @@ def refuse_chance(start: Node, max_plies: int) -> None:
     """Play a few random games twice over. Raises InputError if they differ."""
     rng = random.Random(1)
     for _ in range(REPEATED_GAMES):
-        node, again = start.rules.first_node(), start.rules.first_node()
+        node, again = first_node(start.rules), first_node(start.rules)
         while node.result is None and node.ply < max_plies:
             node = node.play(rng.choice(list(node.legal())))
             again = _repeated(node, again)
@@ -98,7 +98,7 @@ def _repeated(node: Node, parent: Node) -> Node:
         again = parent.play(node.move)
         if looks(again) == looks(node):
             return again
-    raise node.located(InputError(f"{node.rules.code.name}: {NO_CHANCE}"))
+    raise node.located(node.rules.chance_fault())
 
 
 def _is_for_side_to_move(games: list[list[tuple[int, int]]]) -> bool:

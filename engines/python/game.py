@@ -1,31 +1,31 @@
 """A game that a user has written as ordinary Python functions. docs/reference/protocols.md gives the protocol."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from plytune.engines.evaluation.evaluation import Evaluation
-from plytune.engines.evaluation.tables import padded
 from plytune.engines.game.game import AgentSource, Game
+from plytune.engines.game.history import Variation
 from plytune.engines.game.notation import Entry, Notation
-from plytune.engines.game.our_search import OurSearch
+from plytune.engines.game.transcript import GameLog
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import play
-from plytune.engines.kernels.weights import Weights
-from plytune.engines.python.arrays import ArrayCells, ArrayValueFunction, reads_arrays
+from plytune.engines.python.arrays import ArrayValueFunction, reads_arrays
 from plytune.engines.python.check import check_random_games, refuse_chance
-from plytune.engines.python.nodes import Node, RuleFunctions, move_text
-from plytune.engines.python.rule_functions import Functions, users_rules, with_evaluation
-from plytune.engines.python.shallow_search import ShallowEngine, is_shallow
-from plytune.engines.search.engine import Engine
-from plytune.engines.search.searcher import SearchSettings
-from plytune.engines.support.errors import InputError, Problem
+from plytune.engines.python.keys import move_number, move_text
+from plytune.engines.python.link.rules import LinkedRules
+from plytune.engines.python.link.search import LinkedSearch
+from plytune.engines.python.machine import MachineRules
+from plytune.engines.python.nodes import Node, first_node
+from plytune.engines.python.rule_functions import Functions, RuleFunctions, users_rules, with_evaluation
+from plytune.engines.support.errors import Problem
 from plytune.engines.user.grid_check import grid_problems
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS
 from plytune.engines.user.result_check import result_for_mover
-from plytune.engines.user.rules import START, UserRules
+from plytune.engines.user.rules import START
 from plytune.engines.user.sources import USUAL_DEFAULTS, SearchedSource, embedded_values
 
 MOVE_NUMBER = re.compile(r"^[0-9]+\.+(?![0-9])")
@@ -42,7 +42,7 @@ class PythonSource(SearchedSource):
     def composed(self) -> Game:
         rules = self._rules()
         evaluation = PythonEvaluation(*self._parameters(), source=self)
-        return Game(self, rules, evaluation, PythonSearch(self.label, rules, evaluation), self._defaults())
+        return Game(self, rules, evaluation, LinkedSearch(self.label, rules, evaluation), self._defaults())
 
     def _rules(self) -> "PythonRules":
         return PythonRules(self)
@@ -69,14 +69,23 @@ class PythonEvaluation(Evaluation):
 
 
 @dataclass(frozen=True)
-class PythonRules(UserRules):
+class PythonRules(LinkedRules):
     source: PythonSource
 
     result_rule = f"result must return {RESULT_RULE}."
     is_drawn_from_cells = True  # if it has a grid, and no `diagram`
 
+    @property
+    def functions(self) -> RuleFunctions:
+        return _functions(self.source)
+
+    def machine_rules(self) -> MachineRules:
+        from plytune.engines.python.jit.rules import compiled_rules  # only here, since it loads Numba
+
+        return compiled_rules(self.functions, self.source.own_terms, self.source.own_tables)
+
     def start(self) -> Node:
-        return _functions(self.source).first_node()
+        return first_node(self.functions)
 
     def position_text(self, position: Node) -> str:
         return position.line() or START
@@ -95,26 +104,36 @@ class PythonRules(UserRules):
             raise self.code.blame(error, draw) from error
 
     def identify(self, position: Node) -> int:
-        """With no `key` of the user's, a node's own key depends on its moves. Its diagram does not."""
-        if not _functions(self.source).key:
-            diagram = self.diagram(position)
-            if " at 0x" not in diagram:  # an address is no diagram
-                return stable_hash(f"{position.turn} {diagram}")
-        return super().identify(position)
+        named = None if self.functions.key else position.asking(self.identity, position.turn)
+        return super().identify(position) if named is None else named
+
+    def identity(self, position: Any, turn: int) -> int | None:
+        cells, draw = self.functions.lookups.cells, self.code.function("diagram")
+        if cells and self.is_drawn_from_cells and not draw:
+            looks = cells.read(position).hex()
+        else:
+            looks = str(self.functions.call(draw or str, position))
+        return None if " at 0x" in looks else stable_hash(f"{turn} {looks}")  # an address is no diagram
 
     def cells_of(self, position: Node) -> bytes:
-        cells = position.rules.lookups.cells
-        assert cells
-        try:
-            return cells.read(position.position)
-        except InputError as error:
-            raise position.located(error) from error.__cause__
+        assert self.functions.lookups.cells
+        cells: bytes = position.asking(self.functions.lookups.cells.read)
+        return cells
+
+    def own_variations(self, logs: Sequence[GameLog]) -> list[Variation]:
+        """A move's text gives its number, so the games need not be played here."""
+        start, variations = self.start(), []
+        for log in logs:
+            book, _, moves = log.text.rpartition("\n")
+            numbers = tuple(map(move_number, moves.split()))
+            variations.append(Variation(self.parse_position(book) if log.from_book else start, numbers))
+        return variations
 
     def notation(self) -> Notation:
         return MoveLists(self)
 
     def opening_kind(self) -> str:
-        return "openings" if _functions(self.source).key else "opening move orders"
+        return "openings" if self.functions.key else "opening move orders"
 
     def check_ready(self) -> None:
         with self.running():
@@ -164,17 +183,10 @@ class MoveLists(Notation):
         return words
 
 
-class PythonSearch(OurSearch):
-    def new_engine(self, weights: Weights, search: SearchSettings, seed: int = 1) -> Engine[Any]:
-        if weights.entries:  # a Python game looks them up with no test of the index
-            weights = weights._replace(entries=padded(weights.entries, self.evaluation.tables))
-        return ShallowEngine(weights, search, seed) if is_shallow(search) else Engine(weights, search, seed)
-
-
 @cache
 def _functions(source: PythonSource) -> RuleFunctions:
     code, terms = source.code, source.own_terms
     if not source.has_arrays():
-        return with_evaluation(code, source.rule_functions(), terms, source.own_tables, ArrayCells)
+        return with_evaluation(code, source.rule_functions(), terms, source.own_tables)
     evaluation = ArrayValueFunction(code, [term.name for term in terms], source.own_tables)
     return replace(with_evaluation(code, source.rule_functions(), terms, tables=()), evaluation=evaluation)

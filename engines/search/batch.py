@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from plytune.engines.kernels.hashing import combine
 from plytune.engines.kernels.interface import P, Position, is_drawn, legal_moves, play
-from plytune.engines.kernels.marks import kernel
+from plytune.engines.kernels.marks import kernel, rule
 from plytune.engines.kernels.move_log import NO_VALUE, write_moves, write_values
 from plytune.engines.search.alphabeta import negamax, static_value
 from plytune.engines.search.endings import FINISHED, UNFINISHED, ending_of, result_by_rules
@@ -46,6 +46,7 @@ class GameRow(Protocol):
     seed: int
 
     opening_key: int
+    start_key: int
     ending: int
     result: int  # 1, 0 or -1 by the rules alone
     view: int  # the referee's value of the last position, in thousandths. Stored runs give the column this name
@@ -55,6 +56,18 @@ class GameRow(Protocol):
     nodes: int
     fingerprint: int  # a hash of the moves
     log_end: int
+
+
+@rule
+def identity(position: Position) -> int:
+    """A number that is the same for equal positions, whichever moves led to them."""
+    return position_key(position)
+
+
+@rule
+def log_moves(last: Position, moves: list[int], log: list[int], end: int) -> int:
+    """Append the moves of the game that ended in this position to the log, and return the new end."""
+    return write_moves(moves, len(moves), log, end)
 
 
 @kernel
@@ -150,25 +163,25 @@ def play_games(
 ) -> None:
     """Play the games and fill in their outcomes. With `max_plies` 0, only the openings' keys are found."""
     opener, no_table = referee.opener
-    opened, opening_plies = start, 0
-    log_end = 0
+    opening_key = start_key = opening_plies = log_end = 0
     for index in range(len(games)):
         game = games[index]
         if index == 0 or game.opening != games[index - 1].opening:
             opened, opening_plies = make_opening(
                 opener, no_table, start, referee.opening_plies, referee.opening_margin, game.opening
             )
+            opening_key, start_key = position_key(opened), identity(opened)
         new_game(player.searcher, player.table, weights[game.player], combine(game.seed, 0))
         new_game(opponent.searcher, opponent.table, weights[game.opponent], combine(game.seed, 1))
         first, second = (opponent, player) if game.swapped else (player, opponent)
-        game.opening_key, game.opening_plies = position_key(opened), opening_plies
+        game.opening_key, game.start_key, game.opening_plies = opening_key, start_key, opening_plies
         last = play_game(start, first, second, referee, game)
         referee_value, tiebreak = referee_values(referee, last, game.ending)
         sign = -1 if game.swapped else 1  # turns a value for the side that starts into one for the player
         game.result = sign * result_by_rules(last, game.ending)
         game.view = sign * referee_value
         game.tiebreak = sign * tiebreak
-        log_end = write_moves(opener.line, game.plies, log, log_end)
+        log_end = log_moves(last, opener.line[: game.plies], log, log_end)
         if referee.exploring:
             log_end = write_values(referee.judge.line, game.plies, log, log_end)
         game.log_end = log_end

@@ -20,9 +20,13 @@ class CompiledEngine(Engine[P]):
         self, start: P, weights: Weights, settings: SearchSettings, seed: int = 1, endgames: bytes = b""
     ) -> None:
         """Compiles or loads the search for positions like `start` now, so that no move's time is spent on it."""
-        self._position_type = type(start)
+        self._position_type = self._type_for(start)
         super().__init__(weights, settings, seed, endgames)
         self.think(start, depth=0)
+
+    def _type_for(self, start: P) -> type:
+        """The type of position that the kernels are given."""
+        return type(start)
 
     def _run(self, function: F) -> F:
         return compiled(function, self._position_type)

@@ -7,7 +7,6 @@ from typing import Any
 
 from plytune.engines.evaluation.grid import CellGrid, place_values
 from plytune.engines.kernels.interface import EARLIEST
-from plytune.engines.kernels.weights import entries_in
 from plytune.engines.support.errors import shorten
 from plytune.engines.user.module import USER_ERRORS, UserModule
 
@@ -23,7 +22,7 @@ class Cells:
 
     def __init__(self, code: UserModule, function: Callable[[Any], Any], grid: CellGrid, first: int) -> None:
         """The table's entries are numbered from `first`."""
-        self._code, self.function, self.grid = code, function, grid
+        self._code, self.function, self.grid, self.first = code, function, grid, first
         patterns = range(grid.table_shape[1])
         self._all_empty = [
             sum(first + grid.first_entry_of(turn, one) << ENTRY_BITS * one for one in patterns) for turn in (0, 1)
@@ -58,17 +57,8 @@ class Cells:
         numbers = sum(filter(None, map(getitem, self._added, cells)), self._all_empty[turn])
         return self._layout.unpack(numbers.to_bytes(self._layout.size, "little"))
 
-    def total(self, cells: bytes, turn: int, row: list[int]) -> int:
-        """The sum of the cells' entries in a player's row of weights."""
-        return entries_total(self.entries(cells, turn), row)
-
     def phase(self, cells: bytes) -> int:
         return EARLIEST * cells.count(0) // len(cells)
-
-
-def entries_total(entries: Sequence[int], row: list[int]) -> int:
-    values = entries_in(row)
-    return sum([values[entry] for entry in entries])
 
 
 def as_list(values: Any) -> Any:

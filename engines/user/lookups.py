@@ -4,10 +4,10 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from plytune.engines.evaluation.tables import Table, blended, first_entries
+from plytune.engines.evaluation.tables import Table, first_entries
 from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES
 from plytune.engines.support.errors import shorten
-from plytune.engines.user.cells import Cells, entries_total
+from plytune.engines.user.cells import Cells
 from plytune.engines.user.module import USER_ERRORS, UserModule
 
 
@@ -19,7 +19,6 @@ class Lookups:
         first: int = 0,
         own_phase: bool = True,
         default_cells: Callable[[Any], Any] | None = None,
-        cells_type: type[Cells] = Cells,
     ) -> None:
         """`tables` are the user's, whose entries are numbered from `first` among all of the game's."""
         self._code = code
@@ -29,7 +28,7 @@ class Lookups:
             if table.grid:
                 function = code.function("cells") or default_cells
                 function = function or code.needed(f"cells(position), since the table {table.name} has a grid")
-                self.cells = cells_type(code, function, table.grid, first + offset)
+                self.cells = Cells(code, function, table.grid, first + offset)
             else:
                 self._tables[table.name] = _EntryNumbers(table, first + offset)
         self.function = code.needed("tables(position)") if self._tables else None
@@ -49,19 +48,13 @@ class Lookups:
                     self.cells.function, f"has {len(entries)} patterns, but there is room for {room}"
                 )
         if self.function:
-            entries = [*self._listed(self.function, position, room - len(entries)), *entries]
-        return entries, self._phase(self.phase_function, position) if self.phase_function else share
+            entries = [*self.listed(position, room - len(entries)), *entries]
+        return entries, self.phase(position) if self.phase_function else share
 
-    def value(self, position: object, turn: int, row: list[int]) -> int:
-        """The value of the position's entries in a player's row of weights, for the player to move."""
-        if self.cells and not (self.function or self.phase_function):
-            cells = self.cells.read(position)
-            return blended(self.cells.total(cells, turn, row), self.cells.phase(cells))
-        entries, early_share = self.found(position, turn)
-        total = entries_total([entry for entry in entries if entry >= 0], row)
-        return blended(total - entries_total([~entry for entry in entries if entry < 0], row), early_share)
-
-    def _listed(self, function: Callable[[Any], Any], position: object, room: int) -> list[int]:
+    def listed(self, position: object, room: int) -> list[int]:
+        """The numbers of the entries that the user's `tables` lists."""
+        function = self.function
+        assert function
         found: list[int] = []
         try:
             answer = function(position)
@@ -83,7 +76,10 @@ class Lookups:
             raise self._code.fault(function, f"returned {len(found):,} indexes, but this position may have {room}")
         return found
 
-    def _phase(self, function: Callable[[Any], Any], position: object) -> int:
+    def phase(self, position: object) -> int:
+        """What the user's `phase` says, out of EARLIEST."""
+        function = self.phase_function
+        assert function
         try:
             share = function(position)
         except USER_ERRORS as error:

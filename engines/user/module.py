@@ -42,22 +42,22 @@ class UserModule:
         if isinstance(error, FileNotFoundError | ModuleNotFoundError):
             problem += f". {COPY_HINT}"
         if isinstance(error, SyntaxError) and error.filename and self.owns(error.filename):
-            return InputError(f"{self._place(error.filename, error.lineno)}: SyntaxError: {error.msg}")
+            return InputError(f"{self.place(error.filename, error.lineno)}: SyntaxError: {error.msg}")
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if self.owns(frame.filename)]
         if not frames:
             return self.fault(called, f"failed with {problem}")
         last = frames[-1]
-        return InputError(f"{self._place(last.filename, last.lineno)}, in {last.name}: {problem}\n    {last.line}")
+        return InputError(f"{self.place(last.filename, last.lineno)}, in {last.name}: {problem}\n    {last.line}")
 
     def fault(self, function: Callable[..., Any] | None, problem: str) -> InputError:
         """The error for a function that returned but broke the protocol. `problem` follows the function's name."""
         code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
         if code is None or not self.owns(code.co_filename):
             return InputError(f"{self.name}: {getattr(function, '__name__', 'it')} {problem}")
-        return InputError(f"{self._place(code.co_filename, code.co_firstlineno)}: {code.co_name} {problem}")
+        return InputError(f"{self.place(code.co_filename, code.co_firstlineno)}: {code.co_name} {problem}")
 
     def owns(self, file: str) -> bool:
         return Path(file).is_relative_to(self._folder)
 
-    def _place(self, file: str, line: int | None) -> str:
+    def place(self, file: str, line: int | None) -> str:
         return f"{Path(file).relative_to(self._folder)}, line {line}"

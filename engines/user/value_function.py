@@ -30,7 +30,7 @@ class ValueFunction:
             )
         self.function: Callable[..., Any] = evaluate or features or no_features
         self._code = code
-        self._linear = evaluate is None
+        self.is_linear = evaluate is None
         self._hint = ". The names of the game's own terms are taken." if first else ""
         self._places = slice(first, first + len(names))
         self._names = names
@@ -41,18 +41,18 @@ class ValueFunction:
         """The position's value in thousandths, for the player who starts the game."""
         last = self._last  # a search asks with the same weights again and again
         if weights[self._places] != last[0]:
-            last = self._last = weights[self._places], self.with_weights(weights)
+            last = self._last = weights[self._places], self._for_weights(tuple(weights[self._places]))
         return last[1](position)
 
-    def with_weights(self, weights: list[int]) -> Callable[[object], int]:
-        """The function that gives a position's value under these weights."""
-        return self._for_weights(tuple(weights[self._places]))
+    def for_player(self, terms: Sequence[int], entries: Callable[[], bytes]) -> Callable[[object], int]:
+        """The function that gives a position's value, for a player's weights and the reader of its tables."""
+        return self._for_weights(tuple(terms))
 
     def _value_function(
         self, weights: tuple[int, ...], arrays: Mapping[str, Any] | None = None
     ) -> Callable[[object], int]:
         named = {name: weight / SCALE for name, weight in zip(self._names, weights, strict=True)} | dict(arrays or {})
-        function, is_linear = self.function, self._linear
+        function, is_linear = self.function, self.is_linear
 
         def value_of(position: object) -> int:
             try:
@@ -78,7 +78,7 @@ class ValueFunction:
         return value_of
 
     def _what_is_wrong(self, answer: Any, named: Mapping[str, float]) -> str:
-        if not self._linear:
+        if not self.is_linear:
             return f"returned {shorten(repr(answer))}, but must return a number"
         if isinstance(answer, Mapping):
             for name, amount in answer.items():

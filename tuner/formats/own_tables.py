@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from plytune.engines.evaluation.evaluation import Evaluation
-from plytune.engines.evaluation.grid import CellGrid, patterns_of
+from plytune.engines.evaluation.grid import MAX_CELLS, CellGrid, patterns_of
 from plytune.engines.evaluation.tables import MAX_TABLE_ENTRIES, MIRRORS, Table
 from plytune.engines.kernels.interface import MAX_ENTRIES
 from plytune.engines.support.errors import InputError, unknown_name
@@ -17,7 +17,6 @@ from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 
 MAX_TABLES = 256
 MAX_DIMENSIONS = 16
-MAX_CELLS = 23 * 23
 
 
 @dataclass(frozen=True)

@@ -85,11 +85,6 @@ class Arena:
             exploring=self.exploring,
         )
 
-    @property
-    def is_compiled(self) -> bool:
-        """Whether the game's own players meet in the compiled loop."""
-        return isinstance(self.game.chooser, CompiledSearch)
-
     def without_openings(self) -> "Arena":
         """This arena with every game from the start position, as for a player who cannot be given another."""
         return replace(self, opening_plies=0, book=None)
@@ -108,7 +103,7 @@ class Arena:
 
     def load(self) -> None:
         """Compile or load the game now, so that the first games take no longer than the rest."""
-        if self.is_compiled:
+        if isinstance(self.game.chooser, CompiledSearch):
             self._play_compiled([], IDLE, IDLE, np.zeros(0, GAME_ROW))
 
     def opening_keys(self, openings: Integers) -> Integers:
@@ -140,28 +135,36 @@ class Arena:
     def _play_compiled(
         self, players: Sequence[Player], search: SearchSettings, opponent_search: SearchSettings, games: Games
     ) -> list[GameLog]:
-        from plytune.tuner.play.compiled_games import compiled_loop  # only here, since it loads Numba
+        from plytune.tuner.play.compiled_games import UNPLAYED, compiled_loop  # only here, since it loads Numba
 
         with self.game.running():
             loop = compiled_loop(self.game.chooser, self.conditions, search, opponent_search)
-            return loop.play([player.weights for player in players], games, self.book)
+            try:
+                return loop.play([player.weights for player in players], games, self.book)
+            except InputError as error:
+                unplayed = games[games["log_end"] == UNPLAYED].view(np.recarray)
+                if not len(unplayed):
+                    raise
+                raise self._in_game(error, players, unplayed[0]) from error.__cause__
 
     def _play_one(self, players: Sequence[Player], row: Any) -> GameLog:
-        first, second = (row.opponent, row.player) if row.swapped else (row.player, row.opponent)
-        weights = players[first].weights, players[second].weights
-        which = f"opening {row.opening} and seed {row.seed}"
         try:
             if isinstance(self.game.rules, MatchRunner):
-                which = f"seed {row.opening % PORTABLE_SEEDS}"
-                return self._run_match(self.game.rules, *weights, row)
+                return self._run_match(self.game.rules, *_weights_by_side(players, row), row)
             with self.game.running():
                 return self.play_live(players, row)
         except InputError as error:
-            if not self.game.evaluation.terms:
-                raise
-            named = [self.game.evaluation.named_terms(one) for one in weights]
-            where = f"In the game with {which}, between the weights {named[0]} (first) and {named[1]}."
-            raise InputError(f"{error}\n  {where}") from error.__cause__
+            raise self._in_game(error, players, row) from error.__cause__
+
+    def _in_game(self, error: InputError, players: Sequence[Player], row: Any) -> InputError:
+        """The error, with the game in which it arose."""
+        if not self.game.evaluation.terms:
+            return error
+        which = f"opening {row.opening} and seed {row.seed}"
+        if isinstance(self.game.rules, MatchRunner):
+            which = f"seed {row.opening % PORTABLE_SEEDS}"
+        first, second = map(self.game.evaluation.named_terms, _weights_by_side(players, row))
+        return InputError(f"{error}\n  In the game with {which}, between the weights {first} (first) and {second}.")
 
     def _play_stepwise(self, two: Sequence[Player], row: Any, stop: Event, spectator: Spectator | None) -> GameLog:
         rules = self.game.rules
@@ -205,6 +208,11 @@ class Arena:
         row.plies = min(len(record.split()), MAX_RECORD_PLIES)
         row.fingerprint = stable_hash(f"{result} {record or row.seed}")  # games with no record all count as different
         return GameLog(record[:MAX_RECORD].encode(errors="replace"))
+
+
+def _weights_by_side(players: Sequence[Player], row: Any) -> tuple[Weights, Weights]:
+    first, second = (row.opponent, row.player) if row.swapped else (row.player, row.opponent)
+    return players[first].weights, players[second].weights
 
 
 def _with_same_methods(players: Sequence[Player], games: Games) -> list[Games]:

@@ -10,8 +10,7 @@ import numpy as np
 from plytune.engines.game.our_search import CompiledSearch
 from plytune.engines.game.rules import Conditions
 from plytune.engines.game.transcript import GameLog
-from plytune.engines.kernels.compiler import compiled, native, native_buffer, native_rows
-from plytune.engines.kernels.marks import BITS_63
+from plytune.engines.kernels.compiler import native, native_buffer, native_rows
 from plytune.engines.kernels.move_log import MAX_MOVE_BYTES, VALUE_BYTES
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.batch import SearchState, play_games
@@ -20,6 +19,8 @@ from plytune.engines.search.searcher import SearchSettings, new_searcher
 from plytune.tuner.formats.books.book import Openings
 from plytune.tuner.support.games import Games
 
+UNPLAYED = -1  # the `log_end` of the games that an error has left
+
 
 class CompiledLoop:
     """The kernel `play_games`, with the search states of the player, the opponent and the referee."""
@@ -27,7 +28,7 @@ class CompiledLoop:
     def __init__(
         self, chooser: CompiledSearch, conditions: Conditions, search: SearchSettings, opponent_search: SearchSettings
     ) -> None:
-        self._rules, self._conditions = chooser.rules, conditions
+        self._chooser, self._rules, self._conditions = chooser, chooser.rules, conditions
         player, opponent = (
             SearchState(native_searcher(new_searcher(own, chooser.endgames(own))), native_buffer(own.table_size))
             for own in (search, opponent_search)
@@ -40,6 +41,7 @@ class CompiledLoop:
     def play(self, weights: Sequence[Weights], games: Games, book: Openings | None) -> list[GameLog]:
         """Fill in the outcomes of `games`, and return their logs."""
         rows = native_rows(weights)
+        games["log_end"] = UNPLAYED
         if book is None or not len(games):
             logs = self._play_from(self._rules.start(), b"", rows, games)
         else:
@@ -47,13 +49,12 @@ class CompiledLoop:
             for alike in np.split(games, np.flatnonzero(np.diff(games["opening"])) + 1):
                 opening = book.opening(int(alike["opening"][0]))
                 logs += self._play_from(self._rules.parse_position(opening), f"{opening}\n".encode(), rows, alike)
-            games["fingerprint"] = (games["fingerprint"] + games["opening_key"]) & BITS_63
-        games["start_key"] = games["opening_key"]
+            games["fingerprint"] = self._rules.from_book(games["fingerprint"], games["opening_key"])
         return logs
 
     def _play_from(self, start: Any, heading: bytes, rows: list[list[int]], games: Games) -> list[GameLog]:
         room = np.empty(len(games) * self._conditions.max_plies * (MAX_MOVE_BYTES + VALUE_BYTES), np.uint8)
-        kernel: Any = compiled(play_games, type(start))
+        kernel, _ = self._chooser.kernel_for(play_games)
         kernel(start, *self.states, rows, games, room)
         bounds = [0, *games["log_end"].tolist()]
         written, from_book = room[: bounds[-1]].tobytes(), bool(heading)
@@ -62,7 +63,8 @@ class CompiledLoop:
         lengths = games[["plies", "opening_plies"]].tolist()
         for (begin, end), (plies, opening_plies) in zip(pairwise(bounds), lengths, strict=True):
             cut = end - value_bytes * plies
-            logs.append(GameLog(heading + written[begin:cut], from_book, opening_plies, written[cut:end]))
+            moves = self._chooser.logged_moves(len(logs), written[begin:cut])
+            logs.append(GameLog(heading + moves, from_book, opening_plies, written[cut:end]))
         return logs
 
 

@@ -30,7 +30,7 @@ def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[Game
     """What a learner needs of these games. The evaluation is linear, so the game's own gives the terms' amounts."""
     ends = np.concatenate([[0], np.cumsum(games["plies"], dtype=np.int64)])
     with arena.game.running():
-        variations = [arena.game.rules.read_log(log) for log in logs]
+        variations = arena.game.rules.own_variations(logs)
         rows, entries = list_features(arena.game, space, variations, games["opening_plies"].tolist())
     signs = 1 - 2 * rows[:, features.TURN]
     values = np.frombuffer(b"".join(log.values for log in logs), "<i4")

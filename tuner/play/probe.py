@@ -72,7 +72,8 @@ def sample_games(generations: Iterable[tuple[Genes, Games]]) -> list[SampleGame]
 def probe(arena: Arena, own: Player, space: Space, sample: list[SampleGame], games_spent: int) -> dict[str, Effect]:
     """Measure each weight's effect. One that matters shows it within a few games, so most work goes to the others."""
     nodes_per_game = 1 + np.mean([played.game["nodes"] for played in sample])
-    allowed = max(ALLOWED_NODES / nodes_per_game if arena.is_compiled else SLOW_GAMES, ALLOWED_SHARE * games_spent)
+    affordable = ALLOWED_NODES / nodes_per_game if arena.game.chooser.way().is_compiled else SLOW_GAMES
+    allowed = max(affordable, ALLOWED_SHARE * games_spent)
     if not any(played.game["plies"][0] for played in sample):
         allowed = 0  # a user's own match that tells us no moves
     effects = [Effect() for _ in space.names]

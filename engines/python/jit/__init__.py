@@ -1,0 +1,1 @@
+"""Compiling a user's plain Python rules with Numba, where it can."""

@@ -1,0 +1,263 @@
+"""The compiled search's side of the link: a position is a numbered slot, about which the user's rules are asked.
+
+The slot's number is the ply. So a position stays valid until another move is played from an earlier one, which is
+all that a depth-first search or a game needs.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from plytune.engines.evaluation.grid import MAX_CELLS
+from plytune.engines.kernels import interface
+from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES, MAX_MOVES
+from plytune.engines.kernels.marks import (
+    CALLERS_OF_PYTHON,
+    byte_at,
+    call_machine_code,
+    call_python,
+    implements,
+    kernel,
+    record_reader,
+    value_at,
+)
+from plytune.engines.kernels.weights import ENTRY_COUNT, ENTRY_POINTER, MAX_TERMS
+from plytune.engines.python.keys import folded, line_key
+from plytune.engines.python.rule_functions import DRAWN, LOST
+from plytune.engines.search import batch
+from plytune.engines.search.searcher import MAX_GAME_PLIES, MAX_PLY, position_key, zeros
+
+SLOT_COUNT = MAX_GAME_PLIES + MAX_PLY + 2
+KNOWN_MOVES = 1 << 13
+PLAYS_BETWEEN_PAUSES = 1 << 12
+
+# The questions that rules answer, in either language. engines/native/adapter.c has the same numbers.
+PLAY, MOVES, KEY, EVALUATE, CELLS, ENTRIES, PHASE = range(7)
+# What only Python is called for.
+IDENTIFY, LOG, USE_WEIGHTS, NUMBER_OF, CODE_OF, PAUSE, FAIL = range(7, 14)
+FAILED = -(1 << 62)  # the answer of machine code that could give none
+
+
+@dataclass
+class LinkState:
+    """What the search knows of the rules, and its memory of their answers. It holds only integers."""
+
+    callbacks: list[int] = zeros(FAIL + 1)  # the `id` of a Python function for each question
+    machine_code: int = 0  # the address of the function that answers for the rules, or 0 if Python does
+    machine_state: int = 0
+    blocks: int = 0  # the address of the positions, for machine code
+    block_size: int = 0
+    has_key: int = 0
+    has_value: int = 0
+    has_entries: int = 0
+    has_phase: int = 0
+    term_count: int = 0
+    entry_count: int = 0
+    answers: int = 0  # the address to which the rules write their moves or their entries
+
+    # The patterns of a grid, as `place_values` gives them
+    cells: int = 0  # the address to which the rules write their cells
+    cell_count: int = 0
+    state_count: int = 0
+    pattern_count: int = 0
+    first_places: bytes = b""
+    patterns_at: bytes = b""
+    steps_at: bytes = b""
+
+    # The present search
+    root_ply: int = 0  # in its game
+    asked_ply: int = 0
+    plays: int = 0
+    line: list[int] = zeros(SLOT_COUNT)
+    weights: list[int] = zeros(MAX_TERMS)  # of the terms, as the rules now use them
+    weights_address: int = 0
+    weights_entries: int = -1
+
+    # The last answers, each with the serial number of its position
+    listed_serial: int = -1
+    listed_count: int = 0
+    listed: list[int] = zeros(MAX_MOVES)
+    cells_serial: int = -1
+    empty_cells: int = 0
+    seen_cells: list[int] = zeros(2 * MAX_CELLS)  # for each player to move
+    seen_entries: list[int] = zeros(2 * MAX_ENTRIES)
+
+    # Machine code has its own code for a move. These two caches hold pairs of a key and what it stands for.
+    numbers: list[int] = zeros(2 * KNOWN_MOVES)
+    codes: list[int] = zeros(2 * KNOWN_MOVES)
+
+
+class Slot(NamedTuple):
+    link: int  # the address of the LinkState
+    ply: int  # from the root
+    serial: int  # tells it from the other positions that have been in its slot
+    turn: int
+    key: int
+    standing: int  # as `RuleFunctions.standing` gives it, and as PLAY is answered
+
+
+link_at = record_reader(LinkState())
+CALLERS_OF_PYTHON[Slot] = "the search for your own games"
+
+
+@kernel
+def call_back(link: LinkState, question: int, ply: int, argument: int) -> int:
+    link.asked_ply = ply
+    return call_python(link.callbacks[question], ply, argument)
+
+
+@kernel
+def ask(link: LinkState, question: int, ply: int, argument: int) -> int:
+    """The rules' answer about the position in a slot."""
+    if not link.machine_code:
+        return call_back(link, question, ply, argument)
+    block = link.blocks + ply * link.block_size
+    answer = call_machine_code(link.machine_code, link.machine_state, question, block, argument)
+    return call_back(link, FAIL, ply, question) if answer == FAILED else answer
+
+
+@kernel
+def translated(link: LinkState, known: list[int], question: int, ply: int, move: int) -> int:
+    """A move's number from its code, or its code from its number. Python is asked only once in a while."""
+    place = 2 * (line_key(0, move) & KNOWN_MOVES - 1)
+    if known[place] != move:
+        known[place + 1] = call_back(link, question, ply, move)
+        known[place] = move
+    return known[place + 1]
+
+
+@implements(interface.is_calm, Slot)
+def is_calm(position: Slot) -> bool:
+    return position.standing < LOST
+
+
+@implements(interface.final_margin, Slot)
+def final_margin(position: Slot) -> int:
+    result = position.standing - DRAWN
+    return -result if position.turn else result
+
+
+@implements(interface.legal_moves, Slot)
+def legal_moves(position: Slot, moves: list[int], end: int) -> int:
+    link = link_at(position.link)
+    if not is_calm(position):
+        return end
+    if link.listed_serial != position.serial:
+        link.listed_count = ask(link, MOVES, position.ply, link.answers)
+        for index in range(link.listed_count):
+            move = value_at(link.answers, index)
+            if link.machine_code:
+                move = translated(link, link.numbers, NUMBER_OF, position.ply, move)
+            link.listed[index] = move
+        link.listed_serial = position.serial
+    for index in range(link.listed_count):
+        moves[end + index] = link.listed[index]
+    return end + link.listed_count
+
+
+@implements(interface.play, Slot)
+def play(position: Slot, move: int) -> Slot:
+    link, ply = link_at(position.link), position.ply + 1
+    link.line[position.ply] = move
+    link.plays += 1
+    if link.plays % PLAYS_BETWEEN_PAUSES == 0:
+        call_back(link, PAUSE, position.ply, 0)
+    code = translated(link, link.codes, CODE_OF, position.ply, move) if link.machine_code else move
+    standing = ask(link, PLAY, ply, code)
+    turn = standing if standing < LOST else (link.root_ply + ply) & 1
+    key = folded(ask(link, KEY, ply, 0)) if link.has_key else line_key(position.key, move)
+    return Slot(position.link, ply, link.plays, turn, key, standing)
+
+
+@implements(interface.board_key, Slot)
+def board_key(position: Slot) -> int:
+    return position.key
+
+
+@implements(interface.reversible_plies, Slot)
+def reversible_plies(position: Slot) -> int:
+    link = link_at(position.link)
+    return link.root_ply + position.ply if link.has_key else 0
+
+
+@implements(interface.evaluate, Slot)
+def evaluate(position: Slot, weights: list[int]) -> int:
+    link = link_at(position.link)
+    if not link.has_value:
+        return 0
+    differences = link.weights_entries ^ weights[ENTRY_POINTER]
+    for term in range(link.term_count):
+        differences |= link.weights[term] ^ weights[term]
+    if differences:
+        link.weights_entries = weights[ENTRY_POINTER]
+        for term in range(link.term_count):
+            link.weights[term] = weights[term]
+        if not link.machine_code:
+            call_back(link, USE_WEIGHTS, position.ply, weights[ENTRY_COUNT])
+    return ask(link, EVALUATE, position.ply, link.weights_address)
+
+
+@kernel
+def read_cells(position: Slot) -> None:
+    """Bring the mover's entries up to this position. It mostly differs from the last one in a few cells."""
+    link = link_at(position.link)
+    if link.cells_serial == position.serial:
+        return
+    ask(link, CELLS, position.ply, link.cells)
+    first_cell, first_entry = position.turn * MAX_CELLS, position.turn * MAX_ENTRIES
+    empty_cells = 0
+    for cell in range(link.cell_count):
+        state = byte_at(link.cells, cell)
+        empty_cells += state == 0
+        change = state - link.seen_cells[first_cell + cell]
+        if change:
+            if state >= link.state_count:
+                call_back(link, FAIL, position.ply, CELLS)
+            link.seen_cells[first_cell + cell] = state
+            for place in range(value_at(link.first_places, cell), value_at(link.first_places, cell + 1)):
+                pattern = value_at(link.patterns_at, place)
+                link.seen_entries[first_entry + pattern] += change * value_at(link.steps_at, place)
+    link.empty_cells, link.cells_serial = empty_cells, position.serial
+
+
+@implements(interface.table_entries, Slot)
+def table_entries(position: Slot, entries: list[int]) -> int:
+    """The entries that the rules list themselves, and then those of the grid."""
+    link = link_at(position.link)
+    count = ask(link, ENTRIES, position.ply, link.answers) if link.has_entries else 0
+    if count + link.pattern_count > MAX_ENTRIES:
+        call_back(link, FAIL, position.ply, ENTRIES)
+    for index in range(count):
+        entries[index] = value_at(link.answers, index)
+        if not -link.entry_count <= entries[index] < link.entry_count:
+            call_back(link, FAIL, position.ply, ENTRIES)
+    if link.cell_count:
+        read_cells(position)
+        first_entry = position.turn * MAX_ENTRIES
+        for pattern in range(link.pattern_count):
+            entries[count + pattern] = link.seen_entries[first_entry + pattern]
+    return count + link.pattern_count
+
+
+@implements(interface.phase, Slot)
+def phase(position: Slot) -> int:
+    link = link_at(position.link)
+    if link.has_phase:
+        return ask(link, PHASE, position.ply, 0)
+    if link.cell_count:
+        read_cells(position)
+        return EARLIEST * link.empty_cells // link.cell_count
+    return EARLIEST
+
+
+@implements(batch.identity, Slot)
+def identity(position: Slot) -> int:
+    link = link_at(position.link)
+    named = -1 if link.has_key else call_back(link, IDENTIFY, position.ply, position.turn)
+    return named if named >= 0 else position_key(position)
+
+
+@implements(batch.log_moves, Slot)
+def log_moves(last: Slot, moves: list[int], log: list[int], end: int) -> int:
+    """A user's game is logged as text, which Python keeps."""
+    call_back(link_at(last.link), LOG, last.ply, 0)
+    return end
