@@ -118,8 +118,7 @@ def config_keys():
 
     config = load_config("kalah")
     yield "top", [*config.table(), "parameters", "evaluation", "opponents"]
-    yield from ((name, keys(getattr(config, name))) for name in ("search", "match", "referee"))
-    yield "verdict", [*keys(config.verdict), "opponent_weights"]  # which only earlier releases wrote
+    yield from ((name, keys(getattr(config, name))) for name in ("search", "match", "referee", "verdict"))
     yield "weights.NAME", keys(config.weights["noise"])
     yield "tables.NAME", keys(TableSettings)
     yield from ((f"optimizer {name}", keys(model)) for name, model in OPTIMIZERS.items())
