@@ -33,7 +33,8 @@ def entry_number(board: Board) -> int:
     other, occupied, kings = board.white, board.black | board.white, board.kings
     if board.turn != BLACK:
         other, occupied, kings = turned(board.black), turned(occupied), turned(kings)
-    pieces, rank, kinds = count_bits(occupied), 0, 0
+    pieces = count_bits(occupied)
+    rank = kinds = 0
     for piece in range(pieces):
         bit = lowest_bit(occupied)
         occupied &= occupied - 1
@@ -43,12 +44,12 @@ def entry_number(board: Board) -> int:
 
 
 @implements(endgame_result, Board)
-def checkers_endgame_result(board: Board, tables: Sequence[int], size: int) -> tuple[int, int]:
+def checkers_endgame_result(board: Board, endgames: Sequence[int], size: int) -> tuple[int, int]:
     occupied = board.black | board.white
     if count_bits(occupied) > size or (count_bits(occupied) == MOST_PIECES and board.kings != occupied):
         return 0, NOT_IN_TABLES
     place = 2 * entry_number(board)
-    plies = byte_at(tables, place) - 1
-    if plies < 0 or (plies > 0 and board.quiet_plies + byte_at(tables, place + 1) > DRAW_PLIES):
+    plies = byte_at(endgames, place) - 1
+    if plies < 0 or (plies > 0 and board.quiet_plies + byte_at(endgames, place + 1) > DRAW_PLIES):
         return 0, 0
     return 1 if plies & 1 else -1, plies

@@ -7,7 +7,7 @@ from typing import Self
 import chess
 
 from plytune.engines.chess.board import PIECE_VALUES, ChessPosition, chess_move, move_number
-from plytune.engines.game.rules import methods_are_rules
+from plytune.engines.kernels.marks import methods_are_rules
 from plytune.engines.support.errors import InputError
 from plytune.engines.user.lookups import Lookups
 from plytune.engines.user.value_function import ValueFunction
@@ -60,7 +60,8 @@ class SearchedPosition(ChessPosition):
             is_gain = not is_guarded or self._value_at(move.to_square) > self._value_at(move.from_square)
             if is_gain and not move.promotion:
                 yield move
-        if pawns := board.pawns & board.occupied_co[board.turn] & (chess.BB_RANK_7 if board.turn else chess.BB_RANK_2):
+        pawns = board.pawns & board.occupied_co[board.turn] & (chess.BB_RANK_7 if board.turn else chess.BB_RANK_2)
+        if pawns:
             yield from (move for move in board.generate_legal_moves(pawns) if move.promotion == chess.QUEEN)
 
     def _value_at(self, square: int) -> int:
