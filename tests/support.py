@@ -10,12 +10,21 @@ from pathlib import Path
 import pytest
 
 from plytune.engines.kernels.interface import is_drawn, play
+from plytune.tuner.formats.books.pdn import is_pdn
+from plytune.tuner.formats.books.reading import as_typed, read_sample
+from plytune.tuner.formats.books.sampling import Sample
 from plytune.tuner.jobs.playing import play_job
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 PLYTUNE = [sys.executable, "-m", "plytune"]
 AS_ANY_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []  # root may write anywhere
+
+
+def read_games(game, text):
+    """The games in a text, which is PDN or a list."""
+    text = as_typed(text)
+    return read_sample(game, Sample([(1, text)], is_pdn(text)))
 
 
 def optimizer_table(name):

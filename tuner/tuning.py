@@ -11,8 +11,8 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.optimizers.base import Generation, Positions, Selection
 from plytune.tuner.optimizers.evolved_tables import build_optimizer
 from plytune.tuner.play.positions import read_positions
-from plytune.tuner.support.games import Games, against_pool
-from plytune.tuner.support.schedule import Stream, opening_seeds, schedule
+from plytune.tuner.support.games import Games
+from plytune.tuner.support.schedule import Stream, against_pool, opening_seeds, schedule
 
 
 class Tuning:

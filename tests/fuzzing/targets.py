@@ -22,9 +22,9 @@ from plytune.engines.programs.faults import Forfeit, Limits, Resignation
 from plytune.engines.registry import make_game
 from plytune.engines.search.engine import Engine
 from plytune.engines.support.errors import InputError
-from plytune.tuner.formats.books.reading import read_games
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.record import GameRecord
+from support import read_games
 
 CHECKERS, KALAH, TRID = make_game("checkers"), make_game("kalah"), make_game("tridchess")
 TRID_START = TRID.rules.position_text(TRID.rules.start())

@@ -234,9 +234,11 @@ class _TestGames:
         self.games += len(sample)
         if any(old.game["fingerprint"] != new["fingerprint"] for old, new in zip(sample, again, strict=True)):
             if game.chooser.repeatable:
-                cause, harm = "hash(), the order of a set, or random", "The rules must depend on the position alone."
+                cause = "hash(), the order of a set, or random"
+                harm = "The rules must depend on the position alone."
             else:
-                cause, harm = "threads, a clock or unseeded randomness", "Tuning works, but `rerun` will differ."
+                cause = "threads, a clock or unseeded randomness"
+                harm = "Tuning works, but `rerun` will differ."
             problem = f"the same game went differently a second time, as with {cause}. {harm}"
             yield Problem(problem, fatal=game.chooser.repeatable)
 

@@ -173,7 +173,7 @@ class Settings:
         start = evaluation.scaled(start_tables)
         tuned = {name: self.tables[name].tuned for name in self.tuned_tables}
         tables = TableSpace(evaluation.tables, tuned, start.entries)
-        return Space(self.weights, evaluation.precision, tables, evaluation.term_count, start.search)
+        return Space(self.weights, evaluation, tables, start.search)
 
     @property
     def tuned_search_weights(self) -> list[str]:

@@ -44,7 +44,8 @@ def with_values(source: str, values: Mapping[str, str]) -> str:
         names = left.keys() & defined_names(node)
         if names and isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
             first, last = node.value.lineno - 1, last_line(node.value) - 1
-            before, after = lines[first][: node.value.col_offset], lines[last][node.value.end_col_offset :]
+            before = lines[first][: node.value.col_offset]
+            after = lines[last][node.value.end_col_offset :]
             lines[first : last + 1] = [before + left.pop(names.pop()).encode() + after]
     if left:
         raise Failure(f"the module to bundle does not assign {', '.join(left)}")

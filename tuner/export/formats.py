@@ -164,7 +164,8 @@ def as_c_header(file: WeightsFile) -> str:
     prefix = _macro_part(game.label)
     macros: dict[str, str] = {}
     for term in exported_terms(file):
-        macro, remark = _new_macro(prefix, term.name, macros), term.meaning or _in_c_comment(term.name)
+        macro = _new_macro(prefix, term.name, macros)
+        remark = term.meaning or _in_c_comment(term.name)
         macros[macro] = f"#define {macro} ({file.weights[term.name]!r}) /* {remark} */\n"
     body = "".join(macros.values())
     if file.tables:

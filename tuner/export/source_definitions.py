@@ -221,7 +221,9 @@ def _assigned(left: Sequence[Node], value: Sequence[Node], scope: Scope) -> list
     if subscripts and not is_array and len(subscripts[-1]) == 1 and _is_name(subscripts[-1][0]):
         name, form, owners = subscripts[-1][0], "element", left[:-1]
     elif end and left[end - 1].kind == "word" and not _count(left, "*"):  # a pointer is no weight
-        name, form, owners = left[end - 1], "array" if subscripts else "assignment", left[: end - 1]
+        name = left[end - 1]
+        form = "array" if subscripts else "assignment"
+        owners = left[: end - 1]
     else:
         return []
     if _count(value, ",") and form == "assignment":

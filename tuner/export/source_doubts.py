@@ -18,7 +18,8 @@ PLAIN_CALLS = {"s", "make_score", "new", "from", "array", "vec", "tuple", "list"
 def doubt_of_layout(data: Data, target: Target, source: str) -> str:
     """Raise InputError if the numbers cannot be the target's, and return why they may be in another order."""
     if len(data.literals) != len(target.values):
-        has, wanted = counted(len(data.literals), "number"), counted(len(target.values), "value")
+        has = counted(len(data.literals), "number")
+        wanted = counted(len(target.values), "value")
         raise InputError(f"it has {has}, but {target.name} has {wanted}")
     if len(target.values) == 1:
         return ""
@@ -26,7 +27,8 @@ def doubt_of_layout(data: Data, target: Target, source: str) -> str:
     wanted_shape = (*target.shape, 2) if is_paired else target.shape
     if data.shape is None:
         raise InputError("its rows differ in length, or hold more than numbers")
-    ours, theirs = set(accumulate(wanted_shape, mul)), set(accumulate(data.shape, mul))
+    ours = set(accumulate(wanted_shape, mul))
+    theirs = set(accumulate(data.shape, mul))
     if not (ours <= theirs or theirs <= ours):
         raise InputError(f"it is {_by(data.shape)}, but {target.name} is {_by(wanted_shape)}")
     if not is_paired or all(phase_in(literal.label) is not None for literal in data.literals):

@@ -91,7 +91,8 @@ class PlaceFinder:
         if len(target.values) == 1 and len(data.literals) > 1 and one.form != "array":
             literals, doubt = self.value_in_row(one, data, target)
         else:
-            literals, doubt = data.literals, doubt_of_layout(data, target, self.source) or doubt_of_calls(one, data)
+            literals = data.literals
+            doubt = doubt_of_layout(data, target, self.source) or doubt_of_calls(one, data)
         check_phases(literals, target, one.owners)
         is_index = is_numbered or (one.form != "element" and one.name in self.subscripts)
         other_meaning = doubt_of_meaning(one, literals, is_index)

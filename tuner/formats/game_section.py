@@ -97,10 +97,12 @@ def _own_term(name: str, given: Mapping[str, Any], precision: Precision) -> Term
     """A user's term, with defaults for what the config leaves out. A value that is not a number is refused later."""
     _check_name("weight", name)
     numbers = {key: value for key, value in given.items() if type(value) in (int, float) and abs(value) < 1e15}
-    low, high = numbers.get("min", -precision.limit), numbers.get("max", precision.limit)
+    low = numbers.get("min", -precision.limit)
+    high = numbers.get("max", precision.limit)
     start = numbers.get("start", min(max(0, low), high))
     reach = 2 * abs(start) or RANGE_AROUND_ZERO
-    low, high = numbers.get("min", max(low, start - reach)), numbers.get("max", min(high, start + reach))
+    low = numbers.get("min", max(low, start - reach))
+    high = numbers.get("max", min(high, start + reach))
     if numbers.get("step", 0) > 0:
         return Term(name, start, low, high, numbers["step"], "")
     step = (high - low) / STEPS_IN_A_RANGE

@@ -73,7 +73,9 @@ def _weight(sheet: Sheet, row: SheetRow) -> dict[str, Any]:
 
 def _made_whole(name: str, weight: dict[str, Any]) -> dict[str, Any]:
     """The weight with a whole start and range. It warns of each number that changes."""
-    start, low, high = round(weight["start"]), math.ceil(weight["min"]), math.floor(weight["max"])
+    start = round(weight["start"])
+    low = math.ceil(weight["min"])
+    high = math.floor(weight["max"])
     if weight["min"] <= weight["start"] <= weight["max"]:
         start = min(max(start, low), high)
     whole = {"start": start, "min": low, "max": high}

@@ -75,7 +75,7 @@ class WeightsFile:
         return replace(self, source=dict(EDITED))
 
     def filled_in(self, path: Path) -> "WeightsFile":
-        """These weights as the game plays them: rounded, and with start values for the missing ones. It warns."""
+        """The weights as the game plays them: rounded, with start values for missing ones. Each change is logged."""
         warn_of_rounding(self.game, {f"{name} in {path}": value for name, value in self.weights.items()})
         evaluation, precision = self.game.evaluation, self.game.evaluation.precision
         missing = [term.name for term in evaluation.terms if not (term.name in self.weights or term.optional)]
@@ -130,7 +130,8 @@ class WeightsFile:
             game = parse_game(options | {"name": content["game"].strip()}, listed, tables=given_layouts)
         game = game or _game_with(map(str.lower, weights))
         names = layouts(game.evaluation.tables)
-        weights, tables = spelled_as(weights, [*game.evaluation.weight_names(), *names]), spelled_as(tables, names)
+        weights = spelled_as(weights, [*game.evaluation.weight_names(), *names])
+        tables = spelled_as(tables, names)
         for name in names.keys() & weights.keys():  # a Python file has its tables among its terms
             if name in tables:
                 raise InputError(f"table {name!r} is given twice")

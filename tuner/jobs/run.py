@@ -29,9 +29,9 @@ from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import Json, Round, RoundKind
 from plytune.tuner.store.state import read_state
-from plytune.tuner.support.games import Games, Integers, count_outcomes, head_to_head, points_by_candidate
+from plytune.tuner.support.games import Games, Integers, count_outcomes, points_by_candidate
 from plytune.tuner.support.progress import doing
-from plytune.tuner.support.schedule import Stream
+from plytune.tuner.support.schedule import Stream, head_to_head
 from plytune.tuner.tuning import Tuning
 
 

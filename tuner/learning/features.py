@@ -63,12 +63,15 @@ def examples_of(game: Game, space: Space, labelled: Iterable[Labelled], progress
 
 
 def _add(examples: Examples, game: Game, space: Space, batch: list[Labelled]) -> None:
-    variations, first_plies = [one.variation for one in batch], [one.first_ply for one in batch]
+    variations = [one.variation for one in batch]
+    first_plies = [one.first_ply for one in batch]
     rows, entries = list_features(game, space, variations, first_plies)
-    lengths, is_calm = [len(variation.moves) for variation in variations], rows[:, features.IS_CALM] > 0
+    lengths = [len(variation.moves) for variation in variations]
+    is_calm = rows[:, features.IS_CALM] > 0
     has_tactics, keys = _scanned(game, variations, len(rows))
     calm, is_kept = rows[is_calm], ~has_tactics[is_calm]
-    frozen, probed = calm[:, features.FIRST_VALUE, None], calm[:, features.FIRST_VALUE + 1 :]
+    frozen = calm[:, features.FIRST_VALUE, None]
+    probed = calm[:, features.FIRST_VALUE + 1 :]
     terms = sparse.csr_array(np.hstack([(probed - frozen) / (PROBE * SCALE), frozen / SCALE]))
     matrix = sparse.hstack([terms, _table_columns(space, calm, entries)], format="csr")
     results = np.repeat([one.result for one in batch], lengths)[is_calm]

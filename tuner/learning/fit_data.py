@@ -128,7 +128,8 @@ def _with_features(config: Config, labelled: Iterator[Labelled], progress: Progr
     )
 
     def rounded(weights: Reals) -> tuple[Reals, WeightsFile]:
-        genes, values = space.legal(weights[:terms]), weights[terms + 1 :].reshape(-1, 2).copy()
+        genes = space.legal(weights[:terms])
+        values = weights[terms + 1 :].reshape(-1, 2).copy()
         values[tables.has_one_phase, 1] = values[tables.has_one_phase, 0]
         entries = tables.packed(values, TABLE_UNIT)
         named_tables = config.game.evaluation.named_tables(entries.tobytes())

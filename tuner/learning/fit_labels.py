@@ -1,4 +1,4 @@
-"""Whose results the labels of a fit are.
+"""Deciding whether a fit's labels are the results of the first player or of the side to move.
 
 Evidence is counted in standard errors. The rows of a game count as one, where the games are known.
 """
@@ -67,7 +67,8 @@ class Sample(NamedTuple):
     def sides_disagree(self, turns: Any) -> bool:
         """Whether what is good with one side to move is bad with the other."""
         first, second = self.centred(~turns), self.centred(turns)
-        there, back = self.agreement(self.rough_values(first), second), self.agreement(self.rough_values(second), first)
+        there = self.agreement(self.rough_values(first), second)
+        back = self.agreement(self.rough_values(second), first)
         return max(there, back) < -SURE
 
 

@@ -209,7 +209,8 @@ class Regression:
         narrow, counts = coefficients.astype(np.float32), np.isin(range(3), list(parts))
 
         def one(block: Block, part_of_row: Any) -> tuple[float, Any]:
-            logits, is_counted = (block.features @ narrow).astype(np.float64), counts[part_of_row]
+            logits = (block.features @ narrow).astype(np.float64)
+            is_counted = counts[part_of_row]
             losses = _cross_entropy(logits, block.results)
             errors = (expit(logits) - block.results) * is_counted
             return float((losses * is_counted).sum()), errors.astype(np.float32) @ block.features
@@ -235,7 +236,7 @@ def _settled(loss_and_gradient: Callable[[Reals], tuple[Any, Reals]], point: Rea
 
 
 def _used_columns(blocks: list[Block], is_free: Any) -> Any:
-    """Those of the free columns that are not 0 in every row."""
+    """A mask of the free columns that have a value other than 0."""
     is_used = np.zeros_like(is_free)
     for block in blocks:
         if not is_used[is_free].all():

@@ -21,7 +21,7 @@ COPY_ROWS = 5  # shorter games may be equal by chance
 
 
 class Grouping(Enum):
-    """What is held out as a whole."""
+    """The kind of group of rows that is held out as a whole."""
 
     GAMES = "games"
     STRETCHES = "stretches"  # of neighbouring rows, where the games are in order or the rows are unrelated
@@ -42,7 +42,8 @@ def split_rows(blocks: list[Block], is_free: Any, held_out: float, seed: int) ->
         parts = _parts(blocks, games, held_out, VALIDATION_SHARE, seed)
         can_validate = any(VALIDATION in part for part in parts)
         return Split(parts, Grouping.GAMES, is_ample, None if can_validate else Relatives(blocks, is_free, seed))
-    rows, relatives = sum(len(block.results) for block in blocks), Relatives(blocks, is_free, seed)
+    rows = sum(len(block.results) for block in blocks)
+    relatives = Relatives(blocks, is_free, seed)
     length = min(max(1, rows // STRETCHES), LONGEST_STRETCH)
     groups, grouping = np.arange(rows) // length, Grouping.STRETCHES
     is_ample = rows / relatives.rows_per_game() >= AMPLE_GAMES * is_free.sum()

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from plytune.engines.support.errors import InputError
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.optimizers.space import Genes, Space
-from plytune.tuner.support.games import Games, Integers, Reals, head_to_head
+from plytune.tuner.support.games import Games, Integers, Reals
+from plytune.tuner.support.schedule import head_to_head
 
 MAX_POPULATION = 1000
 USUAL_R_END = 0.002  # SPSA's last learning rate, in Fishtest and OpenBench

@@ -134,7 +134,8 @@ class GeneticAlgorithm(Optimizer):
         )
         provided = {"low": low, "up": up, "step": space.step.tolist(), "rate": settings.mutation_rate}
         self._operators = {role: operator(role, getattr(settings, role), self._code, provided) for role in ROLES}
-        self._random_state, self._pairing_rng = OwnRandomState(seed, self._code), np.random.default_rng(seed)
+        self._random_state = OwnRandomState(seed, self._code)
+        self._pairing_rng = np.random.default_rng(seed)
         self._best = space.start
         self._hall: list[Genes] = []  # the winner of each generation
         self._mean_elites = LateMean(space.start)
@@ -167,7 +168,8 @@ class GeneticAlgorithm(Optimizer):
         return Generation(candidates, origins, pairings, paired=settings.games_per_pairing > 1)
 
     def tell(self, games: Games) -> Selection:
-        settings, points = self.settings, points_by_candidate(games)[: self.settings.population]
+        settings = self.settings
+        points = points_by_candidate(games)[: self.settings.population]
         # Elites are scored afresh like the rest: a score depends on luck and on the opponents. Fitness is shifted
         # above 0, which selection in proportion to it needs.
         shift = 1 - points.min() if self._operators["select"] else 0

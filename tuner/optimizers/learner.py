@@ -63,12 +63,13 @@ class Learner(Optimizer):
         # Infinite sums of squares make every step 0, which is how a frozen entry stays as it is.
         table_squares = np.where(space.tables.is_tuned, FIRST_SQUARES, np.inf)
         table = np.column_stack([space.tables.start_values, table_squares, table_squares]).astype(np.float32)
-        columns, capacity = learner_steps.FIRST_AMOUNT + len(space.names), buffer_positions(space)
+        columns = learner_steps.FIRST_AMOUNT + len(space.names)
+        capacity = buffer_positions(space)
         rings = np.zeros((capacity, columns), np.float32), np.zeros(capacity, np.int64), np.zeros(ENTRY_SLOTS, np.int32)
         self.model = learner_steps.Model(terms, table, space.tables.has_one_phase, *rings)
         self._scale = 0.0  # the value that stands for a score of about 88%, once it is known
         self._ends = np.zeros((1, 2), np.int64)  # the positions and the entries so far, before and after each batch
-        self._batches = 0  # that it has been given to train on
+        self._batches = 0  # how many have been given to `train`
         self._tables = space.tables.start
         self._statistics: dict[str, Any] = {}
 
@@ -97,7 +98,8 @@ class Learner(Optimizer):
         self._remember(positions)
         first, new, end = self._ends[[self._oldest_batch(), -2, -1], 0].tolist()  # numbers of positions
         new_loss = _compiled(learner_steps.mean_loss)(self.model, new, end, self._scale)
-        count, rate = STEPS_PER_POSITION * (end - new), TABLE_RATE * self.settings.rate * self._scale
+        count = STEPS_PER_POSITION * (end - new)
+        rate = TABLE_RATE * self.settings.rate * self._scale
         seed = combine(self._seed, self._batches)
         old_loss = _compiled(learner_steps.take_steps)(self.model, first, end, count, self._scale, rate, seed)
         seen = self.space.tables.count_by_table(self.model.table[:, learner_steps.EARLY_SQUARES :] > FIRST_SQUARES)

@@ -90,7 +90,8 @@ class OwnOptimizer(Optimizer):
 
     def tell(self, games: Games) -> Selection:
         population = self.settings.population
-        slots, leads = np.r_[games["player"], games["opponent"]], np.r_[games["winner"], -games["winner"]]
+        slots = np.r_[games["player"], games["opponent"]]
+        leads = np.r_[games["winner"], -games["winner"]]
         scores = (np.bincount(slots, leads)[:population] / np.bincount(slots)[:population] + 1) / 2
         with self._state.swapped_in():
             self._method.tell(self._candidates.copy(), scores)

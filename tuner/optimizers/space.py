@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.precision import MAX_ROUNDING_ERROR, SEARCH_PRECISION, Precision, significant
 from plytune.engines.kernels.weights import Weights, split_weights
 from plytune.engines.support.errors import InputError
@@ -68,7 +69,7 @@ class Weight:
         return max(SEARCH_PRECISION.decimals, given, math.ceil(math.log10(VALUES_IN_A_STEP / self.step)))
 
     def engine_values(self) -> dict[str, float]:
-        """Its start, min and max in the engine's units."""
+        """The weight's start, min and max in the engine's units."""
         return {key: significant(getattr(self, key) * self.unit) for key in ("start", "min", "max")}
 
     def check(self, precision: Precision) -> None:
@@ -81,22 +82,16 @@ class Weight:
 
 
 class Space:
-    def __init__(
-        self,
-        weights: Mapping[str, Weight],
-        precision: Precision = SEARCH_PRECISION,
-        tables: TableSpace | None = None,
-        term_count: int | None = None,
-        search_starts: tuple[int, ...] = (),
-    ) -> None:
-        """For our search, `term_count` terms come before the noise and any search weights.
+    """The weights of a config as an optimizer sees them: an array for each of their settings."""
 
-        Candidates get `search_starts` if the search weights are not among the `weights`.
-        """
-        self._term_count = len(weights) if term_count is None else term_count
-        self._precision, self._search_starts = precision, search_starts
+    def __init__(
+        self, weights: Mapping[str, Weight], evaluation: Evaluation, tables: TableSpace, search_starts: tuple[int, ...]
+    ) -> None:
+        """Candidates get `search_starts` if the search weights are not among the `weights`."""
+        self._term_count, self._precision = evaluation.term_count, evaluation.precision
+        self._search_starts = search_starts
         tuned = {name: weight for name, weight in weights.items() if not weight.frozen}
-        self.weights, self.tables = weights, tables or TableSpace()
+        self.weights, self.tables = weights, tables
         self.names = list(tuned)
         self.start: Genes = np.array([weight.start for weight in tuned.values()], float)
         self.low: Genes = np.array([weight.min for weight in tuned.values()], float)
@@ -104,7 +99,8 @@ class Space:
         self.step: Genes = np.array([weight.working_step for weight in tuned.values()], float)
         self.given_step: Genes = np.array([weight.step for weight in tuned.values()], float)
         self.integer = np.array([weight.integer for weight in tuned.values()], bool)
-        self.grid = np.array([10 ** min(weight.decimals, precision.decimals) for weight in tuned.values()], float)
+        decimals = self._precision.decimals
+        self.grid = np.array([10 ** min(weight.decimals, decimals) for weight in tuned.values()], float)
         self._is_tuned = np.array([not weight.frozen for weight in weights.values()], bool)
         self._all_starts = np.array([weight.start for weight in weights.values()], float)
         self._units = np.array([weight.unit for weight in weights.values()], float)

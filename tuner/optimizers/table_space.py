@@ -25,19 +25,18 @@ MIRROR_IMAGES = {
 class Tuned(NamedTuple):
     """How a table is tuned. Only evolution has use for the range and the step."""
 
-    low: float = -MAX_TABLE_VALUE
-    high: float = MAX_TABLE_VALUE
-    step: float = 1
-    rows: int = 0  # if only the first so many along its first index are tuned
+    low: float
+    high: float
+    step: float
+    rows: int  # if only the first so many along its first index are tuned, and else 0
 
 
 class TableSpace:
-    def __init__(
-        self, tables: Sequence[Table] = (), tuned: Mapping[str, Tuned] | None = None, start: bytes = b""
-    ) -> None:
+    def __init__(self, tables: Sequence[Table], tuned: Mapping[str, Tuned], start: bytes = b"") -> None:
         """`start` has the packed entries of all the tables, or is empty if all start at 0."""
-        self.settings = tuned or {}
-        self.tables, self.tuned = tables, [table for table in tables if table.name in self.settings]
+        self.settings = tuned
+        self.tables = tables
+        self.tuned = [table for table in tables if table.name in self.settings]
         self._firsts = first_entries(tables)
         # With no table in use there are no entries at all, and so the search looks none up.
         size_in_use = self._firsts[-1] if self.tuned else 0
@@ -127,7 +126,9 @@ def _mirror_image(table: Table, mirror: str, entries: Integers) -> Integers:
     grid = table.grid
     if not grid:
         return np.asarray(MIRROR_IMAGES[mirror](entries))
-    image, reflected, patterns = entries.copy(), grid.mirror_image(mirror), patterns_of(grid)
+    image = entries.copy()
+    reflected = grid.mirror_image(mirror)
+    patterns = patterns_of(grid)
     numbers = {frozenset(pattern): number for number, pattern in enumerate(patterns)}
     for number, pattern in enumerate(patterns):
         other = numbers[frozenset(reflected[cell] for cell in pattern)]

@@ -167,7 +167,8 @@ class Arena:
         rules = self.game.rules
         book = self.book.opening(int(row.opening)) if self.book else None
         opening = rules.opening(self.conditions, int(row.opening), book)
-        row.opening_key, row.opening_plies = position_key(opening.end), len(opening.moves)
+        row.opening_key = position_key(opening.end)
+        row.opening_plies = len(opening.moves)
         row.start_key = rules.identify(opening.end)
         if not self.max_plies:
             return GameLog(b"")

@@ -19,7 +19,7 @@ from plytune.tuner.formats.weights_file import WeightsFile
 class NamedPlayer(Player):
     name: str
     file: WeightsFile  # its weights by name, with their game and source. An engine or an outside agent has none
-    depth: int | None = None  # its own. 0 plays at random
+    depth: int | None = None  # None unless the player has a depth of its own. 0 plays at random
     settings: Mapping[str, Any] = field(default_factory=dict)  # its own keys of [search], apart from the depth
 
     @classmethod
@@ -69,7 +69,7 @@ class NamedPlayer(Player):
             self.chooser.check(self.weights, self.search)
 
     def table(self) -> dict[str, Any]:
-        """All that a store needs to play it again, whatever becomes of the files that it came from."""
+        """The player as plain data, from which a store can play it again even if its files are gone."""
         own = {"name": self.name, "depth": self.depth, "program": (), "settings": self.settings}
         return own | {"weights": self.file.weights, "tables": self.file.tables, "engine": None} | self.chooser.table()
 

@@ -31,7 +31,8 @@ def shipped_weights(name: str, start: WeightsFile) -> WeightsFile:
     game = start.game
     if name == "learned":
         return learned_weights(game)
-    weights, file = game.evaluation.tuned_weights(), game.evaluation.shipped_file("tuned")
+    weights = game.evaluation.tuned_weights()
+    file = game.evaluation.shipped_file("tuned")
     assert file
     return WeightsFile(game, weights, WeightsFile.read(file).source)
 

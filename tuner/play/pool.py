@@ -55,7 +55,7 @@ class Batch(NamedTuple):
     offset: int  # of its first game, among those asked for
     games: Games
     logs: list[GameLog]
-    seconds_per_game: float = 0  # that such games have lately taken
+    seconds_per_game: float = 0  # the recent pace of games like these
 
 
 class GamePool:
@@ -93,7 +93,8 @@ class GamePool:
     def play(self, arena: Arena, players: Sequence[Player], games: Games) -> Iterator[Batch]:
         """Played copies of `games`, in batches as they finish. How they are batched never changes a game."""
         methods, numbers = methods_of(players)
-        setup, weights = self._setup(arena, methods), [player.weights for player in players]
+        setup = self._setup(arena, methods)
+        weights = [player.weights for player in players]
         pool = self._outside_pool if any(method.chooser.is_outside for method in methods) else self._pool
 
         def batches() -> Iterator[Job]:
@@ -130,7 +131,8 @@ class GamePool:
 
     def _share_cores(self, methods: Sequence[Method]) -> None:
         """Play only as many games at a time as engines with several threads have cores for. Warn once if any waits."""
-        cores, threads = worker_count(None), max(method.chooser.threads for method in methods)
+        cores = worker_count(None)
+        threads = max(method.chooser.threads for method in methods)
         fitting = max(1, cores // threads)
         if threads > 1 and self._local_workers > fitting:
             self._pool.most_jobs = self._local_workers = fitting
@@ -148,7 +150,7 @@ class GamePool:
 
 
 def _remote_check(methods: Sequence[Method]) -> Callable[[], None]:
-    """What a worker on another machine calls, to check that it has our source and the players' programs."""
+    """The function by which a worker on another machine checks that it has our source and the players' programs."""
     from plytune.tuner.workers.identity import BUILD, check_same, digests_of  # only here, since it reads all source
 
     files = {file for method in methods for file in method.chooser.program_files()}
@@ -178,7 +180,7 @@ def batch_size(unsent: int, workers: int, seconds_per_game: float, backend: Back
 
 @dataclass(frozen=True, eq=False)
 class _Setup:
-    """What a worker is sent only once, since it may hold a large book or a user's files."""
+    """The arena and methods of some batches. A worker gets them only once, since a book or a user's files are large."""
 
     number: int
     arena: Arena

@@ -27,7 +27,7 @@ def probe_weights(space: Space) -> list[Weights]:
 
 
 def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[GameLog]) -> Positions:
-    """What a learner needs of these games. The evaluation is linear, so the game's own gives the terms' amounts."""
+    """The positions of these games, for a learner. Each term's amount is measured with the game's own evaluation."""
     ends = np.concatenate([[0], np.cumsum(games["plies"], dtype=np.int64)])
     with arena.game.running():
         variations = [arena.game.rules.read_log(log) for log in logs]
@@ -37,7 +37,8 @@ def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[Game
     seeds = np.repeat(games["seed"], games["plies"])
     plies = np.arange(ends[-1]) - np.repeat(ends[:-1], games["plies"])  # counted within each game
     calm = np.flatnonzero(rows[:, features.IS_CALM])
-    frozen_values, probed = rows[calm, features.FIRST_VALUE], rows[calm, features.FIRST_VALUE + 1 :]
+    frozen_values = rows[calm, features.FIRST_VALUE]
+    probed = rows[calm, features.FIRST_VALUE + 1 :]
     wins = np.where(abs(values) == LARGEST_VALUE, np.inf, 1)
     return Positions(
         game_ends=ends,
@@ -58,9 +59,11 @@ def list_features(
     game: Game, space: Space, variations: Sequence[Variation], first_plies: Iterable[int]
 ) -> tuple[Integers, Integers]:
     """A row of features for the position before each move, and the calm positions' entries."""
-    weights, plies = probe_weights(space), sum(len(variation.moves) for variation in variations)
+    weights = probe_weights(space)
+    plies = sum(len(variation.moves) for variation in variations)
     rows = np.zeros((plies, features.FIRST_VALUE + len(weights)), np.int64)
-    entries, scratch = np.empty(plies * MAX_ENTRIES, np.int64), np.zeros(MAX_ENTRIES, np.int64)
+    entries = np.empty(plies * MAX_ENTRIES, np.int64)
+    scratch = np.zeros(MAX_ENTRIES, np.int64)
     has_tables = int(len(space.tables.start) > 0)
     found = features.Features(rows, entries, scratch, has_tables)  # type: ignore[arg-type]
     row = end = 0

@@ -16,7 +16,7 @@ SAMPLE_GAMES = 200
 NUDGE_STEPS = 3
 # The work is limited in nodes and games, never by the clock, so that a rerun finds the same.
 ALLOWED_NODES = 10_000_000
-SLOW_GAMES = 60  # instead, for a game that is not compiled
+SLOW_GAMES = 60  # the limit in place of ALLOWED_NODES, for a game that is not compiled
 ALLOWED_SHARE = 0.02  # of the tuning games, if that is more
 ENOUGH_GAMES = 20  # to say that something did not happen
 

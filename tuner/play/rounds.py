@@ -17,7 +17,7 @@ class Played(NamedTuple):
 
     places: Integers
     logs: Sequence[GameLog]  # stored games come with theirs only if a learner needs them
-    is_new: bool  # or else they were in the store
+    is_new: bool  # False for games that were read from the store
 
 
 class StoredRound(Protocol):

@@ -80,7 +80,8 @@ def normal_estimate(pentanomial: Sequence[float]) -> Estimate:
     low, high = elo_of(mean - Z_95 * error), elo_of(mean + Z_95 * error)
 
     lead = (mean - 0.5) / deviation
-    skewness, kurtosis = moment(shares, 3) / deviation**3, moment(shares, 4) / deviation**4
+    skewness = moment(shares, 3) / deviation**3
+    kurtosis = moment(shares, 4) / deviation**4
     lead_variance = max(0, 1 - lead * skewness + lead**2 * (kurtosis - 1) / 4) / pairs
     return Estimate(
         elo=elo_of(mean),
@@ -97,7 +98,8 @@ def _with_small_sample_interval(found: Estimate, pentanomial: Sequence[float]) -
     """The estimate with Clopper and Pearson's interval, extended to five scores. It allows for scores not yet seen."""
     least, chance_ahead = _cautious_score(pentanomial)
     opponents_least, chance_behind = _cautious_score(pentanomial[::-1])
-    low, high = min(elo_of(least), found.elo), max(-elo_of(opponents_least), found.elo)
+    low = min(elo_of(least), found.elo)
+    high = max(-elo_of(opponents_least), found.elo)
 
     counts = filled(pentanomial)
     shares = shares_of(counts)

@@ -29,7 +29,7 @@ class Score:
     identified: bool = True  # whether the games can be told apart by their moves
     unseen: str = ""  # what the games began from, such as "openings", if tuning never saw any of them
     forfeits: Sequence[int] = (0, 0)  # by the player and by the opponent, in all games
-    time_losses: Sequence[int] = (0, 0)  # among those
+    time_losses: Sequence[int] = (0, 0)  # the forfeits that were losses on time
     starter_share: float | None = None  # of the points, for the side that starts a game
 
     @property

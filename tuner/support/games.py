@@ -52,25 +52,3 @@ def points_by_candidate(games: Games) -> Reals:
     """Each candidate's total points. What one player gains the other loses, so they sum to 0."""
     players = np.concatenate([games["player"], games["opponent"]])
     return np.bincount(players, np.concatenate([games["points"], -games["points"]])).astype(np.float64)
-
-
-def against_pool(games: Games, first_slot: int, opponents: int, turn: int) -> None:
-    """Change each pair of games so that its two candidates each meet one fixed opponent, on the same side.
-
-    Neighbouring pairs share their opponent, so that a worker seldom changes engines. `turn` rotates the opponents.
-    """
-    first, second = games[0::2], games[1::2]
-    second["player"], second["seed"] = first["opponent"], first["seed"]
-    first["swapped"] = second["swapped"] = first["seed"] & 1
-    in_pool = (np.arange(len(first)) * opponents // len(first) + turn) % opponents
-    first["opponent"] = second["opponent"] = first_slot + in_pool
-
-
-def head_to_head(games: Games) -> Games:
-    """Games against a pool, rewritten as if each pair's two candidates had met: what one scored, the other loses."""
-    met = games.copy()
-    first, second = met[0::2], met[1::2]
-    first["opponent"] = second["opponent"] = games[1::2]["player"]
-    second["player"] = first["player"]
-    second["winner"], second["points"] = -second["winner"], -second["points"]
-    return met

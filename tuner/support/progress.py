@@ -9,7 +9,7 @@ class Status(NamedTuple):
     activity: str
     done: int
     total: int  # 0 if it is not known
-    played: int  # of those done, the ones played just now rather than read from a store
+    played: int  # how many of `done` were played just now, and not read from a store
     unit: str = "games"
     note: str = ""  # such as the score so far
 

@@ -42,3 +42,25 @@ def schedule(seed: int, stream: Stream, number: int, pairings: Integers, opening
     games["seed"] = draw_seeds(seed, stream, number, len(games), purpose=1)
     games["swapped"] = np.arange(len(games)) % 2 if paired else games["seed"] & 1
     return games
+
+
+def against_pool(games: Games, first_slot: int, opponents: int, turn: int) -> None:
+    """Change each pair of games so that its two candidates each meet one fixed opponent, on the same side.
+
+    Neighbouring pairs share their opponent, so that a worker seldom changes engines. `turn` rotates the opponents.
+    """
+    first, second = games[0::2], games[1::2]
+    second["player"], second["seed"] = first["opponent"], first["seed"]
+    first["swapped"] = second["swapped"] = first["seed"] & 1
+    in_pool = (np.arange(len(first)) * opponents // len(first) + turn) % opponents
+    first["opponent"] = second["opponent"] = first_slot + in_pool
+
+
+def head_to_head(games: Games) -> Games:
+    """Games against a pool, rewritten as if each pair's two candidates had met: what one scored, the other loses."""
+    met = games.copy()
+    first, second = met[0::2], met[1::2]
+    first["opponent"] = second["opponent"] = games[1::2]["player"]
+    second["player"] = first["player"]
+    second["winner"], second["points"] = -second["winner"], -second["points"]
+    return met

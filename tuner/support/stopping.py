@@ -55,9 +55,7 @@ def advising(advice: str, folder: Path, if_moved: str) -> Iterator[None]:
         _advice.remove(advice)
 
 
-def resumable(
-    run: str | Path, budget: int | None, cluster: str | None, saved: str = "games so far"
-) -> AbstractContextManager[None]:
+def resumable(run: str | Path, budget: int | None, cluster: str | None) -> AbstractContextManager[None]:
     options = []
     if budget:
         options += ["--games", str(budget)]
@@ -65,5 +63,5 @@ def resumable(
         options += ["--cluster", cluster]
     here = shlex.join(["plytune", "resume", str(Path(run)), *options])
     moved = shlex.join(["plytune", "resume", "NEW_PATH", *options])
-    advice = f"The {saved} are saved. Continue with: {here}"
+    advice = f"The games so far are saved. Continue with: {here}"
     return advising(advice, Path(run), f"If it was moved, continue with: {moved}")

@@ -73,7 +73,8 @@ class Analysis:
         result, rules, moves = self._result, self._game.rules, self.moves
         with self._game.running():
             lines = [rules.diagram(self._position), "", rules.position_text(self._position), ""]
-        mover, other = rules.sides[self._position.turn], rules.sides[1 - self._position.turn]
+        mover = rules.sides[self._position.turn]
+        other = rules.sides[1 - self._position.turn]
         if result.move is None:
             winner = other if result.value < 0 else mover
             outcome = f"{winner} has won" if result.value else "a draw"
@@ -118,7 +119,8 @@ def solve_position(config: Config, text: str | None, time_ms: float | None, ever
     game, search = config.game, config.search
     if not game.rules.solvable:
         raise InputError(f"{game.name} cannot be solved, because its positions may repeat. Use --depth or --time.")
-    position, settings = _position(game, text), replace(search, table_mb=max(search.table_mb, SOLVE_TABLE_MB))
+    position = _position(game, text)
+    settings = replace(search, table_mb=max(search.table_mb, SOLVE_TABLE_MB))
     endgames = game.rules.endgame_tables() if search.endgames else None
     tables = endgames.load(search.endgames) if endgames else b""
     weights = game.evaluation.scaled(game.evaluation.tuned_weights())

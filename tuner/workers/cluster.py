@@ -164,7 +164,8 @@ class Cluster:
         self._was_empty = False
 
     def new_workers(self, present: Collection[RemoteWorker]) -> Iterator[RemoteWorker]:
-        threads, filled = self._scheduler.threads_by_host(), Counter(worker.host for worker in present)
+        threads = self._scheduler.threads_by_host()
+        filled = Counter(worker.host for worker in present)
         for address in self._hosts.keys() - threads.keys():
             self._hosts.pop(address).present = False
         for address in threads:

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from plytune.engines.checkers.game import Checkers
 from plytune.engines.registry import make_game
-from plytune.tuner.formats.books.reading import read_games
+from support import read_games
 
 pytestmark = pytest.mark.parametrize(
     "browser", ["chromium", pytest.param("firefox", marks=pytest.mark.slow)], indirect=True

@@ -152,10 +152,11 @@ def test_uci_refuses_tables():
 
 
 def test_learned_is_a_player_once_it_is_shipped(shipped_folder):
+    config = load_config("kalah")  # whose game has the folder that stands in
     with pytest.raises(InputError, match="kalah ships no player 'learned'"):
-        load_player("learned", CONFIG)
+        load_player("learned", config)
     (shipped_folder / "learned.json").write_text(FILE.json())
-    player, tuned = load_entrants(["Learned@3", "tuned"], CONFIG, Limits())
+    player, tuned = load_entrants(["Learned@3", "tuned"], config, Limits())
     assert player.file == FILE
     assert player.depth == 3
     assert tuned.file.tables == {}

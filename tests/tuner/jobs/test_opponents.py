@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import plytune
-from plytune.tuner.support.games import against_pool, head_to_head, points_by_candidate
-from plytune.tuner.support.schedule import Stream, schedule
+from plytune.tuner.support.games import points_by_candidate
+from plytune.tuner.support.schedule import Stream, against_pool, head_to_head, schedule
 
 QUIET = {"workers": 1, "progress": False}
 

@@ -23,7 +23,7 @@ from plytune.engines.support.errors import Failure
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.labelled.examples import Examples
 from plytune.tuner.formats.labelled.positions import LabelledReader
-from plytune.tuner.jobs.prediction import logistic
+from plytune.tuner.learning import logistic
 from plytune.tuner.learning.splitting import HELD_OUT, split_rows
 
 TRUE = {"pawn": 100, "knight": 310, "tempo": -25}

@@ -1,5 +1,4 @@
 import math
-from dataclasses import astuple
 
 import pytest
 from hypothesis import given, settings
@@ -37,11 +36,6 @@ def test_the_model_decides_and_is_named():
     assert "LLR 3.82" in Sprt.parse("0,5").text(counts)
     assert "accept H1: +5 normalized Elo" in Sprt.parse("0,5").text(counts)
     assert "accept H0: +0 logistic Elo" in Sprt.parse("0,5", "Logistic").text(counts)
-
-
-def test_a_stored_test_keeps_its_model():
-    assert Sprt.from_stored([0, 5]) == Sprt(0, 5, "logistic")
-    assert Sprt.from_stored(astuple(Sprt(0, 5, beta=0.1))) == Sprt(0, 5, "normalized", 0.05, 0.1)
 
 
 def test_the_error_rates_set_the_limits():

@@ -12,7 +12,7 @@ from plytune.engines.game.notation import DIGIT, Entry, MoveError, Notation, Ope
 from plytune.engines.search.searcher import position_key
 from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.formats.books.moves import resolve_moves
-from plytune.tuner.formats.books.pdn import RESULTS, is_pdn, pdn_entries
+from plytune.tuner.formats.books.pdn import RESULTS, pdn_entries
 from plytune.tuner.formats.books.sampling import Sample
 
 MAX_PROBLEMS = 10_000
@@ -60,7 +60,7 @@ class Remark:
 @dataclass
 class Contents:
     games: int = 0  # and positions, the rejected ones included
-    plies: int = 0  # likewise
+    plies: int = 0  # of all games, the rejected ones included
     lines: list[Variation] = field(default_factory=list)
     line_numbers: list[int] = field(default_factory=list)  # where each of the lines begins in the file
     problems: list[Rejection] = field(default_factory=list)
@@ -89,12 +89,6 @@ def as_typed(text: str) -> str:
         for letter in typeset:
             text = text.replace(letter, typed)
     return text
-
-
-def read_games(game: Game, text: str) -> Contents:
-    """The games in a text, which is PDN or a list."""
-    text = as_typed(text)
-    return read_sample(game, Sample([(1, text)], is_pdn(text)))
 
 
 def read_sample(game: Game, sample: Sample) -> Contents:

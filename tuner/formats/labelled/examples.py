@@ -13,7 +13,7 @@ from plytune.tuner.support.games import Integers
 
 MAX_DATA_BYTES = 16 << 30  # of text, once it is unpacked
 MAX_ROWS = 100_000_000
-MAX_VALUES = 500_000_000  # that are not 0. Each takes 8 bytes
+MAX_VALUES = 500_000_000  # values other than 0, each of which takes 8 bytes
 MAX_COLUMNS = 100_000  # of a table or a matrix
 MAX_FEATURE = 1e9
 BLOCK_ROWS = 32_768

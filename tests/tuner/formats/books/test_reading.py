@@ -8,10 +8,10 @@ from plytune.engines.game.history import Variation
 from plytune.engines.kernels.interface import play
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.support.errors import InputError
-from plytune.tuner.formats.books.reading import MAX_PROBLEMS, read_games
+from plytune.tuner.formats.books.reading import MAX_PROBLEMS
 from plytune.tuner.play.record import GameRecord
 from plytune.tuner.support.files import read_text
-from support import random_line, shared_file
+from support import random_line, read_games, shared_file
 
 CHECKERS, KALAH = make_game("checkers"), make_game("kalah")
 FORK = '[FEN "B:W14,15,22,23,32:B10"]'  # the man on 10 can reach 26 over 14 and 22, or over 15 and 23
