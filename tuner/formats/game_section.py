@@ -32,13 +32,13 @@ class OwnTerms:
 
 
 def parse_game(
-    table: Mapping[str, Any],
+    section: Mapping[str, Any],
     listed: Mapping[str, Any],
     inputs: Inputs | None = None,
     tables: Mapping[str, Any] | None = None,
 ) -> Game:
-    """The game of a [game] table. `listed` is [weights], and `tables` [tables]. With no `inputs`, no file is read."""
-    options = dict(table)
+    """The game that [game] names. `listed` is [weights], and `tables` [tables]. With no `inputs`, no file is read."""
+    options = dict(section)
     if "name" not in options:
         raise InputError(
             f'the game is not named. Add [game] with name = "...", one of {", ".join([*GAMES, *USER_GAMES])}'
@@ -62,10 +62,9 @@ def parse_game(
     given = {name: as_table(f"weights.{name}", value) for name, value in own.items()}
     if inputs:
         source, given = source.with_inputs(inputs).completed(given)
-    terms = (_own_term(name, numbers, bare.evaluation.precision) for name, numbers in given.items())
-    return replace(
-        source, own_terms=tuple(term._replace(meaning=source.meaning_of(term.name)) for term in terms)
-    ).composed()
+    terms = [_own_term(name, numbers, bare.evaluation.precision) for name, numbers in given.items()]
+    explained = tuple(term._replace(meaning=source.meaning_of(term.name)) for term in terms)
+    return replace(source, own_terms=explained).composed()
 
 
 def _user_source(name: str, options: dict[str, Any]) -> UserSource:
@@ -98,10 +97,12 @@ def _own_term(name: str, given: Mapping[str, Any], precision: Precision) -> Term
     """A user's term, with defaults for what the config leaves out. A value that is not a number is refused later."""
     _check_name("weight", name)
     numbers = {key: value for key, value in given.items() if type(value) in (int, float) and abs(value) < 1e15}
-    low, high = numbers.get("min", -precision.limit), numbers.get("max", precision.limit)
+    low = numbers.get("min", -precision.limit)
+    high = numbers.get("max", precision.limit)
     start = numbers.get("start", min(max(0, low), high))
     reach = 2 * abs(start) or RANGE_AROUND_ZERO
-    low, high = numbers.get("min", max(low, start - reach)), numbers.get("max", min(high, start + reach))
+    low = numbers.get("min", max(low, start - reach))
+    high = numbers.get("max", min(high, start + reach))
     if numbers.get("step", 0) > 0:
         return Term(name, start, low, high, numbers["step"], "")
     step = (high - low) / STEPS_IN_A_RANGE

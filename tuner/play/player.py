@@ -19,7 +19,7 @@ from plytune.tuner.formats.weights_file import WeightsFile
 class NamedPlayer(Player):
     name: str
     file: WeightsFile  # its weights by name, with their game and source. An engine or an outside agent has none
-    depth: int | None = None  # its own. 0 plays at random
+    depth: int | None = None  # None unless the player has a depth of its own. 0 plays at random
     settings: Mapping[str, Any] = field(default_factory=dict)  # its own keys of [search], apart from the depth
 
     @classmethod
@@ -40,7 +40,7 @@ class NamedPlayer(Player):
         return player.under(default)
 
     def under(self, default: SearchSettings) -> Self:
-        """This player where the search is `default` for those who have none of their own."""
+        """This player with the search `default`, changed by its own depth and settings."""
         if self.chooser.is_outside:
             return replace(self, search=default)
         changes = dict(self.settings)
@@ -69,7 +69,7 @@ class NamedPlayer(Player):
             self.chooser.check(self.weights, self.search)
 
     def table(self) -> dict[str, Any]:
-        """All that a store needs to play it again, whatever becomes of the files that it came from."""
+        """The player as plain data, from which a store can play it again even if its files are gone."""
         own = {"name": self.name, "depth": self.depth, "program": (), "settings": self.settings}
         weights = {"weights": self.file.weights, "tables": self.file.tables, "engine": None}
         return own | weights | self.chooser.stored_keys()
@@ -78,7 +78,7 @@ class NamedPlayer(Player):
     def from_table(
         cls, table: Mapping[str, Any], game: Game, default: SearchSettings, inputs: Inputs, limits: Limits | None = None
     ) -> Self:
-        """The reverse of `table`. `limits` are for an outside agent."""
+        """The player that a store has kept, as `table` gave it. `limits` are for an outside agent."""
         chooser = None
         if table["engine"]:
             chooser = game.rules.engine_at(table["engine"]["engine"][0], table["engine"]["uci_options"], inputs)

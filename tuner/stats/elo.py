@@ -48,6 +48,11 @@ def filled(pentanomial: Sequence[float]) -> list[float]:
     return [count or EMPTY_CELL for count in pentanomial]
 
 
+def shares_of(counts: Sequence[float]) -> list[float]:
+    total = sum(counts)
+    return [count / total for count in counts]
+
+
 def mean_score(shares: Sequence[float]) -> float:
     return sum(share * score for share, score in zip(shares, SCORES, strict=True))
 
@@ -69,13 +74,14 @@ def normal_estimate(pentanomial: Sequence[float]) -> Estimate:
     """Fishtest's figures. Their intervals trust the observed variance, and so need many pairs of different scores."""
     counts = filled(pentanomial)
     pairs = sum(counts)
-    shares = [count / pairs for count in counts]
+    shares = shares_of(counts)
     mean, deviation = mean_score(shares), math.sqrt(moment(shares, 2))
     error = deviation / math.sqrt(pairs)
     low, high = elo_of(mean - Z_95 * error), elo_of(mean + Z_95 * error)
 
     lead = (mean - 0.5) / deviation
-    skewness, kurtosis = moment(shares, 3) / deviation**3, moment(shares, 4) / deviation**4
+    skewness = moment(shares, 3) / deviation**3
+    kurtosis = moment(shares, 4) / deviation**4
     lead_variance = max(0, 1 - lead * skewness + lead**2 * (kurtosis - 1) / 4) / pairs
     return Estimate(
         elo=elo_of(mean),
@@ -92,10 +98,11 @@ def _with_small_sample_interval(found: Estimate, pentanomial: Sequence[float]) -
     """The estimate with Clopper and Pearson's interval, extended to five scores. It allows for scores not yet seen."""
     least, chance_ahead = _cautious_score(pentanomial)
     opponents_least, chance_behind = _cautious_score(pentanomial[::-1])
-    low, high = min(elo_of(least), found.elo), max(-elo_of(opponents_least), found.elo)
+    low = min(elo_of(least), found.elo)
+    high = max(-elo_of(opponents_least), found.elo)
 
     counts = filled(pentanomial)
-    shares = [count / sum(counts) for count in counts]
+    shares = shares_of(counts)
     margin = max(mean_score(shares) - least, 1 - opponents_least - mean_score(shares))
     return replace(
         found,
@@ -118,7 +125,7 @@ def _cautious_score(pentanomial: Sequence[float]) -> tuple[float, float]:
     if not any(pentanomial[1:]):
         return 0, 0
     counts = [pentanomial[0] + 1, *pentanomial[1:]]
-    shares = [count / sum(counts) for count in counts]
+    shares = shares_of(counts)
     mean, variance = mean_score(shares), moment(shares, 2) / (sum(counts) + 1)
     size = mean * (1 - mean) / variance - 1
     won, lost = mean * size, (1 - mean) * size

@@ -8,10 +8,10 @@ from plytune.engines.game.history import Variation
 from plytune.engines.kernels.interface import play
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.support.errors import InputError
-from plytune.tuner.formats.books.reading import MAX_PROBLEMS, read_games
+from plytune.tuner.formats.books.reading import MAX_PROBLEMS
 from plytune.tuner.play.record import GameRecord
 from plytune.tuner.support.files import read_text
-from support import random_line, shared_file
+from support import random_line, read_games, shared_file
 
 CHECKERS, KALAH = make_game("checkers"), make_game("kalah")
 FORK = '[FEN "B:W14,15,22,23,32:B10"]'  # the man on 10 can reach 26 over 14 and 22, or over 15 and 23
@@ -181,7 +181,8 @@ def test_what_we_write_reads_back(name, boards):
         lines.append(Variation(positions[0], tuple(move for _, move in moves_of(game, positions))))
     tags = GameRecord(('a"] [FEN "x', "{b\\"), 1, "decisive").tags(game)
     contents = read_games(game, "\n".join(game.rules.transcript(line, 2, tags, boards) for line in lines))
-    assert (contents.problems, contents.remarks) == ([], {})
+    assert contents.problems == []
+    assert contents.remarks == {}
     assert contents.lines == lines
 
 
