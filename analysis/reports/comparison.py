@@ -28,7 +28,7 @@ from plytune.engines.support.errors import shorten
 from plytune.tuner.stats.elo import mean_and_margin
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.trials import labelled_trials, trial_file_name
-from plytune.tuner.support.files import json_text, printable
+from plytune.tuner.support.files import json_text, printable, write_whole
 from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.outputs import write_output
 
@@ -113,7 +113,7 @@ class Comparison(Report):
         write_output(self.folder / "summary.csv", csv_text(self.summary, exact=self._varied))
         (self.folder / "trials").mkdir(exist_ok=True)
         for trial in self._rows:
-            write_output(self.folder / "trials" / trial_file_name(trial), json_text(trial))
+            write_whole(self.folder / "trials" / trial_file_name(trial), json_text(trial))
         if self._rows:
             figure, axes = one_plot("", "", height=5)
             write_plot(with_legend(figure, self._draw(axes)), self.folder / "elo", plots)

@@ -99,7 +99,9 @@ class Fit(ContestReport):
         return {key: table.get(key) for key in VERDICT_KEYS}
 
     def _cautions(self) -> list[str]:
-        of_verdict = self._score.cautions if self._score else self._if_unfinished or [NO_VERDICT]
+        if not self._config.game.chooser.plays:
+            return [*self._figures["notes"], NO_VERDICT]
+        of_verdict = self._score.cautions if self._score else self._if_unfinished
         return [*self._figures["notes"], *of_verdict]
 
     def _weights_chapter(self) -> Chapter:

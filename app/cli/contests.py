@@ -9,6 +9,7 @@ from plytune.cli import options
 from plytune.cli.output import answer, calling
 from plytune.engines.support.errors import InputError
 
+TOURNAMENT_PAIRS = 10
 ENTRANTS = (
     f"{options.PLAYERS}; sample, the sample opponent; a checkers module's .py file; or a Kalah command in quotes, "
     "which gets 1 or 2 as its last argument. NAME=ENTRANT gives it a name."
@@ -62,7 +63,9 @@ def elo(
 def tournament(
     game: options.GameArgument,
     entrants: Annotated[list[str], Argument(metavar="ENTRANT", help=ENTRANTS)],
-    pairs: Annotated[int, Option(metavar="N", help="Pairs of games in each pairing, one in each move order.")] = 10,
+    pairs: Annotated[
+        int, Option(metavar="N", help="Pairs of games in each pairing, one in each move order.")
+    ] = TOURNAMENT_PAIRS,
     gauntlet: Annotated[
         bool, Option("--gauntlet", help="The first entrant plays all the others, who do not play each other.")
     ] = False,
@@ -96,6 +99,8 @@ def tournament(
 
     given: dict[str, Any] = {"max_ply": max_ply, "time": time_ms, "grace": grace_ms, "start_time": start_ms}
     given |= {"depth": depth, "seed": seed, "out": out, "settings": options.settings(changes)}
+    if watch and (gauntlet or cluster or workers or pairs != TOURNAMENT_PAIRS):
+        raise InputError("--watch shows one game here, so it takes no --pairs, --gauntlet, --workers or --cluster")
     if watch:
         screen = sys.stderr if as_json else sys.stdout
         answer(as_json, contests.watch(game, entrants, screen, pause=pause_ms, **given))

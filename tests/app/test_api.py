@@ -1,6 +1,5 @@
 """The Python API, as scripts and notebooks call it."""
 
-import dataclasses
 import inspect
 import json
 import re
@@ -62,7 +61,7 @@ def test_a_result_has_the_names_and_values_of_its_commands_json(cli, finished_ru
         ("analyse kalah --depth 3", plytune.analyse("kalah", depth=3)),
     ):
         table = json.loads(cli(*command.split(), *["--workers", 1] * ("analyse" not in command), "--json")[1])
-        for name in {field.name for field in dataclasses.fields(result) if field.name[0] != "_"} - {"trials"}:
+        for name in {name for name in type(result).__annotations__ if name[0] != "_"} - {"trials"}:
             value, expected = getattr(result, name), table[name]
             if isinstance(value, pd.DataFrame):
                 value = json.loads(value.to_json(orient="index" if name == "crosstable" else "records"))
@@ -82,7 +81,7 @@ def test_folders_of_every_format_are_loaded(stored):
         plytune.load(stored / "comparison").summary["elo"].tolist()
         == pd.read_csv(stored / "comparison/summary.csv")["elo"].tolist()
     )
-    with pytest.raises(plytune.InputError, match="is no folder that plytune wrote"):
+    with pytest.raises(plytune.InputError, match="is not a run folder: it has no run.sqlite"):
         plytune.load(stored)
 
 

@@ -28,7 +28,7 @@ def stop_after_two_batches(monkeypatch):
 
     def adding(*arguments, **options):
         if len(batches) == 2:
-            batches.append("stopped")
+            batches.append("halfway")
             raise KeyboardInterrupt
         batches.append(add_games(*arguments, **options))
 
@@ -63,17 +63,17 @@ def test_every_command_takes_every_kind_of_folder(kind, cli, finished_run, clust
 
     with monkeypatch.context() as patch:
         stop_after_two_batches(patch)
-        assert cli(*words, "--workers", 1, "--out", "stopped")[0] == 130
-    assert result_of("stopped") != result_of("whole")
-    assert "unfinished" in plytune.load("stopped")._repr_html_().lower()
-    assert Path(json.loads(succeeding(cli, "report", "stopped", "--json"))["reports"][0]).is_file()
-    assert succeeding(cli, "replay", "stopped", "1") == succeeding(cli, "replay", "whole", "1")
-    assert "plytune resume stopped" in cli("rerun", "stopped")[2]
+        assert cli(*words, "--workers", 1, "--out", "halfway")[0] == 130
+    assert result_of("halfway") != result_of("whole")
+    assert "unfinished" in plytune.load("halfway")._repr_html_().lower()
+    assert Path(json.loads(succeeding(cli, "report", "halfway", "--json"))["reports"][0]).is_file()
+    assert succeeding(cli, "replay", "halfway", "1") == succeeding(cli, "replay", "whole", "1")
+    assert "plytune resume halfway" in cli("rerun", "halfway")[2]
 
-    succeeding(cli, "resume", "stopped", "--cluster", cluster)
-    assert result_of("stopped") == result_of("whole")
-    assert succeeding(cli, "replay", "stopped", "all") == succeeding(cli, "replay", "whole", "all")
-    assert json.loads(succeeding(cli, "rerun", "stopped", "--workers", 1, "--out", "again", "--json"))["identical"]
+    succeeding(cli, "resume", "halfway", "--cluster", cluster)
+    assert result_of("halfway") == result_of("whole")
+    assert succeeding(cli, "replay", "halfway", "all") == succeeding(cli, "replay", "whole", "all")
+    assert json.loads(succeeding(cli, "rerun", "halfway", "--workers", 1, "--out", "again", "--json"))["identical"]
 
     sheets = {file: file.read_text() for file in Path("whole").glob("*.csv")}
     for file in sheets:

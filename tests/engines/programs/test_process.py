@@ -76,7 +76,7 @@ def test_extra_output_changes_nothing(tmp_path, game):
     )
     quiet = played_games(round_robin(game, faulty_agent(tmp_path, game), "start"))
     noisy = played_games(round_robin(game, faulty_agent(tmp_path, game, printing, at_start=printing), "start"))
-    assert noisy == quiet
+    assert [(game.log, game.row.tolist()) for game in noisy] == [(game.log, game.row.tolist()) for game in quiet]
     assert not any(record.forfeited for record in noisy)
     assert survivors(tmp_path) == []
 

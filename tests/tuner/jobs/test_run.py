@@ -104,7 +104,7 @@ def test_a_run_may_stop_on_convergence(small_config, tmp_path):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ("UPDATE run SET value = '1' WHERE key = 'signature'", "its engine had the signature 1,"),
+        ("UPDATE run SET value = json_object('search', 1) WHERE key = 'signature'", "its engine had the signature 1,"),
         ("UPDATE candidates SET genes = '[1]' WHERE round = 3 AND slot = 1", "generation 3 differ"),
     ],
 )
@@ -147,7 +147,7 @@ def test_only_one_process_plays_a_run(copy):
 
 
 def test_a_rerun_under_another_engine_says_why_it_may_differ(copy, cli):
-    sql(copy, "UPDATE run SET value = '1' WHERE key = 'signature'")
+    sql(copy, "UPDATE run SET value = json_object('search', 1) WHERE key = 'signature'")
     sql(copy, "UPDATE games SET plies = 0 WHERE id = 5")
     code, out, error = cli("rerun", copy.path, "--workers", 1)
     assert (code, "game 5 differs. The engine has changed: its signature was 1," in out) == (1, True)
