@@ -16,7 +16,7 @@ from plytune.engines.support.errors import InputError, error_prefix, log, shorte
 from plytune.engines.user.code import refuse_while_loading
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.model import Config, Settings, Toml
-from plytune.tuner.config.older import from_older_release
+from plytune.tuner.config.older import from_older_release, is_from_folder
 from plytune.tuner.config.opponents import anchored, parse_opponents
 from plytune.tuner.config.parsing import implied_optimizer, merged, parse_config
 from plytune.tuner.formats.parameters import read_parameters
@@ -60,12 +60,11 @@ def load_config(
     to_measure: bool = False,
     inputs: Inputs | None = None,
     default_game: str | None = None,
-    stored: bool = False,
 ) -> Config:
     """Load and check a config. `changes` has dotted keys, such as "search.depth".
 
     If `source` is the table of another config, `inputs` are that config's. `to_measure` is for a command that plays
-    games but no tuning games. `stored` is for a folder's own config.toml, which an earlier release may have written.
+    games but no tuning games.
     """
     refuse_while_loading()
     table = source if isinstance(source, Mapping) else _read_table(source)
@@ -73,7 +72,7 @@ def load_config(
     inputs = inputs or Inputs(Path() if isinstance(source, Mapping) else Path(source).parent)
     with error_prefix(f"{'config' if isinstance(source, Mapping) else source}: "):
         table = ({"game": {"name": default_game}} if default_game else {}) | _normalized(table)
-        table = from_older_release(table, stored)
+        table = from_older_release(table, stored=is_from_folder(table))
         change = change_table(changes or {})
         table = _changed(table, change)
         if to_measure:

@@ -8,6 +8,11 @@ from plytune.tuner.config.model import Toml
 from plytune.tuner.support.sections import as_table
 
 
+def is_from_folder(table: Mapping[str, Any]) -> bool:
+    """Whether this is the config file of a folder. plytune always writes this key, and a user has no need of it."""
+    return "earlier_games" in table
+
+
 def from_older_release(table: Mapping[str, Any], stored: bool) -> Toml:
     """The table without the keys that have gone.
 

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -70,6 +71,9 @@ class Job(ABC):
 
     def check_unchanged(self) -> None:
         """Refuse to add games that would be unlike the stored ones."""
+        programs = (name for name in self.store.metadata("inputs", {}) if Path(name).is_absolute())
+        if missing := [name for name in programs if not Path(name).is_file()]:  # an agent would lose every game
+            raise self.cannot_go_on(f"it needs {', '.join(missing)}, which cannot be found")
         if change := self.store.changed_inputs(self.config.inputs.digests()):
             raise self.cannot_go_on(f"{change}, and it would mix the games of two versions")
         self.folder.check_config_file(self.config)

@@ -45,6 +45,9 @@ def play_job(
         raise job_type.refusal(folder, kind, obstacle)
 
     pool = workers if isinstance(workers, GamePool) else GamePool(workers, job_type.stops_at_forfeits)
+    if folder.is_older:  # if it is refused, its own release can then still finish it
+        with folder.reading() as store:
+            job_type(folder, store, config or folder.playable_config(store), pool, progress).check_unchanged()
     with folder.writing() as store, pool:
         job = job_type(folder, store, config or folder.playable_config(store), pool, progress)
         job.check_unchanged()

@@ -24,6 +24,6 @@ def has_weights(file: Path, result: WeightsFile) -> bool:
 
 def has_settings(file: Path, config: Settings) -> bool:
     try:
-        return read_text(file) == config_text(config) or load_config(file, stored=True).table() == config.table()
+        return read_text(file) == config_text(config) or load_config(file).table() == config.table()
     except InputError:
         return False

@@ -128,6 +128,11 @@ class Folder:
         is_half_made = (self.path / STARTING).exists() and not holds_job(self.path)
         return is_half_made or all(path.name == LOCK_FILE for path in self.path.iterdir())
 
+    @property
+    def is_older(self) -> bool:
+        """Whether it has an older format, from which a writer migrates it."""
+        return migration.readable_store(self.path) != self.store_file
+
     def reading(self) -> Store:
         return Store(migration.readable_store(self.path), shown_as=self.store_file)
 
@@ -167,7 +172,7 @@ class Folder:
     def check_config_file(self, config: Config) -> None:
         """Refuse an edit to the settings, which would be ignored. A crash can leave our own file behind the store."""
         is_edited = self.config_file.exists() and not is_as_written(self.config_file)
-        if is_edited and load_config(self.config_file, stored=True).table() != config.table():
+        if is_edited and load_config(self.config_file).table() != config.table():
             raise InputError(
                 f"{self.config_file} was edited, but a run's settings cannot change. Undo the edit or delete "
                 "the file; change the budget with --games; or give the file to `plytune tune` for a new run."
