@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -124,11 +126,14 @@ def new_comparison(config: Config, cells: Sequence[Cell], seeds: int, pairs: int
         "trials": seeds,
         "pairs": pairs,
     }
+    is_continued = out is not None and holds_job(out) and Folder(out).kind() == "comparison"
+    if out and is_continued:
+        config = _with_stored_search(Folder(out), config, cells)
     metadata = job_metadata(config, job, [[config.named_opponent]])
     for cell in cells:
         if cell.config.game == config.game:
             metadata["signature"] |= signature_of(cell.config)
-    if not (out and holds_job(out) and Folder(out).kind() == "comparison"):
+    if not (out and is_continued):
         folder = Folder.unused(out, f"compare-{config.game.label}")
         folder.create(config, metadata)
         return folder
@@ -136,6 +141,7 @@ def new_comparison(config: Config, cells: Sequence[Cell], seeds: int, pairs: int
     folder = Folder(out)
     with folder.reading() as store:
         _check_same_conditions(folder, store, config, metadata)
+        _check_same_depths(folder, store, cells)
     with folder.writing() as store:
         config.inputs.copy_to(folder.path)
         for key in ("inputs", "origins", "signature"):  # a new trial may bring a new file or table
@@ -144,6 +150,16 @@ def new_comparison(config: Config, cells: Sequence[Cell], seeds: int, pairs: int
         store.set_metadata(metadata | {"result": None})
         folder.write_config(config)
     return folder
+
+
+def _with_stored_search(folder: Folder, config: Config, cells: Sequence[Cell]) -> Config:
+    """Where no player searches selectively, "auto" plays the same games as a stored `selective = false`."""
+    configs = [config, *(cell.config for cell in cells)]
+    searches = [user.search for one in configs for user in (one, one.opponent, *one.pool)]
+    with folder.reading() as store:
+        if store.settings().search.selective or any(search.is_selective for search in searches):
+            return config
+    return replace(config, search=replace(config.search, selective=False))
 
 
 def _check_same_conditions(folder: Folder, store: Store, config: Config, metadata: Json) -> None:
@@ -158,6 +174,17 @@ def _check_same_conditions(folder: Folder, store: Store, config: Config, metadat
     if changed:
         differences = shorten(", ".join(f"{key} (it has {old.get(key, 'none')})" for key in changed), 400)
         raise InputError(f"{folder.path} holds a comparison that differs in {differences}. Choose another --out.")
+
+
+def _check_same_depths(folder: Folder, store: Store, cells: Sequence[Cell]) -> None:
+    """A varied limit replaces the config's depth, and stored trials of the same name may have had both."""
+    for stored, cell in product(store.job["cells"], cells):
+        depth = stored["config"]["search"]["depth"]
+        if stored["vary"] == cell.varied and depth != cell.config.search.depth:
+            raise InputError(
+                f"{folder.path} holds trials that were also limited to depth {depth}, and these would not be. "
+                f"Choose another --out, or finish it with: plytune resume {folder.path}"
+            )
 
 
 def _shared(config: Settings) -> Json:
