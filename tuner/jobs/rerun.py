@@ -15,7 +15,8 @@ from plytune.tuner.store.store import Store
 from plytune.tuner.store.trials import trial_key
 
 # A UCI engine's node counts can depend on the games that it played earlier, and a migrated game has no start key.
-COMPARED_COLUMNS = ", ".join(column for column in GAME_COLUMNS if column not in ("nodes", "start_key"))
+# An opening shows in the moves, and a game from the start position makes no use of its seed.
+COMPARED_COLUMNS = ", ".join(column for column in GAME_COLUMNS if column not in ("nodes", "start_key", "opening"))
 
 
 @dataclass(frozen=True)
