@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
+from operator import itemgetter
 from pathlib import Path
 
 import pandas as pd
@@ -10,16 +13,28 @@ import pytest
 import plytune
 from plytune.analysis.archive.folders import Archive
 from plytune.analysis.archive.stored_games import shown_game
+from plytune.analysis.replay import replay_games
 from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.optimizers import OPTIMIZERS
+from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.signature import signature
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.run_folder import RunFolder
-from support import ROOT, run_plytune
+from plytune.tuner.support.outputs import is_as_written
+from support import ROOT
 
+STORED = ROOT / "tests/stored"
+RESULT_SUFFIXES = (".csv", ".json", ".txt", ".pdn", ".pgn")
+NO_RESULTS = ("manifest", "comparison", "plan")  # these files have settings
 # These are worked out afresh from the stored games. The releases gave too narrow an interval for so few pairs.
 UNCERTAINTY = ["elo_low", "elo_high", "elo_95", "nelo_95", "los", "cautions"]
+RENAMED_KEYS = {"llr_logistic": "llr"}
+DROPPED_KEYS = ["folder", "format", "llr_normalized"]  # the last was of a model that the test did not use
+# The release left out the repeated pairs of this study, and they now count. The changelog says why.
+RESCORED = {"study": ["counted", "pairings.csv", "standings.csv"]}
+CANNOT_GO_ON = "format-1/unfinished/cmaes"  # whose samples depended on the CPU that drew them
+MORE_KINDS = ["fit", "match", "tournament", "comparison", "sprt", "nodes", "terms", "agents"]
 
 
 def verdict_facts(text):
@@ -40,7 +55,7 @@ def run(stored):
     return stored / "run"
 
 
-def test_an_old_run_gives_the_same_files(run, cli):
+def test_an_old_run_gives_the_same_files(run, cli, no_plots):
     names = ("generations.csv", "weights.json", "verdict.json")
     before = [(run / name).read_text() for name in names]
     for name in names:
@@ -59,7 +74,7 @@ def test_its_games_config_and_weights_can_be_used(run, cli):
     assert cli("match", run / "config.toml", run, run / "weights.json", "--pairs", 2, "--workers", 1)[0] == 0
 
 
-def test_an_old_comparison_is_continued_with_its_trials(stored, cli):
+def test_an_old_comparison_is_continued_with_its_trials(stored, cli, no_plots):
     folder = stored / "comparison"
     old = (folder / "trials.csv").read_text().splitlines()
     conditions = json.loads((folder / "comparison.json").read_text())
@@ -75,17 +90,17 @@ def test_an_old_tournament_can_be_browsed(stored):
     assert shown_game(Archive(stored), Folder(stored / "tournament"), 2).line.over
 
 
-@pytest.mark.parametrize("kind", [*OPTIMIZERS, "fit", "match", "tournament", "comparison"])
-def test_each_kind_of_folder_opens_and_its_unfinished_twin_resumes_to_the_same_end(kind, cli):
+@pytest.mark.parametrize("kind", [*OPTIMIZERS, *MORE_KINDS])
+def test_each_kind_of_folder_opens_and_its_unfinished_twin_resumes_to_the_same_end(kind, cli, no_plots):
     stored = ROOT / "tests/stored/format-2"
     whole, stopped = (shutil.copytree(stored / state / kind, Path(state)) for state in ("finished", "unfinished"))
+    shutil.copy(stored / "agent.py", ".")  # which a tournament names by a relative path
     expected = figures(plytune.load(whole))
     assert figures(plytune.load(stopped)) != expected
     code, _, error = cli("resume", stopped, "--workers", 1)
     assert code == 0, error
     assert figures(plytune.load(stopped)) == expected
-    for table in whole.glob("*.csv"):
-        assert table_facts(pd.read_csv(stopped / table.name, dtype=str)) == table_facts(pd.read_csv(table, dtype=str))
+    assert_same_results(whole, stopped)
 
 
 def figures(result):
@@ -95,18 +110,173 @@ def figures(result):
 
 
 @pytest.mark.parametrize(
-    "expected", sorted(ROOT.glob("tests/stored/*/*/*/expected-verdict.json")), ids=lambda file: file.parent.name
+    "expected",
+    sorted(set(STORED.glob("*/*/*/expected-verdict.json")) - {STORED / CANNOT_GO_ON / "expected-verdict.json"}),
+    ids=lambda file: file.parent.name,
 )
-def test_a_run_that_was_left_unfinished_resumes_to_the_same_end(expected, tmp_path):
+def test_a_run_that_was_left_unfinished_resumes_to_the_same_end(expected, tmp_path, cli, no_plots):
     stored = expected.parent
     run = shutil.copytree(stored, tmp_path / "run", ignore=shutil.ignore_patterns("expected-*"))
     assert RunFolder(run).state().verdict == "unfinished"
-    resumed = run_plytune("resume", run, "--workers", 1)
-    if stored.parts[-3:] == ("format-1", "unfinished", "cmaes"):  # whose samples depended on the CPU that drew them
-        assert resumed.returncode == 1
-        assert "--start-from" in resumed.stderr
-        return
-    assert resumed.returncode == 0, resumed.stderr
+    code, _, error = cli("resume", run, "--workers", 1)
+    assert code == 0, error
     assert (run / "generations.csv").read_text() == (stored / "expected-generations.csv").read_text()
     verdict, expected_verdict = (run / "verdict.json").read_text(), expected.read_text()
     assert verdict_facts(verdict) >= verdict_facts(expected_verdict)
+
+
+def folders(pattern):
+    """Every stored folder that has a file of this name."""
+    return {file.parent for file in STORED.rglob(pattern)}
+
+
+def each(paths):
+    return pytest.mark.parametrize("original", sorted(paths), ids=lambda path: path.relative_to(STORED).as_posix())
+
+
+def contents(folder):
+    """SQLite's shared memory is no data, and any reader of a write-ahead log may rebuild it."""
+    files = [file for file in folder.rglob("*") if file.is_file() and not file.name.endswith("-shm")]
+    return {file.relative_to(folder): file.read_bytes() for file in files}
+
+
+def older_game_count(folder):
+    """The number of games that the release stored, without any that ended after a sequential test had decided."""
+    if (folder / "match.json").exists() or not any(folder.glob("*.sqlite")):
+        return len(pd.read_csv(folder / "games.csv")) if (folder / "games.csv").exists() else 0
+    with closing(sqlite3.connect(next(folder.glob("*.sqlite")))) as database:
+        return database.execute("SELECT count(*) FROM games").fetchone()[0]
+
+
+def assert_has_facts(now, then, place):
+    """Check that a JSON value has all that an older one had. A later release may add keys."""
+    if isinstance(then, dict):
+        for key in then.keys() - {*UNCERTAINTY, *DROPPED_KEYS}:
+            assert_has_facts(now[RENAMED_KEYS.get(key, key)], then[key], f"{place}/{key}")
+    elif isinstance(then, list):
+        for new, old in zip(now, then, strict=True):
+            assert_has_facts(new, old, place)
+    else:
+        assert now == then, place
+
+
+def assert_same_results(original, folder, derived=()):
+    """Check that `folder` has all the games, weights and results that the release wrote into `original`.
+
+    `derived` names the files and columns that may differ.
+    """
+    for old in [*original.iterdir(), *original.glob("trials/*")]:
+        new = folder / old.relative_to(original)
+        if old.suffix not in RESULT_SUFFIXES or old.stem in NO_RESULTS or old.stem.startswith("expected-"):
+            continue
+        if old.parent.name == "trials":  # whose names have a hash that depends on the release
+            trials = [json.loads(file.read_text()) for file in new.parent.iterdir() if is_as_written(file)]
+            facts = [(trial["seed"], trial["weights"], trial["elo"]) for trial in trials]
+            assert itemgetter("seed", "weights", "elo")(json.loads(old.read_text())) in facts
+            continue
+        assert is_as_written(new), f"{old.name} was not written again"
+        if old.name in derived:
+            continue
+        if old.suffix == ".csv":
+            then = pd.read_csv(old, dtype=str).drop(columns=list(derived), errors="ignore")
+            assert table_facts(pd.read_csv(new, dtype=str)[then.columns]) == table_facts(then), old.name
+        elif old.suffix == ".json":
+            assert_has_facts(json.loads(new.read_text()), json.loads(old.read_text()), old.name)
+        else:
+            assert new.read_text().replace(", verdict 1", "") == old.read_text(), old.name  # a fit's Event has grown
+
+
+@pytest.fixture
+def no_plots(monkeypatch):
+    """Drawing takes most of a report's time, and has tests of its own."""
+    monkeypatch.setattr("plytune.analysis.runs.report.PLOTS", [])
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+
+
+@each(folders("config.toml") | folders("comparison.json"))
+def test_every_folder_opens_with_all_that_its_release_wrote(original, tmp_path, no_plots):
+    folder = shutil.copytree(original, tmp_path / "folder")
+    result = plytune.load(folder)
+    games = older_game_count(shutil.copytree(original, tmp_path / "counted"))
+    assert not games or len(replay_games(Folder(folder), ["all"]).games) == games
+    assert contents(folder) == contents(original)
+
+    result.write()
+    is_unfinished = original.parent.name == "unfinished"  # margins are worked out when a pairing ends
+    assert_same_results(original, folder, ["final_margin"] if is_unfinished else RESCORED.get(original.name, []))
+
+
+@pytest.mark.parametrize("kind", ["comparison", "table-fit", "watched", "agents"])
+def test_a_finished_folder_is_played_again_to_the_same_games(kind, cli, no_plots):
+    original = shutil.copytree(STORED / "format-2/finished" / kind, Path(kind))
+    shutil.copy(STORED / "format-2/agent.py", ".")
+    assert plytune.rerun(original, out="again", workers=1, progress=False).difference is None
+
+
+def test_a_watched_game_is_not_played_again_by_resume(cli, monkeypatch):
+    original = STORED / "format-2/finished/watched"
+    folder = shutil.copytree(original, Path("watched"))
+    monkeypatch.delattr(Arena, "play_live")
+    plytune.resume(folder, workers=1, progress=False)
+    assert_same_results(original, folder)
+
+
+def test_a_tournament_whose_players_were_not_stored_cannot_be_played_again(cli):
+    code, _, error = cli("rerun", shutil.copytree(STORED / "format-1/tournament", Path("cup")))
+    assert code == 2
+    assert "stored its games, but not its players" in error
+
+
+@pytest.mark.parametrize(
+    ("folder", "reason"),
+    [
+        (CANNOT_GO_ON, "config.toml --start-from"),
+        ("format-2/unfinished/uci", "config.toml --start-from"),
+        ("format-2/unfinished/agents", "agent.py, which cannot be found"),
+    ],
+)
+def test_a_folder_that_cannot_go_on_says_why_and_is_left_for_its_own_release(folder, reason, cli):
+    stopped = shutil.copytree(STORED / folder, Path("stopped"))
+    code, _, error = cli("resume", stopped, "--workers", 1)
+    assert code == 1
+    assert reason in error
+    assert contents(stopped) == contents(STORED / folder)
+
+
+def test_a_report_of_an_unfinished_tournament_costs_it_no_margins(cli, no_plots):
+    folder = shutil.copytree(STORED / "format-2/unfinished/tournament", Path("cup"))
+    assert cli("report", folder)[0] == 0
+    assert cli("resume", folder, "--workers", 1)[0] == 0
+    assert_same_results(STORED / "format-2/finished/tournament", folder)
+
+
+def test_the_config_of_an_old_folder_keeps_its_full_width_search():
+    assert not load_config(STORED / "format-2/finished/nodes/config.toml").search.is_selective
+
+
+def test_an_old_comparison_refuses_trials_that_search_selectively(cli):
+    folder = shutil.copytree(STORED / "format-2/comparison", Path("comparison"))
+    words = "--depth", 1, "--games", 32, "--trials", 2, "--pairs", 5, "--vary", "search.nodes=50,100"
+    code, _, error = cli("compare", "kalah", "--optimizer", "auto", *words, "--out", folder)
+    assert code == 2
+    assert "differs in search.selective" in error
+
+
+def test_an_old_sweep_of_nodes_at_a_depth_refuses_trials_without_that_depth(cli):
+    folder = shutil.copytree(STORED / "format-2/finished/sweep", Path("sweep"))
+    words = "--depth", 1, "--games", 32, "--trials", 3, "--pairs", 4, "--vary", "search.nodes=50,100"
+    full_width = "--set", "search.selective=false"
+    code, _, error = cli("compare", "kalah", "--optimizer", "auto", *words, *full_width, "--out", folder)
+    assert code == 2
+    assert "also limited to depth 1" in error
+
+
+def test_the_games_in_a_write_ahead_log_are_migrated(cli):
+    live = shutil.copytree(STORED / "format-1/run", Path("live"))
+    with closing(sqlite3.connect(live / "run.sqlite")) as database:
+        database.executescript("PRAGMA journal_mode = DELETE; CREATE TEMP TABLE kept AS SELECT * FROM games")
+        database.executescript("DELETE FROM games; PRAGMA journal_mode = WAL; INSERT INTO games SELECT * FROM kept")
+        killed = Folder(shutil.copytree(live, Path("killed")))
+    with killed.writing() as store:
+        assert store.game_count() == 44
+    assert not list(killed.path.glob("*-wal"))

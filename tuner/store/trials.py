@@ -38,8 +38,12 @@ def trial_file_name(trial: Mapping[str, Any]) -> str:
 
 
 def planned_trials(store: Store) -> list[Json]:
-    """The trials of the last command, seed by seed, so that a comparison that is stopped early is still balanced."""
-    job, first_seed = store.job, store.metadata("config")["seed"]
+    """The trials of the last command."""
+    return trials_of_plan(store.job, store.metadata("config")["seed"])
+
+
+def trials_of_plan(job: Json, first_seed: int) -> list[Json]:
+    """The trials go seed by seed, so that a comparison that is stopped early is still balanced."""
     return [
         {
             "optimizer": cell["label"],

@@ -66,6 +66,7 @@ def upgrade(folder: Path) -> None:
         old, new = _migrate(source, database)
         if _is_unedited(folder / "config.toml", old):
             write_output(folder / "config.toml", config_text(parse_settings(new["config"])))
+        _empty_log(source)
     for name in (*REPLACED_FILES, *(STORE_FILE + suffix for suffix in LOG_SUFFIXES)):
         (folder / name).unlink(missing_ok=True)
 
@@ -96,6 +97,13 @@ def _migrate(source: Path, database: sqlite3.Connection) -> tuple[Metadata, Meta
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise damaged(source, repr(error)) from None
     return old, new
+
+
+def _empty_log(source: Path) -> None:
+    """Move a write-ahead log into its store. After a kill, SQLite would otherwise apply it to the new store."""
+    if Path(f"{source}-wal").exists():
+        with closing(sqlite3.connect(source)) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _is_unedited(config_file: Path, old: Metadata) -> bool:

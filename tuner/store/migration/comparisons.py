@@ -12,7 +12,7 @@ from plytune.tuner.store.migration.metadata import Metadata
 from plytune.tuner.store.migration.sheets import read_sheet
 from plytune.tuner.store.migration.stores import add_round
 from plytune.tuner.store.schema import SCHEMA, Json, Round, RoundKind
-from plytune.tuner.store.trials import SHARED_KEYS, trial_key
+from plytune.tuner.store.trials import SHARED_KEYS, trial_key, trials_of_plan
 from plytune.tuner.support.files import MAX_TABLES_BYTES, read_json_object
 from plytune.tuner.support.schedule import Stream
 
@@ -33,7 +33,8 @@ def migrate_comparison(source: Path, database: sqlite3.Connection) -> Metadata:
     config = {key: saved[key] for key in SHARED_KEYS if key in saved}
     config["verdict"] = config["verdict"] | MEASURED_AS
     files = sorted(folder.glob("trials/*.json"))
-    trials = list({trial_key(trial): trial for trial in map(_read_trial, files)}.values())  # a copy counts once
+    by_key = {trial_key(trial): trial for trial in map(_read_trial, files)}  # a copy counts once
+    trials = list(by_key.values())
     if (folder / "plan.json").is_file():
         plan = read_json_object(folder / "plan.json", MAX_TABLES_BYTES)
     else:
@@ -47,7 +48,9 @@ def migrate_comparison(source: Path, database: sqlite3.Connection) -> Metadata:
         round_ = Round(number, RoundKind.TRIAL, number, trial["games_spent"], first_game, 0, trial)
         add_round(database, round_, [trial["optimizer"], "start"])
     job = {"kind": "comparison", "stream": Stream.MATCH} | plan
-    return {"job": job, "config": config, "signature": saved["signature"], "inputs": saved.get("inputs", {})}
+    is_finished = all(trial_key(trial) in by_key for trial in trials_of_plan(plan, config["seed"]))
+    metadata = {"job": job, "config": config, "signature": saved["signature"], "inputs": saved.get("inputs", {})}
+    return metadata | {"players": [], "result": {} if is_finished else None}
 
 
 def _read_trial(file: Path) -> Json:

@@ -25,13 +25,13 @@ def _value(column: str, cell: str) -> Any:
     return typed_value(cell) if cell else None
 
 
-def final_margins(folder: Path, games: int) -> list[float | None]:
-    """The final margin of each game, or none if games.csv no longer has them all."""
+def final_margins(folder: Path) -> dict[int, float]:
+    """The final margin of each game that games.csv has, by its id."""
     try:
-        margins = {row["game"]: row["final_margin"] for row in read_sheet(folder / "games.csv")}
-        return [margins[game] for game in range(1, games + 1)]
+        rows = read_sheet(folder / "games.csv")
+        return {row["game"]: row["final_margin"] for row in rows if row["final_margin"] is not None}
     except (InputError, LookupError, csv.Error):
-        return []
+        return {}
 
 
 def study_tables(folder: Path, result: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:

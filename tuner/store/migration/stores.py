@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -81,12 +81,12 @@ def _match(folder: Path, old: Metadata, database: sqlite3.Connection) -> Metadat
     names, games = distinct_names(plan["names"]), plan["games"]
     size = 2 * SEQUENTIAL_PAIRS if plan["sprt"] else max(games, 1)
     pairings = [Pairing(number, names, min(size, games - first)) for number, first in enumerate(range(0, games, size))]
-    _add_rounds(database, RoundKind.VERDICT if plan["kind"] == "fit" else RoundKind.PAIRING, pairings, [])
+    _add_rounds(database, RoundKind.VERDICT if plan["kind"] == "fit" else RoundKind.PAIRING, pairings, {})
     if result and plan["sprt"]:  # whose last games ended after its decision
         database.execute("DELETE FROM games WHERE id > ?", (2 * (result["pairs"] + result["repeated_pairs"]),))
         database.execute("DELETE FROM rounds WHERE first_game > (SELECT max(id) FROM games)")
     contest = {"depths": dict(zip(names, plan["depths"], strict=True)), "rounds": None}
-    job = {"stream": Stream.MATCH, "clock": "", "limit": ""} | plan | {"contests": [contest]}
+    job = {"stream": Stream.MATCH, "clock": "", "limit": "", "pairs": 0} | plan | {"contests": [contest]}
     if plan["sprt"] and len(plan["sprt"]) == 2:
         job["sprt"] = [*plan["sprt"], "logistic"]
     players = [player | {"name": name} for player, name in zip(old["players"][0], names, strict=True)]
@@ -103,10 +103,12 @@ def _round_robins(folder: Path, old: Metadata, database: sqlite3.Connection) -> 
         record = {key: value for key, value in table["record"].items() if key != "seed"}
         contests.append(record | {"rounds": len(own)})
         schedules.append(table["sizes"] | {"stream": table.get("stream", Stream.MATCH)})
-    is_finished = "result" in old
-    _add_rounds(database, RoundKind.PAIRING, pairings, final_margins(folder, plan["games"]) if is_finished else [])
+    if plan["kind"] == "game":  # which is no pair, and has no games.csv
+        _add_rounds(database, RoundKind.PAIRING, [pairings[0]._replace(games=1)], {1: None})
+    else:
+        _add_rounds(database, RoundKind.PAIRING, pairings, final_margins(folder))
     job = {key: value for key, value in plan.items() if key not in ("round_robins", "submissions")}
-    result = {"tables": study_tables(folder, old["result"])} if is_finished else None
+    result = {"tables": study_tables(folder, old["result"])} if "result" in old else None
     return {"job": job | {"contests": contests, "schedules": schedules}, "result": result}
 
 
@@ -119,18 +121,20 @@ def _pairings(table: dict[str, Any]) -> Iterator[Pairing]:
 
 
 def _add_rounds(
-    database: sqlite3.Connection, kind: RoundKind, pairings: Sequence[Pairing], margins: Sequence[float | None]
+    database: sqlite3.Connection, kind: RoundKind, pairings: Sequence[Pairing], margins: Mapping[int, float | None]
 ) -> None:
-    """Make a round of each pairing that has begun. `margins` has the final margin of each game, or is empty."""
+    """Make a round of each pairing that has begun. It is finished if it has all its games and their `margins`."""
     columns = f"{', '.join(GAME_COLUMNS)}, moves, notes"
     copy = f"INSERT INTO games (id, round, {columns}) SELECT ? + place, ?, {columns} FROM old_games WHERE pairing = ?"
     first_game = 1
     for number, pairing in enumerate(pairings, start=1):
         round_ = Round(number, kind, number, 0, first_game, pairing.games)
         first_game += pairing.games
-        if database.execute(copy, (round_.first_game, number, pairing.number)).rowcount:
-            own = margins[round_.first_game - 1 : round_.last_game]
-            add_round(database, round_._replace(summary={"margins": own} if own else None), pairing.names)
+        stored = database.execute(copy, (round_.first_game, number, pairing.number)).rowcount
+        own = [margins[game] for game in range(round_.first_game, first_game) if game in margins]
+        if stored:
+            is_finished = stored == len(own) == pairing.games
+            add_round(database, round_._replace(summary={"margins": own} if is_finished else None), pairing.names)
 
 
 def add_round(database: sqlite3.Connection, round_: Round, names: Sequence[str]) -> None:
