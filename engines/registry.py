@@ -18,6 +18,7 @@ GAMES = {
 }
 USER_GAMES = {
     "python": "plytune.engines.python.game:PythonSource",
+    "native": "plytune.engines.native.game:NativeSource",
     "compiled": "plytune.engines.user.compiled_game:CompiledSource",
     "openspiel": "plytune.engines.openspiel.game:SpielSource",
     "function": "plytune.engines.user.match_runners:FunctionSource",

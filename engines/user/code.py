@@ -16,6 +16,7 @@ from plytune.engines.support.errors import Failure, InputError
 from plytune.engines.user.module import USER_ERRORS, UserModule
 
 Files = tuple[tuple[str, bytes], ...]  # each one's path, and its content
+NEEDS_CODE = "this needs the game's own code, so name its config. A run folder alone never runs code."
 _loading: list[str] = []
 
 
@@ -24,7 +25,7 @@ class UserCode(UserModule):
 
     def __init__(self, main: str, files: Files) -> None:
         if not files:
-            raise InputError("this needs the game's own code, so name its config. A run folder alone never runs code.")
+            raise InputError(NEEDS_CODE)
         path = PurePosixPath(main)
         digest = sha256(repr(files).encode()).hexdigest()[:16]
         file = _unpacked(files, path.parent, Path("inputs", digest, path.stem)) / path.name

@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -22,6 +23,10 @@ class UserModule:
         """The user's other modules lie in the folder of `file`, or below it."""
         self.module, self.name, self._folder = module, file.name, file.parent
         self.position_type: type | None = None  # if the methods of a position stand in for functions
+
+    def running(self) -> AbstractContextManager[None]:
+        """A context that must be entered while the user's functions are called."""
+        return nullcontext()
 
     def function(self, name: str) -> Callable[..., Any] | None:
         found = getattr(self.module, name, None)

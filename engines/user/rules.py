@@ -13,8 +13,8 @@ from plytune.engines.game.scene import Scene
 from plytune.engines.kernels.interface import play
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.support.errors import Problem
-from plytune.engines.user.code import UserCode
 from plytune.engines.user.fixed_board import FixedBoard
+from plytune.engines.user.module import UserModule
 from plytune.engines.user.result_check import TRUSTED, inverted_result, random_games
 from plytune.engines.user.scene import GridScene
 from plytune.engines.user.sources import SearchedSource
@@ -33,7 +33,7 @@ class UserRules(Rules[Any]):
         return self.source.label
 
     @property
-    def code(self) -> UserCode:
+    def code(self) -> UserModule:
         return self.source.code
 
     @property

@@ -21,8 +21,9 @@ from plytune.engines.game.player import Chooser
 from plytune.engines.game.rules import MatchDefaults
 from plytune.engines.kernels.weights import MAX_TERMS
 from plytune.engines.support.errors import InputError
-from plytune.engines.user.code import Files, UserCode, load_code
+from plytune.engines.user.code import Files, load_code
 from plytune.engines.user.inputs import FOLDER, Inputs, imported_modules
+from plytune.engines.user.module import UserModule
 
 CONTROL_CHARACTER = re.compile(r"[^\n\t -~]")
 ANY_OPENING = 10**8  # a margin that rules out only the openings with a forced win in sight
@@ -73,7 +74,7 @@ class CodeSource(UserSource):
     code_option = "file"  # the option that names the Python file
 
     @property
-    def code(self) -> UserCode:
+    def code(self) -> UserModule:
         return load_code(getattr(self, self.code_option), self.files)
 
     def with_inputs(self, inputs: Inputs) -> Self:

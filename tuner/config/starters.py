@@ -29,6 +29,7 @@ KINDS = (
     "function",
     "command",
     "openspiel",
+    "c",
     "compiled",
     "compiled-grid",
     "network",

@@ -1,0 +1,1 @@
+"""A user's rules in C, C++ or Rust, as a shared library."""

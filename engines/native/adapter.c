@@ -1,0 +1,132 @@
+/* Answers the search's questions by calling a user's library, and turns a crash in there into an answer of FAILED. */
+
+#define _GNU_SOURCE
+#include <math.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "plytune.h"
+
+/* The first seven are those of link/slots.py. With the others, Python calls one function at a time. */
+enum { PLAY, MOVES, KEY, EVALUATE, CELLS, ENTRIES, PHASE };
+enum { START = 100, MAKE, TURN, RESULT, LIST, RAW_KEY, RAW_EVALUATE, RAW_ENTRIES, RAW_PHASE, MOVE_TEXT, DIAGRAM };
+enum { DRAWN = 3, EARLIEST = 256, MAX_ENTRIES = 512, MAX_TERMS = 256, SCALE = 1000, STACK_BYTES = 1 << 16 };
+static const int64_t FAILED = -((int64_t)1 << 62);
+static const double MAX_VALUE = 1e11;
+static const int CRASHES[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+
+/* `Library` in library.py has the same fields. */
+typedef struct {
+    void (*start)(Position *);
+    int (*turn)(const Position *);
+    int (*result)(const Position *);
+    int (*legal_moves)(const Position *, int64_t *);
+    void (*play)(Position *, int64_t);
+    double (*evaluate)(const Position *, const double *);
+    void (*cells)(const Position *, uint8_t *);
+    int (*entries)(const Position *, int64_t *);
+    double (*phase)(const Position *);
+    uint64_t (*key)(const Position *);
+    void (*move_text)(int64_t, char *);
+    void (*diagram)(const Position *, char *);
+    int64_t block_size, term_count;
+    const char *volatile running; /* the function that was called last */
+    volatile int64_t crash;       /* the signal that ended it, or 0 */
+    double real;                  /* what a RAW question's function returned, if that is no integer */
+} Library;
+
+static __thread sigjmp_buf *way_out;
+static __thread int has_signal_stack;
+static struct sigaction earlier[NSIG];
+
+static void on_crash(int signal) {
+    if (way_out) siglongjmp(*way_out, signal);
+    sigaction(signal, &earlier[signal], NULL); /* not the user's crash, so it takes its course */
+    raise(signal);
+}
+
+__attribute__((constructor)) static void catch_crashes(void) {
+    struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_NODEFER | SA_ONSTACK};
+    for (size_t index = 0; index < sizeof CRASHES / sizeof *CRASHES; index++)
+        sigaction(CRASHES[index], &action, &earlier[CRASHES[index]]);
+}
+
+/* Endless recursion leaves no stack for the handler, so it needs its own. */
+static void make_signal_stack(void) {
+    stack_t stack = {.ss_sp = malloc(STACK_BYTES), .ss_size = STACK_BYTES};
+    sigaltstack(&stack, NULL);
+    has_signal_stack = 1;
+}
+
+#define CALL(function, ...) (library->running = #function, library->function(__VA_ARGS__))
+
+static int64_t played(Library *library, Position *position, int64_t move) {
+    memcpy(position, (char *)position - library->block_size, library->block_size);
+    CALL(play, position, move);
+    int result = CALL(result, position);
+    if (result != PLYTUNE_PLAYING) return result >= -1 && result <= 1 ? DRAWN + result : FAILED;
+    int turn = CALL(turn, position);
+    return turn == 0 || turn == 1 ? turn : FAILED;
+}
+
+static int64_t evaluated(Library *library, const Position *position, const int64_t *thousandths) {
+    double weights[MAX_TERMS];
+    for (int term = 0; term < library->term_count; term++) weights[term] = (double)thousandths[term] / SCALE;
+    double value = CALL(evaluate, position, weights) * SCALE;
+    return isnan(value) ? FAILED : llrint(fmax(-MAX_VALUE, fmin(value, MAX_VALUE)));
+}
+
+/* As `key_number` in keys.py, for one unsigned integer. */
+static int64_t key_number(uint64_t key) {
+    const uint64_t prime = KEY_PRIME, mixer = ODD_MIXER;
+    uint64_t bits = (1 ^ key % prime) * mixer & INT64_MAX;
+    bits = (bits ^ bits >> 32) * mixer & INT64_MAX;
+    return (int64_t)(bits ^ bits >> 32);
+}
+
+static int64_t within(int count, int least, int most) { return count >= least && count <= most ? count : FAILED; }
+
+static int64_t unguarded(Library *library, int64_t question, Position *position, int64_t argument) {
+    void *memory = (void *)(intptr_t)argument;
+    switch (question) {
+    case PLAY: return played(library, position, argument);
+    case MOVES: return within(CALL(legal_moves, position, memory), 1, PLYTUNE_MAX_MOVES);
+    case KEY: return key_number(CALL(key, position));
+    case EVALUATE: return evaluated(library, position, memory);
+    case CELLS: CALL(cells, position, memory); return 0;
+    case ENTRIES: return within(CALL(entries, position, memory), 0, MAX_ENTRIES);
+    case PHASE:
+        library->real = CALL(phase, position);
+        return library->real >= 0 && library->real <= 1 ? llrint(library->real * EARLIEST) : FAILED;
+
+    case START: CALL(start, position); return 0;
+    case MAKE: CALL(play, position, argument); return 0;
+    case TURN: return CALL(turn, position);
+    case RESULT: return CALL(result, position);
+    case LIST: return CALL(legal_moves, position, memory);
+    case RAW_KEY: return (int64_t)CALL(key, position);
+    case RAW_EVALUATE: library->real = CALL(evaluate, position, memory); return 0;
+    case RAW_ENTRIES: return CALL(entries, position, memory);
+    case RAW_PHASE: library->real = CALL(phase, position); return 0;
+    case MOVE_TEXT: CALL(move_text, *(int64_t *)position, memory); return 0;
+    case DIAGRAM: CALL(diagram, position, memory); return 0;
+    }
+    return FAILED;
+}
+
+int64_t answer(Library *library, int64_t question, Position *position, int64_t argument) {
+    if (!has_signal_stack) make_signal_stack();
+    sigjmp_buf here;
+    int crash = sigsetjmp(here, 0);
+    if (crash) {
+        way_out = NULL;
+        library->crash = crash;
+        return FAILED;
+    }
+    way_out = &here;
+    int64_t found = unguarded(library, question, position, argument);
+    way_out = NULL;
+    return found;
+}

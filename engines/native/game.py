@@ -1,0 +1,139 @@
+"""The game `native`: a user's rules in C, C++ or Rust. To all but the search, they are a Python game's functions."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NoReturn, Self
+
+from plytune.engines.evaluation.tables import Table, first_entries
+from plytune.engines.evaluation.terms import Term
+from plytune.engines.native.building import named_files
+from plytune.engines.native.library import PREFIX, Library
+from plytune.engines.python.game import PythonRules, PythonSource
+from plytune.engines.support.errors import InputError
+from plytune.engines.user.code import NEEDS_CODE, Files
+from plytune.engines.user.inputs import Inputs
+from plytune.engines.user.module import UserModule
+
+
+class LibraryCode(UserModule):
+    """A library, as the module that a Python game with the same rules would be."""
+
+    def __init__(self, main: str, files: Files, terms: Sequence[Term], tables: Sequence[Table]) -> None:
+        if not files:
+            raise InputError(NEEDS_CODE)
+        super().__init__(ModuleType("library"), Path(main))
+        self.library = library = Library(main, files)
+        names = [term.name for term in terms]
+        if names and library.weight_names != names:
+            wanted = f'"{" ".join(names)}": the weights of the config, in their order'
+            raise InputError(f"{self.name} must define {PREFIX}weights, and that must return {wanted}")
+        cell_count = sum(table.grid.cell_count for table in tables if table.grid)
+
+        def evaluate(position: bytes, weights: Mapping[str, float]) -> float:
+            return library.evaluate(position, [weights[name] for name in names])
+
+        def cells(position: bytes) -> bytes:
+            return library.cells(position, cell_count)
+
+        def entries(position: bytes) -> dict[str, list[tuple[int, ...]]]:
+            return self._by_table(library.entries(position), tables)
+
+        plain = "start", "legal_moves", "play", "turn", "result", "key", "phase", "diagram"
+        functions = {name: getattr(library, name) for name in plain} | {"cells": cells, "entries": entries}
+        if names:
+            functions["evaluate"] = evaluate
+        for name, function in functions.items():
+            if library.has(name):
+                setattr(self.module, "tables" if name == "entries" else name, function)
+        if names:
+            self.needed("evaluate")
+
+    def needed(self, signature: str) -> Callable[..., Any]:
+        name = signature.partition("(")[0]
+        function = self.function(name)
+        if function is None:
+            reason = signature.partition(")")[2]
+            raise InputError(f"{self.name} must define {PREFIX}{'entries' if name == 'tables' else name}{reason}")
+        return function
+
+    def blame(self, error: BaseException, called: Callable[..., Any] | None = None) -> InputError:
+        return error if isinstance(error, InputError) else super().blame(error, called)
+
+    def fault(self, function: Callable[..., Any] | None, problem: str) -> InputError:
+        problem = problem.replace("None", "PLYTUNE_PLAYING")
+        return InputError(f"{self.name}: {PREFIX}{getattr(function, '__name__', '')} {problem}")
+
+    def owns(self, file: str) -> bool:
+        return False
+
+    def _by_table(self, entries: list[int], tables: Sequence[Table]) -> dict[str, list[tuple[int, ...]]]:
+        """Entries by their numbers, as a Python game's `tables` gives them."""
+        firsts, found = first_entries(tables), defaultdict(list)
+        for entry in entries:
+            number = max(entry, ~entry)
+            if number >= firsts[-1]:
+                raise InputError(f"{self.name}: {PREFIX}entries wrote {entry:,}, but the tables have {firsts[-1]:,}")
+            place = bisect_right(firsts, number) - 1
+            table = tables[place]
+            found[f"-{table.name}" if entry < 0 else table.name].append(_index(number - firsts[place], table.shape))
+        return found
+
+
+def _index(number: int, shape: tuple[int, ...]) -> tuple[int, ...]:
+    return (*_index(number // shape[-1], shape[:-1]), number % shape[-1]) if shape else ()
+
+
+class NativeRules(PythonRules):
+    source: "NativeSource"
+
+    result_rule = f"{PREFIX}result must return 1 if the player who moved first has won, and -1 if the other has."
+
+    def machine_rules(self) -> Library:
+        return self.source.code.library
+
+
+@dataclass(frozen=True, kw_only=True)
+class NativeSource(PythonSource):
+    file: str
+    """The file of C, C++ or Rust with the rules, or a shared library that you have built."""
+    data: tuple[str, ...] = ()
+    """Other files that the build needs. Those that `#include "..."` or `mod` name are found without this."""
+
+    name = "native"
+
+    def _rules(self) -> NativeRules:
+        return NativeRules(self)
+
+    @property
+    def code(self) -> LibraryCode:
+        return _library_code(self.file, self.files, self.own_terms, self.own_tables)
+
+    def with_inputs(self, inputs: Inputs) -> Self:
+        main = inputs.file("game.file", self.file)
+        data = tuple(inputs.data("game.data", path, self.file) for path in self.data)
+        names = {main, *data, *self._brought_in(inputs, main, {main})}
+        return replace(self, file=main, data=data, files=tuple((name, inputs.files[name]) for name in sorted(names)))
+
+    def _brought_in(self, inputs: Inputs, source: str, seen: set[str]) -> Iterator[str]:
+        """Add the files beside a source that it names, and those that they name in turn."""
+        for name in named_files(inputs.files[source]):
+            path = Path(inputs.origins[source]).parent / name
+            added = inputs.data("game.file", str(path), self.file) if path.is_file() else None
+            if added and added not in seen:
+                seen.add(added)
+                yield added
+                yield from self._brought_in(inputs, added, seen)
+
+    def has_arrays(self) -> bool:
+        return False
+
+    def agent_source(self) -> NoReturn:
+        raise InputError("an agent is exported for rules in Python. For your own program, export with --format c")
+
+
+_library_code = cache(LibraryCode)
