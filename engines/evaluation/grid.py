@@ -17,6 +17,8 @@ from plytune.engines.evaluation.shapes import (
 from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES, cell
 from plytune.engines.kernels.marks import kernel, lookup
 
+MAX_CELLS = 23 * 23
+
 
 class CellGrid(NamedTuple):
     rows: int

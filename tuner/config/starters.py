@@ -30,6 +30,7 @@ KINDS = (
     "function",
     "command",
     "openspiel",
+    "c",
     "compiled",
     "compiled-grid",
     "network",

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from plytune.engines.evaluation.evaluation import Evaluation
-from plytune.engines.evaluation.grid import CellGrid, patterns_of
+from plytune.engines.evaluation.grid import MAX_CELLS, CellGrid, patterns_of
 from plytune.engines.evaluation.shapes import (
     BASIC_SHAPES,
     DEFAULT_SHAPES,
@@ -28,7 +28,6 @@ from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 
 MAX_TABLES = 256
 MAX_DIMENSIONS = 16
-MAX_CELLS = 23 * 23
 MAX_SHAPE_CELLS = 22  # with more, one pattern of two states would pass MAX_TABLE_ENTRIES
 
 

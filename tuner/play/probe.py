@@ -16,7 +16,7 @@ SAMPLE_GAMES = 200
 NUDGE_STEPS = 3
 # The work is limited in nodes and games, never by the clock, so that a rerun finds the same.
 ALLOWED_NODES = 10_000_000
-SLOW_GAMES = 60  # instead, for a game that is not compiled
+SLOW_GAMES = 60  # the limit in place of ALLOWED_NODES, for a game that is not compiled
 ALLOWED_SHARE = 0.02  # of the tuning games, if that is more
 ENOUGH_GAMES = 20  # to say that something did not happen
 
@@ -72,7 +72,8 @@ def sample_games(generations: Iterable[tuple[Genes, Games]]) -> list[SampleGame]
 def probe(arena: Arena, own: Player, space: Space, sample: list[SampleGame], games_spent: int) -> dict[str, Effect]:
     """Measure each weight's effect. One that matters shows it within a few games, so most work goes to the others."""
     nodes_per_game = 1 + np.mean([played.game["nodes"] for played in sample])
-    allowed = max(ALLOWED_NODES / nodes_per_game if arena.is_compiled else SLOW_GAMES, ALLOWED_SHARE * games_spent)
+    affordable = ALLOWED_NODES / nodes_per_game if arena.game.chooser.way().is_compiled else SLOW_GAMES
+    allowed = max(affordable, ALLOWED_SHARE * games_spent)
     if not any(played.game["plies"][0] for played in sample):
         allowed = 0  # a user's own match that tells us no moves
     effects = [Effect() for _ in space.names]
