@@ -18,6 +18,7 @@ nav:
   - Tutorial: tutorial.md
   - Guides:
       - guides/own-game.md
+      - guides/speed.md
       - guides/engines.md
       - guides/fit.md
       - guides/contest.md

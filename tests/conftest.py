@@ -1,4 +1,5 @@
 import gc
+import os
 import shutil
 import signal
 import sys
@@ -75,7 +76,23 @@ def cli(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture
+def compiling(monkeypatch):
+    """Users' rules are compiled, as they are by default. Call it with False or True to choose the way again."""
+
+    def choose(compiles):
+        monkeypatch.setenv("PLYTUNE_COMPILE", str(int(compiles)))
+        runner_of.cache_clear()
+
+    from plytune.engines.python.link.runner import runner_of
+
+    choose(True)
+    yield choose
+    runner_of.cache_clear()
+
+
 def pytest_configure():
+    os.environ["PLYTUNE_COMPILE"] = "0"  # or each of the tests' hundreds of tiny games would take seconds to compile
     gc.set_threshold(50_000)  # at the usual 700, collecting takes a tenth of the time
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would our children
 

@@ -52,17 +52,18 @@ def test_the_written_pages_stay_short():
 
 
 def page_case(page):
-    is_long = page.stem in ("engines", "contest", "research", "runs", "own-game")
+    is_long = page.stem in ("engines", "contest", "research", "runs", "own-game", "speed")
     return pytest.param(page, id=page.stem, marks=[pytest.mark.slow, pytest.mark.ci] if is_long else [])
 
 
 @pytest.mark.parametrize("page", [page_case(page) for page in PAGES])
-def test_the_examples_run(page, cli, monkeypatch):
+def test_the_examples_run(page, cli, monkeypatch, compiling):
     """In the order of the page. One that begins with a file's name in a comment is saved as that file."""
     for engine in re.findall(r"/usr/games/\w+", page.read_text()):
         if not Path(engine).exists():
             pytest.skip(f"Debian's {engine} is not installed")
     assert blocks(page)
+    compiling(page.stem == "speed")
     monkeypatch.syspath_prepend(Path.cwd())
     names = {}
     with Reader(cli, shrinking=True) as reader:
@@ -70,7 +71,9 @@ def test_the_examples_run(page, cli, monkeypatch):
             if file := re.match(r"(?:#|//) (\w+\.\w+)\n", block):
                 Path(file[1]).write_text(block)
             elif language == "sh":
-                reader.type(block)
+                output = reader.type(block)
+            elif language == "text" and page.stem == "speed":
+                assert block in output
             elif language == "python":
                 exec(block, names)
             elif language == "toml":

@@ -110,8 +110,11 @@ def test_analysis_plays_nothing():
     assert lines_matching(r"new_engine|\.play(_live)?\(", under("analysis")) == []
 
 
-@pytest.mark.parametrize(("library", "modules"), [("numba", {"compiler.py"}), ("numpy", {"compiler.py", "arrays.py"})])
+@pytest.mark.parametrize(
+    ("library", "modules"),
+    [("numba", {"compiler.py", "primitives.py"}), ("numpy", {"compiler.py", "primitives.py", "arrays.py"})],
+)
 def test_few_engine_modules_name_numba_and_numpy(library, modules):
     """Exported agents are made from the other modules, and have only the standard library."""
-    naming = {source.name for source in under("engines") if any(name.startswith(library) for name in imports(source))}
-    assert naming == modules
+    sources = set(under("engines")) - set(under("engines/python/jit"))
+    assert {source.name for source in sources if any(name.startswith(library) for name in imports(source))} == modules

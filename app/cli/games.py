@@ -104,7 +104,8 @@ def init(
         str,
         Argument(
             metavar="KIND",
-            help="python, grid, hex, tables, terms, function, command, openspiel, compiled, compiled-grid, network, "
+            help="python, grid, hex, tables, terms, function, command, openspiel, c, compiled, compiled-grid, "
+            "network, "
             "chess or uci.",
         ),
     ],

@@ -215,9 +215,14 @@ class _TestGames:
             result = {1: "won by the first player", 0: "drawn", -1: "won by the second player"}[for_first.pop()]
             yield Problem(f"all {len(outcomes)} test games were {result}. Such games teach nothing.", fatal=False)
 
-    def time_use(self) -> TimeUse | None:
-        again = cycle([(self._players(played), played.game.copy()) for played in self._sample])
-        return time_use(self._config.game, lambda: self._arena.play(*next(again)))
+    def time_use(self) -> TimeUse:
+        samples = cycle([(self._players(played), played.game) for played in self._sample])
+
+        def play(count: int) -> None:
+            players, game = next(samples)
+            self._arena.play(players, np.repeat(game, count))
+
+        return time_use(self._config.game, play)
 
     def repeat(self) -> Iterator[Problem]:
         """Replay some test games in another process, where hash() and so the order of a set differ."""

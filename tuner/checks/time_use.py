@@ -11,6 +11,7 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from plytune.engines.game.game import Game
+from plytune.engines.game.player import Way
 
 SECONDS = 1.0
 SAMPLE_SECONDS = 0.001
@@ -25,31 +26,36 @@ ADVICE = {
         ("features", "evaluate", "tables", "cells"),
         "The evaluation is called at every leaf. Drop its dearest parts, or give a grid and let `learn` find patterns.",
     ),
-    US: "Your functions are quick already. For more speed, search less deeply or see `plytune init compiled`.",
 }
 
 
 class TimeUse(NamedTuple):
+    way: Way
     seconds: float  # of CPU time, for one game
-    shares: dict[str, float]  # by the user's outermost function, largest first
+    shares: dict[str, float]  # by the user's outermost function, largest first. None are known of machine code
     copying: float  # the share that lies within copy.deepcopy
 
     def table(self) -> dict[str, Any]:
-        return {"seconds_per_game": self.seconds, "shares": self.shares, "advice": self.advice}
+        way = {"compiled": self.way.is_compiled, "way": self.way.text}
+        return way | {"seconds_per_game": self.seconds, "shares": self.shares, "advice": self.advice}
 
     @property
     def advice(self) -> str:
         if self.copying > LARGE_SHARE:
             return f"deepcopy takes {self.copying:.0%}. {ADVICE['deepcopy']}"
-        return ADVICE.get(next(iter(self.shares)), "")
+        return ADVICE.get(next(iter(self.shares), US), "")
 
     def text(self) -> str:
+        speed = f"A game takes about {self.seconds:.2g} CPU seconds"
+        if self.seconds < 1:
+            speed += f", so a core plays {float(f'{1 / self.seconds:.2g}'):,.0f} a second"
         parts = ", ".join(f"{name} {share:.0%}" for name, share in self.shares.items() if share >= 0.01)
-        return f"A game takes about {self.seconds:.2g} CPU seconds: {parts}.\n  {self.advice}".rstrip()
+        timing = f"{speed}: {parts}.\n  {self.advice}" if parts else f"{speed}."
+        return f"{self.way.text}\n{timing}".strip()
 
 
-def time_use(game: Game, play_one: Callable[[], object]) -> TimeUse | None:
-    """Play games for a moment, on the main thread. None if no code of the user's runs as Python in them."""
+def time_use(game: Game, play: Callable[[int], object]) -> TimeUse:
+    """Play games for a moment, on the main thread. `play` is told how many."""
     stacks: list[list[CodeType]] = []
 
     def take_sample(_signal: int, frame: FrameType | None) -> None:
@@ -63,8 +69,9 @@ def time_use(game: Game, play_one: Callable[[], object]) -> TimeUse | None:
     signal.setitimer(signal.ITIMER_PROF, SAMPLE_SECONDS, SAMPLE_SECONDS)
     try:
         while time.process_time() - started < SECONDS:
-            play_one()
-            games += 1
+            count = 1 + games // 4  # quick games come in batches, as they do in a run
+            play(count)
+            games += count
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, handler)
@@ -72,7 +79,8 @@ def time_use(game: Game, play_one: Callable[[], object]) -> TimeUse | None:
     name_of = cache(game.source.users_function)
     outermost = (next(filter(None, map(name_of, reversed(stack))), US) for stack in stacks)
     counts = Counter(outermost)
-    if counts.keys() <= {US}:
-        return None
+    way = game.chooser.way()
+    if way.is_compiled or counts.keys() <= {US}:
+        return TimeUse(way, seconds, {}, 0)
     copying = sum(copy.deepcopy.__code__ in stack for stack in stacks) / len(stacks)
-    return TimeUse(seconds, {name: round(count / len(stacks), 3) for name, count in counts.most_common()}, copying)
+    return TimeUse(way, seconds, {name: round(count / len(stacks), 3) for name, count in counts.most_common()}, copying)

@@ -1,6 +1,7 @@
 """A user's Python rules as machine code, once they have been checked against the plain ones."""
 
 import ctypes
+import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +22,7 @@ from plytune.engines.python.machine import MachineRules, NotCompiled, aligned_si
 from plytune.engines.python.nodes import first_node
 from plytune.engines.python.rule_functions import RuleFunctions
 from plytune.engines.support.cache import cache_root, making_entry, read_entry, write_entry
+from plytune.engines.support.errors import log
 
 FOLDER = "rules"  # in the cache
 
@@ -50,8 +52,8 @@ class CompiledRules(MachineRules):
 
 def compiled_rules(rules: RuleFunctions, terms: Sequence[Term], tables: Sequence[Table]) -> CompiledRules:
     """Raises NotCompiled. The cache keeps that answer too, so that no worker tries again."""
-    if numba.config.DISABLE_JIT:
-        raise NotCompiled("NUMBA_DISABLE_JIT is set.")
+    if os.environ.get("PLYTUNE_COMPILE") == "0" or numba.config.DISABLE_JIT:
+        raise NotCompiled("PLYTUNE_COMPILE=0 or NUMBA_DISABLE_JIT asks for that.")
     if isinstance(rules.evaluation, ArrayValueFunction):
         raise NotCompiled("An `evaluate` that reads tables as arrays is left to NumPy.")
     position, move = _layouts(rules)
@@ -72,6 +74,7 @@ def compiled_rules(rules: RuleFunctions, terms: Sequence[Term], tables: Sequence
     with making_entry(verdict_file):
         obstacle = read_entry(verdict_file)
         if obstacle is None:
+            log.info("Compiling %s, which takes a few seconds after each change.", rules.code.name)
             try:
                 compiled = compile_or_load()
                 obstacle = first_difference(rules, compiled, terms).encode()

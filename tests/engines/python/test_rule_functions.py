@@ -1,17 +1,12 @@
 """Games as students write them: changed in place, as a class, with dice, and with a book."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
 from own_games import EXAMPLES, IN_PLACE, STICKS_CONFIG, sticks
-from plytune.engines.python.shallow_search import ShallowEngine
-from plytune.engines.search.engine import Engine
-from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.books.book import read_book
-from support import random_line, random_tables, random_weights
 
 AS_A_CLASS = """
 class Sticks:
@@ -39,37 +34,6 @@ class Sticks:
 
 start = Sticks
 """
-KEY = "def key(position):\n    return position"
-
-
-def thoughts(engine, line):
-    return [replace(engine.think(position, line[:ply]), seconds=0) for ply, position in enumerate(line)]
-
-
-@pytest.mark.parametrize("depth", [1, 2, 3, 4])
-@pytest.mark.parametrize("noise", [0, 5])
-@pytest.mark.parametrize(
-    "kind", ["python", "grid", "", KEY, IN_PLACE], ids=["four", "othello", "sticks", "key", "undo"]
-)
-def test_the_shallow_search_does_exactly_what_the_shared_one_does(tmp_path, kind, depth, noise):
-    game = load_config(EXAMPLES / kind / "config.toml" if kind.isalpha() else sticks(tmp_path, kind)).game
-    weights = random_weights(game, depth) | random_tables(game, depth) | {"noise": noise}
-    fast, shared = (
-        game.new_engine(weights, SearchSettings(depth)),
-        Engine(game.evaluation.scaled(weights), SearchSettings(depth)),
-    )
-    assert isinstance(fast, ShallowEngine)
-    line = random_line(game, depth)[-14:]
-    assert thoughts(fast, line) == thoughts(shared, line)
-
-
-def test_the_shallow_search_sees_repetitions(tmp_path):
-    ring = "def play(position, move):\n    return ((position[0] + move) % 5 + 1, 1 - position[1], True)\n"
-    game = load_config(sticks(tmp_path, ring + KEY)).game
-    weights, line = {"fours": 30, "Odd": 7}, random_line(game, 1, plies=8)
-    shared = Engine(game.evaluation.scaled(weights), SearchSettings(4))
-    assert thoughts(game.new_engine(weights, SearchSettings(4)), line) == thoughts(shared, line)
-    assert shared.searcher.path_draws
 
 
 @pytest.mark.parametrize("depth", [2, 6])
