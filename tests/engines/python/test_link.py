@@ -70,7 +70,7 @@ def test_repetitions_are_seen(tmp_path):
 def test_an_error_deep_in_a_search_names_the_line_and_the_moves(tmp_path, rules):
     fault = "def features(position):\n    return {'fours': 1 / (position[0] != 11)}"
     game = load_config(sticks(tmp_path, rules + fault)).game
-    engine, position = game.new_engine({"fours": 1}, SearchSettings(3)), game.rules.parse_position("1")
+    engine, position = game.new_engine({"fours": 1}, SearchSettings(3, pruning=False)), game.rules.parse_position("1")
     with pytest.raises(InputError, match=r"(?s)line \d+, in features: ZeroDivisionError.*After the moves: 1 3 3 3$"):
         engine.think(position, every_move=True)
     assert position.position[0] == 20
