@@ -41,7 +41,9 @@ class Cells:
         except USER_ERRORS as error:
             raise self._code.blame(error, self.function) from error
         try:
-            if hasattr(answer[0], "__len__"):
+            if type(answer) is bytes:
+                cells = answer
+            elif hasattr(answer[0], "__len__"):
                 rows = [self._as_bytes(row if type(row) is list else as_list(row)) for row in answer]
                 is_board = self.grid.is_shapeless or set(map(len, rows)) == {self.grid.columns}
                 cells = b"".join(rows) if is_board else b""

@@ -104,7 +104,7 @@ class CompiledRules(UserRules):
             raise InputError(f"{code.name} must define, with @implements(RULE, {type(start).__name__}): {missing}")
         if self.grid_table:
             _add_grid(self.source.own_tables, type(start))
-        allow_full_bitboards(code, start, type(start))
+        allow_full_bitboards(code, start)
         return start
 
     def check_ready(self) -> None:

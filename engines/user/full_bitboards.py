@@ -24,8 +24,7 @@ from plytune.engines.kernels.interface import (
 )
 from plytune.engines.kernels.marks import BITS_63, KERNELS, RECURSIVE_KERNELS, RULES, UNSIGNED, kernel
 from plytune.engines.support.errors import InputError
-from plytune.engines.user.code import UserCode
-from plytune.engines.user.module import USER_ERRORS
+from plytune.engines.user.module import USER_ERRORS, UserModule
 
 SAMPLE_GAMES, SAMPLE_POSITIONS, SAMPLE_PLIES = 100, 1500, 400
 DECLARATION = "BITBOARDS_64"  # a file sets this where random games would not show that it uses the highest bit
@@ -38,10 +37,11 @@ COMPARED = (legal_moves, board_key, is_calm, is_drawn, final_margin, evaluate, t
 
 
 @cache
-def allow_full_bitboards(code: UserCode, start: Any, position_type: type) -> None:
+def allow_full_bitboards(code: UserModule, start: Any) -> None:
     """Have the game's kernels compiled for 64 bits, if it needs that. Other games keep Python's `>>` of negatives."""
     if not (getattr(code.module, DECLARATION, False) or _uses_highest_bit(start)):
         return
+    position_type = type(start)
     own_kernels = [one for one in (*KERNELS, *RECURSIVE_KERNELS) if code.owns(one.__code__.co_filename)]
     UNSIGNED.update([position_type, *own_kernels])
     own_key = RULES[board_key][position_type]
@@ -108,7 +108,7 @@ def played(position: Any, move: int) -> tuple[Any, int]:
 
 
 @cache
-def check_same_when_compiled(code: UserCode, start: Any, term_count: int) -> None:
+def check_same_when_compiled(code: UserModule, start: Any, term_count: int) -> None:
     """Raises InputError if a rule of a game with 64 bits answers otherwise as machine code, in some random games."""
     from plytune.engines.kernels.compiler import compiled, native_copy  # only here, since it loads Numba
 
@@ -148,7 +148,7 @@ def _plain_answers(position: Any, weights: list[int], room: int) -> list[int]:
     return answers
 
 
-def check_width(code: UserCode, position: Any) -> None:
+def check_width(code: UserModule, position: Any) -> None:
     """Raises InputError if a position does not fit machine words."""
     for name, value in position._asdict().items():
         if not -(1 << 63) <= value < 1 << 64:

@@ -247,7 +247,8 @@ def test_a_stored_run_keeps_its_patterns_when_the_default_shapes_change(more_def
 
 
 def test_stored_weights_keep_their_values_in_a_config_with_more_shapes(more_default_shapes):
-    old, new = load_config(STORED / "config.toml", stored=True), load_config(STORED / "config.toml")
+    board = {"grid": [3, 3], "each_side": True}
+    old, new = load_config(STORED / "config.toml"), load_config(noughts(board))
     assert len(patterns_of(new.game.evaluation.tables[0].grid)) == 12 + 4
     assert len(new.table()["tables"]["patterns"]["shapes"]) == 5 + 2
     file = WeightsFile.read(STORED / "weights.json")
@@ -256,7 +257,7 @@ def test_stored_weights_keep_their_values_in_a_config_with_more_shapes(more_defa
     assert any(expected)
     for name in (STORED / "weights.json", "weights.py"):
         assert values_in_play(new.game, load_player(str(name), new).file.with_tables) == expected
-    started = load_config(STORED / "config.toml", {"tables.patterns.start": STORED / "weights.json"})
+    started = load_config(noughts(board | {"start": STORED / "weights.json"}))
     assert values_in_play(started.game, started.start.with_tables) == expected
 
 
