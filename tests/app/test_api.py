@@ -82,7 +82,7 @@ def test_folders_of_every_format_are_loaded(stored):
         plytune.load(stored / "comparison").summary["elo"].tolist()
         == pd.read_csv(stored / "comparison/summary.csv")["elo"].tolist()
     )
-    with pytest.raises(plytune.InputError, match="is not a run folder: .* but stored/comparison has"):
+    with pytest.raises(plytune.InputError, match=r"is not a run folder: .* but stored/comparison has"):
         plytune.load(stored)
 
 
