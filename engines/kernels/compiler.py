@@ -145,7 +145,8 @@ class _DiskCache:
     """
 
     def __init__(self, dispatcher: Any, folder: Path, sources: Sources) -> None:
-        self.cache_path, self._name = folder, dispatcher.py_func.__name__
+        self.cache_path = folder
+        self._name = dispatcher.py_func.__name__
         self._sources = sources.digest(), _COMPILER_DIGEST
         processor = dispatcher.targetctx.codegen().magic_tuple()
         self._target = processor, sys.implementation.cache_tag, numba.__version__, numba.config.BOUNDSCHECK
@@ -158,7 +159,8 @@ class _DiskCache:
 
     def load_overload(self, signature: object, context: Any) -> object:
         rtsys.initialize(context)  # not context.refresh(), which only compiling needs and which imports much of SciPy
-        if content := read_entry(self.file(signature)):
+        content = read_entry(self.file(signature))
+        if content:
             with suppress(ImportError, AttributeError):  # it names a module or a class that this process lacks
                 return CompileResult._rebuild(context, *pickle.loads(content))
         return None

@@ -82,9 +82,10 @@ class SearchSettings:
             raise InputError("a limit on nodes or time needs deepening, to have a move ready when it is reached")
 
     def changed(self, changes: Mapping[str, Any]) -> "SearchSettings":
-        """These settings with a player's own. Its limit on nodes or time replaces every limit of these."""
-        has_limit = any(map(changes.get, NO_LIMITS))
-        return replace(self, **{"depth": MAX_DEPTH} | NO_LIMITS | dict(changes) if has_limit else changes)
+        """A copy with a player's own settings. A player's limit on nodes or time lifts all the other limits."""
+        if any(changes.get(limit) for limit in NO_LIMITS):
+            changes = {"depth": MAX_DEPTH, **NO_LIMITS, **changes}
+        return replace(self, **changes)
 
     @property
     def timed(self) -> bool:
@@ -119,9 +120,10 @@ def is_decided(value: float) -> bool:
 def value_text(value: float) -> str:
     if not is_decided(value):
         return f"{value + 0:+.10g}"
-    result, plies = "wins" if value > 0 else "loses", round(WIN / SCALE - abs(value))
+    result = "wins" if value > 0 else "loses"
     if abs(value) * SCALE < FURTHEST_WIN:
         return f"{result} by {round(abs(value) - DECIDED / SCALE)} or more"
+    plies = round(WIN / SCALE - abs(value))
     return f"{result} in {plies} {'ply' if plies == 1 else 'plies'}"
 
 

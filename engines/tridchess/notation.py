@@ -5,9 +5,8 @@ from itertools import chain
 
 from plytune.engines.game.notation import Notation, partition_cells
 from plytune.engines.support.errors import InputError, error_prefix, shorten
-from plytune.engines.tridchess.board import Board, piece_on, toggled
+from plytune.engines.tridchess.board import BLACK, LETTERS, WHITE, Board, piece_on, toggled
 from plytune.engines.tridchess.geometry import CORNERS, LEVELS, PIN_NAMES, PINS, SQUARE_NAMED, SQUARE_NAMES, corner_bits
-from plytune.engines.tridchess.pieces import BLACK, LETTERS, WHITE
 from plytune.engines.tridchess.rules import BOARD_MOVE, CASTLING, castling_rook, unpack_move
 from plytune.engines.tridchess.squares import MAIN_RANKS, NO_SQUARE, WINGS, square_at
 from plytune.engines.tridchess.validation import RIGHTS, check_possible
@@ -122,9 +121,10 @@ def read_boards(labels: list[str]) -> tuple[int, int]:
 
 def read_rows(level: str, text: str) -> dict[int, int]:
     """The piece on each square of a level that has one."""
-    rows, letters = rows_of(level), ""
+    rows = rows_of(level)
     if text.count("/") + 1 != len(rows):
         raise InputError(f"level {level} has {len(rows)} rows, but {shorten(text, 30)!r} gives {text.count('/') + 1}")
+    letters = ""
     for row in text.split("/"):
         spelt_out = re.sub("[1-4]", lambda run: "." * int(run[0]), row)
         if not re.fullmatch("([KQRBNPUkqrbnpu]|[1-4](?![1-4]))*", row) or len(spelt_out) != len(rows[0]):

@@ -19,7 +19,7 @@ from plytune.engines.support.errors import Failure, InputError
 from plytune.tuner.formats.labelled.examples import Block
 from plytune.tuner.learning.relatives import Relatives
 from plytune.tuner.learning.splitting import AMPLE_GAMES, HELD_OUT, TRAINING, VALIDATION, split_rows
-from plytune.tuner.optimizers.table_space import Reals
+from plytune.tuner.support.games import Reals
 
 LOGITS_PER_UNIT = math.log(10) / 400  # at a scale of 1
 FITTED = {VALIDATION, TRAINING}
@@ -172,7 +172,7 @@ class Regression:
 
         def unpacked(point: Reals) -> tuple[Reals, float]:
             values, change = point * units, np.zeros(len(start))
-            change[free] = values[: len(values) - fits_factor]
+            change[free] = values[:-1] if fits_factor else values
             return change, values[-1] if factor is None else factor
 
         def loss_and_gradient(point: Reals) -> tuple[Any, Reals]:
@@ -190,11 +190,9 @@ class Regression:
     @cached_property
     def _start_squares(self) -> float:
         start = self.columns.start.astype(np.float32)
-        return (
-            sum(float(np.square(block.features @ start, dtype=float).sum()) for block in self.blocks)
-            if start.any()
-            else 0
-        )
+        if not start.any():
+            return 0
+        return sum(float(np.square(block.features @ start, dtype=float).sum()) for block in self.blocks)
 
     def _loss(self, coefficients: Reals, part: int) -> float:
         """The summed loss of one part, which is quicker than a pass with its gradient."""
@@ -211,7 +209,8 @@ class Regression:
         narrow, counts = coefficients.astype(np.float32), np.isin(range(3), list(parts))
 
         def one(block: Block, part_of_row: Any) -> tuple[float, Any]:
-            logits, is_counted = (block.features @ narrow).astype(np.float64), counts[part_of_row]
+            logits = (block.features @ narrow).astype(np.float64)
+            is_counted = counts[part_of_row]
             losses = _cross_entropy(logits, block.results)
             errors = (expit(logits) - block.results) * is_counted
             return float((losses * is_counted).sum()), errors.astype(np.float32) @ block.features
@@ -237,7 +236,7 @@ def _settled(loss_and_gradient: Callable[[Reals], tuple[Any, Reals]], point: Rea
 
 
 def _used_columns(blocks: list[Block], is_free: Any) -> Any:
-    """Those of the free columns that are not 0 in every row."""
+    """A mask of the free columns that have a value other than 0."""
     is_used = np.zeros_like(is_free)
     for block in blocks:
         if not is_used[is_free].all():
