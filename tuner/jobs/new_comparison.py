@@ -155,7 +155,8 @@ def new_comparison(config: Config, cells: Sequence[Cell], seeds: int, pairs: int
 def _with_stored_search(folder: Folder, config: Config, cells: Sequence[Cell]) -> Config:
     """Where no player searches selectively, "auto" plays the same games as a stored `selective = false`."""
     configs = [config, *(cell.config for cell in cells)]
-    searches = [user.search for one in configs for user in (one, one.opponent, *one.pool)]
+    searches = [one.search for one in configs]
+    searches += [player.search for one in configs for player in (one.opponent, *one.pool)]
     with folder.reading() as store:
         if store.settings().search.selective or any(search.is_selective for search in searches):
             return config
