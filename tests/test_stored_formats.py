@@ -21,6 +21,7 @@ from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.signature import signature
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.run_folder import RunFolder
+from plytune.tuner.store.trials import finished_trials
 from plytune.tuner.support.outputs import is_as_written
 from support import ROOT
 
@@ -165,14 +166,13 @@ def assert_same_results(original, folder, derived=()):
 
     `derived` names the files and columns that may differ.
     """
-    for old in [*original.iterdir(), *original.glob("trials/*")]:
-        new = folder / old.relative_to(original)
+    facts = itemgetter("seed", "weights", "elo")
+    for file in original.glob("trials/*.json"):
+        with Folder(folder).reading() as store:
+            assert facts(json.loads(file.read_text())) in map(facts, finished_trials(store).values())
+    for old in original.iterdir():
+        new = folder / old.name
         if old.suffix not in RESULT_SUFFIXES or old.stem in NO_RESULTS or old.stem.startswith("expected-"):
-            continue
-        if old.parent.name == "trials":  # whose names have a hash that depends on the release
-            trials = [json.loads(file.read_text()) for file in new.parent.iterdir() if is_as_written(file)]
-            facts = [(trial["seed"], trial["weights"], trial["elo"]) for trial in trials]
-            assert itemgetter("seed", "weights", "elo")(json.loads(old.read_text())) in facts
             continue
         assert is_as_written(new), f"{old.name} was not written again"
         if old.name in derived:
