@@ -22,7 +22,7 @@ from unittest.mock import patch
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.parsing import merged
 from plytune.tuner.jobs.playing import play_job
-from plytune.tuner.play.signature import signature
+from plytune.tuner.store.folder import job_metadata
 from plytune.tuner.store.run_folder import RunFolder
 
 STATED_RATE = 0.025
@@ -141,7 +141,7 @@ def verdict(kind, case, pairs, seed):
         run = {"seed": seed, "games": 64, "optimizer": {"name": "auto"}, "verdict": {"pairs": pairs, "checkpoints": 0}}
         config = load_config(merged(KINDS[kind](Path(scratch), case), run), to_tune=True)
         folder = RunFolder(Path(scratch, "run"))
-        folder.create(config, signature(config.game))
+        folder.create(config, job_metadata(config, {"kind": "run"}, [[]]))
         play_job(folder, workers=1)
         return folder.final_score()
 

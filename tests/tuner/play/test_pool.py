@@ -17,7 +17,7 @@ def test_a_long_game_within_its_limits_is_not_taken_for_a_hang(tmp_path, monkeyp
     monkeypatch.setattr(pool, "CHECK_SECONDS", 0.02)
     monkeypatch.setattr(pool, "MIN_TIMEOUT_SECONDS", 0.1)
     monkeypatch.setattr(pool, "TIMEOUT_FACTOR", 0)
-    games = played_games(round_robin("kalah", faulty_agent(tmp_path, "kalah", SLOW_AS_SECOND), "start", workers=2))
+    games = played_games(round_robin("kalah", faulty_agent(tmp_path, "kalah", SLOW_AS_SECOND), "start"), workers=2)
     assert [record.forfeited for record in games] == [False, False]
     assert "gave no answer" not in caplog.text
 

@@ -63,7 +63,7 @@ def test_openings_that_repeat_are_found_without_a_record(openings, least, most, 
 
 def test_a_score_as_the_record_gives_the_same_elo_as_no_record(own_match):
     without, with_score = own_match(GOALS), own_match(GOALS + ', f"{goals}-{5 - goals}"')
-    assert with_score == without
+    assert with_score == without | {"folder": with_score["folder"]}
     assert without["verdict"] == "better"
     assert without["design_effect"] == 1
     assert without["repeated_pairs"] == 0

@@ -111,7 +111,8 @@ def test_an_outside_agent_plays_the_same_games_as_here(staffed):
     contest = round_robin("kalah", "sample", "start")
 
     def logs(workers):
-        arena, games = contest.arena.without_openings(), match_schedule(1, Stream.MATCH, 0, np.ones(2, np.int64))
+        arena = contest.config.measuring_arena.without_openings()
+        games = match_schedule(1, Stream.MATCH, 0, np.ones(2, np.int64))
         with GamePool(workers) as playing:
             batches = sorted(playing.play(arena, contest.entrants, games), key=lambda batch: batch.offset)
         return [log for batch in batches for log in batch.logs]
@@ -123,7 +124,8 @@ def test_an_outside_agent_plays_the_same_games_as_here(staffed):
 
 def test_a_match_and_a_comparison_are_the_same_as_here(staffed, cli):
     match = ["match", "kalah", "tuned", "start", "--sprt", "0,20", "--json"]
-    assert cli(*match, "--cluster", staffed.address)[:2] == cli(*match, "--workers", 1)[:2]
+    there, here = (json.loads(cli(*match, *where)[1]) for where in (["--cluster", staffed.address], ["--workers", 1]))
+    assert there == here | {"folder": there["folder"]}
 
     compare = ["compare", "kalah", "--optimizer", "ga", "--games", 500, "--trials", 3, "--pairs", 50, "--json"]
     there, here = cli(*compare, "--cluster", staffed.address)[1], cli(*compare, "--workers", 1)[1]
@@ -158,9 +160,9 @@ def test_a_worker_with_another_engine_binary_is_refused(staffed, tmp_path, cli, 
     match = ["match", "chess", mock_engine("one"), "random", "--pairs=1", "--set=match.max_plies=8"]
     assert cli(*match, "--cluster", staffed.address)[0] == 0
 
-    def setup_and_rebuild(self, arena, setup=GamePool._setup):
+    def setup_and_rebuild(self, arena, methods, setup=GamePool._setup):
         """The worker shares our disk, so it finds another file only if that changes once we have hashed it."""
-        made = setup(self, arena)
+        made = setup(self, arena, methods)
         with (tmp_path / "one").open("a") as engine:
             engine.write("# another build\n")
         return made
