@@ -9,14 +9,12 @@ import os
 import signal
 import sys
 
-SIGNALS = (signal.SIGINT, signal.SIGTERM)
-
 
 def main() -> None:
     if os.name != "posix":  # workers and interrupts rest on its signals and process groups
         sys.exit("plytune needs Linux or macOS. On Windows, use WSL.")
     # An interrupt waits until there is a handler for it. So this module and `plytune` import next to nothing.
-    signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+    signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
     atexit.register(gc.freeze)  # or Python ends by searching all that we imported for garbage
     from plytune.cli.application import run
 

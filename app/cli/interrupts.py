@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from plytune.cli import SIGNALS
 from plytune.tuner.support import stopping
 
+SIGNALS = (signal.SIGINT, signal.SIGTERM)  # which `main` has blocked until there is a handler
 EXIT_INTERRUPT = 130
 SECONDS_TO_UNWIND = 1
 SHOW_CURSOR = "\x1b[?25h\n"  # the progress bar hides it

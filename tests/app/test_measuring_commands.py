@@ -28,7 +28,7 @@ def test_a_sequential_match_stops_when_it_is_decided(answer, players, decision):
 
 def test_a_sequential_match_stops_at_the_same_pair_on_any_number_of_workers(answer):
     one, two = (answer("match", "kalah", "tuned", "start", "--sprt", "0,20", "--workers", count) for count in (1, 2))
-    assert one == two
+    assert one | {"folder": ""} == two | {"folder": ""}
 
 
 def test_a_sequential_match_is_inconclusive_at_its_cap(cli):

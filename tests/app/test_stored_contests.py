@@ -106,7 +106,9 @@ def test_a_tournament_does_not_go_on_with_another_version_of_an_entrant(cli, mon
     assert cli(*words.split())[0] == 130
     Path("ada.py").write_text((original := Path("ada.py").read_text()) + "# version 2\n")
     code, _, error = cli("resume", "out")
-    assert (code, "two versions of" in error, "ada.py" in error, stored_count("out")) == (1, True, True, 1)
+    assert code == 1
+    assert "ada.py has changed since the tournament began" in error
+    assert stored_count("out") == 1
     Path("ada.py").write_text(original)
     assert cli("resume", "out")[0] == 0
 

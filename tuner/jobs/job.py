@@ -105,15 +105,17 @@ class Job(ABC):
         players: Sequence[Player],
         games: Games,
         activity: str,
-        note: Callable[[], str] = str,
+        note: Callable[[], str | None] = str,
     ) -> Iterator[Played]:
-        """Play a round that has begun in the store, and show the progress."""
+        """Play a round that has begun in the store, and show the progress once its `note` is not None."""
         for played in play_round(self.pool, arena, players, games, _StoredRound(self, round_, activity)):
             self.done += len(played.places)
             yield played
             if played.is_new:
                 self.played += len(played.places)
-                self.progress(Status(activity, self.done, self.total, self.played, note=note()))
+                noted = note()
+                if noted is not None:
+                    self.progress(Status(activity, self.done, self.total, self.played, note=noted))
 
 
 @dataclass(frozen=True)

@@ -19,13 +19,15 @@ class LiveScore:
         """`pairs` is how many there will be at most."""
         self._all_pairs, self._test = pairs, test
         self._counts, self._forfeits = [0] * len(SCORES), 0
-        self._note, self._next_note = "", 0.0
+        self._note: str | None = None
+        self._next_note = 0.0
 
     def add(self, pair: Games) -> None:
         self._counts[int(pair["winner"].sum()) + 2] += 1
         self._forfeits += int((pair["ending"] >= FORFEIT).sum())
 
-    def note(self) -> str:
+    def note(self) -> str | None:
+        """None until a pair has ended."""
         pairs = sum(self._counts)
         if pairs == self._all_pairs or (pairs and time.monotonic() >= self._next_note):
             self._note = ", ".join([self._score(pairs), *self._ratio(), counted(self._forfeits, "forfeit")])

@@ -9,14 +9,10 @@ from pathlib import Path
 from plytune.engines.support.errors import InputError
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.store.folder import Folder
-from plytune.tuner.store.schema import GAME_COLUMNS, Json, Round, RoundKind
+from plytune.tuner.store.schema import Json, Round, RoundKind
 from plytune.tuner.store.signatures import first_change, present_signature
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.trials import trial_key
-
-# A UCI engine's node counts can depend on the games that it played earlier, and a migrated game has no start key.
-# An opening shows in the moves, and a game from the start position makes no use of its seed.
-COMPARED_COLUMNS = ", ".join(column for column in GAME_COLUMNS if column not in ("nodes", "start_key", "opening"))
 
 
 @dataclass(frozen=True)
@@ -126,8 +122,6 @@ def _identity(round_: Round) -> object:
 
 
 def _game_differences(old: Store, then: Round, new: Store, now: Round) -> Iterator[str]:
-    query = f"SELECT id - ?1, {COMPARED_COLUMNS}, moves FROM games WHERE id BETWEEN ?1 AND ?2 ORDER BY id"
-    old_games = old.query(query, then.first_game, then.last_game)
-    for before, after in zip_longest(old_games, new.query(query, now.first_game, now.last_game)):
+    for before, after in zip_longest(old.repeatable_games(then), new.repeatable_games(now)):
         if before != after:
             yield f"game {then.first_game + (after or before)[0]} differs"

@@ -150,8 +150,9 @@ class Tournament(Job):
         if round_.summary is None:
             self.store.begin_round(round_, names)
 
-        def note() -> str:
-            return f"{' against '.join(names)}: {live.note()}"
+        def note() -> str | None:
+            score = live.note()
+            return score and f"{' against '.join(names)}: {score}"
 
         played = self.play_round(round_, arena, players, games, activity, note)
         if any(player.chooser.is_outside for player in players):

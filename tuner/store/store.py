@@ -2,9 +2,9 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -110,6 +110,14 @@ class Store(StoreFile):
     def genes(self, round_: Round) -> list[list[float]]:
         rows = self.query("SELECT genes FROM candidates WHERE round = ? ORDER BY slot", round_.id)
         return [json.loads(genes) for (genes,) in rows]
+
+    def repeatable_games(self, round_: Round) -> Iterable[tuple[Any, ...]]:
+        """Each game's place in its round, and all that must be the same when it is played again."""
+        # A UCI engine's node counts can depend on the games that it played earlier, and a migrated game has no start
+        # key. An opening shows in the moves, and a game from the start position makes no use of its seed.
+        columns = ", ".join(column for column in GAME_COLUMNS if column not in ("nodes", "start_key", "opening"))
+        query = f"SELECT id - ?1, {columns}, moves FROM games WHERE id BETWEEN ?1 AND ?2 ORDER BY id"
+        return self.query(query, round_.first_game, round_.last_game)
 
     def elites(self, round_: Round) -> list[int]:
         return [slot for (slot,) in self.query("SELECT slot FROM candidates WHERE round = ? AND elite", round_.id)]

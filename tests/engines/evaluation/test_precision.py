@@ -16,7 +16,7 @@ from plytune.tuner.export.formats import export
 from plytune.tuner.jobs.new_run import plan_run
 from plytune.tuner.jobs.players import load_player
 from plytune.tuner.jobs.playing import play_job
-from plytune.tuner.play.signature import signature
+from plytune.tuner.store.folder import job_metadata
 
 # It moves a knight out and back, which is legal in every game of eight plies from the start.
 ENGINE = """
@@ -83,7 +83,7 @@ def match_with(weights):
 def tuned(config):
     """Play a run in the folder `run`, without the checks and the report, which take longer than its games."""
     config, folder = plan_run(config, {}, "run", None)
-    folder.create(config, signature(config.game))
+    folder.create(config, job_metadata(config, {"kind": "run"}, [[]]))
     play_job(folder, workers=1)
     return folder
 
