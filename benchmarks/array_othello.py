@@ -45,7 +45,7 @@ def is_legal(board, row, column, mover):
 
 
 def can_move(board, mover):
-    for square in range(64):
+    for square in range(64):  # noqa: SIM110
         if is_legal(board, square // 8, square % 8, mover):
             return True
     return False

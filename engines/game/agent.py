@@ -67,13 +67,13 @@ class SearchAgent(Agent):
 class Explorer(Agent):
     """An agent that now and then plays at random in place of another, at the same plies as in the compiled loop."""
 
-    def __init__(self, agent: Agent, seed: int) -> None:
-        self._agent, self._seed = agent, seed
+    def __init__(self, agent: Agent, seed: int, random_percent: int) -> None:
+        self._agent, self._seed, self._random_percent = agent, seed, random_percent
 
     def choose(self, history: GameHistory) -> Reply | None:
         reply = self._agent.choose(history)
         ply = len(history.moves)
-        if reply is None or not is_random_ply(self._seed, ply):
+        if reply is None or not is_random_ply(self._seed, ply, self._random_percent):
             return reply
         moves = list_moves(history.present)
         return reply._replace(move=moves[random_choice(self._seed, ply, len(moves))])

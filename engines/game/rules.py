@@ -64,6 +64,7 @@ class Conditions(NamedTuple):
     tiebreak_weights: Weights
     referee_quiescence: bool
     exploring: bool = False
+    random_percent: int = 0
 
     def referee(self) -> Referee:
         """The uncompiled referee. Each thread has its own, and reuses it from game to game."""
@@ -80,7 +81,7 @@ class Conditions(NamedTuple):
         judge = searcher(SearchSettings(quiescence=self.referee_quiescence), self.referee_weights)
         tiebreak = searcher(SearchSettings(), self.tiebreak_weights)
         limits = self.max_plies, self.opening_plies, self.opening_margin
-        return Referee(SearchState(opener, []), judge, tiebreak, *limits, int(self.exploring))
+        return Referee(SearchState(opener, []), judge, tiebreak, *limits, int(self.exploring), self.random_percent)
 
 
 class Rules(BasicRules[P]):

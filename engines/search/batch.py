@@ -14,7 +14,6 @@ from plytune.engines.search.searcher import INFINITY, Searcher, new_game, positi
 
 OPENER_DEPTH = 2  # of the search that tells whether an opening is level
 TRIES_PER_LENGTH = 60
-RANDOM_PERCENT = 3  # of the moves in an exploring game
 
 
 class SearchState(NamedTuple):
@@ -33,7 +32,8 @@ class Referee(NamedTuple):
     max_plies: int
     opening_plies: int
     opening_margin: int
-    exploring: int  # 1 in the games that a learner plays: a few moves are random, and the search's values are logged
+    exploring: int  # 1 in the games that a learner plays, whose logs have the search's values
+    random_percent: int  # of the moves in such a game
 
 
 class GameRow(Protocol):
@@ -96,9 +96,9 @@ def make_opening(opener: Searcher, no_table: list[int], start: P, plies: int, ma
 
 
 @kernel
-def is_random_ply(seed: int, ply: int) -> bool:
+def is_random_ply(seed: int, ply: int, percent: int) -> bool:
     """Whether an exploring game with this seed has a random move here, so that a learner meets new positions."""
-    return combine(seed, 2 + ply) % 100 < RANDOM_PERCENT  # 0 and 1 give the players' seeds
+    return combine(seed, 2 + ply) % 100 < percent  # 0 and 1 give the players' seeds
 
 
 @kernel
@@ -130,7 +130,7 @@ def play_game(start: P, first: SearchState, second: SearchState, referee: Refere
             move = find_best_move(mover.searcher, mover.table, position)
             game.nodes += mover.searcher.nodes
             values[game.plies] = mover.searcher.value
-            if referee.exploring and is_random_ply(game.seed, game.plies):
+            if referee.exploring and is_random_ply(game.seed, game.plies, referee.random_percent):
                 count = legal_moves(position, first.searcher.moves, 0)
                 move = first.searcher.moves[random_choice(game.seed, game.plies, count)]
         remember(first.searcher, position)

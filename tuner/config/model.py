@@ -196,7 +196,8 @@ class Settings:
     def random_arena(self) -> Arena:
         """The arena of tuning, apart from any book."""
         limits = self.match.max_plies, self.match.opening_plies, round(self.match.opening_margin * SCALE)
-        return Arena(self.game, *limits, self.referee, exploring=self.optimizer.learns)
+        exploring, random_percent = self.optimizer.learns, self.optimizer.random_percent
+        return Arena(self.game, *limits, self.referee, exploring=exploring, random_percent=random_percent)
 
     @property
     def verdict_search(self) -> SearchSettings:

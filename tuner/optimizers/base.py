@@ -114,6 +114,11 @@ class OptimizerSettings(ABC):
         return self
 
     @property
+    def random_percent(self) -> int:
+        """How many moves in a hundred are random in its games."""
+        return 0
+
+    @property
     def is_users(self) -> bool:
         """Whether a user's code or choice of operators takes part, which is then tried before a run."""
         return False

@@ -18,7 +18,9 @@ from plytune.tuner.optimizers.base import Generation, Optimizer, OptimizerSettin
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games, Integers
 
-STEPS_PER_POSITION = 4
+import os
+
+STEPS_PER_POSITION = int(os.environ.get("X_STEPS", 4))
 TABLE_RATE = 0.025  # Adagrad's, as a share of the scale. A term's is its step
 FIRST_SQUARES = 1.0  # Adagrad's sums start here, so that one small error does not give a full step
 DEFAULT_SCALE = 300  # where the start weights tell nothing, as when all are 0
@@ -33,11 +35,23 @@ class LearnSettings(OptimizerSettings):
     """The games in a generation. The player's weights change between generations."""
     rate: Annotated[float, Field(gt=0, le=1000)] = 1
     """A factor for the learning rates, which the learner finds by itself."""
+    random_moves: Annotated[float, Field(ge=0, le=1)] = 0.03
+    """The share of the moves that are random, in whole hundredths, so that the learner meets new positions."""
+    td_lambda: Annotated[float, Field(ge=0, le=1)] = 0.7
+    """λ: the share of a position's target that comes from the later positions, and not from its own search."""
 
     learns = True
     size_key = "batch"
     uses_points = False
     cycling_remedy = "Lower optimizer.rate, or raise search.depth."
+
+    def __post_init__(self) -> None:
+        if not math.isclose(100 * self.random_moves, self.random_percent):
+            raise InputError(f"random_moves is {self.random_moves}, but must be in whole hundredths, such as 0.05")
+
+    @property
+    def random_percent(self) -> int:
+        return round(100 * self.random_moves)
 
     @property
     def generation_games(self) -> int:
@@ -137,7 +151,7 @@ class Learner(Optimizer):
         model, targets = self.model, np.zeros(len(new.values))
         first, first_entry = self._ends[self._batches - 1]
         _compiled(learner_steps.fill_targets)(
-            new.values, new.is_random, new.game_ends, new.results, self._scale, targets
+            new.values, new.is_random, new.game_ends, new.results, self._scale, self.settings.td_lambda, targets
         )
         columns = [targets[new.plies] * new.signs, new.early_shares, new.entry_counts, new.frozen_values, new.amounts]
         slots = np.arange(first, first + len(new.plies)) % len(model.positions)

@@ -12,7 +12,6 @@ from plytune.engines.kernels.marks import kernel
 TARGET, EARLY_SHARE, ENTRY_COUNT, FROZEN_VALUE, FIRST_AMOUNT = range(5)  # the columns of a position
 EARLY, LATE, EARLY_SQUARES, LATE_SQUARES = range(4)  # of an entry: its values, and their sums of squared gradients
 VALUE, SQUARES, RATE, LOW, HIGH = range(5)  # of a term
-LATER_SHARE = 0.7  # of a target, that comes from the later positions rather than from this one's search
 
 
 class Model(NamedTuple):
@@ -34,7 +33,9 @@ def squashed(x: float) -> float:
 
 
 @kernel
-def fill_targets(values: Any, is_random: Any, game_ends: Any, results: Any, scale: float, targets: Any) -> None:
+def fill_targets(
+    values: Any, is_random: Any, game_ends: Any, results: Any, scale: float, later_share: float, targets: Any
+) -> None:
     """Walk each game backwards, blending its result with its search values. All are for the side that starts."""
     for game in range(len(results)):
         target = results[game]
@@ -42,7 +43,7 @@ def fill_targets(values: Any, is_random: Any, game_ends: Any, results: Any, scal
             if not math.isnan(values[ply]):
                 own = squashed(values[ply] / scale)
                 # What follows a random move says nothing of the position before it.
-                target = own if is_random[ply] else LATER_SHARE * target + (1 - LATER_SHARE) * own
+                target = own if is_random[ply] else later_share * target + (1 - later_share) * own
             targets[ply] = target
 
 

@@ -63,7 +63,8 @@ class Arena:
     opening_margin: int  # in thousandths
     referee: RefereeSettings
     book: Openings | None = None
-    exploring: bool = False  # for a learner: a few moves are random, and each log has the search's values
+    exploring: bool = False  # for a learner: some moves are random, and each log has the search's values
+    random_percent: int = 0  # of the moves, if it is exploring
 
     @classmethod
     def default(cls, game: Game) -> "Arena":
@@ -83,6 +84,7 @@ class Arena:
             tiebreak_weights=self.game.evaluation.scaled(self.referee.tiebreak_weights),
             referee_quiescence=self.referee.quiescence,
             exploring=self.exploring,
+            random_percent=self.random_percent,
         )
 
     def without_openings(self) -> "Arena":
@@ -186,7 +188,7 @@ class Arena:
             for role, player in enumerate(two):
                 seat = Seat(int(row.seed), role, role ^ int(row.swapped), stop)
                 agent = started.enter_context(closing(player.agent(seat)))
-                agents.append(Explorer(agent, seat.seed) if self.exploring else agent)
+                agents.append(Explorer(agent, seat.seed, self.random_percent) if self.exploring else agent)
             live.play(agents[::-1] if row.swapped else agents)
 
         sign = -1 if row.swapped else 1  # turns a value for the side that starts into one for the player

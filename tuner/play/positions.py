@@ -44,7 +44,7 @@ def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[Game
         game_ends=ends,
         results=starter_results(games).astype(float),
         values=np.where(values == STORED_NO_VALUE, np.nan, signs * wins * values / SCALE),
-        is_random=np.asarray(is_random_ply(seeds, plies)),  # type: ignore[arg-type]
+        is_random=np.asarray(is_random_ply(seeds, plies, arena.random_percent)),  # type: ignore[arg-type]
         plies=calm,
         signs=signs[calm],
         early_shares=rows[calm, features.PHASE] / EARLIEST,

@@ -113,8 +113,8 @@ def _compiled_key_number(key: Any) -> Any:
 def _compiled_remainder(part: Any) -> Any:
     def of_bytes(part: Any) -> int:
         remainder = 1
-        for index in range(len(part)):  # Numba's own loop over bytes finds none
-            remainder = (remainder * 256 + part[index]) % KEY_PRIME
+        for byte in np.frombuffer(part, np.uint8):  # to Numba, what `tobytes` gives has no length of its own
+            remainder = (remainder * 256 + byte) % KEY_PRIME
         return remainder
 
     if isinstance(part, types.Bytes):

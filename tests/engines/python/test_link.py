@@ -46,7 +46,7 @@ def test_the_linked_search_does_exactly_what_the_plain_one_does(tmp_path, name):
 @pytest.mark.parametrize("name", GAMES)
 def test_the_compiled_loop_stores_what_the_stepwise_one_does(tmp_path, name):
     config = config_of(name, tmp_path, {"search.depth": 1})
-    arena, rng = replace(config.tuning_arena, exploring=True), np.random.default_rng(1)
+    arena, rng = replace(config.tuning_arena, exploring=True, random_percent=20), np.random.default_rng(1)
     players = config.players(config.space.near_start(2, rng), config.space.tables.near_start(rng))
     batch = fresh_match(arena, 1, 0, 3)
     stepwise = batch.copy()

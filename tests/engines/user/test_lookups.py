@@ -146,7 +146,9 @@ def test_both_loops_play_the_same_exploring_games_with_the_same_values():
     logs = arena.play(players, games)
     assert [arena.play_live(players, row) for row in stepwise.view(np.recarray)] == logs
     assert stepwise["nodes"].tolist() == games["nodes"].tolist()
-    assert any(is_random_ply(int(game["seed"]), ply) for game in games for ply in range(7, game["plies"]))
+    assert any(
+        is_random_ply(int(game["seed"]), ply, arena.random_percent) for game in games for ply in range(7, game["plies"])
+    )
     replace(arena, exploring=False).play(players, stepwise)
     assert stepwise["fingerprint"].tolist() != games["fingerprint"].tolist()
 

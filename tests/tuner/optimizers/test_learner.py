@@ -48,7 +48,7 @@ def test_the_squashing_function_is_nearly_tanh():
 
 def test_a_target_blends_the_later_values_and_restarts_at_a_random_move():
     values, targets = np.array([0, -math.inf, math.nan, 0]), np.zeros(4)
-    learner_steps.fill_targets(values, [False, True, False, False], [0, 4], [1.0], 100, targets)
+    learner_steps.fill_targets(values, [False, True, False, False], [0, 4], [1.0], 100, 0.7, targets)
     assert targets.tolist() == pytest.approx([-0.7, -1, 0.7, 0.7])
 
 
