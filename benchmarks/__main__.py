@@ -16,6 +16,8 @@ NAMES = (
     "perft",
     "depth",
     "own_game",
+    "own_rules",
+    "hex",
     "tuning",
     "overhead",
     "workers",

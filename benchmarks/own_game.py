@@ -3,18 +3,28 @@
 The game is examples/python, and both sides call its functions for the rules and the features. easyAI's Negamax gets
 `unmake_move`, so that it never copies a game; it runs with and without its transposition table, and the faster counts.
 The 20 positions come from 4 to 13 random plies. Both must give the same value in every position that is not decided.
-Five repeats, in CPU time.
+Five repeats, in CPU time. Our side plays as it does by default, with the rules compiled, and then with them as Python.
+There the target is also met if the user's functions take over 80% of our time. Their time is that of making the
+search's very calls again, from a loop in C.
 """
 
+import operator
+import os
 import random
 import runpy
-from collections.abc import Iterator
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import starmap
 from pathlib import Path
+from types import FrameType
 from typing import Any
+from unittest import mock
 
 from easyAI import Negamax, TranspositionTable, TwoPlayerGame
 
 from benchmarks.measuring import Row, side_by_side, timed
+from plytune.engines.python.link.runner import runner_of
 from plytune.engines.search.searcher import SearchSettings, is_decided
 from plytune.engines.support.errors import Failure
 from plytune.tuner.config.loading import load_config
@@ -57,15 +67,19 @@ class ConnectFour(TwoPlayerGame):
 
 
 def compare(quick: bool) -> Iterator[Row]:
-    for depth in (3,) if quick else (2, 4, 6):
-        yield compare_at(depth, repeats=1 if quick else 5)
+    for is_compiled in (True, False):
+        with mock.patch.dict(os.environ, PLYTUNE_COMPILE=str(int(is_compiled))):
+            runner_of.cache_clear()
+            for depth in (3,) if quick else (2, 4, 6):
+                yield compare_at(depth, is_compiled, repeats=1 if quick else 5)
+    runner_of.cache_clear()
 
 
-def compare_at(depth: int, repeats: int) -> Row:
-    game, lines = (
-        load_config(EXAMPLE / "config.toml").game,
-        [random_line(4 + number // 2, number) for number in range(20)],
-    )
+def compare_at(depth: int, is_compiled: bool, repeats: int) -> Row:
+    game = load_config(EXAMPLE / "config.toml").game
+    lines = [random_line(4 + number // 2, number) for number in range(20)]
+    if game.chooser.way().is_compiled != is_compiled:
+        raise Failure(game.chooser.way().text)
     engine = game.new_engine(WEIGHTS, SearchSettings(depth=depth, table_mb=1))
     nodes = [game.rules.parse_position(" ".join(map(str, moves))) for moves, _ in lines]
     passes = max(1, 4 ** (6 - depth) // 8)
@@ -85,18 +99,47 @@ def compare_at(depth: int, repeats: int) -> Row:
         if not (abs(theirs) >= WIN if is_decided(ours) else theirs == ours):
             raise Failure(f"easyAI gives a position the value {theirs}, not {ours}")
 
-    def milliseconds(search: Any, *arguments: bool) -> float:
+    def milliseconds(search: Any, *arguments: object) -> float:
         return 1000 * timed(lambda: [search(*arguments) for _ in range(passes)]) / passes
 
-    our_time, plain, with_table = side_by_side(
+    calls = [] if is_compiled else users_calls(game.rules.code.owns, our_values)
+    our_time, plain, with_table, users_time = side_by_side(
         repeats,
         lambda: milliseconds(our_values),
         *(lambda on=on: milliseconds(their_values, on) for on in (False, True)),
+        lambda: milliseconds(call_all, calls),
     )
     their_time = min(plain, with_table, key=lambda samples: samples.median)
-    speed = their_time / our_time
-    heading = f"Connect Four in Python: time to depth {depth}, 20 positions", "easyAI's Negamax", "1×"
-    return Row(*heading, f"{speed:×}", speed.median >= 1, f"{our_time: ms} against {their_time: ms}")
+    speed, share = their_time / our_time, users_time / our_time
+    way = "compiled from Python" if is_compiled else "as plain Python"
+    heading = f"Connect Four {way}: time to depth {depth}, 20 positions", "easyAI's Negamax"
+    detail = f"{our_time: ms} against {their_time: ms}"
+    if is_compiled:
+        return Row(*heading, "2×", f"{speed:×}", speed.median >= 2, detail)
+    is_met = speed.median >= 2 or share.median > 0.8
+    return Row(*heading, "2×, or 0.8 of it the user's", f"{speed:×}; {share}", is_met, detail)
+
+
+def users_calls(owns: Callable[[str], bool], search: Callable[[], object]) -> list[tuple[Any, ...]]:
+    """The calls that a search makes to the user's functions, without those that they make themselves."""
+    calls = []
+
+    def note(frame: FrameType, event: str, _: object) -> None:
+        code = frame.f_code
+        if event == "call" and owns(code.co_filename) and not owns(frame.f_back.f_code.co_filename):
+            arguments = tuple(frame.f_locals[name] for name in code.co_varnames[: code.co_argcount])
+            calls.append((frame.f_globals[code.co_name], *arguments))
+
+    sys.setprofile(note)
+    try:
+        search()
+    finally:
+        sys.setprofile(None)
+    return calls
+
+
+def call_all(calls: list[tuple[Any, ...]]) -> None:
+    deque(starmap(operator.call, calls), maxlen=0)
 
 
 def random_line(plies: int, seed: int) -> tuple[list[int], Any]:
