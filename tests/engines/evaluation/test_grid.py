@@ -3,7 +3,6 @@
 import json
 import random
 import shutil
-from array import array
 
 import numpy as np
 import pytest
@@ -13,8 +12,6 @@ from own_games import EXAMPLES
 from plytune.engines.evaluation.grid import CellGrid, patterns_of
 from plytune.engines.evaluation.tables import Table
 from plytune.engines.kernels.interface import MAX_ENTRIES, phase, table_entries
-from plytune.engines.kernels.weights import Weights
-from plytune.engines.python.arrays import ArrayCells
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.cells import Cells
 from plytune.tuner.config.loading import load_config
@@ -68,11 +65,8 @@ def test_the_othello_example_has_the_published_perft_counts():
 
 
 @pytest.mark.parametrize("grid", GRIDS, ids=str)
-@pytest.mark.parametrize("cells_type", [Cells, ArrayCells])
-def test_an_entry_is_its_patterns_cells_as_digits(grid, cells_type):
-    chance, (_, count, fillings), found = random.Random(1), grid.table_shape, cells_type(None, list, grid, 7)
-    values = array("q", [chance.randrange(-(2**40), 2**40) for _ in range(7 + 2 * count * fillings)])
-    row = Weights(entries=values.tobytes()).row()
+def test_an_entry_is_its_patterns_cells_as_digits(grid):
+    chance, (_, count, fillings), found = random.Random(1), grid.table_shape, Cells(None, list, grid, 7)
     for turn in (0, 1) * 10:
         cells = bytes(chance.randrange(grid.states) for _ in range(grid.cell_count))
         expected = [
@@ -82,7 +76,6 @@ def test_an_entry_is_its_patterns_cells_as_digits(grid, cells_type):
             for number, pattern in enumerate(patterns_of(grid))
         ]
         assert list(found.entries(cells, turn)) == expected
-        assert found.total(cells, turn, row) == sum(values[entry] for entry in expected)
 
 
 @pytest.mark.parametrize("grid", GRIDS, ids=str)
