@@ -113,7 +113,7 @@ def _compiled_key_number(key: Any) -> Any:
 def _compiled_remainder(part: Any) -> Any:
     def of_bytes(part: Any) -> int:
         remainder = 1
-        for byte in part:
+        for byte in np.frombuffer(part, np.uint8):  # to Numba, what `tobytes` gives has no length of its own
             remainder = (remainder * 256 + byte) % KEY_PRIME
         return remainder
 

@@ -46,7 +46,7 @@ def test_the_linked_search_does_exactly_what_the_plain_one_does(tmp_path, name):
 @pytest.mark.parametrize("name", GAMES)
 def test_the_compiled_loop_stores_what_the_stepwise_one_does(tmp_path, name):
     config = config_of(name, tmp_path, {"search.depth": 1})
-    arena, rng = replace(config.tuning_arena, exploring=True), np.random.default_rng(1)
+    arena, rng = replace(config.tuning_arena, exploring=True, random_percent=20), np.random.default_rng(1)
     players = config.players(config.space.near_start(2, rng), config.space.tables.near_start(rng))
     batch = fresh_match(arena, 1, 0, 3)
     stepwise = batch.copy()
@@ -70,7 +70,7 @@ def test_repetitions_are_seen(tmp_path):
 def test_an_error_deep_in_a_search_names_the_line_and_the_moves(tmp_path, rules):
     fault = "def features(position):\n    return {'fours': 1 / (position[0] != 11)}"
     game = load_config(sticks(tmp_path, rules + fault)).game
-    engine, position = game.new_engine({"fours": 1}, SearchSettings(3)), game.rules.parse_position("1")
+    engine, position = game.new_engine({"fours": 1}, SearchSettings(3, pruning=False)), game.rules.parse_position("1")
     with pytest.raises(InputError, match=r"(?s)line \d+, in features: ZeroDivisionError.*After the moves: 1 3 3 3$"):
         engine.think(position, every_move=True)
     assert position.position[0] == 20
