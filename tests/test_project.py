@@ -112,7 +112,10 @@ def test_analysis_plays_nothing():
 
 @pytest.mark.parametrize(
     ("library", "modules"),
-    [("numba", {"compiler.py", "primitives.py"}), ("numpy", {"compiler.py", "primitives.py", "arrays.py"})],
+    [
+        ("numba", {"compiler.py", "primitives.py", "unsigned.py"}),
+        ("numpy", {"compiler.py", "primitives.py", "unsigned.py", "arrays.py"}),
+    ],
 )
 def test_few_engine_modules_name_numba_and_numpy(library, modules):
     """Exported agents are made from the other modules, and have only the standard library."""
