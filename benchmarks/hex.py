@@ -1,11 +1,11 @@
 """The `hex` starter as a new user meets it, and how soon a new game starts.
 
 The first run is `plytune tune` of the starter on all cores, with an empty cache, so it compiles all that it needs. Its
-memory is the most that all its processes hold together, which counts shared libraries again for each. The second run has
-a tenth of the games, and the third all of them again, both with the cache full.
+memory is the most that all its processes hold together, which counts shared libraries again for each. The second run
+has a tenth of the games, and the third all of them again, both with the cache full.
 
-A new game is a starter with a comment added, which no cache has seen. Its start is the wall time from the command
-until `tune` prints its first generation, and so includes the checks.
+A new game is a starter with a comment added, which no cache has seen. Its start is the wall time from the command until
+`tune` prints its first generation, and so includes the checks.
 """
 
 import os

@@ -2,9 +2,9 @@
 
 The ways are the `grid` starter as it is, games/othello.py, which Numba compiles, and the `c` starter. The release plays
 its own `grid` starter. Each plays `plytune.match` on one worker in a process of its own, with the same random tables on
-both sides. A short match first loads everything, and the time of a second short one is taken off. So a figure is the CPU
-time of one more game, with its opening, and with storing it. othello_search.c has the same rules as the `c` starter,
-the same patterns and the same search, and is built with `cc -O3`. Three repeats.
+both sides. A short match first loads everything, and the time of a second short one is taken off. So a figure is the
+CPU time of one more game, with its opening, and with storing it. othello_search.c has the same rules as the `c`
+starter, the same patterns and the same search, and is built with `cc -O3`. Three repeats.
 
 Our share of the starter's time is what `plytune check` reports, from 1,000 samples of the stack.
 """

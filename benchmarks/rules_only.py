@@ -1,8 +1,8 @@
 """Board games of OpenSpiel, learned with no code and the same settings, against OpenSpiel's MCTS bot with equal time.
 
 Each game is learned from 5,760 games at depth 1. Our search then calls the rules through Python, and the bot is C++,
-set up as in `mcts`. Both get 20 ms of wall time for a move with a choice, of which we keep a quarter in reserve. A pair starts from
-4 random plies, with sides swapped. The spread is a 95% interval over the pairs.
+set up as in `mcts`. Both get 20 ms of wall time for a move with a choice, of which we keep a quarter in reserve. A pair
+starts from 4 random plies, with sides swapped. The spread is a 95% interval over the pairs.
 """
 
 import random

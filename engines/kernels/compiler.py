@@ -122,7 +122,7 @@ def _record_class(names: tuple[str, ...]) -> type[np.void]:
 
 
 def address_of(state: object) -> int:
-    """The address of what `native` has made."""
+    """The address of what `native` has made, or of one of its lists."""
     return int(np.asarray(state).ctypes.data)
 
 

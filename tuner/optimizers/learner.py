@@ -18,9 +18,7 @@ from plytune.tuner.optimizers.base import Generation, Optimizer, OptimizerSettin
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games, Integers
 
-import os
-
-STEPS_PER_POSITION = int(os.environ.get("X_STEPS", 4))
+STEPS_PER_POSITION = 4
 TABLE_RATE = 0.025  # Adagrad's, as a share of the scale. A term's is its step
 FIRST_SQUARES = 1.0  # Adagrad's sums start here, so that one small error does not give a full step
 DEFAULT_SCALE = 300  # where the start weights tell nothing, as when all are 0

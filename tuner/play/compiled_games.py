@@ -59,7 +59,7 @@ class CompiledLoop:
         bounds = [0, *games["log_end"].tolist()]
         written, from_book = room[: bounds[-1]].tobytes(), bool(heading)
         value_bytes = VALUE_BYTES if self._conditions.exploring else 0  # for each ply, after the game's moves
-        logs = []
+        logs: list[GameLog] = []
         lengths = games[["plies", "opening_plies"]].tolist()
         for (begin, end), (plies, opening_plies) in zip(pairwise(bounds), lengths, strict=True):
             cut = end - value_bytes * plies

@@ -137,7 +137,7 @@ class _DictReturns(_Generators):
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         self.generic_visit(node)
-        first_line = min(part.lineno for part in [node, *node.decorator_list])
+        first_line = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
         if (node.name, first_line) == (self._code.co_name, self._code.co_firstlineno):
             node.args.args.append(ast.arg(TOTAL))
             for statement in ast.walk(node):

@@ -92,7 +92,7 @@ def _layouts(rules: RuleFunctions) -> tuple[Layout, Layout]:
     start = first_node(rules)
     if not start.legal():
         raise NotCompiled("The game is over at its start.")
-    function = rules.start
+    function: Any = rules.start
     try:
         position = position_layout(start.position)
         function = rules.legal_moves

@@ -127,11 +127,11 @@ def _compiled_remainder(part: Any) -> Any:
 
 
 def _bit_count(number: Any) -> Any:
-    return lambda number: count_bits(np.int64(abs(number)))
+    return lambda number: count_bits(abs(number))
 
 
 def _bit_length(number: Any) -> Any:
-    return lambda number: highest_bit(np.int64(abs(number))) + 1
+    return lambda number: highest_bit(abs(number)) + 1
 
 
 def any_of(values: Any) -> bool:

@@ -61,7 +61,7 @@ class Link(ABC):
         self._address = address_of(self.state)
         self._line: Any = self.state.line
         self._weights: Any = self.state.weights
-        self.state.weights_address = self._weights.ctypes.data
+        self.state.weights_address = address_of(self._weights)
         self._roots = 0
 
     def run(self, node: Node, work: Callable[[Slot], T]) -> T:
@@ -114,9 +114,9 @@ class PythonLink(Link):
     clock_interval = 8
 
     def __init__(self, rules: RuleFunctions, evaluation: Evaluation, identity: Identity) -> None:
-        self._positions: Any = SharedPosition(rules) if rules.undo else [None] * SLOT_COUNT
+        self._made: list[Any] = [None] * SLOT_COUNT  # the move from each slot to the next
+        self._positions: Any = SharedPosition(rules, self._made) if rules.undo else [None] * SLOT_COUNT
         self._moves: list[Any] = [None] * SLOT_COUNT  # the legal ones of each slot by their numbers, once listed
-        self._made: list[Any] = self._positions.made if rules.undo else [None] * SLOT_COUNT
         self._term_count = evaluation.term_count
         super().__init__(rules, evaluation, identity)
 
@@ -188,9 +188,9 @@ class PythonLink(Link):
 class SharedPosition:
     """The slots of a game that plays and undoes moves in place. Its one position is taken to the slot that is read."""
 
-    def __init__(self, rules: RuleFunctions) -> None:
-        self.made: list[Any] = [None] * SLOT_COUNT  # the move from each slot to the next
-        self._rules, self._position = rules, None
+    def __init__(self, rules: RuleFunctions, made: list[Any]) -> None:
+        self._rules, self._made = rules, made
+        self._position: Any = None
         self._played: list[Any] = []
 
     def __getitem__(self, ply: int) -> Any:
@@ -199,15 +199,15 @@ class SharedPosition:
         while len(played) > ply:
             rules.call(rules.undo, self._position, played.pop())
         while len(played) < ply:
-            rules.after(self._position, self.made[len(played)])
-            played.append(self.made[len(played)])
+            rules.after(self._position, self._made[len(played)])
+            played.append(self._made[len(played)])
         return self._position
 
     def __setitem__(self, ply: int, position: Any) -> None:
         """Note that the position has just been played to this slot."""
         self._position = position
         if ply:
-            self._played.append(self.made[ply - 1])
+            self._played.append(self._made[ply - 1])
         else:
             self._played.clear()
 

@@ -5,7 +5,7 @@ all that a depth-first search or a game needs.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from plytune.engines.evaluation.grid import MAX_CELLS
 from plytune.engines.kernels import interface
@@ -52,16 +52,16 @@ class LinkState:
     has_phase: int = 0
     term_count: int = 0
     entry_count: int = 0
-    answers: int = 0  # the address to which the rules write their moves or their entries
+    answers: Any = 0  # the address to which the rules write their moves or their entries
 
     # The patterns of a grid, as `place_values` gives them
-    cells: int = 0  # the address to which the rules write their cells
+    cells: Any = 0  # the address to which the rules write their cells
     cell_count: int = 0
     state_count: int = 0
     pattern_count: int = 0
-    first_places: bytes = b""
-    patterns_at: bytes = b""
-    steps_at: bytes = b""
+    first_places: Any = b""
+    patterns_at: Any = b""
+    steps_at: Any = b""
 
     # The present search
     root_ply: int = 0  # in its game

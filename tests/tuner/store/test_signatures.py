@@ -29,10 +29,10 @@ def test_it_has_the_parts_that_the_run_or_its_opponents_use(changes, parts):
     assert signature_of(load_config("kalah", changes)).keys() == {"search", *parts}
 
 
-def test_a_single_number_stands_for_the_search():
+def test_a_changed_part_is_given_with_its_old_and_new_number():
     number = signatures.signature(make_game("kalah"))
-    assert change_since(number, make_game("kalah")) is None
-    assert change_since(number + 1, make_game("kalah")) == (str(number + 1), number)
+    assert change_since({"search": number}, make_game("kalah")) is None
+    assert change_since({"search": number + 1}, make_game("kalah")) == (str(number + 1), number)
 
 
 def test_a_change_to_a_tables_entries_changes_only_that_part(tmp_path):
