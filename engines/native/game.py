@@ -1,5 +1,6 @@
 """The game `native`: a user's rules in C, C++ or Rust. To all but the search, they are a Python game's functions."""
 
+import posixpath
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,7 +17,7 @@ from plytune.engines.native.library import PREFIX, Library
 from plytune.engines.python.game import PythonRules, PythonSource
 from plytune.engines.support.errors import InputError
 from plytune.engines.user.code import NEEDS_CODE, Files
-from plytune.engines.user.inputs import Inputs
+from plytune.engines.user.inputs import FOLDER, Inputs
 from plytune.engines.user.module import UserModule
 
 
@@ -122,12 +123,18 @@ class NativeSource(PythonSource):
     def _brought_in(self, inputs: Inputs, source: str, seen: set[str]) -> Iterator[str]:
         """Add the files beside a source that it names, and those that they name in turn."""
         for name in named_files(inputs.files[source]):
-            path = Path(inputs.origins[source]).parent / name
-            added = inputs.data("game.file", str(path), self.file) if path.is_file() else None
-            if added and added not in seen:
-                seen.add(added)
-                yield added
-                yield from self._brought_in(inputs, added, seen)
+            saved = posixpath.normpath(posixpath.join(posixpath.dirname(source), name))
+            if saved not in inputs.files:
+                path = Path(inputs.origins[source]).parent / name
+                if not path.is_file():  # the compiler may find it elsewhere
+                    continue
+                if not saved.startswith(f"{FOLDER}/"):
+                    raise InputError(f"game.file: {name} must lie in the folder of {self.file}, or below it")
+                inputs.file("game.file", str(path), saved.removeprefix(f"{FOLDER}/"))
+            if saved not in seen:
+                seen.add(saved)
+                yield saved
+                yield from self._brought_in(inputs, saved, seen)
 
     def has_arrays(self) -> bool:
         return False

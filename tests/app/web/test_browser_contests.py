@@ -100,7 +100,7 @@ def test_each_figure_on_a_page_is_the_commands_own(kind, folders, page):
             )
     if kind == "match":
         assert list(rows(page, "Pairs")[0].values()) == list(map(str, found["pentanomial"]))
-        assert f"LLR {found['llr_logistic']:.3f}" in text
+        assert f"LLR {found['llr']:.3f}" in text
     if kind in ("tournament", "depth", "evaluation"):
         assert has_all(rows(page, "Standings" if kind == "tournament" else "Ratings"), standings(found["standings"]))
     if kind == "depth":
@@ -129,25 +129,27 @@ def test_an_evaluation_study_keeps_its_round_robins_apart(folders, page):
     assert "#2" not in page.locator("main").inner_text()
 
 
-def test_forfeits_show_and_the_crosstable_leaves_out_what_the_standings_do(folders, page):
+def test_every_forfeit_counts_in_the_crosstable_as_in_the_standings(folders, page):
     page.goto(folders[0].page("tournament", name="tournament"))
     page.wait_for_selector(".cell")
     last, found = rows(page, "Standings")[-1], folders[1]["tournament"]["standings"][-1]
-    assert (last["name"], last["played"], last["forfeits"], found["games"] < 8) == ("faulty", "8", "8", True)
+    assert (last["name"], last["games"], last["forfeits"]) == ("faulty", "8", "8")
+    assert found["games"] == 8
     expect(page.locator(".crosstable tbody tr").last.locator("strong")).to_have_text(f"−{found['games']}")
     page.get_by_label("faulty against tuned@2").click()
-    expect(page.locator(".pairing tbody tr").filter(has_text="a repeat, not counted")).to_have_count(2)
+    expect(page.locator(".pairing tbody tr")).to_have_count(4)
+    expect(page.locator(".pairing tbody tr").filter(has_text="not counted")).to_have_count(0)
 
 
 def test_a_contest_is_followed_live_and_marked_when_it_stops(tmp_path, page, monkeypatch):
     add_games = Store.add_games
 
-    def adding(store, pairing, *arguments, commit):
-        if pairing == 2:
+    def adding(store, pairing, places, games, logs, commit):
+        if pairing.number == 3:
             page.goto(site.page("tournament", name="cup"))
             expect(page.locator("h1")).to_have_text("cup running")
             raise KeyboardInterrupt
-        add_games(store, pairing, *arguments, commit=True)
+        add_games(store, pairing, places, games, logs, commit=True)
 
     with serving(tmp_path) as site:
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):

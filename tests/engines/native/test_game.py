@@ -91,6 +91,8 @@ def test_each_language_solves_nim_and_its_run_needs_none_of_the_users_files(file
     for source in (file, "size.rs", "parts/size.h"):
         Path(source).unlink()
     assert cli("rerun", "run", "--workers", 1)[0] == 0
+    comparison = "--optimizer", "auto", "--games", 32, "--trials", 1, "--pairs", 2, "--workers", 1
+    assert cli("compare", "run/config.toml", *comparison)[0] == 0
 
 
 def test_a_library_that_the_user_has_built_is_taken():
