@@ -87,6 +87,8 @@ def shrunk(words):
     if name not in SMALL:
         return words
     options = [*SMALL[name].split(), *([] if "--cluster" in words else ["--workers", 1])]
+    if "--watch" in words:
+        options = ["--set", "match.max_plies=12"]
     if name == "tournament" and any(word == "sample" or ".py" in word for word in arguments):  # outside agents
         options += PATIENT.split()
     if name in ("tune", "resume"):

@@ -1,5 +1,6 @@
 """Finding runs and contests under one folder, and nothing outside it."""
 
+import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -47,7 +48,12 @@ class Archive:
 
     def _own_name(self, table: Mapping[str, Any]) -> str | None:
         """The name of the user's game that has this [game] table, if it is being served."""
-        return next((name for name, config in self.own_games.items() if config.table()["game"] == table), None)
+
+        def given(keys: Mapping[str, Any]) -> Any:
+            return json.loads(json.dumps({key: value for key, value in keys.items() if value}))
+
+        own = self.own_games.items()
+        return next((name for name, config in own if given(config.table()["game"]) == given(table)), None)
 
     def rules_on_page(self, table: Mapping[str, Any]) -> dict[str, Any]:
         """Whether the game of a [game] table can be played, and the rules that the page then asks for."""
