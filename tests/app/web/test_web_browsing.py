@@ -87,7 +87,7 @@ def test_every_game_of_a_verdict_is_listed_and_replays_to_its_result(site):
         assert (stores["6"] > stores["13"]) - (stores["6"] < stores["13"]) == replay["winner"] == game["winner"]
         assert (len(replay["moves"]), replay["referee"]) == (game["plies"], None)
         assert replay["names"][0] == ["result", "start"][game["first"]]
-    assert "the run has no game" in site.refusal("replay", folder="small", game=10**6)
+    assert "small has no game" in site.refusal("replay", folder="small", game=10**6)
 
 
 @pytest.mark.parametrize("folder", ["old/capped", "cup"])

@@ -66,11 +66,11 @@ def test_a_damaged_store_is_named_and_left_as_it_is(store, damage, command, cli)
 
 @pytest.mark.parametrize("command", ["resume", "report", "export", "rerun", "credit"])
 def test_a_newer_store_is_left_as_it_is_even_with_a_log_beside_it(store, command, cli):
-    killed_after("PRAGMA journal_mode = WAL; PRAGMA user_version = 3")(store)
+    killed_after("PRAGMA journal_mode = WAL; PRAGMA user_version = 4")(store)
     files = [store, store.with_name("run.sqlite-wal")]
     before = [file.read_bytes() for file in files]
     code, _, error = cli(command, store.parent)
-    assert (code, "newer plytune: it has format 3" in error) == (2, True)
+    assert (code, "newer plytune: it has format 4" in error) == (2, True)
     assert [file.read_bytes() for file in files] == before
 
 

@@ -143,7 +143,9 @@ def _moves(config: Settings, entry: Entry, is_judged: bool) -> tuple[bytes, tupl
         return head + " ".join(entry.words).encode(), values
     if rules:
         line = read_line(rules, entry.position, entry.words)
-        moves, values = line.moves, rules.assess(config.random_arena.conditions, line) if is_judged else values
+        moves = line.moves
+        if is_judged and game.is_built_in:
+            values = rules.assess(config.random_arena.conditions, line)
     else:
         moves = list(map(int, entry.words))
     log = [0] * len(moves) * MAX_MOVE_BYTES
