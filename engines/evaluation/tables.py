@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from plytune.engines.evaluation.grid import CellGrid
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.kernels.interface import EARLIEST, Position, phase, table_entries
-from plytune.engines.kernels.marks import kernel, signed_sum
+from plytune.engines.kernels.marks import kernel, rule, signed_sum
 from plytune.engines.kernels.weights import ENTRY_BYTES, ENTRY_COUNT, ENTRY_POINTER
 from plytune.engines.support.errors import InputError, check_range
 
@@ -82,9 +82,14 @@ def blended(total: int, early_share: int) -> int:
     return late + (early - late) * early_share // EARLIEST
 
 
+@rule
+def entries_total(position: Position, row: list[int], entries: list[int]) -> int:
+    """The sum of the position's entries in a player's `row` of weights. `entries` is working memory."""
+    values: Any = row[ENTRY_POINTER]
+    return signed_sum(values, row[ENTRY_COUNT], entries, table_entries(position, entries))
+
+
 @kernel
 def tables_value(position: Position, row: list[int], entries: list[int]) -> int:
-    """What the tables in a player's `row` of weights give the player to move. `entries` is working memory."""
-    values: Any = row[ENTRY_POINTER]
-    total = signed_sum(values, row[ENTRY_COUNT], entries, table_entries(position, entries))
-    return blended(total, phase(position))
+    """What a player's tables give the player to move."""
+    return blended(entries_total(position, row, entries), phase(position))

@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from plytune.engines.evaluation.evaluation import Evaluation
+from plytune.engines.evaluation.tables import entries_total
 from plytune.engines.game.game import AgentSource, BuiltIn, Game
 from plytune.engines.game.our_search import OurSearch
 from plytune.engines.game.rules import BuiltInRules
@@ -78,4 +79,5 @@ def _as_inner(rule: Callable[..., Any], position: Extended, *arguments: object) 
 
 
 for _rule, _by_type in RULES.items():  # every other rule is the built-in game's
-    _by_type.setdefault(Extended, partial(_as_inner, _rule))
+    if _rule is not entries_total:  # which must see the user's entries too
+        _by_type.setdefault(Extended, partial(_as_inner, _rule))

@@ -23,7 +23,7 @@ from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.schema import Json, RoundKind
 from plytune.tuner.store.store import Store
-from plytune.tuner.support.games import Games
+from plytune.tuner.support.games import GAME_ROW, Games
 from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import Progress, Status, silent
 from plytune.tuner.support.schedule import Stream
@@ -128,7 +128,7 @@ class Match(Job):
         except KeyboardInterrupt:
             if not self._pairs:
                 raise
-            so_far = score_of(np.concatenate(self._pairs))
+            so_far = score_of(self._games())
             figures = f"{so_far.estimate}; {test.text(so_far.effective_counts)}"
             raise KeyboardInterrupt(f"After {counted(so_far.pairs, 'pair')}: {figures}") from None
         self.store.cut(2 * len(self._pairs), {})  # how many games ended after the decision depends on the workers
@@ -146,8 +146,11 @@ class Match(Job):
                 self._pairs.append(pair)
                 yield int(pair["winner"].sum()) + 2
 
+    def _games(self) -> Games:
+        return np.concatenate(self._pairs, dtype=GAME_ROW)  # or NumPy compares the fields of every pair
+
     def _verified_score(self, pool: GamePool) -> Score:
-        games = np.concatenate(self._pairs)
+        games = self._games()
         return verified_score(games, self.config.measuring_arena, self.players, self.config.space, pool)
 
 

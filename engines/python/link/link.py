@@ -267,7 +267,7 @@ def _describe_grid(state: LinkState, cells: Cells) -> None:
     state.steps_at = array("q", [step for of_cell in places for _, step in of_cell]).tobytes()
     for turn in (0, 1):
         for pattern in range(state.pattern_count):
-            state.seen_entries[turn * MAX_ENTRIES + pattern] = cells.first + grid.first_entry_of(turn, pattern)
+            state.seen_entries[turn][pattern] = cells.first + grid.first_entry_of(turn, pattern)
 
 
 def _write_integers(memory: memoryview, integers: Sequence[int]) -> int:

@@ -4,9 +4,10 @@ The slot's number is the ply. So a position stays valid until another move is pl
 all that a depth-first search or a game needs.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from plytune.engines.evaluation import tables
 from plytune.engines.evaluation.grid import MAX_CELLS
 from plytune.engines.kernels import interface
 from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES, MAX_MOVES
@@ -18,6 +19,7 @@ from plytune.engines.kernels.marks import (
     implements,
     kernel,
     record_reader,
+    signed_sum,
     value_at,
 )
 from plytune.engines.kernels.weights import ENTRY_COUNT, ENTRY_POINTER, MAX_TERMS
@@ -35,6 +37,10 @@ PLAY, MOVES, KEY, EVALUATE, CELLS, ENTRIES, PHASE = range(7)
 # What only Python is called for.
 IDENTIFY, LOG, USE_WEIGHTS, NUMBER_OF, CODE_OF, PAUSE, FAIL = range(7, 14)
 FAILED = -(1 << 62)  # the answer of machine code that could give none
+
+
+def for_each_turn(size: int) -> list[list[int]]:
+    return field(default_factory=lambda: [[0] * size, [0] * size])
 
 
 @dataclass
@@ -78,8 +84,8 @@ class LinkState:
     listed: list[int] = zeros(MAX_MOVES)
     cells_serial: int = -1
     empty_cells: int = 0
-    seen_cells: list[int] = zeros(2 * MAX_CELLS)  # for each player to move
-    seen_entries: list[int] = zeros(2 * MAX_ENTRIES)
+    seen_cells: list[list[int]] = for_each_turn(MAX_CELLS)
+    seen_entries: list[list[int]] = for_each_turn(MAX_ENTRIES)
 
     # Machine code has its own code for a move. These two caches hold pairs of a key and what it stands for.
     numbers: list[int] = zeros(2 * KNOWN_MOVES)
@@ -203,25 +209,26 @@ def read_cells(position: Slot) -> None:
     if link.cells_serial == position.serial:
         return
     ask(link, CELLS, position.ply, link.cells)
-    first_cell, first_entry = position.turn * MAX_CELLS, position.turn * MAX_ENTRIES
+    seen, entries = link.seen_cells[position.turn], link.seen_entries[position.turn]
+    cells, first_places, patterns_at, steps_at = link.cells, link.first_places, link.patterns_at, link.steps_at
     empty_cells = 0
     for cell in range(link.cell_count):
-        state = byte_at(link.cells, cell)
+        state = byte_at(cells, cell)
         empty_cells += state == 0
-        change = state - link.seen_cells[first_cell + cell]
+        change = state - seen[cell]
         if change:
             if state >= link.state_count:
                 call_back(link, FAIL, position.ply, CELLS)
-            link.seen_cells[first_cell + cell] = state
-            for place in range(value_at(link.first_places, cell), value_at(link.first_places, cell + 1)):
-                pattern = value_at(link.patterns_at, place)
-                link.seen_entries[first_entry + pattern] += change * value_at(link.steps_at, place)
+            seen[cell] = state
+            for place in range(value_at(first_places, cell), value_at(first_places, cell + 1)):
+                # The mask changes nothing, but spares Numba its test for a negative index.
+                entries[value_at(patterns_at, place) & MAX_ENTRIES - 1] += change * value_at(steps_at, place)
     link.empty_cells, link.cells_serial = empty_cells, position.serial
 
 
-@implements(interface.table_entries, Slot)
-def table_entries(position: Slot, entries: list[int]) -> int:
-    """The entries that the rules list themselves, and then those of the grid."""
+@kernel
+def listed_entries(position: Slot, entries: list[int]) -> int:
+    """Write the entries that the rules list themselves, and return how many."""
     link = link_at(position.link)
     count = ask(link, ENTRIES, position.ply, link.answers) if link.has_entries else 0
     if count + link.pattern_count > MAX_ENTRIES:
@@ -230,12 +237,30 @@ def table_entries(position: Slot, entries: list[int]) -> int:
         entries[index] = value_at(link.answers, index)
         if not -link.entry_count <= entries[index] < link.entry_count:
             call_back(link, FAIL, position.ply, ENTRIES)
+    return count
+
+
+@implements(interface.table_entries, Slot)
+def table_entries(position: Slot, entries: list[int]) -> int:
+    link, count = link_at(position.link), listed_entries(position, entries)
     if link.cell_count:
         read_cells(position)
-        first_entry = position.turn * MAX_ENTRIES
-        for pattern in range(link.pattern_count):
-            entries[count + pattern] = link.seen_entries[first_entry + pattern]
+    for pattern in range(link.pattern_count):
+        entries[count + pattern] = link.seen_entries[position.turn][pattern]
     return count + link.pattern_count
+
+
+@implements(tables.entries_total, Slot)
+def entries_total(position: Slot, row: list[int], entries: list[int]) -> int:
+    """The grid's entries are added where they lie. A player has values for all of a table, or for none of it."""
+    link = link_at(position.link)
+    values: Any = row[ENTRY_POINTER]
+    total = signed_sum(values, row[ENTRY_COUNT], entries, listed_entries(position, entries))
+    if link.cell_count and link.seen_entries[0][0] < row[ENTRY_COUNT]:
+        read_cells(position)
+        for entry in link.seen_entries[position.turn][: link.pattern_count]:
+            total += value_at(values, entry)
+    return total
 
 
 @implements(interface.phase, Slot)
