@@ -39,7 +39,8 @@ static void read_patterns(void) {
 }
 
 static int64_t evaluate(const Position *position) {
-    const uint8_t *cells = &position->board[0][0];
+    uint8_t cells[CELLS];
+    plytune_cells(position, cells);
     int *own = entries[position->turn], empty = 0;
     for (int cell = 0; cell < CELLS; cell++) {
         int change = cells[cell] - seen[position->turn][cell];

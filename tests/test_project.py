@@ -96,7 +96,12 @@ def test_few_places_outside_the_engines_ask_which_kind_of_game_they_have():
 def test_nothing_outside_the_optimizers_asks_which_one_it_has():
     names = "|".join(settings.__name__ for settings in OPTIMIZERS.values())
     asking = rf"\b({names})\b|[!=]= \"({'|'.join(OPTIMIZERS.keys() - {'random'})})\""
-    assert lines_matching(asking, set(SOURCES) - set(under("tuner/optimizers", "tuner/store/migration"))) == []
+    assert (
+        lines_matching(
+            asking, set(SOURCES) - set(under("tuner/optimizers", "tuner/store/migration", "tuner/config/older.py"))
+        )
+        == []
+    )
 
 
 def test_the_store_has_all_the_sql():

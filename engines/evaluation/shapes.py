@@ -50,7 +50,7 @@ def cell_blocks(height: int, width: int, rows: int, columns: int, states: int) -
 
 # A stored table that lists no shapes has the basic ones, so these must never change. The default ones may.
 BASIC_SHAPES: tuple[ShapeKind, ...] = (straight_lines, diagonal_lines, partial(cell_blocks, 2, 2))
-DEFAULT_SHAPES: tuple[ShapeKind, ...] = BASIC_SHAPES
+DEFAULT_SHAPES: tuple[ShapeKind, ...] = (*BASIC_SHAPES, partial(cell_blocks, 2, 3))
 
 
 def fitting_shapes(kinds: Iterable[ShapeKind], rows: int, columns: int, states: int) -> tuple[Shape, ...]:

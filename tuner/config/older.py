@@ -33,6 +33,14 @@ def from_older_release(table: Mapping[str, Any], stored: bool) -> Toml:
         result["verdict"] = verdict
     if stored:
         result["search"] = {"selective": False} | as_table("search", table.get("search", {}))
+        if "optimizer" in table:
+            result["optimizer"] = older_optimizer(table["optimizer"])
         if "tables" in table:
             result["tables"] = with_basic_shapes(as_table("tables", table["tables"]))
     return result
+
+
+def older_optimizer(stored: Any) -> Any:
+    """A stored [optimizer], with the defaults that it left out and that have changed since."""
+    is_learner = isinstance(stored, Mapping) and stored.get("name") == "learn"
+    return {"random_moves": 0.03} | dict(stored) if is_learner else stored

@@ -33,7 +33,7 @@ class LearnSettings(OptimizerSettings):
     """The games in a generation. The player's weights change between generations."""
     rate: Annotated[float, Field(gt=0, le=1000)] = 1
     """A factor for the learning rates, which the learner finds by itself."""
-    random_moves: Annotated[float, Field(ge=0, le=1)] = 0.03
+    random_moves: Annotated[float, Field(ge=0, le=1)] = 0.1
     """The share of the moves that are random, in whole hundredths, so that the learner meets new positions."""
     td_lambda: Annotated[float, Field(ge=0, le=1)] = 0.7
     """λ: the share of a position's target that comes from the later positions, and not from its own search."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import change_table
-from plytune.tuner.config.older import from_older_release
+from plytune.tuner.config.older import from_older_release, older_optimizer
 from plytune.tuner.config.parsing import merged
 from plytune.tuner.store.migration.metadata import Metadata
 from plytune.tuner.store.migration.sheets import read_sheet
@@ -58,7 +58,7 @@ def _read_trial(file: Path) -> Json:
     for name, kind in TRIAL_FIELDS.items():
         if not isinstance(trial.get(name), kind):
             raise InputError(f"{file} is not a trial: it has no proper {name!r}. Move it out of the comparison.")
-    return trial
+    return trial | {"settings": older_optimizer(trial["settings"])}
 
 
 def _plan_of(folder: Path, config: Json, trials: list[Json]) -> Json:
