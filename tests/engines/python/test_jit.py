@@ -119,14 +119,14 @@ def way_of(config):
         return game.chooser.way()
 
 
-@pytest.mark.parametrize("config", [pawns, EXAMPLES / "hex/config.toml", EXAMPLES / "python/config.toml"], ids=str)
-def test_both_ways_give_the_same_run_on_any_number_of_workers(config, compiling):
-    config, runs = config() if callable(config) else config, []
+@pytest.mark.parametrize("name", ["pawns", "hex", "python"])
+def test_both_ways_give_the_same_run_on_any_number_of_workers(name, compiling):
+    config, runs = pawns() if name == "pawns" else EXAMPLES / name / "config.toml", []
     for compiles, workers in ((True, 2), (False, 1)):
         compiling(compiles)
         way = way_of(config)
         assert way.is_compiled == compiles, way.text
-        settings = SMALL | {"search.depth": 1} if "hex" in str(config) else SMALL
+        settings = SMALL | {"search.depth": 1} if name == "hex" else SMALL
         runs.append(plytune.tune(config, settings=settings, workers=workers, out=f"run-{workers}", progress=False))
     compiled, plain = runs
     assert compiled.games.equals(plain.games)
