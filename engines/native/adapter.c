@@ -16,6 +16,7 @@ enum { DRAWN = 3, EARLIEST = 256, MAX_ENTRIES = 512, MAX_TERMS = 256, SCALE = 10
 static const int64_t FAILED = -((int64_t)1 << 62);
 static const double MAX_VALUE = 1e11;
 static const int CRASHES[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+static const int INTERRUPTS[] = {SIGINT, SIGTERM};
 
 /* `Library` in library.py has the same fields. */
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
 static __thread sigjmp_buf *way_out;
 static __thread int has_signal_stack;
 static struct sigaction earlier[NSIG];
+static volatile uint64_t questions, interrupted_question;
 
 static void on_crash(int signal) {
     if (way_out) siglongjmp(*way_out, signal);
@@ -47,10 +49,24 @@ static void on_crash(int signal) {
     raise(signal);
 }
 
-__attribute__((constructor)) static void catch_crashes(void) {
+/* Python acts on an interrupt once the user's function returns. A second one ends a function that never does. */
+static void on_interrupt(int signal) {
+    earlier[signal].sa_handler(signal);
+    if (way_out && interrupted_question == questions) siglongjmp(*way_out, signal);
+    interrupted_question = questions;
+}
+
+__attribute__((constructor)) static void catch_signals(void) {
     struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_NODEFER | SA_ONSTACK};
     for (size_t index = 0; index < sizeof CRASHES / sizeof *CRASHES; index++)
         sigaction(CRASHES[index], &action, &earlier[CRASHES[index]]);
+    action.sa_handler = on_interrupt;
+    for (size_t index = 0; index < sizeof INTERRUPTS / sizeof *INTERRUPTS; index++) {
+        struct sigaction *pythons = &earlier[INTERRUPTS[index]];
+        sigaction(INTERRUPTS[index], NULL, pythons);
+        if (pythons->sa_handler != SIG_DFL && pythons->sa_handler != SIG_IGN && !(pythons->sa_flags & SA_SIGINFO))
+            sigaction(INTERRUPTS[index], &action, NULL);
+    }
 }
 
 /* Endless recursion leaves no stack for the handler, so it needs its own. */
@@ -125,6 +141,7 @@ int64_t answer(Library *library, int64_t question, Position *position, int64_t a
         library->crash = crash;
         return FAILED;
     }
+    questions++;
     way_out = &here;
     int64_t found = unguarded(library, question, position, argument);
     way_out = NULL;

@@ -1,7 +1,9 @@
 """Rules in C, C++ and Rust, built with the real compilers."""
 
 import shutil
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -12,7 +14,8 @@ from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
-from support import random_line, random_tables
+from processes import Command
+from support import PLYTUNE, random_line, random_tables
 
 # Take 1 to 3 of 21 sticks. Who takes the last wins.
 NIM = """\
@@ -142,6 +145,16 @@ def test_a_crash_gives_the_moves_that_led_there(file, fault, crash):
     with pytest.raises(InputError, match=f"{message}\n  After the moves: 3 3 3$"):
         game.rules.parse_position("3 3 3")
     assert engine.think(game.rules.start()).move is not None
+
+
+def test_a_second_interrupt_ends_a_function_that_never_returns():
+    config = nim(old="/* fault */", new='fputs("stuck\\n", stderr); for (volatile int ever = 1; ever;);')
+    with Command(*PLYTUNE, "check", config) as check:
+        check.wait_until(lambda: "stuck" in check.output)
+        for _ in range(2):
+            check.process.send_signal(signal.SIGINT)
+            time.sleep(0.2)
+        assert check.end() == 130
 
 
 def test_a_crash_on_a_worker_stops_the_run_and_keeps_its_games(cli):
