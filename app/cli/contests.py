@@ -99,8 +99,8 @@ def tournament(
 
     given: dict[str, Any] = {"max_ply": max_ply, "time": time_ms, "grace": grace_ms, "start_time": start_ms}
     given |= {"depth": depth, "seed": seed, "out": out, "settings": options.settings(changes)}
-    if watch and (gauntlet or cluster or workers or pairs != TOURNAMENT_PAIRS):
-        raise InputError("--watch shows one game here, so it takes no --pairs, --gauntlet, --workers or --cluster")
+    if watch and (gauntlet or cluster or pairs != TOURNAMENT_PAIRS):
+        raise InputError("--watch shows one game here, so it takes no --pairs, --gauntlet or --cluster")
     if watch:
         screen = sys.stderr if as_json else sys.stdout
         answer(as_json, contests.watch(game, entrants, screen, pause=pause_ms, **given))
