@@ -17,6 +17,7 @@ from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.store.state import RunState
 from plytune.tuner.support.numbers import tidy_weight
 
+RUN_ROUNDS = (RoundKind.GENERATION, RoundKind.CHECKPOINT, RoundKind.OPPONENT, RoundKind.MCTS, RoundKind.VERDICT)
 PATH_POINTS = 150
 
 
@@ -37,11 +38,8 @@ def run_summary(archive: Archive, folder: RunFolder, state: RunState) -> dict[st
 def overview(archive: Archive, folder: RunFolder) -> dict[str, Any]:
     with RunReader(folder) as reader:
         state, config, strength = reader.state, reader.state.settings, reader.strength()
-        against_start = strength[(strength["kind"] == "checkpoint") | config.verdict_is_like_checkpoints]
-        latest = {
-            kind: reader.latest(kind)
-            for kind in (RoundKind.GENERATION, RoundKind.CHECKPOINT, RoundKind.OPPONENT, RoundKind.VERDICT)
-        }
+        progress = strength[(strength["kind"] == "checkpoint") | config.verdict_is_like_checkpoints]
+        latest = {kind: reader.latest(kind) for kind in RUN_ROUNDS}
         return run_summary(archive, folder, state) | {
             "search": config.game.chooser.limit_text(config.search).removeprefix(" at "),
             "seed": str(config.plan.seed),
@@ -52,10 +50,13 @@ def overview(archive: Archive, folder: RunFolder) -> dict[str, Any]:
             "rounds": {
                 kind.value: round_.number if round_ else 0
                 for kind, round_ in latest.items()
-                if round_ or kind != RoundKind.OPPONENT
+                if round_ or kind not in (RoundKind.OPPONENT, RoundKind.MCTS)
             },
             "opponents": json_rows(reader.opponents()),
-            "strength": against_start.to_dict("records"),
+            "strength": progress.to_dict("records"),
+            "checkpoint_opponent": config.verdict.checkpoint_opponent_name,
+            "starts_level": config.verdict.checkpoint_opponent == "start",
+            "yardstick": state.yardstick and str(state.yardstick),
             "has_report": folder.report_file.is_file(),
             **_paths(reader, state),
             **_learning(reader, state),

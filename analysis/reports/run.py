@@ -47,6 +47,8 @@ class Run(Report):
     """The upper end."""
     pairs: int | None
     """The pairs of games that the verdict counted."""
+    mcts: dict[str, Any] | None
+    """The result's match with `mcts`, if it had one: `opponent`, `pairs`, and its `share` from `low` to `high`."""
 
     def __init__(self, folder: Path, store: Store) -> None:
         super().__init__(folder, store)
@@ -60,6 +62,7 @@ class Run(Report):
         self.elo_low = estimate.elo_low if estimate else None
         self.elo_high = estimate.elo_high if estimate else None
         self.pairs = state.score.pairs if state.score else None
+        self.mcts = state.yardstick.table() if state.yardstick else None
 
     @property
     def report(self) -> Path:
@@ -175,6 +178,7 @@ class Run(Report):
             limit = state.settings.game.chooser.limit_text(state.settings.verdict_search)
             unseen = f", on {score.unseen} that tuning never saw" if score.unseen else ""
             lines += [f"  {remark}" for remark in [f"{score.estimate}{limit}{unseen}", score.evidence, *score.cautions]]
+            lines += [f"  {state.yardstick}"] if state.yardstick else []
             lines += [
                 f"  Against {row['opponent']}: {row['elo']:+.0f} Elo ({row['elo_low']:+.0f} to {row['elo_high']:+.0f})"
                 for row in json_rows(self.opponents)
@@ -201,6 +205,7 @@ class Run(Report):
         rows = [(name, config.start_weights[name], self.weights[name]) for name in config.space.names]
         weights = [Chapter("Weights", "", pd.DataFrame(rows, columns=["weight", "start", "result"], dtype=object))]
         findings = [f"Verdict: {state.verdict}.{measured}", *(state.score.cautions if state.score else ())]
+        findings += [f"{state.yardstick}."] if state.yardstick else []
         return Document(str(self.folder), conditions, findings, problems, weights if rows else [])
 
     @cached_property

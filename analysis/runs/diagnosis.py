@@ -56,7 +56,7 @@ def diagnose(history: History) -> list[Finding]:
         findings += [*_unused_tables(history), *_pinned_weights(history)]
         if not obstacles:
             findings += too_few_games(history)
-        findings += _short_verdict(history)
+        findings += [*_short_verdict(history), *_weak_result(history)]
     return findings
 
 
@@ -212,9 +212,10 @@ def _cycling(history: History) -> Iterator[Finding]:
     ]
     if falls:
         _, peak, later = max(falls, key=lambda fall: fall[0])
+        opponent = history.state.settings.verdict.checkpoint_opponent_name
         yield Finding(
             "cycling",
-            f"The run lost ground, from {round(peak.elo):+} Elo over the start weights after {peak.games_spent:,} "
+            f"The run lost ground, from {round(peak.elo):+} Elo over {opponent} after {peak.games_spent:,} "
             f"games to {round(later.elo):+} after {later.games_spent:,}. It goes in circles, or follows luck.",
             history.state.settings.optimizer.cycling_remedy,
         )
@@ -239,14 +240,14 @@ def _referee(history: History) -> Iterator[Finding]:
 
 
 def _small_budget(history: History) -> Iterator[Finding]:
-    state, progress = history.state, history.progress
+    state = history.state
     weights = len(state.genes) + len(state.settings.space.tables.genes[0])
     spent, per_weight = state.games_spent, state.games_spent // weights
     if per_weight < FEW_GAMES_PER_WEIGHT:
         problem = f"{spent:,} games are only {per_weight} for each tuned weight, so their values are largely luck."
     elif state.generations < FEW_GENERATIONS:
         problem = f"The budget allowed only {counted(state.generations, 'generation')}, too few to move far."
-    elif len(progress) and progress["elo_low"].iloc[-1] <= 0 and per_weight < AMPLE_GAMES_PER_WEIGHT:
+    elif _shows_no_gain(history) and per_weight < AMPLE_GAMES_PER_WEIGHT:
         problem = NO_GAIN.format(spent)
     elif gain := _late_gain(history):
         problem = f"Strength was still rising when the budget ran out: by {gain:.0f} Elo over the later checkpoints."
@@ -262,7 +263,7 @@ def _small_budget(history: History) -> Iterator[Finding]:
 
 def _small_learning_budget(history: History) -> Iterator[Finding]:
     """Find that a learner had too few games. One that still gains is healthy, and `outlook` tells of that."""
-    state, progress, learning = history.state, history.progress, history.learning
+    state, learning = history.state, history.learning
     extend = f"Extend the run with `{history.resume_command} --games {4 * state.settings.plan.games}`"
     if state.generations < FEW_GENERATIONS:
         problem = f"The budget allowed only {counted(state.generations, 'generation')}, too few to learn much."
@@ -274,8 +275,18 @@ def _small_learning_budget(history: History) -> Iterator[Finding]:
             f"{learning.new_loss:.3f} on new ones.",
             f"{extend}, lower optimizer.rate, or learn fewer or smaller tables.",
         )
-    elif len(progress) and progress["elo_low"].iloc[-1] <= 0 and state.games_spent < AMPLE_LEARNING_GAMES:
+    elif _shows_no_gain(history) and state.games_spent < AMPLE_LEARNING_GAMES:
         yield Finding("small_budget", NO_GAIN.format(state.games_spent), f"{extend}.")
+
+
+def _shows_no_gain(history: History) -> bool:
+    """Whether the last measurement fails to be clearly above that of the start weights."""
+    if len(history.curve) < 2:
+        return False
+    first, last = history.curve.iloc[0], history.curve.iloc[-1]
+    return bool(
+        last["elo"] - first["elo"] <= math.hypot(last["elo"] - last["elo_low"], first["elo_high"] - first["elo"])
+    )
 
 
 def _late_gain(history: History) -> float:
@@ -286,7 +297,8 @@ def _late_gain(history: History) -> float:
     earlier, last = late.iloc[:-1], late.iloc[-1]
     gain = float(last["elo"] - earlier["elo"].mean())
     error = math.hypot(last["elo_95"], math.hypot(*earlier["elo_95"]) / len(earlier)) / Z_95
-    return gain if gain > max(CLEAR * error, LATE_GAIN_SHARE * last["elo"]) else 0
+    whole_gain = last["elo"] - history.curve["elo"].iloc[0]
+    return gain if gain > max(CLEAR * error, LATE_GAIN_SHARE * whole_gain) else 0
 
 
 def _short_verdict(history: History) -> Iterator[Finding]:
@@ -299,6 +311,38 @@ def _short_verdict(history: History) -> Iterator[Finding]:
             f"The verdict has only {score.pairs:,} different pairs, so it could miss a large gain.",
             "Raise verdict.pairs, or measure this run with `plytune match`.",
         )
+
+
+def _weak_result(history: History) -> Iterator[Finding]:
+    """Find a result that loses to a player other than its own start."""
+    state, losses = history.state, []
+    if state.yardstick and state.yardstick.score.share < 0.5:
+        doubt = "" if state.yardstick.score.estimate.elo_high < 0 else "probably "
+        losses.append(
+            f"The result is {doubt}weaker than {state.yardstick.opponent}, which has nothing but the rules and random "
+            f"playouts: it took {state.yardstick.score.share:.0%} of the points at equal nodes."
+        )
+    if state.verdict == "worse" and state.settings.verdict.opponent != "start":
+        losses.append(f"The result loses to {state.settings.verdict.opponent_name}.")
+    if losses:
+        yield Finding("weak_result", " ".join(losses), _way_to_strength(history))
+
+
+def _way_to_strength(history: History) -> str:
+    settings = history.state.settings
+    more_games = f"`{history.resume_command} --games {4 * settings.plan.games}`"
+    if history.learns and settings.tuned_tables:
+        return f"Tables gain most from more games: try {more_games}. If those add little, give them more to look at."
+    if not settings.game.evaluation.values_positions:
+        return f"Tune more of the weights, give them wider ranges, or try {more_games}."
+    if _late_gain(history):
+        return f"Strength was still rising, so try {more_games}."
+    if settings.game.evaluation.tables:
+        return 'Learn the game\'s tables with optimizer.name = "learn", since tuning only weighs what it is given.'
+    return (
+        "Tuning can only weigh the features that it is given. Add features, or learn the board's patterns from "
+        "self-play, as the starters of `plytune init grid` and `plytune init hex` do."
+    )
 
 
 def _weights(names: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from plytune.analysis.runs.learning import Learning, TableUse
+from plytune.tuner.config.model import Settings
 from plytune.tuner.play.probe import Effect
 from plytune.tuner.play.signature import SEARCH
 from plytune.tuner.stats.score import Score
@@ -65,14 +66,27 @@ class History:
 
     @cached_property
     def progress(self) -> pd.DataFrame:
-        """The rows of `strength` that were measured against the start weights, at the depth of tuning."""
+        """The rows of `strength` that were measured as checkpoints are."""
         alike = self.state.settings.verdict_is_like_checkpoints
         return self.strength[(self.strength["kind"] == "checkpoint") | alike]
+
+    @cached_property
+    def curve(self) -> pd.DataFrame:
+        """The rows of `progress`, from the start weights on."""
+        return with_origin(self.progress, self.state.settings)
 
     def spread(self, members: "pd.Series[bool] | None" = None) -> pd.DataFrame:
         """Each weight's standard deviation in steps, by generation, over these candidates or over all."""
         genes = self.genes if members is None else self.genes[members]
         return genes.groupby(self.candidates["generation"]).std(ddof=0).div(self.state.settings.space.step)
+
+
+def with_origin(progress: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """The measurements of progress, led by the start weights' Elo of 0 if those are the opponent."""
+    if settings.verdict.checkpoint_opponent != "start":
+        return progress
+    origin = dict.fromkeys(progress.columns, 0) | {"kind": "start"}
+    return pd.DataFrame([origin, *progress.to_dict("records")])
 
 
 def read_run(folder: RunFolder) -> History:

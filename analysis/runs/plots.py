@@ -82,10 +82,11 @@ def weight_labels(history: History) -> dict[str, str]:
 
 
 def draw_progress(history: History, axes: Axes) -> None:
-    axes.set(xlabel="games spent on tuning", ylabel="Elo over the start weights")
-    strength = history.progress
+    opponent = legible(history.state.settings.verdict.checkpoint_opponent_name, "the opponent")
+    axes.set(xlabel="games spent on tuning", ylabel=legend_text(f"Elo over {opponent}"))
+    strength = history.curve
     axes.axhline(0, color=GREY, linewidth=1)
-    axes.plot([0, *strength["games_spent"]], [0, *strength["elo"]], color=BLUE, alpha=0.35)
+    axes.plot(strength["games_spent"], strength["elo"], color=BLUE, alpha=0.35)
     for kind, colour, shape in (("checkpoint", BLUE, "o"), ("verdict", ORANGE, "D")):
         rows = strength[strength["kind"] == kind]
         if not rows.empty:
@@ -218,7 +219,7 @@ PLOTS = (
     Plot(
         "progress",
         "True progress",
-        "The result so far against the start weights, in games that have no effect on tuning, with 95% intervals.",
+        "The result so far against one opponent, in games that have no effect on tuning, with 95% intervals.",
         draw_progress,
         lambda history: not history.progress.empty,
     ),

@@ -75,13 +75,13 @@ class RunGroup:
         return f"{first} leads {second} by {lead:.0f} ± {margin:.0f} Elo. {reading}."
 
     def progress_figure(self) -> Figure | None:
-        measured = {name: history.progress for name, history in self.runs.items() if len(history.progress)}
+        measured = {name: history.curve for name, history in self.runs.items() if len(history.progress)}
         if not measured:
             return None
-        figure, axes = one_plot("games spent on tuning", "Elo over the run's start weights", height=4.2)
+        figure, axes = one_plot("games spent on tuning", "Elo over the opponent of the run's checkpoints", height=4.2)
         axes.axhline(0, color=GREY, linewidth=1)
         for number, (name, rows) in enumerate(measured.items()):
-            games, elo, low, high = ([0, *rows[column]] for column in ("games_spent", "elo", "elo_low", "elo_high"))
+            games, elo, low, high = (rows[column] for column in ("games_spent", "elo", "elo_low", "elo_high"))
             colour, marker = f"C{number}", MARKERS[number // 10 % len(MARKERS)]
             label = legend_text(legible(name, f"run {list(self.runs).index(name) + 1}"))
             axes.plot(games, elo, color=colour, marker=marker, markersize=4, label=label)

@@ -84,8 +84,8 @@ def _exported(name: str, game: ConfigSource | None, changes: Mapping[str, Any]) 
         own = load_player(name, None).file.game
         config = _game_config({"game": {"name": own.name} | own.options()}, changes)
     player = load_player(name, config)
-    if player.is_engine:
-        raise InputError(f"{name} is an engine, which has no weights of ours to export")
+    if player.has_own_chooser:
+        raise InputError(f"{name} has no weights of ours to export")
     return player
 
 

@@ -8,8 +8,8 @@ from typer import Argument, Option
 from plytune.engines.registry import named_games
 
 PLAYERS = (
-    "start (untuned), tuned (the shipped terms), learned (the shipped tables), random, a weights file, a run folder "
-    "or uci:PATH, perhaps with its own depth or settings, as in tuned@6, learned@nodes=20000 or uci:./new@Hash=16"
+    "start (untuned), tuned (the shipped terms), learned (the shipped tables), random, mcts, a weights file, a run "
+    "folder or uci:PATH, perhaps with its own depth or settings, as in tuned@6, mcts@nodes=20000 or uci:./new@Hash=16"
 )
 
 ConfigArgument = Annotated[str, Argument(metavar="CONFIG", help="A TOML file, or a bundled config such as checkers.")]

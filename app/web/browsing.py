@@ -25,7 +25,7 @@ class Folder(RequestBody):
 class OneRound(Folder):
     """A page of one round's crosstable. In a contest, the number is that of a round robin, and the kind is ignored."""
 
-    kind: Literal["generation", "checkpoint", "opponent", "verdict"] = "generation"
+    kind: Literal["generation", "checkpoint", "opponent", "mcts", "verdict"] = "generation"
     number: Number = 1
     page: Number = 0
 

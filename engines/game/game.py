@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.tables import Table
 from plytune.engines.evaluation.terms import NamedWeights
-from plytune.engines.game.our_search import CompiledSearch
+from plytune.engines.game.our_search import CompiledSearch, OurSearch
 from plytune.engines.game.player import Chooser
 from plytune.engines.game.rules import BuiltInRules, MatchDefaults, Rules
 from plytune.engines.search.engine import Engine
@@ -43,6 +43,14 @@ class GameSource(ABC):
     @abstractmethod
     def composed(self) -> "Game":
         """The game that this source describes."""
+
+    def rules_search(self) -> OurSearch:
+        """The quickest way to run a kernel that needs the rules alone. Raises InputError if they are hidden from us."""
+        game = self.composed()
+        if isinstance(game.chooser, OurSearch):
+            return game.chooser
+        game.rules.start()
+        return OurSearch(game.label, game.rules, game.evaluation)
 
     def agent_source(self) -> AgentSource:
         """Raises InputError if no agent can be exported."""

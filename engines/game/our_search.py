@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.game.agent import Agent, SearchAgent
@@ -13,6 +13,8 @@ from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.engine import Engine, SearchResult
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, Problem, Ranges, check_range
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,10 @@ class OurSearch(Chooser):
     def kernel_for(self, kernel: Callable[..., Any]) -> tuple[Any, Callable[[Any], Any]]:
         return kernel, list
 
+    def record_of(self, state: T) -> T:
+        """A dataclass of integers, as a kernel from `kernel_for` takes it."""
+        return state
+
     def prepare(self, search: SearchSettings) -> None:
         self.endgames(search)
 
@@ -77,6 +83,11 @@ class CompiledSearch(OurSearch):
         from plytune.engines.kernels.compiler import compiled, native_copy  # only here, since it loads Numba
 
         return compiled(kernel, type(self.rules.start())), native_copy
+
+    def record_of(self, state: T) -> T:
+        from plytune.engines.kernels.compiler import native
+
+        return native(state)
 
     def way(self) -> Way:
         return Way(is_compiled=True)

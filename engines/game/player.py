@@ -39,6 +39,7 @@ class Chooser:
     plays: ClassVar[bool] = False  # whether weights make a player at all
     repeatable: ClassVar[bool] = False  # whether a game that is played again must go the same way
     signature_games: ClassVar[tuple[int, int, int] | None] = None  # pairs, plies and nodes a move; only for our search
+    signature_parts: ClassVar[tuple[str, ...]] = ()  # the parts of our engine that it uses, beside the search
     is_outside: ClassVar[bool] = False  # whether it is an entrant's program, which plays against the clock
 
     def new_agent(self, weights: Weights, search: SearchSettings, seat: Seat) -> Agent:

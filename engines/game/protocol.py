@@ -75,7 +75,9 @@ def python_file(text: str) -> str:
 
 
 def unknown_entrant(text: str, others: str) -> InputError:
-    return InputError(f"{unknown_name('entrant', text, ('start', 'tuned', 'learned', 'random', SAMPLE))}, {others}")
+    return InputError(
+        f"{unknown_name('entrant', text, ('start', 'tuned', 'learned', 'random', 'mcts', SAMPLE))}, {others}"
+    )
 
 
 @dataclass(frozen=True)

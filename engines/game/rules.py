@@ -51,6 +51,7 @@ class MatchDefaults(NamedTuple):
     study_depth: int = 4  # the deepest search at which a study of thousands of games ends in a minute or so
     nodes: int = 0  # if not 0, the limit for a move in place of the depth
     selective: bool = False  # whether the selective search has proved itself here, under a limit on nodes or time
+    needs_yardstick: bool = False  # whether nothing is known of how well the start weights play
 
 
 class Conditions(NamedTuple):

@@ -56,6 +56,9 @@ class TermsSource(SearchedSource):
         defaults = rules.defaults._replace(depth=2, study_depth=4)
         return Game(self, rules, evaluation, OurSearch(self.name, rules, evaluation), defaults)
 
+    def rules_search(self) -> OurSearch:
+        return BuiltIn(self.rules).rules_search()
+
     def agent_source(self) -> AgentSource:
         values = embedded_values(self) | {"GAME_RULES": ascii(self.rules)}
         return BuiltIn(self.rules).agent_source()._replace(extension=("plytune.engines.terms.agent", values))

@@ -109,7 +109,7 @@ class SearchedSource(CodeSource):
     def _defaults(self) -> MatchDefaults:
         """The referee judges by the start weights."""
         start = {term.name: term.start for term in self.own_terms}
-        return USUAL_DEFAULTS._replace(referee_weights=start, tiebreak_weights=start)
+        return USUAL_DEFAULTS._replace(referee_weights=start, tiebreak_weights=start, needs_yardstick=True)
 
 
 @dataclass(frozen=True, kw_only=True)

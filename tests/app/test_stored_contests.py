@@ -56,6 +56,7 @@ def test_a_stopped_contest_goes_on_to_the_same_end(kind, cli, monkeypatch):
 
 def test_an_outside_agents_games_are_not_played_again(cli, tmp_path, monkeypatch):
     agent = faulty_agent(tmp_path, "kalah", f"exit(7) if os.path.exists({str(tmp_path / 'later')!r}) else 1 / 0")
+    monkeypatch.setattr("plytune.tuner.play.pool.batch_size", lambda *_: 1)
     interrupt_after(monkeypatch, 3)
     assert cli("tournament", "kalah", agent, "start", "--pairs", 2, "--time", 120_000, "--out", "out")[0] == 130
     assert "Unfinished: 3 of 4 games" in plytune.load("out").cautions[0]

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePath
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field
 
@@ -40,6 +40,7 @@ NAMED_OPPONENTS = {
     "tuned": "the shipped weights",
     "learned": "the shipped tables",
     "random": "random moves",
+    "mcts": "Monte Carlo tree search",
 }
 OpeningPlies = Annotated[int, Field(ge=0, le=100)]
 MAX_GAMES = 10**9
@@ -115,19 +116,39 @@ class VerdictSettings:
     pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 2000
     """The pairs of games between the result and the opponent."""
     checkpoints: Annotated[int, Field(ge=0, le=1000)] = 8
-    """The number of smaller matches against the start weights during the run, for the plot of progress."""
+    """The number of smaller matches during the run, for the plot of progress."""
     checkpoint_pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 200
     """The pairs in each checkpoint, and in the result's match with each of the `[opponents]`."""
+    checkpoints_against: Literal["opponent", "start"] = "opponent"
+    """Whom the checkpoints play: the verdict's opponent, or the start weights."""
     depth: Annotated[int, Field(ge=0, le=MAX_DEPTH)] = 0
     """The depth of the verdict, and of the games that score a comparison. With 0 it searches as tuning does."""
     opponent: str = "start"
     """Any player, whom a comparison's trials meet too. A run keeps a copy of its weights."""
+    mcts_pairs: Annotated[int, Field(ge=0, le=MAX_PAIRS)] | Literal["auto"] = 0
+    """The pairs between the result and `mcts`, at equal nodes. `"auto"` takes about a tenth of the run's work, for 10
+    to 200 pairs, and is the default where our search plays your own rules. With under 200 `pairs` it may take fewer."""
+    mcts_nodes: Annotated[int, Field(ge=0, le=10**9)] = 0
+    """The nodes a move in that match. With 0 they are 4,000, or in a small run 2,000 or 1,000."""
+
+    @property
+    def checkpoint_opponent(self) -> str:
+        return self.opponent if self.checkpoints_against == "opponent" else "start"
 
     @property
     def opponent_name(self) -> str:
-        name, settings = split_settings(self.opponent)
-        whose = f"the engine {PurePath(name).name}" if is_engine(name) else f"the weights in {PurePath(name).name}"
-        return NAMED_OPPONENTS.get(name, whose) + (f" (with {settings})" if settings else "")
+        return _described(self.opponent)
+
+    @property
+    def checkpoint_opponent_name(self) -> str:
+        return _described(self.checkpoint_opponent)
+
+
+def _described(player: str) -> str:
+    """A player as a sentence names it."""
+    name, settings = split_settings(player)
+    whose = f"the engine {PurePath(name).name}" if is_engine(name) else f"the weights in {PurePath(name).name}"
+    return NAMED_OPPONENTS.get(name, whose) + (f" (with {settings})" if settings else "")
 
 
 @dataclass(frozen=True)
@@ -205,8 +226,8 @@ class Settings:
 
     @property
     def verdict_is_like_checkpoints(self) -> bool:
-        """Whether the verdict is played as checkpoints are: against the start weights, with tuning's search."""
-        return self.verdict.opponent == "start" and self.verdict_search == self.search
+        """Whether the verdict is played as checkpoints are: against their opponent, with tuning's search."""
+        return self.verdict.opponent == self.verdict.checkpoint_opponent and self.verdict_search == self.search
 
     @property
     def verdict_conditions(self) -> str:
@@ -255,6 +276,12 @@ class Config(Settings):
         return replace(self.opponent, name=PurePath(self.verdict.opponent).name)
 
     @property
+    def checkpoint_opponent(self) -> NamedPlayer:
+        if self.verdict.checkpoints_against == "start":
+            return self.start_player
+        return replace(self.rival, name=self.named_opponent.name)
+
+    @property
     def tuning_arena(self) -> Arena:
         return replace(self.random_arena, book=self.openings)
 
@@ -273,8 +300,12 @@ class Config(Settings):
                 f"[opponents] needs candidates that meet in pairs of games, which these settings of the optimizer "
                 f'{self.optimizer.name} do not give. Remove [opponents], or set optimizer.name = "auto".'
             )
+        if self.verdict.mcts_pairs and not self.game.evaluation.values_positions:
+            raise InputError(
+                f"verdict.mcts_pairs compares plytune's own search with mcts, and that does not play {self.game.label}"
+            )
         for player in (self.opponent, *self.pool):
-            if player.settings.get("time_ms") and "time_ms" not in player.chooser.limits:
+            if player.settings.get("time_ms") and player.chooser.repeatable:
                 raise InputError(f"{player.name}: time_ms would make games impossible to repeat. Use a depth or nodes.")
 
     def check_tunable(self) -> None:

@@ -197,5 +197,6 @@ def _defaults(game: Game, given: Mapping[str, Any]) -> Toml:
         "referee": asdict(RefereeSettings.default(game)),
         "optimizer": {"name": default_optimizer(given)},
         # Tuning may do without openings, but a verdict from one position says little.
-        "verdict": {"opening_plies": match.get("opening_plies") or own.opening_plies},
+        "verdict": {"opening_plies": match.get("opening_plies") or own.opening_plies}
+        | {"mcts_pairs": AUTO if own.needs_yardstick else 0},
     }

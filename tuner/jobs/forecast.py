@@ -16,7 +16,8 @@ from plytune.engines.game.player import Player
 from plytune.engines.kernels.weights import Weights
 from plytune.tuner.checks.check import check_learnable, warn_of_unused_settings
 from plytune.tuner.config.model import Config
-from plytune.tuner.jobs.run import checkpoint_generations
+from plytune.tuner.jobs.run import checkpoint_generations, has_first_checkpoint
+from plytune.tuner.jobs.yardstick import Work, yardstick_size
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import match_schedule
 from plytune.tuner.play.scoring import score_of
@@ -69,7 +70,7 @@ def forecast(config: Config, workers: int | None) -> Forecast:
     warn_of_unused_settings(config)
     check_learnable(config)
     size, workers = config.optimizer.generation_games, min(worker_count(workers), worker_count(None))
-    generations = checkpoints = 0
+    generations, checkpoints = 0, int(has_first_checkpoint(config))
     for budget in config.plan.history:
         planned, played = budget.games // size - generations, budget.end // size - generations
         checkpoints += sum(generation <= played for generation in checkpoint_generations(config, planned))
@@ -88,6 +89,16 @@ def forecast(config: Config, workers: int | None) -> Forecast:
     pairings = np.array([(candidate, 0) for candidate in range(1, len(near))])
     verdict_sample, verdict_pace = _sample(config.plan.seed, config.measuring_arena, near, pairings)
 
+    work = Work()
+    work.add(tuning_sample)
+    nodes_per_second = work.nodes / work.games / tuning_pace
+    yardstick = yardstick_size(config.verdict, work.scaled_to(tuning_games))
+    yardstick_games = 2 * verdicts * yardstick.pairs
+    yardstick_nodes = yardstick_games * yardstick.nodes * work.plies / work.games
+    seconds = (tuning_games + checkpoint_games) * tuning_pace + verdict_games * verdict_pace
+    seconds += yardstick_nodes / nodes_per_second if yardstick_games and work.nodes else 0
+    verdict_games += yardstick_games
+
     return Forecast(
         generations=generations,
         tuning_games=tuning_games,
@@ -95,7 +106,7 @@ def forecast(config: Config, workers: int | None) -> Forecast:
         verdict_games=verdict_games,
         games=tuning_games + checkpoint_games + verdict_games,
         workers=workers,
-        seconds=((tuning_games + checkpoint_games) * tuning_pace + verdict_games * verdict_pace) / workers,
+        seconds=seconds / workers,
         sample_games=len(tuning_sample) + len(verdict_sample),
         detectable_elo=detectable_elo(score_of(verdict_sample), config.verdict.pairs),
         conditions=config.verdict_conditions,

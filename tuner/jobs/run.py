@@ -10,13 +10,16 @@ from itertools import islice
 
 import numpy as np
 
+from plytune.engines.game.monte_carlo import MCTS
 from plytune.engines.game.player import Player
 from plytune.engines.game.transcript import GameLog
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import check_range
 from plytune.tuner.config.model import MAX_GAMES, Budget, Config
 from plytune.tuner.jobs.job import Job
+from plytune.tuner.jobs.players import load_player
 from plytune.tuner.jobs.snapshots import Snapshots
+from plytune.tuner.jobs.yardstick import Work, yardstick_size
 from plytune.tuner.optimizers.base import Generation, Selection
 from plytune.tuner.optimizers.space import Genes
 from plytune.tuner.play.arena import Arena
@@ -34,12 +37,19 @@ from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, head_to_head
 from plytune.tuner.tuning import Tuning
 
+FINAL_ROUNDS = (RoundKind.MCTS, RoundKind.VERDICT)
+
 
 def checkpoint_generations(config: Config, generations: int) -> set[int]:
     """The generations that get a checkpoint, evenly spaced. The last needs one only if the verdict is unlike them."""
     count = config.verdict.checkpoints
     last = count + 1 if count and not config.verdict_is_like_checkpoints else count
     return {n * generations // (count + 1) for n in range(1, last + 1)} - {0}
+
+
+def has_first_checkpoint(config: Config) -> bool:
+    """Whether a checkpoint comes before all tuning. Against the start weights themselves, its Elo is known to be 0."""
+    return config.verdict.checkpoints > 0 and config.verdict.checkpoint_opponent != "start"
 
 
 class Run(Job):
@@ -69,6 +79,8 @@ class Run(Job):
 
     def play(self) -> Json:
         self._begin()
+        if has_first_checkpoint(self.config):
+            self._take_checkpoint()
         for budget in self.config.plan.history:
             self._play_stage(budget)
         if self._extended:  # only now, when the stored games are known to replay
@@ -87,6 +99,8 @@ class Run(Job):
         # Every checkpoint has the same openings, so that they differ by the weights alone.
         pairs = config.verdict.checkpoint_pairs if config.verdict.checkpoints else 0
         self._checkpoint_openings = fresh_openings(self._arena, config.plan.seed, Stream.CHECKPOINT, 0, pairs, set())
+        self.total = 2 * pairs
+        self._work = Work()
         self._used_by_verdicts: set[int] = set()
         enough_to_probe = math.ceil(SAMPLE_GAMES / config.optimizer.generation_games)
         self._last_generations: deque[tuple[Genes, Games]] = deque(maxlen=enough_to_probe)
@@ -118,9 +132,22 @@ class Run(Job):
             if generation in checkpoints:
                 if self._snapshots:
                     self._snapshots.save()
-                self._measure(Stream.CHECKPOINT, config.search, self._checkpoint_openings, config.start_player)
+                self._take_checkpoint()
             elif self._snapshots:
                 self._snapshots.save_if_due()
+
+    def _take_checkpoint(self) -> None:
+        self._measure(Stream.CHECKPOINT, self.config.search, self._checkpoint_openings, self.config.checkpoint_opponent)
+
+    def _meet_yardstick(self) -> None:
+        config = self.config
+        pairs, nodes = yardstick_size(config.verdict, self._work)
+        if pairs:
+            self.total += 2 * pairs
+            mcts = load_player(f"{MCTS}@nodes={nodes}", config)
+            number = self.rounds[RoundKind.MCTS] + 1
+            openings = fresh_openings(self._arena, config.plan.seed, Stream.MCTS, number, pairs, set())
+            self._measure(Stream.MCTS, mcts.search, openings, mcts)
 
     def _take_verdict(self) -> None:
         config, seed, stage = self.config, self.config.plan.seed, self.rounds[RoundKind.VERDICT] + 1
@@ -128,6 +155,7 @@ class Run(Job):
             self._snapshots.save()
         self._probe(stage)
         self.total = self.done + self._games_after_tuning  # fewer than planned, if the optimizer stopped early
+        self._meet_yardstick()
         for player in config.pool:
             number = self.rounds[RoundKind.OPPONENT] + 1
             openings = fresh_openings(
@@ -179,8 +207,11 @@ class Run(Job):
         round_ = self.next_round(kind, 2 * len(openings), tuning.spent)
         games = match_schedule(self.config.plan.seed, stream, round_.number, openings)
         opponent_genes = space.start if opponent.name == "start" else space.genes(opponent.file.weights)
-        genes = np.array([tuning.optimizer.result(), opponent_genes])
-        players = [self.config.player(tuning.result_weights(), search), opponent]
+        own_genes, weights = space.start, self.config.start_player.weights
+        if tuning.spent:
+            own_genes, weights = tuning.optimizer.result(), tuning.result_weights()
+        genes = np.array([own_genes, opponent_genes])
+        players = [self.config.player(weights, search), opponent]
         self._play(round_, self._arena, ["result", opponent.name], genes, games, players)
         if round_.summary is not None:
             return
@@ -193,7 +224,7 @@ class Run(Job):
     def _play(
         self, round_: Round, arena: Arena, names: Sequence[str], genes: Genes, games: Games, players: Sequence[Player]
     ) -> list[GameLog]:
-        activity = "verdict" if round_.kind == RoundKind.VERDICT else f"{round_.kind} {round_.number}"
+        activity = str(round_.kind) if round_.kind in FINAL_ROUNDS else f"{round_.kind} {round_.number}"
         stored_genes = self.store.genes(round_)
         # A restored optimizer proposes its later weights for the generations that it has behind it.
         is_behind = self._snapshots and self._tuning.generation <= self._snapshots.restored
@@ -201,4 +232,7 @@ class Run(Job):
             self.store.begin_round(round_, names, genes.tolist())
         elif stored_genes != genes.tolist() and not is_behind:
             raise self.cannot_go_on(f"the candidates of {activity} differ from the stored ones")
-        return all_logs(self.play_round(round_, arena, players, games, activity))
+        logs = all_logs(self.play_round(round_, arena, players, games, activity))
+        if round_.kind == RoundKind.GENERATION:
+            self._work.add(games)
+        return logs

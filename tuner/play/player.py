@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from plytune.engines.game.game import Game
+from plytune.engines.game.monte_carlo import MCTS, MonteCarlo
 from plytune.engines.game.player import Chooser, Player
 from plytune.engines.game.protocol import OutsideProgram
 from plytune.engines.programs.faults import Limits
@@ -63,6 +64,11 @@ class NamedPlayer(Player):
         """Whether it is a `uci:` player, which brings its own program."""
         return "engine" in self.chooser.stored_keys()
 
+    @property
+    def has_own_chooser(self) -> bool:
+        """Whether it chooses its moves in a way of its own, with none of the game's weights."""
+        return bool(self.chooser.stored_keys())
+
     def check(self) -> None:
         """Raise InputError if it cannot play, before any long work. This may start its engine."""
         with error_prefix(f"{self.name}: "):
@@ -82,6 +88,8 @@ class NamedPlayer(Player):
         chooser = None
         if table["engine"]:
             chooser = game.rules.engine_at(table["engine"]["engine"][0], table["engine"]["uci_options"], inputs)
+        elif MCTS in table:
+            chooser = monte_carlo(game, **table[MCTS])
         elif table["program"]:
             chooser = outside_program(game, tuple(table["program"]), table["depth"], limits or Limits())
             chooser = replace(chooser, home=Home(*table["home"]))
@@ -92,3 +100,7 @@ class NamedPlayer(Player):
 def outside_program(game: Game, program: tuple[str, ...], depth: int | None, limits: Limits) -> OutsideProgram:
     allowed = limits if depth is None else replace(limits, max_ply=depth)
     return OutsideProgram(game.label, game.rules.protocol(), game.chooser, program, allowed)
+
+
+def monte_carlo(game: Game, rave: bool = False) -> MonteCarlo:
+    return MonteCarlo(game.label, game.source.rules_search(), rave)

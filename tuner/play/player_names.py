@@ -1,4 +1,4 @@
-"""Players as users name them: start, tuned, learned, random, uci:PATH, stored weights or an outside agent."""
+"""Players as users name them: start, tuned, learned, random, mcts, uci:PATH, stored weights or an outside agent."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from plytune.engines.game.game import Game
+from plytune.engines.game.monte_carlo import MCTS, USUAL_NODES
 from plytune.engines.game.player import Chooser
 from plytune.engines.game.protocol import SAMPLE, unknown_entrant
 from plytune.engines.programs.faults import Limits
@@ -16,11 +17,11 @@ from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix, shorten, unknown_name
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.weights_file import EDITED, WeightsFile, check_weights, holds_weights, warn_of_rounding
-from plytune.tuner.play.player import NamedPlayer, outside_program
+from plytune.tuner.play.player import NamedPlayer, monte_carlo, outside_program
 from plytune.tuner.support.sections import parse_section, spelled_as, typed_value
 
 SHIPPED_PLAYERS = ("tuned", "learned")
-NAMED_PLAYERS = ("start", *SHIPPED_PLAYERS, "random")
+NAMED_PLAYERS = ("start", *SHIPPED_PLAYERS, "random", MCTS)
 SAMPLE_WITHOUT_PROTOCOL = "start@1"
 ENGINE = "uci:"
 SEARCH_KEYS = [field.name for field in fields(SearchSettings)]
@@ -55,6 +56,8 @@ class PlayerNames:
             return self._outside_agent(text, self.limits)
         with error_prefix(f"{shorten(text)}: "):
             settings = _parse_settings(own)
+            if name.lower() == MCTS:
+                return self._monte_carlo(text, self._weights(name).game, settings)
         depth = settings.get("depth")
         if type(depth) is int:
             check_range(f"the depth of {text!r}", depth, 1, MAX_DEPTH)
@@ -79,6 +82,21 @@ class PlayerNames:
         if is_engine(name):
             return WeightsFile(self.start.game, {})
         return self.shipped(name.lower(), self.start) if name.lower() in SHIPPED_PLAYERS else self.start
+
+    def _monte_carlo(self, text: str, game: Game, settings: dict[str, Any]) -> NamedPlayer:
+        """The player `mcts`. With no limit of its own it takes that of the others, unless that is a depth."""
+        rave = settings.pop("rave", False)
+        if not isinstance(rave, bool):
+            raise InputError(f"rave is {shorten(repr(rave))}, but must be true or false")
+        chooser = monte_carlo(game, rave)
+        foreign = chooser.foreign_settings(settings)
+        if foreign:
+            raise InputError(f"{MCTS} takes nodes, time_ms and rave, and not {foreign[0]}")
+        limited = parse_section(SearchSettings, "search", settings) if settings else self.search
+        limits: dict[str, Any] = {key: getattr(limited, key) for key in chooser.limits if getattr(limited, key)}
+        if settings and not limits:
+            raise InputError("nothing limits its search. Give it nodes or time_ms.")
+        return NamedPlayer.of(text, WeightsFile(game, {}), self.search, None, limits or {"nodes": USUAL_NODES}, chooser)
 
     def _outside_agent(self, text: str, limits: Limits) -> NamedPlayer:
         """The sample opponent, or a program that speaks the game's protocol. Nothing is run."""

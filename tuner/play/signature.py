@@ -1,7 +1,7 @@
 """The engine's signature: the nodes that a fixed set of games takes.
 
 A change to the rules, evaluation, search or openings changes it, and a refactoring or a speed-up does not. Each
-table, the selective search and the endgame tables have a signature of their own, since those games use none of them.
+table, the selective search, the endgame tables and `mcts` have their own, since those games use none of them.
 """
 
 import random
@@ -15,10 +15,13 @@ from typing import Any
 from plytune.engines.evaluation.search_weights import SEARCH_TERMS
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.game import Game
+from plytune.engines.game.monte_carlo import MCTS
 from plytune.engines.game.player import Player
+from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import match_schedule
+from plytune.tuner.play.player import monte_carlo
 from plytune.tuner.support.games import Games
 from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, opening_seeds
@@ -60,6 +63,10 @@ def part_signature(game: Game, part: str) -> int:
             both = zip(game.evaluation.search_terms, SEARCH_TERMS, strict=True)
             every_technique = {own.name: own.start or usual.start or usual.step for own, usual in both}
             return _checksum(_fixed_games(game, pairs, plies, SELECTIVE_NODES * nodes, every_technique, selective=True))
+        if kind == MCTS:
+            search = SearchSettings(depth=MAX_DEPTH, nodes=nodes)
+            players = [Player(monte_carlo(game, rave), Weights(), search) for rave in (False, True)]
+            return _checksum(_played(replace(Arena.default(game), max_plies=plies), players, pairs))
         if kind == ENDGAMES:
             size, endgames = int(detail), game.rules.endgame_tables()
             games = _fixed_games(game, nodes // ENDGAME_NODES, game.defaults.max_plies, ENDGAME_NODES, endgames=size)
@@ -113,6 +120,10 @@ def _speed(game: Game) -> dict[str, float]:
 
 def _self_play(arena: Arena, searches: Sequence[SearchSettings], pairs: int, more_weights: NamedWeights) -> Games:
     every_term_on = arena.game.evaluation.scaled({**arena.game.evaluation.trial_weights(), **more_weights})
+    return _played(arena, [Player(arena.game.chooser, every_term_on, search) for search in searches], pairs)
+
+
+def _played(arena: Arena, players: Sequence[Player], pairs: int) -> Games:
     games = match_schedule(0, Stream.MATCH, 0, opening_seeds(0, Stream.MATCH, 0, pairs))
-    arena.play([Player(arena.game.chooser, every_term_on, search) for search in searches], games)
+    arena.play(players, games)
     return games

@@ -37,6 +37,11 @@ class Score:
         return sum(self.pentanomial)
 
     @property
+    def share(self) -> float:
+        """The player's share of the points."""
+        return sum(half_points * count for half_points, count in enumerate(self.pentanomial)) / (4 * self.pairs)
+
+    @property
     def effective_pairs(self) -> float:
         return self.pairs / self.design_effect
 

@@ -36,6 +36,7 @@ class RoundKind(StrEnum):
     GENERATION = "generation"
     CHECKPOINT = "checkpoint"
     OPPONENT = "opponent"  # a run's result against one of its [opponents]
+    MCTS = "mcts"  # a run's result against that yardstick
     VERDICT = "verdict"
     PAIRING = "pairing"  # two players of a match, a tournament or a study
     TRIAL = "trial"  # the match that measures one trial of a comparison

@@ -15,6 +15,7 @@ def signature_of(config: Config, players: Iterable[NamedPlayer] = ()) -> Signatu
     parts = [SEARCH, *parts_used(config.search, config.tables)]
     for player in (config.opponent, *config.pool, *players):
         parts += parts_used(player.search, player.file.tables)
+        parts += player.chooser.signature_parts
     return present_signature(config.game, parts)
 
 

@@ -1,16 +1,42 @@
 """A run's progress and its result so far, read from its store."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.tuner.config.model import Settings
 from plytune.tuner.formats.weights_file import WeightsFile
+from plytune.tuner.stats.elo import expected_score
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.store.store import Snapshot, Store
+from plytune.tuner.support.numbers import counted
 
 STAGE_KEYS = ("effects", "credit")  # of the metadata that a run has for each of its verdicts
+
+
+class Yardstick(NamedTuple):
+    """How a run's result did against `mcts`, at equal nodes."""
+
+    opponent: str  # as a player is named, with those nodes
+    score: Score
+
+    @property
+    def shares(self) -> tuple[float, ...]:
+        """The result's share of the points, and the ends of its 95% interval."""
+        estimate = self.score.estimate
+        return self.score.share, expected_score(estimate.elo_low), expected_score(estimate.elo_high)
+
+    def table(self) -> dict[str, Any]:
+        shares = {key: round(share, 4) for key, share in zip(("share", "low", "high"), self.shares, strict=True)}
+        return {"opponent": self.opponent, "pairs": self.score.pairs} | shares
+
+    def __str__(self) -> str:
+        share, low, high = self.shares
+        return (
+            f"Against {self.opponent}, at equal nodes: {share:.0%} of the points "
+            f"(95% interval {low:.0%} to {high:.0%}), in {counted(self.score.pairs, 'pair')}"
+        )
 
 
 @dataclass(frozen=True)
@@ -21,6 +47,7 @@ class RunState:
     genes: list[float]  # the result so far
     score: Score | None  # the verdict, once the run is finished
     snapshot: Snapshot | None = None  # the last result that was stored with its tables, if the run has any
+    yardstick: Yardstick | None = None  # once the run is finished, if it played one
 
     @property
     def stage(self) -> int:
@@ -43,7 +70,8 @@ class RunState:
 
     def verdict_table(self) -> dict[str, Any]:
         conditions = {"opponent": self.settings.verdict.opponent, "depth": self.settings.verdict_search.depth}
-        return (self.score.table() if self.score else {"verdict": self.verdict}) | conditions
+        yardstick = {"mcts": self.yardstick.table()} if self.yardstick else {}
+        return (self.score.table() if self.score else {"verdict": self.verdict}) | conditions | yardstick
 
     @property
     def weights(self) -> WeightsFile:
@@ -59,7 +87,7 @@ class RunState:
             limits |= {"clock": search.clock}
             source |= {name: limit for name, limit in limits.items() if limit}
         source["verdict"] = self.verdict
-        if not self.settings.verdict_is_like_checkpoints:
+        if self.settings.verdict.opponent != "start" or self.settings.verdict_search != search:
             source |= {"opponent": self.settings.verdict.opponent, "verdict_depth": self.settings.verdict_search.depth}
         if self.score:
             source |= {key: self.score.table()[key] for key in ("elo", "elo_low", "elo_high", "pairs")}
@@ -80,7 +108,15 @@ def read_state(store: Store) -> RunState:
         return RunState(settings, 0, 0, settings.space.start.tolist(), None, snapshot)
     score = Score(**verdict.summary) if verdict and verdict.number == len(settings.plan.budgets) else None
     genes = snapshot.genes if snapshot else generation.summary["result"]  # terms belong with the tables of their time
-    return RunState(settings, generation.number, generation.games_spent, genes, score, snapshot)
+    yardstick = _yardstick(store, generation.games_spent) if score else None
+    return RunState(settings, generation.number, generation.games_spent, genes, score, snapshot, yardstick)
+
+
+def _yardstick(store: Store, games_spent: int) -> Yardstick | None:
+    round_ = store.latest(RoundKind.MCTS)
+    if round_ is None or round_.games_spent != games_spent:
+        return None
+    return Yardstick(store.names(round_)[1], Score(**round_.summary))
 
 
 def stored_credit(store: Store, stage: int) -> dict[str, Score]:

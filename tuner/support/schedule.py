@@ -15,6 +15,7 @@ class Stream(IntEnum):
     VERDICT = 2
     MATCH = 3
     OPPONENT = 4  # the result against one of a fixed pool
+    MCTS = 5
     # These choose a winner, which a match must then be able to measure on other games.
     SEQUENTIAL_TEST = 10
     ROUND_ROBIN = 11

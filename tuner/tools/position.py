@@ -98,7 +98,7 @@ def analyse_position(
     """Search for the value of every move, or only the best. The default weights are `tuned`, or else `start`."""
     game, player_name = config.game, player_name or default_player(config)
     player = load_player(player_name, config)
-    if player.depth == 0 or player.is_engine:
+    if player.depth == 0 or player.has_own_chooser:
         raise InputError(
             f"the player {player.name!r} values no move. Choose start, tuned, learned, a weights file or a run."
         )

@@ -19,10 +19,10 @@ const gamesAxis = (x, budget, width, height) => [
   svg("text", { x: x(budget / 2), y: height - 8 }, "games spent on tuning"),
 ];
 
-export function eloChart(measured, budget, width) {
+export function eloChart(measured, startsLevel, budget, width) {
   const height = 270;
-  const points = [{ games_spent: 0, elo: 0, elo_low: 0, elo_high: 0 }, ...measured];
-  const low = Math.min(...points.map(({ elo_low }) => elo_low));
+  const points = startsLevel ? [{ games_spent: 0, elo: 0, elo_low: 0, elo_high: 0 }, ...measured] : measured;
+  const low = Math.min(0, ...points.map(({ elo_low }) => elo_low));
   const high = Math.max(20, ...points.map(({ elo_high }) => elo_high));
   const x = scale(0, budget, high < 1000 ? 48 : 60, width - 30);
   const y = scale(low, high, height - 46, 12);

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 
 import numpy as np
@@ -145,7 +146,7 @@ def test_check_finds_nothing_wrong_with_the_example_and_says_where_the_time_goes
 def test_check_names_deepcopy(cli, tmp_path):
     extra = "import copy\ndef play(at, move, quick=play):\n    copy.deepcopy(RAYS[:9])\n    return quick(at, move)"
     _, out, _ = cli("check", changed_othello(tmp_path, extra))
-    assert "CPU seconds: play" in out
+    assert re.search("CPU seconds[^:]*: play", out)
     assert "deepcopy takes" in out
 
 

@@ -29,7 +29,7 @@ function heading(name, run) {
   ];
 }
 
-function standing({ state, verdict, strength, games, budget, rounds, activity, advice, conditions, evidence }) {
+function standing({ state, verdict, strength, games, budget, rounds, activity, advice, conditions, evidence, yardstick }) {
   const latest = state === "finished" ? verdict : strength.at(-1);
   const spent = `${count(games)}${state === "finished" && games < budget ? "" : ` of ${count(budget)}`} games, in ${count(rounds.generation)} generation${rounds.generation === 1 ? "" : "s"}.`;
   const now = { running: `Now: ${activity}.`, stopped: ["It has stopped. ", html("code", {}, "plytune resume"), " goes on with it."] };
@@ -39,6 +39,7 @@ function standing({ state, verdict, strength, games, budget, rounds, activity, a
     latest && quiet(`95% interval ${interval(latest)}, ${state === "finished" ? conditions : "at the last checkpoint"}.`),
     html("p", {}, advice),
     evidence && quiet(`${evidence}.`),
+    yardstick && html("p", {}, `${yardstick}.`),
     verdict.cautions?.map((caution) => quiet(caution)),
     html("progress", { value: state === "finished" ? budget : games, max: budget, "aria-label": "Progress" }),
     quiet(spent, " ", now[state]),
@@ -135,7 +136,7 @@ export async function runPage(page, parameters, signal) {
   fill(
     page,
     head,
-    html("div", { class: "pair" }, summary, card("Elo against the start weights", elo)),
+    html("div", { class: "pair" }, summary, card(`Elo against ${run.checkpoint_opponent}`, elo)),
     learningCards.length > 1 ? html("div", { class: "pair" }, learningCards) : learningCards,
     run.opponents.length > 0 && card("Opponents", opponents),
     mapsCard,
@@ -145,7 +146,7 @@ export async function runPage(page, parameters, signal) {
   );
 
   function drawCharts() {
-    fill(elo, eloChart(run.strength, run.budget, elo.clientWidth));
+    fill(elo, eloChart(run.strength, run.starts_level, run.budget, elo.clientWidth));
     if (run.learns) fill(loss, lossChart(run.losses, run.budget, loss.clientWidth));
   }
   addEventListener("resize", drawCharts, { signal });
