@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from plytune.analysis.reports.run import Run as Run
     from plytune.analysis.reports.study import Study as Study
     from plytune.analysis.reports.tournament import Tournament as Tournament
+    from plytune.api.agents import agent as agent
     from plytune.api.agents import export as export
     from plytune.api.contests import match as match
     from plytune.api.contests import study as study
@@ -42,6 +43,7 @@ _MODULES = {
     "Space": "plytune.tuner.optimizers.interface",
     "Study": "plytune.analysis.reports.study",
     "Tournament": "plytune.analysis.reports.tournament",
+    "agent": "plytune.api.agents",
     "analyse": "plytune.api.games",
     "compare": "plytune.api.tuning",
     "export": "plytune.api.agents",

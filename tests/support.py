@@ -5,6 +5,8 @@ import os
 import random
 import subprocess
 import sys
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -67,6 +69,18 @@ def random_tables(game, seed):
     chance = random.Random(seed)
     choices = [0] * 1000 + [chance.randint(-50_000, 50_000) / 1000 for _ in range(900)]
     return {table.name: chance.choices(choices, k=table.size * table.phases) for table in game.evaluation.tables}
+
+
+@cache
+def oldest_python():
+    """Python 3.10, on which exported agents must run, or else this one. pyenv offers it only when asked."""
+    with suppress(OSError, subprocess.CalledProcessError):
+        command, asked = (
+            ["python3.10", "-c", "import sys; print(sys.executable)"],
+            os.environ | {"PYENV_VERSION": "3.10"},
+        )
+        return subprocess.run(command, env=asked, capture_output=True, text=True, check=True).stdout.strip()
+    return sys.executable
 
 
 def run_plytune(*arguments, **options):

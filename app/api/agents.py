@@ -10,15 +10,17 @@ from plytune.api.arguments import Changes, Source, optional_path
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.registry import agent_protocols
 from plytune.engines.search.searcher import MAX_DEPTH
-from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.support.errors import InputError, check_range, log, shorten, unknown_name
 from plytune.engines.user.sources import with_code
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
-from plytune.tuner.export.formats import AgentOptions, Ranges, check_exportable, format_for
+from plytune.tuner.export.agents import AgentOptions
+from plytune.tuner.export.formats import Ranges, check_exportable, format_for
 from plytune.tuner.export.formats import export as export_text
 from plytune.tuner.export.source_edits import write_into
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.jobs.players import load_player
+from plytune.tuner.play.guest_player import GuestPlayer
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import split_settings
 from plytune.tuner.store.folder import Folder, holds_job
@@ -26,6 +28,7 @@ from plytune.tuner.store.run_folder import RunFolder, holds_run
 from plytune.tuner.support.files import AnyPath, path_text, write_new
 
 AGENT_DEPTH = 8
+RUNS_CODE = "An agent needs the game's code, so this runs the copy in %s."
 
 
 def export(
@@ -41,11 +44,12 @@ def export(
     depth: int | None = None,
     seed: int | None = None,
     resign: bool = False,
+    max_size: int | None = None,
     settings: Changes = None,
 ) -> str:
     """Return a player's weights or agent as text, which is also written to `out`; or write them `into` a source."""
     source, file, changes = optional_path("into", into), optional_path("out", out), settings or {}
-    exported, options = path_text("player", player), AgentOptions(name, author, depth, seed, resign)
+    exported, options = path_text("player", player), AgentOptions(name, author, depth, seed, resign, max_size)
     if source and (file or format or options.given()):
         raise InputError(
             "--into changes the numbers in a source, so it cannot go with --out, --format or an agent's options"
@@ -63,12 +67,18 @@ def _export_text(
 ) -> str:
     """Return the text of an export. `changes` apply to the options of `game`, or else of the player's own game."""
     player, folder = _exported(name, game, changes), Path(split_settings(name)[0])
-    file = player.file
-    if format_name.lower() == "agent" and not game and folder.is_dir():
-        file = replace(file, game=with_code(file.game, folder))
+    file = _with_folders_code(player.file, folder) if format_name.lower() == "agent" and not game else player.file
     return export_text(
         file, format_name, options, player.depth, player.settings, lambda: _ranges(game, changes, folder)
     )
+
+
+def _with_folders_code(file: WeightsFile, folder: Path) -> WeightsFile:
+    """Weights with the copy of a user's game that their folder keeps. An agent runs it, and so we say that."""
+    game = with_code(file.game, folder) if folder.is_dir() else file.game
+    if game is not file.game:
+        log.warning(RUNS_CODE, folder)
+    return replace(file, game=game)
 
 
 def _export_into(name: str, source: Path, game: ConfigSource | None, changes: Mapping[str, Any]) -> str:
@@ -113,6 +123,21 @@ def _ranges(game: ConfigSource | None, changes: Mapping[str, Any], folder: Path)
         for name, weight in config.weights.items()
         if not weight.frozen
     }
+
+
+def agent(player: AnyPath, game: Source | None = None, *, seed: int = 1) -> GuestPlayer:
+    """Return a player for your own program, whose `choose_move(position, seconds)` runs the compiled search.
+
+    A game in Python or OpenSpiel has its own positions and moves, and any other has text, as for `analyse`. Without
+    `game`, a run's folder gives the game, and its copy of your code is run.
+    """
+    name = path_text("player", player)
+    folder = Path(split_settings(name)[0])
+    if game is None and holds_run(folder):
+        game = RunFolder(folder).config_file
+        if not load_player(name, None).file.game.is_built_in:
+            log.warning(RUNS_CODE, folder)
+    return GuestPlayer(load_player(name, None if game is None else load_config(game)), seed)
 
 
 def sample(game: str) -> str:

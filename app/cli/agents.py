@@ -13,6 +13,7 @@ FORMATS = (
     "json, python, c or uci for the weights; spsa (OpenBench) or fishtest for a parameter list; agent for a file that "
     "plays. Default: json, or c for a C file."
 )
+MAX_SIZE = "The most characters for an agent, whose tables are rounded to fit. Your own game's aims at 100,000."
 INTO = 'Replace the numbers between the comments "plytune begin" and "plytune end" in a C, C++, Rust or Python file.'
 
 
@@ -48,6 +49,7 @@ def export(
     ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="The seed of an agent's random choices. Default: 1.")] = None,
     resign: Annotated[bool, Option("--resign", help="Let a checkers agent resign hopeless games.")] = False,
+    max_size: Annotated[int | None, Option(metavar="N", help=MAX_SIZE)] = None,
 ) -> None:
     """Write a player's weights for another program, or a playing agent in one file."""
     text = plytune.export(
@@ -62,6 +64,7 @@ def export(
         depth=depth,
         seed=seed,
         resign=resign,
+        max_size=max_size,
         settings=settings(changes),
     )
     print(f"{out}\n" if out else text, end="")

@@ -26,6 +26,7 @@ CLAIMS = (Claim("BLACK HAS WON!", 1), Claim("RED HAS WON!", -1), Claim("DRAW!", 
 class CheckersProtocol(AgentProtocol):
     sample = Path(__file__).with_name("checkers_sample.py")
     module = "plytune.engines.checkers.agent"
+    trial = "ENGINE.think(START, depth=2)"
     can_resign = True
     # Plain Python fills a table slowly, and a large one takes too long to clear on the host's clock.
     exported_values: ClassVar = {

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar
 
+from plytune.engines.evaluation.packed_text import unpacked_text
 from plytune.engines.evaluation.precision import PROGRAM_PRECISION, SEARCH_PRECISION, Precision
 from plytune.engines.evaluation.tables import Table, first_entries, packed, padded, unpacked
 from plytune.engines.evaluation.terms import NamedWeights, Term
@@ -25,8 +26,8 @@ def table_bytes(table: Table, values: Sequence[float] | str | None) -> bytes:
 
 @lru_cache(maxsize=TABLES_KEPT)
 def packed_table(table: Table, values: Sequence[float] | str) -> bytes:
-    """A table's entries. An exported agent has its values as text, which Python loads far sooner than a long list."""
-    return packed(table, list(map(float, values.split())) if isinstance(values, str) else values)
+    """A table's entries. An exported agent has its values as packed text."""
+    return packed(table, unpacked_text(values) if isinstance(values, str) else values)
 
 
 unpacked_table = lru_cache(maxsize=TABLES_KEPT)(unpacked)

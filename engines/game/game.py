@@ -1,7 +1,7 @@
 """A game, as a config's [game] describes it: rules, an evaluation, and what chooses moves by that evaluation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence, Set
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from types import CodeType
@@ -18,13 +18,29 @@ from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, Problem, Ranges
 
 
+class Trial(NamedTuple):
+    """How an exported agent is tried. It is the file exported_agent.py in the present folder."""
+
+    arguments: tuple[str, ...]  # of Python
+    commands: str = ""  # on its standard input
+    answers: Sequence[Container[str]] = ()  # what each line of its output may be
+
+    @classmethod
+    def of_code(cls, code: str) -> "Trial":
+        """A trial that evaluates an expression among the agent's own names."""
+        return cls(("-c", f"import runpy; eval({code!r}, runpy.run_path('exported_agent.py'))"))
+
+
 class AgentSource(NamedTuple):
     """What an exported agent is made from. Values are Python expressions that replace those of a module's constants."""
 
     module: str
     values: Mapping[str, str]
+    trial: Trial
     can_resign: bool = False
     extension: tuple[str, Mapping[str, str]] | None = None  # a module, with its values, that runs before the first
+    libraries: Set[str] = frozenset()  # that it imports beyond the standard library
+    facts: Mapping[str, Any] = {}  # as `tuner/export/folding.py` takes them. With any, our code is made compact
 
 
 class GameSource(ABC):
@@ -52,9 +68,9 @@ class GameSource(ABC):
         game.rules.start()
         return OurSearch(game.label, game.rules, game.evaluation)
 
-    def agent_source(self) -> AgentSource:
-        """Raises InputError if no agent can be exported."""
-        raise InputError(f"there is no agent protocol for {self.name}")
+    def agent_source(self) -> AgentSource | None:
+        """None if this kind of game has no agents. This may run a user's code."""
+        return None
 
     def running(self) -> AbstractContextManager[None]:
         return nullcontext()
@@ -143,7 +159,11 @@ class BuiltIn(GameSource):
         rules = self.rules
         return Game(self, rules, rules.evaluation, CompiledSearch(rules.name, rules, rules.evaluation), rules.defaults)
 
-    def agent_source(self) -> AgentSource:
-        protocol, options = self.rules.protocol(), self.options()
+    def agent_source(self) -> AgentSource | None:
+        try:
+            protocol, options = self.rules.protocol(), self.options()
+        except InputError:
+            return None
         constants = {name: ascii(options[option]) for name, option in protocol.option_constants.items()}
-        return AgentSource(protocol.module, constants | protocol.exported_values, protocol.can_resign)
+        trial = Trial.of_code(protocol.trial)
+        return AgentSource(protocol.module, constants | protocol.exported_values, trial, protocol.can_resign)

@@ -30,6 +30,7 @@ class AgentProtocol(ABC):
     sample: ClassVar[Path]  # a simple agent: an opponent to measure against, and a starter to copy
     module: ClassVar[str]  # our own agent, which an export copies
     exported_values: ClassVar[dict[str, str]] = {}  # expressions that replace that module's own in an export
+    trial: ClassVar[str]  # an expression in that module that searches one move, to try an export
     option_constants: ClassVar[dict[str, str]] = {}  # that module's constants for the game's options
     takes_openings: ClassVar[bool] = True  # whether an agent can be given a position
     is_command: ClassVar[bool] = False  # whether agents talk on stdin and stdout, so that `serve` works

@@ -1,7 +1,7 @@
 """A game's rules: its positions and moves, how a game opens and ends, and how it is logged and written."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
 from functools import lru_cache, reduce
@@ -13,6 +13,7 @@ from plytune.engines.evaluation.tables import Table
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.basic_rules import BasicRules
 from plytune.engines.game.endgames import Endgames
+from plytune.engines.game.guest import Guest, TextGuest
 from plytune.engines.game.history import GameHistory, Variation
 from plytune.engines.game.notation import Notation, OpeningReader
 from plytune.engines.game.player import Chooser
@@ -119,6 +120,10 @@ class Rules(BasicRules[P]):
     def protocol(self) -> AgentProtocol:
         """How other people's agents play this game. Raises InputError if the game has no protocol."""
         raise InputError(f"there is no agent protocol for {self.label}")
+
+    def guest(self, running: Callable[[], AbstractContextManager[None]]) -> Guest:
+        """How positions and moves pass between us and a user's own program. `running` is the game's context."""
+        return TextGuest(self, running)
 
     def engine_at(self, path: str, options: Mapping[str, Any], inputs: Any) -> Chooser:
         """The UCI engine at `path`, with these options. `inputs` gets the hash of its file."""

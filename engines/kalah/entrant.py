@@ -28,6 +28,7 @@ ANSWER = rb"[-+]?[0-9]{1,18}|None|RESIGN!.*"
 class KalahProtocol(AgentProtocol):
     sample = Path(__file__).with_name("kalah_sample.py")
     module = "plytune.engines.kalah.agent"
+    trial = "(lambda agent: agent.engine.think(agent.position, depth=2))(new_agent(1))"
     option_constants: ClassVar = {"PITS": "pits", "SEEDS_PER_PIT": "seeds", "VARIANT": "variant"}
     takes_openings = False
     is_command = True

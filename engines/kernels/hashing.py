@@ -26,4 +26,4 @@ def combine(first: int, second: int) -> int:
 
 def stable_hash(text: str) -> int:
     """A hash of a text that, unlike Python's hash(), is the same in every process."""
-    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest()) >> 1
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), "big") >> 1

@@ -26,7 +26,8 @@ class Planes(NamedTuple):
 
         def cells(state: Any) -> bytes:
             tensor = flags.pack(*state.observation_tensor(0 if each_side else max(0, state.current_player()))[:length])
-            return sum([number * int.from_bytes(tensor[plane]) for number, plane in planes]).to_bytes(size)
+            board = sum([number * int.from_bytes(tensor[plane], "big") for number, plane in planes])
+            return board.to_bytes(size, "big")
 
         return cells
 

@@ -1,13 +1,14 @@
 """A game of OpenSpiel, with a user's features, or with patterns of its board."""
 
 import re
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from types import CodeType
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
+from plytune.engines.game.game import AgentSource
 from plytune.engines.openspiel.cells import Planes, planes_of
+from plytune.engines.openspiel.rules import spiel_functions
 from plytune.engines.python.game import PythonRules, PythonSource
 from plytune.engines.python.rule_functions import Functions
 from plytune.engines.support.errors import InputError, import_extra, shorten, unknown_name
@@ -50,42 +51,43 @@ class SpielSource(PythonSource):
         return board | {"states": len(planes.used) + 1, "each_side": True} | given
 
     def users_function(self, code: CodeType) -> str | None:
-        calls_library = code.co_filename in (__file__, planes_of.__code__.co_filename)
+        calls_library = code.co_filename in (spiel_functions.__code__.co_filename, planes_of.__code__.co_filename)
         return "OpenSpiel" if calls_library else super().users_function(code)
 
-    def agent_source(self) -> NoReturn:
-        raise InputError("an agent runs on the standard library alone, and so cannot hold a game of OpenSpiel")
+    def agent_source(self) -> AgentSource:
+        source = super().agent_source()
+        planes, each_side = self._board()
+        values = {"SPIEL_GAME": ascii(self.game), "PLANES": ascii(planes), "EACH_SIDE": ascii(each_side)}
+        return source._replace(
+            values={**source.values, "ADDED_RULES": "SPIEL_RULES"},
+            extension=("plytune.engines.openspiel.agent", values),
+            libraries={*source.libraries, "pyspiel"},
+            facts={**source.facts, "game_for: ADDED_RULES": True},
+        )
 
     @property
     def label(self) -> str:
         return re.split(r"\W", self.game)[0] or self.name
 
     def rule_functions(self) -> Functions:
-        rules: dict[str, Callable[..., Any]] = {
-            "start": _load(self.game).new_initial_state,
-            "legal_moves": lambda state: state.legal_actions(),
-            "play": lambda state, action: state.child(action),
-            "turn": lambda state: state.current_player(),
-            "result": lambda state: _winner(state.returns()) if state.is_terminal() else None,
-        }
+        return spiel_functions(_load(self.game), *self._board())
+
+    def _board(self) -> tuple[Planes | None, bool]:
+        """The planes that give the cells, unless the file does, and whether each side has entries of its own."""
         table = next((table for table in self.own_tables if table.grid), None)
-        if table and table.grid and not self.code.function("cells"):
-            planes, grid = _planes(self.game), table.grid
-            size = (1, planes.rows * planes.columns) if grid.is_shapeless else (planes.rows, planes.columns)
-            if (grid.rows, grid.columns) != size or grid.states <= len(planes.used):
-                found = f"grid = {[planes.rows, planes.columns]} and states = {len(planes.used) + 1}"
-                raise InputError(f"the observation of {self.label} has {found}, unlike tables.{table.name}")
-            rules["cells"] = planes.cells_function(grid.each_side)
-        return rules
+        if not (table and table.grid) or self.code.function("cells"):
+            return None, False
+        planes, grid = _planes(self.game), table.grid
+        size = (1, planes.rows * planes.columns) if grid.is_shapeless else (planes.rows, planes.columns)
+        if (grid.rows, grid.columns) != size or grid.states <= len(planes.used):
+            found = f"grid = {[planes.rows, planes.columns]} and states = {len(planes.used) + 1}"
+            raise InputError(f"the observation of {self.label} has {found}, unlike tables.{table.name}")
+        return planes, grid.each_side
 
 
 @cache
 def _planes(text: str) -> Planes:
     return planes_of(_load(text))
-
-
-def _winner(returns: Sequence[float]) -> int:
-    return (returns[0] > returns[1]) - (returns[0] < returns[1])
 
 
 @cache  # OpenSpiel warns of some games each time that it loads them

@@ -1,13 +1,15 @@
 """Tables that a user's `evaluate` reads as NumPy arrays, as a small neural network needs."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from plytune.engines.evaluation.tables import Table, first_entries, halves, padded
-from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE, Term
 from plytune.engines.kernels.weights import entries_in
+from plytune.engines.python.rule_functions import Functions, RuleFunctions, with_evaluation
 from plytune.engines.user.module import UserModule
 from plytune.engines.user.value_function import ValueFunction
 
@@ -17,6 +19,12 @@ PLAYERS_KEPT = 8  # how many players' arrays are cached
 def reads_arrays(code: UserModule, tables: Sequence[Table]) -> bool:
     is_looked_up = code.function("tables") or any(table.grid for table in tables)
     return bool(tables and code.function("evaluate") and not is_looked_up)
+
+
+def with_arrays(code: UserModule, rules: Functions, terms: Sequence[Term], tables: Sequence[Table]) -> RuleFunctions:
+    """The rules, with the key of a file whose `evaluate` reads its tables as arrays, and with that evaluation."""
+    evaluation = ArrayValueFunction(code, [term.name for term in terms], tables)
+    return replace(with_evaluation(code, rules, terms, tables=()), evaluation=evaluation)
 
 
 class ArrayValueFunction(ValueFunction):

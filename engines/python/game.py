@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -13,8 +14,10 @@ from plytune.engines.game.notation import Entry, Notation
 from plytune.engines.game.transcript import GameLog
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import play
-from plytune.engines.python.arrays import ArrayValueFunction, reads_arrays
+from plytune.engines.python.arrays import reads_arrays, with_arrays
 from plytune.engines.python.check import check_random_games, refuse_chance
+from plytune.engines.python.exporting import python_agent
+from plytune.engines.python.guest import PythonGuest
 from plytune.engines.python.keys import move_number, move_text
 from plytune.engines.python.link.rules import LinkedRules
 from plytune.engines.python.link.search import LinkedSearch
@@ -55,7 +58,9 @@ class PythonSource(SearchedSource):
         return reads_arrays(self.code, self.own_tables)
 
     def agent_source(self) -> AgentSource:
-        return AgentSource("plytune.engines.python.agent", embedded_values(self))
+        values = embedded_values(self)
+        with self.running():
+            return python_agent(self, values, _functions(self))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +137,9 @@ class PythonRules(LinkedRules):
     def notation(self) -> Notation:
         return MoveLists(self)
 
+    def guest(self, running: Callable[[], AbstractContextManager[None]]) -> PythonGuest:
+        return PythonGuest(self.functions, running)
+
     def opening_kind(self) -> str:
         return "openings" if self.functions.key else "opening move orders"
 
@@ -185,8 +193,5 @@ class MoveLists(Notation):
 
 @cache
 def _functions(source: PythonSource) -> RuleFunctions:
-    code, terms = source.code, source.own_terms
-    if not source.has_arrays():
-        return with_evaluation(code, source.rule_functions(), terms, source.own_tables)
-    evaluation = ArrayValueFunction(code, [term.name for term in terms], source.own_tables)
-    return replace(with_evaluation(code, source.rule_functions(), terms, tables=()), evaluation=evaluation)
+    evaluated = with_arrays if source.has_arrays() else with_evaluation
+    return evaluated(source.code, source.rule_functions(), source.own_terms, source.own_tables)

@@ -9,6 +9,7 @@ from inspect import signature
 from itertools import pairwise
 from typing import Any, TextIO
 
+from plytune.engines.kernels.marks import clock_ns
 from plytune.engines.python.keys import move_text
 
 USUAL_SECONDS = 1.0  # for a `go` that sets no limit which the player can keep
@@ -52,7 +53,7 @@ def serve(rules: Any, choose_move: Callable[..., Any], name: str, author: str = 
             elif command == "position":
                 setup = words
             elif command == "query":
-                send(f"response {answer(rules, position_after(rules, setup), words)}")
+                send(f"response {response_to(rules, position_after(rules, setup), words)}")
             elif command == "go":
                 held = f"bestmove {best_move(rules, choose_move, setup, words)}"
             elif command == "quit":
@@ -85,7 +86,7 @@ def position_after(rules: Any, setup: list[str]) -> Any:
     return position
 
 
-def answer(rules: Any, position: Any, question: list[str]) -> str:
+def response_to(rules: Any, position: Any, question: list[str]) -> str:
     if question == ["result"]:
         return RESULTS[rules.result(position)]
     if question == ["gameover"]:
@@ -96,6 +97,7 @@ def answer(rules: Any, position: Any, question: list[str]) -> str:
 
 
 def best_move(rules: Any, choose_move: Callable[..., Any], setup: list[str], words: list[str]) -> str:
+    began = clock_ns()
     position = position_after(rules, setup)
     if rules.result(position) is not None:
         raise CommandError("the game is over")
@@ -109,6 +111,8 @@ def best_move(rules: Any, choose_move: Callable[..., Any], setup: list[str], wor
         if key in numbers and key in signature(choose_move).parameters
     }
     seconds = seconds_for(numbers, "p2" if rules.turn(position) else "p1")
+    if seconds:
+        seconds = max(0, seconds - (clock_ns() - began) // 10**6 / 1000)  # setting up the position took some of it
     if seconds is None and not limits:
         seconds = USUAL_SECONDS
         send(f"info string this engine keeps no such limit, and thinks for {seconds:g} s")

@@ -13,7 +13,7 @@ from plytune.engines.game.rules import BuiltInRules
 from plytune.engines.kernels import interface
 from plytune.engines.kernels.marks import RULES, methods_are_rules
 from plytune.engines.terms.additions import Additions, with_additions
-from plytune.engines.user.sources import SearchedSource, embedded_values
+from plytune.engines.user.sources import SearchedSource, embedded_values, imported_libraries
 
 
 @methods_are_rules
@@ -59,9 +59,12 @@ class TermsSource(SearchedSource):
     def rules_search(self) -> OurSearch:
         return BuiltIn(self.rules).rules_search()
 
-    def agent_source(self) -> AgentSource:
+    def agent_source(self) -> AgentSource | None:
+        built_in = BuiltIn(self.rules).agent_source()
+        if built_in is None:
+            return None
         values = embedded_values(self) | {"GAME_RULES": ascii(self.rules)}
-        return BuiltIn(self.rules).agent_source()._replace(extension=("plytune.engines.terms.agent", values))
+        return built_in._replace(extension=("plytune.engines.terms.agent", values), libraries=imported_libraries(self))
 
 
 @dataclass(frozen=True, kw_only=True)

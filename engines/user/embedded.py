@@ -62,6 +62,10 @@ def move_time_ms(seconds: object, depth: int, changes: Mapping[str, Any]) -> flo
     own_limit: float = changes.get("time_ms") or NO_LIMIT_MS
     if seconds is None and (depth < MAX_DEPTH or changes.get("nodes") or changes.get("time_ms")):
         return own_limit
+    return min(checked_ms(seconds), own_limit)
+
+
+def checked_ms(seconds: object) -> float:
     if not (isinstance(seconds, Real) and float(seconds) >= 0):
         raise InputError(f"seconds is {shorten(repr(seconds), 40)}, but must be a number, 0 or more")
-    return min(1000 * float(seconds), own_limit)
+    return min(1000 * float(seconds), NO_LIMIT_MS)

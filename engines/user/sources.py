@@ -146,19 +146,25 @@ def embedded_values(source: SearchedSource) -> dict[str, str]:
         raise InputError(
             f"an agent's one file cannot hold {PurePosixPath(source.data[0]).name}. Put that data in the code"
         )
-    main = PurePosixPath(getattr(source, source.code_option)).name
-    files = {name.removeprefix(f"{FOLDER}/"): content for name, content in source.files if name.endswith(".py")}
-    available = {*sys.stdlib_module_names, *(re.split("[/.]", name)[0] for name in files)}
-    for name, content in files.items():
-        missing = sorted(set(imported_modules(content)) - available)
-        if missing:
-            raise InputError(f"an agent runs on the standard library alone, but {name} imports {missing[0]}")
+    main = PurePosixPath(getattr(source, source.code_option)).name or "game.py"
+    files = _python_files(source)
     try:
         sources = [f"    {name!a}: {_text_literal(decode_source(content))},\n" for name, content in files.items()]
     except (SyntaxError, UnicodeError) as error:
         raise InputError(f"the game's code cannot be read as Python text: {error}") from None
     values = {"MAIN_FILE": main, "OWN_TERMS": source.own_terms, "OWN_TABLES": source.own_tables}
     return {name: ascii(value) for name, value in values.items()} | {"SOURCES": f"{{\n{''.join(sources)}}}"}
+
+
+def imported_libraries(source: SearchedSource) -> set[str]:
+    """What the game's code imports beyond its own files and the standard library."""
+    files = _python_files(source)
+    imported = {module for content in files.values() for module in imported_modules(content)}
+    return imported - {*sys.stdlib_module_names, *(re.split("[/.]", name)[0] for name in files)}
+
+
+def _python_files(source: SearchedSource) -> dict[str, bytes]:
+    return {name.removeprefix(f"{FOLDER}/"): content for name, content in source.files if name.endswith(".py")}
 
 
 def _text_literal(source: str) -> str:

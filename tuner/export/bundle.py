@@ -1,4 +1,4 @@
-"""Joins a module and what it needs of ours into one file that runs on the standard library alone.
+"""Joins a module and what it needs of ours into one file that runs without plytune.
 
 The source is copied as it is written, comments included. Unused definitions and members of classes are left out, and so
 are the compiler's decorators: with only one game in the file, each rule is simply that game's version of it.
@@ -8,26 +8,48 @@ import ast
 import builtins
 import sys
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 from plytune.engines.support.errors import Failure
+from plytune.tuner.export.compact import compact_text, inline_numbers, strip_extras
+from plytune.tuner.export.folding import Facts, fold_constants
 
 COMPILER_DECORATORS = ("kernel", "recursive_kernel", "rule", "implements", "methods_are_rules")
 WIDTH = 120
+COMPACT_NOTE = "The rest is plytune's search, without its comments and all that this agent does not use."
 
 
 def bundle(
-    main: str, values: Mapping[str, str], note: str, extension: tuple[str, Mapping[str, str]] | None = None
+    main: str,
+    values: Mapping[str, str],
+    note: str,
+    extension: tuple[str, Mapping[str, str]] | None = None,
+    libraries: Container[str] = (),
+    facts: Facts | None = None,
+    public_names: Sequence[str] = (),
 ) -> str:
     """The module named `main`, with the expressions in `values` assigned to its variables in place of its own.
 
     Its literal constants go to the top, below its docstring and the comment `note`. An `extension` is another module
-    with its values, which runs just before it.
+    with its values, which runs just before it. It may import the `libraries`. With `facts`, all below those constants
+    is made compact, and has only what its statements and `public_names` need.
     """
     given = filter(None, [extension, (main, values)])
-    return Bundle([Source(name, with_values(source_of(name), own)) for name, own in given]).text(note)
+    joined = Bundle([Source(name, with_values(source_of(name), own)) for name, own in given])
+    code = joined.code()
+    if facts:
+        tree = ast.parse(code)
+        strip_extras(tree)
+        fold_constants(tree, facts)
+        inline_numbers(ast.fix_missing_locations(tree))
+        needed = Bundle([Source(main, ast.unparse(ast.fix_missing_locations(tree)))], public_names)
+        needed.check_imports(libraries)
+        code = f"{comment(COMPACT_NOTE)}\n{compact_text(needed.tree(), public_names)}"
+    else:
+        joined.check_imports(libraries)
+    return f"{joined.head(note)}\n\n{code}"
 
 
 def source_of(module: str) -> str:
@@ -67,15 +89,19 @@ class Source:
                 self.imports |= {(alias.asname or alias.name).split(".")[0]: (origin, alias) for alias in node.names}
             elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
                 self.statements.append(node)
+        self.definitions: dict[str, list[ast.stmt]] = {}  # by name. The statements that define none are under ""
+        for node in self.statements:
+            for defined in defined_names(node) or [""]:
+                self.definitions.setdefault(defined, []).append(node)
 
 
 class Bundle:
-    def __init__(self, whole: list[Source]) -> None:
-        """Every statement of the modules in `whole` is kept. The last module is the main one."""
+    def __init__(self, whole: list[Source], roots: Sequence[str] = ()) -> None:
+        """The modules in `whole` are kept whole, or else as far as the names `roots` need. The last is the main one."""
         self.main = whole[-1]
         self.modules: dict[str, Source] = {}  # each after those it imports
         self.owners: dict[str, str] = {}  # where each name in the file comes from
-        self.stdlib_imports: dict[str, set[str]] = {}
+        self.outside_imports: dict[str, set[str]] = {}
         self.kept: dict[ast.stmt, Source] = {}
         self.attributes: set[str] = set()  # all that the kept code reads, of any object
         self.rules: set[str] = set()  # those that the kept code calls, and that the game implements
@@ -86,7 +112,8 @@ class Bundle:
         self.implementations = self._find_implementations()
         for module in whole:
             for node in module.statements:
-                self._keep(module, node)
+                if not roots or set(roots).intersection(defined_names(node)):
+                    self._keep(module, node)
         while used := self._newly_used_members():
             for module, member in used:
                 self._follow(module, member)
@@ -131,7 +158,7 @@ class Bundle:
     def _need(self, user: Source, name: str) -> None:
         home = self._home(user, name)
         module = home[0]
-        definitions = [node for node in module.statements if name in defined_names(node)]
+        definitions = module.definitions.get(name)
         if home in self.implementations:
             self._claim(name, module.name)
             self.attributes.add(name)
@@ -143,10 +170,8 @@ class Bundle:
                 self._keep(module, node)
         elif name in module.imports:
             origin, alias = module.imports[name]
-            if (origin or alias.name).split(".")[0] not in sys.stdlib_module_names:
-                raise Failure(f"cannot bundle {module.name}: {origin or alias.name} is not in the standard library")
             self._claim(name, f"{origin}.{alias.name}".lstrip("."))
-            self.stdlib_imports.setdefault(origin, set()).add(ast.unparse(alias))
+            self.outside_imports.setdefault(origin, set()).add(ast.unparse(alias))
         elif module is not user:
             raise Failure(f"cannot bundle {user.name}: {module.name} does not define {name}")
         elif hasattr(builtins, name):
@@ -162,9 +187,8 @@ class Bundle:
             for name in defined_names(node):
                 self._claim(name, module.name)
             self._follow(module, node)
-            for effect in module.statements:
-                if not defined_names(effect):
-                    self._keep(module, effect)
+            for effect in module.definitions.get("", []):
+                self._keep(module, effect)
 
     def _follow(self, module: Source, node: ast.stmt) -> None:
         self.kept[node] = module
@@ -174,24 +198,50 @@ class Bundle:
             elif isinstance(part, ast.Attribute):
                 self.attributes.add(part.attr)
 
-    def text(self, note: str) -> str:
-        constants = [node for node in self.main.statements if is_literal_constant(node)]
-        imports = []
-        for origin, names in sorted(self.stdlib_imports.items()):
-            if origin:
-                imports.append(f"from {origin} import {', '.join(sorted(names))}")
-            else:
-                imports += [f"import {name}" for name in sorted(names)]
+    def check_imports(self, libraries: Container[str]) -> None:
+        for origin, names in self.outside_imports.items():
+            for module in [origin] if origin else names:
+                package = module.split()[0].partition(".")[0]
+                if package not in sys.stdlib_module_names and package not in libraries:
+                    raise Failure(f"cannot bundle {self.main.name}: {package} is not in the standard library")
+
+    def head(self, note: str) -> str:
+        """The docstring, the note and the literal constants."""
         note = comment(textwrap.fill(note, WIDTH - 2))
-        head = [f'"""{self.main.docstring}\n"""', note, self._code(self.main, constants), "\n".join(imports)]
-        sections = ["\n\n".join(filter(None, head))]
+        parts = [f'"""{self.main.docstring}\n"""', note, self._code(self.main, self._constants())]
+        return "\n\n".join(filter(None, parts))
+
+    def tree(self) -> ast.Module:
+        """The imports, and the statements of the main module that are kept."""
+        nodes = [node for node in self.main.statements if node in self.kept]
+        for node in nodes:
+            if isinstance(node, ast.ClassDef):
+                unused = [member for member in optional_members(node) if member not in self.kept]
+                node.body = [member for member in node.body if member not in unused]
+        return ast.Module([*ast.parse(self._imports()).body, *nodes], [])
+
+    def _constants(self) -> list[ast.stmt]:
+        return [node for node in self.main.statements if is_literal_constant(node)]
+
+    def _imports(self) -> str:
+        lines = []
+        for origin, names in sorted(self.outside_imports.items()):
+            if origin:
+                lines.append(f"from {origin} import {', '.join(sorted(names))}")
+            else:
+                lines += [f"import {name}" for name in sorted(names)]
+        return "\n".join(lines)
+
+    def code(self) -> str:
+        """All that follows the head, as it is written."""
+        constants, sections = self._constants(), [self._imports()]
         for module in self.modules.values():
             nodes = [node for node in module.statements if node in self.kept and node not in constants]
             if nodes:
                 about = "" if module is self.main else comment(module.docstring)
                 title = f"# ---- {module.name} ----"
                 sections.append(f"{title}\n{about}".rstrip() + "\n\n" + self._code(module, nodes))
-        return "\n\n\n".join(sections) + "\n"
+        return "\n\n\n".join(filter(None, sections)) + "\n"
 
     def _code(self, module: Source, nodes: list[ast.stmt]) -> str:
         code, after_block = "", False

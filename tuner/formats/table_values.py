@@ -1,19 +1,24 @@
 """Tables in a weights file: their values, which are checked as they are read, and their layouts."""
 
+import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import chain
+from math import prod
+from operator import index
 from typing import Any
 
 from plytune.engines.evaluation.grid import CellGrid, pattern_starts, patterns_of, place_values, shapes_of
+from plytune.engines.evaluation.packed_text import PACKED_PREFIX, packed_parts, unpacked_text
 from plytune.engines.evaluation.precision import significant
-from plytune.engines.evaluation.tables import MAX_TABLE_VALUE, Table
+from plytune.engines.evaluation.tables import MAX_TABLE_ENTRIES, MAX_TABLE_VALUE, Table
 from plytune.engines.game.game import Game
 from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
 from plytune.tuner.formats.own_tables import shape_lists
 from plytune.tuner.support.sections import as_table, spelled_as
 
 TableValues = dict[str, list[float]]
+MAX_NUMBER_BYTES = 3  # in a packed table
 
 
 def layouts(tables: Iterable[Table]) -> dict[str, dict[str, Any]]:
@@ -29,6 +34,14 @@ def layout_of(table: Table) -> dict[str, Any]:
     if grid.is_shapeless:
         return {"cells": grid.cell_count} | layout
     return {"grid": [grid.rows, grid.columns]} | layout | {"shapes": shape_lists(shapes_of(grid))}
+
+
+def pattern_list(grid: CellGrid) -> list[dict[str, Any]]:
+    """For other programs: each pattern's cells, from its lowest digit up, and its first entry for each side to move."""
+    return [
+        {"cells": list(pattern), "first": [grid.first_entry_of(turn, number) for turn in (0, 1)]}
+        for number, pattern in enumerate(patterns_of(grid))
+    ]
 
 
 def check_layouts(game: Game, given: Mapping[str, Any], used: Iterable[str]) -> None:
@@ -120,6 +133,8 @@ def _values_of(table: Table, given: Any) -> list[float]:
 
 def _flat(table: Table, given: Any) -> list[Any]:
     """A table's values, from a flat list, from lists nested in its shape, or from the text in an exported agent."""
+    if isinstance(given, str) and given.startswith(PACKED_PREFIX):
+        return _unpacked(table, given)
     if isinstance(given, str):
         try:
             return list(map(float, given.split()))
@@ -138,6 +153,18 @@ def _flat(table: Table, given: Any) -> list[Any]:
             raise InputError(f"table {table.name!r} has nested lists, which must have the shape {shape}")
         values = list(chain.from_iterable(values))
     return values
+
+
+def _unpacked(table: Table, text: str) -> list[float]:
+    """A packed table's values. Their number is checked first, since a short text can stand for very many."""
+    try:
+        _, width, blocks, _ = packed_parts(text)
+        lengths = [block if isinstance(block, int) else prod(map(index, block[1::2])) for block in blocks]
+        if 1 <= width <= MAX_NUMBER_BYTES and sum(map(abs, lengths)) <= 2 * MAX_TABLE_ENTRIES and 0 not in lengths:
+            return unpacked_text(text)
+    except (zlib.error, ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
+        pass
+    raise InputError(f"the packed text of table {table.name!r} is damaged. Export it again")
 
 
 def _from_cell_values(table: Table, grid: CellGrid, rows: list[Any]) -> list[float]:

@@ -8,6 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from plytune.engines.evaluation.grid import CellGrid
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.game import Game
 from plytune.engines.registry import GAMES, make_game
@@ -20,6 +21,7 @@ from plytune.tuner.formats.table_values import (
     TableValues,
     check_layouts,
     layouts,
+    pattern_list,
     plain_values,
     read_tables,
     tables_for,
@@ -54,14 +56,22 @@ class WeightsFile:
         """The terms and the tables together, as an engine takes them."""
         return {**self.weights, **self.tables}
 
+    @property
+    def grids(self) -> dict[str, CellGrid]:
+        """The boards of the tables that hold patterns."""
+        return {table.name: table.grid for table in self.game.evaluation.tables if table.grid}
+
     def json(self) -> str:
         """The text of weights.json."""
         head = {"format": FORMAT, "game": self.game.name, "options": self.game.options()}
         checksum = _checksum(self.weights, self.tables)
         text = json_text(head | {"weights": self.weights, "source": self.source, "checksum": checksum})
-        if not self.tables:
+        if not (self.tables or self.grids):
             return text
-        parts = _compact("layouts", layouts(self.game.evaluation.tables)), _compact("tables", self.tables)
+        parts = [_compact("layouts", layouts(self.game.evaluation.tables))]
+        if self.grids:
+            parts.append(_compact("patterns", {name: pattern_list(grid) for name, grid in self.grids.items()}))
+        parts.append(_compact("tables", self.tables))
         return ",\n".join([text.removesuffix("\n}\n"), *parts]) + "\n}\n"
 
     @classmethod

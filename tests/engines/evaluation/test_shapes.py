@@ -24,7 +24,8 @@ from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError
 from plytune.engines.user.cells import Cells
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.export.formats import AgentOptions, export
+from plytune.tuner.export.agents import AgentOptions
+from plytune.tuner.export.formats import export
 from plytune.tuner.formats import own_tables
 from plytune.tuner.formats.game_section import parse_game
 from plytune.tuner.formats.weights_file import WeightsFile

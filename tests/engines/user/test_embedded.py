@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-import sys
 
 import pytest
 
@@ -11,9 +10,10 @@ from own_games import EXAMPLES, IN_PLACE, QUICK, STICKS, sticks
 from plytune.engines.game.history import GameHistory
 from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.export.formats import AgentOptions, export
+from plytune.tuner.export.agents import AgentOptions
+from plytune.tuner.export.formats import export
 from plytune.tuner.formats.weights_file import WeightsFile
-from support import random_line, random_tables, random_weights
+from support import oldest_python, random_line, random_tables, random_weights, run_plytune
 
 # The user's own copy of the rules makes the positions, and the agent plays both sides.
 SELF_PLAY = """
@@ -37,14 +37,14 @@ AWKWARD_SOURCE = "TEXT = r'''\\n \"\"\" ''' + \"''''\" + 'Zoë 😀 \x0c'\nasser
 
 def run_bare(folder, script):
     code = f"import json, sys\nsys.path.insert(0, '.')\n{script}\nprint(json.dumps(answer))"
-    done = subprocess.run([sys.executable, "-I", "-S", "-c", code], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run([oldest_python(), "-I", "-S", "-c", code], cwd=folder, capture_output=True, text=True)
     assert done.stderr == ""
     return json.loads(done.stdout)
 
 
 def exported(folder, game, depth):
     file = WeightsFile(game, random_weights(game, 1), tables=random_tables(game, 1))
-    (folder / "agent.py").write_text(export(file, "agent", AgentOptions(depth=depth)))
+    (folder / "agent.py").write_text(export(file, "agent", AgentOptions(depth=depth, max_size=10**7)))
     return game.new_engine(file.with_tables, SearchSettings(depth))
 
 
@@ -77,7 +77,7 @@ for position, seconds in (((0, 1, True), 1), ((5, 1, True), "soon")):
     assert run_bare(tmp_path, script) == [3, 1, "the game is over", "seconds is 'soon"]
 
 
-def test_a_run_is_exported_with_its_modules_and_without_running_them(tmp_path, cli):
+def test_a_run_is_exported_with_its_modules_and_only_an_agent_runs_them(tmp_path, cli):
     config = sticks(tmp_path / "game")
     (tmp_path / "game/parts").mkdir()
     (tmp_path / "game/parts/rules.py").write_text(STICKS)
@@ -85,19 +85,17 @@ def test_a_run_is_exported_with_its_modules_and_without_running_them(tmp_path, c
     (tmp_path / "game/sticks.py").write_text(f"from parts.rules import *\n{marker}")
     assert cli("tune", config, *QUICK, "--out", "run")[0] == 0
     (tmp_path / "ran").unlink()
-    done = subprocess.run([sys.executable, "-m", "plytune", "export", "run", "--format", "agent", "--out", "agent.py"])
-    assert done.returncode == 0
+    assert run_plytune("export", "run", "--format", "c").returncode == 0
     assert not (tmp_path / "ran").exists()
+    done = run_plytune("export", "run", "--format", "agent", "--out", "agent.py")
+    assert done.returncode == 0
+    assert "this runs the copy in run" in done.stderr
     assert run_bare(tmp_path, "import agent\nanswer = agent.choose_move(agent.rules.start(), 0.05)") in (1, 2, 3)
 
 
-@pytest.mark.parametrize(
-    ("extra", "changes", "reason"),
-    [("import numpy", {}, "sticks.py imports numpy"), ("", {"game.data": ["config.toml"]}, "cannot hold config.toml")],
-)
-def test_what_one_file_cannot_hold_is_refused(tmp_path, extra, changes, reason):
-    with pytest.raises(ValueError, match=reason):
-        exported(tmp_path, load_config(sticks(tmp_path, extra), changes).game, 2)
+def test_what_one_file_cannot_hold_is_refused(tmp_path):
+    with pytest.raises(ValueError, match=r"cannot hold config\.toml"):
+        exported(tmp_path, load_config(sticks(tmp_path), {"game.data": ["config.toml"]}).game, 2)
 
 
 @pytest.mark.parametrize(

@@ -16,11 +16,12 @@ from plytune.engines.game.game import BuiltIn
 from plytune.engines.kalah.game import Kalah
 from plytune.engines.kalah.protocol import agent_search
 from plytune.engines.registry import make_game
-from plytune.tuner.export.formats import AgentOptions, export
+from plytune.tuner.export.agents import AgentOptions
+from plytune.tuner.export.formats import export
 from plytune.tuner.formats.weights_file import WeightsFile
-from support import random_line, random_weights
+from support import oldest_python, random_line, random_weights
 
-BARE_PYTHON = [sys.executable, "-I", "-S"]
+BARE_PYTHON = [oldest_python(), "-I", "-S"]
 # The module is not put in sys.modules, as with many a course's referee.
 LOADER = """
 import importlib.util, json, sys
