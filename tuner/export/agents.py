@@ -73,8 +73,8 @@ def as_agent(file: WeightsFile, options: AgentOptions, settings: Mapping[str, An
     text = _with_weights(agent, file, limit)
     if options.max_size and len(text) > options.max_size:
         raise InputError(
-            f"the agent has {len(text):,} characters, and no harmless rounding of tables brings it to "
-            f"--max-size {options.max_size:,}"
+            f"the agent has {len(text):,} characters, and would pass --max-size {options.max_size:,} even with "
+            "coarsely rounded tables"
         )
     try_agent(text, source)
     log.info("The agent has %s characters, and needs %s. It has played in a trial.", f"{len(text):,}", needs)

@@ -8,9 +8,11 @@ from typing import Any
 from plytune.engines.game.agent import Agent
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.player import Seat
+from plytune.engines.search.searcher import NO_LIMITS, SearchSettings
 from plytune.engines.support.errors import Failure
 from plytune.engines.user.embedded import NO_LIMIT_MS, checked_ms
 from plytune.tuner.play.player import NamedPlayer
+from plytune.tuner.play.player_names import split_settings
 
 LEAST_MS = 0.001  # since 0 is no limit
 TABLE_MB = 1  # each move begins with an empty table, and a large one takes too long to clear
@@ -22,10 +24,11 @@ class GuestPlayer:
     def __init__(self, player: NamedPlayer, seed: int) -> None:
         """Compiles or loads all that a move needs, so that no move's time is spent on it."""
         self._player, self._seed = player, seed
-        self._game = player.file.game
+        self._game, self._timed = player.file.game, _timed_search(player)
         with self._game.running():
             self._guest = self._game.rules.guest(self._game.running)
             player.check()
+            player.chooser.prepare(player.search)
             self._agent(NO_LIMIT_MS, side=0).close()
             began = time.perf_counter()
             self._agent(NO_LIMIT_MS, side=0).close()
@@ -46,10 +49,17 @@ class GuestPlayer:
         return self._guest.answer(position, choose)
 
     def _agent(self, time_ms: float | None, side: int) -> Agent:
-        """An agent for one move. A time lifts the config's limits, but not the player's own."""
+        """An agent for one move."""
         player, search = self._player, self._player.search
         if time_ms is not None:
-            limit: dict[str, Any] = {"time_ms": min(time_ms, player.settings.get("time_ms") or time_ms)}
-            limit["table_mb"] = player.settings.get("table_mb", TABLE_MB)
-            search = replace(search, **limit) if player.has_own_limit else search.changed(limit)
+            search = replace(self._timed, time_ms=min(time_ms, self._timed.time_ms or time_ms))
         return player.chooser.new_agent(player.weights, search, Seat(self._seed, side=side))
+
+
+def _timed_search(player: NamedPlayer) -> SearchSettings:
+    """The settings for moves that are given a time, which lifts all limits but those in the player's name."""
+    named = split_settings(player.name)[1].lower()
+    search = replace(player.search, table_mb=player.settings.get("table_mb", TABLE_MB))
+    if player.depth is not None or any(limit in named for limit in NO_LIMITS):
+        return search
+    return search.changed({"time_ms": NO_LIMIT_MS})

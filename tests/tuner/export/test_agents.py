@@ -126,5 +126,5 @@ def test_tables_are_rounded_only_as_far_as_the_size_needs(caplog):
     assert "the tables are rounded" in caplog.text
     errors = np.subtract(WeightsFile.parse(text, config.game).tables["patterns"], tables["patterns"])
     assert 0 < np.abs(errors).max() < 0.05
-    with pytest.raises(InputError, match="no harmless rounding of tables brings it to --max-size 40,000"):
+    with pytest.raises(InputError, match="would pass --max-size 40,000"):
         export(file, "agent", AgentOptions(max_size=40_000))

@@ -83,8 +83,9 @@ def test_it_takes_a_position_that_it_has_not_followed(tmp_path, own_copy, in_two
     assert agent.choose_move(rules.Position(3, 1, rules.Take.THREE), 0.1) is rules.Take.THREE
 
 
-def test_a_time_lifts_the_configs_depth_and_ends_the_search(own_copy):
-    agent, rules = plytune.agent("start", EXAMPLES / "hex/config.toml"), own_copy(EXAMPLES / "hex", "hex")
+@pytest.mark.parametrize("player", ["start", "mcts"])
+def test_a_time_lifts_the_usual_limit_and_ends_the_search(own_copy, compiling, player):
+    agent, rules = plytune.agent(player, EXAMPLES / "hex/config.toml"), own_copy(EXAMPLES / "hex", "hex")
     began = time.perf_counter()
     agent.choose_move(rules.start(), 0.2)
     assert 0.1 < time.perf_counter() - began < 2
