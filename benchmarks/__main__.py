@@ -28,6 +28,7 @@ NAMES = (
     "driver",
     "mcts",
     "rules_only",
+    "yardstick",
     "endings",
     "strength",
     "startup",
