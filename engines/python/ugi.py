@@ -21,7 +21,7 @@ RESULTS = {1: "p1win", -1: "p2win", 0: "draw", None: "none"}
 def claim_stdout() -> TextIO:
     """Return standard output, for the protocol alone. Whatever else is printed from now on goes to standard error."""
     sys.stdout.flush()
-    output = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    output = os.fdopen(os.dup(1), "w", encoding="utf-8", closefd=False)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     return output
