@@ -119,7 +119,7 @@ def test_a_value_for_each_cell_is_a_weighted_piece_counter():
 @pytest.mark.slow
 @pytest.mark.ci
 def test_rules_alone_beat_the_textbook_table_and_the_run_repeats(tmp_path, cli):
-    changes = {"verdict.pairs": 200, "verdict.checkpoints": 0, "search.depth": 2}
+    changes = {"verdict.pairs": 1000, "verdict.checkpoints": 0, "search.depth": 2}
     result = plytune.tune(CONNECT_FOUR, games=1920, settings=changes, out=tmp_path / "run", workers=1, progress=False)
     assert result.verdict == "better"
     assert "the weights in textbook_table.json" in result.report.read_text()
