@@ -1,7 +1,7 @@
 """Whether the player `mcts` is an honest yardstick, and what learned players take from it.
 
-Against OpenSpiel's MCTS bot, ours has 4,000 nodes a move. For each of the bot's moves, ours searches the position first,
-and the bot gets as many playouts as that took. The bot is set up as in `mcts`, with its solver on.
+Against OpenSpiel's MCTS bot, ours has 4,000 nodes a move. For each of the bot's moves, ours searches the position
+first, and the bot gets as many playouts as that took. The bot is set up as in `mcts`, with its solver on.
 
 Hex is the starter as it comes. Ultimate Tic-Tac-Toe has only its rules, its grid and the default settings. Their
 results then play `plytune match`. All spreads are 95% intervals over pairs of games.

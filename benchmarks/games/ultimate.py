@@ -19,7 +19,7 @@ def turn(position):
 
 def may_play_in(position, board):
     _, winners, next_board, _, _ = position
-    return winners[board] == OPEN and (next_board == ANY_BOARD or next_board == board)
+    return winners[board] == OPEN and next_board in (ANY_BOARD, board)
 
 
 def legal_moves(position):
