@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from itertools import combinations
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -157,15 +158,24 @@ class OptimizerSettings(ABC):
     def build(self, space: Space, seed: int) -> Optimizer: ...
 
 
-def sparse_pairings(population: int, opponents: int, rng: np.random.Generator) -> Integers:
-    """Pairings that give each candidate an even number of `opponents`: its nearest neighbours in a shuffled ring."""
+def pairings_among(population: int, opponents: int, rng: np.random.Generator) -> Integers:
+    """Pairings that give each candidate its `opponents` nearest neighbours in a shuffled ring, or with 0 all others."""
+    if opponents == 0 or opponents % 2:  # the only odd number that passes the check is that of all the others
+        return np.array(list(combinations(range(population), 2)))
     ring = rng.permutation(population)
     return np.concatenate([np.c_[ring, np.roll(ring, distance)] for distance in range(1, opponents // 2 + 1)])
 
 
+def pairing_count(population: int, opponents: int) -> int:
+    return population * (opponents or population - 1) // 2
+
+
 def check_opponents(opponents: int, population: int) -> None:
-    if opponents % 2 or opponents >= population:
-        raise InputError(f"opponents is {opponents}, but must be an even number below the population of {population}")
+    if opponents != population - 1 and (opponents % 2 or opponents >= population):
+        raise InputError(
+            f"opponents is {opponents}, but must be an even number below the population of {population}, "
+            "or 0 for a round robin"
+        )
 
 
 class LateMean:

@@ -14,7 +14,8 @@ from plytune.tuner.optimizers.base import (
     OptimizerSettings,
     Selection,
     check_opponents,
-    sparse_pairings,
+    pairing_count,
+    pairings_among,
 )
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games, points_by_candidate
@@ -28,8 +29,8 @@ MAX_CORRELATED = 100  # weights; a full covariance of more takes too many games 
 class CmaSettings(OptimizerSettings):
     population: Annotated[int, Field(ge=4, le=MAX_POPULATION)] = 32
     """The sets of weights in a generation."""
-    opponents: Annotated[int, Field(ge=2)] = 4
-    """How many others each set meets."""
+    opponents: Annotated[int, Field(ge=0)] = 4
+    """How many others each set meets. With 0 they play a round robin."""
     sigma: Annotated[float, Field(gt=0, le=1000)] = 2
     """The first spread, in steps."""
 
@@ -41,7 +42,7 @@ class CmaSettings(OptimizerSettings):
 
     @property
     def generation_games(self) -> int:
-        return self.population * self.opponents
+        return 2 * pairing_count(self.population, self.opponents)
 
     def build(self, space: Space, seed: int) -> Optimizer:
         return (SeparableCmaEs if len(space.names) > MAX_CORRELATED else CmaEs)(self, space, seed)
@@ -78,7 +79,7 @@ class CmaEs(Optimizer):
         wanted = self.space.start + self._step * self._samples
         candidates = self.space.sample(wanted, self._rng)
         self._excess = (abs(wanted - self.space.clip(wanted)) / self._step).sum(axis=1)
-        pairings = sparse_pairings(population, self.settings.opponents, self._rng)
+        pairings = pairings_among(population, self.settings.opponents, self._rng)
         return Generation(candidates, ["sample"] * population, pairings)
 
     def tell(self, games: Games) -> Selection:

@@ -20,7 +20,8 @@ from plytune.tuner.optimizers.base import (
     OptimizerSettings,
     Selection,
     check_opponents,
-    sparse_pairings,
+    pairing_count,
+    pairings_among,
 )
 from plytune.tuner.optimizers.operators import PROVIDED, Choice, Individual, name_of, operator, select_best
 from plytune.tuner.optimizers.space import Genes, Space
@@ -100,7 +101,7 @@ class GaSettings(SettingsWithFile):
 
     @property
     def generation_games(self) -> int:
-        among_themselves = self.population * (self.opponents or self.population - 1) // 2
+        among_themselves = pairing_count(self.population, self.opponents)
         return (among_themselves + self.population * self.hall_of_fame) * self.games_per_pairing
 
     @property
@@ -151,10 +152,7 @@ class GeneticAlgorithm(Optimizer):
         self._mutation_scale = round(settings.first_mutation_scale ** (1 - spent / budget))
         self._candidates = self.space.legal(self._population)
         origins = [individual.origin for individual in self._population]
-        if settings.opponents:
-            matchups = sparse_pairings(settings.population, settings.opponents, self._pairing_rng)
-        else:
-            matchups = np.array(list(combinations(range(settings.population), 2)))
+        matchups = pairings_among(settings.population, settings.opponents, self._pairing_rng)
         candidates = self._candidates
         if settings.hall_of_fame:
             hall = self._hall or [self.space.start]

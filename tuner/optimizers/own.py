@@ -16,7 +16,8 @@ from plytune.tuner.optimizers.base import (
     Optimizer,
     Selection,
     check_opponents,
-    sparse_pairings,
+    pairing_count,
+    pairings_among,
 )
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.optimizers.users_code import OwnRandomState, SettingsWithFile, as_genes
@@ -30,8 +31,8 @@ SLACK = 1e-6  # of a step, by which rounding may carry a value past its bound
 class OwnSettings(SettingsWithFile):
     population: Annotated[int, Field(ge=3, le=MAX_POPULATION)] = 16
     """How many candidates `ask` is asked for."""
-    opponents: Annotated[int, Field(ge=2)] = 2
-    """How many others each candidate meets."""
+    opponents: Annotated[int, Field(ge=0)] = 2
+    """How many others each candidate meets. With 0 they play a round robin."""
     options: dict[str, Any] = field(default_factory=dict)
     """Keyword arguments for your class."""
 
@@ -48,7 +49,7 @@ class OwnSettings(SettingsWithFile):
 
     @property
     def generation_games(self) -> int:
-        return self.population * self.opponents
+        return 2 * pairing_count(self.population, self.opponents)
 
     def build(self, space: Space, seed: int) -> Optimizer:
         return OwnOptimizer(self, space, seed)
@@ -85,7 +86,7 @@ class OwnOptimizer(Optimizer):
         population = self.settings.population
         with self._state.swapped_in():
             self._candidates = self._checked(self._method.ask, self._method.ask(population), population)
-        pairings = sparse_pairings(population, self.settings.opponents, self._rng)
+        pairings = pairings_among(population, self.settings.opponents, self._rng)
         return Generation(self._candidates, ["sample"] * population, pairings)
 
     def tell(self, games: Games) -> Selection:
