@@ -9,12 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from plytune.analysis.contests.results import Results
-from plytune.analysis.output.figures import BLUE, GREEN, GREY, ORANGE, WIDTH, one_plot, style_axes, with_legend
+from plytune.analysis.output.figures import COLOURS, GREY, ORANGE, WIDTH, one_plot, style_axes, with_legend
 from plytune.analysis.output.fonts import legible
 from plytune.engines.support.errors import shorten
 from plytune.tuner.play.record import PHASES
 
-COLOURS = (BLUE, ORANGE, GREEN, "#9b59b6", "#c0392b", "#17a2b8", "#8a4a17", "#d4a900")
 SHAPES = "os^Dv<>P"
 FEW_POSITIONS = 40  # a mean of fewer is mostly luck
 

@@ -3,15 +3,21 @@
 import math
 from io import BytesIO
 from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 from matplotlib.axes import Axes
+from matplotlib.colors import is_color_like, same_color
 from matplotlib.figure import Figure
+from matplotlib.typing import ColorType
 
 from plytune.analysis.output.fonts import add_fallback_fonts
+from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.support.files import PLOT_FORMATS
 from plytune.tuner.support.outputs import write_output
 
 BLUE, ORANGE, GREEN, RED, GREY = "#2266aa", "#d9772b", "#2e8b57", "#b3392f", "#777777"
+COLOURS = (BLUE, ORANGE, GREEN, "#9b59b6", "#c0392b", "#17a2b8", "#8a4a17", "#d4a900")
+DASHES = ("-", "--", ":", "-.")
 WIDTH = 9  # inches
 DOTS_PER_INCH = 110
 LEGEND_POINTS = 10
@@ -19,6 +25,41 @@ LETTERS_IN_A_ROW = 104  # of a legend
 LETTERS_IN_A_KEY = 8  # the width of the sample beside a label
 ROW_INCHES = 0.21
 METADATA = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}  # the same at any time
+
+
+class Look(NamedTuple):
+    """What tells one result from the others on the same axes. With neither part, a plot has its own colours."""
+
+    label: str | None = None
+    colour: ColorType | None = None
+
+    @classmethod
+    def on(cls, axes: Axes, label: str | None, colour: ColorType | None, name: str) -> Self:
+        """The look that a user asks for. A result that joins others is labelled `name` unless it has a label."""
+        if colour is not None and not is_color_like(colour):
+            raise InputError(f'color is {shorten(repr(colour))}, but must be one of matplotlib\'s, such as "red"')
+        if label is None and axes.lines:
+            label = name
+        if label is not None and colour is None:
+            unused = (one for one in COLOURS if not any(same_color(one, line.get_color()) for line in axes.lines))
+            colour = next(unused, GREY)
+        return cls(None if label is None else legend_text(str(label)).lstrip(), colour)
+
+    def colour_for(self, usual: str | None) -> ColorType | None:
+        return usual if self.colour is None else self.colour
+
+    def series(self, name: str, usual_colour: str | None) -> dict[str, Any]:
+        """Matplotlib's arguments for one of a plot's series."""
+        label = name if self.label is None else f" {self.label}: {name.lstrip()}".removesuffix(": ")
+        return {"label": label, "color": self.colour_for(usual_colour)}
+
+    def line(self, name: str, usual_colour: str | None, number: int = 0) -> dict[str, Any]:
+        """Matplotlib's arguments for one of a plot's lines. Those of one colour differ by their dashes."""
+        dashes = DASHES[0 if self.colour is None else number % len(DASHES)]
+        return self.series(name, usual_colour) | {"linestyle": dashes}
+
+
+USUAL_LOOK = Look()
 
 
 def one_plot(x_label: str, y_label: str, height: float = 3.6) -> tuple[Figure, Axes]:
@@ -43,8 +84,10 @@ def new_axes() -> Axes:
 
 
 def with_own_legend(axes: Axes) -> Axes:
-    if axes.get_legend_handles_labels()[0]:
-        axes.legend(framealpha=0.85, edgecolor="none", fontsize="small")
+    handles, labels = axes.get_legend_handles_labels()
+    if handles:
+        keys = dict(zip(labels, handles, strict=True))  # results on the same axes share such lines as the start
+        axes.legend(keys.values(), keys.keys(), framealpha=0.85, edgecolor="none", fontsize="small")
     return axes
 
 

@@ -10,10 +10,13 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
+from matplotlib.typing import ColorType
 
 from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.output.figures import (
     GREY,
+    USUAL_LOOK,
+    Look,
     legend_text,
     new_axes,
     one_plot,
@@ -116,14 +119,15 @@ class Comparison(Report):
             write_whole(self.folder / "trials" / trial_file_name(trial), json_text(trial))
         if self._rows:
             figure, axes = one_plot("", "", height=5)
-            write_plot(with_legend(figure, self._draw(axes)), self.folder / "elo", plots)
+            write_plot(with_legend(figure, self._draw(axes, USUAL_LOOK)), self.folder / "elo", plots)
         return self.folder / "summary.csv"
 
-    def plot(self, ax: Axes | None = None) -> Axes:
+    def plot(self, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None) -> Axes:
         """Draw the mean Elo with its intervals, on new axes unless some are given."""
-        return with_own_legend(self._draw(ax or new_axes()))
+        ax = ax or new_axes()
+        return with_own_legend(self._draw(ax, Look.on(ax, label, color, self.folder.name)))
 
-    def _draw(self, axes: Axes) -> Axes:
+    def _draw(self, axes: Axes, look: Look) -> Axes:
         """Plot Elo against the budget, or with one budget against the last setting that is varied."""
         summary = self.summary
         along = self._varied[-1] if self._varied and summary["games"].nunique() == 1 else "games"
@@ -139,8 +143,8 @@ class Comparison(Report):
                 places = rows[along].map(values.index) + min(0.06, 0.5 / len(lines)) * aside
             label = ", ".join(_named(key, value) for key, value in zip(names, cell, strict=True))
             label = legend_text(legible(label, f"line {number + 1}"))
-            style = f"{MARKERS[number % len(MARKERS)]}-"
-            axes.errorbar(places, rows["elo"], rows["elo_95"], fmt=style, label=label, capsize=3, markersize=4, lw=1.2)
+            style = look.line(label, None, number) | {"marker": MARKERS[number % len(MARKERS)]}
+            axes.errorbar(places, rows["elo"], rows["elo_95"], capsize=3, markersize=4, lw=1.2, **style)
         if along == "games":
             axes.set_xscale("log")
             axes.set_xticks(sorted(values), [f"{games:,}" for games in sorted(values)])

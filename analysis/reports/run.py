@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.typing import ColorType
 from numpy.typing import NDArray
 
 from plytune.analysis.output.document import Chapter, Document
-from plytune.analysis.output.figures import legend_text, new_axes, with_own_legend
+from plytune.analysis.output.figures import Look, legend_text, new_axes, with_own_legend
 from plytune.analysis.output.sheets import json_rows
 from plytune.analysis.reports.base import Report
 from plytune.analysis.runs.diagnosis import diagnose
@@ -30,7 +31,8 @@ from plytune.tuner.store.store import Store
 class Run(Report):
     """A tuning run, finished or not. Each frame is read when it is first used.
 
-    Each `plot_` method draws on the axes that it is given, or on new ones, and returns them.
+    Each `plot_` method draws on the axes that it is given, or on new ones, and returns them. A `label` and a
+    `color` tell apart runs that share the axes. By default a later run gets its folder's name and an unused colour.
     """
 
     config: dict[str, Any]
@@ -112,41 +114,47 @@ class Run(Report):
         with RunReader(self._folder) as reader:
             return reader.opponents()
 
-    def plot_progress(self, ax: Axes | None = None) -> Axes:
+    def plot_progress(
+        self, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None
+    ) -> Axes:
         """Draw the Elo at each checkpoint."""
-        return self._plot("progress", ax)
+        return self._plot("progress", ax, label, color)
 
-    def plot_fitness(self, ax: Axes | None = None) -> Axes:
+    def plot_fitness(self, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None) -> Axes:
         """Draw the points of each generation's candidates."""
-        return self._plot("fitness", ax)
+        return self._plot("fitness", ax, label, color)
 
-    def plot_diversity(self, ax: Axes | None = None) -> Axes:
+    def plot_diversity(
+        self, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None
+    ) -> Axes:
         """Draw how far apart each generation's candidates lie."""
-        return self._plot("diversity", ax)
+        return self._plot("diversity", ax, label, color)
 
     def plot_endings(self, ax: Axes | None = None) -> Axes:
         """Draw how each generation's games ended."""
         return self._plot("endings", ax)
 
-    def plot_loss(self, ax: Axes | None = None) -> Axes:
+    def plot_loss(self, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None) -> Axes:
         """Draw a learner's losses."""
-        return self._plot("loss", ax)
+        return self._plot("loss", ax, label, color)
 
-    def plot_entries(self, ax: Axes | None = None) -> Axes:
+    def plot_entries(self, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None) -> Axes:
         """Draw how many entries of each table a learner has seen."""
-        return self._plot("entries", ax)
+        return self._plot("entries", ax, label, color)
 
-    def plot_credit(self, ax: Axes | None = None) -> Axes:
+    def plot_credit(self, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None) -> Axes:
         """Draw what each weight earned, once `plytune credit` has measured that."""
-        return self._plot("credit", ax)
+        return self._plot("credit", ax, label, color)
 
-    def plot_weight(self, name: str, ax: Axes | None = None) -> Axes:
+    def plot_weight(
+        self, name: str, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None
+    ) -> Axes:
         """Draw one weight's path through the generations."""
         names = self._state.settings.space.names if self._state.generations else []
         if name not in names:
             raise unknown_name("tuned weight", name, names)
         ax = ax or new_axes()
-        draw_weight(self._history, name, ax)
+        draw_weight(self._history, name, ax, Look.on(ax, label, color, self.folder.name))
         ax.set_xlabel("generation")
         return with_own_legend(ax)
 
@@ -207,7 +215,7 @@ class Run(Report):
     def _history(self) -> History:
         return read_run(self._folder)
 
-    def _plot(self, name: str, axes: Axes | None) -> Axes:
+    def _plot(self, name: str, axes: Axes | None, label: str | None = None, color: ColorType | None = None) -> Axes:
         plots = {
             plot.name: plot.draw
             for plot in PLOTS
@@ -218,7 +226,7 @@ class Run(Report):
                 f"this run has nothing for plot_{name} to show. It has: {', '.join(plots) or 'no generation yet'}"
             )
         axes = axes or new_axes()
-        plots[name](self._history, axes)
+        plots[name](self._history, axes, Look.on(axes, label, color, self.folder.name))
         return with_own_legend(axes)
 
 

@@ -16,7 +16,9 @@ from plytune.analysis.output.figures import (
     GREY,
     ORANGE,
     RED,
+    USUAL_LOOK,
     WIDTH,
+    Look,
     legend_text,
     one_plot,
     style_axes,
@@ -46,14 +48,14 @@ class Plot(NamedTuple):
     name: str
     title: str
     caption: str
-    draw: Callable[[History, Axes], None] | None  # None for the panels of the weights, which take a whole figure
+    draw: Callable[[History, Axes, Look], None] | None  # None for the panels of the weights, which take a whole figure
     applies: Callable[[History], bool] = lambda history: True
 
     def figure(self, history: History) -> Figure:
         if self.draw is None:
             return weights_figure(history)
         figure, axes = one_plot("", "", height=0.9 + 0.26 * len(history.credit) if self.name == "credit" else 3.4)
-        self.draw(history, axes)
+        self.draw(history, axes, USUAL_LOOK)
         return with_legend(figure, axes, columns=5) if axes.get_legend_handles_labels()[0] else figure
 
 
@@ -81,35 +83,36 @@ def weight_labels(history: History) -> dict[str, str]:
     return {name: legible(name, f"weight {number}") for number, name in enumerate(names, start=1)}
 
 
-def draw_progress(history: History, axes: Axes) -> None:
+def draw_progress(history: History, axes: Axes, look: Look) -> None:
     axes.set(xlabel="games spent on tuning", ylabel="Elo over the start weights")
     strength = history.progress
     axes.axhline(0, color=GREY, linewidth=1)
-    axes.plot([0, *strength["games_spent"]], [0, *strength["elo"]], color=BLUE, alpha=0.35)
+    axes.plot([0, *strength["games_spent"]], [0, *strength["elo"]], color=look.colour_for(BLUE), alpha=0.35)
     for kind, colour, shape in (("checkpoint", BLUE, "o"), ("verdict", ORANGE, "D")):
         rows = strength[strength["kind"] == kind]
         if not rows.empty:
             errors = [rows["elo"] - rows["elo_low"], rows["elo_high"] - rows["elo"]]
-            axes.errorbar(rows["games_spent"], rows["elo"], errors, fmt=shape, color=colour, capsize=3, label=kind)
+            axes.errorbar(rows["games_spent"], rows["elo"], errors, fmt=shape, capsize=3, **look.series(kind, colour))
     axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
-def draw_loss(history: History, axes: Axes) -> None:
+def draw_loss(history: History, axes: Axes, look: Look) -> None:
     axes.set(xlabel="games spent on tuning", ylabel="mean squared error")
     losses = downsampled(history.learning.losses).set_index("games_spent")
-    axes.plot(losses["new_loss"], color=ORANGE, marker=marker(history), label="positions not yet learned from")
-    axes.plot(losses["old_loss"], color=BLUE, marker=marker(history), label="positions being learned from")
+    axes.plot(losses["new_loss"], marker=marker(history), **look.line("positions not yet learned from", ORANGE))
+    axes.plot(losses["old_loss"], marker=marker(history), **look.line("positions being learned from", BLUE, 1))
     from_zero_games(axes)
 
 
-def draw_entries(history: History, axes: Axes) -> None:
+def draw_entries(history: History, axes: Axes, look: Look) -> None:
     axes.set(xlabel="games spent on tuning", ylabel="share of the entries seen")
     learning = history.learning
     games, seen = downsampled(learning.losses)["games_spent"], downsampled(learning.entries_seen)
     for number, table in enumerate(history.tables, start=1):
         if table.seen is not None:
             label = legend_text(shorten(legible(table.name, f"table {number}"), 24))
-            axes.plot(games, seen[table.name] / table.entries, marker=marker(history), label=label, clip_on=False)
+            line = look.line(label, None, number - 1)
+            axes.plot(games, seen[table.name] / table.entries, marker=marker(history), clip_on=False, **line)
     from_zero_games(axes)
     axes.set_ylim(top=1)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -121,30 +124,30 @@ def from_zero_games(axes: Axes) -> None:
     axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
-def draw_credit(history: History, axes: Axes) -> None:
+def draw_credit(history: History, axes: Axes, look: Look) -> None:
     axes.set(xlabel="Elo that the weight's change earned", ylabel="")
     axes.axvline(0, color=GREY, linewidth=1)
     for row, score in enumerate(history.credit.values()):
         found, colour = score.estimate, {"better": BLUE, "worse": ORANGE, "unclear": GREY}[score.verdict]
         errors = [[found.elo - found.elo_low], [found.elo_high - found.elo]]
-        axes.errorbar(found.elo, row, xerr=errors, fmt="o", color=colour, capsize=3)
+        axes.errorbar(found.elo, row, xerr=errors, fmt="o", capsize=3, **look.series("", colour))
     labels = weight_labels(history)
     axes.set_yticks(range(len(history.credit)), [labels[name] for name in history.credit], parse_math=False)
     axes.set_ylim(len(history.credit) - 0.5, -0.5)
 
 
-def draw_weight(history: History, name: str, axes: Axes) -> None:
+def draw_weight(history: History, name: str, axes: Axes, look: Look) -> None:
     generation, genes = history.candidates["generation"], history.genes[[name]]
     weight = history.state.settings.weights[name]
     if not history.learns:  # a learner's one set is its result
         tried = genes.groupby(generation)
         low, high = downsampled(tried.min())[name], downsampled(tried.max())[name]
-        axes.fill_between(low.index, low, high, color=BLUE, alpha=0.15, lw=0, label="sets tried")
+        axes.fill_between(low.index, low, high, alpha=0.15, lw=0, **look.series("sets tried", BLUE))
         if history.evolves or not history.selects:  # the one elite of a random search is its result
             favoured, whose = (genes[history.candidates["elite"]], "elites") if history.selects else (genes, "sets")
             centres = downsampled(favoured.groupby(generation).mean())[name]
-            axes.plot(centres, color=BLUE, linewidth=1, marker=marker(history), label=f"mean of the {whose}")
-    axes.plot(downsampled(history.results[[name]])[name], color=ORANGE, marker=marker(history), label="result so far")
+            axes.plot(centres, linewidth=1, marker=marker(history), **look.line(f"mean of the {whose}", BLUE, 2))
+    axes.plot(downsampled(history.results[[name]])[name], marker=marker(history), **look.line("result so far", ORANGE))
     axes.axhline(weight.start, color=GREY, linestyle="--", lw=1, label="start")
     for bound in {weight.min, weight.max} & {genes[name].min(), genes[name].max()}:
         axes.axhline(bound, color=RED, linestyle=":", lw=1, label="a bound that it reached")
@@ -164,7 +167,7 @@ def weights_figure(history: History) -> Figure:
     figure.subplots_adjust(0.06, 0.55 / height, 0.98, 1 - 0.65 / height, wspace=0.22, hspace=0.55)
     for place, name in enumerate(names, start=1):
         axes = style_axes(figure.add_subplot(rows, columns, place))
-        draw_weight(history, name, axes)
+        draw_weight(history, name, axes, USUAL_LOOK)
         axes.tick_params(labelsize=8)
         axes.yaxis.set_major_locator(MaxNLocator(4))
     keys = {
@@ -177,28 +180,30 @@ def weights_figure(history: History) -> Figure:
     return figure
 
 
-def draw_fitness(history: History, axes: Axes) -> None:
+def draw_fitness(history: History, axes: Axes, look: Look) -> None:
     axes.set(xlabel="generation", ylabel="points against the other sets")
     candidates = history.candidates
     points = downsampled(candidates.groupby("generation")["points"].agg(["min", "median", "max"]))
     elites = downsampled(candidates[candidates["elite"]].groupby("generation")[["points"]].mean())
-    axes.plot(points["max"], color=BLUE, marker=marker(history), label="best")
+    axes.plot(points["max"], marker=marker(history), **look.line("best", BLUE))
     if history.evolves:
-        axes.plot(elites["points"], color=ORANGE, marker=marker(history), label="mean of the elites")
-    axes.plot(points["median"], color=GREY, marker=marker(history), label="median")
-    axes.plot(points["min"], color=BLUE, alpha=0.4, marker=marker(history), label="worst")
+        axes.plot(elites["points"], marker=marker(history), **look.line("mean of the elites", ORANGE, 1))
+    axes.plot(points["median"], marker=marker(history), **look.line("median", GREY, 2))
+    axes.plot(points["min"], alpha=0.4, marker=marker(history), **look.line("worst", BLUE))
     along_generations(axes, history)
 
 
-def draw_diversity(history: History, axes: Axes) -> None:
+def draw_diversity(history: History, axes: Axes, look: Look) -> None:
     axes.set(xlabel="generation", ylabel="standard deviation, in steps")
-    for label, colour, members in (("whole population", BLUE, None), ("elites", ORANGE, history.candidates["elite"])):
-        axes.plot(downsampled(history.spread(members)).mean(axis=1), color=colour, marker=marker(history), label=label)
+    whole, elites = look.line("whole population", BLUE), look.line("elites", ORANGE, 1)
+    for line, members in ((whole, None), (elites, history.candidates["elite"])):
+        axes.plot(downsampled(history.spread(members)).mean(axis=1), marker=marker(history), **line)
     axes.set_ylim(bottom=0)
     along_generations(axes, history)
 
 
-def draw_endings(history: History, axes: Axes) -> None:
+def draw_endings(history: History, axes: Axes, look: Look) -> None:
+    """Its areas fill the axes, so it is never overlaid, and has no use for a look."""
     axes.set(xlabel="generation", ylabel="share of the games")
     counts = downsampled(history.generations[list(OUTCOME_COLOURS)])
     shares = counts.div(counts.sum(axis=1), axis=0)
