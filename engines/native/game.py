@@ -106,6 +106,7 @@ class NativeSource(PythonSource):
     """Other files that the build needs. Those that `#include "..."` or `mod` name are found without this."""
 
     name = "native"
+    takes_options = False
 
     def _rules(self) -> NativeRules:
         return NativeRules(self)

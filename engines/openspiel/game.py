@@ -13,6 +13,7 @@ from plytune.engines.python.rule_functions import Functions
 from plytune.engines.support.errors import InputError, import_extra, shorten, unknown_name
 from plytune.engines.user.code import UserCode, load_code
 from plytune.engines.user.inputs import FOLDER, Inputs
+from plytune.engines.user.options import GameOptions, check_like_default
 
 NO_FILE = f"{FOLDER}/game.file"  # an empty one, which stands in for a file that the config does not name
 
@@ -36,7 +37,11 @@ class SpielSource(PythonSource):
 
     @property
     def code(self) -> UserCode:
-        return load_code(self.file or NO_FILE, self.files)
+        return load_code(self.file or NO_FILE, self.files, self.game_options)
+
+    @property
+    def _full_name(self) -> str:
+        return _with_parameters(self.game, self.game_options)
 
     def with_inputs(self, inputs: Inputs) -> Self:
         return super().with_inputs(inputs) if self.file else replace(self, files=((NO_FILE, b""),))
@@ -45,7 +50,7 @@ class SpielSource(PythonSource):
         has_board = "grid" in given or "cells" in given
         if "shape" in given or (has_board and "states" in given):
             return {"each_side": True} | given if has_board and not self.file else given
-        planes = _planes(self.game)
+        planes = _planes(self._full_name)
         board = {} if has_board else {"grid": [planes.rows, planes.columns]}
         return board | {"states": len(planes.used) + 1, "each_side": True} | given
 
@@ -62,7 +67,7 @@ class SpielSource(PythonSource):
 
     def rule_functions(self) -> Functions:
         rules: dict[str, Callable[..., Any]] = {
-            "start": _load(self.game).new_initial_state,
+            "start": _load(self._full_name).new_initial_state,
             "legal_moves": lambda state: state.legal_actions(),
             "play": lambda state, action: state.child(action),
             "turn": lambda state: state.current_player(),
@@ -70,13 +75,30 @@ class SpielSource(PythonSource):
         }
         table = next((table for table in self.own_tables if table.grid), None)
         if table and table.grid and not self.code.function("cells"):
-            planes, grid = _planes(self.game), table.grid
+            planes, grid = _planes(self._full_name), table.grid
             size = (1, planes.rows * planes.columns) if grid.is_shapeless else (planes.rows, planes.columns)
             if (grid.rows, grid.columns) != size or grid.states <= len(planes.used):
                 found = f"grid = {[planes.rows, planes.columns]} and states = {len(planes.used) + 1}"
                 raise InputError(f"the observation of {self.label} has {found}, unlike tables.{table.name}")
             rules["cells"] = planes.cells_function(grid.each_side)
         return rules
+
+
+@cache
+def _with_parameters(text: str, options: GameOptions) -> str:
+    """A game's text with these options among its parameters. They replace those that the text has."""
+    if not options:
+        return text
+    spiel, kind = import_extra("pyspiel", "openspiel"), _load(text).get_type()
+    parameters, defaults = spiel.game_parameters_from_string(text), kind.parameter_specification
+    for name, value in options.by_name().items():
+        if name not in defaults:
+            raise InputError(f"game.options: {unknown_name(f'{kind.short_name} parameter', name, defaults)}")
+        check_like_default(name, value, defaults[name])
+        if isinstance(value, list):
+            raise InputError(f"game.options.{name} is a list, which no game of OpenSpiel takes")
+        parameters[name] = float(value) if isinstance(defaults[name], float) else value
+    return str(spiel.game_parameters_to_string(parameters))
 
 
 @cache

@@ -32,6 +32,7 @@ DEPTH = 64  # plies at most; the time may stop the search sooner
 SEARCH = dict[str, int]()  # further settings, such as {"selective": True}
 SEED = 1  # of the evaluation's noise, and the choice between equal moves
 WEIGHTS = dict[str, Any]()
+OPTIONS = dict[str, Any]()  # the keyword arguments of your `start`
 MAIN_FILE = "game.py"
 SOURCES: dict[str, str] = {}
 OWN_TERMS: tuple[Term, ...] = ()
@@ -42,7 +43,7 @@ MAX_FOLLOWED = 200  # positions that are tried as the continuation of a game
 
 class OwnAgent:
     def __init__(self, code: UserModule) -> None:
-        self.functions: RuleFunctions = with_evaluation(code, users_rules(code), OWN_TERMS, OWN_TABLES)
+        self.functions: RuleFunctions = with_evaluation(code, users_rules(code, OPTIONS), OWN_TERMS, OWN_TABLES)
         self.last = first_node(self.functions)
 
     def choose(self, position: Any, deadline: int) -> Any:

@@ -38,6 +38,7 @@ class PythonSource(SearchedSource):
     """The Python file with the rules and the features."""
 
     name = "python"
+    takes_options = True
 
     def composed(self) -> Game:
         rules = self._rules()
@@ -48,14 +49,16 @@ class PythonSource(SearchedSource):
         return PythonRules(self)
 
     def rule_functions(self) -> Functions:
-        return users_rules(self.code)
+        self.game_options.check_fit(self.code)
+        return users_rules(self.code, self.game_options.by_name())
 
     def has_arrays(self) -> bool:
         self.rule_functions()  # finds out whether the user's functions are methods
         return reads_arrays(self.code, self.own_tables)
 
     def agent_source(self) -> AgentSource:
-        return AgentSource("plytune.engines.python.agent", embedded_values(self))
+        values = embedded_values(self) | {"OPTIONS": ascii(self.game_options.by_name())}
+        return AgentSource("plytune.engines.python.agent", values)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +85,7 @@ class PythonRules(LinkedRules):
     def machine_rules(self) -> MachineRules:
         from plytune.engines.python.jit.rules import compiled_rules  # only here, since it loads Numba
 
-        return compiled_rules(self.functions, self.source.own_terms, self.source.own_tables)
+        return compiled_rules(self.functions, self.source.own_terms, self.source.own_tables, self.options())
 
     def start(self) -> Node:
         return first_node(self.functions)
@@ -158,7 +161,7 @@ class MoveLists(Notation):
     """A Python game's books, in which each opening is a list of moves, written as the game prints them."""
 
     def check_tags(self, tags: dict[str, str]) -> None:
-        """A Python game's options only name files, so no tag can tell of other rules."""
+        """A user's option may have the name of any tag, so no tag can tell of other rules."""
 
     def tidy(self, entry: Entry) -> None:
         entry.unmarked = None  # a position is itself a list of moves

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
@@ -109,19 +110,27 @@ def located(error: InputError, line: str) -> InputError:
     return InputError(f"{error}\n  After the moves: {line}" if line else f"{error}\n  At the start.")
 
 
-def users_rules(code: UserModule) -> Functions:
+def users_rules(code: UserModule, options: Mapping[str, Any]) -> Functions:
     """The functions of the protocol. A file with no `play` may have them as methods of its position."""
-    start = code.needed(PROTOCOL[0])
+    start = with_options(code.needed(PROTOCOL[0]), options)
     if not code.function("play"):
         try:
             code.position_type = type(start())
         except USER_ERRORS as error:
             raise code.blame(error, start) from error
-    rules = {signature.partition("(")[0]: code.needed(signature) for signature in PROTOCOL}
+    rules = {signature.partition("(")[0]: code.needed(signature) for signature in PROTOCOL} | {"start": start}
     undo = code.function("undo")
     if undo and plays_in_place(rules):
         rules |= {"play": returning_the_position(rules["play"]), "undo": undo}
     return rules
+
+
+def with_options(start: Callable[..., Any], options: Mapping[str, Any]) -> Callable[[], Any]:
+    @wraps(start, updated=())
+    def started() -> Any:
+        return start(**deepcopy(options))  # a list may become part of the position
+
+    return started if options else start
 
 
 def plays_in_place(rules: Functions) -> bool:

@@ -14,6 +14,7 @@ from types import ModuleType
 from plytune.engines.support.cache import ADVICE, cache_root, replace_file
 from plytune.engines.support.errors import Failure, InputError
 from plytune.engines.user.module import USER_ERRORS, UserModule
+from plytune.engines.user.options import GameOptions
 
 Files = tuple[tuple[str, bytes], ...]  # each one's path, and its content
 NEEDS_CODE = "this needs the game's own code, so name its config. A run folder alone never runs code."
@@ -23,11 +24,12 @@ _loading: list[str] = []
 class UserCode(UserModule):
     """A user's loaded Python file. It runs from a copy, with its imports and data, so later edits cannot change it."""
 
-    def __init__(self, main: str, files: Files) -> None:
+    def __init__(self, main: str, files: Files, options: GameOptions | None = None) -> None:
+        """Each set of `options` gets a module of its own, since `start` may keep them in its globals."""
         if not files:
             raise InputError(NEEDS_CODE)
         path = PurePosixPath(main)
-        digest = sha256(repr(files).encode()).hexdigest()[:16]
+        digest = sha256(repr((files, options) if options else files).encode()).hexdigest()[:16]
         file = _unpacked(files, path.parent, Path("inputs", digest, path.stem)) / path.name
         super().__init__(ModuleType(f"plytune_game_{digest}"), file)
         self._module_names = {

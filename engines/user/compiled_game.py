@@ -55,6 +55,7 @@ class CompiledSource(SearchedSource):
     """The Python file with the kernels."""
 
     name = "compiled"
+    takes_options = True
 
     def composed(self) -> Game:
         rules = CompiledRules(self)
@@ -66,7 +67,7 @@ class CompiledSource(SearchedSource):
         """A grid's patterns are compiled into the game, so each layout of tables gets a copy of the code."""
         has_grid = any(table.grid for table in self.own_tables)
         layout = ((f"{self.file}.tables", ascii(self.own_tables).encode()),) if self.files and has_grid else ()
-        return load_code(self.file, self.files + layout)
+        return load_code(self.file, self.files + layout, self.game_options)
 
     def agent_source(self) -> NoReturn:
         raise InputError("an agent is exported for rules in plain Python, and not for a compiled game")
@@ -89,8 +90,9 @@ class CompiledRules(UserRules):
         names = [term.name for term in self.source.own_terms]
         if list(getattr(code.module, "TERMS", ())) != names:
             raise InputError(f"{code.name} must set TERMS = {names}: the config's weights, in their order")
+        self.source.game_options.check_fit(code)
         try:
-            start = code.needed("start()")()
+            start = code.needed("start()")(**self.options())
         except USER_ERRORS as error:
             if isinstance(error, InputError):
                 raise

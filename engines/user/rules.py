@@ -32,6 +32,9 @@ class UserRules(Rules[Any]):
     def label(self) -> str:
         return self.source.label
 
+    def options(self) -> dict[str, Any]:
+        return self.source.game_options.by_name()
+
     @property
     def code(self) -> UserModule:
         return self.source.code

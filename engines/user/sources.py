@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from importlib.util import decode_source
 from pathlib import Path, PurePosixPath
 from types import CodeType
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from plytune.engines.evaluation.evaluation import ProgramWeights, renamed_if_taken
 from plytune.engines.evaluation.precision import PROGRAM_PRECISION
@@ -24,6 +24,7 @@ from plytune.engines.support.errors import InputError
 from plytune.engines.user.code import Files, load_code
 from plytune.engines.user.inputs import FOLDER, Inputs, imported_modules
 from plytune.engines.user.module import UserModule
+from plytune.engines.user.options import GameOptions
 
 CONTROL_CHARACTER = re.compile(r"[^\n\t -~]")
 ANY_OPENING = 10**8  # a margin that rules out only the openings with a forced win in sight
@@ -37,11 +38,14 @@ class UserSource(GameSource):
     own_terms: tuple[Term, ...] = field(default=(), metadata={"internal": True})
     own_tables: tuple[Table, ...] = field(default=(), metadata={"internal": True})
     files: Files = field(default=(), repr=False, metadata={"internal": True})  # none, if read from a run's store
+    game_options: GameOptions = field(default=GameOptions(), metadata={"internal": True})
 
     max_terms = 2000
+    takes_options: ClassVar[bool] = False  # whether [game.options] can reach its rules
 
     def options(self) -> dict[str, Any]:
-        return {option.name: getattr(self, option.name) for option in fields(self) if not option.metadata}
+        keys = {option.name: getattr(self, option.name) for option in fields(self) if not option.metadata}
+        return keys | {"options": self.game_options.by_name()} if self.game_options else keys
 
     @abstractmethod
     def with_inputs(self, inputs: Inputs) -> Self:
@@ -75,7 +79,7 @@ class CodeSource(UserSource):
 
     @property
     def code(self) -> UserModule:
-        return load_code(getattr(self, self.code_option), self.files)
+        return load_code(getattr(self, self.code_option), self.files, self.game_options)
 
     def with_inputs(self, inputs: Inputs) -> Self:
         options, key = self.options(), self.code_option

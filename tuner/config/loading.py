@@ -32,7 +32,7 @@ MAX_NESTING = 8
 TABLES_OF_NAMES = (
     *(("weights",), ("tables",)),
     *(("game", "uci_options"), ("optimizer", "r_ends")),
-    *(("opponents",), ("game", "choices"), ("optimizer", "options")),
+    *(("opponents",), ("game", "choices"), ("game", "options"), ("optimizer", "options")),
 )
 PATHS: tuple[tuple[str, ...], ...] = (
     ("parameters",),

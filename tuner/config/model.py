@@ -20,6 +20,7 @@ from plytune.engines.support.errors import InputError, check_range, error_prefix
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.tables import TableSettings
 from plytune.tuner.formats.books.book import Openings
+from plytune.tuner.formats.own_tables import LAYOUT_KEYS
 from plytune.tuner.formats.table_values import TableValues
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers.base import OptimizerSettings
@@ -33,6 +34,7 @@ from plytune.tuner.play.player_names import is_engine, split_settings
 from plytune.tuner.play.referee import Amount, RefereeSettings
 from plytune.tuner.support.games import Integers
 from plytune.tuner.support.numbers import plain_number
+from plytune.tuner.support.sections import spelled_as
 
 Toml = dict[str, Any]  # a config, or one of its sections, as it is read
 NAMED_OPPONENTS = {
@@ -227,7 +229,10 @@ class Settings:
             toml["opponents"] = self.opponents
         if self.tables:
             toml["tables"] = {name: settings.section() for name, settings in self.tables.items()}
-        return dict(_tidied(toml))
+        tidied = dict(_tidied(toml))
+        if "options" in toml["game"]:  # a user's code can tell 6.0 from 6
+            tidied["game"]["options"] = toml["game"]["options"]
+        return tidied
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -239,6 +244,16 @@ class Config(Settings):
     start_tables: TableValues = field(compare=False, repr=False)
     rival: NamedPlayer = field(compare=False, repr=False)  # the verdict's opponent, under tuning's search
     pool: tuple[NamedPlayer, ...] = field(compare=False, repr=False)  # the players of `opponents`
+    listed_tables: Toml = field(compare=False, repr=False)  # [tables], as it was written
+
+    def table_to_vary(self) -> Toml:
+        """The table that variants of this config start from. Its layouts are as written, and so follow the game."""
+        table = self.table()
+        del table["earlier_games"]  # or it would pass for a stored config, and get the defaults of earlier releases
+        for name, listed in spelled_as(self.listed_tables, self.tables).items():
+            settings = {key: value for key, value in table["tables"][name].items() if key not in LAYOUT_KEYS}
+            table["tables"][name] = settings | {key: value for key, value in listed.items() if key in LAYOUT_KEYS}
+        return table
 
     @cached_property
     def space(self) -> Space:

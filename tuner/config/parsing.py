@@ -74,6 +74,7 @@ def parse_config(toml: Mapping[str, Any], inputs: Inputs) -> Config:
         start_tables=start_tables,
         rival=rival,
         pool=tuple(replace(player, name=name) for name, player in pool.items()),
+        listed_tables=dict(toml.get("tables", {})),
     )
 
 

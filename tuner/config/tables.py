@@ -44,7 +44,8 @@ class TableSettings:
     """Entries that are mirror images share a value. `left-right` reverses the last index, `up-down` the one before it,
     `half-turn` both at once, and `diagonal` swaps the two. With a grid they reflect the board."""
     grid: tuple[int, ...] = ()
-    """In place of `shape`, the rows and columns of a board whose patterns the table holds."""
+    """In place of `shape`, the rows and columns of a board whose patterns the table holds. Here and in `shape`, `cells`
+    and `states`, a key of `[game.options]` may stand for its value, as in `["size", "size"]`."""
     states: int = 3
     """How many states a cell of the grid has."""
     each_side: bool = False
@@ -87,7 +88,7 @@ def parse_tables(game: Game, listed: Mapping[str, Any]) -> dict[str, TableSettin
         table = tables[name]
         if layout and table not in game.source.own_tables:
             raise InputError(f"tables.{name}.{layout[0]} cannot be set, since this table comes with {game.name}")
-        if table.grid:  # with the defaults, and what the game knows of its grid
+        if table in game.source.own_tables:  # with the defaults, and what the game and its options say of its size
             given = {**given, **layout_of(table)}
         settings[name] = parse_section(TableSettings, f"tables.{name}", given)
         check_range(f"tables.{name}.rows", settings[name].rows, 0, table.shape[0])

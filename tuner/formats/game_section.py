@@ -13,6 +13,7 @@ from plytune.engines.registry import CHESS_WITH_TERMS, GAMES, USER_GAMES, make_g
 from plytune.engines.support.errors import InputError, shorten, unknown_name
 from plytune.engines.terms.game import TermsSource
 from plytune.engines.user.inputs import Inputs
+from plytune.engines.user.options import GameOptions
 from plytune.engines.user.sources import UserSource
 from plytune.tuner.formats.own_tables import own_tables
 from plytune.tuner.support.numbers import tidy
@@ -75,8 +76,13 @@ def _user_source(name: str, options: dict[str, Any]) -> UserSource:
     if name not in USER_GAMES:
         raise unknown_name("game", name, [*GAMES, *USER_GAMES])
     kind = CHESS_WITH_TERMS if name == "chess" and "terms_file" in options else USER_GAMES[name]
+    game_options = GameOptions.of(as_table("game.options", options.pop("options", {})))
     source: UserSource = parse_section(resolve_name(kind), "game", options)
-    return source
+    if game_options and not source.takes_options:
+        raise InputError(
+            f"game.options cannot reach a game of the kind {name!r}. It is for python, compiled and openspiel."
+        )
+    return replace(source, game_options=game_options)
 
 
 def _check_table_names(tables: Iterable[Table], weights: list[str]) -> None:

@@ -124,6 +124,7 @@ def _check_offsets(key: str, shapes: object) -> None:
 
 
 LAYOUT_KEYS = [key.name for key in fields(Layout)]
+SIZE_KEYS = ("shape", "grid", "cells", "states")
 
 
 def with_basic_shapes(stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -143,6 +144,21 @@ def shape_lists(shapes: tuple[Shape, ...]) -> list[list[list[int]]]:
     return [[list(offset) for offset in shape] for shape in shapes]
 
 
+def _sized_by_options(table: str, layout: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """The layout with the value of each option that stands for a size, as in grid = ["size", "size"]."""
+
+    def resolved(key: str, size: object) -> object:
+        if isinstance(size, list):
+            return [resolved(key, one) for one in size]
+        if not (isinstance(size, str) and size.isidentifier()):
+            return size
+        if size not in options:
+            raise InputError(f"tables.{table}.{key} names {shorten(size)!r}, so [game.options] must give that a value")
+        return options[size]
+
+    return {key: resolved(key, value) if key in SIZE_KEYS else value for key, value in layout.items()}
+
+
 def own_tables(source: UserSource, evaluation: Evaluation, listed: Mapping[str, Any]) -> tuple[Table, ...]:
     """The tables in `listed` that the evaluation does not have already. Keys other than a `Layout`'s are ignored."""
     if listed and not evaluation.values_positions:
@@ -154,7 +170,7 @@ def own_tables(source: UserSource, evaluation: Evaluation, listed: Mapping[str, 
         given = {key: item for key, item in as_table(f"tables.{name}", value).items() if key in LAYOUT_KEYS}
         if taken and not given:
             raise InputError(f"{unknown_name(f'{source.name} table', name, taken)}. A table of your own needs a shape.")
-        given = source.completed_table(given)
+        given = source.completed_table(_sized_by_options(name, given, source.game_options.by_name()))
         for_grid = given.keys() & {"states", "each_side"}
         if "shapes" in given:
             if not given.get("grid"):

@@ -103,9 +103,8 @@ class WeightsFile:
         file, theirs, ours = self, self.game.rules.built_in(), game.rules.built_in()
         if (theirs and theirs.name) != (ours and ours.name):
             raise InputError(f"{path} holds weights for {file.game.name}, not for {game.name}")
-        if theirs and ours and theirs != ours:
-            changed = {key: value for key, value in theirs.options().items() if value != ours.options()[key]}
-            settings = " and ".join(f"game.{key} = {value}" for key, value in changed.items())
+        settings = _unlike_options(file.game, game)
+        if settings:
             log.warning("%s was tuned with %s, unlike this game.", path, settings)
             file = replace(file, source=file.source | {"tuned_with": settings})  # its verdict holds only for those
         if theirs and not file.game.is_built_in and game.is_built_in:
@@ -149,6 +148,17 @@ class WeightsFile:
         if source and content.get("checksum") not in (None, _checksum(weights, tables)):
             source = dict(EDITED)
         return cls(game, weights, source if isinstance(source, dict) else {}, tables)
+
+
+def _unlike_options(made_for: Game, game: Game) -> str:
+    """Those options of the first game's rules that the second does not share, as words for a sentence."""
+    theirs, ours = made_for.rules.options(), game.rules.options()
+    section = "game" if game.rules.built_in() else "game.options"
+    return " and ".join(
+        f"{section}.{key} = {theirs[key]}" if key in theirs else f"no {section}.{key}"
+        for key in theirs | ours
+        if theirs.get(key) != ours.get(key)
+    )
 
 
 def warn_of_rounding(game: Game, values: Mapping[str, float]) -> None:

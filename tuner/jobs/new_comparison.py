@@ -86,7 +86,7 @@ def plan_cells(
 
 
 def _cells(base: Config, label: str, varied: dict[str, Any], budgets: Sequence[int]) -> list[Cell]:
-    config = load_config(base.table(), varied, inputs=base.inputs) if varied else base
+    config = load_config(base.table_to_vary(), varied, inputs=base.inputs) if varied else base
     refuse_unused("compare", varied, config)
     cells = []
     for budget in sorted(set(budgets)):
@@ -114,7 +114,7 @@ def with_optimizer(config: Config, text: str) -> Config:
         raise InputError("give each optimizer an --optimizer of its own. After a comma comes a setting, as KEY=VALUE")
     else:
         raise unknown_name("optimizer or config", name, [*OPTIMIZERS, *bundled_configs()])
-    return load_config(config.table() | {"optimizer": table}, changes, inputs=config.inputs)
+    return load_config(config.table_to_vary() | {"optimizer": table}, changes, inputs=config.inputs)
 
 
 def new_comparison(config: Config, cells: Sequence[Cell], seeds: int, pairs: int, out: Path | None) -> Folder:

@@ -3,7 +3,8 @@
 import ctypes
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,9 @@ class CompiledRules(MachineRules):
         return ctypes.c_int64.from_buffer(code).value
 
 
-def compiled_rules(rules: RuleFunctions, terms: Sequence[Term], tables: Sequence[Table]) -> CompiledRules:
+def compiled_rules(
+    rules: RuleFunctions, terms: Sequence[Term], tables: Sequence[Table], options: Mapping[str, Any]
+) -> CompiledRules:
     """Raises NotCompiled. The cache keeps that answer too, so that no worker tries again."""
     if os.environ.get("PLYTUNE_COMPILE") == "0" or numba.config.DISABLE_JIT:
         raise NotCompiled("PLYTUNE_COMPILE=0 or NUMBA_DISABLE_JIT asks for that.")
@@ -59,7 +62,9 @@ def compiled_rules(rules: RuleFunctions, terms: Sequence[Term], tables: Sequence
     position, move = _layouts(rules)
     answers = Answers(rules, terms, tables)
     answer = answers.all_in_one(position, move)
-    digest = Sources(answer, object).with_files(Path(__file__).parent.glob("*.py")).digest()
+    sources = Sources(answer, object).with_files(Path(__file__).parent.glob("*.py"))
+    # The same code may compile soundly for one start and not for another, as when a bitboard outgrows 64 bits.
+    digest = sha256(ascii((sources.digest(), options)).encode()).hexdigest()
     answers.copier.name_after(digest)
     answer.__qualname__ = f"answer_{digest[:16]}"
 
