@@ -5,6 +5,7 @@ These names, `plytune.compiled` and the checkers agent are the whole public API.
 
 TYPE_CHECKING = False  # type checkers know the name, and importing `typing` takes time
 if TYPE_CHECKING:
+    from plytune.analysis.reports.balance import Balance as Balance
     from plytune.analysis.reports.comparison import Comparison as Comparison
     from plytune.analysis.reports.fit import Fit as Fit
     from plytune.analysis.reports.match import Match as Match
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from plytune.analysis.reports.study import Study as Study
     from plytune.analysis.reports.tournament import Tournament as Tournament
     from plytune.api.agents import export as export
+    from plytune.api.balance import balance as balance
     from plytune.api.contests import match as match
     from plytune.api.contests import study as study
     from plytune.api.contests import tournament as tournament
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "Analysis": "plytune.tuner.tools.position",
+    "Balance": "plytune.analysis.reports.balance",
     "Comparison": "plytune.analysis.reports.comparison",
     "Fit": "plytune.analysis.reports.fit",
     "InputError": "plytune.engines.support.errors",
@@ -43,6 +46,7 @@ _MODULES = {
     "Study": "plytune.analysis.reports.study",
     "Tournament": "plytune.analysis.reports.tournament",
     "analyse": "plytune.api.games",
+    "balance": "plytune.api.balance",
     "compare": "plytune.api.tuning",
     "export": "plytune.api.agents",
     "fit": "plytune.api.fitting",

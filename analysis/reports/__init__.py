@@ -15,6 +15,7 @@ REPORTS = {
     "game": "watched_game:WatchedGame",
     "depth study": "depth_study:DepthStudy",
     "evaluation study": "evaluation_study:EvaluationStudy",
+    "balance": "balance:Balance",
     "comparison": "comparison:Comparison",
 }
 

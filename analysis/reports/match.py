@@ -2,13 +2,15 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.reports.base import ContestReport
+from plytune.tuner.play.scoring import results_by_side
 from plytune.tuner.stats.sprt import Sprt
-from plytune.tuner.store.records import match_score
+from plytune.tuner.store.records import match_games, match_score
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
 from plytune.tuner.support.files import json_text
@@ -37,6 +39,8 @@ class Match(ContestReport):
     """The pairs of games that were counted."""
     pentanomial: list[int]
     """How many pairs gave the player 0, 0.5, 1, 1.5 and 2 points."""
+    sides: list[dict[str, Any]]
+    """The player's `wins`, `draws`, `losses` and `share` of the points as each `side`. The first starts."""
     outcomes: dict[str, int]
     """How many games ended in each way, whoever won."""
     forfeits: list[int]
@@ -60,10 +64,11 @@ class Match(ContestReport):
         super().__init__(folder, store)
         self._score = match_score(store)
         self._test = Sprt(*self._job["sprt"]) if self._job["sprt"] else None
+        self._by_side = results_by_side(match_games(store), self._config.game.rules.sides) if self._score else []
         self._take_fields(self.table())
 
     def table(self) -> Json:
-        table = self._score.table() if self._score else {}
+        table = self._score.table() | {"sides": self._by_side} if self._score else {}
         if self._score and self._test:
             table |= self._test.table(self._score.effective_counts)
         if self._result is None:
@@ -77,6 +82,7 @@ class Match(ContestReport):
         details = [
             self._score.evidence,
             f"pairs scoring 0, 0.5, 1, 1.5 and 2 points: {counts}",
+            *(_side_text(self._job["names"][0], row) for row in self._by_side),
             f"the side that starts took {self._score.starter_share:.1%} of the points",
             *self._cautions(),
         ]
@@ -92,7 +98,10 @@ class Match(ContestReport):
         explanation = f"How many pairs of games gave {self._job['names'][0]} each number of points."
         pairs = pd.DataFrame([self._score.pentanomial], columns=["0", "0.5", "1", "1.5", "2"])
         findings = [*self._headlines(), self._score.evidence]
-        return Document(self._title, conditions, findings, self._cautions(), [Chapter("Pairs", explanation, pairs)])
+        sides = pd.DataFrame([row | {"share": f"{row['share']:.1%}"} for row in self._by_side])
+        by_side = f"The games of {self._job['names'][0]} as each side. {self._by_side[0]['side']} starts."
+        chapters = [Chapter("Pairs", explanation, pairs), Chapter("Sides", by_side, sides)]
+        return Document(self._title, conditions, findings, self._cautions(), chapters)
 
     def _write_tables(self, plots: str) -> None:
         write_output(self.folder / "match.json", json_text(self.table()))
@@ -118,3 +127,8 @@ class Match(ContestReport):
         command = f"plytune resume {shlex.quote(str(self.folder))} --games {4 * self._job['games']}"
         advice = f"Go on with `{command}`, or set the bounds further apart."
         return [*cautions, f"The test reached its cap of {self._job['pairs']:,} pairs. {advice}"]
+
+
+def _side_text(player: str, row: Json) -> str:
+    counts = f"{row['wins']:,} won, {row['draws']:,} drawn, {row['losses']:,} lost"
+    return f"{player} as {row['side']}: {counts}, for {row['share']:.1%} of the points"

@@ -21,7 +21,7 @@ GROUPS: dict[str, list[Any]] = {
     "Experiment": [runs.compare, contests.study, runs.credit, runs.rerun],
     "Read and use results": [runs.report, runs.replay, agents.export],
     "Play": [games.play, games.serve, agents.agent, agents.sample],
-    "Look into a game": [games.analyse, games.perft, games.endgames, games.bench],
+    "Look into a game": [games.balance, games.analyse, games.perft, games.endgames, games.bench],
 }
 
 

@@ -146,3 +146,27 @@ def serve(
     from plytune.web import server
 
     server.serve(runs, host, port, open_browser, games or [])
+
+
+@calling("balance:balance")
+def balance(
+    game: options.GameArgument,
+    player: Annotated[
+        list[str] | None,
+        Option(
+            "--player",
+            metavar="PLAYER",
+            help="Who takes both seats. Default: mcts. It is joined by random and by weaker copies of itself, unless "
+            "you repeat the option, with the strongest player last.",
+        ),
+    ] = None,
+    games: Annotated[int, Option(metavar="N", help="The games of each player.")] = 400,
+    out: options.OutFolder = None,
+    seed: options.Seed = None,
+    workers: options.WorkerCount = None,
+    cluster: options.ClusterAddress = None,
+    settings: options.Changes = None,
+    plots: options.Plots = "png",
+    as_json: options.AsJson = False,
+) -> None:
+    """Measure each seat's share of the points, the draws and the length of games."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from plytune.engines.game.hidden_rules import MatchRunner
+from plytune.engines.game.monte_carlo import MCTS, MonteCarlo
 from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import ConfigSource, change_table, load_config, with_options
 from plytune.tuner.config.model import Config
@@ -25,6 +26,7 @@ USED = {  # `tune` and `check` use every key
     "match": MEASURING,
     "tournament": MEASURING,
     "study": MEASURING,
+    "balance": (*SEARCHING, "match.max_plies", "referee"),
     "analyse": SEARCHING,
     "play": SEARCHING,
     "book": ("game", "seed", "match.book_plies"),
@@ -45,6 +47,7 @@ RANDOM_OPENINGS = ("match.opening_plies", "match.opening_margin", "verdict.openi
 CONDITIONS = ("match", "referee", "verdict.opening_plies", "verdict.depth")
 INSTEAD = {  # what does the job of a setting, and in which commands
     "games": ("use --pairs", CONTESTS),
+    "match.opening_plies": ("its games begin at the start position", ("balance",)),
     "verdict.pairs": ("use --pairs", (*CONTESTS, "compare")),
     "verdict.depth": ("use --depth", ("match", "tournament", "analyse", "play")),
     "verdict.opponent": ("name the opponent as a player", CONTESTS),
@@ -97,6 +100,9 @@ def _why_unused(command: str, key: str, config: Config, players: Sequence[str]) 
         return "this config cannot play, so the fit has no verdict"
     if key.startswith("search.") and config.game.chooser.foreign_settings([key.split(".")[1]]):
         return "it steers plytune's own search, which does not play this game"
+    only_mcts = players and all(_is_called(MCTS, player) for player in players)
+    if only_mcts and key.startswith("search.") and key.removeprefix("search.") not in MonteCarlo.limits:
+        return f"only {MCTS} plays, whose limit is search.nodes or search.time_ms"
     if isinstance(config.game.rules, MatchRunner) and key not in FITNESS and _is_among(key, CONDITIONS):
         return "your own match plays each game from its start to its result"
     if config.match.book and key in RANDOM_OPENINGS:
@@ -104,7 +110,8 @@ def _why_unused(command: str, key: str, config: Config, players: Sequence[str]) 
     if key == "match.book_plies" and not config.match.book and command != "book":
         return "there is no match.book"
     # In a user's game, the start weights also define its terms and its referee.
-    if players and _is_among(key, START) and config.game.rules.built_in() and not any(map(_is_start, players)):
+    start_plays = any(_is_called("start", player) for player in players)
+    if players and _is_among(key, START) and config.game.rules.built_in() and not start_plays:
         return "it sets the player `start`, which does not play. Change another's weight as in tuned@NAME=VALUE"
     return ""
 
@@ -113,5 +120,5 @@ def _is_among(key: str, names: Iterable[str]) -> bool:
     return any(key == name or key.startswith(f"{name}.") for name in names)
 
 
-def _is_start(player: str) -> bool:
-    return split_settings(split_name(player)[1])[0].lower() == "start"
+def _is_called(name: str, player: str) -> bool:
+    return split_settings(split_name(player)[1])[0].lower() == name

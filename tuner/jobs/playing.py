@@ -19,6 +19,7 @@ JOBS = {
     "game": "watch:WatchedGame",
     "depth study": "studies:DepthStudy",
     "evaluation study": "studies:EvaluationStudy",
+    "balance": "balance:Balance",
     "comparison": "comparison:Comparison",
 }
 

@@ -55,7 +55,7 @@ class PlayerNames:
         if self.limits and not is_ours and (name.lower() == SAMPLE or not holds_weights(name)):
             return self._outside_agent(text, self.limits)
         with error_prefix(f"{shorten(text)}: "):
-            settings = _parse_settings(own)
+            settings = parse_own_settings(own)
             if name.lower() == MCTS:
                 return self._monte_carlo(text, self._weights(name).game, settings)
         depth = settings.get("depth")
@@ -189,7 +189,7 @@ def _with_changes(file: WeightsFile, changes: dict[str, Any]) -> WeightsFile:
     return replace(file, weights=file.weights | rounded, source=dict(EDITED))
 
 
-def _parse_settings(text: str) -> dict[str, Any]:
+def parse_own_settings(text: str) -> dict[str, Any]:
     """The settings in a text such as 6,selective=true, with keys in lower case. A number alone is the depth."""
     settings: dict[str, Any] = {}
     for part in filter(None, map(str.strip, text.split(","))):

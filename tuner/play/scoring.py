@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,6 +78,16 @@ def score_pairs(games: Games, takes_openings: bool = True) -> Score:
         time_losses=_losses(games[games["ending"] == TIME_LOSS]),
         starter_share=round(float(starter_results(counted).mean() + 1) / 2, 4),
     )
+
+
+def results_by_side(games: Games, sides: Sequence[str]) -> list[dict[str, Any]]:
+    """The player's results as the side that starts and as the other, in the pairs that count."""
+    pairs, rows = games.reshape(-1, 2)[counted_pairs(games)], []
+    for swapped, side in enumerate(sides):
+        losses, draws, wins = np.bincount(pairs["winner"][pairs["swapped"] == swapped] + 1, minlength=3).tolist()
+        share = round((wins + draws / 2) / len(pairs), 4)
+        rows.append({"side": side, "wins": wins, "draws": draws, "losses": losses, "share": share})
+    return rows
 
 
 def score_of(games: Games) -> Score:

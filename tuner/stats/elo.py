@@ -114,6 +114,11 @@ def _with_small_sample_interval(found: Estimate, pentanomial: Sequence[float]) -
     )
 
 
+def score_interval(pentanomial: Sequence[float]) -> tuple[float, float]:
+    """The 95% interval of the mean score. With only wins and losses, it is Clopper and Pearson's."""
+    return _cautious_score(pentanomial)[0], 1 - _cautious_score(pentanomial[::-1])[0]
+
+
 def _cautious_score(pentanomial: Sequence[float]) -> tuple[float, float]:
     """The lower end of the mean score's 95% interval, and the confidence that the mean is above a half.
 

@@ -13,6 +13,7 @@ from plytune.tuner.stats.score import Score
 from plytune.tuner.store.schema import Round, RoundKind
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.store_file import damaged
+from plytune.tuner.support.games import Games
 
 SELF_PLAY_NAMES = ("learner (first)", "learner (second)")
 
@@ -63,11 +64,16 @@ def whole_pairs(records: list[GameRecord]) -> Iterator[Pair]:
             yield record, by_id[record.id + 1]
 
 
-def match_score(store: Store) -> Score | None:
-    """The score of a match or of a fit's verdict so far, or None if no whole pair is stored."""
+def match_games(store: Store) -> Games:
+    """The rows of a match's whole pairs."""
     ids, games = store.games(1, store.last_game())
     partners = np.where(ids % 2, ids + 1, ids - 1)
-    paired = games[np.isin(partners, ids)]
+    return games[np.isin(partners, ids)]
+
+
+def match_score(store: Store) -> Score | None:
+    """The score of a match or of a fit's verdict so far, or None if no whole pair is stored."""
+    paired = match_games(store)
     if not len(paired):
         return None
     # A finished match has also been checked for repeats that its games do not show.

@@ -16,6 +16,7 @@ class Stream(IntEnum):
     MATCH = 3
     OPPONENT = 4  # the result against one of a fixed pool
     MCTS = 5
+    BALANCE = 6
     # These choose a winner, which a match must then be able to measure on other games.
     SEQUENTIAL_TEST = 10
     ROUND_ROBIN = 11

@@ -1,0 +1,142 @@
+"""The report of a game's balance."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from plytune.analysis.contests.balance import Level, draw_balance
+from plytune.analysis.output.document import Chapter, Document
+from plytune.analysis.output.figures import write_plot
+from plytune.analysis.output.sheets import csv_text
+from plytune.analysis.reports.base import ContestReport
+from plytune.tuner.stats.elo import FEW_PAIRS
+from plytune.tuner.store.records import read_contests
+from plytune.tuner.store.schema import Json
+from plytune.tuner.store.store import Store
+from plytune.tuner.support.files import json_text
+from plytune.tuner.support.numbers import counted
+from plytune.tuner.support.outputs import write_output
+
+POINTS = "A win is a point, and a draw half of one. Games that repeat move for move do not narrow an interval."
+UNIDENTIFIED = "Your match returns no record of its moves, so lengths are unknown, and repeats count as new games."
+FEW_DIFFERENT = 0.5  # of the games
+
+
+class Balance(ContestReport):
+    """How a game treats its seats. The figures are those of the last player, and None until it has played."""
+
+    player: str
+    """The player who took both seats."""
+    games: int
+    """The games that it played."""
+    different_games: int
+    """How many of them differ in their moves."""
+    seats: list[dict[str, Any]]
+    """Each seat's `name`, its `share` of the points from `low` to `high`, and its `wins`, `draws` and `losses`."""
+    draw_share: float
+    """The share of the games that were drawn."""
+    plies: dict[str, float]
+    """The `mean`, `median`, `min` and `max` of the games' lengths."""
+    refereed: int
+    """The games that went to the referee."""
+    levels: list[dict[str, Any]]
+    """All of the above for each player, in their order."""
+    findings: list[str]
+    """What it shows, as sentences. It has none until it is finished."""
+    cautions: list[str]
+    """Reasons to doubt the figures, as sentences."""
+
+    def __init__(self, folder: Path, store: Store) -> None:
+        super().__init__(folder, store)
+        self._contests = read_contests(store, self._config)
+        self._levels = [Level.of(contest) for contest in self._contests if contest.pairs]
+        self._sides = self._config.game.rules.sides
+        self._take_fields(self.table())
+
+    def table(self) -> Json:
+        levels = [level.table(self._sides) for level in self._levels]
+        last = levels[-1] if self._contests[-1].pairs else {}
+        findings = list(self._findings()) if self._result is not None else []
+        remarks = {"findings": findings, "cautions": [*self._if_unfinished, *self._doubts()]}
+        return last | {"levels": levels} | remarks | {"folder": str(self.folder)}
+
+    def text(self) -> str:
+        return self.document().text(f"Report, plot and games: {self.folder}")
+
+    def document(self) -> Document:
+        conditions = f"Each player plays against itself from the start position. The seed is {self._config.plan.seed}."
+        chapters = [Chapter("Each player against itself", POINTS, self._sheet())] if self._levels else []
+        plots = ["balance"] if self._result is not None else []
+        return Document(self._title, conditions, self.findings, self.cautions, chapters, plots)
+
+    def _write_tables(self, plots: str) -> None:
+        write_output(self.folder / "balance.json", json_text(self.table()))
+        if self._result is not None:
+            write_output(self.folder / "balance.csv", csv_text(pd.DataFrame(map(_flat_row, self.levels))))
+            write_plot(draw_balance(self._levels, self._sides[0]), self.folder / "balance", plots)
+
+    def _sheet(self) -> pd.DataFrame:
+        first, second = self._sides
+        rows = [
+            {
+                "player": level.player,
+                "games": f"{level.starter.games:,}",
+                "different": f"{level.different_games:,}",
+                first: f"{level.starter.share:.1%}",
+                "95% interval": " to ".join(f"{end:.1%}" for end in level.starter.interval),
+                second: f"{1 - level.starter.share:.1%}",
+                "draws": f"{level.draw_share:.1%}",
+                "mean plies": f"{level.plies.mean():.1f}",
+            }
+            for level in self._levels
+        ]
+        return pd.DataFrame(rows)
+
+    def _findings(self) -> Iterator[str]:
+        (first, second), earliest, last = self._sides, self._levels[0], self._levels[-1]
+        low, high = last.starter.interval
+        leader = first if low > 0.5 else second if high < 0.5 else None
+        lead = f"{leader} has the advantage" if leader else "Neither seat has a clear advantage"
+        yield f"{lead} when {last.player} plays. {first} takes {last.starter}."
+        if last.plies.any():  # a user's own match need not tell its moves
+            lengths = f"{last.plies.mean():.1f} plies on average, from {last.plies.min():,} to {last.plies.max():,}"
+            yield f"Draws are {last.draw_share:.1%} of its games. A game takes {lengths}."
+        if earliest is not last:
+            early_low, early_high = earliest.starter.interval
+            change = "rises" if low > early_high else "falls" if high < early_low else "does not clearly change"
+            shares = f"{earliest.starter.share:.1%} to {last.starter.share:.1%}"
+            yield (
+                f"From {earliest.player} to {last.player}, {first}'s share {change} ({shares}), "
+                f"draws go from {earliest.draw_share:.1%} to {last.draw_share:.1%}, "
+                f"and games from {earliest.plies.mean():.1f} to {last.plies.mean():.1f} plies."
+            )
+
+    def _doubts(self) -> Iterator[str]:
+        if self._levels:
+            last = self._levels[-1]
+            if last.different_games < max(FEW_DIFFERENT * last.starter.games, min(FEW_PAIRS, last.starter.games)):
+                yield (
+                    f"{last.player} played only {counted(last.different_games, 'different game')} in "
+                    f"{last.starter.games:,}, which widens its interval. If the rules allow more, try mcts, "
+                    "or give a player with weights more noise, as in start@noise=10."
+                )
+            if not last.plies.any():
+                yield UNIDENTIFIED
+        refereed = sum(level.refereed for level in self._levels)
+        if refereed:
+            yield (
+                f"The referee decided {counted(refereed, 'game')}, and not the rules. "
+                f"Games stop at {self._config.match.max_plies:,} plies, which match.max_plies can raise."
+            )
+        forfeited = sum(level.forfeited for level in self._levels)
+        if forfeited:
+            yield f"Forfeits decided {counted(forfeited, 'game')}, and say nothing about the rules."
+
+
+def _flat_row(level: Json) -> Json:
+    """A player's figures as one row of a spreadsheet. The share and the counts are those of the seat that starts."""
+    starter = {key: value for key, value in level["seats"][0].items() if key != "name"}
+    plies = {f"{key}_plies": value for key, value in level["plies"].items()}
+    return {key: level[key] for key in ("player", "games", "different_games", "refereed")} | starter | plies

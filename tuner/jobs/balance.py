@@ -1,0 +1,124 @@
+"""Measuring a game's balance: players of several strengths each play against themselves, from the true start.
+
+No move is forced at random, since that would hand a won game to chance. Games vary by the players' own seeds.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from plytune.engines.evaluation.terms import NOISE
+from plytune.engines.game.hidden_rules import MatchRunner
+from plytune.engines.game.monte_carlo import MCTS
+from plytune.engines.game.our_search import OurSearch
+from plytune.engines.support.errors import InputError, check_range
+from plytune.tuner.config.model import Config
+from plytune.tuner.jobs.job import Job
+from plytune.tuner.jobs.match import check_players
+from plytune.tuner.jobs.players import load_player
+from plytune.tuner.jobs.tournament import MAX_CONTEST_GAMES
+from plytune.tuner.play.player import NamedPlayer
+from plytune.tuner.play.player_names import parse_own_settings, split_settings
+from plytune.tuner.play.pool import GamePool
+from plytune.tuner.play.record import MAX_ENTRANTS, ContestRecord
+from plytune.tuner.store.folder import Folder
+from plytune.tuner.store.schema import Json, RoundKind
+from plytune.tuner.store.store import Store
+from plytune.tuner.support.files import printable
+from plytune.tuner.support.games import Games
+from plytune.tuner.support.progress import Progress
+from plytune.tuner.support.schedule import Stream, opening_seeds, schedule
+
+# A weaker player has its limit divided by each of these. A few plies of depth are worth far more nodes.
+DIVISORS = {"time_ms": (16, 4), "nodes": (16, 4), "depth": (4, 2)}
+
+
+def new_balance(config: Config, names: Sequence[str], games: int, out: Path | None) -> Folder:
+    """Check the players, and make the folder. A single player is joined by weaker ones, which come before it."""
+    usual = "start" if isinstance(config.game.rules, MatchRunner) else MCTS
+    players = [_with_variety(load_player(name, config), config) for name in names or [usual]]
+    if len(players) == 1:
+        players = _by_strength(players[0], config)
+    check_range("the number of players", len(players), 1, MAX_ENTRANTS)
+    check_range("the number of games", games, 2, MAX_CONTEST_GAMES // len(players) // 2 * 2)
+    if len({player.name for player in players}) < len(players):
+        raise InputError("a player is named twice. Each plays against itself, so name it once.")
+    check_players(config, players)
+
+    games += games % 2  # a contest's games are listed two by two
+    seated = [[replace(one, name=f"{one.name} ({side})") for side in config.game.rules.sides] for one in players]
+    contests = [
+        ContestRecord(config.game, {one.name: one.search.depth for one in seats}, 1, title=printable(player.name))
+        for player, seats in zip(players, seated, strict=True)
+    ]
+    job = {"kind": "balance", "games": games * len(players), "contests": [contest.table() for contest in contests]}
+    return Folder.begun(out, config, job, seated)
+
+
+def _with_variety(player: NamedPlayer, config: Config) -> NamedPlayer:
+    """The player with a little noise, if it has none and would play the same game again and again.
+
+    The noise is half of its step, so it only decides among moves whose values are less than a step apart.
+    """
+    searches = isinstance(player.chooser, OurSearch) and player.depth != 0
+    if not searches or player.weights.noise or NOISE.name in parse_own_settings(split_settings(player.name)[1]):
+        return player
+    evaluation = config.game.evaluation
+    noise = {NOISE.name: evaluation.precision.rounded(config.weights[NOISE.name].step / 2)}
+    file = replace(player.file, weights=player.file.weights | noise)
+    return replace(player, name=_named_with(player.name, noise), file=file, weights=evaluation.scaled(file.with_tables))
+
+
+def _by_strength(player: NamedPlayer, config: Config) -> list[NamedPlayer]:
+    """The player `random`, the player at lower limits, and last the player itself."""
+    limits = {key: getattr(player.search, key) for key in DIVISORS if key in player.chooser.limits}
+    if not any(limits.values()) or player.depth == 0:
+        return [player]
+    if player.search.clock:
+        return [load_player("random", config), player]
+    key, limit = next((key, limit) for key, limit in limits.items() if limit)
+    lower = {limit / by if key == "time_ms" else -(-limit // by) for by in DIVISORS[key]}
+    return [load_player("random", config), *(_limited(player, key, one) for one in sorted({*lower, limit}))]
+
+
+def _limited(player: NamedPlayer, key: str, limit: Any) -> NamedPlayer:
+    own: dict[str, Any] = {"depth": limit} if key == "depth" else {"settings": {**player.settings, key: limit}}
+    return replace(player, name=_named_with(player.name, {key: limit}), **own).under(player.search)
+
+
+def _named_with(name: str, changes: dict[str, Any]) -> str:
+    """The name that a user would give to the player with these settings changed."""
+    bare, own = split_settings(name)
+    written = {key: str(value).lower() for key, value in (parse_own_settings(own) | changes).items()}
+    return f"{bare}@{','.join(f'{key}={value}'.removesuffix('.0') for key, value in written.items())}"
+
+
+class Balance(Job):
+    def __init__(self, folder: Folder, store: Store, config: Config, pool: GamePool, progress: Progress) -> None:
+        super().__init__(folder, store, config, pool, progress)
+        self._seated = self.stored_entrants()
+
+    def play(self) -> Json:
+        self.pool.start(self.config.game)
+        arena = self.config.measuring_arena.without_openings()
+        for number, (players, contest) in enumerate(zip(self._seated, self.plan["contests"], strict=True)):
+            games = self._schedule(number, self.total // len(self._seated))
+            round_ = self.next_round(RoundKind.PAIRING, len(games))
+            if round_.summary is None:
+                self.store.begin_round(round_, [player.name for player in players])
+            for _ in self.play_round(round_, arena, players, games, f"self-play of {contest['title']}"):
+                pass
+            if round_.summary is None:
+                self.store.finish_round(round_, {})
+        return {}
+
+    def _schedule(self, number: int, count: int) -> Games:
+        """Games in which each player keeps its seat. A user's own match takes its dice from the opening's seed."""
+        seed = self.config.plan.seed
+        openings = opening_seeds(seed, Stream.BALANCE, number, count)
+        games = schedule(seed, Stream.BALANCE, number, np.tile([0, 1], (count, 1)), openings, paired=False)
+        games["swapped"] = 0
+        return games

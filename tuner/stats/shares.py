@@ -1,0 +1,53 @@
+"""A side's share of the points in single games, where each game is not one of a pair."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from plytune.tuner.stats.elo import score_interval
+from plytune.tuner.stats.score import design_effect
+from plytune.tuner.support.games import Integers
+
+
+@dataclass(frozen=True)
+class Share:
+    wins: int
+    draws: int
+    losses: int
+    worth: float  # how many independent games these amount to
+
+    @classmethod
+    def of(cls, results: Integers, identities: Integers) -> Self:
+        """The share of a side with these results of 1, 0 or -1. Games with the same identity are repeats.
+
+        All count for the share, or the likeliest games would count too little. But a repeat adds no evidence.
+        """
+        losses, draws, wins = np.bincount(results + 1, minlength=3).tolist()
+        worth = min(len(results) / design_effect(results, identities), len(np.unique(identities)))
+        return cls(wins, draws, losses, worth)
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def share(self) -> float:
+        return (self.wins + self.draws / 2) / self.games
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The ends of the share's 95% interval."""
+        return score_interval([count * self.worth / self.games for count in (self.losses, 0, self.draws, 0, self.wins)])
+
+    def for_the_other_side(self) -> "Share":
+        return Share(self.losses, self.draws, self.wins, self.worth)
+
+    def table(self) -> dict[str, float]:
+        low, high = self.interval
+        figures = {"share": round(self.share, 4), "low": round(low, 4), "high": round(high, 4)}
+        return figures | {"wins": self.wins, "draws": self.draws, "losses": self.losses}
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return f"{self.share:.1%} of the points (95% interval {low:.1%} to {high:.1%})"
