@@ -59,6 +59,7 @@ ANSWERING = [
     "match kalah start tuned --pairs 2 --workers 1 --out match",
     "fit run --config kalah --set verdict.pairs=2 --workers 1 --out fit",
     "study depth kalah --depths 1,2 --pairs 10 --set match.max_plies=8 --workers 1 --out depth",
+    "balance kalah --player random --games 2 --workers 1 --out balance",
 ]
 
 
@@ -127,7 +128,7 @@ def config_keys():
         yield f"weights {name}", list(make_game(name).evaluation.start_weights())
     yield "weights of the search", list(config.game.evaluation.search_starts())
     for name, model in USER_GAMES.items():
-        yield f"game {name}", keys(resolve_name(model))
+        yield f"game {name}", keys(resolve_name(model)) + (["options"] if resolve_name(model).takes_options else [])
     yield "bundled", list(bundled_configs())
 
 
@@ -138,7 +139,7 @@ def output_names(cli):
         assert code == 0, error
         variant = " --dry-run" if "--dry-run" in command else " --out" if "--out match" in command else ""
         yield f"json {command.split()[0]}{variant}", list(json.loads(answer))
-    for folder in map(Path, ("run", "comparison", "tournament", "depth", "match", "fit")):
+    for folder in map(Path, ("run", "comparison", "tournament", "depth", "match", "fit", "balance")):
         yield f"file {folder}", sorted(path.name for path in folder.glob("[!.]*"))
         for file in sorted(folder.glob("*.json")):
             yield f"file {file}", list(json.loads(file.read_text()))

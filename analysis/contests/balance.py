@@ -1,5 +1,6 @@
 """What one player's games against itself say about a game's balance, and the plot of several players'."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -18,6 +19,7 @@ from plytune.tuner.stats.shares import Share
 from plytune.tuner.store.schema import Json
 from plytune.tuner.support.games import BY_RULES, GAME_ROW, Integers, starter_results
 
+OPENING_PLIES = 6
 LONGEST_NAME = 40  # in the plot
 
 
@@ -26,6 +28,7 @@ class Level:
     player: str
     starter: Share
     different_games: int
+    favourite_opening: int  # how many games begin with the commonest OPENING_PLIES
     plies: Integers  # of each game
     refereed: int
     forfeited: int
@@ -33,10 +36,12 @@ class Level:
     @classmethod
     def of(cls, contest: ContestRecord) -> Self:
         games = np.concatenate([record.row for record in contest.games if record.row is not None], dtype=GAME_ROW)
+        openings = Counter(tuple(contest.game.rules.logged_moves(one.log)[1][:OPENING_PLIES]) for one in contest.games)
         return cls(
             player=contest.title,
             starter=Share.of(starter_results(games), games["fingerprint"]),
             different_games=len(np.unique(games["fingerprint"])),
+            favourite_opening=max(openings.values()),
             plies=games["plies"].astype(np.int64),
             refereed=int(np.sum(games["judge"] != BY_RULES)),
             forfeited=int(np.sum(games["ending"] >= FORFEIT)),

@@ -6,12 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from plytune.analysis.contests.balance import Level, draw_balance
+from plytune.analysis.contests.balance import OPENING_PLIES, Level, draw_balance
 from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.output.figures import write_plot
 from plytune.analysis.output.sheets import csv_text
 from plytune.analysis.reports.base import ContestReport
-from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.store.records import read_contests
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
@@ -21,7 +20,7 @@ from plytune.tuner.support.outputs import write_output
 
 POINTS = "A win is a point, and a draw half of one. Games that repeat move for move do not narrow an interval."
 UNIDENTIFIED = "Your match returns no record of its moves, so lengths are unknown, and repeats count as new games."
-FEW_DIFFERENT = 0.5  # of the games
+MORE_VARIETY = "If the rules allow more, try mcts, or give a player with weights a larger @noise=N."
 
 
 class Balance(ContestReport):
@@ -104,9 +103,11 @@ class Balance(ContestReport):
             lengths = f"{last.plies.mean():.1f} plies on average, from {last.plies.min():,} to {last.plies.max():,}"
             yield f"Draws are {last.draw_share:.1%} of its games. A game takes {lengths}."
         if earliest is not last:
-            early_low, early_high = earliest.starter.interval
-            change = "rises" if low > early_high else "falls" if high < early_low else "does not clearly change"
-            shares = f"{earliest.starter.share:.1%} to {last.starter.share:.1%}"
+            before, after = earliest.starter, last.starter
+            change = (
+                "rises" if after.exceeds(before) else "falls" if before.exceeds(after) else "does not clearly change"
+            )
+            shares = f"{before.share:.1%} to {after.share:.1%}"
             yield (
                 f"From {earliest.player} to {last.player}, {first}'s share {change} ({shares}), "
                 f"draws go from {earliest.draw_share:.1%} to {last.draw_share:.1%}, "
@@ -115,15 +116,7 @@ class Balance(ContestReport):
 
     def _doubts(self) -> Iterator[str]:
         if self._levels:
-            last = self._levels[-1]
-            if last.different_games < max(FEW_DIFFERENT * last.starter.games, min(FEW_PAIRS, last.starter.games)):
-                yield (
-                    f"{last.player} played only {counted(last.different_games, 'different game')} in "
-                    f"{last.starter.games:,}, which widens its interval. If the rules allow more, try mcts, "
-                    "or give a player with weights more noise, as in start@noise=10."
-                )
-            if not last.plies.any():
-                yield UNIDENTIFIED
+            yield from _lack_of_variety(self._levels[-1])
         refereed = sum(level.refereed for level in self._levels)
         if refereed:
             yield (
@@ -133,6 +126,20 @@ class Balance(ContestReport):
         forfeited = sum(level.forfeited for level in self._levels)
         if forfeited:
             yield f"Forfeits decided {counted(forfeited, 'game')}, and say nothing about the rules."
+
+
+def _lack_of_variety(level: Level) -> Iterator[str]:
+    games = level.starter.games
+    if not level.plies.any():
+        yield UNIDENTIFIED
+    elif 2 * level.different_games < games:
+        different = counted(level.different_games, "different game")
+        yield f"{level.player} played only {different} in {games:,}, which widens its interval. {MORE_VARIETY}"
+    elif 2 * level.favourite_opening > games:
+        yield (
+            f"{level.player} began {level.favourite_opening:,} of {games:,} games with the same {OPENING_PLIES} plies, "
+            f"so its figures may tell more of that opening than of the game. {MORE_VARIETY}"
+        )
 
 
 def _flat_row(level: Json) -> Json:

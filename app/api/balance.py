@@ -32,6 +32,8 @@ def balance(
     """Measure each seat's share of the points, from the start position. Each player plays `games` against itself.
 
     The `player` is `mcts` by default, and is joined by `random` and by weaker copies. A list of several plays alone.
+    A player with weights gets noise of a tenth of its typical evaluation, unless its name sets the `noise`. In a match
+    of your own, the default is `start`.
     """
     with never_silent(progress):
         plots, chosen = plot_format(plots), chosen_workers(workers, cluster)

@@ -16,7 +16,7 @@ ConfigArgument = Annotated[str, Argument(metavar="CONFIG", help="A TOML file, or
 GameArgument = Annotated[str, Argument(metavar="GAME", help=f"{', '.join(named_games())}, or a config file.")]
 PlayerArgument = Annotated[str, Argument(metavar="PLAYER", help=f"{PLAYERS}.")]
 FolderArgument = Annotated[
-    Path, Argument(metavar="RUN", help="The folder of a run, match, tournament, study, comparison or fit.")
+    Path, Argument(metavar="RUN", help="The folder of a run, match, tournament, study, comparison, balance or fit.")
 ]
 RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 

@@ -71,7 +71,7 @@ LIMITS = [
     ("a match", "tuner.play.matches:MAX_PAIRS", "pairs"),
     ("a bound of a sequential test", "tuner.stats.sprt:MAX_ELO", "Elo either way"),
     ("a tournament", "tuner.play.record:MAX_ENTRANTS", "entrants"),
-    ("a tournament or study", "tuner.jobs.tournament:MAX_CONTEST_GAMES", "games"),
+    ("a tournament, study or balance", "tuner.jobs.tournament:MAX_CONTEST_GAMES", "games"),
     ("a study", "tuner.jobs.studies:MAX_DEPTHS", "depths"),
     ("a study", "tuner.jobs.studies:MAX_EVALUATIONS", "evaluations"),
     ("a sweep", "tuner.config.sweeps:MAX_CELLS", "combinations"),
@@ -81,6 +81,10 @@ LIMITS = [
     ("the web app", "web.endpoints:MAX_WAITING", "waiting requests of each kind"),
     ("the web app's list", "analysis.archive.folders:MAX_NESTING", "levels of folders"),
 ]
+GAME_OPTIONS = (
+    "Keyword arguments for your `start`, or parameters for OpenSpiel's game: numbers, true or false, texts, or lists "
+    "of those. An exported agent has them as `OPTIONS`."
+)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -119,6 +123,8 @@ def settings(*models: type, required: str = "required", without: Iterable[str] =
         for one in fields(model)
         if "internal" not in one.metadata and one.name not in without
     ]
+    if any(getattr(model, "takes_options", False) for model in models):
+        rows.append(("`options`", "", GAME_OPTIONS))
     return table(["Key", "Default", "Meaning"], rows)
 
 

@@ -12,10 +12,12 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from typer.main import get_command
 
 import plytune
+from plytune.analysis.output.figures import GREY
 from own_games import EXAMPLES
 from plytune.cli.application import app
 from plytune.tuner.config.loading import load_config
@@ -116,6 +118,21 @@ def test_each_plot_draws_on_the_axes_that_it_is_given(finished_run, learned_run)
     assert evolved.plot_progress().get_ylabel() == "Elo over the start weights"
     with pytest.raises(plytune.InputError, match="nothing for plot_loss"):
         evolved.plot_loss()
+
+
+@pytest.mark.parametrize("plot", ["plot_progress", "plot_fitness", "plot_diversity"])
+def test_runs_on_the_same_axes_can_be_told_apart(plot, finished_run):
+    draw, axes, colours = getattr(plytune.load(finished_run), plot), Figure().add_subplot(), []
+    for look in ({"label": "_first $", "color": "red"}, {"label": "second"}, {}):
+        earlier = len(axes.lines)
+        draw(axes, **look)
+        colours.append({to_hex(line.get_color()) for line in axes.lines[earlier:]} - {GREY})
+    assert colours[0] == {"#ff0000"}
+    assert len(set.union(*colours)) == sum(map(len, colours)) == 3
+    labels = {text.get_text().partition(":")[0].strip() for text in axes.get_legend().get_texts()}
+    assert labels - {"converged"} == {r"_first \$", "second", finished_run.name}
+    with pytest.raises(plytune.InputError, match="color is 'blurple'"):
+        draw(color="blurple")
 
 
 def test_a_report_has_its_plots_in_another_format(finished_run, cli):

@@ -19,6 +19,7 @@ JOBS = {
     "depth study": "study depth kalah --depths 1,2 --pairs 10 --set match.max_plies=12",
     "evaluation study": "study evaluation kalah --depths 1 --pairs 10 --set game.pits=3 --set game.seeds=2",
     "comparison": "compare kalah --optimizer auto --optimizer auto,twins=8 --games 96 --trials 2 --pairs 5 --depth 1",
+    "balance": "balance kalah --player tuned@2 --games 10",
     "fit": "fit DATA --config kalah --set search.depth=1 --set verdict.pairs=20",
 }
 

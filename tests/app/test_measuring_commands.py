@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 QUICK = ["--set", "search.depth=2", "--set", "verdict.checkpoints=0", "--workers", 1]
@@ -36,6 +37,15 @@ def test_a_sequential_match_is_inconclusive_at_its_cap(cli):
     assert code == 0
     assert "inconclusive" in out
     assert "cap of 50 pairs" in out
+
+
+def test_a_match_gives_the_results_by_side(answer, cli):
+    found = answer("match", "kalah", "tuned", "start", "--pairs", 20, "--depth", 2, "--workers", 1, "--out", "out")
+    games = pd.read_csv("out/games.csv").query("counted == 'yes'")
+    for row, seat in zip(found["sides"], ("first", "second"), strict=True):
+        winners = games[games[seat] == "tuned"]["winner"].tolist()
+        assert [row["wins"], row["draws"], row["losses"]] == [winners.count(one) for one in ("tuned", "draw", "start")]
+    assert f"tuned as Player 2: {found['sides'][1]['wins']} won" in cli("report", "out")[1]
 
 
 def test_a_dry_run_counts_the_games_of_the_real_one_and_writes_nothing(answer, cli):

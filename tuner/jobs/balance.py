@@ -6,20 +6,24 @@ No move is forced at random, since that would hand a won game to chance. Games v
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
 
 from plytune.engines.evaluation.terms import NOISE
+from plytune.engines.game.game import Game
 from plytune.engines.game.hidden_rules import MatchRunner
 from plytune.engines.game.monte_carlo import MCTS
 from plytune.engines.game.our_search import OurSearch
 from plytune.engines.support.errors import InputError, check_range
+from plytune.engines.user.result_check import random_games
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.job import Job
 from plytune.tuner.jobs.match import check_players
 from plytune.tuner.jobs.players import load_player
 from plytune.tuner.jobs.tournament import MAX_CONTEST_GAMES
+from plytune.tuner.play.explanation import noiseless_evaluation
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import parse_own_settings, split_settings
 from plytune.tuner.play.pool import GamePool
@@ -34,19 +38,22 @@ from plytune.tuner.support.schedule import Stream, opening_seeds, schedule
 
 # A weaker player has its limit divided by each of these. A few plies of depth are worth far more nodes.
 DIVISORS = {"time_ms": (16, 4), "nodes": (16, 4), "depth": (4, 2)}
+NOISE_SHARE = 0.1  # of a typical value
+SAMPLE = 300  # positions, at most, from which that value is taken
 
 
 def new_balance(config: Config, names: Sequence[str], games: int, out: Path | None) -> Folder:
     """Check the players, and make the folder. A single player is joined by weaker ones, which come before it."""
     usual = "start" if isinstance(config.game.rules, MatchRunner) else MCTS
-    players = [_with_variety(load_player(name, config), config) for name in names or [usual]]
+    players = [load_player(name, config) for name in names or [usual]]
+    check_players(config, players)
+    players = [_with_variety(player, config) for player in players]
     if len(players) == 1:
         players = _by_strength(players[0], config)
     check_range("the number of players", len(players), 1, MAX_ENTRANTS)
     check_range("the number of games", games, 2, MAX_CONTEST_GAMES // len(players) // 2 * 2)
     if len({player.name for player in players}) < len(players):
         raise InputError("a player is named twice. Each plays against itself, so name it once.")
-    check_players(config, players)
 
     games += games % 2  # a contest's games are listed two by two
     seated = [[replace(one, name=f"{one.name} ({side})") for side in config.game.rules.sides] for one in players]
@@ -59,17 +66,29 @@ def new_balance(config: Config, names: Sequence[str], games: int, out: Path | No
 
 
 def _with_variety(player: NamedPlayer, config: Config) -> NamedPlayer:
-    """The player with a little noise, if it has none and would play the same game again and again.
+    """The player with enough noise to vary its openings, unless its name sets the noise.
 
-    The noise is half of its step, so it only decides among moves whose values are less than a step apart.
+    Noise only decides among moves of nearly equal value, and never outweighs a win that the search has found.
     """
     searches = isinstance(player.chooser, OurSearch) and player.depth != 0
-    if not searches or player.weights.noise or NOISE.name in parse_own_settings(split_settings(player.name)[1]):
+    if not searches or NOISE.name in parse_own_settings(split_settings(player.name)[1]):
         return player
     evaluation = config.game.evaluation
-    noise = {NOISE.name: evaluation.precision.rounded(config.weights[NOISE.name].step / 2)}
-    file = replace(player.file, weights=player.file.weights | noise)
-    return replace(player, name=_named_with(player.name, noise), file=file, weights=evaluation.scaled(file.with_tables))
+    wanted = min(NOISE_SHARE * _typical_value(config.game, player), evaluation.precision.limit)
+    noise = evaluation.precision.rounded(float(f"{wanted:.2g}"))
+    if noise <= abs(player.file.weights.get(NOISE.name, 0)):
+        return player
+    file = replace(player.file, weights=player.file.weights | {NOISE.name: noise})
+    name = _named_with(player.name, {NOISE.name: noise})
+    return replace(player, name=name, file=file, weights=evaluation.scaled(file.with_tables))
+
+
+def _typical_value(game: Game, player: NamedPlayer) -> float:
+    """The median size of the player's evaluation in random games, where it is not 0."""
+    with game.running_uncompiled():
+        positions = [position for played in random_games(game.rules) for position in played.positions[:-1]]
+        values = map(noiseless_evaluation(game, player.file.with_tables), positions[:: len(positions) // SAMPLE + 1])
+        return median([abs(value) for value in values if value] or [0])
 
 
 def _by_strength(player: NamedPlayer, config: Config) -> list[NamedPlayer]:

@@ -1,5 +1,6 @@
 """A side's share of the points in single games, where each game is not one of a pair."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -39,6 +40,10 @@ class Share:
     def interval(self) -> tuple[float, float]:
         """The ends of the share's 95% interval."""
         return score_interval([count * self.worth / self.games for count in (self.losses, 0, self.draws, 0, self.wins)])
+
+    def exceeds(self, other: "Share") -> bool:
+        """Whether it is clearly the larger, by Newcombe's interval for the difference."""
+        return self.share - other.share > math.hypot(self.share - self.interval[0], other.interval[1] - other.share)
 
     def for_the_other_side(self) -> "Share":
         return Share(self.losses, self.draws, self.wins, self.worth)

@@ -41,6 +41,7 @@ def folders(tmp_path_factory, finished_run, learned_run):
         "evaluation": f"study evaluation kalah {SMALL_STUDY.replace('1,3', '2')}",
         "comparison": "compare kalah --vary optimizer.twins=4,8 --optimizer auto "
         "--games 64 --trials 2 --pairs 20 --depth 1",
+        "balance": "balance kalah --player tuned@1 --games 10",
         "fit": f"fit {finished_run}",
     }
     printed = {name: run_command(words, "--out", runs / name) for name, words in commands.items()}
@@ -79,7 +80,7 @@ def has_all(shown, expected):
     )
 
 
-@pytest.mark.parametrize("kind", ["run", "match", "tournament", "depth", "evaluation", "comparison", "fit"])
+@pytest.mark.parametrize("kind", ["run", "match", "tournament", "depth", "evaluation", "comparison", "balance", "fit"])
 def test_each_figure_on_a_page_is_the_commands_own(kind, folders, page):
     site, found = folders[0], folders[1][kind]
     page.goto(site.page("runs"))
@@ -100,6 +101,7 @@ def test_each_figure_on_a_page_is_the_commands_own(kind, folders, page):
             )
     if kind == "match":
         assert list(rows(page, "Pairs")[0].values()) == list(map(str, found["pentanomial"]))
+        assert [row["wins"] for row in rows(page, "Sides")] == [str(side["wins"]) for side in found["sides"]]
         assert f"LLR {found['llr']:.3f}" in text
     if kind in ("tournament", "depth", "evaluation"):
         assert has_all(rows(page, "Standings" if kind == "tournament" else "Ratings"), standings(found["standings"]))
@@ -111,10 +113,15 @@ def test_each_figure_on_a_page_is_the_commands_own(kind, folders, page):
             f"{elo(row['elo'])} ±{row['elo_95']:.0f}" for row in found["summary"]
         ]
         assert shown[1]["lead over 4"].startswith(elo(found["summary"][1]["lead"]))
+    if kind == "balance":
+        shares = [f"{level['seats'][0]['share']:.1%}" for level in found["levels"]]
+        assert [row["Player 1"] for row in rows(page, "Each player against itself")] == shares
     if kind == "fit":
         assert {row["weight"]: float(row["fitted"]) for row in rows(page, "Weights")} == found["weights"]
         assert f"{found['loss_before']:.5f} before and {found['loss_after']:.5f} after" in text
-    expect(page.locator("img.plot")).to_have_count({"depth": 2, "evaluation": 2, "comparison": 1}.get(kind, 0))
+    expect(page.locator("img.plot")).to_have_count(
+        {"depth": 2, "evaluation": 2, "comparison": 1, "balance": 1}.get(kind, 0)
+    )
     page.wait_for_function("() => [...document.images].every(image => image.naturalWidth)")
     page.set_viewport_size({"width": 360, "height": 740})
     page.wait_for_function("() => document.documentElement.scrollWidth === 360")

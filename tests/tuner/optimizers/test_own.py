@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -162,6 +163,17 @@ def test_check_catches_a_faulty_optimizer(old, new, message, cli):
     code, _, error = cli("check", "kalah", "--set", "optimizer.file=mine.py")
     assert code == 2, error
     assert message in error
+
+
+@pytest.mark.parametrize("opponents", [0, 3])
+@pytest.mark.parametrize("method", [{"file": "mine.py"}, {"name": "cmaes"}, {"elites": 2}], ids=["own", "cmaes", "ga"])
+def test_a_method_can_play_a_round_robin(method, opponents, small_config):
+    Path("mine.py").write_text(CLIMBER)
+    config = load_config(small_config | {"optimizer": method | {"population": 4, "opponents": opponents}}, to_tune=True)
+    _, games = next(Tuning(config).generations(config.plan.games))
+    assert len(games) == config.optimizer.generation_games
+    met = sorted(games[["player", "opponent", "swapped"]].tolist())
+    assert met == [(*two, swapped) for two in combinations(range(4), 2) for swapped in (0, 1)]
 
 
 def test_optuna_drives_a_run_that_repeats(small_config):
