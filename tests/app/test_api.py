@@ -17,8 +17,8 @@ from matplotlib.figure import Figure
 from typer.main import get_command
 
 import plytune
-from plytune.analysis.output.figures import GREY
 from own_games import EXAMPLES
+from plytune.analysis.output.figures import GREY
 from plytune.cli.application import app
 from plytune.tuner.config.loading import load_config
 from support import ROOT

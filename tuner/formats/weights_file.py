@@ -153,7 +153,7 @@ class WeightsFile:
 def _unlike_options(made_for: Game, game: Game) -> str:
     """Those options of the first game's rules that the second does not share, as words for a sentence."""
     theirs, ours = made_for.rules.options(), game.rules.options()
-    section = "game" if game.rules.built_in() else "game.options"
+    section = "game.options" if "options" in made_for.options() | game.options() else "game"
     return " and ".join(
         f"{section}.{key} = {theirs[key]}" if key in theirs else f"no {section}.{key}"
         for key in theirs | ours

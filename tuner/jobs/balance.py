@@ -13,7 +13,6 @@ import numpy as np
 
 from plytune.engines.evaluation.terms import NOISE
 from plytune.engines.game.game import Game
-from plytune.engines.game.hidden_rules import MatchRunner
 from plytune.engines.game.monte_carlo import MCTS
 from plytune.engines.game.our_search import OurSearch
 from plytune.engines.support.errors import InputError, check_range
@@ -44,7 +43,8 @@ SAMPLE = 300  # positions, at most, from which that value is taken
 
 def new_balance(config: Config, names: Sequence[str], games: int, out: Path | None) -> Folder:
     """Check the players, and make the folder. A single player is joined by weaker ones, which come before it."""
-    usual = "start" if isinstance(config.game.rules, MatchRunner) else MCTS
+    chooser = config.game.chooser
+    usual = "start" if chooser.plays and not chooser.limits else MCTS  # a user's own match takes only weights
     players = [load_player(name, config) for name in names or [usual]]
     check_players(config, players)
     players = [_with_variety(player, config) for player in players]
