@@ -43,15 +43,17 @@ class Look(NamedTuple):
         if label is not None and colour is None:
             unused = (one for one in COLOURS if not any(same_color(one, line.get_color()) for line in axes.lines))
             colour = next(unused, GREY)
-        return cls(None if label is None else legend_text(str(label)).lstrip(), colour)
+        return cls(label, colour)
 
     def colour_for(self, usual: str | None) -> ColorType | None:
         return usual if self.colour is None else self.colour
 
     def series(self, name: str, usual_colour: str | None) -> dict[str, Any]:
         """Matplotlib's arguments for one of a plot's series."""
-        label = name if self.label is None else f" {self.label}: {name.lstrip()}".removesuffix(": ")
-        return {"label": label, "color": self.colour_for(usual_colour)}
+        if self.label is not None:
+            own = legend_text(str(self.label))
+            name = f"{own}: {name.lstrip()}" if name else own
+        return {"label": name, "color": self.colour_for(usual_colour)}
 
     def line(self, name: str, usual_colour: str | None, number: int = 0) -> dict[str, Any]:
         """Matplotlib's arguments for one of a plot's lines. Those of one colour differ by their dashes."""

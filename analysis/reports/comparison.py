@@ -50,7 +50,9 @@ class Comparison(Report):
         self._rows, self._missing = labelled_trials(store)
         self._plan = {key: store.job[key] for key in ("cells", "trials", "pairs")}
         self._opponent = config.verdict.opponent_name
-        self._title = config.game.description() + config.game.chooser.limit_text(config.search)
+        games_differ = any(key.lower().startswith("game.") for key in self._varied)
+        self._title = config.game.label if games_differ else config.game.description()
+        self._title += config.game.chooser.limit_text(config.search)
         if config.verdict_search != config.search:
             self._title += f", measured{config.game.chooser.limit_text(config.verdict_search)}"
 
@@ -143,7 +145,8 @@ class Comparison(Report):
                 places = rows[along].map(values.index) + min(0.06, 0.5 / len(lines)) * aside
             label = ", ".join(_named(key, value) for key, value in zip(names, cell, strict=True))
             label = legend_text(legible(label, f"line {number + 1}"))
-            style = look.line(label, None, number) | {"marker": MARKERS[number % len(MARKERS)]}
+            style = look.line(label, None, number)
+            style["marker"] = MARKERS[number % len(MARKERS)]
             axes.errorbar(places, rows["elo"], rows["elo_95"], capsize=3, markersize=4, lw=1.2, **style)
         if along == "games":
             axes.set_xscale("log")

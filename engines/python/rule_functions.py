@@ -118,7 +118,8 @@ def users_rules(code: UserModule, options: Mapping[str, Any]) -> Functions:
             code.position_type = type(start())
         except USER_ERRORS as error:
             raise code.blame(error, start) from error
-    rules = {signature.partition("(")[0]: code.needed(signature) for signature in PROTOCOL} | {"start": start}
+    rules = {signature.partition("(")[0]: code.needed(signature) for signature in PROTOCOL}
+    rules["start"] = start
     undo = code.function("undo")
     if undo and plays_in_place(rules):
         rules |= {"play": returning_the_position(rules["play"]), "undo": undo}
