@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from plytune.analysis.reports.run import Run as Run
     from plytune.analysis.reports.study import Study as Study
     from plytune.analysis.reports.tournament import Tournament as Tournament
+    from plytune.api.agents import agent as agent
     from plytune.api.agents import export as export
     from plytune.api.balance import balance as balance
     from plytune.api.contests import match as match
@@ -45,6 +46,7 @@ _MODULES = {
     "Space": "plytune.tuner.optimizers.interface",
     "Study": "plytune.analysis.reports.study",
     "Tournament": "plytune.analysis.reports.tournament",
+    "agent": "plytune.api.agents",
     "analyse": "plytune.api.games",
     "balance": "plytune.api.balance",
     "compare": "plytune.api.tuning",

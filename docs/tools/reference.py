@@ -83,7 +83,7 @@ LIMITS = [
 ]
 GAME_OPTIONS = (
     "Keyword arguments for your `start`, or parameters for OpenSpiel's game: numbers, true or false, texts, or lists "
-    "of those. An exported agent has them as `OPTIONS`."
+    "of those. In an exported agent, `rules.start(**OPTIONS)` gives the start."
 )
 
 

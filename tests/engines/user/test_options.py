@@ -116,6 +116,7 @@ def test_an_exported_agent_has_the_options():
     plytune.export("start", format="agent", game=config, out="agent.py")
     agent = runpy.run_path("agent.py")
     assert agent["choose_move"](agent["rules"].start(**agent["OPTIONS"]), 1) == 9
+    assert plytune.agent("start", config).choose_move((9, 0, 0), 1) == 9
 
 
 def test_options_reach_a_game_of_kernels():
@@ -132,6 +133,8 @@ def test_options_are_the_parameters_of_an_openspiel_game():
     game = load_config(config, options(board_size=3, komi=2)).game
     assert game.evaluation.tables[0].grid[:2] == (3, 3)
     assert game.rules.start().position.get_game().get_parameters()["komi"] == 2
+    plytune.export("start", format="agent", game=config, settings=options(board_size=3), out="agent.py")
+    assert len(runpy.run_path("agent.py")["rules"].start().legal_actions()) == 3 * 3 + 1
     with pytest.raises(InputError, match="did you mean 'komi'"):
         load_config(config, options(komy=2))
 
