@@ -14,6 +14,7 @@ from plytune.engines.python.rule_functions import Functions
 from plytune.engines.support.errors import InputError, import_extra, shorten, unknown_name
 from plytune.engines.user.code import UserCode, load_code
 from plytune.engines.user.inputs import FOLDER, Inputs
+from plytune.engines.user.options import GameOptions, check_like_default
 
 NO_FILE = f"{FOLDER}/game.file"  # an empty one, which stands in for a file that the config does not name
 
@@ -37,7 +38,11 @@ class SpielSource(PythonSource):
 
     @property
     def code(self) -> UserCode:
-        return load_code(self.file or NO_FILE, self.files)
+        return load_code(self.file or NO_FILE, self.files, self.game_options)
+
+    @property
+    def _full_name(self) -> str:
+        return _with_parameters(self.game, self.game_options)
 
     def with_inputs(self, inputs: Inputs) -> Self:
         return super().with_inputs(inputs) if self.file else replace(self, files=((NO_FILE, b""),))
@@ -46,7 +51,7 @@ class SpielSource(PythonSource):
         has_board = "grid" in given or "cells" in given
         if "shape" in given or (has_board and "states" in given):
             return {"each_side": True} | given if has_board and not self.file else given
-        planes = _planes(self.game)
+        planes = _planes(self._full_name)
         board = {} if has_board else {"grid": [planes.rows, planes.columns]}
         return board | {"states": len(planes.used) + 1, "each_side": True} | given
 
@@ -57,9 +62,9 @@ class SpielSource(PythonSource):
     def agent_source(self) -> AgentSource:
         source = super().agent_source()
         planes, each_side = self._board()
-        values = {"SPIEL_GAME": ascii(self.game), "PLANES": ascii(planes), "EACH_SIDE": ascii(each_side)}
+        values = {"SPIEL_GAME": ascii(self._full_name), "PLANES": ascii(planes), "EACH_SIDE": ascii(each_side)}
         return source._replace(
-            values={**source.values, "ADDED_RULES": "SPIEL_RULES"},
+            values={**source.values, "ADDED_RULES": "SPIEL_RULES", "OPTIONS": "{}"},
             extension=("plytune.engines.openspiel.agent", values),
             libraries={*source.libraries, "pyspiel"},
             facts={**source.facts, "game_for: ADDED_RULES": True},
@@ -70,19 +75,36 @@ class SpielSource(PythonSource):
         return re.split(r"\W", self.game)[0] or self.name
 
     def rule_functions(self) -> Functions:
-        return spiel_functions(_load(self.game), *self._board())
+        return spiel_functions(_load(self._full_name), *self._board())
 
     def _board(self) -> tuple[Planes | None, bool]:
         """The planes that give the cells, unless the file does, and whether each side has entries of its own."""
         table = next((table for table in self.own_tables if table.grid), None)
         if not (table and table.grid) or self.code.function("cells"):
             return None, False
-        planes, grid = _planes(self.game), table.grid
+        planes, grid = _planes(self._full_name), table.grid
         size = (1, planes.rows * planes.columns) if grid.is_shapeless else (planes.rows, planes.columns)
         if (grid.rows, grid.columns) != size or grid.states <= len(planes.used):
             found = f"grid = {[planes.rows, planes.columns]} and states = {len(planes.used) + 1}"
             raise InputError(f"the observation of {self.label} has {found}, unlike tables.{table.name}")
         return planes, grid.each_side
+
+
+@cache
+def _with_parameters(text: str, options: GameOptions) -> str:
+    """A game's text with these options among its parameters. They replace those that the text has."""
+    if not options:
+        return text
+    spiel, kind = import_extra("pyspiel", "openspiel"), _load(text).get_type()
+    parameters, defaults = spiel.game_parameters_from_string(text), kind.parameter_specification
+    for name, value in options.by_name().items():
+        if name not in defaults:
+            raise InputError(f"game.options: {unknown_name(f'{kind.short_name} parameter', name, defaults)}")
+        check_like_default(name, value, defaults[name])
+        if isinstance(value, list):
+            raise InputError(f"game.options.{name} is a list, which no game of OpenSpiel takes")
+        parameters[name] = float(value) if isinstance(defaults[name], float) else value
+    return str(spiel.game_parameters_to_string(parameters))
 
 
 @cache

@@ -31,6 +31,7 @@ DEPTH = 64  # plies at most; the time may stop the search sooner
 SEARCH = dict[str, int]()  # further settings, such as {"nodes": 5000}
 SEED = 1  # of the evaluation's noise, and the choice between equal moves
 WEIGHTS = dict[str, Any]()
+OPTIONS = dict[str, Any]()  # the keyword arguments of your `start`
 MAIN_FILE = "game.py"
 SOURCES: dict[str, str] = {}
 OWN_TERMS: tuple[Term, ...] = ()
@@ -47,7 +48,7 @@ def game_for(module_name: str) -> FollowedGame:
     home = sys.modules.get(module_name)
     code = UserModule(home, Path(home.__file__ or MAIN_FILE)) if home and is_copy(home, rules) else CODE
     evaluated = with_arrays if READS_ARRAYS else with_evaluation
-    return FollowedGame(evaluated(code, ADDED_RULES or users_rules(code), OWN_TERMS, OWN_TABLES))
+    return FollowedGame(evaluated(code, ADDED_RULES or users_rules(code, OPTIONS), OWN_TERMS, OWN_TABLES))
 
 
 def choose_move(position: Any, seconds: float | None = None, depth: int = 0, nodes: int = 0) -> Any:

@@ -4,7 +4,7 @@ import copy
 import io
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from types import ModuleType
@@ -22,8 +22,10 @@ from plytune.engines.user.module import UserModule
 class PythonGuest(Guest):
     """We run a copy of the user's file, so the two sides' classes are not the same, and their enums are unequal."""
 
-    def __init__(self, functions: RuleFunctions, running: Callable[[], AbstractContextManager[None]]) -> None:
-        self._code, self._running = functions.code, running
+    def __init__(
+        self, functions: RuleFunctions, options: Mapping[str, Any], running: Callable[[], AbstractContextManager[None]]
+    ) -> None:
+        self._code, self._options, self._running = functions.code, options, running
         self._game = FollowedGame(functions, self._with_our_classes)
         self._history = GameHistory(self._game.last)
         self._home: ModuleType | None = None
@@ -34,7 +36,7 @@ class PythonGuest(Guest):
             move = self._game.answer(position, lambda node: choose(self._history_to(node)))
         if home is None or isinstance(move, int | str):
             return move
-        theirs = users_rules(UserModule(home, Path(self._code.name)))["legal_moves"](position)
+        theirs = users_rules(UserModule(home, Path(self._code.name)), self._options)["legal_moves"](position)
         return next(one for one in theirs if move_text(one) == move_text(move))
 
     def _history_to(self, node: Node) -> GameHistory:
