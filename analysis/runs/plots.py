@@ -85,7 +85,7 @@ def weight_labels(history: History) -> dict[str, str]:
 
 def draw_progress(history: History, axes: Axes, look: Look) -> None:
     opponent = legible(history.state.settings.verdict.checkpoint_opponent_name, "the opponent")
-    axes.set(xlabel="games spent on tuning", ylabel=legend_text(f"Elo over {opponent}"))
+    axes.set(xlabel="games spent on tuning", ylabel=legend_text(f"Elo over {opponent}").lstrip())
     strength = history.curve
     axes.axhline(0, color=GREY, linewidth=1)
     axes.plot(strength["games_spent"], strength["elo"], color=look.colour_for(BLUE), alpha=0.35)

@@ -31,6 +31,8 @@ DEFAULT_OPTIMIZERS = ("auto", "ga", "spsa", "cmaes", "random")
 DEFAULT_BUDGETS = (1000, 2500, 5000)
 Sweeps = Mapping[str, Sequence[Any]]
 
+FOR_RUNS_ALONE = ("checkpoints_against", "mcts_pairs", "mcts_nodes")  # keys of [verdict]
+
 
 class Cell(NamedTuple):
     """One optimizer, one value of each varied setting, and one budget. It gets a trial for each seed."""
@@ -189,4 +191,6 @@ def _check_same_depths(folder: Folder, store: Store, cells: Sequence[Cell]) -> N
 
 
 def _shared(config: Settings) -> Json:
-    return {key: value for key, value in config.table().items() if key in SHARED_KEYS}
+    shared = {key: value for key, value in config.table().items() if key in SHARED_KEYS}
+    shared["verdict"] = {key: value for key, value in shared["verdict"].items() if key not in FOR_RUNS_ALONE}
+    return shared

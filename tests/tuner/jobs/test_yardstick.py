@@ -39,20 +39,8 @@ def tune(config, **options):
 
 
 def test_more_nodes_win_and_the_match_repeats(cli):
-    words = [
-        "match",
-        "kalah",
-        "mcts@nodes=4000",
-        "MCTS@nodes=200,rave=true",
-        "--pairs",
-        "40",
-        "--workers",
-        "1",
-        "--json",
-        "--out",
-        "m",
-    ]
-    assert json.loads(cli(*words)[1])["verdict"] == "better"
+    players = "mcts@nodes=4000", "MCTS@nodes=200,rave=true"
+    assert plytune.match("kalah", *players, pairs=40, workers=1, out="m", progress=False).verdict == "better"
     assert json.loads(cli("rerun", "m", "--workers", 1, "--json")[1])["identical"]
 
 
