@@ -20,6 +20,11 @@ class BasicRules(ABC, Generic[P]):
     def label(self) -> str:
         """The name that reports give the game."""
 
+    @property
+    def players(self) -> int:
+        """One player seeks a high score. Two or more share each game's points."""
+        return 2
+
     def options(self) -> dict[str, Any]:
         """The keys of [game] that choose among variants of these rules."""
         return {}

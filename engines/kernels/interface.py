@@ -11,6 +11,8 @@ from plytune.engines.kernels.marks import rule
 
 MAX_MOVES = 1024  # in any one position
 MAX_ENTRIES = 512  # of tables, that one position may look up
+MAX_PLAYERS = 8
+WHOLE_SHARE = 840  # of a game's points, which any number of winners can divide
 NO_MOVE = -1
 EARLIEST = 256  # the phase in which only the early values of tables count
 ANY_GAIN = 1 << 30

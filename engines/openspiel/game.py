@@ -33,6 +33,9 @@ class SpielSource(PythonSource):
 
     name = "openspiel"
 
+    def declared_players(self, inputs: Inputs) -> None:
+        return None
+
     def _rules(self) -> PythonRules:
         return SpielRules(self)
 

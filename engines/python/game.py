@@ -41,7 +41,7 @@ class PythonSource(SearchedSource):
     """The Python file with the rules and the features."""
 
     name = "python"
-    takes_options = True
+    takes_options = takes_players = True
 
     def composed(self) -> Game:
         rules = self._rules()

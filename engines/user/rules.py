@@ -36,6 +36,10 @@ class UserRules(Rules[Any]):
         return self.source.game_options.by_name()
 
     @property
+    def players(self) -> int:
+        return self.source.players
+
+    @property
     def code(self) -> UserModule:
         return self.source.code
 

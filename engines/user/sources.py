@@ -20,11 +20,12 @@ from plytune.engines.game.hidden_rules import NoRules
 from plytune.engines.game.player import Chooser
 from plytune.engines.game.rules import MatchDefaults
 from plytune.engines.kernels.weights import MAX_TERMS
-from plytune.engines.support.errors import InputError
+from plytune.engines.support.errors import InputError, error_prefix
 from plytune.engines.user.code import Files, load_code
 from plytune.engines.user.inputs import FOLDER, Inputs, imported_modules
 from plytune.engines.user.module import UserModule
 from plytune.engines.user.options import GameOptions
+from plytune.engines.user.players import declared_players
 
 CONTROL_CHARACTER = re.compile(r"[^\n\t -~]")
 ANY_OPENING = 10**8  # a margin that rules out only the openings with a forced win in sight
@@ -39,17 +40,25 @@ class UserSource(GameSource):
     own_tables: tuple[Table, ...] = field(default=(), metadata={"internal": True})
     files: Files = field(default=(), repr=False, metadata={"internal": True})  # none, if read from a run's store
     game_options: GameOptions = field(default=GameOptions(), metadata={"internal": True})
+    players: int = field(default=2, metadata={"internal": True})
 
     max_terms = 2000
+    takes_players: ClassVar[bool] = False  # whether it may have another number of players than two
     takes_options: ClassVar[bool] = False  # whether [game.options] can reach its rules
 
     def options(self) -> dict[str, Any]:
         keys = {option.name: getattr(self, option.name) for option in fields(self) if not option.metadata}
+        if self.players != 2:
+            keys["players"] = self.players
         return keys | {"options": self.game_options.by_name()} if self.game_options else keys
 
     @abstractmethod
     def with_inputs(self, inputs: Inputs) -> Self:
         """This source with the content of the files that its options name."""
+
+    def declared_players(self, inputs: Inputs) -> int | None:
+        """The number of players, if the game itself gives it. This runs no code of a user's."""
+        return None
 
     def completed(self, listed: dict[str, dict[str, Any]]) -> tuple[Self, dict[str, dict[str, Any]]]:
         """This source and the config's weights, with the starts, ranges and choices that the game can fill in."""
@@ -80,6 +89,12 @@ class CodeSource(UserSource):
     @property
     def code(self) -> UserModule:
         return load_code(getattr(self, self.code_option), self.files, self.game_options)
+
+    def declared_players(self, inputs: Inputs) -> int | None:
+        path = getattr(self, self.code_option)
+        source = inputs.files[inputs.code(f"game.{self.code_option}", path)]
+        with error_prefix(f"{path}: "):
+            return declared_players(source)
 
     def with_inputs(self, inputs: Inputs) -> Self:
         options, key = self.options(), self.code_option

@@ -14,6 +14,7 @@ from plytune.engines.support.errors import InputError, shorten, unknown_name
 from plytune.engines.terms.game import TermsSource
 from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.options import GameOptions
+from plytune.engines.user.players import checked_players
 from plytune.engines.user.sources import UserSource
 from plytune.tuner.formats.own_tables import own_tables
 from plytune.tuner.support.numbers import tidy
@@ -47,7 +48,8 @@ def parse_game(
     name = str(options.pop("name")).lower()
     if name in GAMES and "terms_file" not in options:
         return make_game(name, options)
-    source = _user_source(name, options)
+    given_players = options.pop("players", None)
+    source = _with_players(_user_source(name, options), given_players, inputs)
     bare = source.composed()  # which has only the weights and tables that come with it
     source = replace(source, own_tables=own_tables(source, bare.evaluation, tables or {}))
     taken = list(bare.evaluation.start_weights())
@@ -83,6 +85,21 @@ def _user_source(name: str, options: dict[str, Any]) -> UserSource:
             f"game.options cannot reach a game of the kind {name!r}. It is for python, compiled and openspiel."
         )
     return replace(source, game_options=game_options)
+
+
+def _with_players(source: UserSource, given: object, inputs: Inputs | None) -> UserSource:
+    """The source with the number of players that the config or the game's own file gives."""
+    if not source.takes_players:
+        if given not in (None, 2):
+            raise InputError(f"game.players is {shorten(repr(given))}, but a game of the kind {source.name!r} has 2")
+        return source
+    declared = source.declared_players(inputs) if inputs else None
+    if given is None:
+        return replace(source, players=declared or 2)
+    players = checked_players("game.players", given)
+    if declared not in (None, players):
+        raise InputError(f"game.players is {players}, but the game itself has {declared}")
+    return replace(source, players=players)
 
 
 def _check_table_names(tables: Iterable[Table], weights: list[str]) -> None:

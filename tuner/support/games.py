@@ -7,13 +7,16 @@ from plytune.engines.search.endings import ENDINGS, FINISHED
 
 # The fields of the compiled loop's `GameRow`, and then the referee's decision.
 # `view` and `tiebreak` are the referee's two values of the last position. The store's columns have these names.
+# `swapped` is the player's seat, and the opponent has all the others. With one player, `view` is its score in
+# thousandths. With three or more, it is the player's part of WHOLE_SHARE.
 GAME_ROW = np.dtype(
     [
         *((name, np.int64) for name in ("opening", "seed", "opening_key", "view", "tiebreak", "nodes", "fingerprint")),
         ("log_end", np.int64),
         ("start_key", np.int64),  # equal for openings that reach the same position, even by other moves
         ("points", np.float64),
-        *((name, np.int16) for name in ("player", "opponent", "opening_plies", "plies")),
+        ("plies", np.int32),
+        *((name, np.int16) for name in ("player", "opponent", "opening_plies")),
         *((name, np.int8) for name in ("swapped", "ending", "result", "judge", "winner")),
     ],
     align=True,
