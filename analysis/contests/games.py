@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from plytune.analysis.output.sheets import csv_text
-from plytune.engines.chess.clock import TimeControl
+from plytune.engines.driver.clock import TimeControl
 from plytune.tuner.play.record import ContestRecord
 from plytune.tuner.play.scoring import counted_flags
 from plytune.tuner.store.schema import Json

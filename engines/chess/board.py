@@ -7,7 +7,6 @@ from typing import Self
 import chess
 import chess.pgn
 
-from plytune.engines.chess.clock import Clock
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.history import GameHistory, Variation
 from plytune.engines.game.transcript import END_OF_OPENING, Tags
@@ -71,12 +70,12 @@ class ChessPosition:
 
 
 class ChessHistory(GameHistory):
-    """A game of chess, with its clocks. It ends as any game does, but never lists all the moves, which is slow."""
+    """A game of chess. It ends as any game does, but never lists all the moves, which is slow."""
 
     def __init__(self, start: ChessPosition, max_plies: int = NEVER) -> None:
         self.positions, self.moves, self._max_plies = [start], [], max_plies
         self.uci_text = f"{start.text} moves"
-        self.clocks: list[Clock | None] = [None, None]  # White's and Black's
+        self.clocks = [None, None]
         self._times_met: Counter[tuple[int, int]] = Counter()
         self._update_ending()
 

@@ -8,8 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
-from plytune.engines.chess.uci_engine import Value, check_printable, is_chess960
-from plytune.engines.chess.uci_player import ChessChooser, UciProgram, chess_module
+from plytune.engines.chess.uci import ChessChooser, UciProgram, chess_module, is_chess960
+from plytune.engines.driver.agent import ENGINES
+from plytune.engines.driver.engine import ENGINE_NODES, GRACE_MS, HANG_SECONDS
+from plytune.engines.driver.options import Value, check_printable
 from plytune.engines.evaluation.evaluation import ProgramWeights
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.game import Game
@@ -25,8 +27,6 @@ from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.sources import USUAL_DEFAULTS, UserSource
 
 RESIGN_PLIES, DRAW_PLIES, DRAW_FROM_PLY = 6, 16, 80
-HANG_SECONDS, GRACE_MS = 30, 100
-ENGINE_NODES = 5000  # at a fixed depth, the engine that prunes less would always win
 NO_LEAD_WINS = 10**8  # as the referee's margin
 CHESS_DEFAULTS = USUAL_DEFAULTS._replace(
     depth=5, max_plies=300, opening_plies=6, referee_margin=NO_LEAD_WINS, nodes=ENGINE_NODES
@@ -144,7 +144,7 @@ class ChessRules(Rules[Any]):
         return None
 
     def close(self) -> None:
-        chess_module("uci_agent").ENGINES.close()
+        ENGINES.close()
 
     def _variation(self, text: str) -> Variation:
         return cast(Variation, chess_module().parse_uci_text(text))

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from plytune.engines.chess.game import ChessRules
-from plytune.engines.chess.uci_player import chess_module
+from plytune.engines.chess.uci import chess_module
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.game.game import Game
 from plytune.engines.game.our_search import OurSearch

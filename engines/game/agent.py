@@ -44,6 +44,10 @@ class Agent(ABC):
     def observe(self, position: Any, move: int) -> None:  # noqa: B027
         """Learn that the opponent has played `move` in `position`."""
 
+    def printed(self) -> str:
+        """What its program has printed since it was last asked anything, or the end of that."""
+        return ""
+
     def close(self) -> None:  # noqa: B027
         """Release its process, if it has one."""
 

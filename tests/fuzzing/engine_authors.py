@@ -12,8 +12,8 @@ from pathlib import Path
 import chess
 import numpy as np
 
-from plytune.engines.chess.clock import TimeControl
 from plytune.engines.chess.uci_game import UciSource
+from plytune.engines.driver.clock import TimeControl
 from plytune.engines.registry import make_game
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError

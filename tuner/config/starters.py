@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import tomli_w
 
-from plytune.engines.chess.game import ENGINE_NODES
-from plytune.engines.chess.uci_check import limit_problems
-from plytune.engines.chess.uci_engine import Option, engine_options, started_engine, steady_options, value_text
+from plytune.engines.chess.uci import UCI
+from plytune.engines.driver.check import limit_problems
+from plytune.engines.driver.engine import ENGINE_NODES, engine_options, started_engine
+from plytune.engines.driver.options import Option, steady_options, value_text
 from plytune.engines.evaluation.precision import PROGRAM_PRECISION
 from plytune.engines.programs.faults import Forfeit
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
@@ -131,7 +132,7 @@ def write_starter(kind: str, folder: Path, engine: str | None) -> Starter:
 
 def _uci_config(engine: str) -> str:
     command = Inputs(Path()).command("--engine", (engine,), str(Path.cwd()))
-    options = {name: option for name, option in engine_options(command).items() if option.name.isprintable()}
+    options = {name: option for name, option in engine_options(UCI, command).items() if option.name.isprintable()}
     fixed = steady_options(options)
     hash_option = options.get("hash")
     if hash_option and hash_option.type == "spin":
@@ -149,9 +150,9 @@ def _uci_config(engine: str) -> str:
 
 def _obeys_nodes(command: tuple[str, ...]) -> bool:
     search = SearchSettings(depth=MAX_DEPTH, nodes=ENGINE_NODES)
-    with closing(started_engine(command, {}, hang_seconds=30)) as engine:
+    with closing(started_engine(UCI, command, {})) as engine:
         try:
-            return not any(limit_problems(engine, search))
+            return not any(limit_problems(UCI, engine, search))
         except Forfeit:  # `check` reports that
             return True
 

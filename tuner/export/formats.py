@@ -11,7 +11,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.chess.uci_engine import value_text
+from plytune.engines.driver.options import value_text
 from plytune.engines.evaluation.grid import CellGrid, pattern_starts, patterns_of
 from plytune.engines.evaluation.tables import Table, first_entries, halves
 from plytune.engines.evaluation.terms import Term

@@ -59,7 +59,7 @@ def test_only_a_silent_engine_has_hung(option, forfeits, match):
 
 
 def test_an_engine_that_prints_for_ever_has_hung_too(match, monkeypatch, caplog):
-    monkeypatch.setattr("plytune.engines.chess.uci_engine.LONGEST_THOUGHT", 2)
+    monkeypatch.setattr("plytune.engines.driver.engine.LONGEST_THOUGHT", 2)
     engine = mock_engine("one")
     found = match(f"{engine}@Talk=100000", engine, ONE_MOVE_EACH, "--set=game.hang_seconds=0.4")
     assert found["forfeits"] == [2, 0]

@@ -5,8 +5,9 @@ from contextlib import closing
 import pytest
 
 from own_games import fake_engine
-from plytune.engines.chess.uci_check import option_problems
-from plytune.engines.chess.uci_engine import engine_options, started_engine
+from plytune.engines.chess.uci import UCI
+from plytune.engines.driver.check import option_problems
+from plytune.engines.driver.engine import engine_options, started_engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.config.loading import load_config
 
@@ -37,7 +38,7 @@ def scripted(folder, options=(), info="", dies_at="quit"):
 def sent(folder, fixed, *games):
     """The options that are set for each game, the fixed ones first."""
     command = scripted(folder, [f"Hash {SPIN}", STYLE, *(f"{name} {SPIN}" for name in "ABC")])
-    with closing(started_engine(command, fixed, 10)) as engine:
+    with closing(started_engine(UCI, command, fixed, 10)) as engine:
         for weights in games:
             engine.new_game(weights)
     log = (folder / "log").read_text().replace("setoption name ", "").replace(" value ", "=")
@@ -80,8 +81,8 @@ def test_a_choice_is_sent_as_the_engine_spells_it(tmp_path):
     ],
 )
 def test_fixed_options_are_checked(option, fixed, problems, tmp_path):
-    options = engine_options(scripted(tmp_path, [option]))
-    assert [problem.text for problem in option_problems(options, fixed, {})] == problems
+    options = engine_options(UCI, scripted(tmp_path, [option]))
+    assert [problem.text for problem in option_problems(UCI, options, fixed, {})] == problems
 
 
 @pytest.mark.parametrize(
@@ -95,12 +96,14 @@ def test_fixed_options_are_checked(option, fixed, problems, tmp_path):
     ],
 )
 def test_the_score_is_that_of_the_best_line(info, tmp_path):
-    with closing(started_engine(scripted(tmp_path, info=info), {}, 10)) as engine:
+    with closing(started_engine(UCI, scripted(tmp_path, info=info), {}, 10)) as engine:
         assert engine.search("startpos", SearchSettings(depth=3)) == ("e2e4", 35, 90, 3)
 
 
 def test_a_bound_alone_is_no_score(tmp_path):
-    with closing(started_engine(scripted(tmp_path, info="info depth 3 score cp 900 upperbound"), {}, 10)) as engine:
+    with closing(
+        started_engine(UCI, scripted(tmp_path, info="info depth 3 score cp 900 upperbound"), {}, 10)
+    ) as engine:
         assert engine.search("startpos", SearchSettings(depth=3)).score is None
 
 

@@ -15,8 +15,8 @@ import pytest
 import plytune
 from own_games import debian_engine
 from plytune.engines.chess.board import ChessHistory, ChessPosition, move_number
-from plytune.engines.chess.clock import Clock, TimeControl
 from plytune.engines.chess.syzygy import syzygy_result
+from plytune.engines.driver.clock import Clock, TimeControl
 from plytune.engines.game.history import GameHistory
 from plytune.engines.search.endings import FORFEIT
 from plytune.engines.support.errors import InputError

@@ -1,6 +1,7 @@
 """Time controls such as 10+0.1 and 40/60, and the clock of one side in one game."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -54,8 +55,10 @@ class Clock:
                 self.left_ms, self.moves_to_go = self.left_ms + self.control.time_ms, self.control.moves
 
 
-def clocks_text(white: Clock, black: Clock, mover: Clock) -> str:
-    """The clocks as UCI's `go` takes them. Some engines read a time of 0 as no limit, so the least is 1."""
-    text = f"wtime {max(1, int(white.left_ms))} btime {max(1, int(black.left_ms))}"
-    text += f" winc {white.control.increment_ms} binc {black.control.increment_ms}"
-    return f"{text} movestogo {mover.moves_to_go}" if mover.moves_to_go else text
+def clocks_text(clocks: Mapping[str, Clock], mover: Clock) -> str:
+    """Each side's clock as `go` takes it. Some engines read a time of 0 as no limit, so the least is 1."""
+    words = [f"{side}time {max(1, int(clock.left_ms))}" for side, clock in clocks.items()]
+    words += [f"{side}inc {clock.control.increment_ms}" for side, clock in clocks.items()]
+    if mover.moves_to_go:
+        words.append(f"movestogo {mover.moves_to_go}")
+    return " ".join(words)

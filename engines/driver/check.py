@@ -1,52 +1,39 @@
-"""Checks that a UCI engine accepts the options and obeys the search limits of a config."""
+"""Checks that an engine accepts the options and obeys the search limits of a config."""
 
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from plytune.engines.chess.uci_engine import (
-    CHESS960_OPTION,
-    THREADS_OPTION,
-    Option,
-    UciEngine,
-    Value,
-    limits_text,
-    option_named,
-    value_text,
-    values_in_force,
-)
+from plytune.engines.driver.dialect import Dialect
+from plytune.engines.driver.engine import RunningEngine, limits_text
+from plytune.engines.driver.options import THREADS_OPTION, Option, Value, option_named, value_text, values_in_force
 from plytune.engines.programs.faults import Fault, Forfeit
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.support.errors import InputError, Problem, Ranges
 
-OUT_OF_BOOK = "startpos moves a2a3 h7h6 b1c3 g8f6 h2h3 a7a6 e2e3 d7d5"
 NODE_SLACK = 50_000  # engines check their node count only now and then
 FIRST_WAIT_MS = 2000
 FIRST_SEARCH_MS = 100  # for an engine that ignores a limit on depth
-STANDARD_VARIANTS = ("chess", "standard", "normal", "")
 
 
 def option_problems(
-    options: Mapping[str, Option], fixed: Mapping[str, Value], ranges: Mapping[str, Any]
+    dialect: Dialect, options: Mapping[str, Option], fixed: Mapping[str, Value], ranges: Mapping[str, Any]
 ) -> Iterator[Problem]:
     """`ranges` has the range of each weight, or for a choice one of its values."""
     yield from value_problems(options, fixed)
     yield from value_problems(options, ranges)
-    if CHESS960_OPTION in map(str.lower, ranges):
-        yield Problem("UCI_Chess960 chooses the rules, so it cannot be tuned. Set it in [game.uci_options].")
-    for name in {name.lower() for name in fixed} & {name.lower() for name in ranges}:
-        yield Problem(f"{name!r} is both in [game.uci_options] and in [weights]. Keep one.")
+    tuned = {name.lower() for name in ranges}
+    for name in {name.lower() for name in fixed} & tuned:
+        yield Problem(f"{name!r} is both in {dialect.options_table} and in [weights]. Keep one.")
 
     values_now = values_in_force(options, fixed)
     threads = [(name, "1", "games vary") for name in options if THREADS_OPTION.fullmatch(name)]
     for name, wanted, harm in (("ownbook", "false", "its book chooses the moves"), *threads):
         if name in options and values_now[name] != wanted:
             key = options[name].name if name.isalnum() else f'"{options[name].name}"'
-            yield Problem(f"set {key} = {wanted} in [game.uci_options], or {harm}", fatal=False)
-    variant = values_now.get("uci_variant", "")
-    if variant.lower() not in STANDARD_VARIANTS:
-        yield Problem(f"UCI_Variant is {variant}, but plytune plays only standard chess and Chess960")
+            yield Problem(f"set {key} = {wanted} in {dialect.options_table}, or {harm}", fatal=False)
+    yield from dialect.rule_problems(values_now, tuned)
 
 
 def value_problems(options: Mapping[str, Option], values: Mapping[str, Value] | Ranges) -> Iterator[Problem]:
@@ -80,13 +67,14 @@ def _why_refused(option: Option, given: Value | tuple[float, float]) -> str | No
     return None
 
 
-def limit_problems(engine: UciEngine, limits: SearchSettings) -> Iterator[Problem]:
+def limit_problems(dialect: Dialect, engine: RunningEngine, limits: SearchSettings) -> Iterator[Problem]:
     """The search limits that the engine ignores. Such an engine may never answer, so its `info` lines count too."""
     if limits.clock:  # overrunning it loses a game, which is sign enough
         limits = replace(limits, clock="", time_ms=limits.time_ms or FIRST_SEARCH_MS)
     started = time.monotonic()
     try:
-        search = engine.go(OUT_OF_BOOK, limits_text(limits), round(limits.time_ms) + FIRST_WAIT_MS, limits.timed)
+        allowed_ms = round(limits.time_ms) + FIRST_WAIT_MS
+        search = engine.go(dialect.trial_position, limits_text(limits), allowed_ms, limits.timed)
     except Forfeit as forfeit:
         if forfeit.fault not in (Fault.HANG, Fault.OVERTIME):
             raise

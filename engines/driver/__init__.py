@@ -1,0 +1,1 @@
+"""Driving engines that speak UCI or UGI: their options, limits and clocks, and their part as players."""
