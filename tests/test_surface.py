@@ -17,6 +17,7 @@ import plytune
 from plytune import compiled
 from plytune.cli.application import app
 from plytune.engines.registry import GAMES, USER_GAMES, make_game, make_rules
+from plytune.engines.user.ugi_game import EngineKeys
 from plytune.tuner.config.loading import bundled_configs, load_config
 from plytune.tuner.config.tables import TableSettings
 from plytune.tuner.formats.game_section import OwnTerms
@@ -128,6 +129,7 @@ def config_keys():
     yield "weights of the search", list(config.game.evaluation.search_starts())
     for name, model in USER_GAMES.items():
         yield f"game {name}", keys(resolve_name(model))
+    yield "game with an engine", keys(EngineKeys)
     yield "bundled", list(bundled_configs())
 
 

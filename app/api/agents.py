@@ -10,7 +10,7 @@ from plytune.api.arguments import Changes, Source, optional_path
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.registry import agent_protocols
 from plytune.engines.search.searcher import MAX_DEPTH
-from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.support.errors import InputError, check_range, shorten
 from plytune.engines.user.sources import with_code
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
@@ -115,14 +115,6 @@ def _ranges(game: ConfigSource | None, changes: Mapping[str, Any], folder: Path)
     }
 
 
-def sample(game: str) -> str:
-    """The source of a game's sample opponent."""
-    protocols = agent_protocols()
-    if game.lower() not in protocols:
-        raise unknown_name("game with an agent protocol", game, protocols)
-    return protocols[game.lower()].sample.read_text(encoding="utf-8")
-
-
 def serve_agent(
     game: str, changes: Mapping[str, Any], name: str, side: int, depth: int | None, seed: int, all_on_stdout: bool
 ) -> None:
@@ -131,9 +123,8 @@ def serve_agent(
     protocol = config.game.rules.protocol()
     if not protocol.is_command:
         games = " and ".join(name for name, other in agent_protocols().items() if other.is_command)
-        raise InputError(
-            f"this command plays {games}, not {config.game.name}. Its agent is a module: {protocol.module}"
-        )
+        advice = f"Its agent is a module: {protocol.module}" if protocol.module else "Use `export --format agent`."
+        raise InputError(f"this command plays {games}, not {config.game.label}. {advice}")
     if side not in (1, 2):
         raise InputError(f"the player is {side}, but must be 1 or 2")
     if depth is not None:

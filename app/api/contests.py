@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, TextIO
 
 from plytune.api import finishing
 from plytune.api.arguments import Changes, Source, listed, optional_path, optional_whole
+from plytune.engines.support.errors import InputError
 from plytune.progress import never_silent
 from plytune.tuner.config.uses import config_for, refuse_overridden
+from plytune.tuner.jobs.entrants import load_players
 from plytune.tuner.jobs.match import new_match
-from plytune.tuner.jobs.players import load_player
 from plytune.tuner.jobs.tournament import begin_round_robins, plan_tournament
 from plytune.tuner.jobs.watch import watch_game
 from plytune.tuner.stats.score import PairStatistics
@@ -53,7 +54,9 @@ def match(
         config = config_for("match", game, settings or {}, {"search.depth": depth, "seed": seed}, names)
         bounds = sprt if sprt is None or isinstance(sprt, str) else ",".join(map(str, listed(sprt)))
         test, chosen = Sprt.parse(bounds, sprt_model, alpha, beta), chosen_workers(workers, cluster)
-        players = [load_player(name, config) for name in names]
+        players = load_players(names, config)
+        if depth is not None and all(player.chooser.is_outside for player in players):
+            raise InputError("--depth is for our own search. Give a UGI program its depth as in ugi:./bot@depth=4.")
         folder = new_match(config, players, optional_whole("pairs", pairs), test, optional_path("out", out))
         finishing.play(folder, chosen, progress, config=config)
         result: Match = finishing.read_report(folder)

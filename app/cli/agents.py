@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 import plytune
 from plytune.cli.options import PLAYERS, Force, GameOptions, OutFile, PlayerArgument, RunArgument, WorkerCount, settings
-from plytune.cli.output import print_or_write
 
 FORMATS = (
     "json, python, c or uci for the weights; spsa (OpenBench) or fishtest for a parameter list; agent for a file that "
@@ -79,11 +78,19 @@ def ship(
 
 
 def sample(
-    game: Annotated[str, Argument(metavar="GAME", help="checkers or kalah.")],
-    out: OutFile = None,
+    game: Annotated[str, Argument(metavar="GAME", help="checkers, kalah, or a config with rules of your own.")],
+    kind: Annotated[
+        str | None, Option(metavar="module|program", help="For your own game: only the module, or the UGI program.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="A new file, or a folder for both kinds. Default: stdout, or for both this folder."
+        ),
+    ] = None,
     force: Force = False,
 ) -> None:
-    """Write the sample opponent's source, as the start of an agent of your own."""
-    from plytune.api import agents
+    """Write a simple agent's source, as the start of an agent of your own."""
+    from plytune.api import samples
 
-    print_or_write(agents.sample(game), out, force)
+    print(samples.sample(game, kind, out, force), end="")

@@ -11,16 +11,18 @@ from plytune.engines.support.errors import InputError
 
 TOURNAMENT_PAIRS = 10
 ENTRANTS = (
-    f"{options.PLAYERS}; sample, the sample opponent; a checkers module's .py file; or a Kalah command in quotes, "
-    "which gets 1 or 2 as its last argument. NAME=ENTRANT gives it a name."
+    f"{options.PLAYERS}; sample, the sample opponent; a module's .py file, for checkers or your own game; "
+    "ugi:COMMAND, for your own game; or a Kalah command in quotes, which gets 1 or 2 as its last argument. "
+    "NAME=ENTRANT gives it a name."
 )
+RIVAL = f"{options.PLAYERS}. For your own game, also a module's .py file or ugi:COMMAND. NAME=PLAYER gives it a name."
 
 
 @calling("contests:match")
 def match(
     game: options.GameArgument,
-    player: options.PlayerArgument,
-    opponent: options.PlayerArgument,
+    player: Annotated[str, Argument(metavar="PLAYER", help=RIVAL)],
+    opponent: Annotated[str, Argument(metavar="PLAYER", help="Its opponent, named in the same way.")],
     depth: options.Depth = None,
     pairs: Annotated[
         int | None,

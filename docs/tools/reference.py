@@ -21,6 +21,7 @@ from plytune import compiled
 from plytune.cli.application import GROUPS, app
 from plytune.engines.evaluation.search_weights import SEARCH_TERMS
 from plytune.engines.registry import GAMES, USER_GAMES, make_game, make_rules
+from plytune.engines.user.ugi_game import EngineKeys
 from plytune.tuner.config.model import Plan
 from plytune.tuner.config.parsing import MODELS
 from plytune.tuner.config.tables import TableSettings
@@ -158,6 +159,7 @@ def game_settings() -> Iterator[str]:
     for name, model in USER_GAMES.items():
         if any("internal" not in one.metadata for one in fields(resolve_name(model))):
             yield f"### {name}\n\n{settings(resolve_name(model))}"
+    yield f"### Your own rules with an engine\n\n{settings(EngineKeys, required='')}"
 
 
 def sections() -> Iterator[str]:

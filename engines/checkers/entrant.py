@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from threading import Event
 from typing import Any, ClassVar
@@ -12,11 +11,20 @@ from plytune.engines.checkers.notation import fen, move_text
 from plytune.engines.checkers.rules import Board
 from plytune.engines.game.agent import Agent, Claim, Reply
 from plytune.engines.game.history import GameHistory
-from plytune.engines.game.protocol import SAMPLE, AgentProtocol, python_file, split_depth, unknown_entrant
+from plytune.engines.game.player import Seat
+from plytune.engines.game.protocol import (
+    SAMPLE,
+    AgentProtocol,
+    OutsideProgram,
+    python_file,
+    split_depth,
+    unknown_entrant,
+)
 from plytune.engines.kernels.interface import list_moves, play
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, NO_PLY_LIMIT, RESIGN, Fault, Forfeit, Limits, Resignation
 from plytune.engines.programs.process import EntrantProcess
 from plytune.engines.programs.workspace import NO_HOME, Home
+from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, check_range, shorten
 
 HOST = Path(__file__).with_name("host.py")
@@ -26,7 +34,7 @@ CLAIMS = (Claim("BLACK HAS WON!", 1), Claim("RED HAS WON!", -1), Claim("DRAW!", 
 class CheckersProtocol(AgentProtocol):
     sample = Path(__file__).with_name("checkers_sample.py")
     module = "plytune.engines.checkers.agent"
-    can_resign = True
+    can_resign = has_max_ply = True
     # Plain Python fills a table slowly, and a large one takes too long to clear on the host's clock.
     exported_values: ClassVar = {
         "TABLE_MB": "1",
@@ -42,8 +50,8 @@ class CheckersProtocol(AgentProtocol):
             raise unknown_entrant(file, "a weights file, a run folder or a checkers module's .py file")
         return (python_file(file),), max_ply
 
-    def new_agent(self, program: Sequence[str], limits: Limits, side: int, seed: int, stop: Event, home: Home) -> Agent:
-        return CheckersModule(program[0], limits, seed, stop, home)
+    def new_agent(self, entrant: OutsideProgram, search: SearchSettings, seat: Seat) -> Agent:
+        return CheckersModule(entrant.program[0], entrant.allowed, seat.seed, seat.stop, entrant.home)
 
 
 class CheckersModule(Agent):
@@ -71,13 +79,16 @@ class CheckersModule(Agent):
                 raise Forfeit(Fault.FALSE_CLAIM, f"claimed {claim.text} instead of moving") from None
             raise
 
+    def printed(self) -> str:
+        return self._process.output
+
     def close(self) -> None:
         self._process.close()
 
     def _ask(self, question: object, allowed_ms: int) -> Any:
         answer = json.loads(self._process.ask(json.dumps(question), allowed_ms).removeprefix("answer"))
         if "crash" in answer:
-            raise Forfeit(Fault.CRASH, f"raised {answer['crash']}")
+            raise Forfeit(Fault.CRASH, answer["crash"])
         if "unreadable" in answer:
             raise Forfeit(Fault.ILLEGAL, f"returned {shorten(answer['unreadable'])}, not [newState, comment, stats]")
         return answer["value"]

@@ -28,7 +28,6 @@ STANDARD_VARIANTS = ("chess", "standard", "normal", "")
 class Uci(Dialect):
     name = "uci"
     clocks = ("w", "b")
-    sides = ("white", "black")
     trial_position = "startpos moves a2a3 h7h6 b1c3 g8f6 h2h3 a7a6 e2e3 d7d5"  # which is in no engine's book
 
     def position(self, history: Any) -> str:
@@ -39,6 +38,9 @@ class Uci(Dialect):
             if move := history.present.board.parse_uci(text):
                 return int(chess_module().move_number(move))
         raise Forfeit(Fault.ILLEGAL, f"played the illegal move {shorten(text, 20)!r}")
+
+    def forfeit_reason(self, history: GameHistory, fault: str) -> str:
+        return f"{'black' if history.present.turn else 'white'}'s engine {fault}"
 
     def rule_options(self, history: GameHistory, options: Mapping[str, Option], engine: str) -> dict[str, Value]:
         chess960 = history.present.board.chess960

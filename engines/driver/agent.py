@@ -117,7 +117,7 @@ class LastingAgent(EngineAgent):
         try:
             return super().choose(history)
         except Forfeit as forfeit:
-            reason = f"{self._dialect.sides[history.present.turn]}'s engine {forfeit}"
+            reason = self._dialect.forfeit_reason(history, str(forfeit))
             whose = f"with {self._weights}" if self._weights else f"as {self._setup.command[0]}"
             ENGINES.note_forfeit(self._role, f"{reason}, {whose}, after: position {self._dialect.position(history)}")
             raise Forfeit(forfeit.fault, reason) from None

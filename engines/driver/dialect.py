@@ -14,7 +14,6 @@ from plytune.engines.support.errors import Problem
 class Dialect(ABC):
     name: ClassVar[str]  # the first command, which also begins some others, as in `uciok` and `ucinewgame`
     clocks: ClassVar[tuple[str, str]]  # how `go` names each side, as in `wtime` and `btime`
-    sides: ClassVar[tuple[str, str]]  # for messages
     trial_position: ClassVar[str] = "startpos"  # in which an engine's limits are tried
 
     @property
@@ -29,6 +28,10 @@ class Dialect(ABC):
     @abstractmethod
     def move(self, history: GameHistory, text: str) -> int:
         """The move that follows `bestmove`. Raises Forfeit if it is not legal."""
+
+    def forfeit_reason(self, history: GameHistory, fault: str) -> str:
+        """What a game's log says of a fault of the engine that is to move."""
+        return fault
 
     def rule_options(self, history: GameHistory, options: Mapping[str, Option], engine: str) -> dict[str, Value]:
         """The values of those of an engine's options that choose this game's rules."""

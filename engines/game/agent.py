@@ -74,6 +74,9 @@ class Explorer(Agent):
     def __init__(self, agent: Agent, seed: int, random_percent: int) -> None:
         self._agent, self._seed, self._random_percent = agent, seed, random_percent
 
+    def introduce(self) -> str:
+        return self._agent.introduce()
+
     def choose(self, history: GameHistory) -> Reply | None:
         reply = self._agent.choose(history)
         ply = len(history.moves)

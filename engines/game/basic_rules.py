@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic
 
-from plytune.engines.game.history import Variation
+from plytune.engines.game.history import GameHistory, Variation
 from plytune.engines.kernels.interface import P, list_moves
 from plytune.engines.support.errors import InputError, shorten
 
@@ -57,3 +57,7 @@ class BasicRules(ABC, Generic[P]):
 
     def move_texts(self, variation: Variation) -> list[str]:
         return list(map(self.move_text, variation.positions, variation.moves))
+
+    def moves_from_start(self, history: GameHistory) -> list[str]:
+        """The text of every move that leads from the start position to the present one."""
+        return list(map(self.move_text, history.positions, history.moves))

@@ -2,13 +2,14 @@
 
 import os
 import re
+import shlex
+import shutil
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Event
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from plytune.engines.game.agent import Agent
 from plytune.engines.game.basic_rules import BasicRules
@@ -17,23 +18,33 @@ from plytune.engines.kernels.hashing import combine
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.programs.faults import Limits
 from plytune.engines.programs.process import PORTABLE_SEEDS
-from plytune.engines.programs.workspace import NO_HOME, Home, home_folder
+from plytune.engines.programs.workspace import NO_HOME, Home, home_folder, is_result_folder
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, shorten, unknown_name
 
 SAMPLE = "sample"  # as an entrant's name
+HERE = Path()
+STEPS_TO_START = 4  # to start, to introduce itself, to take its options, and to begin a game
 OUR_AGENTS = Path(__file__).parents[1]
 
 
+class Starter(NamedTuple):
+    file: str  # a name for it
+    text: str
+    entrant: str = "{file}"  # that plays it
+    build: str = ""  # the command that must come first, if any
+
+
 class AgentProtocol(ABC):
-    sample: ClassVar[Path]  # a simple agent: an opponent to measure against, and a starter to copy
-    module: ClassVar[str]  # our own agent, which an export copies
+    sample: ClassVar[Path | None] = None  # a simple agent: an opponent to measure against, and a starter to copy
+    module: ClassVar[str] = ""  # our own agent, which an export copies
     exported_values: ClassVar[dict[str, str]] = {}  # expressions that replace that module's own in an export
     option_constants: ClassVar[dict[str, str]] = {}  # that module's constants for the game's options
     takes_openings: ClassVar[bool] = True  # whether an agent can be given a position
     is_command: ClassVar[bool] = False  # whether agents talk on stdin and stdout, so that `serve` works
     can_resign: ClassVar[bool] = False
+    has_max_ply: ClassVar[bool] = False  # whether an agent is told that of its `Limits`
 
     def __init__(self, rules: BasicRules[Any]) -> None:
         self.rules = rules
@@ -46,8 +57,20 @@ class AgentProtocol(ABC):
         """
 
     @abstractmethod
-    def new_agent(self, program: Sequence[str], limits: Limits, side: int, seed: int, stop: Event, home: Home) -> Agent:
-        """Start the program for one game. Setting `stop`, from any thread, ends any wait for it."""
+    def new_agent(self, entrant: "OutsideProgram", search: SearchSettings, seat: Seat) -> Agent:
+        """Start the program for one game."""
+
+    def limits_of(self, program: Sequence[str]) -> tuple[str, ...]:
+        """The keys of [search] that can limit a program's moves. With none, it has the time of its `Limits`."""
+        return ()
+
+    def check(self, entrant: "OutsideProgram", search: SearchSettings) -> None:  # noqa: B027
+        """Raise InputError if the program does not have the options that it is given. This may start it."""
+
+    def starters(self) -> dict[str, Starter]:
+        """Simple agents to begin from, by their kinds."""
+        assert self.sample
+        return {"program" if self.is_command else "module": Starter(self.sample.name, self.sample.read_text("utf-8"))}
 
     def serve(
         self,
@@ -74,6 +97,42 @@ def python_file(text: str) -> str:
     return os.path.abspath(text)  # noqa: PTH100  (a link stays where it lies)
 
 
+def command_words(text: str) -> tuple[str, ...]:
+    """The program and arguments of a command as a user typed it. A Python file gets our own interpreter."""
+    try:
+        program, *arguments = [text] if os.path.isfile(text) else shlex.split(text)  # noqa: PTH113
+    except ValueError as error:
+        raise InputError(f"cannot read the command {shorten(text)!r}: {error}") from None
+    if arguments and arguments[0].endswith(".py") and Path(program).name.startswith("python"):
+        python_file(arguments[0])  # refuses a script that is missing
+    arguments = list(map(_with_full_path, arguments))
+    if program.endswith(".py"):
+        return (sys.executable, python_file(program), *arguments)
+    if program == "plytune":  # this one, whether or not it is on the PATH
+        return (sys.executable, "-m", "plytune", *arguments)
+    if shutil.which(program):
+        return (_with_full_path(program) if os.sep in program else program, *arguments)
+    if os.path.isfile(program):  # noqa: PTH113
+        raise InputError(f"cannot run {program}: a program must be executable, and named with its folder, as ./NAME")
+    raise unknown_entrant(program, "a weights file, a run folder, a .py file or a command that can be found")
+
+
+def anchored_command(text: str, base: Path) -> str:
+    """A command that means the same in any folder. Its files are looked for in `base`."""
+    try:
+        words = [text] if os.path.isfile(base / text) else shlex.split(text)  # noqa: PTH113
+    except ValueError as error:
+        raise InputError(f"cannot read the command {shorten(text)!r}: {error}") from None
+    return shlex.join(_with_full_path(word, base) for word in words)
+
+
+def _with_full_path(word: str, base: Path = HERE) -> str:
+    """A word of a command, as a full path if it names a file or folder. A bare word may be a folder's by chance."""
+    path = os.path.abspath(base / os.path.expanduser(word))  # noqa: PTH100, PTH111
+    is_folder = os.path.isdir(path) and (os.sep in word or is_result_folder(base / word))  # noqa: PTH112
+    return path if is_folder or os.path.isfile(path) else word  # noqa: PTH113
+
+
 def unknown_entrant(text: str, others: str) -> InputError:
     return InputError(
         f"{unknown_name('entrant', text, ('start', 'tuned', 'learned', 'random', 'mcts', SAMPLE))}, {others}"
@@ -89,24 +148,27 @@ class OutsideProgram(Chooser):
     program: tuple[str, ...]  # its module, or its command
     allowed: Limits
     home: Home = NO_HOME
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)  # that it is told to set
 
     is_outside = True
 
     def new_agent(self, weights: Weights, search: SearchSettings, seat: Seat) -> Agent:
         seed = combine(seat.seed, seat.role) % PORTABLE_SEEDS
-        return self.protocol.new_agent(self.program, self.allowed, seat.side, seed, seat.stop, self.home)
+        return self.protocol.new_agent(self, search, replace(seat, seed=seed))
 
     def check(self, weights: Weights, search: SearchSettings) -> None:
         """A faulty entrant loses its games, and is not refused."""
+        self.protocol.check(self, search)
 
     def prepare(self, search: SearchSettings) -> None:
         """Compile our search before any clock starts, since the program may be one of our own agents."""
-        self.our_search.new_engine(Weights(), SearchSettings())
+        if self.protocol.module:
+            self.our_search.new_engine(Weights(), SearchSettings())
 
     def longest_game_seconds(self, max_plies: int) -> float:
         allowed = self.allowed
         answer_ms = allowed.time_ms + allowed.grace_ms + allowed.patience_ms
-        return (2 * allowed.start_ms + max_plies * answer_ms) / 1000  # to start, and to introduce itself
+        return (STEPS_TO_START * allowed.start_ms + max_plies * answer_ms) / 1000
 
     @property
     def takes_openings(self) -> bool:
@@ -117,7 +179,7 @@ class OutsideProgram(Chooser):
         return [str(file) for file in files if os.access(file, os.R_OK) and not file.is_relative_to(OUR_AGENTS)]
 
     def stored_keys(self) -> dict[str, Any]:
-        return {"program": self.program, "home": self.home}
+        return {"program": self.program, "home": self.home} | ({"options": self.options} if self.options else {})
 
 
 def agent_folder(program: Sequence[str]) -> Path | None:

@@ -90,6 +90,7 @@ class Rules(BasicRules[P]):
 
     compiled: ClassVar[bool] = False  # whether the rules are kernels, whose moves are logged as numbers
     solvable: ClassVar[bool] = False  # no position can repeat, so a search can reach the end of every line
+    speaks_ugi: ClassVar[bool] = False  # whether other people's programs may be players, and not only entrants
     transcript_suffix: ClassVar[str] = "txt"
     variety_advice: ClassVar[str] = ""  # how to keep games from repeating, where more openings would not help
 

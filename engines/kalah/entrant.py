@@ -1,8 +1,6 @@
 """The host's side of the Kalah protocol: a command that reads `move`, `opponent N` and `quit`."""
 
 import os
-import shlex
-import shutil
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -12,15 +10,16 @@ from typing import Any, ClassVar
 from plytune.engines.game.agent import Agent, Reply
 from plytune.engines.game.basic_rules import BasicRules
 from plytune.engines.game.history import GameHistory
-from plytune.engines.game.protocol import SAMPLE, AgentProtocol, python_file, split_depth, unknown_entrant
+from plytune.engines.game.player import Seat
+from plytune.engines.game.protocol import SAMPLE, AgentProtocol, OutsideProgram, command_words, split_depth
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
 from plytune.engines.kalah.rules import Pits
 from plytune.engines.programs.faults import RESIGN, Fault, Forfeit, Limits, Resignation
 from plytune.engines.programs.process import EntrantProcess
-from plytune.engines.programs.workspace import NO_HOME, Home, is_result_folder
+from plytune.engines.programs.workspace import NO_HOME, Home
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
-from plytune.engines.support.errors import InputError, log, shorten
+from plytune.engines.support.errors import InputError, log
 
 ANSWER = rb"[-+]?[0-9]{1,18}|None|RESIGN!.*"
 
@@ -47,8 +46,8 @@ class KalahProtocol(AgentProtocol):
                 )
         return words, None
 
-    def new_agent(self, program: Sequence[str], limits: Limits, side: int, seed: int, stop: Event, home: Home) -> Agent:
-        return KalahCommand(self.rules, program, side, limits, seed, stop, home)
+    def new_agent(self, entrant: OutsideProgram, search: SearchSettings, seat: Seat) -> Agent:
+        return KalahCommand(self.rules, entrant.program, seat.side, entrant.allowed, seat.seed, seat.stop, entrant.home)
 
     def serve(
         self,
@@ -93,38 +92,14 @@ class KalahCommand(Agent):
             move = self._rules.parse_move(history.present, str(int(answer)))
         except InputError as error:
             raise Forfeit(Fault.ILLEGAL, f"answered with a bad pit: {error}") from None
-        return Reply(move, self._process.output, f"{self._process.elapsed_ms:.0f} ms")
+        return Reply(move, stats=f"{self._process.elapsed_ms:.0f} ms")
 
     def observe(self, position: Pits, move: int) -> None:
         self._process.tell(f"opponent {self._rules.move_text(position, move)}")
 
+    def printed(self) -> str:
+        return self._process.output
+
     def close(self) -> None:
         self._process.tell("quit")
         self._process.close()
-
-
-def command_words(text: str) -> tuple[str, ...]:
-    """The program and arguments of a command as a user typed it. A Python file gets our own interpreter."""
-    try:
-        program, *arguments = [text] if os.path.isfile(text) else shlex.split(text)  # noqa: PTH113
-    except ValueError as error:
-        raise InputError(f"cannot read the command {shorten(text)!r}: {error}") from None
-    if arguments and arguments[0].endswith(".py") and Path(program).name.startswith("python"):
-        python_file(arguments[0])  # refuses a script that is missing
-    arguments = list(map(_with_full_path, arguments))
-    if program.endswith(".py"):
-        return (sys.executable, python_file(program), *arguments)
-    if program == "plytune":  # this one, whether or not it is on the PATH
-        return (sys.executable, "-m", "plytune", *arguments)
-    if shutil.which(program):
-        return (_with_full_path(program) if os.sep in program else program, *arguments)
-    if os.path.isfile(program):  # noqa: PTH113
-        raise InputError(f"cannot run {program}: a program must be executable, and named with its folder, as ./NAME")
-    raise unknown_entrant(program, "a weights file, a run folder, a .py file or a command that can be found")
-
-
-def _with_full_path(word: str) -> str:
-    """A word of a command, as a full path if it names a file or folder. A bare word may be a folder's by chance."""
-    path = os.path.abspath(word)  # noqa: PTH100
-    is_folder = os.path.isdir(word) and (os.sep in word or is_result_folder(Path(word)))  # noqa: PTH112
-    return path if is_folder or os.path.isfile(word) else word  # noqa: PTH113

@@ -12,10 +12,12 @@ from typing import Any, NoReturn, Self
 
 from plytune.engines.evaluation.tables import Table, first_entries
 from plytune.engines.evaluation.terms import Term
+from plytune.engines.game.protocol import Starter
 from plytune.engines.native.building import named_files
 from plytune.engines.native.library import PREFIX, Library
 from plytune.engines.python.game import PythonRules, PythonSource
 from plytune.engines.support.errors import InputError
+from plytune.engines.ugi.starters import c_program, python_module
 from plytune.engines.user.code import NEEDS_CODE, Files
 from plytune.engines.user.inputs import FOLDER, Inputs
 from plytune.engines.user.module import UserModule
@@ -96,6 +98,14 @@ class NativeRules(PythonRules):
 
     def machine_rules(self) -> Library:
         return self.source.code.library
+
+    def import_folder(self) -> None:
+        return None
+
+    def starters(self) -> dict[str, Starter]:
+        note = "# plytune supplies this module, from your library. A position is the bytes of its block.\n"
+        program = c_program(self.source.file, self.source.code.library.has("move_text"))
+        return {"module": python_module(note + self.functions_source()), "program": program}
 
 
 @dataclass(frozen=True, kw_only=True)

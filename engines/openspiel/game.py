@@ -15,11 +15,31 @@ from plytune.engines.user.code import UserCode, load_code
 from plytune.engines.user.inputs import FOLDER, Inputs
 
 NO_FILE = f"{FOLDER}/game.file"  # an empty one, which stands in for a file that the config does not name
+SPIEL_FUNCTIONS = """\
+import pyspiel
+
+start = pyspiel.load_game({game!r}).new_initial_state
+legal_moves = pyspiel.State.legal_actions
+play = pyspiel.State.child
+turn = pyspiel.State.current_player
+
+
+def result(position):
+    if not position.is_terminal():
+        return None
+    first, second = position.returns()
+    return (first > second) - (first < second)
+"""
 
 
 class SpielRules(PythonRules):
+    source: "SpielSource"
+
     result_rule = ""
     is_drawn_from_cells = False
+
+    def functions_source(self) -> str:
+        return SPIEL_FUNCTIONS.format(game=self.source.game)
 
 
 @dataclass(frozen=True, kw_only=True)

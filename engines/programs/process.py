@@ -16,7 +16,7 @@ from pathlib import Path
 from threading import Event
 
 from plytune.engines.programs.faults import Fault, Forfeit, Limits
-from plytune.engines.programs.workspace import Home, Workspace
+from plytune.engines.programs.workspace import NO_SUPPLIES, Home, Supplies, Workspace
 from plytune.engines.support.errors import shorten
 
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
@@ -175,9 +175,17 @@ class EntrantProcess(AgentProcess):
     """A contest's outside agent, which runs in a workspace that lasts for one game."""
 
     def __init__(
-        self, command: Sequence[str], answer: bytes, limits: Limits, seed: int, stop: Event, home: Home
+        self,
+        command: Sequence[str],
+        answer: bytes,
+        limits: Limits,
+        seed: int,
+        stop: Event,
+        home: Home,
+        supplies: Supplies = NO_SUPPLIES,
+        output_bytes: int = OUTPUT_BYTES,
     ) -> None:
-        self._workspace = workspace = Workspace(home)
+        self._workspace = workspace = Workspace(home, supplies)
         program, *arguments = command  # the program itself is not run from a copy, where that may be forbidden
         command = [program, *map(workspace.path_of, arguments)]
         super().__init__(
@@ -187,8 +195,9 @@ class EntrantProcess(AgentProcess):
             seed,
             stop,
             str(workspace.folder),
-            environment=workspace.environment,
-            temporary=workspace.temporary,
+            output_bytes,
+            workspace.environment,
+            workspace.temporary,
         )
 
     def close(self) -> None:

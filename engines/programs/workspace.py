@@ -4,7 +4,7 @@ import os
 import shutil
 import site
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,17 +26,26 @@ class Home(NamedTuple):
     is_own: bool = False  # whether it has the folder to itself, and so may write there
 
 
-NO_HOME = Home()
+class Supplies(NamedTuple):
+    """What a protocol adds to an agent's workspace."""
+
+    variables: Mapping[str, str]
+    files: Mapping[str, bytes]  # by their names in the temporary folder
+
+
+NO_HOME, NO_SUPPLIES = Home(), Supplies({}, {})
 
 
 class Workspace:
     """An agent's surroundings for one game. It starts in its home if that is its own, and otherwise in a copy."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, supplies: Supplies = NO_SUPPLIES) -> None:
         self._temporary = TemporaryDirectory(prefix="plytune-agent-", ignore_cleanup_errors=True)
         self._home, root = home, Path(self._temporary.name)
         self.temporary = str(root)
-        self.environment = small_environment(self.temporary)
+        self.environment = small_environment(self.temporary) | dict(supplies.variables)
+        for name, content in supplies.files.items():
+            (root / name).write_bytes(content)
         self.folder = Path(home.folder) if home.is_own else root / "agent"
         if not home.is_own:
             self.folder.mkdir()

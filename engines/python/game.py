@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.game.game import AgentSource, Game
-from plytune.engines.game.history import Variation
+from plytune.engines.game.history import GameHistory, Variation
 from plytune.engines.game.notation import Entry, Notation
 from plytune.engines.game.transcript import GameLog
 from plytune.engines.kernels.hashing import stable_hash
@@ -22,14 +24,23 @@ from plytune.engines.python.machine import MachineRules
 from plytune.engines.python.nodes import Node, first_node
 from plytune.engines.python.rule_functions import Functions, RuleFunctions, users_rules, with_evaluation
 from plytune.engines.support.errors import Problem
+from plytune.engines.ugi.starters import RULE_NAMES, import_line
 from plytune.engines.user.grid_check import grid_problems
-from plytune.engines.user.module import RESULT_RULE, USER_ERRORS
+from plytune.engines.user.module import RESULT_RULE, USER_ERRORS, UserModule
 from plytune.engines.user.result_check import result_for_mover
 from plytune.engines.user.rules import START
 from plytune.engines.user.sources import USUAL_DEFAULTS, SearchedSource, embedded_values
+from plytune.engines.user.value_function import ValueFunction
 
 MOVE_NUMBER = re.compile(r"^[0-9]+\.+(?![0-9])")
 BRACKETED = re.compile(r"\([^()]*\)|\[[^][]*\]")
+PLAY_ON_A_COPY = """
+
+def play(position, move):
+    after = copy.deepcopy(position)
+    play_in_place(after, move)
+    return after
+"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +97,21 @@ class PythonRules(LinkedRules):
 
     def start(self) -> Node:
         return first_node(self.functions)
+
+    def plain_functions(self) -> Functions:
+        return self.source.rule_functions()
+
+    def functions_source(self) -> str:
+        is_in_place = "undo" in self.plain_functions()
+        lines = ["import copy\n"] if is_in_place else []
+        lines.append(f"{import_line(self.module_name)}\n")
+        for name in RULE_NAMES:
+            owner = "rules" if callable(getattr(self.code.module, name, None)) else "type(start())"
+            lines.append(f"{'play_in_place' if name == 'play' and is_in_place else name} = {owner}.{name}")
+        return "\n".join([*lines, PLAY_ON_A_COPY] if is_in_place else lines)
+
+    def moves_from_start(self, history: GameHistory) -> list[str]:
+        return str(history.present.line()).split()  # a game from a book begins with a position that knows its moves
 
     def position_text(self, position: Node) -> str:
         return position.line() or START
@@ -186,6 +212,9 @@ class MoveLists(Notation):
 @cache
 def _functions(source: PythonSource) -> RuleFunctions:
     code, terms = source.code, source.own_terms
+    if source.is_referee:
+        no_values = ValueFunction(UserModule(ModuleType("nothing"), Path(code.name)), [])
+        return replace(with_evaluation(code, source.rule_functions(), (), ()), evaluation=no_values)
     if not source.has_arrays():
         return with_evaluation(code, source.rule_functions(), terms, source.own_tables)
     evaluation = ArrayValueFunction(code, [term.name for term in terms], source.own_tables)

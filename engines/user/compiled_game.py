@@ -3,22 +3,26 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NoReturn
 
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.grid import grid_kernels
 from plytune.engines.evaluation.tables import Table, first_entries
 from plytune.engines.game.game import Game
+from plytune.engines.game.history import GameHistory
 from plytune.engines.game.our_search import CompiledSearch
 from plytune.engines.kernels.interface import (
     EARLIEST,
     MAX_ENTRIES,
+    MAX_MOVES,
     board_key,
     cell,
     evaluate,
     final_margin,
     is_calm,
     legal_moves,
+    list_moves,
     phase,
     play,
     table_entries,
@@ -27,6 +31,7 @@ from plytune.engines.kernels.marks import BITS_63, RULES, UNSIGNED, kernel
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, Problem
+from plytune.engines.ugi.starters import import_line
 from plytune.engines.user.code import UserCode, load_code
 from plytune.engines.user.full_bitboards import DECLARATION, allow_full_bitboards, check_same_when_compiled, check_width
 from plytune.engines.user.grid_check import grid_problems
@@ -36,6 +41,28 @@ from plytune.engines.user.sources import SearchedSource
 
 NEEDED_RULES = (legal_moves, play, final_margin, board_key, evaluate, is_calm)
 CHECKED_GAMES = 3
+KERNEL_FUNCTIONS = f"""\
+from plytune import compiled
+
+start = rules.start
+play = compiled.play
+
+
+def legal_moves(position):
+    moves = [0] * {MAX_MOVES}
+    return moves[: compiled.legal_moves(position, moves, 0)]
+
+
+def turn(position):
+    return position.turn
+
+
+def result(position):
+    if legal_moves(position):
+        return 0 if compiled.is_drawn(position) else None
+    margin = compiled.final_margin(position) * (-1 if position.turn else 1)
+    return (margin > 0) - (margin < 0)
+"""
 
 
 @kernel
@@ -87,7 +114,7 @@ class CompiledRules(UserRules):
     def start(self) -> Any:
         code = self.code
         names = [term.name for term in self.source.own_terms]
-        if list(getattr(code.module, "TERMS", ())) != names:
+        if list(getattr(code.module, "TERMS", ())) != names and not self.source.is_referee:
             raise InputError(f"{code.name} must set TERMS = {names}: the config's weights, in their order")
         try:
             start = code.needed("start()")()
@@ -112,6 +139,14 @@ class CompiledRules(UserRules):
         if type(start) in UNSIGNED:
             with self.running():
                 check_same_when_compiled(self.code, start, len(self.source.own_terms))
+
+    def plain_functions(self) -> dict[str, Callable[..., Any]]:
+        first = self.start()
+        turn = attrgetter("turn")
+        return {"start": lambda: first, "legal_moves": list_moves, "play": play, "turn": turn, "result": _result}
+
+    def functions_source(self) -> str:
+        return f"{import_line(self.module_name)}\n{KERNEL_FUNCTIONS}"
 
     def cells_of(self, position: Any) -> bytes:
         assert self.grid_table and self.grid_table.grid
@@ -194,6 +229,11 @@ class CompiledRules(UserRules):
         share = phase(position)
         if share not in range(EARLIEST + 1):
             yield fault(phase, f"returned {share!r}", f"must return from {EARLIEST} at the start to 0 at the end")
+
+
+def _result(position: Any) -> int | None:
+    history = GameHistory(position)
+    return history.result if history.over else None
 
 
 _with_grid: set[type] = set()

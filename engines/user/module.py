@@ -24,6 +24,10 @@ class UserModule:
         self.module, self.name, self._folder = module, file.name, file.parent
         self.position_type: type | None = None  # if the methods of a position stand in for functions
 
+    @property
+    def folder(self) -> Path:
+        return self._folder
+
     def running(self) -> AbstractContextManager[None]:
         """A context that must be entered while the user's functions are called."""
         return nullcontext()

@@ -1,18 +1,24 @@
 """What the rules in a user's file share, whether they are plain Python or kernels."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
+from types import ModuleType
 from typing import Any, ClassVar
 
 from plytune.engines.evaluation.tables import Table
-from plytune.engines.game.rules import Rules
+from plytune.engines.game.protocol import AgentProtocol, Starter
 from plytune.engines.game.scene import Scene
 from plytune.engines.kernels.interface import play
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.support.errors import Problem
+from plytune.engines.ugi.entrant import UgiProtocol
+from plytune.engines.ugi.rules import SharedRules
+from plytune.engines.ugi.starters import python_module, python_program
 from plytune.engines.user.fixed_board import FixedBoard
 from plytune.engines.user.module import UserModule
 from plytune.engines.user.result_check import TRUSTED, inverted_result, random_games
@@ -23,7 +29,7 @@ START = "the start"  # as a position's text
 
 
 @dataclass(frozen=True)
-class UserRules(Rules[Any]):
+class UserRules(SharedRules):
     source: SearchedSource
 
     result_rule: ClassVar[str] = ""  # what the function that gives the result must return, if the user wrote it
@@ -48,8 +54,29 @@ class UserRules(Rules[Any]):
     def running(self) -> AbstractContextManager[None]:
         return self.source.running()
 
+    def protocol(self) -> AgentProtocol:
+        return UgiProtocol(self)
+
+    @property
+    def module_name(self) -> str:
+        return Path(self.code.name).stem
+
+    def modules(self) -> dict[str, ModuleType]:
+        return {self.module_name: self.code.module}
+
+    def import_folder(self) -> Path | None:
+        return self.code.folder
+
+    def starters(self) -> dict[str, Starter]:
+        functions = self.functions_source()
+        return {"module": python_module(functions), "program": python_program(functions)}
+
+    @abstractmethod
+    def functions_source(self) -> str:
+        """Python that gives a starter the `plain_functions`, of which `play` must leave its position alone."""
+
     def result_problems(self, start: Weights) -> Iterator[Problem]:
-        if not self.result_rule or getattr(self.code.module, TRUSTED, False):
+        if not self.result_rule or self.source.is_referee or getattr(self.code.module, TRUSTED, False):
             return iter(())
         with self.source.running_uncompiled():
             lead = self.fixed_board().lead if self.grid_table else None

@@ -90,6 +90,7 @@ class SearchedSource(CodeSource):
 
     data: tuple[str, ...] = ()
     """Other files that your code reads. Open them as it is loaded, or from the folder of `__file__`."""
+    is_referee: bool = field(default=False, metadata={"internal": True})  # then its evaluation is not used
 
     max_terms = MAX_TERMS - 50  # leaves room for a built-in game's terms
 

@@ -122,6 +122,8 @@ def _check_opponents(config: Config) -> None:
     for player in (config.opponent, *config.pool):
         if player.name != "start":
             player.check()
+        if player.chooser.is_outside:
+            player.try_move()
 
 
 def _warn_if_few_openings(config: Config, tuning_pairs: int, measuring_pairs: int) -> None:

@@ -31,7 +31,7 @@ MAX_NESTING = 8
 # Keys are put in lower case, except in these tables of a user's own names. Values keep their case, except for WORDS.
 TABLES_OF_NAMES = (
     *(("weights",), ("tables",)),
-    *(("game", "uci_options"), ("optimizer", "r_ends")),
+    *(("game", "uci_options"), ("game", "ugi_options"), ("optimizer", "r_ends")),
     *(("opponents",), ("game", "choices"), ("optimizer", "options")),
 )
 PATHS: tuple[tuple[str, ...], ...] = (

@@ -17,6 +17,7 @@ from plytune.engines.game.player import Player
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, NO_LIMITS, SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix
+from plytune.engines.ugi.entrant import is_ugi
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.tables import TableSettings
 from plytune.tuner.formats.books.book import Openings
@@ -29,7 +30,7 @@ from plytune.tuner.optimizers.table_space import TableSpace
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import MAX_PAIRS
 from plytune.tuner.play.player import NamedPlayer
-from plytune.tuner.play.player_names import is_engine, split_settings
+from plytune.tuner.play.player_names import is_engine, split_settings, without_folders
 from plytune.tuner.play.referee import Amount, RefereeSettings
 from plytune.tuner.support.games import Integers
 from plytune.tuner.support.numbers import plain_number
@@ -148,6 +149,8 @@ def _described(player: str) -> str:
     """A player as a sentence names it."""
     name, settings = split_settings(player)
     whose = f"the engine {PurePath(name).name}" if is_engine(name) else f"the weights in {PurePath(name).name}"
+    if is_ugi(name) or (name.endswith(".py") and PurePath(name).is_absolute()):  # weights are copied into the run
+        whose = f"the agent {without_folders(name)}"
     return NAMED_OPPONENTS.get(name, whose) + (f" (with {settings})" if settings else "")
 
 
@@ -273,7 +276,7 @@ class Config(Settings):
     @property
     def named_opponent(self) -> NamedPlayer:
         """The verdict's opponent under the name that its games show, which has no folders."""
-        return replace(self.opponent, name=PurePath(self.verdict.opponent).name)
+        return replace(self.opponent, name=without_folders(self.verdict.opponent))
 
     @property
     def checkpoint_opponent(self) -> NamedPlayer:
@@ -330,6 +333,11 @@ class Config(Settings):
             raise InputError(
                 f"the optimizer {self.optimizer.name} learns from the positions and values of plytune's own search, "
                 f'which does not play a game of the kind {self.game.name!r}. Set optimizer.name = "auto".'
+            )
+        if self.game.evaluation.values_positions and not (self.game.evaluation.term_count or self.tables):
+            raise InputError(
+                "there is nothing to tune. List [weights], as in: centre = { start = 0, min = -100, max = 100 }, "
+                "or [tables]. A line that begins with # is switched off."
             )
         if not (self.space.names or self.tuned_tables):
             what = "weight and table" if self.tables else "weight"

@@ -1,6 +1,7 @@
 """The players that a config names: the verdict's opponent, and a fixed pool to tune against.
 
-Their weights are copied into the run, and their names are rewritten to lead to the copies.
+Their weights are copied into the run, and their names are rewritten to lead to the copies. A program gets its
+full path instead.
 """
 
 import os
@@ -8,10 +9,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from plytune.engines.game.protocol import anchored_command
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix, shorten
+from plytune.engines.ugi.entrant import UGI, is_ugi
 from plytune.engines.user.inputs import FOLDER, Inputs
 from plytune.tuner.formats.weights_file import WeightsFile
+from plytune.tuner.play.homes import with_homes
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import (
     ENGINE,
@@ -19,6 +23,7 @@ from plytune.tuner.play.player_names import (
     PlayerNames,
     for_any_options,
     is_engine,
+    names_module,
     shipped_weights,
     split_settings,
     unknown_player,
@@ -46,6 +51,8 @@ def parse_opponents(given: object) -> dict[str, str]:
 def anchored(text: str) -> str:
     """The text that names a player, with the path of its file, if it has one, made absolute."""
     name, settings = split_settings(text)
+    if is_ugi(name):
+        return _joined(_anchored_program(name, Path()), settings)
     prefix = ENGINE if is_engine(name) else ""
     path = Path(name[len(prefix) :]).expanduser()
     if name.lower() not in NAMED_PLAYERS and (os.path.exists(path) or path.suffix or "/" in name):  # noqa: PTH110
@@ -57,6 +64,9 @@ def load_opponent(key: str, text: str, start: WeightsFile, search: SearchSetting
     """A player, under the name that the run's own config gives it."""
     name, settings = split_settings(text.strip())
     saved = name.lower()
+    program = _joined(_anchored_program(name, inputs.path_of(".")), settings)
+    if is_ugi(name) or (not name.startswith(f"{FOLDER}/") and names_module(program, start.game)):
+        return _load_program(key, program, start, search, inputs)
 
     def stored(path: str) -> WeightsFile:
         nonlocal saved
@@ -70,6 +80,22 @@ def load_opponent(key: str, text: str, start: WeightsFile, search: SearchSetting
     if is_engine(name):
         saved = ENGINE + player.chooser.program_files()[0]
     return replace(player, name=_joined(saved, settings))
+
+
+def _anchored_program(name: str, base: Path) -> str:
+    """A UGI program's name or a module's, with full paths."""
+    if is_ugi(name):
+        return UGI + anchored_command(name[len(UGI) :].strip(), base)
+    return os.path.normpath(base / Path(name).expanduser())
+
+
+def _load_program(key: str, text: str, start: WeightsFile, search: SearchSettings, inputs: Inputs) -> NamedPlayer:
+    """An outside agent. Like an engine, it stays where it is, and the run keeps a hash of its files."""
+    names = PlayerNames(start, search, inputs, lambda path: WeightsFile.read(Path(path)), runs_programs=True)
+    with error_prefix(f"{key}: "):
+        (player,) = with_homes([names.player(text)])
+    inputs.add_stored(player.chooser.program_files())
+    return player
 
 
 def shipped_copy(name: str, start: WeightsFile) -> str:

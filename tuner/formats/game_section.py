@@ -1,7 +1,7 @@
 """The game that a config or a weights file names: a built-in one, or a user's with the weights that are listed."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -13,7 +13,8 @@ from plytune.engines.registry import CHESS_WITH_TERMS, GAMES, USER_GAMES, make_g
 from plytune.engines.support.errors import InputError, shorten, unknown_name
 from plytune.engines.terms.game import TermsSource
 from plytune.engines.user.inputs import Inputs
-from plytune.engines.user.sources import UserSource
+from plytune.engines.user.sources import SearchedSource, UserSource
+from plytune.engines.user.ugi_game import EngineKeys, UgiSource
 from plytune.tuner.formats.own_tables import own_tables
 from plytune.tuner.support.numbers import tidy
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
@@ -51,8 +52,9 @@ def parse_game(
     source = replace(source, own_tables=own_tables(source, bare.evaluation, tables or {}))
     taken = list(bare.evaluation.start_weights())
     own = {name: value for name, value in spelled_as(listed, taken).items() if name not in taken}
+    is_for_contests = bare.rules.speaks_ugi and bare.evaluation.values_positions  # which need only the rules
     # The weights file of a game with only tables has just the noise, as long as those are all 0.
-    needs_weights = bare.chooser.plays and not (source.own_tables or (listed and not inputs))
+    needs_weights = bare.chooser.plays and not (source.own_tables or (listed and not inputs) or is_for_contests)
     if (needs_weights and not own) or len(own) > source.max_terms:
         raise InputError(
             f"[weights] lists {len(own):,} weights of your own, but must list from 1 to {source.max_terms:,}, "
@@ -75,8 +77,12 @@ def _user_source(name: str, options: dict[str, Any]) -> UserSource:
     if name not in USER_GAMES:
         raise unknown_name("game", name, [*GAMES, *USER_GAMES])
     kind = CHESS_WITH_TERMS if name == "chess" and "terms_file" in options else USER_GAMES[name]
-    source: UserSource = parse_section(resolve_name(kind), "game", options)
-    return source
+    model: type[UserSource] = resolve_name(kind)
+    if "engine" in options and issubclass(model, SearchedSource) and kind != CHESS_WITH_TERMS:
+        keys = {key.name: options.pop(key.name) for key in fields(EngineKeys) if key.name in options}
+        referee = replace(parse_section(model, "game", options), is_referee=True)
+        return UgiSource(keys=parse_section(EngineKeys, "game", keys), referee=referee)
+    return parse_section(model, "game", options)
 
 
 def _check_table_names(tables: Iterable[Table], weights: list[str]) -> None:

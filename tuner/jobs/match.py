@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from plytune.engines.support.errors import check_range
+from plytune.engines.support.errors import check_range, log
 from plytune.tuner.config.model import Config
+from plytune.tuner.jobs.entrants import digests_of_programs
 from plytune.tuner.jobs.fair_test import FairTest, check_different
 from plytune.tuner.jobs.job import Job
 from plytune.tuner.jobs.live_score import LiveScore
@@ -43,6 +44,10 @@ def new_match(
     if test:
         check_different(players[0], players[1])
     config.warn_if_few_openings(0, pairs)
+    config.inputs.programs |= digests_of_programs(players)
+    for player in players:
+        if player.chooser.is_outside and player.search.time_ms and "@" not in player.name:
+            log.info("%s has %s ms a move. To change that, add @time_ms=N.", player.name, f"{player.search.time_ms:,g}")
     return begin_match(config, players, match_plan(config, players, pairs, test), out)
 
 
@@ -83,6 +88,7 @@ class Match(Job):
     def __init__(self, folder: Folder, store: Store, config: Config, pool: GamePool, progress: Progress) -> None:
         super().__init__(folder, store, config, pool, progress)
         (self.players,) = self.stored_entrants()
+        config.inputs.programs |= digests_of_programs(self.players)
         self._test = Sprt(*self.plan["sprt"]) if self.plan["sprt"] else None
         self._pairs: list[Games] = []  # that have been played, in order
 

@@ -21,15 +21,22 @@ from plytune.tuner.store.run_folder import RunFolder, holds_run
 from plytune.tuner.support.files import MAX_FILE_BYTES, PROGRAM_MARKS
 
 
-def load_player(text: str, config: Config | None, limits: Limits | None = None) -> NamedPlayer:
-    """The player that a text names. One that names its own game needs no config. `limits` admit outside agents."""
+def load_player(
+    text: str, config: Config | None, limits: Limits | None = None, runs_programs: bool = False
+) -> NamedPlayer:
+    """The player that a text names. One that names its own game needs no config.
+
+    `limits` admit every kind of outside agent, and `runs_programs` those of a user's game.
+    """
     if config is None:
         return PlayerNames(None, SearchSettings(), Inputs(Path()), partial(_stored_weights, None)).player(text)
     if limits:
         refuse_config(Path(split_settings(text)[0]))
     inputs = Inputs(Path())  # an engine's path starts from the working folder, and not from the config's
     stored = partial(_stored_weights, config.game)
-    player = PlayerNames(config.start, config.search, inputs, stored, limits=limits).player(text)
+    player = PlayerNames(
+        config.start, config.search, inputs, stored, limits=limits, runs_programs=runs_programs
+    ).player(text)
     config.inputs.programs |= inputs.programs
     return player
 
@@ -55,7 +62,8 @@ def _refuse_other_files(path: Path) -> None:
     beginning = _beginning(path)
     if beginning.startswith(PROGRAM_MARKS) or (beginning.startswith(b"#!") and path.suffix.lower() != ".py"):
         raise InputError(
-            f"{path} is a program. If it is a UCI engine, write uci:{path}. Other agents play in `plytune tournament`."
+            f"{path} is a program. If it is a UCI engine, write uci:{path}. For your own game, write ugi:{path}. "
+            "Other agents play in `plytune tournament`."
         )
 
 

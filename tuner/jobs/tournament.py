@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from plytune.engines.driver.player import EngineChooser
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.kernels.interface import evaluate
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, Fault, Limits
@@ -78,8 +79,11 @@ class RoundRobin:
         usual = [one for one in self.entrants if not (one.chooser.is_outside or one.has_own_limit)]
         if usual:
             sentences.append(f"Players with no limit of their own search{game.chooser.limit_text(usual[0].search)}.")
-        if any(one.chooser.is_outside for one in self.entrants):
+        outside = [one for one in self.entrants if one.chooser.is_outside]
+        apart = [one for one in outside if one.settings not in ({}, {"time_ms": self.limits.time_ms})]
+        if len(outside) > len(apart):
             sentences.append(f"Outside agents choose their own search, within {self.limits.time_ms:,} ms a move.")
+        sentences += [f"{one.name} plays{EngineChooser(game.label).limit_text(one.search)}." for one in apart]
         depths = {one.name: None if one.chooser.is_outside else one.search.depth for one in self.entrants}
         rounds = len(pairings_of(self.entrants, self.gauntlet))
         return ContestRecord(game, depths, rounds, " ".join(sentences), self.gauntlet, self.title, asdict(self.limits))
@@ -106,6 +110,8 @@ def plan_tournament(
             "--time, --grace, --start-time and --max-ply limit outside agents, and no entrant is one. "
             "Limit these players with --depth, or as in --set search.time_ms=100."
         )
+    if limits.max_ply != usual.max_ply and not config.game.rules.protocol().has_max_ply:
+        log.warning("Warning: --max-ply changes nothing, since the agents of this game are told no maxPly.")
     return contest
 
 

@@ -8,10 +8,10 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from plytune.engines.game.agent import Reply
+from plytune.engines.game.agent import Agent, Reply
 from plytune.engines.game.rules import Rules
 from plytune.engines.kernels.interface import Position, play
-from plytune.engines.support.errors import InputError, check_range
+from plytune.engines.support.errors import InputError, check_range, shorten
 from plytune.tuner.jobs.tournament import RoundRobin, Tournament, begin_round_robins
 from plytune.tuner.play.loop import Spectator
 from plytune.tuner.play.matches import match_schedule
@@ -24,18 +24,24 @@ from plytune.tuner.support.schedule import Stream
 
 MAX_PAUSE_MS = 60_000
 DEFAULT_PAUSE_MS = 500
+MAX_PRINTED_LINES, MAX_PRINTED_WIDTH = 40, 500  # that are shown of what an agent prints for one move
 
 
 class Commentary(Spectator):
-    """Prints each move with its comment and the board."""
+    """Prints each move with its comment, what its agent has printed, and the board."""
 
     def __init__(self, rules: Rules[Any], names: Sequence[str], screen: TextIO, pause_ms: int) -> None:
         self._rules, self._screen, self._pause_ms = rules, screen, pause_ms
         self._titles = [f"{name} ({side})" for name, side in zip(names, rules.sides, strict=True)]
         self._plies = 0
+        self._agents: Sequence[Agent] = ()
+
+    def seated(self, agents: Sequence[Agent]) -> None:
+        self._agents = agents
 
     def introduced(self, side: int, introduction: str) -> None:
         self._show(self._titles[side] + (f" - {introduction}" if introduction else ""))
+        self._show_printed(side)
         if side:
             self._show(f"\n{self._rules.diagram(self._rules.start())}\n")
 
@@ -44,11 +50,25 @@ class Commentary(Spectator):
         self._plies += 1
         move = self._rules.move_text(position, reply.move)
         self._show(f"Ply {self._plies}: {self._titles[position.turn]} plays {move}")
+        self._show_printed(position.turn)
         for line in filter(str.strip, reply.comment.splitlines()):
             self._show(f"  > {printable(line)}")
         if reply.stats:
             self._show(f"  [{printable(reply.stats)}]")
         self._show(f"\n{self._rules.diagram(play(position, reply.move))}\n")
+
+    def gave_up(self, side: int) -> None:
+        if self._agents[side].printed().strip():
+            self._show(f"The last output of {self._titles[side]}:")
+            self._show_printed(side)
+            self._show("")
+
+    def _show_printed(self, side: int) -> None:
+        lines = list(filter(str.strip, self._agents[side].printed().splitlines()))
+        if len(lines) > MAX_PRINTED_LINES:
+            self._show("  (earlier lines are left out)")
+        for line in lines[-MAX_PRINTED_LINES:]:
+            self._show(f"  > {printable(shorten(line, MAX_PRINTED_WIDTH))}")
 
     def _show(self, text: str) -> None:
         print(text, file=self._screen, flush=True)
@@ -63,7 +83,7 @@ class WatchedGame(Tournament):
             for player in players:
                 player.chooser.prepare(player.search)
             game = match_schedule(self.config.plan.seed, Stream.MATCH, 0, np.zeros(1, np.int64))[:1]
-            with closing(self.config.measuring_arena.without_openings()) as arena:
+            with self.config.game.running(), closing(self.config.measuring_arena.without_openings()) as arena:
                 log = arena.play_live(players, game.view(np.recarray)[0], spectator)
             arena.referee.score(game)
             self.store.begin_round(round_, [player.name for player in players])

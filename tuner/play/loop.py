@@ -18,11 +18,17 @@ from plytune.tuner.support.files import printable
 class Spectator:
     """Receives the events of a game as it is played. This base class ignores them."""
 
+    def seated(self, agents: Sequence[Agent]) -> None:
+        """The side that starts comes first."""
+
     def introduced(self, side: int, introduction: str) -> None:
         pass
 
     def moved(self, position: Position, reply: Reply) -> None:
         pass
+
+    def gave_up(self, side: int) -> None:
+        """That side has forfeited or resigned."""
 
 
 class LiveGame:
@@ -39,6 +45,7 @@ class LiveGame:
     def play(self, agents: Sequence[Agent]) -> None:
         """Play until the game is over, or a person has given no more moves. The side that starts comes first."""
         line, side = self.line, 0
+        self._spectator.seated(agents)
         try:
             for side, agent in enumerate(agents):
                 self.introductions[side] = printable(agent.introduce())
@@ -58,6 +65,7 @@ class LiveGame:
             self.loss = loss
             line.ending = TIME_LOSS if is_late else FORFEIT
             line.result = 1 if side else -1
+            self._spectator.gave_up(side)
 
     def notes(self) -> Notes:
         notes = Notes(tuple(self.introductions), tuple(self.false_claims))

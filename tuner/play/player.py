@@ -1,14 +1,17 @@
 """A player that a user has named. It keeps where its weights came from, and the settings that are its own."""
 
+import math
 from collections.abc import Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from plytune.engines.driver.clock import TimeControl
 from plytune.engines.game.game import Game
 from plytune.engines.game.monte_carlo import MCTS, MonteCarlo
-from plytune.engines.game.player import Chooser, Player
+from plytune.engines.game.player import Chooser, Player, Seat
 from plytune.engines.game.protocol import OutsideProgram
-from plytune.engines.programs.faults import Limits
+from plytune.engines.programs.faults import MAX_WAIT_MS, Fault, Forfeit, Limits, Resignation
 from plytune.engines.programs.workspace import Home
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
 from plytune.engines.support.errors import InputError, error_prefix
@@ -21,7 +24,7 @@ class NamedPlayer(Player):
     name: str
     file: WeightsFile  # its weights by name, with their game and source. An engine or an outside agent has none
     depth: int | None = None  # None unless the player has a depth of its own. 0 plays at random
-    settings: Mapping[str, Any] = field(default_factory=dict)  # its own keys of [search], apart from the depth
+    settings: Mapping[str, Any] = field(default_factory=dict)  # its own keys of [search], apart from our search's depth
 
     @classmethod
     def of(
@@ -43,7 +46,7 @@ class NamedPlayer(Player):
     def under(self, default: SearchSettings) -> Self:
         """This player with the search `default`, changed by its own depth and settings."""
         if self.chooser.is_outside:
-            return replace(self, search=default)
+            return replace(self, search=outside_search(self.settings) if self.settings else default)
         changes = dict(self.settings)
         if self.depth is not None:
             changes["depth"] = self.depth
@@ -74,6 +77,17 @@ class NamedPlayer(Player):
         with error_prefix(f"{self.name}: "):
             self.chooser.check(self.weights, self.search)
 
+    def try_move(self) -> None:
+        """Raise InputError if an outside agent cannot make a first move. To be a little late is no reason."""
+        game = self.file.game
+        with game.running(), closing(self.agent(Seat())) as agent, suppress(Resignation):
+            try:
+                agent.introduce()
+                agent.choose(game.rules.new_history(game.rules.start()))
+            except Forfeit as forfeit:
+                if forfeit.fault != Fault.OVERTIME:
+                    raise InputError(f"{self.name} does not play: it {forfeit}") from None
+
     def table(self) -> dict[str, Any]:
         """The player as plain data, from which a store can play it again even if its files are gone."""
         own = {"name": self.name, "depth": self.depth, "program": (), "settings": self.settings}
@@ -91,15 +105,35 @@ class NamedPlayer(Player):
         elif MCTS in table:
             chooser = monte_carlo(game, **table[MCTS])
         elif table["program"]:
-            chooser = outside_program(game, tuple(table["program"]), table["depth"], limits or Limits())
-            chooser = replace(chooser, home=Home(*table["home"]))
+            chooser = outside_program(
+                game, tuple(table["program"]), table["depth"], limits or Limits(), table["settings"]
+            )
+            chooser = replace(chooser, home=Home(*table["home"]), options=table.get("options", {}))
         file = WeightsFile(game, table["weights"], tables=table["tables"])
         return cls.of(table["name"], file, default, table["depth"], table["settings"], chooser)
 
 
-def outside_program(game: Game, program: tuple[str, ...], depth: int | None, limits: Limits) -> OutsideProgram:
+def outside_program(
+    game: Game, program: tuple[str, ...], depth: int | None, limits: Limits, settings: Mapping[str, Any]
+) -> OutsideProgram:
+    """`depth` is its own maxPly, and `settings` are the keys of [search] that limit it."""
     allowed = limits if depth is None else replace(limits, max_ply=depth)
+    if settings:
+        allowed = replace(allowed, time_ms=_longest_move_ms(outside_search(settings), limits))
     return OutsideProgram(game.label, game.rules.protocol(), game.chooser, program, allowed)
+
+
+def outside_search(settings: Mapping[str, Any]) -> SearchSettings:
+    """The search of an outside agent, which these settings alone limit."""
+    return SearchSettings(**{"depth": MAX_DEPTH, **settings})
+
+
+def _longest_move_ms(search: SearchSettings, limits: Limits) -> int:
+    """The most that a move can take, on average over a game."""
+    if search.clock:
+        control = TimeControl.parse(search.clock)
+        return min(control.time_ms + control.increment_ms, MAX_WAIT_MS)
+    return math.ceil(search.time_ms) or limits.start_ms
 
 
 def monte_carlo(game: Game, rave: bool = False) -> MonteCarlo:

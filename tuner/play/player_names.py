@@ -2,12 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
+from plytune.engines.driver.options import check_printable
+from plytune.engines.driver.player import EngineChooser
 from plytune.engines.game.game import Game
 from plytune.engines.game.monte_carlo import MCTS, USUAL_NODES
 from plytune.engines.game.player import Chooser
@@ -15,7 +18,9 @@ from plytune.engines.game.protocol import SAMPLE, unknown_entrant
 from plytune.engines.programs.faults import Limits
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix, shorten, unknown_name
+from plytune.engines.ugi.entrant import MODULE_LIMITS, is_module, is_ugi
 from plytune.engines.user.inputs import Inputs
+from plytune.tuner.formats.python_file import MAX_SOURCE_BYTES, has_weights
 from plytune.tuner.formats.weights_file import EDITED, WeightsFile, check_weights, holds_weights, warn_of_rounding
 from plytune.tuner.play.player import NamedPlayer, monte_carlo, outside_program
 from plytune.tuner.support.sections import parse_section, spelled_as, typed_value
@@ -47,13 +52,16 @@ class PlayerNames:
     inputs: Inputs  # which get the hash of an engine
     stored: Callable[[str], WeightsFile]  # finds the weights in a file or a folder
     shipped: Callable[[str, WeightsFile], WeightsFile] = shipped_weights
-    limits: Limits | None = None  # for outside agents, where they may play
+    limits: Limits | None = None  # for the entrants of a tournament
+    runs_programs: bool = False  # whether modules and UGI programs may play, though this is no tournament
 
     def player(self, text: str) -> NamedPlayer:
         name, own = split_settings(text)
         is_ours = name.lower() in NAMED_PLAYERS or is_engine(name)
-        if self.limits and not is_ours and (name.lower() == SAMPLE or not holds_weights(name)):
+        if self.limits and not (is_ours or is_ugi(name)) and (name.lower() == SAMPLE or not holds_weights(name)):
             return self._outside_agent(text, self.limits)
+        if is_ugi(name) or (self.runs_programs and self.start and names_module(text, self.start.game)):
+            return self._ugi_agent(text)
         with error_prefix(f"{shorten(text)}: "):
             settings = _parse_settings(own)
             if name.lower() == MCTS:
@@ -105,6 +113,8 @@ class PlayerNames:
         is_sample = name.lower() == SAMPLE
         if is_sample and own:
             raise InputError(f"{text!r}: the sample opponent has a fixed depth")
+        if game.rules.speaks_ugi:
+            return self.player(SAMPLE_WITHOUT_PROTOCOL) if is_sample else self._ugi_agent(text)
         if "=" in own and os.path.isfile(name):  # noqa: PTH113
             raise InputError(f"{text!r}: an outside agent chooses its own search, so it takes no settings")
         try:
@@ -112,11 +122,46 @@ class PlayerNames:
         except InputError:
             if is_sample:
                 return self.player(SAMPLE_WITHOUT_PROTOCOL)
-            others = "uci:PATH, a weights file or a run folder: this game has no protocol for outside agents"
+            others = (
+                "uci:PATH, ugi:COMMAND, a weights file or a run folder: this game has no protocol for outside agents"
+            )
             raise unknown_entrant(text, others) from None
         program, depth = protocol.program(SAMPLE if is_sample else text)
-        chooser = outside_program(game, program, depth, limits)
+        chooser = outside_program(game, program, depth, limits, {})
         return NamedPlayer.of(text, WeightsFile(game, {}), self.search, depth, chooser=chooser)
+
+    def _ugi_agent(self, text: str) -> NamedPlayer:
+        """A module or a program for a user's game, with its own limits and options. Nothing is run."""
+        if not (self.start and (self.limits or self.runs_programs)):
+            raise InputError(f"{shorten(text)} is a program. It plays in match and tournament, or as a run's opponent.")
+        game, (name, own) = self.start.game, split_settings(text)
+        if not game.rules.speaks_ugi:
+            raise InputError(f"{shorten(text)}: UGI is for a game whose rules you supply, and not for {game.label}")
+        protocol = game.rules.protocol()
+        program, _ = protocol.program(name)
+        keys = protocol.limits_of(program)
+        with error_prefix(f"{shorten(text)}: "):
+            options = _parse_settings(own)
+            settings = {key: options.pop(key) for key in options.copy() if key in keys}
+            foreign = [key for key in options if key in SEARCH_KEYS or is_module(program)]
+            if foreign:
+                raise InputError(f"it can be limited by {', '.join(keys)}, and takes no {foreign[0]}")
+            check_printable(options)
+            search = parse_section(SearchSettings, "search", settings)
+            check_range("the depth", search.depth, 1, MAX_DEPTH)
+            EngineChooser(game.label).check_search(search)
+            if settings and not any(settings.values()):
+                raise InputError(f"nothing limits its search. Give it {' or '.join(keys)}.")
+            settings = settings or self._usual_limit(keys)
+            chooser = outside_program(game, program, None, self.limits or Limits(), settings)
+        return NamedPlayer.of(
+            text, WeightsFile(game, {}), self.search, None, settings, replace(chooser, options=options)
+        )
+
+    def _usual_limit(self, keys: Iterable[str]) -> dict[str, Any]:
+        """A tournament's time for a move. Elsewhere it is the others' limit, unless that is a depth."""
+        shared = {key: getattr(self.search, key) for key in keys if key != "depth" and getattr(self.search, key)}
+        return shared if shared and not self.limits else {"time_ms": (self.limits or Limits()).time_ms}
 
 
 def _check_settings(chooser: Chooser, settings: dict[str, Any], depth: int | None) -> None:
@@ -139,10 +184,46 @@ def split_settings(text: str) -> tuple[str, str]:
     return (found[1], found[2]) if found else (text, "")
 
 
-def split_name(text: str) -> tuple[str, str]:
-    """Split NAME=PLAYER into its two parts. Any other text serves as both."""
-    named = None if os.path.exists(text) else re.fullmatch(r"(\w[\w.-]*)=(.+)", text, re.DOTALL)  # noqa: PTH110
-    return (named[1], named[2]) if named else (text, text)
+def names_module(text: str, game: Game) -> bool:
+    """Whether a player is a Python file that is run, and not one whose WEIGHTS our own search plays.
+
+    An exported agent can be either. It is run unless it is given settings that only our search has.
+    """
+    name, own = split_settings(text)
+    if not (game.rules.speaks_ugi and name.endswith(".py") and os.path.isfile(name) and os.access(name, os.R_OK)):  # noqa: PTH113
+        return False
+    with Path(name).open(errors="replace") as file:
+        source = file.read(MAX_SOURCE_BYTES)
+    return not has_weights(source) or ("choose_move" in source and _parse_settings(own).keys() <= {*MODULE_LIMITS})
+
+
+def without_folders(text: str) -> str:
+    """A player's text, as short as its games show it."""
+    return re.sub(r"/[^\s']*/", "", text) if is_ugi(text) else PurePath(text).name
+
+
+def split_name(text: str, takes_commands: bool = False) -> tuple[str, str]:
+    """Split NAME=PLAYER into its two parts. Any other text serves as both.
+
+    Where a player may be a bare command, as in `env LEVEL=3 ./agent`, spaces around the = make any words a name.
+    """
+    name, _, player = text.partition("=")
+    if not (name.strip() and player) or os.path.exists(split_settings(text)[0]) or _begins_player(name):  # noqa: PTH110
+        return text, text
+    program, *arguments = name.split()
+    is_command = arguments and (shutil.which(program) or program == "plytune" or program.endswith(".py"))
+    if takes_commands and (is_command or name[0] in "'\"") and not name.endswith(" "):
+        return text, text
+    return name.strip(), player.strip()
+
+
+def _begins_player(text: str) -> bool:
+    """Whether the text before an = is part of a path or a setting, as in tuned@nodes=200, and so is no name."""
+    folder, slash, _ = text.partition("/")
+    is_path = bool(slash) and (folder in ("", "~") or os.path.isdir(folder))  # noqa: PTH112
+    is_address = re.search(r"\w@(?!search\.)[\w-]+\.[\w.-]+\s*$", text)  # as in ada@example.org
+    is_setting = re.search(r"\S@", text) and not is_address
+    return is_path or bool(is_setting) or is_engine(text) or is_ugi(text)
 
 
 def shipped_players(game: Game) -> list[str]:
@@ -165,7 +246,7 @@ def for_any_options(shipped: WeightsFile, game: Game) -> WeightsFile:
 
 def unknown_player(name: str) -> InputError:
     agents = ". The sample opponent plays in `plytune tournament`" if name.lower() == SAMPLE else ""
-    others = "uci:PATH, a weights file or a run folder, each perhaps with @DEPTH or @KEY=VALUE"
+    others = "uci:PATH, ugi:COMMAND, a weights file or a run folder, each perhaps with @DEPTH or @KEY=VALUE"
     return InputError(f"{unknown_name('player', name, NAMED_PLAYERS)}, {others}{agents}")
 
 
