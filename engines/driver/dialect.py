@@ -29,6 +29,10 @@ class Dialect(ABC):
     def move(self, history: GameHistory, text: str) -> int:
         """The move that follows `bestmove`. Raises Forfeit if it is not legal."""
 
+    def variables(self) -> dict[str, str]:
+        """What is added to an engine's environment."""
+        return {}
+
     def forfeit_reason(self, history: GameHistory, fault: str) -> str:
         """What a game's log says of a fault of the engine that is to move."""
         return fault

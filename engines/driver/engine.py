@@ -1,6 +1,8 @@
 """Talking to an engine. A crash, a hang or an unreadable answer raises Forfeit."""
 
+import os
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import lru_cache
@@ -149,8 +151,10 @@ def started_engine(
 ) -> RunningEngine:
     """An engine with its fixed options set. A failure so far is no player's doing, so it raises InputError."""
     silence_ms, limits = round(hang_seconds * 1000), Limits(grace_ms=0, patience_ms=0)
-    folder = str(Path(command[0]).parent)  # where engines look for their files
-    process = AgentProcess(command, answers_in(dialect), limits, 0, Event(), folder, OUTPUT_BYTES)
+    program = command[1] if command[0] == sys.executable and command[1:] and Path(command[1]).is_file() else command[0]
+    folder = str(Path(program).parent)  # where engines look for their files
+    environment = {**os.environ, **dialect.variables()}
+    process = AgentProcess(command, answers_in(dialect), limits, 0, Event(), folder, OUTPUT_BYTES, environment)
     with ExitStack() as on_failure:
         engine = RunningEngine(dialect, process, silence_ms, LONGEST_THOUGHT * silence_ms)
         on_failure.callback(engine.close)
@@ -158,7 +162,7 @@ def started_engine(
             engine.greet(max(silence_ms, LEAST_START_MS))
             engine.set_fixed(fixed)
         except Forfeit as forfeit:
-            problem = f"{command[0]} does not start, so it is not a working {dialect.name.upper()} engine: it {forfeit}"
+            problem = f"{program} does not start, so it is not a working {dialect.name.upper()} engine: it {forfeit}"
             raise InputError(problem) from None
         on_failure.pop_all()
     return engine

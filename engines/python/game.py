@@ -24,7 +24,7 @@ from plytune.engines.python.machine import MachineRules
 from plytune.engines.python.nodes import Node, first_node
 from plytune.engines.python.rule_functions import Functions, RuleFunctions, users_rules, with_evaluation
 from plytune.engines.support.errors import Problem
-from plytune.engines.ugi.starters import RULE_NAMES, import_line
+from plytune.engines.ugi.starters import import_rules
 from plytune.engines.user.grid_check import grid_problems
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS, UserModule
 from plytune.engines.user.result_check import result_for_mover
@@ -49,6 +49,7 @@ class PythonSource(SearchedSource):
     """The Python file with the rules and the features."""
 
     name = "python"
+    takes_options = referees_engines = True
 
     def composed(self) -> Game:
         rules = self._rules()
@@ -59,14 +60,16 @@ class PythonSource(SearchedSource):
         return PythonRules(self)
 
     def rule_functions(self) -> Functions:
-        return users_rules(self.code)
+        self.game_options.check_fit(self.code)
+        return users_rules(self.code, self.game_options.by_name())
 
     def has_arrays(self) -> bool:
         self.rule_functions()  # finds out whether the user's functions are methods
         return reads_arrays(self.code, self.own_tables)
 
     def agent_source(self) -> AgentSource:
-        return AgentSource("plytune.engines.python.agent", embedded_values(self))
+        values = embedded_values(self) | {"OPTIONS": ascii(self.game_options.by_name())}
+        return AgentSource("plytune.engines.python.agent", values)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +96,7 @@ class PythonRules(LinkedRules):
     def machine_rules(self) -> MachineRules:
         from plytune.engines.python.jit.rules import compiled_rules  # only here, since it loads Numba
 
-        return compiled_rules(self.functions, self.source.own_terms, self.source.own_tables)
+        return compiled_rules(self.functions, self.source.own_terms, self.source.own_tables, self.options())
 
     def start(self) -> Node:
         return first_node(self.functions)
@@ -104,8 +107,8 @@ class PythonRules(LinkedRules):
     def functions_source(self) -> str:
         is_in_place = "undo" in self.plain_functions()
         lines = ["import copy\n"] if is_in_place else []
-        lines.append(f"{import_line(self.module_name)}\n")
-        for name in RULE_NAMES:
+        lines.append(import_rules(self.module_name, self.options()))
+        for name in ("legal_moves", "play", "turn", "result"):
             owner = "rules" if callable(getattr(self.code.module, name, None)) else "type(start())"
             lines.append(f"{'play_in_place' if name == 'play' and is_in_place else name} = {owner}.{name}")
         return "\n".join([*lines, PLAY_ON_A_COPY] if is_in_place else lines)
@@ -184,7 +187,7 @@ class MoveLists(Notation):
     """A Python game's books, in which each opening is a list of moves, written as the game prints them."""
 
     def check_tags(self, tags: dict[str, str]) -> None:
-        """A Python game's options only name files, so no tag can tell of other rules."""
+        """A user's option may have the name of any tag, so no tag can tell of other rules."""
 
     def tidy(self, entry: Entry) -> None:
         entry.unmarked = None  # a position is itself a list of moves

@@ -3,6 +3,8 @@
 import os
 import pickle
 import re
+import shlex
+import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import closing
@@ -59,6 +61,9 @@ class UgiProtocol(AgentProtocol):
             command = anchored_command(text[len(UGI) :].strip(), HERE)
             if not command:
                 raise InputError(f"{UGI} must be followed by a command, as in {UGI}./bot")
+            program = shlex.split(command)[0]
+            if not (os.path.isfile(program) or shutil.which(program) or program == "plytune"):  # noqa: PTH113
+                raise InputError(f"{shorten(text)}: there is no program {shorten(program)}")
             return command_words(command), None
         if not text.endswith(".py"):
             raise unknown_entrant(text, f"a weights file, a run folder, a module's .py file or {UGI}COMMAND")
@@ -89,7 +94,9 @@ class UgiEntrant(EngineAgent):
     def __init__(self, rules: SharedRules, entrant: OutsideProgram, search: SearchSettings, seat: Seat) -> None:
         dialect, limits = Ugi(rules), entrant.allowed
         super().__init__(dialect, entrant.program[0], {}, search)
-        command, supplies = (_hosted if is_module(entrant.program) else _unhosted)(rules, entrant.program)
+        command, supplies = entrant.program, Supplies(dialect.variables(), {})
+        if is_module(command):
+            command, supplies = (sys.executable, "-P", str(HOST), RULES_FILE, *command), _host_supplies(rules)
         process = EntrantProcess(
             command, answers_in(dialect), limits, seat.seed, seat.stop, entrant.home, supplies, OUTPUT_BYTES
         )
@@ -130,16 +137,7 @@ class UgiEntrant(EngineAgent):
         return Forfeit(Fault.CRASH, last_line) if is_exception and is_module(self._entrant.program) else forfeit
 
 
-def _hosted(rules: SharedRules, program: Sequence[str]) -> tuple[Sequence[str], Supplies]:
+def _host_supplies(rules: SharedRules) -> Supplies:
     """A module's host is handed the referee's own rules."""
     compilers = {name: os.environ[name] for name in COMPILERS if name in os.environ}
-    return [sys.executable, "-P", str(HOST), RULES_FILE, *program], Supplies(
-        compilers, {RULES_FILE: pickle.dumps(rules)}
-    )
-
-
-def _unhosted(rules: SharedRules, program: Sequence[str]) -> tuple[Sequence[str], Supplies]:
-    """A program in Python can import the rules, even if they do not lie beside it."""
-    folders = filter(None, (os.environ.get("PYTHONPATH"), rules.import_folder()))
-    variables = {"PYTHONPATH": os.pathsep.join(map(str, folders)), "PYTHONDONTWRITEBYTECODE": "1"}
-    return program, Supplies(variables, {})
+    return Supplies(compilers, {RULES_FILE: pickle.dumps(rules)})

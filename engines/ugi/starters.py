@@ -1,12 +1,13 @@
 """The starters that `plytune sample` writes for a user's game: a Python module, and a program that speaks UGI."""
 
 import shlex
+from collections.abc import Mapping
 from keyword import iskeyword
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from plytune.engines.game.protocol import Starter
 
-RULE_NAMES = ("start", "legal_moves", "play", "turn", "result")
 C_PROGRAM = Path(__file__).with_name("starter.c")
 BUILDS = {  # by the suffix of the rules
     **dict.fromkeys((".c", ".so", ".dylib"), "cc -O2 -o {program} {file} {rules} -lm"),
@@ -127,19 +128,26 @@ if __name__ == "__main__":
 '''
 
 
-def import_line(module: str) -> str:
-    """The line that gives a starter the user's module, under the name `rules`."""
+def import_rules(module: str, options: Mapping[str, Any]) -> str:
+    """The lines that give a starter the user's module as `rules`, and its `start` with the config's options."""
     is_plain = module.isidentifier() and not iskeyword(module)
-    return f"import {module} as rules" if is_plain else f"rules = __import__({module!r})"
+    imported = f"import {module} as rules" if is_plain else f"rules = __import__({module!r})"
+    if not options:
+        return f"{imported}\n\nstart = rules.start"
+    return f"{imported}\n\n\ndef start():\n    return rules.start(**{dict(options)!r})\n\n"
 
 
 def python_module(rule_functions: str) -> Starter:
-    """`rule_functions` is the source that defines the functions of RULE_NAMES."""
-    return Starter("my_agent.py", f"{MODULE_HEAD}\n{rule_functions}\n\n{PLAYER.replace(', file=sys.stderr', '')}")
+    """`rule_functions` is the source that defines start, legal_moves, play, turn and result."""
+    return Starter(
+        "my_agent.py", f"{MODULE_HEAD}\n{rule_functions.rstrip()}\n\n\n{PLAYER.replace(', file=sys.stderr', '')}"
+    )
 
 
 def python_program(rule_functions: str) -> Starter:
-    return Starter("my_engine.py", f"{PROGRAM_HEAD}\n{rule_functions}\n\n{PLAYER}\n\n{UGI_LOOP}", "ugi:{file}")
+    return Starter(
+        "my_engine.py", f"{PROGRAM_HEAD}\n{rule_functions.rstrip()}\n\n\n{PLAYER}\n\n{UGI_LOOP}", "ugi:{file}"
+    )
 
 
 def c_program(rules_file: str, has_move_text: bool) -> Starter:

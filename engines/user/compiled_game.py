@@ -31,7 +31,7 @@ from plytune.engines.kernels.marks import BITS_63, RULES, UNSIGNED, kernel
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, Problem
-from plytune.engines.ugi.starters import import_line
+from plytune.engines.ugi.starters import import_rules
 from plytune.engines.user.code import UserCode, load_code
 from plytune.engines.user.full_bitboards import DECLARATION, allow_full_bitboards, check_same_when_compiled, check_width
 from plytune.engines.user.grid_check import grid_problems
@@ -42,9 +42,6 @@ from plytune.engines.user.sources import SearchedSource
 NEEDED_RULES = (legal_moves, play, final_margin, board_key, evaluate, is_calm)
 CHECKED_GAMES = 3
 KERNEL_FUNCTIONS = f"""\
-from plytune import compiled
-
-start = rules.start
 play = compiled.play
 
 
@@ -82,6 +79,7 @@ class CompiledSource(SearchedSource):
     """The Python file with the kernels."""
 
     name = "compiled"
+    takes_options = referees_engines = True
 
     def composed(self) -> Game:
         rules = CompiledRules(self)
@@ -93,7 +91,7 @@ class CompiledSource(SearchedSource):
         """A grid's patterns are compiled into the game, so each layout of tables gets a copy of the code."""
         has_grid = any(table.grid for table in self.own_tables)
         layout = ((f"{self.file}.tables", ascii(self.own_tables).encode()),) if self.files and has_grid else ()
-        return load_code(self.file, self.files + layout)
+        return load_code(self.file, self.files + layout, self.game_options)
 
     def agent_source(self) -> NoReturn:
         raise InputError("an agent is exported for rules in plain Python, and not for a compiled game")
@@ -116,8 +114,9 @@ class CompiledRules(UserRules):
         names = [term.name for term in self.source.own_terms]
         if list(getattr(code.module, "TERMS", ())) != names and not self.source.is_referee:
             raise InputError(f"{code.name} must set TERMS = {names}: the config's weights, in their order")
+        self.source.game_options.check_fit(code)
         try:
-            start = code.needed("start()")()
+            start = code.needed("start()")(**self.options())
         except USER_ERRORS as error:
             if isinstance(error, InputError):
                 raise
@@ -146,7 +145,7 @@ class CompiledRules(UserRules):
         return {"start": lambda: first, "legal_moves": list_moves, "play": play, "turn": turn, "result": _result}
 
     def functions_source(self) -> str:
-        return f"{import_line(self.module_name)}\n{KERNEL_FUNCTIONS}"
+        return f"from plytune import compiled\n\n{import_rules(self.module_name, self.options())}\n{KERNEL_FUNCTIONS}"
 
     def cells_of(self, position: Any) -> bytes:
         assert self.grid_table and self.grid_table.grid

@@ -38,6 +38,9 @@ class UserRules(SharedRules):
     def label(self) -> str:
         return self.source.label
 
+    def options(self) -> dict[str, Any]:
+        return self.source.game_options.by_name()
+
     @property
     def code(self) -> UserModule:
         return self.source.code

@@ -60,6 +60,11 @@ class UgiSource(UserSource):
     keys: EngineKeys
     referee: SearchedSource
 
+    @classmethod
+    def of(cls, rules: UserSource, keys: EngineKeys) -> Self:
+        assert isinstance(rules, SearchedSource)
+        return cls(keys=keys, referee=replace(rules, is_referee=True))
+
     @property
     def name(self) -> str:
         return self.referee.name

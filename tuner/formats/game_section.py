@@ -13,7 +13,8 @@ from plytune.engines.registry import CHESS_WITH_TERMS, GAMES, USER_GAMES, make_g
 from plytune.engines.support.errors import InputError, shorten, unknown_name
 from plytune.engines.terms.game import TermsSource
 from plytune.engines.user.inputs import Inputs
-from plytune.engines.user.sources import SearchedSource, UserSource
+from plytune.engines.user.options import GameOptions
+from plytune.engines.user.sources import UserSource
 from plytune.engines.user.ugi_game import EngineKeys, UgiSource
 from plytune.tuner.formats.own_tables import own_tables
 from plytune.tuner.support.numbers import tidy
@@ -77,12 +78,16 @@ def _user_source(name: str, options: dict[str, Any]) -> UserSource:
     if name not in USER_GAMES:
         raise unknown_name("game", name, [*GAMES, *USER_GAMES])
     kind = CHESS_WITH_TERMS if name == "chess" and "terms_file" in options else USER_GAMES[name]
+    game_options = GameOptions.of(as_table("game.options", options.pop("options", {})))
     model: type[UserSource] = resolve_name(kind)
-    if "engine" in options and issubclass(model, SearchedSource) and kind != CHESS_WITH_TERMS:
-        keys = {key.name: options.pop(key.name) for key in fields(EngineKeys) if key.name in options}
-        referee = replace(parse_section(model, "game", options), is_referee=True)
-        return UgiSource(keys=parse_section(EngineKeys, "game", keys), referee=referee)
-    return parse_section(model, "game", options)
+    has_engine = "engine" in options and model.referees_engines
+    keys = {key.name: options.pop(key.name) for key in fields(EngineKeys) if has_engine and key.name in options}
+    source = replace(parse_section(model, "game", options), game_options=game_options)
+    if game_options and not source.takes_options:
+        raise InputError(
+            f"game.options cannot reach a game of the kind {name!r}. It is for python, compiled and openspiel."
+        )
+    return UgiSource.of(source, parse_section(EngineKeys, "game", keys)) if has_engine else source
 
 
 def _check_table_names(tables: Iterable[Table], weights: list[str]) -> None:

@@ -46,7 +46,7 @@ def new_match(
     config.warn_if_few_openings(0, pairs)
     config.inputs.programs |= digests_of_programs(players)
     for player in players:
-        if player.chooser.is_outside and player.search.time_ms and "@" not in player.name:
+        if player.chooser.is_outside and player.search.time_ms == Limits().time_ms and not config.search.timed:
             log.info("%s has %s ms a move. To change that, add @time_ms=N.", player.name, f"{player.search.time_ms:,g}")
     return begin_match(config, players, match_plan(config, players, pairs, test), out)
 

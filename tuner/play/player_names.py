@@ -145,7 +145,7 @@ class PlayerNames:
             settings = {key: options.pop(key) for key in options.copy() if key in keys}
             foreign = [key for key in options if key in SEARCH_KEYS or is_module(program)]
             if foreign:
-                raise InputError(f"it can be limited by {', '.join(keys)}, and takes no {foreign[0]}")
+                raise InputError(f"it is limited by {' or '.join(keys)}, and takes no {foreign[0]}")
             check_printable(options)
             search = parse_section(SearchSettings, "search", settings)
             check_range("the depth", search.depth, 1, MAX_DEPTH)

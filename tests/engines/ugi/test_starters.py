@@ -1,0 +1,82 @@
+"""The starters of `plytune sample`, for each kind of rules."""
+
+import shutil
+import subprocess
+from contextlib import closing
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from own_games import EXAMPLES, IN_PLACE, sticks
+from plytune.engines.game.player import Seat
+from plytune.engines.programs.faults import Limits
+from plytune.tuner.config.loading import load_config
+from plytune.tuner.jobs.entrants import load_entrants
+from plytune.tuner.play.loop import LiveGame
+
+METHODS = """
+class Game:
+    def __init__(self, state): self.state = state
+    def legal_moves(self, plain=legal_moves): return plain(self.state)
+    def play(self, move, plain=play): return Game(plain(self.state, move))
+    def turn(self, plain=turn): return plain(self.state)
+    def result(self, plain=result): return plain(self.state)
+del legal_moves, play, turn, result
+def start(sticks): return Game((sticks, 0, False))
+def features(position): return {}
+"""
+
+
+def played_out(config, *texts):
+    """A game between two outside agents, with no store and no search of ours."""
+    game = config.game
+    players = load_entrants(texts, config, Limits(time_ms=60_000))
+    with game.running(), closing(players[0].agent(Seat())) as first, closing(players[1].agent(Seat(side=1))) as second:
+        live = LiveGame(game.rules, game.rules.new_history(game.rules.start()))
+        live.play([first, second])
+    assert live.loss is None
+    return live.line
+
+
+def written(cli, config):
+    """Write the starters, build them as `sample` says, and return them as entrants."""
+    code, output, error = cli("sample", config, "--out=starters")
+    assert code == 0, error
+    for line in output.splitlines():
+        if line.startswith("Build: "):
+            subprocess.run(line.removeprefix("Build: "), shell=True, check=True)
+    return output.split()[-3:-1]
+
+
+@pytest.mark.parametrize(
+    ("extra", "options"),
+    [("", ""), (IN_PLACE, ""), (METHODS, ", options.sticks = 9")],
+    ids=["plain", "in place", "methods"],
+)
+def test_both_starters_play_a_game_in_python(extra, options, tmp_path, cli):
+    config = sticks(tmp_path / "game", extra)
+    (tmp_path / "game/sticks.py").rename(tmp_path / "game/my-sticks.py")
+    config.write_text(config.read_text().replace('"sticks.py"', f'"my-sticks.py"{options}'))
+    assert played_out(load_config(config), *written(cli, config)).result
+
+
+@pytest.mark.parametrize("kind", ["c", "compiled", "openspiel"])
+def test_both_starters_play_the_other_kinds(kind, cli):
+    if (kind == "c" and not shutil.which("cc")) or (kind == "openspiel" and not find_spec("pyspiel")):
+        pytest.skip("needs a C compiler, or OpenSpiel")
+    config = EXAMPLES / kind / "config.toml"
+    module, program = written(cli, config)
+    Path(module).write_text(Path(module).read_text().replace("PLAYOUTS = 20", "PLAYOUTS = 0"))
+    line = played_out(load_config(config), module, f"{program}@playouts=10")
+    assert line.winner == 1  # since the module now plays at random
+
+
+def test_a_single_starter_goes_to_a_file_or_to_stdout_and_nothing_is_overwritten(tmp_path, cli):
+    config = sticks(tmp_path / "game")
+    assert cli("sample", config, "--out=ada.py")[0] == 0
+    assert cli("sample", config, "--kind=module")[1] == Path("ada.py").read_text()
+    Path("my_engine.py").write_text("mine")
+    assert "already exists" in cli("sample", config)[2]
+    assert Path("my_engine.py").read_text() == "mine"
+    assert not Path("my_agent.py").exists()
