@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from plytune.engines.programs.faults import Limits
 from plytune.engines.support.errors import check_range, log
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.entrants import digests_of_programs

@@ -158,7 +158,7 @@ def test_a_program_is_told_its_options_the_position_and_its_limit(own, setting, 
 
 
 def test_an_opening_from_a_book_is_told_as_moves(config):
-    Path("book.txt").write_text("3 3 3 2 pass\n")
+    Path("book.txt").write_text("3 3 3 2 pass\n3 3 2 3 pass\n")
     settings = {"match.book": "book.txt", "match.opening_margin": 1000}
     games = played_games(round_robin(config, module("assert position[2]"), "start", settings=settings))
     assert [game.ending for game in games] == ["decisive"] * 2
