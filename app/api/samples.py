@@ -44,8 +44,8 @@ def _starters(config: Config, game: str) -> dict[str, Starter]:
     try:
         protocol = config.game.rules.protocol()
     except InputError:
-        games = ", ".join(agent_protocols())
-        raise InputError(f"{game} has no agent protocol. Name {games}, or a config with rules of your own.") from None
+        unknown = unknown_name("game with an agent protocol", game, agent_protocols())
+        raise InputError(f"{unknown}, or a config with rules of your own") from None
     config.game.rules.check_ready()
     with config.game.running():
         return protocol.starters()

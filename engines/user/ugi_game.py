@@ -21,6 +21,7 @@ from plytune.engines.search.batch import random_choice
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix
 from plytune.engines.ugi.dialect import Ugi
+from plytune.engines.ugi.rules import SharedRules
 from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.sources import USUAL_DEFAULTS, SearchedSource, UserSource
 
@@ -81,17 +82,22 @@ class UgiSource(UserSource):
         return replace(self, keys=replace(self.keys, engine=command), referee=self.referee.with_inputs(inputs))
 
     def completed(self, listed: Listed) -> tuple[Self, Listed]:
-        dialect, keys = Ugi(self.referee.composed().rules), self.keys
+        dialect, keys = Ugi(self._rules()), self.keys
         complete, choices = completed_weights(listed, keys.choices, lambda: engine_options(dialect, keys.command))
         return replace(self, keys=replace(keys, choices=choices)), complete
 
     def composed(self) -> Game:
-        keys, rules = self.keys, self.referee.composed().rules
+        keys, rules = self.keys, self._rules()
         tuned = EngineOptions(self.label, self.own_terms, choices=keys.choices)
         engine = UgiProgram(
             self.label, Ugi(rules), keys.command, keys.ugi_options, keys.hang_seconds, keys.grace_ms, tuned
         )
         return Game(self, rules, tuned, engine, USUAL_DEFAULTS._replace(nodes=ENGINE_NODES))
+
+    def _rules(self) -> SharedRules:
+        rules = self.referee.composed().rules
+        assert isinstance(rules, SharedRules)
+        return rules
 
     def meaning_of(self, name: str) -> str:
         return EngineOptions(self.label, (), choices=self.keys.choices).meaning_of(name)

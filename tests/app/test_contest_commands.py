@@ -171,3 +171,10 @@ def test_bad_input_is_refused_before_anything_is_written(cli, command, message):
     code, stdout, stderr = cli(*command.split())
     assert (code, stdout) == (2, "") and message in stderr
     assert list(Path().iterdir()) == []
+
+
+def test_watching_shows_what_a_checkers_module_prints(cli):
+    Path("ada.py").write_text("def makeMove(state, maxPly, maxTime):\n    print('I am', state[1], end='')\n")
+    code, output, error = cli("tournament", "checkers", "ada.py", "start", "--watch", "--time=60000")
+    assert code == 0, error
+    assert "The last output of ada.py (Black):\n  > I am black\n" in output

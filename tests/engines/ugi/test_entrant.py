@@ -147,12 +147,12 @@ def test_a_late_move_loses_the_game(sleep, patience_ms, ending, config):
 )
 def test_a_program_is_told_its_options_the_position_and_its_limit(own, setting, go, config, cli):
     sticks(config.parent, "def start(sticks=21): return (sticks, 0, False)")
-    settings = [f"--set={one}" for one in (setting, "match.opening_plies=0", "game.options.sticks=5")]
+    settings = [f"--set={one}" for one in (setting, "match.opening_plies=0", "game.options.sticks=9")]
     code, _, error = cli("match", config, logging_engine() + own, "start", "--pairs=1", "--workers=1", *settings)
     assert code == 0, error
     told = Path("log").read_text().splitlines()
     first = told.index("position startpos")
-    assert told[first - 3 : first + 2] == ["setoption name Sticks value 5", "uginewgame", "isready", told[first], go]
+    assert told[first - 3 : first + 2] == ["setoption name Sticks value 9", "uginewgame", "isready", told[first], go]
     assert ("setoption name Level value 4" in told) == ("level" in own)
     assert any(line.startswith("position startpos moves 1 ") for line in told)
 
