@@ -133,7 +133,7 @@ class Chooser:
     def _check_clock(self, search: SearchSettings) -> None:
         if search.clock and "clock" not in self.limits:
             raise InputError(
-                f"clock is for UCI and UGI engines. {self.label} is played by {' or '.join(self.limits) or 'you'}"
+                f"clock is for UCI engines and UGI programs. {self.label} is played by {' or '.join(self.limits) or 'you'}"
             )
 
     def _no_search(self) -> InputError:

@@ -148,7 +148,7 @@ def test_a_late_move_loses_the_game(sleep, patience_ms, ending, config):
 def test_a_program_is_told_its_options_the_position_and_its_limit(own, setting, go, config, cli):
     sticks(config.parent, "def start(sticks=21): return (sticks, 0, False)")
     settings = [f"--set={one}" for one in (setting, "match.opening_plies=0", "game.options.sticks=9")]
-    code, _, error = cli("match", config, logging_engine() + own, "start", "--pairs=1", "--workers=1", *settings)
+    code, _, error = cli("match", config, logging_engine() + own, "random", "--pairs=1", "--workers=1", *settings)
     assert code == 0, error
     told = Path("log").read_text().splitlines()
     first = told.index("position startpos")
