@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -15,8 +16,10 @@ from plytune.engines.game.notation import Entry, Notation
 from plytune.engines.game.transcript import GameLog
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import play
-from plytune.engines.python.arrays import ArrayValueFunction, reads_arrays
+from plytune.engines.python.arrays import reads_arrays, with_arrays
 from plytune.engines.python.check import check_random_games, refuse_chance
+from plytune.engines.python.exporting import python_agent
+from plytune.engines.python.guest import PythonGuest
 from plytune.engines.python.keys import move_number, move_text
 from plytune.engines.python.link.rules import LinkedRules
 from plytune.engines.python.link.search import LinkedSearch
@@ -69,7 +72,8 @@ class PythonSource(SearchedSource):
 
     def agent_source(self) -> AgentSource:
         values = embedded_values(self) | {"OPTIONS": ascii(self.game_options.by_name())}
-        return AgentSource("plytune.engines.python.agent", values)
+        with self.running():
+            return python_agent(self, values, _functions(self))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,6 +165,9 @@ class PythonRules(LinkedRules):
     def notation(self) -> Notation:
         return MoveLists(self)
 
+    def guest(self, running: Callable[[], AbstractContextManager[None]]) -> PythonGuest:
+        return PythonGuest(self.functions, running)
+
     def opening_kind(self) -> str:
         return "openings" if self.functions.key else "opening move orders"
 
@@ -214,11 +221,8 @@ class MoveLists(Notation):
 
 @cache
 def _functions(source: PythonSource) -> RuleFunctions:
-    code, terms = source.code, source.own_terms
     if source.is_referee:
-        no_values = ValueFunction(UserModule(ModuleType("nothing"), Path(code.name)), [])
-        return replace(with_evaluation(code, source.rule_functions(), (), ()), evaluation=no_values)
-    if not source.has_arrays():
-        return with_evaluation(code, source.rule_functions(), terms, source.own_tables)
-    evaluation = ArrayValueFunction(code, [term.name for term in terms], source.own_tables)
-    return replace(with_evaluation(code, source.rule_functions(), terms, tables=()), evaluation=evaluation)
+        no_values = ValueFunction(UserModule(ModuleType("nothing"), Path(source.code.name)), [])
+        return replace(with_evaluation(source.code, source.rule_functions(), (), ()), evaluation=no_values)
+    evaluated = with_arrays if source.has_arrays() else with_evaluation
+    return evaluated(source.code, source.rule_functions(), source.own_terms, source.own_tables)
