@@ -132,9 +132,8 @@ class Chooser:
 
     def _check_clock(self, search: SearchSettings) -> None:
         if search.clock and "clock" not in self.limits:
-            raise InputError(
-                f"clock is for UCI engines and UGI programs. {self.label} is played by {' or '.join(self.limits) or 'you'}"
-            )
+            limits = " or ".join(self.limits) or "you"
+            raise InputError(f"clock is for UCI engines and UGI programs. {self.label} is played by {limits}")
 
     def _no_search(self) -> InputError:
         return InputError(
