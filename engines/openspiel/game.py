@@ -84,7 +84,7 @@ class SpielSource(PythonSource):
         planes, each_side = self._board()
         values = {"SPIEL_GAME": ascii(self.full_name), "PLANES": ascii(planes), "EACH_SIDE": ascii(each_side)}
         return source._replace(
-            values={**source.values, "ADDED_RULES": "SPIEL_RULES"},
+            values={**source.values, "ADDED_RULES": "SPIEL_RULES", "OPTIONS": "{}"},
             extension=("plytune.engines.openspiel.agent", values),
             libraries={*source.libraries, "pyspiel"},
             facts={**source.facts, "game_for: ADDED_RULES": True},

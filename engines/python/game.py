@@ -166,7 +166,7 @@ class PythonRules(LinkedRules):
         return MoveLists(self)
 
     def guest(self, running: Callable[[], AbstractContextManager[None]]) -> PythonGuest:
-        return PythonGuest(self.functions, running)
+        return PythonGuest(self.functions, self.options(), running)
 
     def opening_kind(self) -> str:
         return "openings" if self.functions.key else "opening move orders"
