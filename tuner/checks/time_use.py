@@ -10,6 +10,7 @@ from traceback import walk_stack
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
+from plytune.engines.evaluation.precision import number_text
 from plytune.engines.game.game import Game
 from plytune.engines.game.player import Way
 
@@ -46,7 +47,7 @@ class TimeUse(NamedTuple):
         return ADVICE.get(next(iter(self.shares), US), "")
 
     def text(self) -> str:
-        speed = f"A game takes about {self.seconds:.2g} CPU seconds"
+        speed = f"A game takes about {number_text(float(f'{self.seconds:.2g}'))} CPU seconds"
         if self.seconds < 1:
             speed += f", so a core plays {float(f'{1 / self.seconds:.2g}'):,.0f} a second"
         parts = ", ".join(f"{name} {share:.0%}" for name, share in self.shares.items() if share >= 0.01)
