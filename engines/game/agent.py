@@ -44,6 +44,10 @@ class Agent(ABC):
     def observe(self, position: Any, move: int) -> None:  # noqa: B027
         """Learn that the opponent has played `move` in `position`."""
 
+    def printed(self) -> str:
+        """What its program has printed since it was last asked anything, or the end of that."""
+        return ""
+
     def close(self) -> None:  # noqa: B027
         """Release its process, if it has one."""
 
@@ -69,6 +73,9 @@ class Explorer(Agent):
 
     def __init__(self, agent: Agent, seed: int, random_percent: int) -> None:
         self._agent, self._seed, self._random_percent = agent, seed, random_percent
+
+    def introduce(self) -> str:
+        return self._agent.introduce()
 
     def choose(self, history: GameHistory) -> Reply | None:
         reply = self._agent.choose(history)

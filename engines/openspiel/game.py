@@ -17,11 +17,31 @@ from plytune.engines.user.inputs import FOLDER, Inputs
 from plytune.engines.user.options import GameOptions, check_like_default
 
 NO_FILE = f"{FOLDER}/game.file"  # an empty one, which stands in for a file that the config does not name
+SPIEL_FUNCTIONS = """\
+import pyspiel
+
+start = pyspiel.load_game({game!r}).new_initial_state
+legal_moves = pyspiel.State.legal_actions
+play = pyspiel.State.child
+turn = pyspiel.State.current_player
+
+
+def result(position):
+    if not position.is_terminal():
+        return None
+    first, second = position.returns()
+    return (first > second) - (first < second)
+"""
 
 
 class SpielRules(PythonRules):
+    source: "SpielSource"
+
     result_rule = ""
     is_drawn_from_cells = False
+
+    def functions_source(self) -> str:
+        return SPIEL_FUNCTIONS.format(game=self.source.full_name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +64,7 @@ class SpielSource(PythonSource):
         return load_code(self.file or NO_FILE, self.files, self.game_options)
 
     @property
-    def _full_name(self) -> str:
+    def full_name(self) -> str:
         return _with_parameters(self.game, self.game_options)
 
     def with_inputs(self, inputs: Inputs) -> Self:
@@ -54,7 +74,7 @@ class SpielSource(PythonSource):
         has_board = "grid" in given or "cells" in given
         if "shape" in given or (has_board and "states" in given):
             return {"each_side": True} | given if has_board and not self.file else given
-        planes = _planes(self._full_name)
+        planes = _planes(self.full_name)
         board = {} if has_board else {"grid": [planes.rows, planes.columns]}
         return board | {"states": len(planes.used) + 1, "each_side": True} | given
 
@@ -65,7 +85,7 @@ class SpielSource(PythonSource):
     def agent_source(self) -> AgentSource:
         source = super().agent_source()
         planes, each_side = self._board()
-        values = {"SPIEL_GAME": ascii(self._full_name), "PLANES": ascii(planes), "EACH_SIDE": ascii(each_side)}
+        values = {"SPIEL_GAME": ascii(self.full_name), "PLANES": ascii(planes), "EACH_SIDE": ascii(each_side)}
         return source._replace(
             values={**source.values, "ADDED_RULES": "SPIEL_RULES", "OPTIONS": "{}"},
             extension=("plytune.engines.openspiel.agent", values),
@@ -78,14 +98,14 @@ class SpielSource(PythonSource):
         return re.split(r"\W", self.game)[0] or self.name
 
     def rule_functions(self) -> Functions:
-        return spiel_functions(_load(self._full_name), *self._board())
+        return spiel_functions(_load(self.full_name), *self._board())
 
     def _board(self) -> tuple[Planes | None, bool]:
         """The planes that give the cells, unless the file does, and whether each side has entries of its own."""
         table = next((table for table in self.own_tables if table.grid), None)
         if not (table and table.grid) or self.code.function("cells"):
             return None, False
-        planes, grid = _planes(self._full_name), table.grid
+        planes, grid = _planes(self.full_name), table.grid
         size = (1, planes.rows * planes.columns) if grid.is_shapeless else (planes.rows, planes.columns)
         if (grid.rows, grid.columns) != size or grid.states <= len(planes.used):
             found = f"grid = {[planes.rows, planes.columns]} and states = {len(planes.used) + 1}"

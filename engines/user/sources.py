@@ -45,6 +45,7 @@ class UserSource(GameSource):
     max_terms = 2000
     takes_players: ClassVar[bool] = False  # whether it may have another number of players than two
     takes_options: ClassVar[bool] = False  # whether [game.options] can reach its rules
+    referees_engines: ClassVar[bool] = False  # whether `engine` may name a UGI engine that plays by its rules
 
     def options(self) -> dict[str, Any]:
         keys = {option.name: getattr(self, option.name) for option in fields(self) if not option.metadata}
@@ -109,6 +110,7 @@ class SearchedSource(CodeSource):
 
     data: tuple[str, ...] = ()
     """Other files that your code reads. Open them as it is loaded, or from the folder of `__file__`."""
+    is_referee: bool = field(default=False, metadata={"internal": True})  # then its evaluation is not used
 
     max_terms = MAX_TERMS - 50  # leaves room for a built-in game's terms
 

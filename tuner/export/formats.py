@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from plytune.engines.chess.uci_engine import value_text
+from plytune.engines.driver.options import value_text
 from plytune.engines.support.errors import InputError, log, shorten, unknown_name
 from plytune.tuner.export.agents import AgentOptions, as_agent
 from plytune.tuner.export.c_header import as_c_header

@@ -1,7 +1,7 @@
 """The game that a config or a weights file names: a built-in one, or a user's with the weights that are listed."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -16,6 +16,7 @@ from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.options import GameOptions
 from plytune.engines.user.players import checked_players
 from plytune.engines.user.sources import UserSource
+from plytune.engines.user.ugi_game import EngineKeys, UgiSource
 from plytune.tuner.formats.own_tables import own_tables
 from plytune.tuner.support.numbers import tidy
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
@@ -54,8 +55,9 @@ def parse_game(
     source = replace(source, own_tables=own_tables(source, bare.evaluation, tables or {}))
     taken = list(bare.evaluation.start_weights())
     own = {name: value for name, value in spelled_as(listed, taken).items() if name not in taken}
+    is_for_contests = bare.rules.speaks_ugi and bare.evaluation.values_positions  # which need only the rules
     # The weights file of a game with only tables has just the noise, as long as those are all 0.
-    needs_weights = bare.chooser.plays and not (source.own_tables or (listed and not inputs))
+    needs_weights = bare.chooser.plays and not (source.own_tables or (listed and not inputs) or is_for_contests)
     if (needs_weights and not own) or len(own) > source.max_terms:
         raise InputError(
             f"[weights] lists {len(own):,} weights of your own, but must list from 1 to {source.max_terms:,}, "
@@ -79,12 +81,15 @@ def _user_source(name: str, options: dict[str, Any]) -> UserSource:
         raise unknown_name("game", name, [*GAMES, *USER_GAMES])
     kind = CHESS_WITH_TERMS if name == "chess" and "terms_file" in options else USER_GAMES[name]
     game_options = GameOptions.of(as_table("game.options", options.pop("options", {})))
-    source: UserSource = parse_section(resolve_name(kind), "game", options)
+    model: type[UserSource] = resolve_name(kind)
+    has_engine = "engine" in options and model.referees_engines
+    keys = {key.name: options.pop(key.name) for key in fields(EngineKeys) if has_engine and key.name in options}
+    source = replace(parse_section(model, "game", options), game_options=game_options)
     if game_options and not source.takes_options:
         raise InputError(
             f"game.options cannot reach a game of the kind {name!r}. It is for python, compiled and openspiel."
         )
-    return replace(source, game_options=game_options)
+    return UgiSource.of(source, parse_section(EngineKeys, "game", keys)) if has_engine else source
 
 
 def _with_players(source: UserSource, given: object, inputs: Inputs | None) -> UserSource:

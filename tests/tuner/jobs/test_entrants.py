@@ -79,3 +79,19 @@ def test_exported_weights_are_a_player_and_an_exported_agent_keeps_its_depth(cli
     assert load_entrants(["mine.py"], load_config("kalah"), Limits())[0].chooser.program[-1].endswith("mine.py")
     with pytest.raises(InputError, match="edit DEPTH"):
         load_entrants(["agent.py@2"], load_config("kalah"), Limits())
+
+
+@pytest.mark.parametrize("name", ["Ada Lovelace", "O'Neil", "SF+NNUE", "sf(dev)", "ada@uni.edu", "A/B", "实验 <1>"])
+def test_any_reasonable_name_is_taken(name):
+    entrant = agent("kalah", f"{name}=tuned@nodes=50")
+    assert (entrant.name, entrant.search.nodes) == (name, 50)
+
+
+@pytest.mark.parametrize("text", ["env LEVEL=3 ./program", "./program a=1", "'my agent.py' a=1", "tuned@nodes=50"])
+def test_a_command_or_a_setting_is_no_name(text):
+    assert agent("kalah", text).name == text
+
+
+def test_a_name_may_begin_as_a_command_does():
+    assert agent("checkers", "env team=start").name == "env team"
+    assert agent("kalah", "env team = start").name == "env team"
