@@ -47,7 +47,8 @@ class TimeUse(NamedTuple):
         return ADVICE.get(next(iter(self.shares), US), "")
 
     def text(self) -> str:
-        speed = f"A game takes about {number_text(float(f'{self.seconds:.2g}'))} CPU seconds"
+        seconds = number_text(float(f"{self.seconds:.2g}")).removesuffix(".0")
+        speed = f"A game takes about {seconds} CPU seconds"
         if self.seconds < 1:
             speed += f", so a core plays {float(f'{1 / self.seconds:.2g}'):,.0f} a second"
         parts = ", ".join(f"{name} {share:.0%}" for name, share in self.shares.items() if share >= 0.01)
