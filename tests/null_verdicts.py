@@ -47,7 +47,24 @@ from random import Random
 def play_game(first, second, seed):
     return Random(str((seed % {openings}, first, second))).choice([1, 0, -1])
 """
-# The same in awk, with a score as the record, which does not identify the game. The modulus is a prime.
+# Scores with a long tail, for one player, and a game for three in which any seats may tie.
+SOLO = """
+from random import Random
+
+PLAYERS = 1
+
+def play_game(weights, seed):
+    return 100 * Random(str((seed % {openings}, weights))).lognormvariate(0, 1)
+"""
+THREE = """
+from random import Random
+
+PLAYERS = 3
+
+def play_game(first, second, third, seed):
+    return Random(str((seed % {openings}, first, second, third))).choices(range(4), k=3)
+"""
+# The first function in awk, with a score as the record, which does not identify the game. The modulus is a prime.
 COMMAND = """
 function mix(x) {{ hash = (hash + x) % 94906249; hash = (hash * hash + 12345) % 94906249 }}
 NR == 1 {{ mix(1000003); mix($1 % {openings}) }}
@@ -109,9 +126,17 @@ def python(folder, case):
     return {"game": game, "search": {"depth": 1}, "weights": WEIGHTS} | opening_plies(plies)
 
 
-def function(folder, case):
-    file = written(folder / "game.py", FUNCTION.format(openings=OPENINGS[case]))
+def function(folder, case, code=FUNCTION):
+    file = written(folder / "game.py", code.format(openings=OPENINGS[case]))
     return {"game": {"name": "function", "file": file}, "weights": WEIGHTS}
+
+
+def one_player(folder, case):
+    return function(folder, case, SOLO)
+
+
+def three_players(folder, case):
+    return function(folder, case, THREE)
 
 
 def command(folder, case):
@@ -125,7 +150,7 @@ def uci(folder, case):
     return merged(settings | opening_plies({"few": 1, "many": 4, "ignored": 0}[case]), {"match": {"max_plies": 16}})
 
 
-KINDS = {kind.__name__: kind for kind in (built_in, python, function, command, uci)}
+KINDS = {kind.__name__: kind for kind in (built_in, python, function, one_player, three_players, command, uci)}
 
 
 def run_unsupervised(command, question, folder, seconds):

@@ -33,7 +33,10 @@ class Tuning:
             asked = self.optimizer.ask(self.spent, budget)
             self.generation += 1
             place = (self._config.plan.seed, Stream.GENERATION, self.generation)
-            games = schedule(*place, asked.pairings, opening_seeds(*place, len(asked.pairings)), asked.paired)
+            openings, seating = opening_seeds(*place, len(asked.pairings)), self._config.seating
+            games = schedule(*place, asked.pairings, openings, asked.paired, seating)
+            if asked.ranked:
+                seating.level_field(games)
             if self._config.pool:
                 against_pool(games, len(asked.candidates), len(self._config.pool), self.generation)
             self.spent += len(games)

@@ -56,7 +56,8 @@ def crosstable_of(folder: Folder, number: int) -> Crosstable:
 
 
 def _begun(report: Report) -> list[ContestRecord]:
-    return [contest for contest in report.contests() if contest.pairs]
+    """The contests that have a crosstable, which takes a game for two."""
+    return [contest for contest in report.contests() if contest.pairs and contest.game.rules.players == 2]
 
 
 def _current_report(folder: Folder) -> Report:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from plytune.analysis.archive.folders import NotFound
-from plytune.tuner.play.record import ENDING_TEXTS
+from plytune.tuner.play.record import ENDING_TEXTS, GameRecord
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.records import read_round
 from plytune.tuner.store.schema import RoundKind
@@ -16,6 +16,7 @@ from plytune.tuner.support.numbers import tidy_weight
 
 ROWS_PER_PAGE = 40
 GAMES_PER_PAGE = 100
+GAME_COLUMNS = ["game", "first", "second", "winner", "points", "plies", "ending", "counted", "result"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Crosstable:
     entrants: pd.DataFrame  # by slot: name, note and details; and the rank, if points alone do not decide it
     games: pd.DataFrame  # game, first and second (slots), winner (1, 0 or -1) and points for the first, plies, ending
     # A game whose column `counted` is false is listed with its pairing, but adds nothing to a cell.
+    players: int = 2  # with more, `first` is the player and `second` its opponent, and each game has a `result` as text
 
     def rows(self, page: int) -> dict[str, Any]:
         """Return one page of entrants, the best first, each with a cell for every opponent that it met."""
@@ -35,7 +37,9 @@ class Crosstable:
                 "points": np.concatenate([games["points"], -mirrored["points"]]),
             }
         )
-        cells = seen_from_both_sides.groupby(["slot", "opponent"])["points"].agg(points="sum", games="size")
+        cells = seen_from_both_sides.groupby(["slot", "opponent"])["points"].agg(
+            points="mean" if self.players == 1 else "sum", games="size"
+        )
         ranked = self.entrants.assign(points=cells["points"].groupby("slot").sum()).dropna(subset="points")
         ranked = (
             ranked.sort_values("rank")
@@ -45,6 +49,7 @@ class Crosstable:
         ranked = ranked.reset_index(names="slot")
         shown = ranked[page * ROWS_PER_PAGE :][:ROWS_PER_PAGE].to_dict("records")
         return {
+            "players": self.players,
             "names": self.entrants["name"].tolist(),
             "rows": [row | {"cells": cells.loc[row["slot"]].reset_index().to_dict("records")} for row in shown],
             "pages": -(-len(ranked) // ROWS_PER_PAGE),
@@ -54,6 +59,7 @@ class Crosstable:
         first, second = self.games["first"], self.games["second"]
         games = self.games[(first == one) & (second == other) | (first == other) & (second == one)]
         return {
+            "players": self.players,
             "games": games[page * GAMES_PER_PAGE :][:GAMES_PER_PAGE].to_dict("records"),
             "pages": -(-len(games) // GAMES_PER_PAGE),
         }
@@ -95,9 +101,16 @@ def round_crosstable(folder: Folder, kind: RoundKind, number: int) -> Crosstable
         entrants.append(entrant)
     if is_generation:
         entrants += [{"name": name, "note": "", "details": ""} for name in config.opponents]
-    games = [
-        (game.id, *game.slots, game.result, game.value("points"), game.plies, game.ending_text, True)
-        for game in records
-    ]
-    columns = ["game", "first", "second", "winner", "points", "plies", "ending", "counted"]
-    return Crosstable(pd.DataFrame(entrants), pd.DataFrame(games, columns=columns).astype({"counted": bool}))
+    games = pd.DataFrame(map(_listed, records), columns=GAME_COLUMNS).astype({"counted": bool})
+    return Crosstable(pd.DataFrame(entrants), games, config.seating.players)
+
+
+def _listed(game: GameRecord) -> tuple[object, ...]:
+    players, result = len(game.names), game.seating.result_text(game.result)
+    if players == 2:
+        (first, second), points = game.slots, game.value("points")
+    else:
+        first, second = game.slots[game.seat], game.slots[game.seat - 1]
+        points = game.result if players == 1 else game.result - 1 / players
+        result += "" if players == 1 else f" in seat {game.seat + 1}"
+    return game.id, first, second, game.result, points, game.plies, game.ending_text, True, result

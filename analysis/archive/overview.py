@@ -8,7 +8,7 @@ from plytune.analysis.output.figures import png
 from plytune.analysis.output.sheets import json_rows
 from plytune.analysis.runs.diagnosis import Finding, diagnose, outlook
 from plytune.analysis.runs.heat_maps import MAX_HEAT_MAPS, caption, heat_map
-from plytune.analysis.runs.history import read_run
+from plytune.analysis.runs.history import opponents_level, read_run
 from plytune.analysis.runs.learning import Learning
 from plytune.engines.evaluation.tables import first_entries
 from plytune.tuner.store.reader import RunReader
@@ -31,6 +31,8 @@ def run_summary(archive: Archive, folder: RunFolder, state: RunState) -> dict[st
         "games": state.games_spent,
         "budget": config.plan.games,
         "verdict": state.verdict_table(),
+        "scale": config.scale.key,
+        "players": config.seating.players,
         "opponent": None if config.verdict.opponent == "start" else config.verdict.opponent_name,
     }
 
@@ -46,6 +48,8 @@ def overview(archive: Archive, folder: RunFolder) -> dict[str, Any]:
             "activity": _activity(reader),
             "advice": state.advice,
             "conditions": config.verdict_conditions,
+            "comparison": state.score and state.score.comparison,
+            "level": opponents_level(progress, config.scale),
             "evidence": state.score and state.score.evidence,
             "rounds": {
                 kind.value: round_.number if round_ else 0

@@ -25,7 +25,8 @@ def write_games(folder: Path, job: Json, contests: Sequence[ContestRecord]) -> N
         return
     game = contests[0].game
     tags = {"TimeControl": TimeControl.parse(job["clock"])} if job.get("clock") else {}
-    write_output(folder / "games.csv", csv_text(games_table(*contests)))
+    table = games_table(*contests) if game.rules.players == 2 else _points_table(contests)
+    write_output(folder / "games.csv", csv_text(table))
     write_output(
         folder / f"games.{game.rules.transcript_suffix}", "\n".join(one.transcript(game, tags) for one in records)
     )
@@ -34,6 +35,17 @@ def write_games(folder: Path, job: Json, contests: Sequence[ContestRecord]) -> N
 def games_table(*contests: ContestRecord) -> pd.DataFrame:
     games = pd.DataFrame([row for contest in contests for row in _rows(contest)], columns=COLUMNS)
     return games.astype({"first_depth": "Int64", "second_depth": "Int64"})
+
+
+def _points_table(contests: Sequence[ContestRecord]) -> pd.DataFrame:
+    """The games of one player, or of three or more. Each has the points of the player in one seat, counted from 1."""
+    rows = [
+        (one.id, one.names[one.seat], one.seat + 1, one.result, one.plies, one.ending, "yes" if is_counted else "no")
+        for contest in contests
+        for pair, is_counted in zip(contest.pairs, counted_flags(contest.pairs), strict=True)
+        for one in pair
+    ]
+    return pd.DataFrame(rows, columns=["game", "player", "seat", "points", "plies", "ending", "counted"])
 
 
 def _rows(contest: ContestRecord) -> Iterator[dict[str, object]]:

@@ -11,6 +11,7 @@ from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.output.figures import write_plot
 from plytune.analysis.output.sheets import csv_text
 from plytune.analysis.reports.base import ContestReport
+from plytune.tuner.play.record import seat_names
 from plytune.tuner.store.records import read_contests
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
@@ -19,6 +20,7 @@ from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.outputs import write_output
 
 POINTS = "A win is a point, and a draw half of one. Games that repeat move for move do not narrow an interval."
+SHARED_POINTS = "The winners share a game's point. Each game measures one seat, and each seed is played for every seat."
 UNIDENTIFIED = "Your match returns no record of its moves, so lengths are unknown, and repeats count as new games."
 MORE_VARIETY = "If the rules allow more, try mcts, or give a player with weights a larger @noise=N."
 
@@ -27,7 +29,7 @@ class Balance(ContestReport):
     """How a game treats its seats. The figures are those of the last player, and None until it has played."""
 
     player: str
-    """The player who took both seats."""
+    """The player who took every seat."""
     games: int
     """The games that it played."""
     different_games: int
@@ -51,7 +53,7 @@ class Balance(ContestReport):
         super().__init__(folder, store)
         self._contests = read_contests(store, self._config)
         self._levels = [Level.of(contest) for contest in self._contests if contest.pairs]
-        self._sides = self._config.game.rules.sides
+        self._sides = seat_names(self._config.game)
         self._take_fields(self.table())
 
     def table(self) -> Json:
@@ -66,7 +68,11 @@ class Balance(ContestReport):
 
     def document(self) -> Document:
         conditions = f"Each player plays against itself from the start position. The seed is {self._config.plan.seed}."
-        chapters = [Chapter("Each player against itself", POINTS, self._sheet())] if self._levels else []
+        chapters = (
+            [Chapter("Each player against itself", POINTS if len(self._sides) == 2 else SHARED_POINTS, self._sheet())]
+            if self._levels
+            else []
+        )
         plots = ["balance"] if self._result is not None else []
         return Document(self._title, conditions, self.findings, self.cautions, chapters, plots)
 
@@ -77,15 +83,15 @@ class Balance(ContestReport):
             write_plot(draw_balance(self._levels, self._sides[0]), self.folder / "balance", plots)
 
     def _sheet(self) -> pd.DataFrame:
-        first, second = self._sides
+        first, *others = self._sides
         rows = [
             {
                 "player": level.player,
-                "games": f"{level.starter.games:,}",
+                "games": f"{level.games:,}",
                 "different": f"{level.different_games:,}",
                 first: f"{level.starter.share:.1%}",
                 "95% interval": " to ".join(f"{end:.1%}" for end in level.starter.interval),
-                second: f"{1 - level.starter.share:.1%}",
+                **{side: f"{seat.share:.1%}" for side, seat in zip(others, level.seats[1:], strict=True)},
                 "draws": f"{level.draw_share:.1%}",
                 "mean plies": f"{level.plies.mean():.1f}",
             }
@@ -94,11 +100,14 @@ class Balance(ContestReport):
         return pd.DataFrame(rows)
 
     def _findings(self) -> Iterator[str]:
-        (first, second), earliest, last = self._sides, self._levels[0], self._levels[-1]
-        low, high = last.starter.interval
-        leader = first if low > 0.5 else second if high < 0.5 else None
-        lead = f"{leader} has the advantage" if leader else "Neither seat has a clear advantage"
-        yield f"{lead} when {last.player} plays. {first} takes {last.starter}."
+        first, earliest, last = self._sides[0], self._levels[0], self._levels[-1]
+        seats = dict(zip(self._sides, last.seats, strict=True))
+        leaders = [side for side, seat in seats.items() if seat.is_ahead]
+        lead = f"{' and '.join(leaders)} {'has' if len(leaders) == 1 else 'have'} the advantage"
+        if not leaders:
+            lead = f"{'Neither' if len(seats) == 2 else 'No'} seat has a clear advantage"
+        takings = [f"{side} takes {seat}." for side, seat in seats.items() if len(seats) > 2 or side == first]
+        yield " ".join([f"{lead} when {last.player} plays.", *takings])
         if last.plies.any():  # a user's own match need not tell its moves
             lengths = f"{last.plies.mean():.1f} plies on average, from {last.plies.min():,} to {last.plies.max():,}"
             yield f"Draws are {last.draw_share:.1%} of its games. A game takes {lengths}."
@@ -120,7 +129,7 @@ class Balance(ContestReport):
         refereed = sum(level.refereed for level in self._levels)
         if refereed:
             yield (
-                f"The referee decided {counted(refereed, 'game')}, and not the rules. "
+                f"The {'referee' if len(self._sides) == 2 else 'cap'} decided {counted(refereed, 'game')}, and not the rules. "
                 f"Games stop at {self._config.match.max_plies:,} plies, which match.max_plies can raise."
             )
         forfeited = sum(level.forfeited for level in self._levels)
@@ -129,10 +138,10 @@ class Balance(ContestReport):
 
 
 def _lack_of_variety(level: Level) -> Iterator[str]:
-    games = level.starter.games
+    games = level.games
     if not level.plies.any():
         yield UNIDENTIFIED
-    elif 2 * level.different_games < games:
+    elif 2 * level.different_games < level.starter.games:
         different = counted(level.different_games, "different game")
         yield f"{level.player} played only {different} in {games:,}, which widens its interval. {MORE_VARIETY}"
     elif 2 * level.favourite_opening > games:
@@ -145,5 +154,7 @@ def _lack_of_variety(level: Level) -> Iterator[str]:
 def _flat_row(level: Json) -> Json:
     """A player's figures as one row of a spreadsheet. The share and the counts are those of the seat that starts."""
     starter = {key: value for key, value in level["seats"][0].items() if key != "name"}
+    seats = level["seats"] if len(level["seats"]) > 2 else []
+    others = {f"share_{number}": seat["share"] for number, seat in enumerate(seats[1:], start=2)}
     plies = {f"{key}_plies": value for key, value in level["plies"].items()}
-    return {key: level[key] for key in ("player", "games", "different_games", "refereed")} | starter | plies
+    return {key: level[key] for key in ("player", "games", "different_games", "refereed")} | starter | others | plies

@@ -3,6 +3,7 @@
 import json
 import math
 import textwrap
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,6 @@ from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.outputs import write_output
 
 MARKERS = "osD^vP*Xh<"
-FIGURES = ["games_spent", "trials", "elo", "elo_95", "lead_over", "lead", "lead_95"]
 START = "the start weights"
 NOTE = "Means of the trials, with 95% intervals"
 
@@ -49,6 +49,8 @@ class Comparison(Report):
         config = store.settings()
         self._rows, self._missing = labelled_trials(store)
         self._plan = {key: store.job[key] for key in ("cells", "trials", "pairs")}
+        self._scale = config.scale
+        self._key, self._margin_key = config.scale.key, f"{config.scale.key}_95"
         self._opponent = config.verdict.opponent_name
         games_differ = any(key.lower().startswith("game.") for key in self._varied)
         self._title = config.game.label if games_differ else config.game.description()
@@ -66,7 +68,7 @@ class Comparison(Report):
     def trials(self) -> pd.DataFrame:
         """A row for each trial, with a column for each setting that is varied."""
         rows = [row | {key: _cell(row.get("vary", {}).get(key, "")) for key in self._varied} for row in self._rows]
-        return pd.DataFrame(rows, columns=["optimizer", *self._varied, "games", "seed", "games_spent", "elo"])
+        return pd.DataFrame(rows, columns=["optimizer", *self._varied, "games", "seed", "games_spent", self._key])
 
     @cached_property
     def _compared(self) -> str:
@@ -77,22 +79,30 @@ class Comparison(Report):
     def summary(self) -> pd.DataFrame:
         """A row for each optimizer, varied setting and budget, with its mean `elo` and its `lead` over the first."""
         trials, keys = self.trials, ["optimizer", *self._varied, "games"]
+        figures = ["games_spent", "trials", self._key, self._margin_key, "lead_over", "lead", "lead_95"]
         if trials.empty:
-            return pd.DataFrame(columns=[*keys, *FIGURES])
+            return pd.DataFrame(columns=[*keys, *figures])
         first, alike = trials[self._compared].iloc[0], [*(key for key in keys if key != self._compared), "seed"]
-        baseline = trials[trials[self._compared] == first].drop_duplicates(alike)[[*alike, "elo"]]
+        baseline = trials[trials[self._compared] == first].drop_duplicates(alike)[[*alike, self._key]]
         paired = trials.merge(baseline, "left", alike, suffixes=("", "_first"))
-        paired["lead"] = paired["elo"] - paired["elo_first"]
+        paired["lead"] = paired[self._key] - paired[f"{self._key}_first"]
         comparisons = max(1, len(paired[paired[self._compared] != first].dropna(subset="lead").drop_duplicates(keys)))
         rows = []
         for cell, own in paired.groupby(keys, sort=False):
             leads = list(own["lead"].dropna())
             lead = mean_and_margin(leads, comparisons) if leads else (math.nan, math.nan)
             rows.append(
-                (*cell, round(own["games_spent"].mean()), len(own), *mean_and_margin(list(own["elo"])), first, *lead)
+                (
+                    *cell,
+                    round(own["games_spent"].mean()),
+                    len(own),
+                    *mean_and_margin(list(own[self._key])),
+                    first,
+                    *lead,
+                )
             )
-        return pd.DataFrame(rows, columns=[*keys, *FIGURES]).round(
-            dict.fromkeys(("elo", "elo_95", "lead", "lead_95"), 2)
+        return pd.DataFrame(rows, columns=[*keys, *figures]).round(
+            dict.fromkeys((self._key, self._margin_key, "lead", "lead_95"), self._scale.decimals)
         )
 
     def table(self) -> dict[str, Any]:
@@ -100,8 +110,8 @@ class Comparison(Report):
 
     def document(self) -> Document:
         unfinished = f"Unfinished: {counted(self._missing, 'trial')} still to play. `plytune resume` goes on."
-        chapters = [Chapter(f"Elo over {self._opponent}", self._explanation, self._sheet())] if self._rows else []
-        plots = ["elo"] * (not self._missing and (self.folder / "elo.png").is_file())
+        chapters = [Chapter(self._scale.title(self._opponent), self._explanation, self._sheet())] if self._rows else []
+        plots = [self._key] * (not self._missing and (self.folder / f"{self._key}.png").is_file())
         conditions = f"{counted(len(self._rows), 'trial')}, each a whole run with its own seed."
         return Document(
             f"Comparison: {self._title}", conditions, (), [unfinished] * bool(self._missing), chapters, plots
@@ -114,14 +124,17 @@ class Comparison(Report):
 
     def write(self, plots: str = "png") -> Path:
         write_output(self.folder / "plan.json", json_text(self._plan))
-        write_output(self.folder / "trials.csv", csv_text(self.trials.round({"elo": 2}), exact=self._varied))
+        write_output(
+            self.folder / "trials.csv",
+            csv_text(self.trials.round({self._key: self._scale.decimals}), exact=self._varied),
+        )
         write_output(self.folder / "summary.csv", csv_text(self.summary, exact=self._varied))
         (self.folder / "trials").mkdir(exist_ok=True)
         for trial in self._rows:
             write_whole(self.folder / "trials" / trial_file_name(trial), json_text(trial))
         if self._rows:
             figure, axes = one_plot("", "", height=5)
-            write_plot(with_legend(figure, self._draw(axes, USUAL_LOOK)), self.folder / "elo", plots)
+            write_plot(with_legend(figure, self._draw(axes, USUAL_LOOK)), self.folder / self._key, plots)
         return self.folder / "summary.csv"
 
     def plot(self, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None) -> Axes:
@@ -147,7 +160,7 @@ class Comparison(Report):
             label = legend_text(legible(label, f"line {number + 1}"))
             style = look.line(label, None, number)
             style["marker"] = MARKERS[number % len(MARKERS)]
-            axes.errorbar(places, rows["elo"], rows["elo_95"], capsize=3, markersize=4, lw=1.2, **style)
+            axes.errorbar(places, rows[self._key], rows[self._margin_key], capsize=3, markersize=4, lw=1.2, **style)
         if along == "games":
             axes.set_xscale("log")
             axes.set_xticks(sorted(values), [f"{games:,}" for games in sorted(values)])
@@ -159,12 +172,12 @@ class Comparison(Report):
             ]
             axes.set_xticks(range(len(values)), labels, parse_math=False)
             axes.set_xlim(-0.5, len(values) - 0.5)
-        if summary["elo"].min() < 0:
+        if summary[self._key].min() < 0:
             axes.axhline(0, color=GREY, linewidth=1)
         axes.set_xlabel(
             "games spent on tuning" if along == "games" else legible(along, "the setting"), parse_math=False
         )
-        axes.set_ylabel(f"Elo over {legible(self._opponent, 'the opponent')}", parse_math=False)
+        axes.set_ylabel(self._scale.title(legible(self._opponent, "the opponent")), parse_math=False)
         axes.set_title(f"{legible(self._title, '')}\n{NOTE}".lstrip(), fontsize=10, parse_math=False)
         return axes
 
@@ -177,17 +190,19 @@ class Comparison(Report):
         return f"{NOTE}.{allowing} Games are spent in whole generations."
 
     def _sheet(self) -> pd.DataFrame:
-        def figure(mean: float, margin: float) -> str:
-            return "" if math.isnan(mean) else f"{round(mean):+}" + ("" if math.isnan(margin) else f" ±{margin:.0f}")
+        scale = self._scale
+
+        def figure(mean: float, margin: float, text: Callable[[float], str] = scale.signed) -> str:
+            return "" if math.isnan(mean) else text(mean) + ("" if math.isnan(margin) else f" ±{scale.size(margin)}")
 
         summary = self.summary
-        heading = "Elo over the start" if self._opponent == START else f"Elo over {self._opponent}"
+        heading = scale.title("the start" if self._opponent == START else self._opponent)
         others = [key for key in ("games", *self._varied) if key != self._compared]
         order = summary.assign(**{key: pd.factorize(summary[key], sort=key == "games")[0] for key in others})
         rows = [
             {key: row[key] for key in ("optimizer", *self._varied)}
             | {"games": f"{row['games']:,}", "spent": f"{row['games_spent']:,}", "trials": row["trials"]}
-            | {heading: figure(row["elo"], row["elo_95"])}
+            | {heading: figure(row[self._key], row[self._margin_key], scale.text)}
             | {
                 f"lead over {row['lead_over']}": figure(row["lead"], row["lead_95"])
                 * (row[self._compared] != row["lead_over"])

@@ -9,6 +9,7 @@ import pandas as pd
 from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.reports.base import ContestReport
 from plytune.tuner.play.scoring import results_by_side
+from plytune.tuner.stats.score import Score
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.store.records import match_games, match_score
 from plytune.tuner.store.schema import Json
@@ -32,6 +33,18 @@ class Match(ContestReport):
     elo_low: float
     """The lower end of its 95% interval."""
     elo_high: float
+    """The upper end."""
+    mean_score: float
+    """In place of Elo, with one player: its mean score. `table()` has the opponent's, and the `lead` over it."""
+    mean_score_low: float
+    """The lower end of its 95% interval."""
+    mean_score_high: float
+    """The upper end."""
+    share: float
+    """In place of Elo, with three or more: its share of the points."""
+    share_low: float
+    """The lower end of its 95% interval."""
+    share_high: float
     """The upper end."""
     los: float
     """The likelihood that the player is the stronger."""
@@ -64,13 +77,15 @@ class Match(ContestReport):
         super().__init__(folder, store)
         self._score = match_score(store)
         self._test = Sprt(*self._job["sprt"]) if self._job["sprt"] else None
-        self._by_side = results_by_side(match_games(store), self._config.game.rules.sides) if self._score else []
+        self._of_two = self._score if isinstance(self._score, Score) else None  # which has sides and a pentanomial
+        games = match_games(store, self._config.seating)[1]
+        self._by_side = results_by_side(games, self._config.game.rules.sides) if self._of_two else []
         self._take_fields(self.table())
 
     def table(self) -> Json:
         table = self._score.table() | {"sides": self._by_side} if self._score else {}
-        if self._score and self._test:
-            table |= self._test.table(self._score.effective_counts)
+        if self._of_two and self._test:
+            table |= self._test.table(self._of_two.effective_counts)
         if self._result is None:
             table |= {"verdict": "unfinished"} | ({"sprt": "inconclusive"} if self._test else {})
         return table | {"cautions": self._cautions(), "depths": self._job["depths"], "folder": str(self.folder)}
@@ -78,26 +93,30 @@ class Match(ContestReport):
     def text(self) -> str:
         if not self._score:
             return "\n".join(self._cautions())
-        counts = " ".join(map(str, self._score.pentanomial))
-        details = [
-            self._score.evidence,
-            f"pairs scoring 0, 0.5, 1, 1.5 and 2 points: {counts}",
-            *(_side_text(self._job["names"][0], row) for row in self._by_side),
-            f"the side that starts took {self._score.starter_share:.1%} of the points",
-            *self._cautions(),
-        ]
+        details = [self._score.evidence, *self._details_of_two(), *self._cautions()]
         where = f"Games: {self.folder}"
         if not (self.folder / "games.csv").exists():
             where += " (`plytune report` writes their moves)"
         return "\n".join([*self._headlines(), *(f"  {detail}" for detail in details), where])
 
+    def _details_of_two(self) -> list[str]:
+        if not self._of_two:
+            return []
+        return [
+            f"pairs scoring 0, 0.5, 1, 1.5 and 2 points: {' '.join(map(str, self._of_two.pentanomial))}",
+            *(_side_text(self._job["names"][0], row) for row in self._by_side),
+            f"the side that starts took {self._of_two.starter_share:.1%} of the points",
+        ]
+
     def document(self) -> Document:
-        conditions = "Each opening is played twice, with the sides swapped."
+        conditions = self._config.seating.pair_rule
         if not self._score:
             return Document(self._title, conditions, cautions=self._cautions())
-        explanation = f"How many pairs of games gave {self._job['names'][0]} each number of points."
-        pairs = pd.DataFrame([self._score.pentanomial], columns=["0", "0.5", "1", "1.5", "2"])
         findings = [*self._headlines(), self._score.evidence]
+        if not self._of_two:
+            return Document(self._title, conditions, findings, self._cautions())
+        explanation = f"How many pairs of games gave {self._job['names'][0]} each number of points."
+        pairs = pd.DataFrame([self._of_two.pentanomial], columns=["0", "0.5", "1", "1.5", "2"])
         sides = pd.DataFrame([row | {"share": f"{row['share']:.1%}"} for row in self._by_side])
         by_side = f"The games of {self._job['names'][0]} as each side. {self._by_side[0]['side']} starts."
         chapters = [Chapter("Pairs", explanation, pairs), Chapter("Sides", by_side, sides)]
@@ -108,10 +127,10 @@ class Match(ContestReport):
 
     def _headlines(self) -> list[str]:
         assert self._score
-        counts = self._score.effective_counts
-        elo = f"{' against '.join(self._job['names'])}: {self._score.estimate}{self._job['limit']}"
-        if not self._test:
+        elo = f"{' against '.join(self._job['names'])}: {self._score.described(self._job['limit'])}"
+        if not (self._test and self._of_two):
             return [elo]
+        counts = self._of_two.effective_counts
         if self._result is None:  # it may have been stopped because its games can decide nothing
             return [f"Sequential test: LLR {self._test.llr(counts):.3f} so far, with no decision", elo]
         return [f"Sequential test: {self._test.text(counts)}", elo]
@@ -120,9 +139,9 @@ class Match(ContestReport):
         if not self._score:
             return self._if_unfinished
         cautions = [*self._if_unfinished, *self._score.cautions_about(*self._job["names"])]
-        if not self._test or self._result is None:
+        if not (self._test and self._of_two) or self._result is None:
             return cautions
-        if self._test.decision(self._score.effective_counts) != "inconclusive":
+        if self._test.decision(self._of_two.effective_counts) != "inconclusive":
             return [*cautions, BIAS]
         command = f"plytune resume {shlex.quote(str(self.folder))} --games {4 * self._job['games']}"
         advice = f"Go on with `{command}`, or set the bounds further apart."

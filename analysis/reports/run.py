@@ -27,6 +27,8 @@ from plytune.tuner.store.schema import Json
 from plytune.tuner.store.state import read_state
 from plytune.tuner.store.store import Store
 
+FIGURES = [f"{key}{end}" for key in ("elo", "mean_score", "share") for end in ("", "_low", "_high")]
+
 
 class Run(Report):
     """A tuning run, finished or not. Each frame is read when it is first used.
@@ -49,6 +51,18 @@ class Run(Report):
     """The upper end."""
     pairs: int | None
     """The pairs of games that the verdict counted."""
+    mean_score: float | None
+    """In place of Elo, with one player: its mean score. `table()` has the opponent's, and the `lead` over it."""
+    mean_score_low: float | None
+    """The lower end of its 95% interval."""
+    mean_score_high: float | None
+    """The upper end."""
+    share: float | None
+    """In place of Elo, with three or more: its share of the points."""
+    share_low: float | None
+    """The lower end of its 95% interval."""
+    share_high: float | None
+    """The upper end."""
     mcts: dict[str, Any] | None
     """The result's match with `mcts`, if it had one: `opponent`, `pairs`, and its `share` from `low` to `high`."""
 
@@ -56,13 +70,12 @@ class Run(Report):
         super().__init__(folder, store)
         self._folder = RunFolder(folder)
         self._state = state = read_state(store)
-        estimate = state.score.estimate if state.score else None
+        figures = state.score.figures() if state.score else {}
         self.config = state.settings.table()
         self.weights = state.weights.weights
         self.verdict = state.verdict
-        self.elo = estimate.elo if estimate else None
-        self.elo_low = estimate.elo_low if estimate else None
-        self.elo_high = estimate.elo_high if estimate else None
+        for name in FIGURES:
+            setattr(self, name, figures.get(name))
         self.pairs = state.score.pairs if state.score else None
         self.mcts = state.yardstick.table() if state.yardstick else None
 
@@ -120,7 +133,7 @@ class Run(Report):
     def plot_progress(
         self, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None
     ) -> Axes:
-        """Draw the Elo at each checkpoint."""
+        """Draw the Elo, mean score or share at each checkpoint."""
         return self._plot("progress", ax, label, color)
 
     def plot_fitness(self, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None) -> Axes:
@@ -185,7 +198,8 @@ class Run(Report):
         if score:
             limit = state.settings.game.chooser.limit_text(state.settings.verdict_search)
             unseen = f", on {score.unseen} that tuning never saw" if score.unseen else ""
-            lines += [f"  {remark}" for remark in [f"{score.estimate}{limit}{unseen}", score.evidence, *score.cautions]]
+            remarks = [f"{score.headline}{limit}{unseen}", score.comparison, score.evidence, *score.cautions]
+            lines += [f"  {remark}" for remark in remarks if remark]
             lines += [f"  {state.yardstick}"] if state.yardstick else []
             lines += [
                 f"  Against {row['opponent']}: {row['elo']:+.0f} Elo ({row['elo_low']:+.0f} to {row['elo_high']:+.0f})"
@@ -203,12 +217,14 @@ class Run(Report):
         return self.report
 
     def __repr__(self) -> str:
-        return f"Run({str(self.folder)!r}, verdict={self.verdict!r}, elo={self.elo and round(self.elo, 1)})"
+        scale = self._state.settings.scale
+        figure = getattr(self, scale.key)
+        return f"Run({str(self.folder)!r}, verdict={self.verdict!r}, {scale.key}={figure and round(figure, scale.decimals - 1)})"
 
     def document(self) -> Document:
         state, config = self._state, self._state.settings
         conditions = f"{config.game.description()}, tuned by {config.optimizer.name} in {state.games_spent:,} games."
-        measured = f" {state.score.estimate} {config.verdict_conditions}." if state.score else ""
+        measured = f" {state.score.described(f' {config.verdict_conditions}')}." if state.score else ""
         problems = [f"{finding['problem']} {finding['remedy']}" for finding in self.diagnosis]
         rows = [(name, config.start_weights[name], self.weights[name]) for name in config.space.names]
         weights = [Chapter("Weights", "", pd.DataFrame(rows, columns=["weight", "start", "result"], dtype=object))]

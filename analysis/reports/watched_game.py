@@ -4,7 +4,6 @@ from pathlib import Path
 
 from plytune.analysis.output.document import Document
 from plytune.analysis.reports.base import ContestReport
-from plytune.tuner.play.record import RESULTS
 from plytune.tuner.store.records import read_round
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
@@ -44,4 +43,4 @@ class WatchedGame(ContestReport):
             return "The game was stopped before its end."
         winner = f"{record.winner} wins" if record.winner else "a draw"
         reasons = "; ".join(dict.fromkeys([*record.notes, record.ending_text]))
-        return f"{RESULTS[record.result]}, {winner}: {reasons}"
+        return f"{record.seating.result_text(record.result)}, {winner}: {reasons}"

@@ -25,10 +25,10 @@ SHARED_OPENINGS = 2  # as a design effect
 FEW_GAMES_PER_WEIGHT = 100
 AMPLE_GAMES_PER_WEIGHT = 1000
 LATE_GAIN_SHARE = 0.2
-WIDE_INTERVAL = 30  # Elo either way
 COLLAPSED_STEPS = 0.15
 WASTED_GENERATIONS = 10
 REFEREE_SHARE = 0.5
+CAPPED_SHARE = 0.1
 AMPLE_LEARNING_GAMES = 10_000
 OVERFITTED_RATIO = 2  # of the loss on new positions to that on old ones
 SATURATED_RATIO = 1.1  # below this ratio of the two losses, more games add little
@@ -47,9 +47,9 @@ def diagnose(history: History) -> list[Finding]:
     if not history.state.generations:
         return []
     if history.learning.diverged:  # lost ground, weights at their bounds and a poor fit all follow from that
-        return [_divergence(history), *_duplicates(history), *_referee(history)]
+        return [_divergence(history), *_duplicates(history), *_referee(history), *_cap(history)]
     obstacles = [*_small_steps(history), *_duplicates(history), *_collapse(history), *_cycling(history)]
-    findings = [*_idle_weights(history), *obstacles, *_referee(history)]
+    findings = [*_idle_weights(history), *obstacles, *_referee(history), *_cap(history)]
     if history.state.score:
         # More games are no cure for a run that wastes the ones it has.
         too_few_games = _small_learning_budget if history.learns else _small_budget
@@ -68,7 +68,7 @@ def outlook(history: History) -> str:
     if learning.diverged:
         return "More games are not the cure, since the learner diverged."
     if gain := _late_gain(history):
-        return f"More games would help: strength still rose by {gain:.0f} Elo over the later checkpoints."
+        return f"More games would help: strength still rose by {history.scale.amount(gain)} over the later checkpoints."
     if history.state.generations < FEW_GENERATIONS:
         return "There are too few generations to tell whether more games would help."
     losses = f"{learning.new_loss:.3f} on new positions and {learning.old_loss:.3f} on those learned from"
@@ -206,17 +206,18 @@ def _cycling(history: History) -> Iterator[Finding]:
     """Find a fall in strength against a fixed opponent: generations that beat their parents can go in circles."""
     measured: Iterable[Any] = history.progress[history.progress["pairs"] >= FEW_PAIRS].itertuples()
     falls = [
-        (peak.elo - later.elo, peak, later)
+        (peak.lead - later.lead, peak, later)
         for peak, later in combinations(measured, 2)
-        if peak.elo - later.elo > CLEAR_AMONG_MANY * math.hypot(peak.elo_95, later.elo_95) / Z_95
+        if peak.lead - later.lead > CLEAR_AMONG_MANY * math.hypot(peak.lead_95, later.lead_95) / Z_95
     ]
     if falls:
         _, peak, later = max(falls, key=lambda fall: fall[0])
-        opponent = history.state.settings.verdict.checkpoint_opponent_name
+        opponent, scale = history.state.settings.verdict.checkpoint_opponent_name, history.scale
         yield Finding(
             "cycling",
-            f"The run lost ground, from {round(peak.elo):+} Elo over {opponent} after {peak.games_spent:,} "
-            f"games to {round(later.elo):+} after {later.games_spent:,}. It goes in circles, or follows luck.",
+            f"The run lost ground, from {scale.signed(peak.lead)} {scale.unit} over {opponent} after "
+            f"{peak.games_spent:,} games to {scale.signed(later.lead)} after {later.games_spent:,}. "
+            "It goes in circles, or follows luck.",
             history.state.settings.optimizer.cycling_remedy,
         )
 
@@ -239,6 +240,21 @@ def _referee(history: History) -> Iterator[Finding]:
         )
 
 
+def _cap(history: History) -> Iterator[Finding]:
+    """Find that many games without a referee were cut short."""
+    state = history.state
+    in_tuning = history.generations["capped"].sum() / state.games_spent
+    in_verdict = state.score.outcomes.get("capped", 0) / sum(state.score.outcomes.values()) if state.score else 0
+    if max(in_tuning, in_verdict) > CAPPED_SHARE:
+        yield Finding(
+            "capped_games",
+            f"{in_tuning:.0%} of the games in tuning"
+            + (f" and {in_verdict:.0%} in the verdict" if state.score else "")
+            + f" stopped at the cap of {state.settings.match.max_plies:,} plies, and such games hide who is better.",
+            "Raise match.max_plies, or make the game shorter.",
+        )
+
+
 def _small_budget(history: History) -> Iterator[Finding]:
     state = history.state
     weights = len(state.genes) + len(state.settings.space.tables.genes[0])
@@ -250,7 +266,8 @@ def _small_budget(history: History) -> Iterator[Finding]:
     elif _shows_no_gain(history) and per_weight < AMPLE_GAMES_PER_WEIGHT:
         problem = NO_GAIN.format(spent)
     elif gain := _late_gain(history):
-        problem = f"Strength was still rising when the budget ran out: by {gain:.0f} Elo over the later checkpoints."
+        rise = history.scale.amount(gain)
+        problem = f"Strength was still rising when the budget ran out: by {rise} over the later checkpoints."
     else:
         return
     more = max(4 * state.settings.plan.games, 2 * FEW_GAMES_PER_WEIGHT * weights)
@@ -285,7 +302,7 @@ def _shows_no_gain(history: History) -> bool:
         return False
     first, last = history.curve.iloc[0], history.curve.iloc[-1]
     return bool(
-        last["elo"] - first["elo"] <= math.hypot(last["elo"] - last["elo_low"], first["elo_high"] - first["elo"])
+        last["lead"] - first["lead"] <= math.hypot(last["lead"] - last["lead_low"], first["lead_high"] - first["lead"])
     )
 
 
@@ -295,9 +312,9 @@ def _late_gain(history: History) -> float:
     if len(late) < 2 or late["pairs"].min() < FEW_PAIRS:
         return 0
     earlier, last = late.iloc[:-1], late.iloc[-1]
-    gain = float(last["elo"] - earlier["elo"].mean())
-    error = math.hypot(last["elo_95"], math.hypot(*earlier["elo_95"]) / len(earlier)) / Z_95
-    whole_gain = last["elo"] - history.curve["elo"].iloc[0]
+    gain = float(last["lead"] - earlier["lead"].mean())
+    error = math.hypot(last["lead_95"], math.hypot(*earlier["lead_95"]) / len(earlier)) / Z_95
+    whole_gain = last["lead"] - history.curve["lead"].iloc[0]
     return gain if gain > max(CLEAR * error, LATE_GAIN_SHARE * whole_gain) else 0
 
 
@@ -305,10 +322,10 @@ def _short_verdict(history: History) -> Iterator[Finding]:
     score = history.state.score
     if not score or score.design_effect > SHARED_OPENINGS:  # more pairs from the same openings would not help
         return
-    if score.verdict == "unclear" and (score.pairs < FEW_PAIRS or score.estimate.elo_95 > WIDE_INTERVAL):
+    if score.verdict == "unclear" and (score.pairs < FEW_PAIRS or score.is_vague):
         yield Finding(
             "short_verdict",
-            f"The verdict has only {score.pairs:,} different pairs, so it could miss a large gain.",
+            f"The verdict has only {score.pairs:,} different {score.pair_noun}s, so it could miss a large gain.",
             "Raise verdict.pairs, or measure this run with `plytune match`.",
         )
 
@@ -316,11 +333,11 @@ def _short_verdict(history: History) -> Iterator[Finding]:
 def _weak_result(history: History) -> Iterator[Finding]:
     """Find a result that loses to a player other than its own start."""
     state, losses = history.state, []
-    if state.yardstick and state.yardstick.score.share < 0.5:
-        doubt = "" if state.yardstick.score.estimate.elo_high < 0 else "probably "
+    if state.yardstick and state.yardstick.is_lost:
+        doubt = "" if state.yardstick.score.lead.high < 0 else "probably "
         losses.append(
             f"The result is {doubt}weaker than {state.yardstick.opponent}, which has nothing but the rules and random "
-            f"playouts: it took {state.yardstick.score.share:.0%} of the points at equal nodes."
+            f"playouts: it {state.yardstick.outcome} at equal nodes."
         )
     if state.verdict == "worse" and state.settings.verdict.opponent != "start":
         losses.append(f"The result loses to {state.settings.verdict.opponent_name}.")

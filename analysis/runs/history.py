@@ -11,7 +11,9 @@ from plytune.analysis.runs.learning import Learning, TableUse
 from plytune.tuner.config.model import Settings
 from plytune.tuner.play.probe import Effect
 from plytune.tuner.play.signature import SEARCH
-from plytune.tuner.stats.score import Score
+from plytune.tuner.stats.means import Interval
+from plytune.tuner.stats.scales import Scale
+from plytune.tuner.stats.score import BaseScore
 from plytune.tuner.store.reader import RunReader
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.state import RunState, stored_credit
@@ -27,7 +29,7 @@ class History:
     strength: pd.DataFrame  # a row for each checkpoint and verdict
     duplicate_share: float  # of the last tuning games, those that repeat another move for move
     effects: dict[str, Effect]  # empty until tuning is over
-    credit: dict[str, Score]  # empty until it is asked for
+    credit: dict[str, BaseScore]  # empty until it is asked for
     signature: int  # of the engine's search, which all runs of a game share
     inputs: dict[str, str]  # the hash of each file and program that the config names
     learning: Learning
@@ -66,14 +68,19 @@ class History:
 
     @cached_property
     def progress(self) -> pd.DataFrame:
-        """The rows of `strength` that were measured as checkpoints are."""
-        alike = self.state.settings.verdict_is_like_checkpoints
-        return self.strength[(self.strength["kind"] == "checkpoint") | alike]
+        """The rows of `strength` that were measured as checkpoints are, with their `lead` under that name too."""
+        alike, key = self.state.settings.verdict_is_like_checkpoints, self.scale.lead_key
+        rows = self.strength[(self.strength["kind"] == "checkpoint") | alike]
+        return rows.assign(**{f"lead{end}": rows[f"{key}{end}"] for end in ("", "_low", "_high", "_95")})
 
     @cached_property
     def curve(self) -> pd.DataFrame:
         """The rows of `progress`, from the start weights on."""
         return with_origin(self.progress, self.state.settings)
+
+    @property
+    def scale(self) -> Scale:
+        return self.state.settings.scale
 
     def spread(self, members: "pd.Series[bool] | None" = None) -> pd.DataFrame:
         """Each weight's standard deviation in steps, by generation, over these candidates or over all."""
@@ -81,11 +88,23 @@ class History:
         return genes.groupby(self.candidates["generation"]).std(ddof=0).div(self.state.settings.space.step)
 
 
+def opponents_level(progress: pd.DataFrame, scale: Scale) -> float:
+    """The figure of the checkpoints' opponent. A mean score is that of its longest measurement."""
+    if scale.level is not None or progress.empty:
+        return scale.level or 0
+    return float(progress["opponent_mean_score"].iloc[int(progress["pairs"].argmax())])
+
+
 def with_origin(progress: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    """The measurements of progress, led by the start weights' Elo of 0 if those are the opponent."""
+    """The measurements of progress, led by the start weights' own figure if those are the opponent."""
     if settings.verdict.checkpoint_opponent != "start":
         return progress
-    origin = dict.fromkeys(progress.columns, 0) | {"kind": "start"}
+    level = opponents_level(progress, settings.scale)
+    origin = (
+        dict.fromkeys(progress.columns, 0)
+        | Interval(level, level, level).columns(settings.scale.key)
+        | {"kind": "start"}
+    )
     return pd.DataFrame([origin, *progress.to_dict("records")])
 
 

@@ -25,7 +25,7 @@ from plytune.analysis.output.figures import (
     with_legend,
 )
 from plytune.analysis.output.fonts import legible
-from plytune.analysis.runs.history import History
+from plytune.analysis.runs.history import History, opponents_level
 from plytune.engines.support.errors import shorten
 from plytune.tuner.play.record import ENDING_TEXTS
 
@@ -41,15 +41,20 @@ OUTCOME_COLOURS = {
     "tie": "#8a4a17",
     "adjudication": GREEN,
     "forfeit": RED,
+    "completed": BLUE,
+    "capped": ORANGE,
 }
 
 
 class Plot(NamedTuple):
     name: str
     title: str
-    caption: str
+    caption: str | Callable[[History], str]
     draw: Callable[[History, Axes, Look], None] | None  # None for the panels of the weights, which take a whole figure
     applies: Callable[[History], bool] = lambda history: True
+
+    def caption_for(self, history: History) -> str:
+        return self.caption(history) if callable(self.caption) else self.caption
 
     def figure(self, history: History) -> Figure:
         if self.draw is None:
@@ -85,15 +90,18 @@ def weight_labels(history: History) -> dict[str, str]:
 
 def draw_progress(history: History, axes: Axes, look: Look) -> None:
     opponent = legible(history.state.settings.verdict.checkpoint_opponent_name, "the opponent")
-    axes.set(xlabel="games spent on tuning", ylabel=legend_text(f"Elo over {opponent}").lstrip())
-    strength = history.curve
-    axes.axhline(0, color=GREY, linewidth=1)
-    axes.plot(strength["games_spent"], strength["elo"], color=look.colour_for(BLUE), alpha=0.35)
+    scale, strength, key = history.scale, history.curve, history.scale.key
+    axes.set(xlabel="games spent on tuning", ylabel=legend_text(scale.title(opponent)).lstrip())
+    level_name = legend_text(opponent) if scale.level is None else None
+    axes.axhline(opponents_level(history.progress, scale), color=GREY, linewidth=1, label=level_name)
+    axes.plot(strength["games_spent"], strength[key], color=look.colour_for(BLUE), alpha=0.35)
     for kind, colour, shape in (("checkpoint", BLUE, "o"), ("verdict", ORANGE, "D")):
         rows = strength[strength["kind"] == kind]
         if not rows.empty:
-            errors = [rows["elo"] - rows["elo_low"], rows["elo_high"] - rows["elo"]]
-            axes.errorbar(rows["games_spent"], rows["elo"], errors, fmt=shape, capsize=3, **look.series(kind, colour))
+            errors = [rows[key] - rows[f"{key}_low"], rows[f"{key}_high"] - rows[key]]
+            axes.errorbar(rows["games_spent"], rows[key], errors, fmt=shape, capsize=3, **look.series(kind, colour))
+    if scale.is_share:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
@@ -126,12 +134,14 @@ def from_zero_games(axes: Axes) -> None:
 
 
 def draw_credit(history: History, axes: Axes, look: Look) -> None:
-    axes.set(xlabel="Elo that the weight's change earned", ylabel="")
+    axes.set(xlabel=f"{history.scale.unit} that the weight's change earned", ylabel="")
+    if history.scale.is_share:
+        axes.xaxis.set_major_formatter(PercentFormatter(1, symbol=None))
     axes.axvline(0, color=GREY, linewidth=1)
     for row, score in enumerate(history.credit.values()):
-        found, colour = score.estimate, {"better": BLUE, "worse": ORANGE, "unclear": GREY}[score.verdict]
-        errors = [[found.elo - found.elo_low], [found.elo_high - found.elo]]
-        axes.errorbar(found.elo, row, xerr=errors, fmt="o", capsize=3, **look.series("", colour))
+        found, colour = score.lead, {"better": BLUE, "worse": ORANGE, "unclear": GREY}[score.verdict]
+        errors = [[found.mean - found.low], [found.high - found.mean]]
+        axes.errorbar(found.mean, row, xerr=errors, fmt="o", capsize=3, **look.series("", colour))
     labels = weight_labels(history)
     axes.set_yticks(range(len(history.credit)), [labels[name] for name in history.credit], parse_math=False)
     axes.set_ylim(len(history.credit) - 0.5, -0.5)
@@ -182,7 +192,9 @@ def weights_figure(history: History) -> Figure:
 
 
 def draw_fitness(history: History, axes: Axes, look: Look) -> None:
-    axes.set(xlabel="generation", ylabel="points against the other sets")
+    axes.set(xlabel="generation", ylabel=history.state.settings.seating.fitness_label)
+    if history.scale.is_share:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
     candidates = history.candidates
     points = downsampled(candidates.groupby("generation")["points"].agg(["min", "median", "max"]))
     elites = downsampled(candidates[candidates["elite"]].groupby("generation")[["points"]].mean())
@@ -271,7 +283,7 @@ PLOTS = (
     Plot(
         "fitness",
         "Fitness by generation",
-        "A generation's points sum to zero, so they show how clearly its sets differ, and never progress.",
+        lambda history: history.state.settings.seating.fitness_caption,
         draw_fitness,
         lambda history: history.selects,
     ),
@@ -285,7 +297,7 @@ PLOTS = (
     Plot(
         "endings",
         "How games ended",
-        "When many games go to the referee, the weights learn to please the referee rather than to win.",
+        lambda history: history.state.settings.seating.endings_caption,
         draw_endings,
     ),
 )

@@ -15,6 +15,7 @@ from plytune.analysis.runs.diagnosis import Finding, diagnose
 from plytune.analysis.runs.history import History
 from plytune.analysis.runs.learning import TableUse
 from plytune.engines.support.errors import InputError
+from plytune.tuner.stats.scales import Scale
 from plytune.tuner.store.folder import dated_path
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.state import RunState
@@ -35,6 +36,10 @@ class RunGroup:
     @property
     def states(self) -> dict[str, RunState]:
         return {name: history.state for name, history in self.runs.items()}
+
+    @property
+    def scale(self) -> Scale:
+        return next(iter(self.runs.values())).scale
 
     @property
     def findings(self) -> dict[str, list[Finding]]:
@@ -58,7 +63,7 @@ class RunGroup:
 
     @property
     def conclusion(self) -> str:
-        found = {name: state.score.estimate for name, state in self.states.items() if state.score}
+        found = {name: state.score.lead for name, state in self.states.items() if state.score}
         if len(found) < 2:
             return f"Fewer than two finished runs are of {self.game}, so there are no verdicts to compare."
         # Verdicts that were taken under different conditions have no common Elo scale.
@@ -68,23 +73,27 @@ class RunGroup:
                 f"The verdicts cannot be compared, since they differ in: {', '.join(unlike)}. "
                 "`plytune match` plays one run against another."
             )
-        first, second, *_ = sorted(found, key=lambda name: -found[name].elo)
-        lead = found[first].elo - found[second].elo
-        margin = math.hypot(found[first].elo_95, found[second].elo_95)
+        first, second, *_ = sorted(found, key=lambda name: -found[name].mean)
+        lead = found[first].mean - found[second].mean
+        margin = math.hypot(*(found[name].high - found[name].low for name in (first, second))) / 2
         reading = "Another seed may still reverse that" if lead > margin else "That may be luck"
-        return f"{first} leads {second} by {lead:.0f} ± {margin:.0f} Elo. {reading}."
+        return f"{first} leads {second} by {self.scale.size(lead)} ± {self.scale.amount(margin)}. {reading}."
 
     def progress_figure(self) -> Figure | None:
         measured = {name: history.curve for name, history in self.runs.items() if len(history.progress)}
         if not measured:
             return None
-        figure, axes = one_plot("games spent on tuning", "Elo over the opponent of the run's checkpoints", height=4.2)
-        axes.axhline(0, color=GREY, linewidth=1)
+        scale, key = self.scale, self.scale.key
+        figure, axes = one_plot(
+            "games spent on tuning", scale.title("the opponent of the run's checkpoints"), height=4.2
+        )
+        if scale.level is not None:
+            axes.axhline(scale.level, color=GREY, linewidth=1)
         for number, (name, rows) in enumerate(measured.items()):
-            games, elo, low, high = (rows[column] for column in ("games_spent", "elo", "elo_low", "elo_high"))
+            games, found, low, high = (rows[column] for column in ("games_spent", key, f"{key}_low", f"{key}_high"))
             colour, marker = f"C{number}", MARKERS[number // 10 % len(MARKERS)]
             label = legend_text(legible(name, f"run {list(self.runs).index(name) + 1}"))
-            axes.plot(games, elo, color=colour, marker=marker, markersize=4, label=label)
+            axes.plot(games, found, color=colour, marker=marker, markersize=4, label=label)
             axes.fill_between(games, low, high, color=colour, alpha=0.12, linewidth=0)
         axes.xaxis.set_major_formatter("{x:,.0f}")
         return with_legend(figure, axes, columns=8)
@@ -125,7 +134,8 @@ def _by_game(runs: Mapping[RunFolder, History]) -> list[RunGroup]:
         names = [str(folder.path) for folder in runs]
     games: dict[str, dict[str, History]] = {}
     for name, history in zip(names, runs.values(), strict=True):
-        games.setdefault(history.state.settings.game.label, {})[name] = history
+        label, players = history.state.settings.game.label, history.scale.players
+        games.setdefault(label if players == 2 else f"{label} for {players}", {})[name] = history
     return [RunGroup(game, histories) for game, histories in games.items()]
 
 

@@ -7,7 +7,7 @@ from plytune.analysis.runs.report import write_report
 from plytune.progress import showing_progress
 from plytune.tuner.jobs import ship as shipping
 from plytune.tuner.jobs.credit import measure_credit
-from plytune.tuner.stats.score import Score
+from plytune.tuner.stats.score import BaseScore
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.state import RunState
@@ -18,7 +18,7 @@ REMARKS = {"better": ", a gain", "worse": ", a loss", "unclear": ""}
 
 
 class Credit(NamedTuple):
-    scores: dict[str, Score]  # by weight
+    scores: dict[str, BaseScore]  # by weight
     state: RunState
     report: Path
 
@@ -34,7 +34,7 @@ class Credit(NamedTuple):
             title = f"Tables are not measured, and stay as they were tuned. {title}"
         width = max(map(len, scores), default=0)
         lines = [
-            f"  {name:<{width}} {start[name]:>6} to {result[name]:<6} {score.estimate}{REMARKS[score.verdict]}"
+            f"  {name:<{width}} {start[name]:>6} to {result[name]:<6} {score.scale.lead_text(score.lead)}{REMARKS[score.verdict]}"
             for name, score in scores.items()
         ]
         cautions = dict.fromkeys(caution for score in scores.values() for caution in score.cautions)
@@ -55,4 +55,4 @@ def ship(run: Path, *, force: bool, workers: int | None) -> str:
     with showing_progress() as show:
         score = shipping.ship(folder, force, worker_count(workers), show)
     name = shipping.shipped_name(folder.state().weights)
-    return f"Shipped the weights of {run} as `{name}`. Against the weights before them: {score.estimate}"
+    return f"Shipped the weights of {run} as `{name}`. Against the weights before them: {score.headline}"

@@ -1,7 +1,7 @@
 """Games whose rules plytune never sees: a user's own match, and a table of features."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -52,12 +52,17 @@ class NoRules(HiddenRules):
 
 @dataclass(frozen=True)
 class MatchRunner(HiddenRules):
-    """A user's program that plays a whole game, given two sets of weights and a seed."""
+    """A user's program that plays a whole game, given a set of weights for each seat, and a seed."""
 
     kind: str
-    play: Callable[[NamedWeights, NamedWeights, int], tuple[int, str]]  # gives the first player's result, and a record
+    play: Callable[[Sequence[NamedWeights], int], tuple[list[float], str]]  # gives a number for each seat, and a record
+    seats: int = 2
 
     variety_advice = "Let the seed choose the opening, or add randomness to the play"
+
+    @property
+    def players(self) -> int:
+        return self.seats
 
     def opening_kind(self) -> str:
         return "seeds"

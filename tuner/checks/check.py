@@ -25,7 +25,7 @@ from plytune.tuner.play.hidden_repeats import appearances
 from plytune.tuner.play.matches import ENOUGH_OPENINGS, fresh_openings, match_schedule
 from plytune.tuner.play.probe import SampleGame, differs, far_end
 from plytune.tuner.stats.elo import FEW_PAIRS
-from plytune.tuner.support.games import Games, starter_results
+from plytune.tuner.support.games import Games
 from plytune.tuner.support.numbers import tidy_weight
 from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, opening_seeds
@@ -196,8 +196,10 @@ class _TestGames:
     def play(self) -> Iterator[Problem]:
         """Play test games between weights near the start, as tuning does. The start weights may well be all 0."""
         space, seed = self._config.space, self._config.plan.seed
-        rng = np.random.default_rng(seed)
-        games = match_schedule(seed, Stream.GENERATION, 0, opening_seeds(seed, Stream.GENERATION, 0, PAIRS))
+        rng, seating = np.random.default_rng(seed), self._config.seating
+        games = match_schedule(seed, Stream.GENERATION, 0, opening_seeds(seed, Stream.GENERATION, 0, PAIRS), seating)[
+            : 2 * PAIRS
+        ]
         self._arena.load()
         started = time.monotonic()
         for place in range(len(games)):
@@ -212,9 +214,9 @@ class _TestGames:
         if forfeits:
             hint = "If it gives no move, its limit in [search] may be too low."
             yield Problem(f"the engine forfeited {forfeits} of {len(outcomes)} test games. {hint}", fatal=forfeits > 1)
-        for_first = set(starter_results(outcomes).tolist())
-        if len(outcomes) >= 2 * MIN_IDLE_GAMES and len(for_first) == 1:
-            result = {1: "won by the first player", 0: "drawn", -1: "won by the second player"}[for_first.pop()]
+        results = set(seating.results(outcomes).tolist())
+        if len(outcomes) >= 2 * MIN_IDLE_GAMES and len(results) == 1:
+            result = seating.result_words(results.pop())
             yield Problem(f"all {len(outcomes)} test games were {result}. Such games teach nothing.", fatal=False)
 
     def time_use(self) -> TimeUse:
@@ -252,7 +254,9 @@ class _TestGames:
     def vary_seeds(self) -> Iterator[Problem]:
         """Play test games again with other seeds. If no game changes, every verdict would rest on one pair."""
         started, tried = time.monotonic(), 0
-        for played, other in zip(self._sample, self._sample[2:], strict=False):  # neighbours may share an opening
+        for played, other in zip(
+            self._sample, self._sample[self._config.seating.pair_games :], strict=False
+        ):  # neighbours may share an opening
             again = played.game.copy()
             again[["opening", "seed"]] = other.game[["opening", "seed"]]
             self._arena.play(self._players(played), again)

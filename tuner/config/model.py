@@ -32,9 +32,11 @@ from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.matches import MAX_PAIRS
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import is_engine, split_settings, without_folders
-from plytune.tuner.play.referee import Amount, RefereeSettings
+from plytune.tuner.play.referee import NO_REFEREE, Amount, RefereeSettings
+from plytune.tuner.stats.scales import Scale, scale_for
 from plytune.tuner.support.games import Integers
 from plytune.tuner.support.numbers import plain_number
+from plytune.tuner.support.seating import Seating, seating_for
 from plytune.tuner.support.sections import spelled_as
 
 Toml = dict[str, Any]  # a config, or one of its sections, as it is read
@@ -117,7 +119,8 @@ class VerdictSettings:
     comparison takes the game's own if that is 0. Outside a run or a comparison, `--set match.opening_plies`
     overrides it."""
     pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 2000
-    """The pairs of games between the result and the opponent."""
+    """The pairs of games between the result and the opponent. With three or more players a pair is a block, which has
+    a game for each seat."""
     checkpoints: Annotated[int, Field(ge=0, le=1000)] = 8
     """The number of smaller matches during the run, for the plot of progress."""
     checkpoint_pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 200
@@ -188,6 +191,20 @@ class Settings:
             self.game.evaluation.scaled(self.referee.weights)
         with error_prefix("referee.tiebreak_weights: "):
             self.game.evaluation.scaled(self.referee.tiebreak_weights)
+        if self.opponents:
+            self.seating.require_two(
+                "[opponents]", "Remove it. verdict.opponent can still name a player to measure by."
+            )
+        if self.referee.has_own_rules(self.game):
+            self.seating.require_two("[referee]", NO_REFEREE)
+
+    @property
+    def seating(self) -> Seating:
+        return seating_for(self.game.rules.players)
+
+    @property
+    def scale(self) -> Scale:
+        return scale_for(self.game.rules.players)
 
     @cached_property
     def space(self) -> Space:

@@ -109,7 +109,7 @@ def _settings_for(game: Game, toml: Mapping[str, Any]) -> Settings:
             weights=spelled_as(referee.weights, names),
             tiebreak_weights=spelled_as(referee.tiebreak_weights, names),
         ),
-        optimizer=parse_optimizer(full["optimizer"]),
+        optimizer=parse_optimizer(full["optimizer"], game.rules.players),
         verdict=parse_section(VerdictSettings, "verdict", full["verdict"]),
         weights=_parse_weights(game, full.get("weights", {}), search.is_selective),
         tables=parse_tables(game, full.get("tables", {})),
@@ -130,11 +130,13 @@ def default_optimizer(config: Mapping[str, Any]) -> str:
     return "learn" if tunes_tables and suits_learning else implied_optimizer(section)
 
 
-def parse_optimizer(toml: object) -> OptimizerSettings:
+def parse_optimizer(toml: object, players: int = 2) -> OptimizerSettings:
     name = str(as_table("optimizer", toml).get("name"))
     if name not in OPTIMIZERS:
         raise unknown_name("optimizer.name", name, OPTIMIZERS)
-    return parse_section(OPTIMIZERS[name], "optimizer", toml)
+    settings = parse_section(OPTIMIZERS[name], "optimizer", toml)
+    with error_prefix("optimizer: "):
+        return replace(settings, players=players)
 
 
 def _parse_weights(game: Game, listed: Mapping[str, Any], selective: bool) -> dict[str, Weight]:

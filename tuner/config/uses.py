@@ -103,6 +103,8 @@ def _why_unused(command: str, key: str, config: Config, players: Sequence[str]) 
     only_mcts = players and all(_is_called(MCTS, player) for player in players)
     if only_mcts and key.startswith("search.") and key.removeprefix("search.") not in MonteCarlo.limits:
         return f"only {MCTS} plays, whose limit is search.nodes or search.time_ms"
+    if not config.seating.has_referee and _is_among(key, ("referee",)):
+        return "only a game for two has a referee"
     if isinstance(config.game.rules, MatchRunner) and key not in FITNESS and _is_among(key, CONDITIONS):
         return "your own match plays each game from its start to its result"
     if config.match.book and key in RANDOM_OPENINGS:

@@ -43,7 +43,9 @@ SAMPLE = 300  # positions, at most, from which that value is taken
 
 def new_balance(config: Config, names: Sequence[str], games: int, out: Path | None) -> Folder:
     """Check the players, and make the folder. A single player is joined by weaker ones, which come before it."""
-    chooser = config.game.chooser
+    chooser, pair_games = config.game.chooser, config.seating.pair_games
+    if config.seating.players == 1:
+        raise InputError("balance compares a game's seats, and this game has one. `plytune match` gives mean scores.")
     usual = "start" if chooser.plays and not chooser.limits else MCTS  # a user's own match takes only weights
     players = [load_player(name, config) for name in names or [usual]]
     check_players(config, players)
@@ -55,8 +57,9 @@ def new_balance(config: Config, names: Sequence[str], games: int, out: Path | No
     if len({player.name for player in players}) < len(players):
         raise InputError("a player is named twice. Each plays against itself, so name it once.")
 
-    games += games % 2  # a contest's games are listed two by two
-    seated = [[replace(one, name=f"{one.name} ({side})") for side in config.game.rules.sides] for one in players]
+    games += -games % pair_games  # a contest's games are listed in pairs
+    roles = config.game.rules.sides if config.seating.players == 2 else ("one seat", "the others")
+    seated = [[replace(one, name=f"{one.name} ({side})") for side in roles] for one in players]
     contests = [
         ContestRecord(config.game, {one.name: one.search.depth for one in seats}, 1, title=printable(player.name))
         for player, seats in zip(players, seated, strict=True)
@@ -135,9 +138,15 @@ class Balance(Job):
         return {}
 
     def _schedule(self, number: int, count: int) -> Games:
-        """Games in which each player keeps its seat. A user's own match takes its dice from the opening's seed."""
-        seed = self.config.plan.seed
+        """Games from the start. A user's own match takes its dice from the opening's seed.
+
+        A stored game has the result of one seat, which tells the other's only if there are two. More need a block.
+        """
+        seed, seating = self.config.plan.seed, self.config.seating
+        in_blocks = seating.players > 2
+        count //= seating.players if in_blocks else 1
         openings = opening_seeds(seed, Stream.BALANCE, number, count)
-        games = schedule(seed, Stream.BALANCE, number, np.tile([0, 1], (count, 1)), openings, paired=False)
-        games["swapped"] = 0
+        games = schedule(seed, Stream.BALANCE, number, np.tile([0, 1], (count, 1)), openings, in_blocks, seating)
+        if not in_blocks:
+            games["swapped"] = 0
         return games

@@ -52,7 +52,7 @@ class Trial:
 
     @property
     def size(self) -> int:
-        return self.config.plan.games + 2 * len(self.openings)
+        return self.config.plan.games + self.config.seating.pair_games * len(self.openings)
 
     def __call__(self) -> TrialResult:
         config, measuring, tuning = self.config, self.measuring, Tuning(self.config)
@@ -64,11 +64,11 @@ class Trial:
             for asked, games in tuning.generations(config.plan.games):
                 if tuning.play(asked, games, partial(play, tuning.arena, games), overlap=False).stop:
                     break
-            games = match_schedule(config.plan.seed, self.stream, 0, self.openings)
+            games = match_schedule(config.plan.seed, self.stream, 0, self.openings, config.seating)
             result = measuring.player(tuning.result_weights(), measuring.verdict_search)
             logs = play(measuring.measuring_arena, games, [result, measuring.opponent])
         summary = {key: value for key, value in self.plan.items() if key != "vary" or value}
-        summary |= {"games_spent": tuning.spent, "elo": score_of(games).estimate.elo}
+        summary |= {"games_spent": tuning.spent, config.scale.key: score_of(games, config.seating).figure.mean}
         summary["weights"] = config.space.named(tuning.optimizer.result())
         if config.tables:
             summary["tables"] = config.game.evaluation.named_tables(result.weights.entries)

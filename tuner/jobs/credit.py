@@ -11,7 +11,7 @@ from plytune.tuner.play.matches import MAX_PAIRS, fresh_match
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.rounds import play_round
 from plytune.tuner.play.scoring import verified_score
-from plytune.tuner.stats.score import Score
+from plytune.tuner.stats.score import BaseScore
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.signatures import change_since
 from plytune.tuner.store.state import read_state, stored_credit
@@ -22,7 +22,7 @@ from plytune.tuner.support.schedule import Stream
 
 def measure_credit(
     folder: RunFolder, pairs: int, workers: int, progress: Progress = silent, game: str | None = None
-) -> dict[str, Score]:
+) -> dict[str, BaseScore]:
     """Measure each weight's credit, and store it. A stored score with as many pairs is not measured again."""
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
     folder.final_score()  # refuses an unfinished run

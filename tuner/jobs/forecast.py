@@ -19,14 +19,14 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.run import checkpoint_generations, has_first_checkpoint
 from plytune.tuner.jobs.yardstick import Work, yardstick_size
 from plytune.tuner.play.arena import Arena
-from plytune.tuner.play.matches import match_schedule
 from plytune.tuner.play.scoring import score_of
 from plytune.tuner.stats.elo import FEW_PAIRS, Z_95, elo_of, moment
-from plytune.tuner.stats.score import Score
+from plytune.tuner.stats.scales import Scale
+from plytune.tuner.stats.score import BaseScore, Score
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import doing
-from plytune.tuner.support.schedule import Stream, opening_seeds
+from plytune.tuner.support.schedule import Stream, opening_seeds, schedule
 from plytune.tuner.tuning import Tuning
 from plytune.tuner.workers.pool import worker_count
 
@@ -46,16 +46,19 @@ class Forecast:
     workers: int  # that can play at once
     seconds: float
     sample_games: int
-    detectable_elo: float | None  # None if the verdict has too few different pairs to decide
+    detectable: float | None  # a lead; None if the verdict has too few different pairs to decide
+    scale: Scale
     conditions: str  # of the verdict
 
     def table(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if key != "conditions"}
+        sizes = {key: value for key, value in asdict(self).items() if key not in ("detectable", "scale", "conditions")}
+        return sizes | {f"detectable_{self.scale.lead_key}": self.detectable}
 
     def text(self) -> str:
         sensitivity = f"it would have fewer than {FEW_PAIRS} different pairs, so it could detect no gain"
-        if self.detectable_elo is not None:
-            sensitivity = f"a gain of {self.detectable_elo:.0f} Elo or more is detected at least four times in five"
+        if self.detectable is not None:
+            gain = self.scale.amount(self.detectable)
+            sensitivity = f"a gain of {gain} or more is detected at least four times in five"
         return (
             f"Games:   {self.games:,}: {self.tuning_games:,} for tuning in {counted(self.generations, 'generation')}, "
             f"{self.checkpoint_games:,} for checkpoints and {self.verdict_games:,} for the verdict\n"
@@ -75,10 +78,10 @@ def forecast(config: Config, workers: int | None) -> Forecast:
         planned, played = budget.games // size - generations, budget.end // size - generations
         checkpoints += sum(generation <= played for generation in checkpoint_generations(config, planned))
         generations += played
-    verdicts = len(config.plan.budgets)
+    verdicts, pair_games = len(config.plan.budgets), config.seating.pair_games
     tuning_games = generations * size
-    checkpoint_games = 2 * (checkpoints + verdicts * len(config.pool)) * config.verdict.checkpoint_pairs
-    verdict_games = 2 * verdicts * config.verdict.pairs
+    checkpoint_games = pair_games * (checkpoints + verdicts * len(config.pool)) * config.verdict.checkpoint_pairs
+    verdict_games = pair_games * verdicts * config.verdict.pairs
 
     candidates, pairings = _first_generation(config)
     tuning_sample, tuning_pace = _sample(config.plan.seed, config.tuning_arena, candidates, pairings)
@@ -92,8 +95,8 @@ def forecast(config: Config, workers: int | None) -> Forecast:
     work = Work()
     work.add(tuning_sample)
     nodes_per_second = work.nodes / work.games / tuning_pace
-    yardstick = yardstick_size(config.verdict, work.scaled_to(tuning_games))
-    yardstick_games = 2 * verdicts * yardstick.pairs
+    yardstick = yardstick_size(config.verdict, work.scaled_to(tuning_games), pair_games)
+    yardstick_games = pair_games * verdicts * yardstick.pairs
     yardstick_nodes = yardstick_games * yardstick.nodes * work.plies / work.games
     seconds = (tuning_games + checkpoint_games) * tuning_pace + verdict_games * verdict_pace
     seconds += yardstick_nodes / nodes_per_second if yardstick_games and work.nodes else 0
@@ -108,19 +111,23 @@ def forecast(config: Config, workers: int | None) -> Forecast:
         workers=workers,
         seconds=seconds / workers,
         sample_games=len(tuning_sample) + len(verdict_sample),
-        detectable_elo=detectable_elo(score_of(verdict_sample), config.verdict.pairs),
+        detectable=detectable_lead(score_of(verdict_sample, config.seating), config.verdict.pairs),
+        scale=config.scale,
         conditions=config.verdict_conditions,
     )
 
 
-def detectable_elo(sample: Score, pairs: int) -> float | None:
+def detectable_lead(sample: BaseScore, pairs: int) -> float | None:
     """The smallest gain that a match of `pairs` detects, if they vary and repeat as those of the sample do."""
     different = pairs * sample.effective_pairs / (sample.pairs + sample.repeated_pairs)
     if different < FEW_PAIRS:
         return None
+    errors = Z_95 + NormalDist().inv_cdf(POWER)
+    if not isinstance(sample, Score):
+        error_of_sample = (sample.lead.high - sample.lead.low) / (2 * Z_95)
+        return errors * error_of_sample * math.sqrt(sample.effective_pairs / different)
     counts = np.add(sample.pentanomial, PRIOR_PAIRS)
-    error = math.sqrt(moment((counts / counts.sum()).tolist(), 2) / different)
-    return elo_of(0.5 + (Z_95 + NormalDist().inv_cdf(POWER)) * error)
+    return elo_of(0.5 + errors * math.sqrt(moment((counts / counts.sum()).tolist(), 2) / different))
 
 
 def _shifted(weights: Weights, start: Weights, end: Weights) -> Weights:
@@ -150,13 +157,13 @@ def _first_generation(config: Config) -> tuple[list[Player], Integers]:
 @doing("timing some games")
 def _sample(seed: int, arena: Arena, players: Sequence[Player], pairings: Integers) -> tuple[Games, float]:
     """Play a sample of these pairings, and return the scored games and the seconds that one game takes."""
-    games = match_schedule(seed, Stream.MATCH, 0, opening_seeds(seed, Stream.MATCH, 0, SAMPLE_PAIRS))
     drawn = np.random.default_rng(seed).choice(pairings, SAMPLE_PAIRS)
-    games["player"], games["opponent"] = np.repeat(drawn, 2, axis=0).T
+    openings, pair_games = opening_seeds(seed, Stream.MATCH, 0, SAMPLE_PAIRS), arena.seating.pair_games
+    games = schedule(seed, Stream.MATCH, 0, drawn, openings, paired=True, seating=arena.seating)
     arena.load()
     started, played, seconds = time.perf_counter(), 0, 0.0
     while played < len(games) and seconds < SAMPLE_SECONDS:
-        batch = games[played : played + 2 * (1 + played // 8)]
+        batch = games[played : played + pair_games * (1 + played // (4 * pair_games))]
         arena.play(players, batch)
         played, seconds = played + len(batch), time.perf_counter() - started
     arena.close()

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -13,14 +14,14 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.entrants import digests_of_programs
 from plytune.tuner.jobs.fair_test import FairTest, check_different
 from plytune.tuner.jobs.job import Job
-from plytune.tuner.jobs.live_score import LiveScore
+from plytune.tuner.jobs.live_score import LiveScore, live_score
 from plytune.tuner.play.matches import MAX_PAIRS, fresh_match, match_schedule
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.record import ContestRecord, distinct_names
 from plytune.tuner.play.rounds import ordered_pairs, play_round
 from plytune.tuner.play.scoring import CHECKED_FIGURES, score_of, verified_score
-from plytune.tuner.stats.score import Score
+from plytune.tuner.stats.score import BaseScore, Score
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.schema import Json, RoundKind
@@ -43,6 +44,7 @@ def new_match(
     check_range("the number of pairs", pairs, 1, MAX_PAIRS)
     check_players(config, players)
     if test:
+        config.seating.require_two("--sprt tests Elo, which", "Leave it out, and choose the number of --pairs.")
         check_different(players[0], players[1])
     config.warn_if_few_openings(0, pairs)
     config.inputs.programs |= digests_of_programs(players)
@@ -65,7 +67,7 @@ def match_plan(config: Config, players: Sequence[NamedPlayer], pairs: int, test:
     depths: dict[str, int | None] = dict(zip(distinct_names(names), (own.depth, other.depth), strict=True))
     return {
         "kind": "match",
-        "games": 2 * pairs,
+        "games": config.seating.pair_games * pairs,
         "names": names,
         "pairs": pairs,
         "sprt": test and astuple(test),
@@ -104,10 +106,13 @@ class Match(Job):
 
     def play(self) -> Json:
         self.pool.start(self.config.game)
+        score: BaseScore
         if self._test:
             score = self._play_until_decided(self._test)
         else:
-            self._pairs = list(self._play_pairs(self._schedule(), "match", LiveScore(self.plan["pairs"])))
+            self._pairs = list(
+                self._play_pairs(self._schedule(), "match", live_score(self.config.seating, self.plan["pairs"]))
+            )
             score = self._verified_score(self.pool)
         return {name: getattr(score, name) for name in CHECKED_FIGURES}
 
@@ -118,7 +123,7 @@ class Match(Job):
         round_ = self.next_round(self.round_kind, len(games))
         self.store.begin_round(round_, [player.name for player in self.players])
         played = self.play_round(round_, self.config.measuring_arena, self.players, games, activity, live.note)
-        for pair in ordered_pairs(played, games):
+        for pair in ordered_pairs(played, games, self.config.seating.pair_games):
             live.add(pair)
             yield pair
         self.store.finish_round(round_, {})
@@ -128,14 +133,14 @@ class Match(Job):
         try:
             # Checking for hidden repeats plays games while the test's own are still out, so it has a pool of its own.
             with GamePool(1) as checking:
-                score_after = lru_cache(maxsize=1)(lambda pairs: self._verified_score(checking))
+                score_after = lru_cache(maxsize=1)(lambda pairs: cast(Score, self._verified_score(checking)))
                 test.follow(self._half_points(fair_test), lambda: score_after(len(self._pairs)).effective_counts)
                 fair_test.check_games_differ()
                 score: Score = score_after(len(self._pairs))
         except KeyboardInterrupt:
             if not self._pairs:
                 raise
-            so_far = score_of(self._games())
+            so_far = cast(Score, score_of(self._games()))
             figures = f"{so_far.estimate}; {test.text(so_far.effective_counts)}"
             raise KeyboardInterrupt(f"After {counted(so_far.pairs, 'pair')}: {figures}") from None
         self.store.cut(2 * len(self._pairs), {})  # how many games ended after the decision depends on the workers
@@ -156,7 +161,7 @@ class Match(Job):
     def _games(self) -> Games:
         return np.concatenate(self._pairs, dtype=GAME_ROW)  # or NumPy compares the fields of every pair
 
-    def _verified_score(self, pool: GamePool) -> Score:
+    def _verified_score(self, pool: GamePool) -> BaseScore:
         games = self._games()
         return verified_score(games, self.config.measuring_arena, self.players, self.config.space, pool)
 
@@ -177,12 +182,14 @@ class FitVerdict(Match):
     def _schedule(self) -> Games:
         if "openings" not in self.plan:
             return super()._schedule()
-        return match_schedule(self.config.plan.seed, Stream.VERDICT, 0, np.array(self.plan["openings"], np.int64))
+        return match_schedule(
+            self.config.plan.seed, Stream.VERDICT, 0, np.array(self.plan["openings"], np.int64), self.config.seating
+        )
 
 
 def play_match(
     config: Config, players: Sequence[NamedPlayer], pairs: int, workers: int | str, progress: Progress = silent
-) -> Score:
+) -> BaseScore:
     """The first player's score against the second, in a match that is not stored."""
     arena, done = config.measuring_arena, 0
     with GamePool(workers) as pool:

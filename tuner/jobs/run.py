@@ -32,7 +32,7 @@ from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import Json, Round, RoundKind
 from plytune.tuner.store.state import read_state
-from plytune.tuner.support.games import Games, Integers, count_outcomes, points_by_candidate
+from plytune.tuner.support.games import Games, Integers, count_outcomes
 from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, head_to_head
 from plytune.tuner.tuning import Tuning
@@ -99,7 +99,8 @@ class Run(Job):
         # Every checkpoint has the same openings, so that they differ by the weights alone.
         pairs = config.verdict.checkpoint_pairs if config.verdict.checkpoints else 0
         self._checkpoint_openings = fresh_openings(self._arena, config.plan.seed, Stream.CHECKPOINT, 0, pairs, set())
-        self.total = 2 * pairs
+        self._pair_games = config.seating.pair_games
+        self.total = self._pair_games * pairs
         self._work = Work()
         self._used_by_verdicts: set[int] = set()
         enough_to_probe = math.ceil(SAMPLE_GAMES / config.optimizer.generation_games)
@@ -116,13 +117,13 @@ class Run(Job):
     @property
     def _games_after_tuning(self) -> int:
         verdict = self.config.verdict
-        return 2 * (len(self.config.pool) * verdict.checkpoint_pairs + verdict.pairs)
+        return self._pair_games * (len(self.config.pool) * verdict.checkpoint_pairs + verdict.pairs)
 
     def _tune(self, budget: Budget) -> None:
         config, tuning = self.config, self._tuning
         planned = tuning.generations_left(budget.games)
         checkpoints = checkpoint_generations(config, planned)
-        checkpoint_games = 2 * len(checkpoints) * config.verdict.checkpoint_pairs
+        checkpoint_games = self._pair_games * len(checkpoints) * config.verdict.checkpoint_pairs
         self.total = self.done + planned * config.optimizer.generation_games + checkpoint_games
         self.total += self._games_after_tuning
         generations = islice(tuning.generations(budget.games), tuning.generations_left(budget.end))
@@ -141,9 +142,9 @@ class Run(Job):
 
     def _meet_yardstick(self) -> None:
         config = self.config
-        pairs, nodes = yardstick_size(config.verdict, self._work)
+        pairs, nodes = yardstick_size(config.verdict, self._work, self._pair_games)
         if pairs:
-            self.total += 2 * pairs
+            self.total += self._pair_games * pairs
             mcts = load_player(f"{MCTS}@nodes={nodes}", config)
             number = self.rounds[RoundKind.MCTS] + 1
             openings = fresh_openings(self._arena, config.plan.seed, Stream.MCTS, number, pairs, set())
@@ -185,7 +186,7 @@ class Run(Job):
             met = games["opponent"] - len(asked.candidates)
             pool_points = np.bincount(met, (games["winner"] + 1) / 2, len(pool))
             summary["pool"] = {"points": pool_points.tolist(), "games": np.bincount(met, None, len(pool)).tolist()}
-        points = points_by_candidate(head_to_head(games) if pool else games)
+        points = self.config.seating.fitness(head_to_head(games) if pool else games)
         self.store.finish_round(round_, summary, points.tolist(), selection.elites)
         return selection
 
@@ -204,8 +205,8 @@ class Run(Job):
     def _measure(self, stream: Stream, search: SearchSettings, openings: Integers, opponent: NamedPlayer) -> None:
         """Play the result so far against the `opponent`, whose frozen weights need not be those of the run."""
         space, tuning, kind = self.config.space, self._tuning, RoundKind[stream.name]
-        round_ = self.next_round(kind, 2 * len(openings), tuning.spent)
-        games = match_schedule(self.config.plan.seed, stream, round_.number, openings)
+        round_ = self.next_round(kind, self._pair_games * len(openings), tuning.spent)
+        games = match_schedule(self.config.plan.seed, stream, round_.number, openings, self.config.seating)
         opponent_genes = space.start if opponent.name == "start" else space.genes(opponent.file.weights)
         own_genes, weights = space.start, self.config.start_player.weights
         if tuning.spent:
@@ -217,9 +218,11 @@ class Run(Job):
             return
         lacks_key = games["start_key"] == 0  # as a migrated game does
         games["start_key"][lacks_key] = self._arena.opened(games["opening"][lacks_key])["start_key"]
-        is_verdict = kind == RoundKind.VERDICT
-        score = verified_score(games, self._arena, players, space, self.pool) if is_verdict else score_of(games)
-        self.store.finish_round(round_, asdict(score), points_by_candidate(games).tolist())
+        if kind == RoundKind.VERDICT:
+            score = verified_score(games, self._arena, players, space, self.pool, round_.ids)
+        else:
+            score = score_of(games, self.config.seating, round_.ids)
+        self.store.finish_round(round_, asdict(score), self.config.seating.fitness(games).tolist())
 
     def _play(
         self, round_: Round, arena: Arena, names: Sequence[str], genes: Genes, games: Games, players: Sequence[Player]

@@ -9,7 +9,7 @@ from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.jobs.match import play_match
 from plytune.tuner.jobs.players import load_player
 from plytune.tuner.play.player import NamedPlayer
-from plytune.tuner.stats.score import Score
+from plytune.tuner.stats.score import BaseScore
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.support.files import write_whole
 from plytune.tuner.support.progress import Progress
@@ -22,7 +22,7 @@ def shipped_name(weights: WeightsFile) -> str:
     return "learned" if weights.tables else "tuned"
 
 
-def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Score:
+def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> BaseScore:
     """Install the weights, and return their score against the present ones under the game's default settings."""
     folder.final_score()  # refuses an unfinished run
     state = folder.state()
@@ -59,7 +59,7 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Sc
     )
     if score.verdict != "better" and not force:
         raise InputError(
-            f"the weights in {folder.path} did not beat the present ones, `{present.name}`: {score.estimate}. "
+            f"the weights in {folder.path} did not beat the present ones, `{present.name}`: {score.headline}. "
             "Nothing was changed. To ship them anyway, as is right after a change to the search, add FORCE=1."
         )
     if not tunes_search:

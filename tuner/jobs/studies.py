@@ -86,6 +86,7 @@ def new_study(kind: str, request: StudyRequest) -> Folder:
     studies = {"depth": _new_depth_study, "evaluation": _new_evaluation_study}
     if kind.lower() not in studies:
         raise unknown_name("study", kind, studies)
+    request.config.seating.require_two("a study rates by Elo, which", "Use `plytune match`, as with start@depth=2.")
     return studies[kind.lower()](request)
 
 

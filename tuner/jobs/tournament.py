@@ -59,6 +59,7 @@ class RoundRobin:
     title: str = ""
 
     def __post_init__(self) -> None:
+        self.config.seating.require_two("a tournament rates by Elo, which", "Use `plytune match`.")
         check_range("the number of entrants", len(self.entrants), 2, MAX_ENTRANTS)
         self.config.game.rules.start()  # raises for a game that cannot be followed move by move
         check_range("the number of pairs", self.schedule.pairs, 1, MAX_CONTEST_GAMES // 2)

@@ -85,7 +85,7 @@ class WatchedGame(Tournament):
             game = match_schedule(self.config.plan.seed, Stream.MATCH, 0, np.zeros(1, np.int64))[:1]
             with self.config.game.running(), closing(self.config.measuring_arena.without_openings()) as arena:
                 log = arena.play_live(players, game.view(np.recarray)[0], spectator)
-            arena.referee.score(game)
+            arena.score(game)
             self.store.begin_round(round_, [player.name for player in players])
             self.store.add_games(round_, np.zeros(1, np.int64), game, [log], commit=False)
             self.store.finish_round(round_, {})

@@ -38,10 +38,10 @@ class MatchSize(NamedTuple):
     nodes: int  # a move, for each of the two players
 
 
-def yardstick_size(verdict: VerdictSettings, work: Work) -> MatchSize:
+def yardstick_size(verdict: VerdictSettings, work: Work, pair_games: int = 2) -> MatchSize:
     """The size that the settings give. What they leave open is chosen to take a small share of the run's work."""
-    whole_run = work.nodes * (work.games + 2 * verdict.pairs) / work.games
-    plies_per_pair = 2 * max(1, work.plies / work.games)
+    whole_run = work.nodes * (work.games + pair_games * verdict.pairs) / work.games
+    plies_per_pair = pair_games * max(1, work.plies / work.games)
     pairs_times_nodes = SHARE_OF_WORK * whole_run / plies_per_pair
     nodes = verdict.mcts_nodes
     if not nodes:

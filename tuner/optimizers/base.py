@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from itertools import combinations
 from typing import Any, ClassVar, NamedTuple
 
@@ -14,6 +14,7 @@ from plytune.engines.user.inputs import Inputs
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games, Integers, Reals
 from plytune.tuner.support.schedule import head_to_head
+from plytune.tuner.support.seating import Seating, seating_for
 
 MAX_POPULATION = 1000
 USUAL_R_END = 0.002  # SPSA's last learning rate, in Fishtest and OpenBench
@@ -24,8 +25,9 @@ class Generation(NamedTuple):
     candidates: Genes
     origins: list[str]  # how each candidate was made, such as "elite" or "child"
     pairings: Integers  # each row holds two candidates that play each other from one opening
-    paired: bool = True  # whether a pairing is two games with sides swapped, or a single game
+    paired: bool = True  # whether a pairing is a pair of games, or a single game
     tables: Integers | None = None  # the entries of each candidate or of all, if not those of the start
+    ranked: bool = False  # whether all candidates are compared, and not only the two of each pairing
 
 
 class Selection(NamedTuple):
@@ -98,6 +100,7 @@ class OptimizerSettings(ABC):
 
     name: str
     """Which optimizer it is."""
+    players: int = field(default=2, kw_only=True, metadata={"internal": True})  # of the game
 
     learns: ClassVar[bool] = False  # whether it trains on positions, and not only results
     size_key: ClassVar[str] = "population"  # the setting that decides the games of a generation
@@ -105,6 +108,10 @@ class OptimizerSettings(ABC):
     spread_key: ClassVar[str] = ""  # the setting that keeps such a population diverse
     uses_points: ClassVar[bool] = True  # whether it learns from the referee's points, or only from who won
     replay_hint: ClassVar[str] = ""  # why the same seed and results may have given other candidates
+
+    @property
+    def seating(self) -> Seating:
+        return seating_for(self.players)
 
     def table(self) -> dict[str, Any]:
         """The keys and values of [optimizer], as a config file has them."""

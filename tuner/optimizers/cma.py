@@ -18,7 +18,7 @@ from plytune.tuner.optimizers.base import (
     pairings_among,
 )
 from plytune.tuner.optimizers.space import Genes, Space
-from plytune.tuner.support.games import Games, points_by_candidate
+from plytune.tuner.support.games import Games
 
 LATE_SHARE = 0.3
 LEAST_WHOLE_STEP = 0.25  # so that the first samples differ in a whole weight
@@ -42,7 +42,7 @@ class CmaSettings(OptimizerSettings):
 
     @property
     def generation_games(self) -> int:
-        return 2 * pairing_count(self.population, self.opponents)
+        return self.seating.pair_games * pairing_count(self.population, self.opponents)
 
     def build(self, space: Space, seed: int) -> Optimizer:
         return (SeparableCmaEs if len(space.names) > MAX_CORRELATED else CmaEs)(self, space, seed)
@@ -80,12 +80,12 @@ class CmaEs(Optimizer):
         candidates = self.space.sample(wanted, self._rng)
         self._excess = (abs(wanted - self.space.clip(wanted)) / self._step).sum(axis=1)
         pairings = pairings_among(population, self.settings.opponents, self._rng)
-        return Generation(candidates, ["sample"] * population, pairings)
+        return Generation(candidates, ["sample"] * population, pairings, ranked=True)
 
     def tell(self, games: Games) -> Selection:
         # The library minimizes. Its own bounds shrink the search too soon when a best value lies on one. So we
         # clip the samples ourselves, and break ties in favour of the sample that was less far out of bounds.
-        losses = -points_by_candidate(games) + 1e-6 * self._excess
+        losses = -self.settings.seating.fitness(games) + 1e-6 * self._excess
         self._strategy.tell(list(zip(self._samples, losses.tolist(), strict=True)))
         self._means.add(self.space.start + self._step * self._strategy.mean)
         return Selection(elites=np.argsort(losses, kind="stable")[: len(losses) // 2].tolist())

@@ -26,7 +26,7 @@ from plytune.tuner.optimizers.base import (
 from plytune.tuner.optimizers.operators import PROVIDED, Choice, Individual, name_of, operator, select_best
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.optimizers.users_code import OwnRandomState, SettingsWithFile, as_genes
-from plytune.tuner.support.games import Games, points_by_candidate
+from plytune.tuner.support.games import Games
 
 MAX_GENERATION_GAMES = 1_000_000
 ROLES = ("select", "mate", "mutate")
@@ -43,7 +43,8 @@ class GaSettings(SettingsWithFile):
     newcomers: Annotated[int, Field(ge=0)] = 1
     """The random sets in each new generation."""
     opponents: Annotated[int, Field(ge=0)] = 0
-    """Each set meets only this many others, drawn at random. With 0 they play a round robin."""
+    """Each set meets only this many others, drawn at random. With 0 they play a round robin.
+    With one player, a set plays a game alone for each pair of games that it would have played."""
     games_per_pairing: Annotated[int, Field(ge=1)] = 2
     """An even number, played in pairs with sides swapped; or 1, with sides drawn at random."""
     include_start: bool = True
@@ -91,6 +92,13 @@ class GaSettings(SettingsWithFile):
         check_opponents(self.opponents, self.population)
         if self.games_per_pairing > 1 and self.games_per_pairing % 2:
             raise InputError(f"games_per_pairing is {self.games_per_pairing}, but must be 1 or an even number")
+        if self.players == 1 and self.hall_of_fame:
+            raise InputError("hall_of_fame gives each set more opponents, and a game for one player has none")
+        if self.players == 1 and self.games_per_pairing == 1:
+            raise InputError(
+                "games_per_pairing is 1, but with one player both sets of a pairing must play. "
+                "For fewer games, set opponents = 2, which gives each set two."
+            )
         if not self.mutation_steps:
             raise InputError("mutation_steps is empty, but must list at least one step, such as [-1, 1]")
         if not self.file:  # a user's file is run only when the algorithm is
@@ -102,7 +110,8 @@ class GaSettings(SettingsWithFile):
     @property
     def generation_games(self) -> int:
         among_themselves = pairing_count(self.population, self.opponents)
-        return (among_themselves + self.population * self.hall_of_fame) * self.games_per_pairing
+        games_each = self.games_per_pairing // 2 * self.seating.pair_games or 1
+        return (among_themselves + self.population * self.hall_of_fame) * games_each
 
     @property
     def is_users(self) -> bool:
@@ -163,11 +172,11 @@ class GeneticAlgorithm(Optimizer):
             against_hall = product(range(settings.population), range(settings.population, len(candidates)))
             matchups = np.vstack([matchups, *against_hall])
         pairings = np.repeat(matchups, max(1, settings.games_per_pairing // 2), axis=0)
-        return Generation(candidates, origins, pairings, paired=settings.games_per_pairing > 1)
+        return Generation(candidates, origins, pairings, paired=settings.games_per_pairing > 1, ranked=True)
 
     def tell(self, games: Games) -> Selection:
         settings = self.settings
-        points = points_by_candidate(games)[: self.settings.population]
+        points = settings.seating.fitness(games)[: self.settings.population]
         # Elites are scored afresh like the rest: a score depends on luck and on the opponents. Fitness is shifted
         # above 0, which selection in proportion to it needs.
         shift = 1 - points.min() if self._operators["select"] else 0
@@ -323,4 +332,5 @@ class RandomSettings(OptimizerSettings):
             games_per_pairing=8,
             spread=self.spread,
             result="best",
+            players=self.players,
         )

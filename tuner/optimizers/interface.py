@@ -37,7 +37,7 @@ class Optimizer(ABC):
 
     @abstractmethod
     def tell(self, candidates: NDArray[np.float64], scores: NDArray[np.float64]) -> None:
-        """Take the candidates as they were played, and each one's share of the points, from 0 to 1."""
+        """Take the candidates as they were played, and each one's share of the points, or its mean score if alone."""
 
     @abstractmethod
     def result(self) -> ArrayLike:

@@ -49,7 +49,7 @@ class OwnSettings(SettingsWithFile):
 
     @property
     def generation_games(self) -> int:
-        return 2 * pairing_count(self.population, self.opponents)
+        return self.seating.pair_games * pairing_count(self.population, self.opponents)
 
     def build(self, space: Space, seed: int) -> Optimizer:
         return OwnOptimizer(self, space, seed)
@@ -87,13 +87,10 @@ class OwnOptimizer(Optimizer):
         with self._state.swapped_in():
             self._candidates = self._checked(self._method.ask, self._method.ask(population), population)
         pairings = pairings_among(population, self.settings.opponents, self._rng)
-        return Generation(self._candidates, ["sample"] * population, pairings)
+        return Generation(self._candidates, ["sample"] * population, pairings, ranked=True)
 
     def tell(self, games: Games) -> Selection:
-        population = self.settings.population
-        slots = np.r_[games["player"], games["opponent"]]
-        leads = np.r_[games["winner"], -games["winner"]]
-        scores = (np.bincount(slots, leads)[:population] / np.bincount(slots)[:population] + 1) / 2
+        scores = self.settings.seating.means(games)[: self.settings.population]
         with self._state.swapped_in():
             self._method.tell(self._candidates.copy(), scores)
             self._result = self._checked(self._method.result, self._method.result())

@@ -1,5 +1,6 @@
 """Simultaneous perturbation stochastic approximation: `spsa` with Fishtest's schedules, and our own `auto`."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -41,7 +42,7 @@ class PerturbationSettings(OptimizerSettings):
 
     @property
     def generation_games(self) -> int:
-        return 2 * self.twins
+        return self.seating.pair_games * self.twins
 
 
 @dataclass(frozen=True)
@@ -72,9 +73,20 @@ def gains(c_end: Genes, r_end: float | Genes, pair: int, planned_pairs: int) -> 
     return perturbation, rate / perturbation
 
 
-def net_wins(games: Games) -> Genes:
-    """For each perturbation, the wins of its plus candidate less its losses."""
-    return np.asarray(games["winner"].reshape(-1, 2).sum(axis=1), np.float64)
+class TypicalLead:
+    """The size of the leads so far, which turns leads in a game's own points into ones that are like net wins.
+
+    It remembers about the last quarter of the run. So it follows the scores as they grow, and yet one lucky game soon
+    changes it too little to favour steady scores over a higher mean.
+    """
+
+    def __init__(self) -> None:
+        self._mean_square, self._generations = 0.0, 0
+
+    def scaled(self, leads: Genes) -> Genes:
+        self._generations += 1
+        self._mean_square += (float(np.mean(leads**2)) - self._mean_square) * 4 / (self._generations + 3)
+        return leads / (math.sqrt(self._mean_square) or 1)
 
 
 class PerturbationOptimizer(Optimizer):
@@ -84,6 +96,13 @@ class PerturbationOptimizer(Optimizer):
         self.settings, self.space = settings, space
         self._rng = np.random.default_rng(seed)
         self._centre = space.start
+        self._pair_games = settings.seating.pair_games
+        self._typical_lead = TypicalLead() if settings.players == 1 else None
+
+    def _net_wins(self, games: Games) -> Genes:
+        """For each perturbation, the wins of its plus candidate less its losses, or what stands for them."""
+        leads = self.settings.seating.leads(games)
+        return self._typical_lead.scaled(leads) if self._typical_lead else leads
 
     def _perturb(self, perturbation: Genes) -> Generation:
         """A generation in which the centre plus `perturbation`, with random signs, plays the centre minus it."""
@@ -102,11 +121,13 @@ class Spsa(PerturbationOptimizer):
         self._r_end = np.array([r_ends.get(name, settings.r_end) for name in space.names])
 
     def ask(self, spent: int, budget: int) -> Generation:
-        perturbation, self._gain = gains(self._c_end, self._r_end, spent // 2 + 1, budget // 2)
+        perturbation, self._gain = gains(
+            self._c_end, self._r_end, spent // self._pair_games + 1, budget // self._pair_games
+        )
         return self._perturb(perturbation)
 
     def tell(self, games: Games) -> Selection:
-        self._centre = self.space.clip(self._centre + self._gain * (net_wins(games) @ self._signs))
+        self._centre = self.space.clip(self._centre + self._gain * (self._net_wins(games) @ self._signs))
         return Selection()
 
     def result(self) -> Genes:
@@ -132,11 +153,11 @@ class Auto(PerturbationOptimizer):
         self._centres = LateMean(space.start)
 
     def ask(self, spent: int, budget: int) -> Generation:
-        self._rate = FIRST_RATE / (1 + spent / 2 / WARM_UP_PAIRS) ** DECAY
+        self._rate = FIRST_RATE / (1 + spent / self._pair_games / WARM_UP_PAIRS) ** DECAY
         return self._perturb(self._perturbation)
 
     def tell(self, games: Games) -> Selection:
-        gradient = net_wins(games) @ (self._perturbation * self._signs)
+        gradient = self._net_wins(games) @ (self._perturbation * self._signs)
         self._centre = self.space.clip(self._centre + self._rate * gradient)
         self._centres.add(self._centre)
         return Selection()

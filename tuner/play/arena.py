@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE, NamedWeights
 from plytune.engines.game.agent import Explorer
 from plytune.engines.game.game import Game
 from plytune.engines.game.hidden_rules import MatchRunner
@@ -28,6 +28,7 @@ from plytune.tuner.formats.books.book import Openings
 from plytune.tuner.play.loop import LiveGame, Spectator
 from plytune.tuner.play.referee import RefereeSettings
 from plytune.tuner.support.games import GAME_ROW, Games, Integers
+from plytune.tuner.support.seating import Seating, Unrefereed, seating_for
 
 MAX_RECORD = 1 << 16  # characters that are kept of what a user's own match says of a game
 MAX_RECORD_PLIES = 30_000
@@ -87,6 +88,10 @@ class Arena:
             random_percent=self.random_percent,
         )
 
+    @cached_property
+    def seating(self) -> Seating:
+        return seating_for(self.game.rules.players)
+
     def without_openings(self) -> "Arena":
         """This arena with every game from the start position, as for a player who cannot be given another."""
         return replace(self, opening_plies=0, book=None)
@@ -100,8 +105,12 @@ class Arena:
                 logs += self._play_compiled(players, two[0].search, two[1].search, alike)
             else:
                 logs += [self._play_one(players, row) for row in alike.view(np.recarray)]
-        self.referee.score(games)
+        self.score(games)
         return logs
+
+    def score(self, games: Games) -> None:
+        """Fill in the judge, winner and points of games that have been played."""
+        (self.seating if isinstance(self.seating, Unrefereed) else self.referee).score(games)
 
     def load(self) -> None:
         """Compile or load the game now, so that the first games take no longer than the rest."""
@@ -152,7 +161,7 @@ class Arena:
     def _play_one(self, players: Sequence[Player], row: Any) -> GameLog:
         try:
             if isinstance(self.game.rules, MatchRunner):
-                return self._run_match(self.game.rules, *_weights_by_side(players, row), row)
+                return self._run_match(self.game.rules, self._weights_by_seat(players, row), row)
             with self.game.running():
                 return self.play_live(players, row)
         except InputError as error:
@@ -165,8 +174,14 @@ class Arena:
         which = f"opening {row.opening} and seed {row.seed}"
         if isinstance(self.game.rules, MatchRunner):
             which = f"seed {row.opening % PORTABLE_SEEDS}"
-        first, second = map(self.game.evaluation.named_terms, _weights_by_side(players, row))
-        return InputError(f"{error}\n  In the game with {which}, between the weights {first} (first) and {second}.")
+        first, *others = self._weights_by_seat(players, row)
+        if not others:
+            return InputError(f"{error}\n  In the game with {which}, with the weights {first}.")
+        rest = " and ".join(map(str, others))
+        return InputError(f"{error}\n  In the game with {which}, between the weights {first} (first) and {rest}.")
+
+    def _weights_by_seat(self, players: Sequence[Player], row: Any) -> list[NamedWeights]:
+        return [self.game.evaluation.named_terms(players[slot].weights) for slot in self.seating.slots(row)]
 
     def _play_stepwise(self, two: Sequence[Player], row: Any, stop: Event, spectator: Spectator | None) -> GameLog:
         rules = self.game.rules
@@ -200,22 +215,17 @@ class Arena:
         values = _stored_values(live.values, len(history.moves)) if self.exploring else b""
         return GameLog(moves, bool(book), len(opening.moves), values, live.notes())
 
-    def _run_match(self, runner: MatchRunner, first: Weights, second: Weights, row: Any) -> GameLog:
+    def _run_match(self, runner: MatchRunner, weights: Sequence[NamedWeights], row: Any) -> GameLog:
         # Both games of a pair have this seed, so it is their opening.
         seed = row.opening_key = row.start_key = int(row.opening) % PORTABLE_SEEDS
         if not self.max_plies:
             return GameLog(b"")
-        named_terms = self.game.evaluation.named_terms
-        result, record = runner.play(named_terms(first), named_terms(second), seed)
-        row.result = -result if row.swapped else result
+        numbers, record = runner.play(weights, seed)
+        row.result, row.view = self.seating.outcome(numbers, int(row.swapped))
+        result = self.seating.outcome(numbers, 0)[0] if len(numbers) == 2 else numbers
         row.plies = min(len(record.split()), MAX_RECORD_PLIES)
         row.fingerprint = stable_hash(f"{result} {record or row.seed}")  # games with no record all count as different
         return GameLog(record[:MAX_RECORD].encode(errors="replace"))
-
-
-def _weights_by_side(players: Sequence[Player], row: Any) -> tuple[Weights, Weights]:
-    first, second = (row.opponent, row.player) if row.swapped else (row.player, row.opponent)
-    return players[first].weights, players[second].weights
 
 
 def _with_same_methods(players: Sequence[Player], games: Games) -> list[Games]:

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from plytune.engines.kernels.weights import Weights
 from plytune.tuner.optimizers.space import Genes, Space
-from plytune.tuner.support.games import Games, Integers, starter_results
+from plytune.tuner.support.games import COMPLETED, Games, Integers
+from plytune.tuner.support.seating import TWO, Seating
 
 # A sample of 3 √n of n pairs expects 4.5 coincidences when the repeats are enough to double the variance.
 SAMPLE_FACTOR = 3
@@ -31,14 +32,16 @@ class HiddenRepeats(NamedTuple):
     identified: bool  # whether the games' records tell them apart
 
 
-def find_hidden_repeats(games: Games, space: Space, players: Genes, play: Play) -> HiddenRepeats:
+def find_hidden_repeats(
+    games: Games, space: Space, players: Genes, play: Play, seating: Seating = TWO
+) -> HiddenRepeats:
     """Estimate how many openings lie behind a match's seeds. No game is played if all its pairs visibly differ."""
-    pairs = games.reshape(-1, 2)
+    pairs = seating.pairs(games)
     pairs = pairs[np.sort(np.unique(pairs["start_key"][:, 0], return_index=True)[1])]
-    is_decisive = pairs["winner"].sum(axis=1) != 0
+    is_decisive = seating.leads(pairs.ravel()) != 0
     decisive = pairs[is_decisive][: math.ceil(SAMPLE_FACTOR * math.sqrt(len(pairs)))]
     sample = np.concatenate([decisive, pairs[~is_decisive][:LEVEL_SAMPLE]])
-    seeds, identified = _Seeds(sample), bool(games["plies"].any())
+    seeds, identified = _Seeds(sample, seating), bool(games["plies"].any())
     alike_at_first = seeds.alike().sum()
     rng, agreeing = np.random.default_rng(int(games["seed"][0])), 0
 
@@ -46,7 +49,7 @@ def find_hidden_repeats(games: Games, space: Space, players: Genes, play: Play) 
         if not seeds.alike()[: len(decisive)].any():
             break
         # Where one random number decides a game, near values of it agree for long, though each is a fair sample.
-        if played >= AGREEING_ROUNDS and not identified and seeds.are_ordered():
+        if played >= AGREEING_ROUNDS and (seating.players == 1 or not identified) and seeds.are_ordered():
             break
         if agreeing == AGREEING_ROUNDS:
             sizes = np.bincount(seeds.groups[: len(decisive)])
@@ -61,8 +64,9 @@ def find_hidden_repeats(games: Games, space: Space, players: Genes, play: Play) 
 
 
 def appearances(games: Games) -> Integers:
-    """All that can be seen of each game: a hash of its moves, or with no record of them, its winner."""
-    return np.where(games["plies"], games["fingerprint"], games["winner"])
+    """All that can be seen of each game: a hash of its moves, or with no record of them, its result."""
+    results = np.where(games["judge"] == COMPLETED, games["view"], games["winner"])
+    return np.where(games["plies"], games["fingerprint"], results)
 
 
 def _near(space: Space, players: Genes, rng: np.random.Generator) -> Genes:
@@ -75,8 +79,8 @@ def _near(space: Space, players: Genes, rng: np.random.Generator) -> Genes:
 class _Seeds:
     """A sample of seeds, in groups whose games have all looked the same."""
 
-    def __init__(self, pairs: Games) -> None:
-        self._games = pairs[:, 0]
+    def __init__(self, pairs: Games, seating: Seating) -> None:
+        self._games, self._seating = pairs[:, 0], seating
         self._results: list[NDArray[np.float64]] = []  # for the first player in each round; NaN if not played
         self.groups = np.zeros(len(pairs), np.int64)
         for games in pairs.T:
@@ -100,7 +104,7 @@ class _Seeds:
 
     def _add(self, games: Games, played: NDArray[np.bool_]) -> None:
         results, looks = np.full(len(played), np.nan), np.zeros(len(played), np.int64)
-        results[played] = starter_results(games)
+        results[played] = self._seating.results(games)
         looks[played] = appearances(games)
         self._results.append(results)
         self.groups = np.unique(np.stack([self.groups, looks], axis=1), axis=0, return_inverse=True)[1].ravel()

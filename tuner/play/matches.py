@@ -10,6 +10,7 @@ from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.support.games import Games, Integers
 from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.schedule import Stream, opening_seeds, schedule
+from plytune.tuner.support.seating import TWO, Seating
 
 MAX_PAIRS = 500_000
 ENOUGH_OPENINGS = 0.5  # for each pair
@@ -49,9 +50,9 @@ def _warn_of_few_openings(game: str, plies: int, seed: int) -> None:
     )
 
 
-def match_schedule(seed: int, stream: Stream, number: int, openings: Integers) -> Games:
+def match_schedule(seed: int, stream: Stream, number: int, openings: Integers, seating: Seating = TWO) -> Games:
     """Schedule a pair of games from each opening, between candidates 0 and 1."""
-    return schedule(seed, stream, number, np.tile([0, 1], (len(openings), 1)), openings, paired=True)
+    return schedule(seed, stream, number, np.tile([0, 1], (len(openings), 1)), openings, paired=True, seating=seating)
 
 
 def fresh_match(
@@ -59,4 +60,4 @@ def fresh_match(
 ) -> Games:
     """The games of a match outside any run. Each `stream`, and each `number` in it, has openings of its own."""
     openings = fresh_openings(arena, seed, stream, number, pairs, set() if used is None else used)
-    return match_schedule(seed, stream, number, openings)
+    return match_schedule(seed, stream, number, openings, arena.seating)

@@ -11,14 +11,14 @@ from plytune.engines.game.transcript import GameLog, Tags
 from plytune.engines.programs.faults import RESIGNATION, Fault
 from plytune.engines.search.endings import ENDINGS, FINISHED, TIME_LOSS, UNFINISHED
 from plytune.tuner.support.files import printable
-from plytune.tuner.support.games import OUTCOMES, Games, outcomes_of, starter_results
+from plytune.tuner.support.games import OUTCOMES, Games, outcomes_of
+from plytune.tuner.support.seating import Seating, seating_for
 
 T = TypeVar("T")
 MAX_ENTRANTS = 64
 SELF_PLAY = "Self-play"  # the title of a round robin that rates nobody, but gives positions to a study
 UNDECIDED = "undecided"  # the ending of a game that is saved before its end
 PHASES = ("opening", "middle", "end")  # thirds of a game's plies
-RESULTS = {1: "1-0", 0: "1/2-1/2", -1: "0-1"}
 ENDING_TEXTS = {
     "decisive": "won by the rules",
     "draw": "played out to a draw",
@@ -29,6 +29,8 @@ ENDING_TEXTS = {
     "tie": "tied by the referee",
     "adjudication": "adjudicated by the engines' scores or by tables",
     "forfeit": "forfeited",
+    "completed": "played to the end",
+    "capped": "stopped at the cap",
     "time_loss": "lost on time",
     UNDECIDED: "unfinished",
 }
@@ -36,10 +38,13 @@ ENDING_TEXTS = {
 
 @dataclass(frozen=True, eq=False)
 class GameRecord:
-    """A game by seat: the side that starts comes first, and the result and values are its own."""
+    """A game by seat: the side that starts comes first, and the result and values are its own.
 
-    names: tuple[str, str]
-    result: int  # 1, 0 or -1
+    Unless the game is for two, the result is the player's: its score, or its share of the points.
+    """
+
+    names: tuple[str, ...]
+    result: float  # 1, 0 or -1 in a game for two
     ending: str  # one of the referee's OUTCOMES, a Fault or RESIGNATION
     id: int = 1  # in its store
     stage: str = ""  # such as "generation 3", in a job whose rounds are of several kinds
@@ -51,13 +56,13 @@ class GameRecord:
     @classmethod
     def from_row(cls, game: Game, game_id: int, stage: str, players: Sequence[str], row: Games, log: GameLog) -> Self:
         """The record of a scored game between the player and the opponent in `players`. It runs no user code."""
-        swapped = int(row["swapped"][0])
+        seating, seat = seating_for(game.rules.players), int(row["swapped"][0])
         ending = OUTCOMES[outcomes_of(row)[0]]
         if row["ending"][0] == TIME_LOSS:
             ending = Fault.OVERTIME.value
         return cls(
-            names=(players[swapped], players[1 - swapped]),
-            result=int(starter_results(row)[0]),
+            names=tuple(players[other != seat] for other in range(seating.players)),
+            result=seating.results(row)[0].item(),
             ending=log.notes.ending or ending,
             id=game_id,
             stage=stage,
@@ -68,11 +73,19 @@ class GameRecord:
         )
 
     @property
-    def slots(self) -> tuple[int, int]:
-        """The two players' places among those of its round."""
+    def seating(self) -> Seating:
+        return seating_for(len(self.names))
+
+    @property
+    def slots(self) -> tuple[int, ...]:
+        """Each seat's player, as a place among those of its round."""
         assert self.row is not None
-        player, opponent = int(self.row["player"][0]), int(self.row["opponent"][0])
-        return (opponent, player) if self.row["swapped"][0] else (player, opponent)
+        return self.seating.slots(self.row[0])
+
+    @property
+    def seat(self) -> int:
+        """The player's. The opponent has all the others."""
+        return 0 if self.row is None else int(self.row["swapped"][0])
 
     def value(self, column: str) -> float:
         """One of its row's values, such as the referee's `view`, for the side that starts."""
@@ -81,11 +94,11 @@ class GameRecord:
 
     @property
     def winner(self) -> str | None:
-        return {1: self.names[0], -1: self.names[1]}.get(self.result)
+        return self.names[self.result < 0] if self.result and len(self.names) == 2 else None
 
     @property
     def loser(self) -> str | None:
-        return {1: self.names[1], -1: self.names[0]}.get(self.result)
+        return self.names[self.result > 0] if self.result and len(self.names) == 2 else None
 
     @property
     def forfeited(self) -> bool:
@@ -94,27 +107,36 @@ class GameRecord:
     @property
     def ending_text(self) -> str:
         if self.ending == RESIGNATION:
-            return f"{self.loser} resigns: {self.reason}"
+            return f"{self.loser or 'a player'} resigns: {self.reason}"
         if not self.forfeited:
             return ENDING_TEXTS[self.ending]
         fault = "" if self.ending == "forfeit" else f" ({self.ending})"
-        return f"{self.loser} forfeits{fault}: it {self.reason}" if self.reason else f"forfeited{fault}"
+        return f"{self.loser or 'a player'} forfeits{fault}: it {self.reason}" if self.reason else f"forfeited{fault}"
 
     @property
     def notes(self) -> list[str]:
         """The false claims, and the reason for a forfeit or a resignation."""
-        claims = zip(self.names, self.log.notes.false_claims, strict=True)
+        claims = zip(self.names, self.log.notes.false_claims, strict=False)
         found = [f"{name} falsely claimed {claim}" for name, claim in claims if claim]
         return [*found, self.ending_text] if self.reason else found
 
     def tags(self, game: Game) -> Tags:
         event = f"plytune {game.label}, {self.stage}" if self.stage else f"plytune {game.label}"
-        sides = {side.replace(" ", ""): name for side, name in zip(game.rules.sides, self.names, strict=True)}
-        result = "*" if self.ending == UNDECIDED else RESULTS[self.result]
+        sides = {side.replace(" ", ""): name for side, name in zip(seat_names(game), self.names, strict=True)}
+        result = "*" if self.ending == UNDECIDED else self.seating.result_text(self.result)
+        if len(self.names) > 2:
+            sides["ResultOf"] = seat_names(game)[self.seat]
         return {"Event": event, "Round": self.id, **sides, "Result": result, "Termination": self.ending_text}
 
     def transcript(self, game: Game, more_tags: Tags | None = None, boards: bool = False) -> str:
         return game.rules.logged_transcript(self.log, {**self.tags(game), **(more_tags or {})}, boards)
+
+
+def seat_names(game: Game) -> Sequence[str]:
+    players = game.rules.players
+    if players == 2:
+        return game.rules.sides
+    return ["Player"] if players == 1 else [f"Seat {seat}" for seat in range(1, players + 1)]
 
 
 def line_transcript(game: Game, line: GameHistory, names: tuple[str, str]) -> str:
@@ -124,7 +146,7 @@ def line_transcript(game: Game, line: GameHistory, names: tuple[str, str]) -> st
     return game.rules.transcript(line.variation, 0, GameRecord(names, line.result, ending).tags(game))
 
 
-Pair = tuple[GameRecord, GameRecord]  # the same opening, in both move orders
+Pair = tuple[GameRecord, ...]  # the same opening, with the player in each seat
 
 
 @dataclass(frozen=True)

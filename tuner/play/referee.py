@@ -1,6 +1,6 @@
 """Scoring games: by the rules where they have an answer, and by the referee's evaluation where they have none."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from plytune.engines.support.errors import InputError
 from plytune.tuner.support.games import BY_REFEREE, BY_RULES, BY_TIEBREAK, TIED, Games
 
 Amount = Annotated[float, Field(ge=0, le=10**9)]
+NO_REFEREE = "Remove it. At the cap, one player keeps its score so far, and three or more share the game evenly."
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class RefereeSettings:
     @property
     def has_own_points(self) -> bool:
         return (self.win_points, self.points) != (RefereeSettings.win_points, RefereeSettings.points)
+
+    def has_own_rules(self, game: Game) -> bool:
+        """Whether it differs from the game's own by more than its weights, which follow the start weights."""
+        return self != replace(self.default(game), weights=self.weights, tiebreak_weights=self.tiebreak_weights)
 
     def score(self, games: Games) -> None:
         """Fill in the judge, winner and points of games that have been played."""

@@ -52,11 +52,11 @@ def all_logs(round_: Iterable[Played]) -> list[GameLog]:
     return [logs[place] for place in sorted(logs)]
 
 
-def ordered_pairs(round_: Iterable[Played], games: Games) -> Iterator[Games]:
+def ordered_pairs(round_: Iterable[Played], games: Games, pair_games: int = 2) -> Iterator[Games]:
     """Each pair of a round's games, once it and all earlier ones have ended. So workers cannot change the order."""
     has_ended, due = np.zeros(len(games), bool), 0
     for played in round_:
         has_ended[played.places] = True
-        while due < len(games) and has_ended[due] and has_ended[due + 1]:
-            yield games[due : due + 2]
-            due += 2
+        while due < len(games) and has_ended[due : due + pair_games].all():
+            yield games[due : due + pair_games]
+            due += pair_games

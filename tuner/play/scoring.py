@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,32 +18,35 @@ from plytune.tuner.play.hidden_repeats import find_hidden_repeats
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.play.record import Pair
 from plytune.tuner.play.rounds import all_logs, play_round
-from plytune.tuner.stats.score import Score, design_effect
-from plytune.tuner.support.games import GAME_ROW, Games, Integers, count_outcomes, starter_results
+from plytune.tuner.stats.mean_scores import stored_score
+from plytune.tuner.stats.means import Sample
+from plytune.tuner.stats.score import BaseScore, Score, design_effect
+from plytune.tuner.support.games import CAPPED, GAME_ROW, Games, Integers, count_outcomes, starter_results
+from plytune.tuner.support.seating import TWO, Seating
 
 CHECKED_FIGURES = ("design_effect", "identified", "unseen")  # those that `verified_score` adds to a score
 
 
-def pair_identities(games: Games) -> Integers:
+def pair_identities(games: Games, seating: Seating = TWO) -> Integers:
     """A row for each pair, which is the same only for pairs with the same opening, moves and results."""
-    return np.hstack([games[field].reshape(-1, 2) for field in ("start_key", "fingerprint", "winner")])
+    return np.hstack([seating.pairs(games)[field] for field in ("start_key", "fingerprint", "winner")])
 
 
-def counted_pairs(games: Games) -> NDArray[np.bool_]:
+def counted_pairs(games: Games, seating: Seating = TWO) -> NDArray[np.bool_]:
     """Which pairs count. If each opening always gave the same pair, a repeat is a mere copy and does not.
 
     Where chance or a forfeit has a part, all count: leaving out the commonest pairs would bias the score.
     """
-    firsts = np.unique(pair_identities(games), axis=0, return_index=True)[1]
-    openings = games["start_key"][::2]
+    firsts = np.unique(pair_identities(games, seating), axis=0, return_index=True)[1]
+    openings = games["start_key"][:: seating.pair_games]
     if len(firsts) > len(np.unique(openings)) or np.any(games["ending"] >= FORFEIT):
         return np.ones(len(openings), bool)
     return np.isin(np.arange(len(openings)), firsts)
 
 
-def rows_by_pairing(pairs: Sequence[Pair]) -> dict[tuple[str, str], Games]:
+def rows_by_pairing(pairs: Sequence[Pair]) -> dict[tuple[str, ...], Games]:
     """The rows of each pairing's games, by the names of its player and its opponent."""
-    rows: dict[tuple[str, str], list[bytes]] = defaultdict(list)
+    rows: dict[tuple[str, ...], list[bytes]] = defaultdict(list)
     for pair in pairs:
         rows[pair[0].names] += [game.row.tobytes() for game in pair if game.row is not None]
     return {names: np.frombuffer(b"".join(own), GAME_ROW) for names, own in rows.items()}
@@ -52,8 +54,9 @@ def rows_by_pairing(pairs: Sequence[Pair]) -> dict[tuple[str, str], Games]:
 
 def counted_flags(pairs: Sequence[Pair]) -> list[bool]:
     """Which pairs of a contest count, each within its own pairing."""
-    flags = {names: iter(counted_pairs(games).tolist()) for names, games in rows_by_pairing(pairs).items()}
-    return [next(flags[first.names]) for first, _ in pairs]
+    seating = pairs[0][0].seating if pairs else TWO
+    flags = {names: iter(counted_pairs(games, seating).tolist()) for names, games in rows_by_pairing(pairs).items()}
+    return [next(flags[pair[0].names]) for pair in pairs]
 
 
 def score_pairs(games: Games, takes_openings: bool = True) -> Score:
@@ -90,11 +93,32 @@ def results_by_side(games: Games, sides: Sequence[str]) -> list[dict[str, Any]]:
     return rows
 
 
-def score_of(games: Games) -> Score:
+def score_games(games: Games, seating: Seating, ids: Integers | None = None) -> BaseScore:
+    """Score the pairs of a match, for any number of players. `ids` are the games', if they are stored."""
+    if seating.players == 2:
+        return score_pairs(games)
+    pairs = seating.pairs(games)[counted_pairs(games, seating)]
+    counted, points = pairs.ravel(), pairs["points"]
+    leads = seating.leads(counted)
+    samples = {"own": Sample.of(points.mean(axis=1), bounds=(0, 1))}
+    if seating.players == 1:
+        samples = {"own": Sample.of(points[:, 0]), "opponent": Sample.of(points[:, 1]), "lead": Sample.of(leads)}
+    summary = {
+        "players": seating.players,
+        "samples": samples,
+        "outcomes": count_outcomes(games),
+        "repeated_pairs": len(games) // seating.pair_games - len(pairs),
+        "capped_games": [] if ids is None else ids[games["judge"] == CAPPED].tolist(),
+        "design_effect": design_effect(leads, pairs["start_key"][:, 0]),
+    }
+    return stored_score(summary)
+
+
+def score_of(games: Games, seating: Seating = TWO, ids: Integers | None = None) -> BaseScore:
     """The score of a match. Raises Failure if every game was forfeited before its first move."""
     if np.all(games["ending"] >= FORFEIT) and np.all(games["plies"] <= games["opening_plies"]):
         raise Failure(f"all {len(games):,} games were forfeited before the first move, so there is no Elo to give")
-    return score_pairs(games)
+    return score_games(games, seating, ids)
 
 
 def _losses(games: Games) -> list[int]:
@@ -102,20 +126,21 @@ def _losses(games: Games) -> list[int]:
     return [int((games["winner"] < 0).sum()), int((games["winner"] > 0).sum())]
 
 
-def verified_score(games: Games, arena: Arena, players: Sequence[Player], space: Space, pool: GamePool) -> Score:
+def verified_score(
+    games: Games, arena: Arena, players: Sequence[Player], space: Space, pool: GamePool, ids: Integers | None = None
+) -> BaseScore:
     """The score for a verdict. It also allows for repeats that the games do not show, which may take more games."""
-    score = score_of(games)
+    score = score_of(games, arena.seating, ids)
 
     def play_again(sets: list[Weights], again: Games) -> None:
         others = [player.with_weights(weights) for player, weights in zip(players, sets, strict=True)]
         all_logs(play_round(pool, arena, others, again))
 
     genes = np.array([space.genes_of(player.weights) for player in players])
-    hidden = find_hidden_repeats(games, space, genes, play_again)
+    hidden = find_hidden_repeats(games, space, genes, play_again, arena.seating)
     start_position = arena.without_openings().opened(np.ones(1, np.int64))["start_key"][0]
     is_unseen = start_position not in games["start_key"] and math.isinf(hidden.openings)
-    return replace(
-        score,
+    return score.checked(
         design_effect=max(score.design_effect, 1 + (score.pairs - 1) / hidden.openings),
         identified=hidden.identified,
         unseen=arena.game.rules.opening_kind() if is_unseen else "",

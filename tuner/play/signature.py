@@ -124,6 +124,6 @@ def _self_play(arena: Arena, searches: Sequence[SearchSettings], pairs: int, mor
 
 
 def _played(arena: Arena, players: Sequence[Player], pairs: int) -> Games:
-    games = match_schedule(0, Stream.MATCH, 0, opening_seeds(0, Stream.MATCH, 0, pairs))
+    games = match_schedule(0, Stream.MATCH, 0, opening_seeds(0, Stream.MATCH, 0, pairs), arena.seating)
     arena.play(players, games)
     return games

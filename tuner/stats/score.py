@@ -1,26 +1,146 @@
 """The score of a match, and the verdict that it supports."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from plytune.tuner.stats.elo import FEW_PAIRS, Estimate, estimate
+from plytune.tuner.stats.means import Interval
+from plytune.tuner.stats.scales import Scale, scale_for
 from plytune.tuner.stats.sprt import Sprt
-from plytune.tuner.support.games import JUDGED, Integers
+from plytune.tuner.support.games import JUDGED, Integers, Reals
 from plytune.tuner.support.numbers import counted
 
 NOTABLE_DESIGN_EFFECT = 1.1
+WIDE_INTERVAL = 30  # Elo either way
 UNIDENTIFIED = (
     "Repeated games cannot be detected for certain without a record that identifies each game, and were only inferred "
     "from results. Return a game's moves with its result."
 )
 
 
+class BaseScore(ABC):
+    """What a match shows, for any number of players. Each subclass is a dataclass that has these fields."""
+
+    outcomes: dict[str, int]
+    repeated_pairs: int
+    design_effect: float
+    identified: bool
+    unseen: str
+    forfeits: Sequence[int]
+    time_losses: Sequence[int]
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    pair_noun: ClassVar[str] = "pair"
+
+    @property
+    @abstractmethod
+    def scale(self) -> Scale: ...
+
+    @property
+    @abstractmethod
+    def pairs(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def figure(self) -> Interval:
+        """The player's strength on that scale."""
+
+    @property
+    @abstractmethod
+    def lead(self) -> Interval:
+        """By how much the player is the stronger."""
+
+    @property
+    @abstractmethod
+    def is_testable(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def is_vague(self) -> bool:
+        """Whether the interval is so wide that it could hide a large gain."""
+
+    @property
+    @abstractmethod
+    def headline(self) -> str:
+        """The figure and its interval, for a sentence."""
+
+    @property
+    @abstractmethod
+    def evidence(self) -> str: ...
+
+    @abstractmethod
+    def table(self) -> dict[str, Any]: ...
+
+    @property
+    def comparison(self) -> str:
+        """What the figure must be compared with, unless it is a lead itself."""
+        return ""
+
+    def described(self, conditions: str = "") -> str:
+        return "; ".join(filter(None, [self.headline + conditions, self.comparison]))
+
+    def figures(self) -> dict[str, float]:
+        """A value for each of the scale's `columns`."""
+        scale, lead = self.scale, self.lead
+        margin = {f"{scale.lead_key}_95": (lead.high - lead.low) / 2}
+        return self.figure.columns(scale.key) | lead.columns(scale.lead_key) | margin
+
+    def checked(self, **figures: Any) -> Self:
+        """The score with what a check for hidden repeats has found."""
+        return replace(self, **figures)
+
+    @property
+    def effective_pairs(self) -> float:
+        return self.pairs / self.design_effect
+
+    @property
+    def verdict(self) -> str:
+        if not self.is_testable:
+            return "unclear"
+        if self.lead.low > 0:
+            return "better"
+        return "worse" if self.lead.high < 0 else "unclear"
+
+    @property
+    def cautions(self) -> list[str]:
+        return self.cautions_about("the player", "the opponent")
+
+    def cautions_about(self, *names: str) -> list[str]:
+        found, noun = [], self.pair_noun
+        if self.pairs < FEW_PAIRS:
+            found.append(f"With fewer than {FEW_PAIRS} different {noun}s there is no verdict.")
+        if self.repeated_pairs:
+            found.append(
+                f"{self.repeated_pairs:,} more {noun}s repeated an earlier one move for move, and are not counted."
+            )
+        if self.design_effect >= NOTABLE_DESIGN_EFFECT:
+            worth = counted(math.floor(self.effective_pairs + 1e-9), f"independent {noun}")
+            effect = "The interval allows for that" if self.is_testable else f"A verdict needs {FEW_PAIRS}"
+            found.append(f"Openings repeat, so the {self.pairs:,} {noun}s are worth {worth}. {effect}.")
+        if not self.identified:
+            found.append(UNIDENTIFIED)
+        for name, on_time, forfeits in zip(names, self.time_losses, self.forfeits, strict=True):
+            if forfeits > on_time:
+                games = counted(forfeits - on_time, "game")
+                found.append(f"The engine of {name} lost {games} since it died, hung or moved illegally.")
+            if on_time:
+                advice = "If the machine was busy, lower --workers or raise game.grace_ms."
+                found.append(f"The engine of {name} lost {counted(on_time, 'game')} on time. {advice}")
+        unattributed = self.outcomes["forfeit"]
+        if unattributed and not any(self.forfeits):  # an older store does not say whose engine it was
+            found.append(f"{unattributed:,} games were lost by an engine that died, hung or moved illegally.")
+        return found
+
+
 @dataclass(frozen=True)
-class Score:
+class Score(BaseScore):
+    """The score of a game for two."""
+
     pentanomial: list[int]
     outcomes: dict[str, int]
     repeated_pairs: int  # played but not counted
@@ -42,10 +162,6 @@ class Score:
         return sum(half_points * count for half_points, count in enumerate(self.pentanomial)) / (4 * self.pairs)
 
     @property
-    def effective_pairs(self) -> float:
-        return self.pairs / self.design_effect
-
-    @property
     def effective_counts(self) -> list[float]:
         """The pentanomial of the independent pairs that these are worth."""
         return [count / self.design_effect for count in self.pentanomial]
@@ -64,48 +180,31 @@ class Score:
         return replace(estimate(self.effective_counts), elo=estimate(self.pentanomial).elo)
 
     @property
-    def verdict(self) -> str:
-        if not self.is_testable:
-            return "unclear"
-        if self.estimate.elo_low > 0:
-            return "better"
-        return "worse" if self.estimate.elo_high < 0 else "unclear"
+    def scale(self) -> Scale:
+        return scale_for(2)
+
+    @property
+    def figure(self) -> Interval:
+        found = self.estimate
+        return Interval(found.elo, found.elo_low, found.elo_high)
+
+    @property
+    def lead(self) -> Interval:
+        return self.figure
+
+    @property
+    def is_vague(self) -> bool:
+        return self.estimate.elo_95 > WIDE_INTERVAL
+
+    @property
+    def headline(self) -> str:
+        return str(self.estimate)
 
     @property
     def evidence(self) -> str:
         share = self.refereed / (2 * self.pairs)
         pairs, refereed = counted(self.pairs, "pair"), counted(self.refereed, "game")
         return f"{pairs} of games; {refereed} ({share:.1%}) went to the referee"
-
-    @property
-    def cautions(self) -> list[str]:
-        return self.cautions_about("the player", "the opponent")
-
-    def cautions_about(self, *names: str) -> list[str]:
-        found = []
-        if self.pairs < FEW_PAIRS:
-            found.append(f"With fewer than {FEW_PAIRS} different pairs there is no verdict.")
-        if self.repeated_pairs:
-            found.append(
-                f"{self.repeated_pairs:,} more pairs repeated an earlier one move for move, and are not counted."
-            )
-        if self.design_effect >= NOTABLE_DESIGN_EFFECT:
-            worth = counted(math.floor(self.effective_pairs + 1e-9), "independent pair")
-            effect = "The interval allows for that" if self.is_testable else f"A verdict needs {FEW_PAIRS}"
-            found.append(f"Openings repeat, so the {self.pairs:,} pairs are worth {worth}. {effect}.")
-        if not self.identified:
-            found.append(UNIDENTIFIED)
-        for name, on_time, forfeits in zip(names, self.time_losses, self.forfeits, strict=True):
-            if forfeits > on_time:
-                games = counted(forfeits - on_time, "game")
-                found.append(f"The engine of {name} lost {games} since it died, hung or moved illegally.")
-            if on_time:
-                advice = "If the machine was busy, lower --workers or raise game.grace_ms."
-                found.append(f"The engine of {name} lost {counted(on_time, 'game')} on time. {advice}")
-        unattributed = self.outcomes["forfeit"]
-        if unattributed and not any(self.forfeits):  # an older store does not say whose engine it was
-            found.append(f"{unattributed:,} games were lost by an engine that died, hung or moved illegally.")
-        return found
 
     def table(self) -> dict[str, Any]:
         figures = {name: round(value, 4) for name, value in asdict(self.estimate).items()}
@@ -135,7 +234,7 @@ class PairStatistics:
         return "\n  ".join(lines)
 
 
-def design_effect(scores: Integers, openings: Integers) -> float:
+def design_effect(scores: Integers | Reals, openings: Integers) -> float:
     """How many of these pairs are worth one independent pair. It is exactly 1 if no two share an opening.
 
     This is the jackknife's variance when whole openings are left out, over its variance when single pairs are.

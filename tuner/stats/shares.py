@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 
 from plytune.tuner.stats.elo import score_interval
+from plytune.tuner.stats.means import Sample
 from plytune.tuner.stats.score import design_effect
-from plytune.tuner.support.games import Integers
+from plytune.tuner.support.games import Integers, Reals
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,7 @@ class Share:
         All count for the share, or the likeliest games would count too little. But a repeat adds no evidence.
         """
         losses, draws, wins = np.bincount(results + 1, minlength=3).tolist()
-        worth = min(len(results) / design_effect(results, identities), len(np.unique(identities)))
-        return cls(wins, draws, losses, worth)
+        return cls(wins, draws, losses, _worth(results, identities))
 
     @property
     def games(self) -> int:
@@ -40,6 +41,11 @@ class Share:
     def interval(self) -> tuple[float, float]:
         """The ends of the share's 95% interval."""
         return score_interval([count * self.worth / self.games for count in (self.losses, 0, self.draws, 0, self.wins)])
+
+    @property
+    def is_ahead(self) -> bool:
+        """Whether it is clearly above an even share."""
+        return self.interval[0] > 0.5
 
     def exceeds(self, other: "Share") -> bool:
         """Whether it is clearly the larger, by Newcombe's interval for the difference."""
@@ -56,3 +62,36 @@ class Share:
     def __str__(self) -> str:
         low, high = self.interval
         return f"{self.share:.1%} of the points (95% interval {low:.1%} to {high:.1%})"
+
+
+@dataclass(frozen=True)
+class SeatShare(Share):
+    """The share of one of three or more seats. A game that it won together with others is a draw."""
+
+    sample: Sample
+    seats: int
+
+    @classmethod
+    def of_points(cls, points: Reals, identities: Integers, seats: int) -> Self:
+        wins, losses = int(np.sum(points == 1)), int(np.sum(points == 0))
+        return cls(
+            wins, len(points) - wins - losses, losses, _worth(points, identities), Sample.of(points, (0, 1)), seats
+        )
+
+    @property
+    def share(self) -> float:
+        return self.sample.mean
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.sample.interval(self.games / self.worth)[1:]
+
+    @property
+    def is_ahead(self) -> bool:
+        """By Bonferroni's rule, so that some seat of a fair game seems ahead only one time in twenty."""
+        z = NormalDist().inv_cdf(1 - 0.05 / self.seats)
+        return self.sample.interval(self.games / self.worth, z).low > 1 / self.seats
+
+
+def _worth(results: Integers | Reals, identities: Integers) -> float:
+    return min(len(results) / design_effect(results, identities), len(np.unique(identities)))

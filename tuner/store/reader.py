@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from plytune.tuner.optimizers.base import HALL_OF_FAME
+from plytune.tuner.stats.mean_scores import stored_score
 from plytune.tuner.stats.score import Score
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.migration import readable_store
@@ -18,7 +19,7 @@ from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.store.state import RunState, read_state
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.store_file import damaged
-from plytune.tuner.support.games import GAME_ROW, OUTCOMES, outcomes_of
+from plytune.tuner.support.games import GAME_ROW, OUTCOMES, Games, outcomes_of
 
 MAX_CANDIDATES = 50_000  # read for plots and diagnosis; SPSA stores one for each game
 MAX_FINGERPRINTS = 100_000
@@ -52,7 +53,7 @@ class RunReader(Store):
         numbers, counts, results = [], [], []
         for number, games_spent, summary in self._summaries(every):
             numbers.append(number)
-            counts.append((games_spent, summary["converged"], *(summary["outcomes"][name] for name in OUTCOMES)))
+            counts.append((games_spent, summary["converged"], *(summary["outcomes"].get(name, 0) for name in OUTCOMES)))
             results.append(summary["result"])
         index, names = pd.Index(numbers, int, name="generation"), self.state.settings.space.names
         return pd.DataFrame(counts, index, ["games_spent", "converged", *OUTCOMES]), pd.DataFrame(results, index, names)
@@ -99,14 +100,13 @@ class RunReader(Store):
             yield text.replace("[", "").replace(".0]", "]").replace("]", "\n").replace(".0,", ",").replace(" ", "")
 
     def strength(self) -> pd.DataFrame:
-        """A row for each checkpoint and verdict, with its Elo."""
+        """A row for each checkpoint and verdict, with its Elo or what stands for it."""
         rows = []
         for round_ in sorted([*self.finished_rounds(RoundKind.CHECKPOINT), *self.finished_rounds(RoundKind.VERDICT)]):
-            score = Score(**round_.summary)
-            estimate = score.estimate
-            elo = estimate.elo, estimate.elo_low, estimate.elo_high, estimate.elo_95
-            rows.append((round_.kind.name.lower(), round_.games_spent, score.pairs, *elo))
-        return pd.DataFrame(rows, columns=["kind", "games_spent", "pairs", "elo", "elo_low", "elo_high", "elo_95"])
+            score = stored_score(round_.summary)
+            where = {"kind": round_.kind.name.lower(), "games_spent": round_.games_spent, "pairs": score.pairs}
+            rows.append(where | score.figures())
+        return pd.DataFrame(rows, columns=["kind", "games_spent", "pairs", *self.state.settings.scale.columns])
 
     def opponents(self) -> pd.DataFrame:
         """A row for each of a fixed pool: the candidates' score in the first and last quarter, and the result's Elo."""
@@ -137,11 +137,9 @@ class RunReader(Store):
                 pd.Categorical([kind for kind, _ in rounds]),
                 np.array([number for _, number in rounds], np.int32),
             )
-            swapped, at = rows["swapped"] == 1, rows["round"] - 1
+            at = rows["round"] - 1
             columns = {"game": rows["game"], "kind": kinds[at], "number": numbers[at]}
-            columns |= {"first": np.where(swapped, rows["opponent"], rows["player"])}
-            columns |= {"second": np.where(swapped, rows["player"], rows["opponent"])}
-            columns |= {name: np.where(swapped, -rows[name], rows[name]) for name in ("winner", "points")}
+            columns |= _players_and_points(rows, self.state.settings.seating.players)
             columns |= {"ending": pd.Categorical.from_codes(outcomes_of(rows), pd.Index(OUTCOMES))}
         except (TypeError, ValueError, OverflowError, IndexError):
             raise damaged(self.path, "a game cannot be read") from None
@@ -151,3 +149,20 @@ class RunReader(Store):
         """The share of the last tuning games that repeat another move for move."""
         games, different = self.query(LAST_FINGERPRINTS, MAX_FINGERPRINTS).fetchone()
         return float((games - different) / max(games, 1))
+
+
+def _players_and_points(rows: Games, players: int) -> dict[str, Any]:
+    """The columns that tell who played a game and how it went. With two players, that is for the side that starts."""
+    if players == 1:
+        return {"player": rows["player"], "score": rows["points"]}
+    if players > 2:
+        return {
+            "player": rows["player"],
+            "opponent": rows["opponent"],
+            "seat": rows["swapped"],
+            "share": rows["points"],
+        }
+    swapped = rows["swapped"] == 1
+    columns = {"first": np.where(swapped, rows["opponent"], rows["player"])}
+    columns |= {"second": np.where(swapped, rows["player"], rows["opponent"])}
+    return columns | {name: np.where(swapped, -rows[name], rows[name]) for name in ("winner", "points")}

@@ -1,19 +1,19 @@
 """Reading stored games as records, one by one or as the pairs of a contest."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice
+from itertools import groupby, islice
 
 import numpy as np
 
 from plytune.tuner.config.model import Settings
 from plytune.tuner.play.record import ContestRecord, GameRecord, Pair
-from plytune.tuner.play.scoring import score_pairs
-from plytune.tuner.stats.score import Score
+from plytune.tuner.play.scoring import score_games
+from plytune.tuner.stats.score import BaseScore
 from plytune.tuner.store.schema import Round, RoundKind
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.store_file import damaged
-from plytune.tuner.support.games import Games
+from plytune.tuner.support.games import Games, Integers
+from plytune.tuner.support.seating import Seating
 
 SELF_PLAY_NAMES = ("learner (first)", "learner (second)")
 
@@ -36,7 +36,8 @@ def read_round(store: Store, settings: Settings, round_: Round, first: int = 1, 
     for game_id, row, log in zip(ids.tolist(), games[:, np.newaxis], store.logs(first, last), strict=True):
         player, opponent = int(row["player"][0]), int(row["opponent"][0])
         try:
-            players = (names[player], names[opponent]) if player != opponent else SELF_PLAY_NAMES
+            plays_itself = player == opponent and settings.seating.players == 2
+            players = SELF_PLAY_NAMES if plays_itself else (names[player], names[opponent])
             records.append(GameRecord.from_row(settings.game, game_id, stage, players, row, log))
         except IndexError:
             raise damaged(store.path, f"game {game_id} cannot be read") from None
@@ -49,32 +50,34 @@ def read_contests(store: Store, settings: Settings) -> list[ContestRecord]:
     for table in store.job.get("contests", []):
         contest = ContestRecord(settings.game, **table)
         for round_ in islice(rounds, contest.rounds):
-            contest.pairs.extend(whole_pairs(read_round(store, settings, round_)))
+            contest.pairs.extend(whole_pairs(read_round(store, settings, round_), settings.seating))
             margins = (round_.summary or {}).get("margins", [])
             contest.margins.update(enumerate(margins, start=round_.first_game))
         contests.append(contest)
     return contests
 
 
-def whole_pairs(records: list[GameRecord]) -> Iterator[Pair]:
-    """A pair's first game has an odd id, since every round of a contest is made of pairs."""
-    by_id = {record.id: record for record in records}
-    for record in records:
-        if record.id % 2 and record.id + 1 in by_id:
-            yield record, by_id[record.id + 1]
+def whole_pairs(records: list[GameRecord], seating: Seating) -> Iterator[Pair]:
+    """The ids tell the pairs, since every round of a contest is made of pairs."""
+    for _, alike in groupby(records, lambda record: (record.id - 1) // seating.pair_games):
+        pair = tuple(alike)
+        if len(pair) == seating.pair_games:
+            yield pair
 
 
-def match_games(store: Store) -> Games:
-    """The rows of a match's whole pairs."""
+def match_games(store: Store, seating: Seating) -> tuple[Integers, Games]:
+    """The ids and the rows of a match's whole pairs."""
     ids, games = store.games(1, store.last_game())
-    partners = np.where(ids % 2, ids + 1, ids - 1)
-    return games[np.isin(partners, ids)]
+    pairs = (ids - 1) // seating.pair_games
+    is_whole = np.bincount(pairs)[pairs] == seating.pair_games
+    return ids[is_whole], games[is_whole]
 
 
-def match_score(store: Store) -> Score | None:
+def match_score(store: Store) -> BaseScore | None:
     """The score of a match or of a fit's verdict so far, or None if no whole pair is stored."""
-    paired = match_games(store)
+    seating = store.settings().seating
+    ids, paired = match_games(store, seating)
     if not len(paired):
         return None
     # A finished match has also been checked for repeats that its games do not show.
-    return replace(score_pairs(paired), **store.metadata("result", {}))
+    return score_games(paired, seating, ids).checked(**store.metadata("result", {}))

@@ -7,7 +7,7 @@ from typing import Self
 from plytune.engines.support.errors import InputError, log
 from plytune.engines.user.inputs import FOLDER
 from plytune.tuner.config.model import Config
-from plytune.tuner.stats.score import Score
+from plytune.tuner.stats.score import BaseScore
 from plytune.tuner.store.edits import has_weights
 from plytune.tuner.store.folder import Folder, holds_job
 from plytune.tuner.store.schema import RoundKind
@@ -50,7 +50,7 @@ class RunFolder(Folder):
         with self.reading() as store:
             return read_state(store)
 
-    def final_score(self) -> Score:
+    def final_score(self) -> BaseScore:
         score = self.state().score
         if score is None:
             raise InputError(f"the run in {self.path} is unfinished. Finish it with: plytune resume {self.path}")

@@ -3,6 +3,10 @@
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from plytune.tuner.support.games import Integers
+
 FORMAT = 3
 STORE_FILE = "run.sqlite"
 GAME_COLUMNS = [
@@ -56,6 +60,10 @@ class Round(NamedTuple):
     @property
     def last_game(self) -> int:
         return self.first_game + self.games - 1
+
+    @property
+    def ids(self) -> Integers:
+        return np.arange(self.first_game, self.last_game + 1)
 
     @property
     def row(self) -> tuple[object, ...]:

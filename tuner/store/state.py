@@ -7,7 +7,9 @@ from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.tuner.config.model import Settings
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.stats.elo import expected_score
-from plytune.tuner.stats.score import Score
+from plytune.tuner.stats.mean_scores import BlockScore, stored_score
+from plytune.tuner.stats.means import Interval
+from plytune.tuner.stats.score import BaseScore, Score
 from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.store.store import Snapshot, Store
 from plytune.tuner.support.numbers import counted
@@ -19,24 +21,38 @@ class Yardstick(NamedTuple):
     """How a run's result did against `mcts`, at equal nodes."""
 
     opponent: str  # as a player is named, with those nodes
-    score: Score
+    score: BaseScore
 
     @property
-    def shares(self) -> tuple[float, ...]:
-        """The result's share of the points, and the ends of its 95% interval."""
-        estimate = self.score.estimate
-        return self.score.share, expected_score(estimate.elo_low), expected_score(estimate.elo_high)
+    def shares(self) -> Interval | None:
+        """The result's share of the points with its 95% interval, unless it played alone."""
+        score = self.score
+        if isinstance(score, Score):
+            return Interval(score.share, expected_score(score.lead.low), expected_score(score.lead.high))
+        return score.figure if isinstance(score, BlockScore) else None
+
+    @property
+    def outcome(self) -> str:
+        """What the result did, for a sentence."""
+        if self.shares:
+            return f"took {self.shares.mean:.0%} of the points"
+        return f"scored {self.score.scale.amount(abs(self.score.lead.mean))} {'less' if self.is_lost else 'more'}"
+
+    @property
+    def is_lost(self) -> bool:
+        return self.score.share < 0.5 if isinstance(self.score, Score) else self.score.lead.mean < 0
 
     def table(self) -> dict[str, Any]:
-        shares = {key: round(share, 4) for key, share in zip(("share", "low", "high"), self.shares, strict=True)}
-        return {"opponent": self.opponent, "pairs": self.score.pairs} | shares
+        figures = dict(zip(("share", "low", "high"), self.shares, strict=True)) if self.shares else self.score.figures()
+        rounded = {key: round(figure, 4) for key, figure in figures.items()}
+        return {"opponent": self.opponent, "pairs": self.score.pairs} | rounded
 
     def __str__(self) -> str:
-        share, low, high = self.shares
-        return (
-            f"Against {self.opponent}, at equal nodes: {share:.0%} of the points "
-            f"(95% interval {low:.0%} to {high:.0%}), in {counted(self.score.pairs, 'pair')}"
-        )
+        found = self.score.described()
+        if isinstance(self.score, Score) and self.shares:
+            found = "{:.0%} of the points (95% interval {:.0%} to {:.0%})".format(*self.shares)
+        pairs = counted(self.score.pairs, self.score.pair_noun)
+        return f"Against {self.opponent}, at equal nodes: {found}, in {pairs}"
 
 
 @dataclass(frozen=True)
@@ -45,7 +61,7 @@ class RunState:
     generations: int
     games_spent: int
     genes: list[float]  # the result so far
-    score: Score | None  # the verdict, once the run is finished
+    score: BaseScore | None  # the verdict, once the run is finished
     snapshot: Snapshot | None = None  # the last result that was stored with its tables, if the run has any
     yardstick: Yardstick | None = None  # once the run is finished, if it played one
 
@@ -90,7 +106,9 @@ class RunState:
         if self.settings.verdict.opponent != "start" or self.settings.verdict_search != search:
             source |= {"opponent": self.settings.verdict.opponent, "verdict_depth": self.settings.verdict_search.depth}
         if self.score:
-            source |= {key: self.score.table()[key] for key in ("elo", "elo_low", "elo_high", "pairs")}
+            source |= {
+                key: self.score.table()[key] for key in (*self.score.figure.columns(self.score.scale.key), "pairs")
+            }
         game, space = self.settings.game, self.settings.space
         if self.snapshot is None:
             return WeightsFile(game, space.named(self.genes), source)
@@ -106,7 +124,7 @@ def read_state(store: Store) -> RunState:
     snapshot = store.latest_snapshot() if settings.has_snapshots else None
     if generation is None:
         return RunState(settings, 0, 0, settings.space.start.tolist(), None, snapshot)
-    score = Score(**verdict.summary) if verdict and verdict.number == len(settings.plan.budgets) else None
+    score = stored_score(verdict.summary) if verdict and verdict.number == len(settings.plan.budgets) else None
     genes = snapshot.genes if snapshot else generation.summary["result"]  # terms belong with the tables of their time
     yardstick = _yardstick(store, generation.games_spent) if score else None
     return RunState(settings, generation.number, generation.games_spent, genes, score, snapshot, yardstick)
@@ -116,10 +134,10 @@ def _yardstick(store: Store, games_spent: int) -> Yardstick | None:
     round_ = store.latest(RoundKind.MCTS)
     if round_ is None or round_.games_spent != games_spent:
         return None
-    return Yardstick(store.names(round_)[1], Score(**round_.summary))
+    return Yardstick(store.names(round_)[1], stored_score(round_.summary))
 
 
-def stored_credit(store: Store, stage: int) -> dict[str, Score]:
+def stored_credit(store: Store, stage: int) -> dict[str, BaseScore]:
     """For each weight measured so far, the result's score against itself with that weight reset. Largest first."""
-    scores = {name: Score(**score) for name, score in store.metadata(f"credit {stage}", {}).items()}
-    return dict(sorted(scores.items(), key=lambda entry: -entry[1].estimate.elo))
+    scores = {name: stored_score(score) for name, score in store.metadata(f"credit {stage}", {}).items()}
+    return dict(sorted(scores.items(), key=lambda entry: -entry[1].lead.mean))

@@ -25,14 +25,15 @@ Games = NDArray[np.void]
 Integers = NDArray[np.int64]
 Reals = NDArray[np.float64]
 
-JUDGES = ("rules", "referee", "tiebreak", "tie")
-BY_RULES, BY_REFEREE, BY_TIEBREAK, TIED = range(len(JUDGES))
-JUDGED = JUDGES[1:]  # the outcomes of games that went to the referee
-OUTCOMES = ("decisive", "draw", "repetition", "draw_rule", "referee", "tiebreak", "tie", "adjudication", "forfeit")
+JUDGES = ("rules", "referee", "tiebreak", "tie", "completed", "capped")  # the last two where there is no referee
+BY_RULES, BY_REFEREE, BY_TIEBREAK, TIED, COMPLETED, CAPPED = range(len(JUDGES))
+JUDGED = JUDGES[BY_REFEREE:COMPLETED]  # the outcomes of games that went to the referee
+OUTCOMES_OF_TWO = ("decisive", "draw", "repetition", "draw_rule", *JUDGED, "adjudication", "forfeit")
+OUTCOMES = (*OUTCOMES_OF_TWO, *JUDGES[COMPLETED:])
 _OUTCOME_OF_ENDING = np.array(
     [OUTCOMES.index({"finished": "draw", "cap": "draw", "time_loss": "forfeit"}.get(name, name)) for name in ENDINGS]
 )
-_OUTCOME_OF_JUDGE = np.array([0, *map(OUTCOMES.index, JUDGED)])
+_OUTCOME_OF_JUDGE = np.array([0, *map(OUTCOMES.index, JUDGES[1:])])
 
 
 def outcomes_of(games: Games) -> Integers:
@@ -48,7 +49,9 @@ def starter_results(games: Games) -> Integers:
 
 
 def count_outcomes(games: Games) -> dict[str, int]:
-    return dict(zip(OUTCOMES, np.bincount(outcomes_of(games), minlength=len(OUTCOMES)).tolist(), strict=True))
+    """The games with each outcome. Those that a game for two cannot have are left out unless they occur."""
+    counts = zip(OUTCOMES, np.bincount(outcomes_of(games), minlength=len(OUTCOMES)).tolist(), strict=True)
+    return {outcome: count for outcome, count in counts if count or outcome in OUTCOMES_OF_TWO}
 
 
 def points_by_candidate(games: Games) -> Reals:

@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from plytune.tuner.support.games import GAME_ROW, Games, Integers
+from plytune.tuner.support.seating import TWO, Seating
 
 
 class Stream(IntEnum):
@@ -35,14 +36,16 @@ def opening_seeds(seed: int, stream: Stream, number: int, count: int) -> Integer
     return seeds & ~1 if stream == Stream.GENERATION else seeds | 1
 
 
-def schedule(seed: int, stream: Stream, number: int, pairings: Integers, openings: Integers, paired: bool) -> Games:
-    """For each pairing and its opening, two games with sides swapped, or one with sides drawn at random."""
-    each = 2 if paired else 1
+def schedule(
+    seed: int, stream: Stream, number: int, pairings: Integers, openings: Integers, paired: bool, seating: Seating = TWO
+) -> Games:
+    """For each pairing and its opening, a pair of games, or one game with the player's seat drawn at random."""
+    each = seating.pair_games if paired else 1
     games = np.zeros(len(pairings) * each, GAME_ROW)
     games["player"], games["opponent"] = np.repeat(pairings, each, axis=0).T
     games["opening"] = np.repeat(openings, each)
     games["seed"] = draw_seeds(seed, stream, number, len(games), purpose=1)
-    games["swapped"] = np.arange(len(games)) % 2 if paired else games["seed"] & 1
+    seating.seat(games, paired)
     return games
 
 

@@ -1,7 +1,7 @@
 // The charts of a run, drawn to the width they are given so that their text keeps its size.
 
 import { html, svg } from "./dom.js";
-import { count, decimal, interval, signed } from "./format.js";
+import { count, decimal, scaleOf } from "./format.js";
 
 const scale = (low, high, from, to) => (value) => from + ((value - low) / (high - low || 1)) * (to - from);
 
@@ -19,30 +19,34 @@ const gamesAxis = (x, budget, width, height) => [
   svg("text", { x: x(budget / 2), y: height - 8 }, "games spent on tuning"),
 ];
 
-export function eloChart(measured, startsLevel, budget, width) {
-  const height = 270;
-  const points = startsLevel ? [{ games_spent: 0, elo: 0, elo_low: 0, elo_high: 0 }, ...measured] : measured;
-  const low = Math.min(0, ...points.map(({ elo_low }) => elo_low));
-  const high = Math.max(20, ...points.map(({ elo_high }) => elo_high));
-  const x = scale(0, budget, high < 1000 ? 48 : 60, width - 30);
+export function strengthChart(run, width) {
+  const { strength: measured, level, budget } = run;
+  const [height, shown] = [270, scaleOf(run)];
+  const origin = { games_spent: 0, [shown.key]: level, [shown.low]: level, [shown.high]: level };
+  const points = run.starts_level ? [origin, ...measured] : measured;
+  const low = Math.min(level, ...points.map((point) => point[shown.low]));
+  const high = Math.max(level + shown.leastRise, ...points.map((point) => point[shown.high]));
+  const marks = ticks(low, high, 5, shown.leastStep);
+  const x = scale(0, budget, Math.max(48, ...marks.map((mark) => 12 + 8 * shown.text(mark).length)), width - 30);
   const y = scale(low, high, height - 46, 12);
   const line = (key) => points.map((point) => [x(point.games_spent), y(point[key])]);
   const dot = (point) =>
     svg(
       "circle",
-      { class: point.kind, cx: x(point.games_spent), cy: y(point.elo), r: point.kind === "verdict" ? 6 : 4 },
-      svg("title", {}, `${signed(point.elo)} Elo (${interval(point)}) after ${count(point.games_spent)} games`),
+      { class: point.kind, cx: x(point.games_spent), cy: y(point[shown.key]), r: point.kind === "verdict" ? 6 : 4 },
+      svg("title", {}, `${shown.headline(point)} (${shown.interval(point)}) after ${count(point.games_spent)} games`),
     );
   return svg(
     "svg",
-    { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Elo by the games spent" },
-    ticks(low, high, 5).map((elo) => [
-      svg("line", { class: elo ? "grid" : "zero", x1: x(0), x2: x(budget), y1: y(elo), y2: y(elo) }),
-      svg("text", { class: "beside", x: x(0) - 8, y: y(elo) }, signed(elo)),
+    { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${shown.title(run.checkpoint_opponent)}, by the games spent` },
+    marks.map((mark) => [
+      svg("line", { class: "grid", x1: x(0), x2: x(budget), y1: y(mark), y2: y(mark) }),
+      svg("text", { class: "beside", x: x(0) - 8, y: y(mark) }, shown.text(mark)),
     ]),
+    svg("line", { class: "zero", x1: x(0), x2: x(budget), y1: y(level), y2: y(level) }),
     gamesAxis(x, budget, width, height),
-    svg("polygon", { class: "band", points: [...line("elo_high"), ...line("elo_low").reverse()].join(" ") }),
-    svg("polyline", { class: "line", points: line("elo").join(" ") }),
+    svg("polygon", { class: "band", points: [...line(shown.high), ...line(shown.low).reverse()].join(" ") }),
+    svg("polyline", { class: "line", points: line(shown.key).join(" ") }),
     measured.map(dot),
   );
 }

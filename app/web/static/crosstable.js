@@ -1,10 +1,13 @@
 // Who played whom. A cell opens the list of that pairing's games, and each game its replay.
 
 import { button, classes, fill, html, keepingFocus, quiet, row, table } from "./dom.js";
-import { count, resultText, signed } from "./format.js";
+import { count, decimal, resultText, signed } from "./format.js";
 import { address, call, report } from "./server.js";
 
 const LARGEST_GRID = 24;
+const HEADINGS = { 1: ["Player", "Score"], 2: ["First", "Second", "Result"], 3: ["Player", "In the other seats", "Share"] }; // by the number of players
+
+const pairingName = (players, one, other) => (players === 1 ? one : `${one} against ${other}`);
 
 const pager = (page, pages, turnTo) =>
   pages > 1 &&
@@ -40,10 +43,12 @@ export class Crosstable {
 
   /** `round` has the kind and number of a run's round, or the number of a contest's round robin. The open cell stays. */
   async refresh(round, page = Number(this.#chosen?.split("-")[2]) || 0) {
-    const { names, rows, pages } = await this.#ask("crosstable", { ...round, page });
+    const { players, names, rows, pages } = await this.#ask("crosstable", { ...round, page });
+    const isAlone = players === 1;
+    const amount = isAlone ? decimal : signed;
     const most = Math.max(1, ...rows.flatMap(({ cells }) => cells.map(({ points }) => Math.abs(points))));
     const cell = ({ slot }, { opponent, points, games }, withName) => {
-      const label = `${names[slot]} against ${names[opponent]}: ${signed(points, 1)} in ${count(games)} game${games > 1 ? "s" : ""}`;
+      const label = `${pairingName(players, names[slot], names[opponent])}: ${amount(points, 1)} in ${count(games)} game${games > 1 ? "s" : ""}`;
       const name = `${slot}-${opponent}-${page}`;
       const open = async () => {
         this.#markChosen((this.#chosen = name));
@@ -52,7 +57,7 @@ export class Crosstable {
         this.#games.firstChild.focus({ preventScroll: true });
         this.#games.firstChild.scrollIntoView({ block: "center", behavior: "smooth" });
       };
-      return button([withName && html("small", {}, `${names[opponent]} `), signed(points, 1)], () => open().catch(report), {
+      return button([withName && !isAlone && html("small", {}, `${names[opponent]} `), amount(points, 1)], () => open().catch(report), {
         "data-cell": name,
         class: classes("cell", points < 0 && "negative"),
         style: { "--share": Math.abs(points) / most },
@@ -61,10 +66,10 @@ export class Crosstable {
       });
     };
     const entrant = ({ name, note, details }) => html("span", { title: details }, name, " ", html("small", {}, note));
-    const total = ({ points }) => html("strong", {}, signed(points, 1));
+    const total = ({ points }) => html("strong", {}, amount(points, 1));
 
     // Where each meets only a few others, a grid would be mostly empty.
-    const isGrid = rows.length <= LARGEST_GRID && pages === 1 && rows.some(({ cells }) => 3 * cells.length >= rows.length);
+    const isGrid = !isAlone && rows.length <= LARGEST_GRID && pages === 1 && rows.some(({ cells }) => 3 * cells.length >= rows.length);
     const against = (own, { slot }) => own.cells.filter(({ opponent }) => opponent === slot).map((one) => cell(own, one));
     const grid = () =>
       table(
@@ -74,8 +79,8 @@ export class Crosstable {
       );
     const list = () =>
       table(
-        ["Player", "Points", "Against"],
-        rows.map((own) => row(entrant(own), total(own), own.cells.map((one) => cell(own, one, true)))),
+        isAlone ? ["Player", "Mean score"] : ["Player", "Points", "Against"],
+        rows.map((own) => row(entrant(own), ...(isAlone ? [] : [total(own)]), own.cells.map((one) => cell(own, one, true)))),
         { class: "crosstable" },
       );
     keepingFocus(() => fill(this.#grid, isGrid ? grid() : list(), pager(page, pages, (next) => this.show(round, next).catch(report))));
@@ -117,20 +122,20 @@ export class Crosstable {
   }
 
   async #showGames(round, names, one, other, page) {
-    const { games, pages } = await this.#ask("pairing", { ...round, slots: [one, other], page });
+    const { players, games, pages } = await this.#ask("pairing", { ...round, slots: [one, other], page });
     this.#gamesPage = page;
     const link = ({ game }) =>
       this.canReplay
         ? html("a", { href: address("replay", { folder: this.folder, game, cell: this.#chosen, number: round.number }) }, `Game ${count(game)}`)
         : `Game ${count(game)}`;
     const rows = games.map((game) =>
-      row(link(game), names[game.first], names[game.second], resultText(game.winner), game.plies, [game.ending, !game.counted && html("small", {}, " (a repeat, not counted)")]),
+      row(link(game), ...[game.first, game.second].slice(0, players).map((slot) => names[slot]), players === 2 ? resultText(game.winner) : game.result, game.plies, [game.ending, !game.counted && html("small", {}, " (a repeat, not counted)")]),
     );
     fill(
       this.#games,
-      html("h3", { tabindex: -1 }, `${names[one]} against ${names[other]}`),
+      html("h3", { tabindex: -1 }, pairingName(players, names[one], names[other])),
       !this.canReplay && quiet("These games cannot be replayed here, since that would run code from outside plytune."),
-      table(["Game", "First", "Second", "Result", "Plies", "Ending"], rows),
+      table(["Game", ...HEADINGS[Math.min(players, 3)], "Plies", "Ending"], rows),
       pager(page, pages, (next) => this.#showGames(round, names, one, other, next).catch(report)),
     );
   }

@@ -1,14 +1,19 @@
 // One run, followed while it is played.
 
-import { eloChart, lossChart, weightPath } from "../charts.js";
+import { lossChart, strengthChart, weightPath } from "../charts.js";
 import { Crosstable } from "../crosstable.js";
 import { button, card, fill, html, keepingFocus, quiet, row, select, table, withCode } from "../dom.js";
-import { capital, count, decimal, interval, signed } from "../format.js";
+import { capital, count, decimal, interval, scaleOf, signed } from "../format.js";
 import { call, pause, remember, report } from "../server.js";
 import { badge, playLink } from "./runs.js";
 
 const REFRESH_MS = { running: 1000, stopped: 3000, finished: 10_000 }; // a finished run may be extended
 const DIAGNOSIS_MS = 10_000; // it reads the whole run
+const CELLS = {
+  1: "A cell has the row's mean score. Choose it to see its games.",
+  2: "A cell has the row's points against one opponent. Choose it to see their games.",
+  3: "A cell has the row's points above an even share, against one opponent. Choose it to see their games.",
+};
 const SELF_PLAY = " In a generation the learner plays itself, and the points are those of the side that starts.";
 
 function heading(name, run) {
@@ -29,14 +34,17 @@ function heading(name, run) {
   ];
 }
 
-function standing({ state, verdict, strength, games, budget, rounds, activity, advice, conditions, evidence, yardstick }) {
+function standing(run) {
+  const { state, verdict, strength, games, budget, rounds, activity, advice, conditions, comparison, evidence, yardstick } = run;
+  const shown = scaleOf(run);
   const latest = state === "finished" ? verdict : strength.at(-1);
   const spent = `${count(games)}${state === "finished" && games < budget ? "" : ` of ${count(budget)}`} games, in ${count(rounds.generation)} generation${rounds.generation === 1 ? "" : "s"}.`;
   const now = { running: `Now: ${activity}.`, stopped: ["It has stopped. ", html("code", {}, "plytune resume"), " goes on with it."] };
   return [
     html("h2", {}, state === "finished" ? "Verdict" : "So far"),
-    latest && html("p", { class: "elo" }, `${signed(latest.elo)} Elo `, state === "finished" && badge(verdict.verdict)),
-    latest && quiet(`95% interval ${interval(latest)}, ${state === "finished" ? conditions : "at the last checkpoint"}.`),
+    latest && html("p", { class: "elo" }, `${capital(shown.headline(latest))} `, state === "finished" && badge(verdict.verdict)),
+    latest && quiet(`95% interval ${shown.interval(latest)}, ${state === "finished" ? conditions : "at the last checkpoint"}.`),
+    comparison && quiet(`${capital(comparison)}.`),
     html("p", {}, advice),
     evidence && quiet(`${evidence}.`),
     yardstick && html("p", {}, `${yardstick}.`),
@@ -130,13 +138,13 @@ export async function runPage(page, parameters, signal) {
   const [loss, tables, opponents, maps] = [html("div"), html("div"), html("div"), html("div", { class: "maps" })];
   const mapsCard = card("What the tables hold", maps);
   const learningCards = [run.tables.length > 0 && card("Tables", tables), run.learns && lossCard(loss)].filter(Boolean);
-  const cells = `A cell has the row's points against one opponent. Choose it to see their games.${run.learns ? SELF_PLAY : ""}`;
+  const cells = `${CELLS[Math.min(run.players, 3)]}${run.learns && run.players === 2 ? SELF_PLAY : ""}`;
   const picker = roundPicker(name, parameters, run.playable);
   document.title = `${name} · plytune`;
   fill(
     page,
     head,
-    html("div", { class: "pair" }, summary, card(`Elo against ${run.checkpoint_opponent}`, elo)),
+    html("div", { class: "pair" }, summary, card(scaleOf(run).title(run.checkpoint_opponent), elo)),
     learningCards.length > 1 ? html("div", { class: "pair" }, learningCards) : learningCards,
     run.opponents.length > 0 && card("Opponents", opponents),
     mapsCard,
@@ -146,7 +154,7 @@ export async function runPage(page, parameters, signal) {
   );
 
   function drawCharts() {
-    fill(elo, eloChart(run.strength, run.starts_level, run.budget, elo.clientWidth));
+    fill(elo, strengthChart(run, elo.clientWidth));
     if (run.learns) fill(loss, lossChart(run.losses, run.budget, loss.clientWidth));
   }
   addEventListener("resize", drawCharts, { signal });

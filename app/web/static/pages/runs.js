@@ -1,7 +1,7 @@
 // The list of runs and of all other folders, kept up to date.
 
 import { card, fill, html, quiet, row, table } from "../dom.js";
-import { count, interval, signed } from "../format.js";
+import { count, scaleOf } from "../format.js";
 import { address, call, pause } from "../server.js";
 import { RUN_PREFIX, rulesParameters } from "../setup.js";
 
@@ -17,7 +17,7 @@ const link = (page, name) => html("a", { class: "name", href: address(page, { na
 
 function runRow(run) {
   const { name, game, optimizer, state, games, budget, verdict, opponent } = run;
-  const finished = state === "finished";
+  const [finished, shown] = [state === "finished", scaleOf(run)];
   return row(
     link("run", name),
     game,
@@ -25,7 +25,7 @@ function runRow(run) {
     badge(state),
     finished ? `${count(games)} games` : `${count(games)} of ${count(budget)} games`,
     finished
-      ? [badge(verdict.verdict), html("strong", {}, ` ${signed(verdict.elo)} Elo `), html("small", {}, interval(verdict)), opponent && html("small", { class: "against" }, ` against ${opponent}`)]
+      ? [badge(verdict.verdict), html("strong", {}, ` ${shown.headline(verdict)} `), html("small", {}, shown.interval(verdict)), opponent && html("small", { class: "against" }, ` against ${opponent}`)]
       : html("progress", { value: games, max: budget, "aria-label": "Progress" }),
     playLink(name, run, "Play"),
   );
