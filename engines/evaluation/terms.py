@@ -23,6 +23,15 @@ class Term(NamedTuple):
     optional: bool = False  # added by us to a user's game, and off unless the config asks for it
 
 
+SCORE_SO_FAR = Term(
+    "score_so_far",
+    0,
+    0,
+    1000,
+    0.1,
+    "what a lone player's points count for. Unless it is 0, the rest of the evaluation predicts the points to come",
+    optional=True,
+)
 NOISE = Term("noise", 4, 0, 40, 2, "a number from -1 to 1, fixed by the board and the player's seed")
 
 

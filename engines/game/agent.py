@@ -9,6 +9,7 @@ from plytune.engines.game.history import GameHistory
 from plytune.engines.kernels.interface import list_moves
 from plytune.engines.kernels.move_log import NO_VALUE
 from plytune.engines.search.batch import is_random_ply, random_choice
+from plytune.engines.search.chance import random_move, roll
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import value_text
 
@@ -84,6 +85,19 @@ class Explorer(Agent):
             return reply
         moves = list_moves(history.present)
         return reply._replace(move=moves[random_choice(self._seed, ply, len(moves))])
+
+
+class Dice(Agent):
+    """Draws the outcomes of chance, as the compiled loop does."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed, self._rolls = seed, 0
+
+    def choose(self, history: GameHistory) -> Reply:
+        outcomes = list_moves(history.present)
+        draw = roll(self._seed, self._rolls)
+        self._rolls += 1
+        return Reply(random_move(history.present, outcomes, 0, len(outcomes), draw))
 
 
 class Person(Agent):

@@ -4,6 +4,7 @@ import mmap
 from dataclasses import dataclass
 from typing import Any, cast
 
+from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.agent import Agent, Reply
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.our_search import OurSearch
@@ -68,7 +69,8 @@ class MonteCarloAgent(Agent):
             return Reply(moves[0], stats="the only move")
         started, state = clock_ns(), self.state
         move = self.think(history.present)
-        comment = f"expects {(1 + state.value / ONE) / 2:.0%} of the points"
+        share = f"{(1 + state.value / ONE) / 2:.0%} of the points"
+        comment = f"expects a score of {state.value / SCALE:.6g}" if state.seeks_score else f"expects {share}"
         stats = f"{state.playouts} playouts, {(clock_ns() - started) / 1e6:.0f} ms"
         return Reply(move, comment, stats, nodes=int(state.nodes))
 

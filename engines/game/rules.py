@@ -26,7 +26,15 @@ from plytune.engines.kernels.marks import BITS_63
 from plytune.engines.kernels.move_log import MAX_MOVE_BYTES, read_moves, write_moves
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.batch import OPENER_DEPTH, Referee, SearchState, make_opening, referee_values
-from plytune.engines.search.searcher import NEVER, Searcher, SearchSettings, new_game, new_searcher, position_key
+from plytune.engines.search.searcher import (
+    MAX_GAME_PLIES,
+    NEVER,
+    Searcher,
+    SearchSettings,
+    new_game,
+    new_searcher,
+    position_key,
+)
 from plytune.engines.support.errors import InputError, Problem, error_prefix
 
 
@@ -83,7 +91,9 @@ class Conditions(NamedTuple):
         judge = searcher(SearchSettings(quiescence=self.referee_quiescence), self.referee_weights)
         tiebreak = searcher(SearchSettings(), self.tiebreak_weights)
         limits = self.max_plies, self.opening_plies, self.opening_margin
-        return Referee(SearchState(opener, []), judge, tiebreak, *limits, int(self.exploring), self.random_percent)
+        return Referee(
+            SearchState(opener, []), judge, tiebreak, *limits, int(self.exploring), self.random_percent, [], []
+        )
 
 
 class Rules(BasicRules[P]):
@@ -92,6 +102,7 @@ class Rules(BasicRules[P]):
     compiled: ClassVar[bool] = False  # whether the rules are kernels, whose moves are logged as numbers
     solvable: ClassVar[bool] = False  # no position can repeat, so a search can reach the end of every line
     speaks_ugi: ClassVar[bool] = False  # whether other people's programs may be players, and not only entrants
+    most_plies: ClassVar[int] = MAX_GAME_PLIES  # of a game
     transcript_suffix: ClassVar[str] = "txt"
     variety_advice: ClassVar[str] = ""  # how to keep games from repeating, where more openings would not help
 
@@ -168,11 +179,20 @@ class Rules(BasicRules[P]):
         """How the browser shows the game, or None if the game cannot be drawn."""
         return None
 
+    def set_up(self, seed: int) -> str | None:
+        """The text of the start position for an opening's seed, if games begin from a random one."""
+        return None
+
+    def has_chance(self) -> bool:
+        """Whether chance moves in the game, so that the seed of its dice tells it from others. May run user's code."""
+        return False
+
     def opening(self, conditions: Conditions, seed: int, book: str | None) -> Variation:
-        """The opening that the book gives, or else the random one of that seed."""
-        if book:
-            return Variation(self.parse_position(book))
-        start, opener = self.start(), conditions.referee().opener.searcher
+        """The random opening of that seed, from the start or from the position of a book or a set-up."""
+        start = self.parse_position(book) if book else self.start()
+        if not conditions.opening_plies:
+            return Variation(start)
+        opener = conditions.referee().opener.searcher
         _, plies = make_opening(
             opener, [], conditions.evaluation.attached(start), conditions.opening_plies, conditions.opening_margin, seed
         )
@@ -238,7 +258,8 @@ class Rules(BasicRules[P]):
             raise InputError("--boards would need the game's own code, and reading a run never runs code")
         moves = self.logged_moves(log)[1]
         if log.opening_plies:
-            moves.insert(log.opening_plies, f"{{{END_OF_OPENING}}}")
+            set_up = [] if self.compiled else log.text.rpartition("\n")[0].split()
+            moves.insert(len(set_up) + log.opening_plies, f"{{{END_OF_OPENING}}}")
         return transcript_text(tags, moves)
 
     def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:

@@ -22,7 +22,10 @@ NOT_IN_TABLES, NO_DISTANCE = -2, -1  # in place of the plies until a game ends
 class Position(Protocol):
     @property
     def turn(self) -> int:
-        """0 if the player who starts the game is to move, else 1. A player may move twice running."""
+        """0 if the player who starts the game is to move, else 1. A player may move twice running.
+
+        The search knows only these two sides. Where there are other seats or chance, `seen_by` says what they are.
+        """
 
 
 P = TypeVar("P", bound=Position)
@@ -143,6 +146,50 @@ def future_key(position: Position) -> int:
 def endgame_result(position: Position, endgames: Sequence[int], size: int) -> tuple[int, int]:
     """The mover's final margin under perfect play and the plies until then, from endgame tables of this size."""
     return 0, NOT_IN_TABLES
+
+
+# Only a user's rules have chance, or another number of players than two.
+
+
+@rule
+def is_chance(position: Position) -> bool:
+    """Whether the legal moves are outcomes, of which chance picks one. The turn is then that of who moved last."""
+    return False
+
+
+@rule
+def outcome_weight(position: Position, move: int) -> int:
+    """An outcome's probability, in proportion to the others. They sum to at most 2**30."""
+    return 1
+
+
+@rule
+def player_count(position: Position) -> int:
+    return 2
+
+
+@rule
+def seat_of(position: Position) -> int:
+    """The seat that is to move, from 0."""
+    return position.turn
+
+
+@rule
+def seen_by(position: P, seat: int) -> P:
+    """The position for a seat's search. Among three or more, that seat is side 0, and all the others are side 1."""
+    return position
+
+
+@rule
+def table_key(position: Position, key: int) -> int:
+    """A position's key in the transposition table, which must tell apart the seats that it is seen by."""
+    return key
+
+
+@rule
+def final_score(position: Position, seat: int) -> int:
+    """In a game's last position: a lone player's score in thousandths, or else the seat's part of WHOLE_SHARE."""
+    return 0
 
 
 def list_moves(position: Position) -> list[int]:

@@ -123,6 +123,10 @@ def value_at(pointer: list[int], index: int) -> int:
     return pointer[index]
 
 
+def set_value_at(pointer: list[int], index: int, value: int) -> None:
+    pointer[index] = value
+
+
 def byte_at(pointer: Sequence[int], index: int) -> int:
     """A byte behind a pointer."""
     return pointer[index]

@@ -44,6 +44,11 @@ def _loader(loaded: Any) -> Any:
     return _instruction(lambda _, builder, address: builder.load(builder.inttoptr(address, pointer)), returned=loaded)
 
 
+def _emit_store(_context: Any, builder: Any, address: Any, value: Any) -> Any:
+    builder.store(value, builder.inttoptr(address, _INTEGER.as_pointer()))
+    return value
+
+
 def _emit_machine_call(_context: Any, builder: Any, address: Any, *arguments: Any) -> Any:
     function_type = ir.FunctionType(_INTEGER, [_INTEGER] * len(arguments))
     return builder.call(builder.inttoptr(address, function_type.as_pointer()), arguments)
@@ -66,6 +71,7 @@ _ones = _instruction(lambda _, builder, bits: builder.ctpop(bits))
 _trailing_zeros = _instruction(lambda _, builder, bits: builder.cttz(bits, _DEFINED_AT_ZERO))
 _leading_zeros = _instruction(lambda _, builder, bits: builder.ctlz(bits, _DEFINED_AT_ZERO))
 _load_integer, _load_byte = _loader(types.int64), _loader(types.uint8)
+_store_integer = _instruction(_emit_store, count=2)
 _machine_call = _instruction(_emit_machine_call, count=5)
 _python_call = _instruction(_emit_python_call, count=3)
 
@@ -112,6 +118,11 @@ def fill(values: list[int], value: int) -> None:
 @_compiles(marks.value_at)
 def value_at(pointer: int, index: int) -> Any:
     return _load_integer((pointer + 8 * index,))
+
+
+@_compiles(marks.set_value_at)
+def set_value_at(pointer: int, index: int, value: int) -> None:
+    _store_integer((pointer + 8 * index, value))
 
 
 @_compiles(marks.byte_at)

@@ -11,7 +11,7 @@ from plytune.engines.evaluation.terms import SCALE, Term
 from plytune.engines.kernels.weights import entries_in
 from plytune.engines.python.rule_functions import Functions, RuleFunctions, with_evaluation
 from plytune.engines.user.module import UserModule
-from plytune.engines.user.value_function import ValueFunction
+from plytune.engines.user.value_function import ValueFunction, ValueOf
 
 PLAYERS_KEPT = 8  # how many players' arrays are cached
 
@@ -21,10 +21,12 @@ def reads_arrays(code: UserModule, tables: Sequence[Table]) -> bool:
     return bool(tables and code.function("evaluate") and not is_looked_up)
 
 
-def with_arrays(code: UserModule, rules: Functions, terms: Sequence[Term], tables: Sequence[Table]) -> RuleFunctions:
+def with_arrays(
+    code: UserModule, rules: Functions, terms: Sequence[Term], tables: Sequence[Table], players: int = 2
+) -> RuleFunctions:
     """The rules, with the key of a file whose `evaluate` reads its tables as arrays, and with that evaluation."""
     evaluation = ArrayValueFunction(code, [term.name for term in terms], tables)
-    return replace(with_evaluation(code, rules, terms, tables=()), evaluation=evaluation)
+    return replace(with_evaluation(code, rules, terms, (), players), evaluation=evaluation)
 
 
 class ArrayValueFunction(ValueFunction):
@@ -33,14 +35,14 @@ class ArrayValueFunction(ValueFunction):
         self._tables = tables
         self._for_player = lru_cache(maxsize=PLAYERS_KEPT)(self._with_arrays)
 
-    def __call__(self, position: object, weights: list[int]) -> int:
+    def __call__(self, position: object, weights: list[int], seat: int = 0) -> int:
         entries = entries_in(weights)
-        return self._for_player(tuple(weights[self._places]), entries.obj if entries else b"")(position)
+        return self._for_player(tuple(weights[self._places]), entries.obj if entries else b"")(position, seat)
 
-    def for_player(self, terms: Sequence[int], entries: Callable[[], bytes]) -> Callable[[object], int]:
+    def for_player(self, terms: Sequence[int], entries: Callable[[], bytes]) -> ValueOf:
         return self._for_player(tuple(terms), entries())
 
-    def _with_arrays(self, terms: tuple[int, ...], entries: bytes) -> Callable[[object], int]:
+    def _with_arrays(self, terms: tuple[int, ...], entries: bytes) -> ValueOf:
         all_entries = np.frombuffer(padded(entries, self._tables), np.int64)
         values = np.column_stack(halves(all_entries)) / SCALE  # type: ignore[arg-type]
         arrays = {}

@@ -12,6 +12,7 @@ from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.kernels.interface import evaluate
 from plytune.engines.python.keys import move_text
 from plytune.engines.python.nodes import Node, first_node
+from plytune.engines.python.rule_functions import RuleFunctions
 from plytune.engines.user.module import FIRST_MOVER, RESULT_RULE, USER_ERRORS
 from plytune.engines.user.result_check import correlation_or_zero
 from plytune.engines.user.value_function import MAX_VALUE, no_features
@@ -75,6 +76,18 @@ def check_random_games(start: Node, weights: list[int], max_plies: int) -> Itera
         seen = ", ".join(f"{'no end' if result is None else result} in {games}" for result, games in results.items())
         rule = RESULT_RULE.replace(FIRST_MOVER, first)
         yield f"in {results.total()} random games, result gave {seen}. It must give {rule}."
+
+
+def meets_chance(rules: RuleFunctions, max_plies: int) -> bool:
+    """Whether chance moves in any of a few random games."""
+    rng = random.Random(1)
+    for seed in range(REPEATED_GAMES):
+        node = first_node(rules, seed)
+        while node.legal() and node.ply < max_plies:
+            if node.is_chance():
+                return True
+            node = node.play(rng.choice(list(node.legal())))
+    return False
 
 
 def refuse_chance(start: Node, max_plies: int) -> None:

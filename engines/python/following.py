@@ -32,7 +32,7 @@ class FollowedGame:
             for node in islice(until_the_turn_passes(known), MAX_FOLLOWED):
                 if self.identity(node.position) == wanted:
                     return node
-        return first_node(replace(self.functions, start=lambda: self.copied(position)))
+        return first_node(replace(self.functions, start=lambda *_seed: self.copied(position)))
 
     def answer(self, position: Any, choose: Callable[[Node], int]) -> Any:
         """The move that `choose` picks in this position, as the user's `legal_moves` gave it."""

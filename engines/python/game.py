@@ -13,18 +13,20 @@ from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.game.game import AgentSource, Game
 from plytune.engines.game.history import GameHistory, Variation
 from plytune.engines.game.notation import Entry, Notation
+from plytune.engines.game.rules import Rules
 from plytune.engines.game.transcript import GameLog
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import play
+from plytune.engines.kernels.marks import BITS_63
 from plytune.engines.python.arrays import reads_arrays, with_arrays
-from plytune.engines.python.check import check_random_games, refuse_chance
+from plytune.engines.python.check import check_random_games, meets_chance, refuse_chance
 from plytune.engines.python.exporting import python_agent
 from plytune.engines.python.guest import PythonGuest
 from plytune.engines.python.keys import move_number, move_text
 from plytune.engines.python.link.rules import LinkedRules
 from plytune.engines.python.link.search import LinkedSearch
 from plytune.engines.python.machine import MachineRules
-from plytune.engines.python.nodes import Node, first_node
+from plytune.engines.python.nodes import SET_UP, Node, first_node
 from plytune.engines.python.rule_functions import Functions, RuleFunctions, users_rules, with_evaluation
 from plytune.engines.support.errors import Problem
 from plytune.engines.ugi.starters import import_rules
@@ -63,7 +65,7 @@ class PythonSource(SearchedSource):
         return PythonRules(self)
 
     def rule_functions(self) -> Functions:
-        self.game_options.check_fit(self.code)
+        self.game_options.check_fit(self.code, takes_chance=True)
         return users_rules(self.code, self.game_options.by_name())
 
     def has_arrays(self) -> bool:
@@ -91,6 +93,7 @@ class PythonRules(LinkedRules):
     source: PythonSource
 
     result_rule = f"result must return {RESULT_RULE}."
+    most_plies = 1_000_000
     is_drawn_from_cells = True  # if it has a grid, and no `diagram`
 
     @property
@@ -120,6 +123,22 @@ class PythonRules(LinkedRules):
     def moves_from_start(self, history: GameHistory) -> list[str]:
         return str(history.present.line()).split()  # a game from a book begins with a position that knows its moves
 
+    def set_up(self, seed: int) -> str | None:
+        return f"{SET_UP}{seed}" if self.functions.has_set_up else None
+
+    def has_chance(self) -> bool:
+        return _has_chance(self)
+
+    def _first_position(self, words: list[str]) -> tuple[Node, list[str]]:
+        seed = re.fullmatch(f"{SET_UP}([0-9]{{1,19}})", words[0]) if words and self.functions.has_set_up else None
+        if seed and int(seed[1]) <= BITS_63:
+            return first_node(self.functions, int(seed[1])), words[1:]
+        return self.start(), words
+
+    def read_log(self, log: GameLog, writer: Rules[Any] | None = None) -> Variation:
+        """A set-up stands where a book's opening would."""
+        return super().read_log(log._replace(from_book=log.from_book or self.functions.has_set_up), writer)
+
     def position_text(self, position: Node) -> str:
         return position.line() or START
 
@@ -137,20 +156,20 @@ class PythonRules(LinkedRules):
             raise self.code.blame(error, draw) from error
 
     def identify(self, position: Node) -> int:
-        named = None if self.functions.key else position.asking(self.identity, position.turn)
+        named = None if self.functions.key else position.asking(self.identity, position.seat)
         return super().identify(position) if named is None else named
 
     def identity(self, position: Any, turn: int) -> int | None:
         cells, draw = self.functions.lookups.cells, self.code.function("diagram")
         if cells and self.is_drawn_from_cells and not draw:
-            looks = cells.read(position).hex()
+            looks = cells.read(position, turn).hex()
         else:
             looks = str(self.functions.call(draw or str, position))
         return None if " at 0x" in looks else stable_hash(f"{turn} {looks}")  # an address is no diagram
 
     def cells_of(self, position: Node) -> bytes:
         assert self.functions.lookups.cells
-        cells: bytes = position.asking(self.functions.lookups.cells.read)
+        cells: bytes = position.asking(self.functions.lookups.cells.read, position.seat)
         return cells
 
     def own_variations(self, logs: Sequence[GameLog]) -> list[Variation]:
@@ -159,7 +178,7 @@ class PythonRules(LinkedRules):
         for log in logs:
             book, _, moves = log.text.rpartition("\n")
             numbers = tuple(map(move_number, moves.split()))
-            variations.append(Variation(self.parse_position(book) if log.from_book else start, numbers))
+            variations.append(Variation(self.parse_position(book) if book else start, numbers))
         return variations
 
     def notation(self) -> Notation:
@@ -220,9 +239,17 @@ class MoveLists(Notation):
 
 
 @cache
+def _has_chance(rules: PythonRules) -> bool:
+    with rules.running():
+        return meets_chance(rules.functions, USUAL_DEFAULTS.max_plies)
+
+
+@cache
 def _functions(source: PythonSource) -> RuleFunctions:
     if source.is_referee:
         no_values = ValueFunction(UserModule(ModuleType("nothing"), Path(source.code.name)), [])
-        return replace(with_evaluation(source.code, source.rule_functions(), (), ()), evaluation=no_values)
+        return replace(
+            with_evaluation(source.code, source.rule_functions(), (), (), source.players), evaluation=no_values
+        )
     evaluated = with_arrays if source.has_arrays() else with_evaluation
-    return evaluated(source.code, source.rule_functions(), source.own_terms, source.own_tables)
+    return evaluated(source.code, source.rule_functions(), source.own_terms, source.own_tables, source.players)

@@ -1,16 +1,20 @@
 """The rules of a Python game, as its file gives them. docs/reference/protocols.md gives the protocol."""
 
+import inspect
+import random
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import wraps
+from numbers import Real
 from typing import Any
 
 from plytune.engines.evaluation.tables import Table
-from plytune.engines.evaluation.terms import Term
-from plytune.engines.kernels.interface import MAX_MOVES
+from plytune.engines.evaluation.terms import SCALE, Term
+from plytune.engines.kernels.interface import MAX_MOVES, MAX_PLAYERS
 from plytune.engines.python.keys import key_number, move_number
+from plytune.engines.python.standings import CERTAINTY, CHANCE, MAX_SCORE, OVER, standing_after
 from plytune.engines.support.errors import InputError, shorten
 from plytune.engines.user.lookups import Lookups
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS, UserModule
@@ -18,11 +22,12 @@ from plytune.engines.user.value_function import ValueFunction
 
 Functions = Mapping[str, Callable[..., Any]]
 PROTOCOL = ("start()", "legal_moves(position)", "play(position, move)", "turn(position)", "result(position)")
-LOST, DRAWN, WON = 2, 3, 4  # the standings of a finished game, for the first player. Any other has its turn, 0 or 1
-NO_CHANCE = (
-    "the same moves led to another position a second time, as with dice or shuffled cards. plytune's search needs a "
-    "game with no chance. For any other, play the game yourself and let plytune tune it: see `plytune init function`."
+HIDDEN_CHANCE = (
+    "the same moves led to another position a second time, as with dice or shuffled cards. Let `turn` return -1 where "
+    "chance moves, and `legal_moves` list the outcomes. For a random set-up, draw from the parameter of start(random). "
+    "A game with hidden cards must play itself: see `plytune init function`."
 )
+SEATS = [tuple(range(-1, players)) for players in range(MAX_PLAYERS + 1)]  # that `turn` may return
 UNDO_HINT = ". If it changes the position in place, define undo(position, move) too"
 
 
@@ -31,7 +36,7 @@ class RuleFunctions:
     """The user's functions. The methods call them, and raise InputError for whatever breaks the protocol."""
 
     code: UserModule
-    start: Callable[[], Any]
+    start: Callable[..., Any]  # which takes a seed if the set-up is random
     legal_moves: Callable[[Any], Any]
     play: Callable[[Any, Any], Any]
     turn: Callable[[Any], Any]
@@ -40,9 +45,13 @@ class RuleFunctions:
     evaluation: ValueFunction
     lookups: Lookups
     undo: Callable[[Any, Any], Any] | None = None  # only if `play` changes the position in place
+    players: int = 2
+    probability: Callable[[Any, Any], Any] | None = None
+    score: Callable[[Any], Any] | None = None
+    has_set_up: bool = False
 
-    def first_position(self) -> Any:
-        position = self.call(self.start)
+    def first_position(self, seed: int = 0) -> Any:
+        position = self.call(self.start, seed) if self.has_set_up else self.call(self.start)
         if position is None:
             raise self.fault(self.start, "returned None, but must return a new position")
         return position
@@ -57,22 +66,59 @@ class RuleFunctions:
         return played
 
     def standing(self, position: Any) -> int:
-        """Whose turn it is, or else LOST, DRAWN or WON."""
+        """Whose turn it is, or how the game has ended, as `standings.py` has it."""
         called = self.result
         try:
             answer = called(position)
             if answer is None:
                 called = self.turn
                 answer = called(position)
-                if answer in (0, 1):
-                    return 1 if answer else 0
+                if answer in SEATS[self.players]:
+                    return CHANCE if answer < 0 else int(answer)
+            elif self.players != 2:
+                return self._ending(answer)
             elif answer in (1, 0, -1) and not isinstance(answer, bool):
-                return DRAWN + int(answer)
+                return standing_after(int(answer))
+        except InputError:
+            raise
         except USER_ERRORS as error:
             raise self.code.blame(error, called) from error
         if called is self.turn:
-            raise self.fault(called, f"returned {answer!r}, but must return 0 for the player who moved first, or 1")
+            seats = {1: "0", 2: "0 for the player who moved first, or 1"}
+            allowed = seats.get(self.players, f"a seat from 0 to {self.players - 1}")
+            raise self.fault(called, f"returned {answer!r}, but must return {allowed}, or -1 where chance moves")
         raise self.fault(called, f"returned {answer!r}, but must return {RESULT_RULE}, or None if play goes on")
+
+    def _ending(self, result: Any) -> int:
+        """The standing after a game that is not for two. The seats with the highest number have won."""
+        if self.players == 1:
+            self._checked_score(self.result, result)
+            return OVER + 1
+        numbers = list(result) if isinstance(result, tuple | list) or getattr(result, "ndim", 0) else []
+        if len(numbers) != self.players or not all(_is_number(number) for number in numbers):
+            wanted = f"a number for each of the {self.players} seats, or None if play goes on"
+            raise self.fault(self.result, f"returned {result!r}, but must return {wanted}")
+        return OVER + sum(1 << seat for seat, number in enumerate(numbers) if number == max(numbers))
+
+    def score_of(self, position: Any) -> int:
+        """A lone player's points in thousandths: the result, or else those so far."""
+        result = self.call(self.result, position)
+        if result is not None:
+            return self._checked_score(self.result, result)
+        return self._checked_score(self.score, self.call(self.score, position)) if self.score else 0
+
+    def _checked_score(self, function: Callable[..., Any], score: Any) -> int:
+        if not (_is_number(score) and abs(score) <= MAX_SCORE):
+            raise self.fault(function, f"returned {score!r}, but must return a score: a number within ±{MAX_SCORE:,}")
+        return round(float(score) * SCALE)
+
+    def weight_of(self, position: Any, outcome: Any) -> int:
+        """An outcome's probability, in parts of CERTAINTY."""
+        assert self.probability
+        chance = self.call(self.probability, position, outcome)
+        if not (_is_number(chance) and 0 <= chance <= 1):
+            raise self.fault(self.probability, f"returned {chance!r} for {outcome}, but must return from 0 to 1")
+        return max(round(float(chance) * CERTAINTY), int(chance > 0))
 
     def numbered_moves(self, position: Any) -> dict[int, Any]:
         """The legal moves of a position in which play goes on, by their numbers."""
@@ -102,7 +148,11 @@ class RuleFunctions:
         return self.code.fault(function, shorten(problem, 400))
 
     def chance_fault(self) -> InputError:
-        return InputError(f"{self.code.name}: {NO_CHANCE}")
+        return InputError(f"{self.code.name}: {HIDDEN_CHANCE}")
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and value == value
 
 
 def located(error: InputError, line: str) -> InputError:
@@ -126,12 +176,22 @@ def users_rules(code: UserModule, options: Mapping[str, Any]) -> Functions:
     return rules
 
 
-def with_options(start: Callable[..., Any], options: Mapping[str, Any]) -> Callable[[], Any]:
-    @wraps(start, updated=())
-    def started() -> Any:
-        return start(**deepcopy(options))  # a list may become part of the position
+def with_options(start: Callable[..., Any], options: Mapping[str, Any]) -> Callable[..., Any]:
+    """`start` with its options. If it takes `random`, the new function takes a seed for that."""
+    is_random = takes_random(start)
 
-    return started if options else start
+    @wraps(start, updated=())
+    def started(seed: int = 0) -> Any:
+        chance = {"random": random.Random(seed)} if is_random else {}
+        return start(**deepcopy(options), **chance)  # a list may become part of the position
+
+    return started if options or is_random else start
+
+
+def takes_random(start: Callable[..., Any]) -> bool:
+    with suppress(ValueError):  # one that is not written in Python may not say
+        return "random" in inspect.signature(start).parameters
+    return False
 
 
 def plays_in_place(rules: Functions) -> bool:
@@ -152,10 +212,15 @@ def returning_the_position(play_in_place: Callable[[Any, Any], Any]) -> Callable
 
 
 def with_evaluation(
-    code: UserModule, rules: Functions, terms: Sequence[Term], tables: Sequence[Table]
+    code: UserModule, rules: Functions, terms: Sequence[Term], tables: Sequence[Table], players: int = 2
 ) -> RuleFunctions:
-    """The rules, with the file's features, tables and key. `rules` may bring a `cells` for a file that has none."""
-    rules = dict(rules)
+    """The rules, with the file's optional functions. `rules` may bring some of those for a file that has none."""
+    optional = {"key": code.function("key"), "probability": code.function("probability")}
+    optional["score"] = code.function("score") if players == 1 else None
+    functions: dict[str, Any] = optional | dict(rules)
     evaluation = ValueFunction(code, [term.name for term in terms])
-    lookups = Lookups(code, tables, default_cells=rules.pop("cells", None))
-    return RuleFunctions(code, **rules, key=code.function("key"), evaluation=evaluation, lookups=lookups)
+    lookups = Lookups(code, tables, default_cells=functions.pop("cells", None))
+    has_set_up = takes_random(rules["start"])
+    return RuleFunctions(
+        code, **functions, evaluation=evaluation, lookups=lookups, players=players, has_set_up=has_set_up
+    )

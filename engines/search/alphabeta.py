@@ -16,18 +16,32 @@ from plytune.engines.kernels.interface import (
     board_key,
     evaluate,
     is_calm,
+    is_chance,
     is_drawn,
     legal_moves,
     mop_up,
     more_tactical_moves,
+    outcome_weight,
     play,
+    player_count,
+    table_key,
     tactical_moves,
 )
 from plytune.engines.kernels.marks import clock_ns, kernel, recursive_kernel
 from plytune.engines.kernels.weights import ENTRY_COUNT, NOISE_WEIGHT
+from plytune.engines.search.chance import random_move
 from plytune.engines.search.endings import UNCERTAIN, certain_value, final_value
 from plytune.engines.search.ordering import note_cutoff, penalize, rank_moves, take_best
-from plytune.engines.search.searcher import CERTAIN, INFINITY, MOVE_STACK, NEVER, Searcher, position_key, times_met
+from plytune.engines.search.searcher import (
+    CERTAIN,
+    DECIDED,
+    INFINITY,
+    MOVE_STACK,
+    NEVER,
+    Searcher,
+    position_key,
+    times_met,
+)
 from plytune.engines.search.selective import (
     depth_after,
     falls_short,
@@ -41,6 +55,8 @@ from plytune.engines.search.selective import (
 from plytune.engines.search.transpositions import AT_LEAST, AT_MOST, probe, store
 
 MIN_TABLE_DEPTH = 2  # nearer the leaves, searching again is mostly quicker than looking it up
+SAMPLED_POSITIONS = 200
+WIN_FACTOR = 2  # a certain win counts for so many times the largest evaluation
 
 
 @kernel
@@ -64,6 +80,37 @@ def leaf_value(searcher: Searcher, position: Position) -> int:
     if searcher.selective and searcher.weights[MOP_UP]:
         value += searcher.weights[MOP_UP] * mop_up(position)
     return value
+
+
+@kernel
+def ended_value(searcher: Searcher, position: Position, ply: int) -> int:
+    """The value of a finished game. A lone player can neither win nor lose, so its evaluation decides."""
+    return leaf_value(searcher, position) if player_count(position) == 1 else final_value(position, ply)
+
+
+@kernel
+def raise_win_value(searcher: Searcher, position: Position) -> None:
+    searcher.win_value = max(searcher.win_value, WIN_FACTOR * abs(static_value(searcher, position)), 1)
+
+
+@kernel
+def find_win_value(searcher: Searcher, start: Position, first: int) -> None:
+    """Weights have no unit, so a win is measured by how large the evaluation gets in random play from here."""
+    position = start
+    for sample in range(SAMPLED_POSITIONS):
+        if not is_calm(position):
+            position = start
+        raise_win_value(searcher, position)
+        end = legal_moves(position, searcher.moves, first)
+        position = play(position, random_move(position, searcher.moves, first, end, scramble(sample + 1)))
+
+
+@kernel
+def bounded_for_average(searcher: Searcher, value: int) -> int:
+    """A certain win or loss is a huge number, which would swamp every evaluation beside it."""
+    if abs(value) < DECIDED:
+        return value
+    return searcher.win_value if value > 0 else -searcher.win_value
 
 
 @kernel
@@ -108,10 +155,27 @@ def negamax(
     if depth <= 0 or out_of_room or (searcher.random_cutoff and cut_at_random(searcher, key, ply)):
         depth = 0
 
+    # Chance costs no depth. Every outcome counts in the mean, so no window can narrow their searches.
+    if is_chance(position) and depth > 0:
+        if not searcher.win_value and player_count(position) > 1:
+            find_win_value(searcher, position, first)
+        end = legal_moves(position, searcher.moves, first)
+        total = all_weights = 0
+        low, high = -INFINITY, INFINITY
+        for index in range(first, end):
+            weight = outcome_weight(position, searcher.moves[index])
+            child = play(position, searcher.moves[index])
+            value = negamax(searcher, table, child, depth, ply + 1, end, low, high)
+            if searcher.stopped:
+                return 0
+            total += weight * bounded_for_average(searcher, value if child.turn == position.turn else -value)
+            all_weights += weight
+        return total // max(1, all_weights)
+
     table_move = NO_MOVE
     table_depth = 1 if selective and uses(searcher, SHALLOW_TABLE) else MIN_TABLE_DEPTH
     if depth >= table_depth and len(table) > 0:
-        table_move, least, most = probe(table, key, depth, ply)
+        table_move, least, most = probe(table, table_key(position, key), depth, ply)
         if searcher.use_table_cutoffs and (least >= beta or least == most):
             return least
         if searcher.use_table_cutoffs and most <= alpha:
@@ -147,7 +211,7 @@ def negamax(
     elif depth == 0 or selective:
         end = legal_moves(position, searcher.moves, first)
         if end == first:
-            return final_value(position, ply)
+            return ended_value(searcher, position, ply)
         if depth == 0 and not may_extend:
             return leaf_value(searcher, position)
 
@@ -160,7 +224,7 @@ def negamax(
             if end == first:
                 end = legal_moves(position, searcher.moves, first)
             if end == first:
-                return final_value(position, ply)
+                return ended_value(searcher, position, ply)
             if searcher.use_ordering and end > first + 1:
                 rank_moves(searcher, position, ply, first, end)
         if index == end:
@@ -208,5 +272,6 @@ def negamax(
         bounds = (AT_LEAST if best > alpha else 0) | (AT_MOST if best < beta else 0)
         # A value that rests on a repetition or a draw rule may be wrong for another path to this position.
         from_path = searcher.path_draws != draws_before and not uses(searcher, REPETITION_BOUNDS)
-        store(table, key, depth, ply, best_move if best > alpha else table_move, best, 0 if from_path else bounds)
+        move = best_move if best > alpha else table_move
+        store(table, table_key(position, key), depth, ply, move, best, 0 if from_path else bounds)
     return best

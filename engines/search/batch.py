@@ -4,10 +4,22 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from plytune.engines.kernels.hashing import combine
-from plytune.engines.kernels.interface import P, Position, is_drawn, legal_moves, play
+from plytune.engines.kernels.interface import (
+    WHOLE_SHARE,
+    P,
+    Position,
+    final_score,
+    is_chance,
+    is_drawn,
+    legal_moves,
+    play,
+    player_count,
+    seat_of,
+)
 from plytune.engines.kernels.marks import kernel, rule
 from plytune.engines.kernels.move_log import NO_VALUE, write_moves, write_values
 from plytune.engines.search.alphabeta import negamax, static_value
+from plytune.engines.search.chance import random_move, roll
 from plytune.engines.search.endings import FINISHED, UNFINISHED, ending_of, result_by_rules
 from plytune.engines.search.root import find_best_move
 from plytune.engines.search.searcher import INFINITY, Searcher, new_game, position_key, remember
@@ -26,7 +38,7 @@ class SearchState(NamedTuple):
 class Referee(NamedTuple):
     """The searches that find level openings and value unfinished games, and the limits of a game."""
 
-    opener: SearchState  # also keeps the game's moves
+    opener: SearchState
     judge: Searcher
     tiebreak: Searcher
     max_plies: int
@@ -34,6 +46,8 @@ class Referee(NamedTuple):
     opening_margin: int
     exploring: int  # 1 in the games that a learner plays, whose logs have the search's values
     random_percent: int  # of the moves in such a game
+    line: list[int]  # room for a game's moves
+    values: list[int]  # and for what the search gave each position, for the player to move
 
 
 class GameRow(Protocol):
@@ -41,15 +55,15 @@ class GameRow(Protocol):
 
     player: int  # the number of its row of weights
     opponent: int
-    swapped: int  # 1 if the opponent has the side that starts the game
-    opening: int  # a seed
+    swapped: int  # the player's seat. The opponent has all the others
+    opening: int  # a seed, which gives the dice too
     seed: int
 
     opening_key: int
     start_key: int
     ending: int
     result: int  # 1, 0 or -1 by the rules alone
-    view: int  # the referee's value of the last position, in thousandths. Stored runs give the column this name
+    view: int  # the referee's value of the last position, in thousandths, or else the `final_score`
     tiebreak: int
     opening_plies: int
     plies: int  # including the opening
@@ -84,11 +98,13 @@ def make_opening(opener: Searcher, no_table: list[int], start: P, plies: int, ma
             played = 0
             count = legal_moves(position, opener.moves, 0)
             while count and played < length:
-                opener.line[played] = opener.moves[combine(attempt_seed, played) % count]
+                opener.line[played] = random_move(position, opener.moves, 0, count, combine(attempt_seed, played))
                 position = play(position, opener.line[played])
                 count = legal_moves(position, opener.moves, 0)
                 played += 1
             if count and position_key(position) & 1 == seed & 1:
+                if is_chance(position):  # the dice will level it
+                    return position, length
                 find_best_move(opener, no_table, position)
                 if abs(opener.value) <= margin:
                     return position, length
@@ -107,38 +123,46 @@ def random_choice(seed: int, ply: int, count: int) -> int:
 
 
 @kernel
-def play_game(start: P, first: SearchState, second: SearchState, referee: Referee, game: GameRow) -> P:
-    """Play on from the opening's moves in the opener's `line`, adding to them. Returns the last position.
-
-    The judge's `line` gets the value that the search gave each position, for the player to move.
-    """
-    position = start
-    line = referee.opener.searcher.line
-    values = referee.judge.line
-    game.plies = game.nodes = game.fingerprint = 0
+def play_game(start: P, player: SearchState, opponent: SearchState, referee: Referee, game: GameRow) -> P:
+    """Play the opening that the opener has found, and on to the end. Returns the last position."""
+    position, moves = start, player.searcher.moves
+    game.plies = game.nodes = game.fingerprint = rolls = 0
     while True:
-        game.ending = ending_of(first.searcher, position, referee.max_plies - game.plies)
+        game.ending = ending_of(player.searcher, position, referee.max_plies - game.plies)
         if game.ending != UNFINISHED:
             return position
-        values[game.plies] = NO_VALUE
+        referee.values[game.plies] = NO_VALUE
+        count = legal_moves(position, moves, 0)
         if game.plies < game.opening_plies:
-            move = line[game.plies]
-        elif legal_moves(position, first.searcher.moves, 0) == 1:
-            move = first.searcher.moves[0]
+            move = referee.opener.searcher.line[game.plies]
+        elif is_chance(position):
+            move = random_move(position, moves, 0, count, roll(game.opening, rolls))
+            rolls += 1
+        elif count == 1:
+            move = moves[0]
         else:
-            mover = second if position.turn else first
+            mover = player if seat_of(position) == game.swapped % player_count(position) else opponent
             move = find_best_move(mover.searcher, mover.table, position)
             game.nodes += mover.searcher.nodes
-            values[game.plies] = mover.searcher.value
+            referee.values[game.plies] = mover.searcher.value
             if referee.exploring and is_random_ply(game.seed, game.plies, referee.random_percent):
-                count = legal_moves(position, first.searcher.moves, 0)
-                move = first.searcher.moves[random_choice(game.seed, game.plies, count)]
-        remember(first.searcher, position)
-        remember(second.searcher, position)
+                legal_moves(position, moves, 0)
+                move = moves[random_choice(game.seed, game.plies, count)]
+        remember(player.searcher, position)
+        remember(opponent.searcher, position)
         position = play(position, move)
-        line[game.plies] = move
+        referee.line[game.plies] = move
         game.plies += 1
         game.fingerprint = combine(game.fingerprint, move)
+
+
+@kernel
+def score_for_seat(last: Position, seat: int) -> tuple[int, int]:
+    """A seat's result and its `final_score`, in a game that is not for two. The result is beside an even share."""
+    players = player_count(last)
+    score = final_score(last, seat % players)
+    lead = 0 if players == 1 else score - WHOLE_SHARE // players
+    return (lead > 0) - (lead < 0), score
 
 
 @kernel
@@ -173,15 +197,17 @@ def play_games(
             opening_key, start_key = position_key(opened), identity(opened)
         new_game(player.searcher, player.table, weights[game.player], combine(game.seed, 0))
         new_game(opponent.searcher, opponent.table, weights[game.opponent], combine(game.seed, 1))
-        first, second = (opponent, player) if game.swapped else (player, opponent)
         game.opening_key, game.start_key, game.opening_plies = opening_key, start_key, opening_plies
-        last = play_game(start, first, second, referee, game)
-        referee_value, tiebreak = referee_values(referee, last, game.ending)
-        sign = -1 if game.swapped else 1  # turns a value for the side that starts into one for the player
-        game.result = sign * result_by_rules(last, game.ending)
-        game.view = sign * referee_value
-        game.tiebreak = sign * tiebreak
-        log_end = log_moves(last, opener.line[: game.plies], log, log_end)
+        last = play_game(start, player, opponent, referee, game)
+        if player_count(last) == 2:
+            referee_value, tiebreak = referee_values(referee, last, game.ending)
+            sign = -1 if game.swapped else 1  # turns a value for the side that starts into one for the player
+            game.result = sign * result_by_rules(last, game.ending)
+            game.view = sign * referee_value
+            game.tiebreak = sign * tiebreak
+        elif referee.max_plies:
+            game.result, game.view = score_for_seat(last, game.swapped)
+        log_end = log_moves(last, referee.line[: game.plies], log, log_end)
         if referee.exploring:
-            log_end = write_values(referee.judge.line, game.plies, log, log_end)
+            log_end = write_values(referee.values, game.plies, log, log_end)
         game.log_end = log_end

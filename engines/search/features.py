@@ -3,10 +3,23 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from plytune.engines.kernels.interface import Position, evaluate, is_calm, phase, play, table_entries
+from plytune.engines.kernels.interface import (
+    Position,
+    evaluate,
+    final_margin,
+    is_calm,
+    is_chance,
+    phase,
+    play,
+    player_count,
+    seat_of,
+    seen_by,
+    table_entries,
+)
 from plytune.engines.kernels.marks import kernel
 
-TURN, IS_CALM, PHASE, ENTRY_COUNT, FIRST_VALUE = range(5)  # the columns of a position's row
+# The columns of a position's row. VIEWER is the seat that moved there, as side 0 in a game for three or more.
+SEAT, VIEWER, TURN, IS_CALM, PHASE, ENTRY_COUNT, FIRST_VALUE = range(7)
 
 
 class Features(NamedTuple):
@@ -16,6 +29,7 @@ class Features(NamedTuple):
     entries: list[int]  # those of the calm positions, end to end
     scratch: list[int]
     with_tables: int
+    margins: list[int]  # for each seat, at the end of the last game, if it was for three or more
 
 
 @kernel
@@ -24,13 +38,15 @@ def list_features(
 ) -> int:
     """Describe the position before each move, from `row` on. Returns the new end of the entries.
 
-    A position before `first_ply` does not count as calm. Values are for the player to move.
+    A position before `first_ply` does not count as calm. Nor does one after chance has moved, since the search values
+    a position before the dice. Values are for the player to move.
     """
-    position = start
+    position, follows_chance, mover = start, is_chance(start), 0
     for ply in range(len(moves)):
+        position = seen_by(position, mover)
         columns = found.rows[row + ply]
-        columns[TURN] = position.turn
-        if ply >= first_ply and is_calm(position):
+        columns[SEAT], columns[VIEWER], columns[TURN] = seat_of(position), mover, position.turn
+        if ply >= first_ply and not follows_chance and is_calm(position):
             columns[IS_CALM], columns[PHASE] = 1, phase(position)
             columns[ENTRY_COUNT] = table_entries(position, found.scratch) if found.with_tables else 0
             for place in range(columns[ENTRY_COUNT]):
@@ -38,5 +54,10 @@ def list_features(
             end += columns[ENTRY_COUNT]
             for one in range(len(weights)):
                 columns[FIRST_VALUE + one] = evaluate(position, weights[one]) * (-1 if position.turn else 1)
+        follows_chance, mover = is_chance(position), seat_of(position)
         position = play(position, moves[ply])
+    if player_count(position) > 2:
+        for seat in range(player_count(position)):
+            last = seen_by(position, seat)
+            found.margins[seat] = 0 if is_calm(last) else final_margin(last) * (-1 if last.turn else 1)
     return end

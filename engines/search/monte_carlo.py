@@ -1,14 +1,30 @@
 """Monte Carlo tree search with random playouts: UCT, with proofs of won and lost positions, and RAVE as an option.
 
-It needs the rules alone. A node of its work is one move played by the rules, as in the alpha-beta search.
+It needs the rules alone. A node of its work is one move played by the rules, as in the alpha-beta search. Each
+seat seeks its own result, chance draws its outcomes, and only a game for two has proofs.
 """
 
 import math
 from dataclasses import dataclass
 
 from plytune.engines.kernels.hashing import scramble
-from plytune.engines.kernels.interface import MAX_MOVES, P, Position, final_margin, is_drawn, legal_moves, play
+from plytune.engines.kernels.interface import (
+    MAX_MOVES,
+    MAX_PLAYERS,
+    WHOLE_SHARE,
+    P,
+    Position,
+    final_margin,
+    final_score,
+    is_chance,
+    is_drawn,
+    legal_moves,
+    play,
+    player_count,
+    seat_of,
+)
 from plytune.engines.kernels.marks import clock_ns, highest_bit, kernel, lookup
+from plytune.engines.search.chance import random_move
 from plytune.engines.search.searcher import NEVER, zeros
 
 MAX_LINE = 1000  # plies from the root, after which a playout counts as a draw
@@ -21,11 +37,12 @@ ONE = 1 << BITS
 UCT_EXPLORATION, RAVE_EXPLORATION = ONE, ONE // 5
 UNTRIED, LOSING = 100 * ONE, -100 * ONE  # priorities beyond all others
 
-# A position in the tree takes these places in a list. Results are 1, 0 or -1, for the player who moved there.
+# A position in the tree takes these places in a list. Its results are for the player who moved there.
 MOVE, FIRST_CHILD, CHILDREN, VISITS, RESULTS, LATER_VISITS, LATER_RESULTS, PROOF = range(8)
 NODE_SIZE = 8
 ROOT = 0
-UNPROVED = 2  # or else the result under perfect play
+UNPROVED = 2  # or else the result under perfect play: 1, 0 or -1
+CHANCE = -1  # in place of a seat
 
 TABLE_BITS = 12
 small_root = lookup(math.isqrt(number * ONE * ONE) for number in range(1 << TABLE_BITS))
@@ -47,7 +64,7 @@ class TreeSearch:
     # The last search
     nodes: int = 0
     playouts: int = 0
-    value: int = 0  # the mean result of the chosen move, in parts of ONE
+    value: int = 0  # the mean result of the chosen move
 
     # Working memory
     deadline: int = NEVER  # on `clock_ns`
@@ -57,7 +74,11 @@ class TreeSearch:
     draws: int = 0  # of random numbers
     all_moves: int = 0  # the number of moves in all searches so far
     line: list[int] = zeros(MAX_LINE + 1)  # the nodes from the root to a leaf
-    turns: list[int] = zeros(MAX_LINE + 1)  # and whose turn it is in each
+    seats: list[int] = zeros(MAX_LINE + 1)  # and who moves in each
+    results: list[int] = zeros(MAX_PLAYERS)  # of a playout: from -ONE to ONE, or a lone player's score
+    seeks_score: int = 0
+    lowest: int = 0  # of a lone player's scores so far
+    highest: int = 0
     moves: list[int] = zeros(MAX_MOVES)
 
 
@@ -76,23 +97,23 @@ def logarithm(number: int) -> int:
 
 
 @kernel
-def random_below(search: TreeSearch, count: int) -> int:
+def random_number(search: TreeSearch) -> int:
     search.draws += 1
-    return scramble(search.seed ^ search.draws) % count
+    return scramble(search.seed ^ search.draws)
 
 
 @kernel
-def played_place(turn: int, move: int) -> int:
-    return (scramble(move) + turn) % PLAYED_SIZE
+def played_place(seat: int, move: int) -> int:
+    return (scramble(move) + seat) % PLAYED_SIZE
 
 
 @kernel
 def make_move(search: TreeSearch, played: list[int], position: P, move: int) -> P:
-    """Play a move, and count it. `played` has the count at which each side last made each move."""
+    """Play a move, and count it. `played` has the count at which each seat last made each move."""
     search.nodes += 1
     search.all_moves += 1
-    if search.use_rave:
-        played[played_place(position.turn, move)] = search.all_moves
+    if search.use_rave and not is_chance(position):
+        played[played_place(seat_of(position), move)] = search.all_moves
     if search.nodes >= search.next_check:
         search.stopped = clock_ns() >= search.deadline
         search.next_check = search.nodes + search.clock_interval
@@ -106,11 +127,23 @@ def open_moves(search: TreeSearch, position: Position) -> int:
 
 
 @kernel
-def final_result(search: TreeSearch, position: Position) -> int:
-    """The result for the side that starts the game. One that still has a legal move counts as drawn."""
-    margin = 0 if legal_moves(position, search.moves, 0) else final_margin(position)
-    result = (margin > 0) - (margin < 0)
-    return -result if position.turn else result
+def note_results(search: TreeSearch, last: Position) -> None:
+    """Note each seat's result where a playout ends. A game that still has a legal move counts as drawn."""
+    players = player_count(last)
+    if players == 1:
+        score = search.results[0] = final_score(last, 0)
+        search.lowest, search.highest = min(search.lowest, score), max(search.highest, score)
+    elif players == 2:
+        margin = 0 if legal_moves(last, search.moves, 0) else final_margin(last)
+        note_result_of_two(search, last.turn, (margin > 0) - (margin < 0))
+    else:
+        for seat in range(players):
+            search.results[seat] = 2 * ONE * final_score(last, seat) // WHOLE_SHARE - ONE
+
+
+@kernel
+def note_result_of_two(search: TreeSearch, seat: int, result: int) -> None:
+    search.results[seat], search.results[1 - seat] = ONE * result, -ONE * result
 
 
 @kernel
@@ -127,7 +160,7 @@ def expand(search: TreeSearch, tree: list[int], node: int, count: int) -> None:
     """Give a node a child for each listed move. Their order is random, and breaks all ties."""
     tree[node + FIRST_CHILD], tree[node + CHILDREN] = search.tree_end, count
     for left in range(count, 0, -1):
-        index = random_below(search, left)
+        index = random_number(search) % left
         new_node(search, tree, search.moves[index])
         search.moves[index] = search.moves[left - 1]
 
@@ -139,21 +172,42 @@ def children_end(tree: list[int], node: int) -> int:
 
 @kernel
 def mean_result(tree: list[int], node: int) -> int:
-    return ONE * tree[node + RESULTS] // max(1, tree[node + VISITS])
+    return tree[node + RESULTS] // max(1, tree[node + VISITS])
+
+
+@kernel
+def in_range(search: TreeSearch, mean: int) -> int:
+    """A mean result from -ONE to ONE. A lone player's lowest and highest scores stand for those."""
+    if not search.seeks_score:
+        return mean
+    return 2 * ONE * max(0, mean - search.lowest) // max(1, search.highest - search.lowest) - ONE
 
 
 @kernel
 def priority(search: TreeSearch, tree: list[int], child: int, spread: int) -> int:
     """A move's mean result, with a bonus for being little tried. `spread` is the root of the parent's logarithm."""
-    visits, mean = tree[child + VISITS], mean_result(tree, child)
     if tree[child + PROOF] != UNPROVED:
         return LOSING if tree[child + PROOF] < 0 else ONE * tree[child + PROOF]
+    visits = tree[child + VISITS]
+    mean = in_range(search, mean_result(tree, child)) if visits else 0
     if not search.use_rave:
         return mean + UCT_EXPLORATION * spread // square_root(visits) if visits else UNTRIED
     # RAVE also counts the playouts in which the move came later. Each move begins with one win.
-    later_mean = ONE * (tree[child + LATER_RESULTS] + 1) // (tree[child + LATER_VISITS] + 1)
+    later_visits, later_mean = tree[child + LATER_VISITS], ONE
+    if later_visits:
+        later_mean = in_range(search, tree[child + LATER_RESULTS] // later_visits)
+        later_mean += (ONE - later_mean) // (later_visits + 1)
     mean += (later_mean - mean) * max(0, RAVE_VISITS - visits) // RAVE_VISITS
     return mean + RAVE_EXPLORATION * spread // square_root(visits + 1)
+
+
+@kernel
+def drawn_child(search: TreeSearch, tree: list[int], node: int, position: Position) -> int:
+    outcome = random_move(position, search.moves, 0, open_moves(search, position), random_number(search))
+    child = tree[node + FIRST_CHILD]
+    while tree[child + MOVE] != outcome and child + NODE_SIZE < children_end(tree, node):
+        child += NODE_SIZE
+    return child
 
 
 @kernel
@@ -180,65 +234,66 @@ def proved_result(tree: list[int], node: int) -> int:
 
 
 @kernel
-def mover_sign(search: TreeSearch, ply: int) -> int:
-    """1 if the side that starts the game made the move to this ply of the line, and else -1."""
-    return -1 if search.turns[max(0, ply - 1)] else 1
+def mover_to(search: TreeSearch, ply: int) -> int:
+    """The seat for which the node at this ply of the line keeps its results."""
+    return max(0, search.seats[max(0, ply - 1)])
 
 
 @kernel
-def back_up(search: TreeSearch, tree: list[int], played: list[int], plies: int, began: int, result: int) -> None:
-    """Count a playout's result, for the side that starts the game, in every node of its line."""
+def back_up(search: TreeSearch, tree: list[int], played: list[int], plies: int, began: int) -> None:
+    """Count a playout's results in every node of its line."""
     for ply in range(plies, -1, -1):
-        node, turn = search.line[ply], search.turns[ply]
-        sign = -1 if turn else 1  # for the player to move
+        node, seat = search.line[ply], search.seats[ply]
         tree[node + VISITS] += 1
-        tree[node + RESULTS] += mover_sign(search, ply) * result
-        if ply < plies and tree[search.line[ply + 1] + PROOF] != UNPROVED:
+        tree[node + RESULTS] += search.results[mover_to(search, ply)]
+        if seat != CHANCE and ply < plies and tree[search.line[ply + 1] + PROOF] != UNPROVED:
             proved = proved_result(tree, node)
             if proved != UNPROVED:
-                tree[node + PROOF] = mover_sign(search, ply) * sign * proved
-        if search.use_rave:
+                tree[node + PROOF] = proved if seat == mover_to(search, ply) else -proved
+        if seat != CHANCE and search.use_rave:
             for child in range(tree[node + FIRST_CHILD], children_end(tree, node), NODE_SIZE):
-                if played[played_place(turn, tree[child + MOVE])] > began + ply:
+                if played[played_place(seat, tree[child + MOVE])] > began + ply:
                     tree[child + LATER_VISITS] += 1
-                    tree[child + LATER_RESULTS] += sign * result
+                    tree[child + LATER_RESULTS] += search.results[seat]
 
 
 @kernel
-def play_out(search: TreeSearch, played: list[int], position: Position, ply: int) -> int:
-    """Play random moves to the end of the game, and return its result for the side that starts."""
+def play_out(search: TreeSearch, played: list[int], position: P, ply: int) -> P:
+    """Play random moves to the end of the game, and return its last position."""
     count = open_moves(search, position)
     while count and ply < MAX_LINE and not search.stopped:
-        position = make_move(search, played, position, search.moves[random_below(search, count)])
+        move = random_move(position, search.moves, 0, count, random_number(search))
+        position = make_move(search, played, position, move)
         count = open_moves(search, position)
         ply += 1
-    return final_result(search, position)
+    return position
 
 
 @kernel
 def grow(search: TreeSearch, tree: list[int], played: list[int], position: Position) -> None:
     """Follow the most promising moves to a leaf of the tree, play on at random, and count the result."""
     node, ply = ROOT, 0
-    began = search.all_moves
+    began, has_ended = search.all_moves, False
     while True:
-        search.line[ply], search.turns[ply] = node, position.turn
+        search.line[ply], search.seats[ply] = node, CHANCE if is_chance(position) else seat_of(position)
         if not tree[node + CHILDREN] and tree[node + PROOF] == UNPROVED:
             count = open_moves(search, position)
-            if not count:
-                tree[node + PROOF] = mover_sign(search, ply) * final_result(search, position)
-            elif tree[node + VISITS] and ply < MAX_LINE and search.tree_end + NODE_SIZE * count <= len(tree):
+            has_ended = count == 0
+            if count and tree[node + VISITS] and ply < MAX_LINE and search.tree_end + NODE_SIZE * count <= len(tree):
                 expand(search, tree, node, count)
         if not tree[node + CHILDREN] or tree[node + PROOF] != UNPROVED:
             break
-        node = select_child(search, tree, node)
+        node = drawn_child(search, tree, node, position) if is_chance(position) else select_child(search, tree, node)
         position = make_move(search, played, position, tree[node + MOVE])
         ply += 1
-    if tree[node + PROOF] == UNPROVED:
-        result = play_out(search, played, position, ply)
+    if tree[node + PROOF] != UNPROVED:
+        note_result_of_two(search, mover_to(search, ply), tree[node + PROOF])
     else:
-        result = mover_sign(search, ply) * tree[node + PROOF]
+        note_results(search, play_out(search, played, position, ply))
+    if has_ended and player_count(position) == 2:
+        tree[node + PROOF] = search.results[mover_to(search, ply)] // ONE
     if not search.stopped:
-        back_up(search, tree, played, ply, began, result)
+        back_up(search, tree, played, ply, began)
         search.playouts += 1
 
 
@@ -255,6 +310,8 @@ def monte_carlo_move(position: Position, search: TreeSearch, tree: list[int], pl
     search.nodes = search.playouts = search.stopped = search.tree_end = 0
     search.deadline = clock_ns() + search.move_ns
     search.next_check = search.clock_interval if search.move_ns else NEVER
+    search.seeks_score = player_count(position) == 1
+    search.lowest, search.highest = NEVER, -NEVER
     new_node(search, tree, 0)
     expand(search, tree, ROOT, legal_moves(position, search.moves, 0))
     while tree[ROOT + PROOF] == UNPROVED and not search.stopped:

@@ -2,9 +2,9 @@
 
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.kernels.hashing import combine
-from plytune.engines.kernels.interface import NO_MOVE, Position, legal_moves, play
+from plytune.engines.kernels.interface import NO_MOVE, Position, legal_moves, play, seat_of, seen_by
 from plytune.engines.kernels.marks import clock_ns, kernel
-from plytune.engines.search.alphabeta import negamax
+from plytune.engines.search.alphabeta import negamax, raise_win_value
 from plytune.engines.search.ordering import rank_moves, take_best
 from plytune.engines.search.searcher import INFINITY, NEVER, WIN, Searcher, position_key
 from plytune.engines.search.selective import aspiration_window, late_move_reduction
@@ -94,9 +94,12 @@ def search_root(searcher: Searcher, table: list[int], position: Position, depth:
 @kernel
 def find_best_move(searcher: Searcher, table: list[int], position: Position) -> int:
     """The best move, or NO_MOVE if there is none. The searcher keeps its value and the statistics."""
+    position = seen_by(position, seat_of(position))
     begin_search(searcher, position)
     if searcher.root_count == 0:
         return NO_MOVE
+    if searcher.win_value:  # good play may lead beyond what random play has shown
+        raise_win_value(searcher, position)
     if searcher.depth > 0:
         # At a fixed depth and full width, shallower searches only order the moves, so every second one is enough.
         stride = 1 if searcher.node_limit != NEVER or searcher.move_ns or searcher.selective else 2

@@ -13,7 +13,8 @@ from plytune.engines.support.errors import InputError, check_range
 
 MAX_DEPTH = 64
 MAX_PLY = 250  # of any line, extensions included
-MAX_GAME_PLIES = 4000
+MAX_GAME_PLIES = 4000  # that can count for a repetition
+MAX_OPENING_PLIES = 100
 MAX_TABLE_MB = 4096
 MOVE_STACK = 16 * MAX_MOVES
 HISTORY_SIZE = 1 << 12
@@ -158,6 +159,7 @@ class Searcher:
     # The player
     seed: int = 0
     weights: list[int] = zeros(ROW_SIZE)
+    win_value: int = 0  # what a certain win counts for in an average over outcomes. 0 until the game has needed it
 
     # The last search
     value: int = 0
@@ -178,7 +180,7 @@ class Searcher:
     path_draws: int = 0  # draws so far that depend on the path to a position, as repetitions do
     path_length: int = 0
     path: list[int] = zeros(MAX_GAME_PLIES + MAX_PLY + 2)  # position keys: the game's, then the search's
-    line: list[int] = zeros(MAX_GAME_PLIES)  # the moves of the game, kept by whoever runs it
+    line: list[int] = zeros(MAX_OPENING_PLIES)  # the moves of an opening
     moves: list[int] = zeros(MOVE_STACK)
     ranks: list[int] = zeros(MOVE_STACK)
     entries: list[int] = zeros(MAX_ENTRIES)
@@ -219,7 +221,7 @@ def new_game(searcher: Searcher, table: list[int], row: list[int], seed: int) ->
     for place in range(ROW_SIZE):
         searcher.weights[place] = row[place]
     searcher.seed = seed
-    searcher.path_length = 0
+    searcher.path_length = searcher.win_value = 0
     fill(table, 0)
     fill(searcher.killers, -1)
     if searcher.use_history:

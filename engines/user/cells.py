@@ -8,7 +8,7 @@ from typing import Any
 from plytune.engines.evaluation.grid import CellGrid, patterns_of, place_values
 from plytune.engines.kernels.interface import EARLIEST
 from plytune.engines.support.errors import shorten
-from plytune.engines.user.module import USER_ERRORS, UserModule
+from plytune.engines.user.module import USER_ERRORS, UserModule, takes_seat
 
 ENTRY_BITS = 32
 
@@ -20,9 +20,10 @@ class Cells:
     such an integer.
     """
 
-    def __init__(self, code: UserModule, function: Callable[[Any], Any], grid: CellGrid, first: int) -> None:
+    def __init__(self, code: UserModule, function: Callable[..., Any], grid: CellGrid, first: int) -> None:
         """The table's entries are numbered from `first`."""
         self._code, self.function, self.grid, self.first = code, function, grid, first
+        self.takes_seat = takes_seat(function)
         patterns = range(len(patterns_of(grid)))
         self._all_empty = [
             sum(first + grid.first_entry_of(turn, one) << ENTRY_BITS * one for one in patterns) for turn in (0, 1)
@@ -33,10 +34,10 @@ class Cells:
         self._states = bytes(range(grid.states))
         self._state_equal_to = {state: state for state in self._states}.__getitem__  # also finds 1.0 and True
 
-    def read(self, position: object) -> bytes:
+    def read(self, position: object, seat: int = 0) -> bytes:
         """The position's cells, row by row."""
         try:
-            answer: Any = self.function(position)
+            answer: Any = self.function(position, seat) if self.takes_seat else self.function(position)
             answer = answer if type(answer) in (bytes, tuple, list, str) else as_list(answer)
         except USER_ERRORS as error:
             raise self._code.blame(error, self.function) from error

@@ -8,7 +8,7 @@ from plytune.engines.evaluation.tables import Table, first_entries
 from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES
 from plytune.engines.support.errors import shorten
 from plytune.engines.user.cells import Cells
-from plytune.engines.user.module import USER_ERRORS, UserModule
+from plytune.engines.user.module import USER_ERRORS, UserModule, takes_seat
 
 
 class Lookups:
@@ -18,7 +18,7 @@ class Lookups:
         tables: Sequence[Table],
         first: int = 0,
         own_phase: bool = True,
-        default_cells: Callable[[Any], Any] | None = None,
+        default_cells: Callable[..., Any] | None = None,
     ) -> None:
         """`tables` are the user's, whose entries are numbered from `first` among all of the game's."""
         self._code = code
@@ -32,32 +32,36 @@ class Lookups:
             else:
                 self._tables[table.name] = _EntryNumbers(table, first + offset)
         self.function = code.needed("tables(position)") if self._tables else None
+        self.takes_seat = takes_seat(self.function)
         self.phase_function = None
         if own_phase and any(table.phases == 2 for table in tables) and (code.function("phase") or not self.cells):
             self.phase_function = code.needed("phase(position), since a table has phases = 2")
 
-    def found(self, position: object, turn: int, room: int = MAX_ENTRIES) -> tuple[Sequence[int], int]:
-        """The numbers of the position's entries, and its phase."""
+    def found(
+        self, position: object, turn: int, room: int = MAX_ENTRIES, seat: int | None = None
+    ) -> tuple[Sequence[int], int]:
+        """The numbers of the position's entries, and its phase. They are for the side to move, or else for a seat."""
+        seat = turn if seat is None else seat
         entries: Sequence[int] = ()
         share = EARLIEST
         if self.cells:
-            cells = self.cells.read(position)
+            cells = self.cells.read(position, seat)
             entries, share = self.cells.entries(cells, turn), self.cells.phase(cells)
             if len(entries) > room:
                 raise self._code.fault(
                     self.cells.function, f"has {len(entries)} patterns, but there is room for {room}"
                 )
         if self.function:
-            entries = [*self.listed(position, room - len(entries)), *entries]
+            entries = [*self.listed(position, room - len(entries), seat), *entries]
         return entries, self.phase(position) if self.phase_function else share
 
-    def listed(self, position: object, room: int) -> list[int]:
+    def listed(self, position: object, room: int, seat: int = 0) -> list[int]:
         """The numbers of the entries that the user's `tables` lists."""
         function = self.function
         assert function
         found: list[int] = []
         try:
-            answer = function(position)
+            answer = function(position, seat) if self.takes_seat else function(position)
             if not isinstance(answer, Mapping):
                 raise _BadAnswer(f"{shorten(repr(answer))}, but must return a dict from tables' names to indexes")
             for key, indexes in answer.items():

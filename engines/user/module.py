@@ -1,5 +1,6 @@
 """A user's loaded Python file: its functions, and errors that tell the user where they went wrong."""
 
+import inspect
 import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -16,6 +17,19 @@ COPY_HINT = (
     "plytune runs a copy of your file, with the modules beside it that it imports; "
     'list each other file as data = ["NAME"] in [game]'
 )
+
+
+def takes_seat(function: Callable[..., Any] | None, place: int = 1) -> bool:
+    """Whether a function's parameter at this place is for a seat: it has that name, or else no default."""
+    if function is None:
+        return False
+    try:
+        parameters = list(inspect.signature(function).parameters.values())[place : place + 1]
+    except ValueError:  # it is not written in Python
+        return False
+    return any(
+        one.kind <= one.POSITIONAL_OR_KEYWORD and (one.name == "seat" or one.default is one.empty) for one in parameters
+    )
 
 
 class UserModule:

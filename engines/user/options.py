@@ -38,7 +38,7 @@ class GameOptions:
     def by_name(self) -> dict[str, Any]:
         return dict(json.loads(self.text))
 
-    def check_fit(self, code: UserModule) -> None:
+    def check_fit(self, code: UserModule, takes_chance: bool = False) -> None:
         """Raise InputError unless the user's `start` takes these options, and needs no others."""
         start, given = code.needed("start()"), self.by_name()
         parameters = _parameters_of(start)
@@ -55,7 +55,9 @@ class GameOptions:
             name for name, default in defaults.items() if default is inspect.Parameter.empty and name not in given
         ]
         if CHANCE in missing:
-            raise code.fault(start, f"has the parameter {CHANCE}, but plytune's search needs a game with no chance")
+            if not takes_chance:
+                raise code.fault(start, f"has the parameter {CHANCE}, which only rules in ordinary Python are given")
+            missing.remove(CHANCE)
         if missing:
             advice = f"Set game.options.{missing[0]} in the config, or give the parameter a default"
             raise code.fault(start, f"needs a value for {missing[0]}. {advice}")

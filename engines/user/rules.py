@@ -102,10 +102,14 @@ class UserRules(SharedRules):
     def parse_position(self, text: str) -> Any:
         """The position after these moves. A move may have spaces after its commas, as Python prints a tuple."""
         words = re.sub(r",\s+", ",", text.strip().removeprefix(START)).split()
-        position = self.start()
+        position, words = self._first_position(words)
         for word in words:
             position = play(position, self.parse_move(position, word))
         return position
+
+    def _first_position(self, words: list[str]) -> tuple[Any, list[str]]:
+        """The position from which these words begin, and those of them that are moves."""
+        return self.start(), words
 
 
 @cache

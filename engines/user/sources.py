@@ -14,7 +14,7 @@ from plytune.engines.evaluation.evaluation import ProgramWeights, renamed_if_tak
 from plytune.engines.evaluation.precision import PROGRAM_PRECISION
 from plytune.engines.evaluation.search_weights import DEFAULT_SEARCH_TERMS
 from plytune.engines.evaluation.tables import Table
-from plytune.engines.evaluation.terms import NOISE, Term
+from plytune.engines.evaluation.terms import NOISE, SCORE_SO_FAR, Term
 from plytune.engines.game.game import Game, GameSource
 from plytune.engines.game.hidden_rules import NoRules
 from plytune.engines.game.player import Chooser
@@ -30,6 +30,7 @@ from plytune.engines.user.players import declared_players
 CONTROL_CHARACTER = re.compile(r"[^\n\t -~]")
 ANY_OPENING = 10**8  # a margin that rules out only the openings with a forced win in sight
 USUAL_DEFAULTS = MatchDefaults(3, 400, 4, ANY_OPENING, {}, 0, {}, 0)
+LONE_DEFAULTS = USUAL_DEFAULTS._replace(depth=1, max_plies=20_000, opening_plies=0)  # the dice vary the games
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,12 +126,14 @@ class SearchedSource(CodeSource):
         step = min((term.step for term in self.own_terms), default=NOISE.step)
         noise = NOISE._replace(start=0, max=10 * step, step=step, optional=True)
         search_terms = renamed_if_taken(DEFAULT_SEARCH_TERMS, self.own_terms, self.own_tables)
-        return self.label, (*self.own_terms, noise), self.own_tables, search_terms
+        score = (SCORE_SO_FAR,) if self.players == 1 else ()
+        return self.label, (*self.own_terms, *score, noise), self.own_tables, search_terms
 
     def _defaults(self) -> MatchDefaults:
         """The referee judges by the start weights."""
         start = {term.name: term.start for term in self.own_terms}
-        return USUAL_DEFAULTS._replace(referee_weights=start, tiebreak_weights=start, needs_yardstick=True)
+        usual = LONE_DEFAULTS if self.players == 1 else USUAL_DEFAULTS
+        return usual._replace(referee_weights=start, tiebreak_weights=start, needs_yardstick=True)
 
 
 @dataclass(frozen=True, kw_only=True)

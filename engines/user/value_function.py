@@ -8,9 +8,10 @@ from typing import Any
 
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.support.errors import InputError, shorten
-from plytune.engines.user.module import USER_ERRORS, UserModule
+from plytune.engines.user.module import USER_ERRORS, UserModule, takes_seat
 
 MAX_VALUE = 10**8 * SCALE  # larger ones count as this, so that no evaluation passes for a forced win
+ValueOf = Callable[[object, int], int]  # of a position and a seat
 
 
 def no_features(position: object) -> dict[str, float]:
@@ -31,32 +32,34 @@ class ValueFunction:
         self.function: Callable[..., Any] = evaluate or features or no_features
         self._code = code
         self.is_linear = evaluate is None
+        self.takes_seat = takes_seat(self.function, 1 if self.is_linear else 2)
         self._hint = ". The names of the game's own terms are taken." if first else ""
         self._places = slice(first, first + len(names))
-        self._names = names
+        self._names, self.term_count = names, len(names)
         self._for_weights = lru_cache(maxsize=64)(self._value_function)
         self._last = [0] * len(names), self._for_weights((0,) * len(names))
 
-    def __call__(self, position: object, weights: list[int]) -> int:
-        """The position's value in thousandths, for the player who starts the game."""
+    def __call__(self, position: object, weights: list[int], seat: int = 0) -> int:
+        """The position's value in thousandths: for the seat if the function takes one, or else for the first."""
         last = self._last  # a search asks with the same weights again and again
         if weights[self._places] != last[0]:
             last = self._last = weights[self._places], self._for_weights(tuple(weights[self._places]))
-        return last[1](position)
+        return last[1](position, seat)
 
-    def for_player(self, terms: Sequence[int], entries: Callable[[], bytes]) -> Callable[[object], int]:
+    def for_player(self, terms: Sequence[int], entries: Callable[[], bytes]) -> ValueOf:
         """The function that gives a position's value, for a player's weights and the reader of its tables."""
         return self._for_weights(tuple(terms))
 
-    def _value_function(
-        self, weights: tuple[int, ...], arrays: Mapping[str, Any] | None = None
-    ) -> Callable[[object], int]:
+    def _value_function(self, weights: tuple[int, ...], arrays: Mapping[str, Any] | None = None) -> ValueOf:
         named = {name: weight / SCALE for name, weight in zip(self._names, weights, strict=True)} | dict(arrays or {})
-        function, is_linear = self.function, self.is_linear
+        function, is_linear, is_for_seat = self.function, self.is_linear, self.takes_seat
 
-        def value_of(position: object) -> int:
+        def value_of(position: object, seat: int) -> int:
             try:
-                answer = function(position) if is_linear else function(position, named.copy())
+                if is_for_seat:
+                    answer = function(position, seat) if is_linear else function(position, named.copy(), seat)
+                else:
+                    answer = function(position) if is_linear else function(position, named.copy())
             except USER_ERRORS as error:
                 raise self._code.blame(error, function) from error
             try:

@@ -15,7 +15,7 @@ from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.game import Game
 from plytune.engines.game.player import Player
 from plytune.engines.kernels.weights import Weights
-from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, NO_LIMITS, SearchSettings
+from plytune.engines.search.searcher import MAX_DEPTH, MAX_OPENING_PLIES, NO_LIMITS, SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix
 from plytune.engines.ugi.entrant import is_ugi
 from plytune.engines.user.inputs import Inputs
@@ -45,7 +45,7 @@ NAMED_OPPONENTS = {
     "random": "random moves",
     "mcts": "Monte Carlo tree search",
 }
-OpeningPlies = Annotated[int, Field(ge=0, le=100)]
+OpeningPlies = Annotated[int, Field(ge=0, le=MAX_OPENING_PLIES)]
 MAX_GAMES = 10**9
 MAX_SEED = 2**63 - 1
 
@@ -97,8 +97,8 @@ class Plan:
 
 @dataclass(frozen=True)
 class MatchSettings:
-    max_plies: Annotated[int, Field(ge=1, le=MAX_GAME_PLIES)]
-    """The move cap, the opening included."""
+    max_plies: Annotated[int, Field(ge=1)]
+    """The move cap, with the opening and the moves of chance. At most 4,000, or 1,000,000 for rules in Python or C."""
     opening_plies: OpeningPlies
     """The random moves before each game of tuning, a match, a tournament or a study. With 0, games begin at the start
     position."""
@@ -173,6 +173,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_range("search.depth", self.search.depth, 1, MAX_DEPTH)
+        check_range("match.max_plies", self.match.max_plies, 1, self.game.rules.most_plies)
         with error_prefix("search."):
             self.game.chooser.check_search(self.search)
         opening = 0 if self.match.book else max(self.match.opening_plies, self.verdict.opening_plies)

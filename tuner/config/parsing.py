@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from plytune.engines.evaluation.terms import Term
+from plytune.engines.evaluation.terms import SCORE_SO_FAR, Term
 from plytune.engines.game.game import Game
 from plytune.engines.search.searcher import AUTO, MAX_DEPTH, NO_LIMITS, SearchSettings
 from plytune.engines.support.errors import InputError, error_prefix, unknown_name
@@ -192,7 +192,7 @@ def _defaults(game: Game, given: Mapping[str, Any]) -> Toml:
     own = game.defaults
     search, match = (as_table(name, given.get(name, {})) for name in ("search", "match"))
     limit = _default_limit(game, search, as_table("weights", given.get("weights", {})))
-    return {
+    defaults: Toml = {
         "search": limit | {"selective": AUTO if own.selective else False},
         "match": {key: getattr(own, key) for key in ("max_plies", "opening_plies", "opening_margin")},
         "referee": asdict(RefereeSettings.default(game)),
@@ -201,3 +201,8 @@ def _defaults(game: Game, given: Mapping[str, Any]) -> Toml:
         "verdict": {"opening_plies": match.get("opening_plies") or own.opening_plies}
         | {"mcts_pairs": AUTO if own.needs_yardstick else 0},
     }
+    optimizer = as_table("optimizer", given.get("optimizer", {})).get("name", defaults["optimizer"]["name"])
+    if game.rules.players == 1 and optimizer == "learn" and SCORE_SO_FAR in game.evaluation.terms:
+        defaults["optimizer"]["random_moves"] = 0  # the dice explore, and one careless move can end a long game
+        defaults["weights"] = {SCORE_SO_FAR.name: {"start": 1, "frozen": True}}
+    return defaults

@@ -41,13 +41,14 @@ class Positions(NamedTuple):
     """The positions of a generation's games. Values are in the units of the weights."""
 
     game_ends: Integers  # the plies before each game, and lastly of all
-    results: Reals  # of each game, for the side that starts
-    # For each ply:
-    values: Reals  # that the search found, for the side that starts; NaN if there was no search
-    is_random: NDArray[np.bool_]  # whether the move was random
+    # A view is whose results are meant: the side that starts, or among three or more players each seat.
+    results: Reals  # for each view and game
+    values: Reals  # that the search found, for each view and ply; NaN if there was no search
+    is_random: NDArray[np.bool_]  # whether each ply's move was random
     # For each calm position, as the player to move sees it:
     plies: Integers
-    signs: Integers  # 1 if that is the side that starts, and else -1
+    views: Integers
+    signs: Integers  # 1 if that is the view's side, and else -1
     early_shares: Reals
     frozen_values: Reals  # what the frozen terms give it
     amounts: Reals  # of each tuned term

@@ -9,14 +9,14 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE, SCORE_SO_FAR
 from plytune.engines.kernels.hashing import combine
 from plytune.engines.kernels.marks import F
 from plytune.engines.support.errors import InputError
 from plytune.tuner.optimizers import learner_steps
 from plytune.tuner.optimizers.base import Generation, Optimizer, OptimizerSettings, Positions, Selection
 from plytune.tuner.optimizers.space import Genes, Space
-from plytune.tuner.support.games import Games, Integers
+from plytune.tuner.support.games import Games, Integers, Reals
 
 STEPS_PER_POSITION = 4
 TABLE_RATE = 0.025  # Adagrad's, as a share of the scale. A term's is its step
@@ -56,6 +56,11 @@ class LearnSettings(OptimizerSettings):
         return self.batch
 
     def check_fits(self, space: Space, max_plies: int) -> None:
+        if seeks_score(space) and (SCORE_SO_FAR.name in space.names or not space.named(space.start)[SCORE_SO_FAR.name]):
+            raise InputError(
+                f"the learner predicts the points to come, in the unit that weights.{SCORE_SO_FAR.name} gives them. "
+                "So that weight must be frozen, and above 0."
+            )
         positions, capacity = self.batch * max_plies, buffer_positions(space)
         if positions > capacity:
             raise InputError(
@@ -78,7 +83,7 @@ class Learner(Optimizer):
         columns = learner_steps.FIRST_AMOUNT + len(space.names)
         capacity = buffer_positions(space)
         rings = np.zeros((capacity, columns), np.float32), np.zeros(capacity, np.int64), np.zeros(ENTRY_SLOTS, np.int32)
-        self.model = learner_steps.Model(terms, table, space.tables.has_one_phase, *rings)
+        self.model = learner_steps.Model(seeks_score(space), terms, table, space.tables.has_one_phase, *rings)
         self._scale = 0.0  # the value that stands for a score of about 88%, once it is known
         self._ends = np.zeros((1, 2), np.int64)  # the positions and the entries so far, before and after each batch
         self._batches = 0  # how many have been given to `train`
@@ -107,7 +112,10 @@ class Learner(Optimizer):
         positions = read()
         self._scale = self._scale or typical_value(positions, self.space)
         self._ends = np.vstack([self._ends, self._ends[-1] + (len(positions.plies), len(positions.entries))])
-        self._remember(positions)
+        targets = self._remember(positions)
+        if self.model.seeks_score:  # the points to come grow as it learns
+            to_come = abs(targets - positions.frozen_values).tolist()
+            self._scale = math.fsum(to_come) / max(1, len(to_come)) or 1
         first, new, end = self._ends[[self._oldest_batch(), -2, -1], 0].tolist()  # numbers of positions
         new_loss = _compiled(learner_steps.mean_loss)(self.model, new, end, self._scale)
         count = STEPS_PER_POSITION * (end - new)
@@ -144,19 +152,26 @@ class Learner(Optimizer):
             raise InputError("one batch has more positions than the learner can hold. Lower optimizer.batch.")
         return max(int(fits.argmax()), (len(later) - 1) // 2)
 
-    def _remember(self, new: Positions) -> None:
-        """Add a batch's positions to the buffer, with their targets."""
-        model, targets = self.model, np.zeros(len(new.values))
+    def _remember(self, new: Positions) -> Reals:
+        """Add a batch's positions to the buffer, and return their targets."""
+        model, by_ply = self.model, np.zeros_like(new.values)
         first, first_entry = self._ends[self._batches - 1]
-        _compiled(learner_steps.fill_targets)(
-            new.values, new.is_random, new.game_ends, new.results, self._scale, self.settings.td_lambda, targets
-        )
-        columns = [targets[new.plies] * new.signs, new.early_shares, new.entry_counts, new.frozen_values, new.amounts]
+        scale = 0.0 if model.seeks_score else self._scale
+        for values, results, own in zip(new.values, new.results, by_ply, strict=True):
+            fill_targets = _compiled(learner_steps.fill_targets)
+            fill_targets(values, new.is_random, new.game_ends, results, scale, self.settings.td_lambda, own)
+        targets: Reals = by_ply[new.views, new.plies] * new.signs
+        columns = [targets, new.early_shares, new.entry_counts, new.frozen_values, new.amounts]
         slots = np.arange(first, first + len(new.plies)) % len(model.positions)
         model.positions[slots] = np.column_stack(columns)
         model.first_entries[slots] = first_entry + np.cumsum(new.entry_counts) - new.entry_counts
         places = np.arange(first_entry, first_entry + len(new.entries)) & (ENTRY_SLOTS - 1)
         model.entries[places] = self.space.tables.shared(new.entries)
+        return targets
+
+
+def seeks_score(space: Space) -> bool:
+    return SCORE_SO_FAR in space.evaluation.terms
 
 
 def buffer_positions(space: Space) -> int:

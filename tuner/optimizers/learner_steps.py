@@ -17,6 +17,7 @@ VALUE, SQUARES, RATE, LOW, HIGH = range(5)  # of a term
 class Model(NamedTuple):
     """The weights being learned, and the positions that they are learned from. Both of the latter are rings."""
 
+    seeks_score: Any  # whether a value predicts a score, and not a result
     terms: Any
     table: Any  # a row for each entry of all the tables
     has_one_phase: Any  # of each entry. Its early and late values then take the same steps, and so stay equal
@@ -36,12 +37,12 @@ def squashed(x: float) -> float:
 def fill_targets(
     values: Any, is_random: Any, game_ends: Any, results: Any, scale: float, later_share: float, targets: Any
 ) -> None:
-    """Walk each game backwards, blending its result with its search values. All are for the side that starts."""
+    """Walk each game backwards, blending its result with its search values. With a scale of 0, results are scores."""
     for game in range(len(results)):
         target = results[game]
         for ply in range(game_ends[game + 1] - 1, game_ends[game] - 1, -1):
             if not math.isnan(values[ply]):
-                own = squashed(values[ply] / scale)
+                own = squashed(values[ply] / scale) if scale else values[ply]
                 # What follows a random move says nothing of the position before it.
                 target = own if is_random[ply] else later_share * target + (1 - later_share) * own
             targets[ply] = target
@@ -63,12 +64,17 @@ def value_of(model: Model, slot: int) -> float:
 
 
 @kernel
+def error_of(model: Model, slot: int, scale: float) -> float:
+    value, target = value_of(model, slot), float(model.positions[slot, TARGET])
+    return (value - target) / scale if model.seeks_score else squashed(value / scale) - target
+
+
+@kernel
 def mean_loss(model: Model, first: int, end: int, scale: float) -> float:
     """The mean squared error of the positions with these serial numbers."""
     loss = 0.0
     for serial in range(first, end):
-        slot = serial % len(model.positions)
-        error = squashed(value_of(model, slot) / scale) - model.positions[slot, TARGET]
+        error = error_of(model, serial % len(model.positions), scale)
         loss += error * error
     return loss / max(1, end - first)
 
@@ -80,7 +86,7 @@ def take_steps(model: Model, first: int, end: int, steps: int, scale: float, tab
     for step in range(steps):
         slot = (first + combine(seed, step) % (end - first)) % len(model.positions)
         position = model.positions[slot]
-        error = squashed(value_of(model, slot) / scale) - position[TARGET]
+        error = error_of(model, slot, scale)
         loss += error * error
 
         for term in range(len(model.terms)):

@@ -11,17 +11,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plytune.engines.evaluation.terms import SCALE
-from plytune.engines.game.agent import Explorer
+from plytune.engines.game.agent import Dice, Explorer
 from plytune.engines.game.game import Game
 from plytune.engines.game.hidden_rules import MatchRunner
+from plytune.engines.game.history import GameHistory
 from plytune.engines.game.our_search import CompiledSearch
 from plytune.engines.game.player import Chooser, Player, Seat
 from plytune.engines.game.rules import Conditions
 from plytune.engines.game.transcript import GameLog
 from plytune.engines.kernels.hashing import stable_hash
+from plytune.engines.kernels.interface import WHOLE_SHARE
 from plytune.engines.kernels.move_log import NO_VALUE, VALUE_BYTES, write_values
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.programs.process import PORTABLE_SEEDS
+from plytune.engines.search.batch import score_for_seat
+from plytune.engines.search.endings import FORFEIT
 from plytune.engines.search.searcher import SearchSettings, position_key
 from plytune.engines.support.errors import InputError
 from plytune.tuner.formats.books.book import Openings
@@ -100,6 +104,8 @@ class Arena:
                 logs += self._play_compiled(players, two[0].search, two[1].search, alike)
             else:
                 logs += [self._play_one(players, row) for row in alike.view(np.recarray)]
+        if len(games) and self.game.rules.has_chance():
+            games["opening_key"] = games["start_key"] = games["opening"]
         self.referee.score(games)
         return logs
 
@@ -134,6 +140,10 @@ class Arena:
     def close(self) -> None:
         self.game.rules.close()
 
+    def _first_position(self, opening: int) -> str | None:
+        """The text of the position that a game begins from, unless that is the usual start."""
+        return self.book.opening(opening) if self.book else self.game.rules.set_up(opening)
+
     def _play_compiled(
         self, players: Sequence[Player], search: SearchSettings, opponent_search: SearchSettings, games: Games
     ) -> list[GameLog]:
@@ -142,7 +152,7 @@ class Arena:
         with self.game.running():
             loop = compiled_loop(self.game.chooser, self.conditions, search, opponent_search)
             try:
-                return loop.play([player.weights for player in players], games, self.book)
+                return loop.play([player.weights for player in players], games, self._first_position)
             except InputError as error:
                 unplayed = games[games["log_end"] == UNPLAYED].view(np.recarray)
                 if not len(unplayed):
@@ -170,7 +180,7 @@ class Arena:
 
     def _play_stepwise(self, two: Sequence[Player], row: Any, stop: Event, spectator: Spectator | None) -> GameLog:
         rules = self.game.rules
-        book = self.book.opening(int(row.opening)) if self.book else None
+        book = self._first_position(int(row.opening))
         opening = rules.opening(self.conditions, int(row.opening), book)
         row.opening_key = position_key(opening.end)
         row.opening_plies = len(opening.moves)
@@ -183,22 +193,33 @@ class Arena:
                 history.add(move)
 
         live = LiveGame(rules, history, spectator)
+        own_seat = int(row.swapped) % rules.players
         with ExitStack() as started:
             agents = []
-            for role, player in enumerate(two):
-                seat = Seat(int(row.seed), role, role ^ int(row.swapped), stop)
+            for role, player in enumerate(two[: rules.players]):
+                seat = Seat(int(row.seed), role, role ^ min(own_seat, 1), stop)
                 agent = started.enter_context(closing(player.agent(seat)))
                 agents.append(Explorer(agent, seat.seed, self.random_percent) if self.exploring else agent)
-            live.play(agents[::-1] if row.swapped else agents)
+            if rules.players == 2 and own_seat:
+                agents, own_seat = agents[::-1], 0
+            live.play(agents, Dice(int(row.opening)), own_seat)
 
-        sign = -1 if row.swapped else 1  # turns a value for the side that starts into one for the player
-        referee_value, tiebreak = rules.assess(self.conditions, history)
-        row.ending, row.result = history.ending, sign * history.result
-        row.view, row.tiebreak = sign * referee_value, sign * tiebreak
+        self._note_outcome(row, history)
         row.plies, row.nodes = len(history.moves), live.nodes
         moves, row.fingerprint = rules.write_log(history, book, str(live.loss or ""))
         values = _stored_values(live.values, len(history.moves)) if self.exploring else b""
         return GameLog(moves, bool(book), len(opening.moves), values, live.notes())
+
+    def _note_outcome(self, row: Any, history: GameHistory) -> None:
+        rules, row.ending = self.game.rules, history.ending
+        if rules.players == 2:
+            sign = -1 if row.swapped else 1  # turns a value for the side that starts into one for the player
+            referee_value, tiebreak = rules.assess(self.conditions, history)
+            row.result, row.view, row.tiebreak = sign * history.result, sign * referee_value, sign * tiebreak
+        elif history.ending >= FORFEIT and rules.players > 2:
+            row.result, row.view = history.result, WHOLE_SHARE if history.result > 0 else 0
+        else:
+            row.result, row.view = score_for_seat(history.present, int(row.swapped))
 
     def _run_match(self, runner: MatchRunner, first: Weights, second: Weights, row: Any) -> GameLog:
         # Both games of a pair have this seed, so it is their opening.

@@ -1,6 +1,6 @@
 """The fast path: whole batches of games between two compiled searches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -16,10 +16,10 @@ from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.batch import SearchState, play_games
 from plytune.engines.search.compiled_engine import native_searcher
 from plytune.engines.search.searcher import SearchSettings, new_searcher
-from plytune.tuner.formats.books.book import Openings
 from plytune.tuner.support.games import Games
 
 UNPLAYED = -1  # the `log_end` of the games that an error has left
+PLIES_AT_ONCE = 1 << 24  # that the kernel is given room to log
 
 
 class CompiledLoop:
@@ -36,20 +36,24 @@ class CompiledLoop:
         referee = conditions.referee()
         opener = SearchState(native(referee.opener.searcher), native_buffer(0))
         referee = referee._replace(opener=opener, judge=native(referee.judge), tiebreak=native(referee.tiebreak))
+        referee = referee._replace(line=native_buffer(referee.max_plies), values=native_buffer(referee.max_plies))
         self.states = player, opponent, referee
 
-    def play(self, weights: Sequence[Weights], games: Games, book: Openings | None) -> list[GameLog]:
-        """Fill in the outcomes of `games`, and return their logs."""
+    def play(
+        self, weights: Sequence[Weights], games: Games, first_position: Callable[[int], str | None]
+    ) -> list[GameLog]:
+        """Fill in the outcomes of `games`, and return their logs. An opening's seed may give a `first_position`."""
         rows = native_rows(weights)
         games["log_end"] = UNPLAYED
-        if book is None or not len(games):
-            logs = self._play_from(self._rules.start(), b"", rows, games)
-        else:
-            logs = []
-            for alike in np.split(games, np.flatnonzero(np.diff(games["opening"])) + 1):
-                opening = book.opening(int(alike["opening"][0]))
-                logs += self._play_from(self._rules.parse_position(opening), f"{opening}\n".encode(), rows, alike)
-            games["fingerprint"] = self._rules.from_book(games["fingerprint"], games["opening_key"])
+        logs = []
+        if not (len(games) and first_position(int(games["opening"][0]))):
+            for some in np.array_split(games, 1 + len(games) * self._conditions.max_plies // PLIES_AT_ONCE):
+                logs += self._play_from(self._rules.start(), b"", rows, some)
+            return logs
+        for alike in np.split(games, np.flatnonzero(np.diff(games["opening"])) + 1):
+            opening = first_position(int(alike["opening"][0])) or ""
+            logs += self._play_from(self._rules.parse_position(opening), f"{opening}\n".encode(), rows, alike)
+        games["fingerprint"] = self._rules.from_book(games["fingerprint"], games["opening_key"])
         return logs
 
     def _play_from(self, start: Any, heading: bytes, rows: list[list[int]], games: Games) -> list[GameLog]:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from plytune.engines.game.agent import Agent, Person, Reply
+from plytune.engines.game.agent import Agent, Dice, Person, Reply
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.rules import Rules
 from plytune.engines.game.transcript import Notes
-from plytune.engines.kernels.interface import Position
+from plytune.engines.kernels.interface import Position, is_chance, seat_of
 from plytune.engines.programs.faults import RESIGNATION, Fault, Forfeit, Resignation
 from plytune.engines.search.endings import ADJUDICATION, CAP, FORFEIT, TIME_LOSS, UNFINISHED
 from plytune.engines.support.errors import InputError
@@ -42,9 +42,12 @@ class LiveGame:
         self.introductions, self.false_claims = ["", ""], ["", ""]  # by side
         self._scores: list[int | None] = []  # for the side that starts
 
-    def play(self, agents: Sequence[Agent]) -> None:
-        """Play until the game is over, or a person has given no more moves. The side that starts comes first."""
-        line, side = self.line, 0
+    def play(self, agents: Sequence[Agent], dice: Agent | None = None, seat: int = 0) -> None:
+        """Play until the game is over, or a person has given no more moves.
+
+        The first agent has this seat, and the second all the others. In a game for two, the first starts.
+        """
+        line, side, dice = self.line, 0, dice or Dice(0)
         self._spectator.seated(agents)
         try:
             for side, agent in enumerate(agents):
@@ -52,12 +55,15 @@ class LiveGame:
                 self._spectator.introduced(side, self.introductions[side])
             self._adjudicate()
             while not line.over:
-                position, side = line.present, line.present.turn
-                reply = agents[side].choose(line)
+                position, side = line.present, int(seat_of(line.present) != seat)
+                mover = dice if is_chance(position) else agents[side]
+                reply = mover.choose(line)
                 if reply is None:
                     return
                 line.add(reply.move)
-                agents[1 - side].observe(position, reply.move)
+                for agent in agents:
+                    if agent is not mover:
+                        agent.observe(position, reply.move)
                 self._spectator.moved(position, reply)
                 self._judge_reply(side, reply)
         except (Forfeit, Resignation) as loss:
@@ -97,7 +103,8 @@ def read_line(rules: Rules[Any], start: str | None, texts: Iterable[str]) -> Gam
     line = rules.new_history(rules.parse_position(start) if start else rules.start())
     typed = iter(texts)
     try:
-        LiveGame(rules, line).play([Person(cached_move_parser(rules), typed)] * 2)
+        person = Person(cached_move_parser(rules), typed)
+        LiveGame(rules, line).play([person, person], dice=person)
         if next(typed, None) is not None:
             raise InputError("the game is already over")
     except InputError as error:

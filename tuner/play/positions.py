@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.evaluation.terms import SCALE, SCORE_SO_FAR
 from plytune.engines.game.game import Game
 from plytune.engines.game.history import Variation
 from plytune.engines.game.transcript import GameLog
@@ -13,10 +13,11 @@ from plytune.engines.kernels.move_log import LARGEST_VALUE, STORED_NO_VALUE
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.search import features
 from plytune.engines.search.batch import is_random_ply
+from plytune.engines.search.endings import FINISHED
 from plytune.tuner.optimizers.base import Positions
 from plytune.tuner.optimizers.space import Space
 from plytune.tuner.play.arena import Arena
-from plytune.tuner.support.games import Games, Integers, starter_results
+from plytune.tuner.support.games import Games, Integers, Reals, starter_results
 
 PROBE = 100  # a term's amount is measured with this weight, so that rounding to thousandths loses little
 
@@ -31,7 +32,7 @@ def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[Game
     ends = np.concatenate([[0], np.cumsum(games["plies"], dtype=np.int64)])
     with arena.game.running():
         variations = arena.game.rules.own_variations(logs)
-        rows, entries = list_features(arena.game, space, variations, games["opening_plies"].tolist())
+        rows, entries, margins = list_features(arena.game, space, variations, games["opening_plies"].tolist())
     signs = 1 - 2 * rows[:, features.TURN]
     values = np.frombuffer(b"".join(log.values for log in logs), "<i4")
     seeds = np.repeat(games["seed"], games["plies"])
@@ -40,10 +41,21 @@ def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[Game
     frozen_values = rows[calm, features.FIRST_VALUE]
     probed = rows[calm, features.FIRST_VALUE + 1 :]
     wins = np.where(abs(values) == LARGEST_VALUE, np.inf, 1)
+    found = np.where(values == STORED_NO_VALUE, np.nan, wins * values / SCALE)  # for the player to move
+    players = arena.game.rules.players
+    views = np.zeros(len(calm), np.int64)
+    if players == 1:
+        results, found = _final_values(space, games, found, ends)[None], found[None]
+    elif players == 2:
+        results, found = starter_results(games)[None], (signs * found)[None]
+    else:
+        is_own = rows[:, features.SEAT] == np.arange(players)[:, None]
+        results, found, views = margins.T, np.where(is_own, found, np.nan), rows[calm, features.VIEWER]
     return Positions(
         game_ends=ends,
-        results=starter_results(games).astype(float),
-        values=np.where(values == STORED_NO_VALUE, np.nan, signs * wins * values / SCALE),
+        results=np.ascontiguousarray(results, float),
+        values=found,
+        views=views,
         is_random=np.asarray(is_random_ply(seeds, plies, arena.random_percent)),  # type: ignore[arg-type]
         plies=calm,
         signs=signs[calm],
@@ -55,21 +67,31 @@ def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[Game
     )
 
 
+def _final_values(space: Space, games: Games, found: Reals, ends: Integers) -> Reals:
+    """What a lone player's scores count for. A game that did not finish is worth what its last search expected."""
+    values: Reals = games["view"] / SCALE * space.named(space.start)[SCORE_SO_FAR.name]
+    for game in np.flatnonzero(games["ending"] != FINISHED):
+        own = found[ends[game] : ends[game + 1]]
+        values[game] = [values[game], *own[np.isfinite(own)]][-1]
+    return values
+
+
 def list_features(
     game: Game, space: Space, variations: Sequence[Variation], first_plies: Iterable[int]
-) -> tuple[Integers, Integers]:
-    """A row of features for the position before each move, and the calm positions' entries."""
+) -> tuple[Integers, Integers, Integers]:
+    """A row of features for the position before each move, the calm positions' entries, and each game's margins."""
     weights = probe_weights(space)
     plies = sum(len(variation.moves) for variation in variations)
     rows = np.zeros((plies, features.FIRST_VALUE + len(weights)), np.int64)
     entries = np.empty(plies * MAX_ENTRIES, np.int64)
     scratch = np.zeros(MAX_ENTRIES, np.int64)
     has_tables = int(len(space.tables.start) > 0)
-    found = features.Features(rows, entries, scratch, has_tables)  # type: ignore[arg-type]
+    margins = np.zeros((len(variations), game.rules.players), np.int64)
     row = end = 0
     kernel, convert = game.chooser.kernel_for(features.list_features)
     own_weights = game.chooser.rows_of(weights)
-    for (start, moves), first_ply in zip(variations, first_plies, strict=True):
+    for (start, moves), first_ply, own_margins in zip(variations, first_plies, margins, strict=True):
+        found = features.Features(rows, entries, scratch, has_tables, own_margins)  # type: ignore[arg-type]
         end = kernel(game.evaluation.attached(start), convert(moves), first_ply, own_weights, found, row, end)
         row += len(moves)
-    return rows, entries[:end]
+    return rows, entries[:end], margins

@@ -7,10 +7,23 @@ from typing import Any
 
 from plytune.engines.evaluation.terms import SCALE, Term
 from plytune.engines.kernels.interface import MAX_ENTRIES, MAX_MOVES
-from plytune.engines.python.link.slots import CELLS, ENTRIES, EVALUATE, FAILED, KEY, MOVES, PHASE, PLAY
+from plytune.engines.python.link.slots import (
+    CELLS,
+    ENTRIES,
+    EVALUATE,
+    FAILED,
+    KEY,
+    MOVES,
+    PHASE,
+    PLAY,
+    SCORE,
+    SEAT_SHIFT,
+    WEIGHT,
+)
 from plytune.engines.python.machine import Answering, MachineRules, Unanswered, aligned_memory
 from plytune.engines.python.nodes import Node, first_node
-from plytune.engines.python.rule_functions import LOST, RuleFunctions
+from plytune.engines.python.rule_functions import RuleFunctions
+from plytune.engines.python.standings import OVER
 from plytune.engines.support.errors import InputError
 from plytune.engines.user.value_function import no_features
 
@@ -30,7 +43,7 @@ def first_difference(rules: RuleFunctions, machine: MachineRules, terms: Sequenc
     try:
         for _ in range(POSITIONS):
             if not node.legal() or node.ply >= MAX_PLIES:
-                node = first_node(rules)
+                node = first_node(rules, rng.getrandbits(30))
             child = node.play(rng.choice(list(node.legal())))
             for function, is_same in twin.comparisons(node, child, rng):
                 if not is_same:
@@ -52,7 +65,7 @@ class _Twin:
     def comparisons(self, node: Node, child: Node, rng: random.Random) -> Iterator[tuple[Any, bool]]:
         """Each of the user's functions, with whether its two answers agree at this node or for this move."""
         rules, machine, lookups, size = self._rules, self._machine, self._rules.lookups, self._machine.block_size
-        position = node.position
+        position, seat = node.position, rng.randrange(rules.players)
         yield rules.start, _agrees(lambda: machine.block_of(position) is not None)
         self._blocks[:size] = machine.block_of(position)
         codes = self._listed(MOVES)
@@ -62,27 +75,34 @@ class _Twin:
         if rules.evaluation.function is not no_features:
             weights = [round(rng.uniform(term.min, term.max) * SCALE) for term in self._terms]
             self._written[: 8 * len(weights)] = array("q", weights).tobytes()
-            yield rules.evaluation.function, self._ask(EVALUATE) == rules.evaluation(position, weights)
+            yield rules.evaluation.function, self._ask(EVALUATE, seat) == rules.evaluation(position, weights, seat)
         if lookups.cells:
-            cells = lookups.cells.read(position)
-            yield lookups.cells.function, self._ask(CELLS) != FAILED and self._written[: len(cells)] == cells
+            cells = lookups.cells.read(position, seat)
+            yield lookups.cells.function, self._ask(CELLS, seat) != FAILED and self._written[: len(cells)] == cells
         if lookups.function:
-            yield lookups.function, self._listed(ENTRIES) == lookups.listed(position, MAX_ENTRIES)
+            yield lookups.function, self._listed(ENTRIES, seat) == lookups.listed(position, MAX_ENTRIES, seat)
         if lookups.phase_function:
             yield lookups.phase_function, self._ask(PHASE) == lookups.phase(position)
 
         code = machine.code_of(node.users_move(child.move))
+        if rules.probability and node.is_chance():
+            weight = self._answering(machine.state, WEIGHT, self._first_block, code)
+            yield rules.probability, weight == node.outcome_weight(child.move)
         standing = self._answering(machine.state, PLAY, self._first_block + size, code)
         yield rules.play, _agrees(lambda: self._blocks[size:] == machine.block_of(child.position))
-        both_go_on = 0 <= standing < LOST and child.standing < LOST
+        both_go_on = 0 <= standing < OVER and child.standing < OVER
         yield rules.turn if both_go_on else rules.result, standing == child.standing
+        if rules.players == 1:
+            score = self._answering(machine.state, SCORE, self._first_block + size, 0)
+            yield rules.score if both_go_on else rules.result, score == child.final_score(0)
 
-    def _ask(self, question: int) -> int:
+    def _ask(self, question: int, seat: int = 0) -> int:
+        question += seat << SEAT_SHIFT
         answer: int = self._answering(self._machine.state, question, self._first_block, self._address)
         return answer
 
-    def _listed(self, question: int) -> list[int] | None:
-        count = self._ask(question)
+    def _listed(self, question: int, seat: int = 0) -> list[int] | None:
+        count = self._ask(question, seat)
         return None if count == FAILED else self._written.cast("q")[:count].tolist()
 
 

@@ -18,7 +18,7 @@ from plytune.engines.kernels.interface import MAX_ENTRIES, MAX_MOVES, NO_MOVE
 from plytune.engines.kernels.weights import ENTRY_BYTES
 from plytune.engines.python.keys import move_text
 from plytune.engines.python.link import slots
-from plytune.engines.python.link.slots import SLOT_COUNT, LinkState, Slot
+from plytune.engines.python.link.slots import PLAYS_BETWEEN_PAUSES, LinkState, Slot
 from plytune.engines.python.machine import MachineRules, Unanswered, aligned_memory
 from plytune.engines.python.nodes import Node
 from plytune.engines.python.rule_functions import RuleFunctions, located
@@ -44,11 +44,14 @@ class Link(ABC):
         self._callbacks = self._answering()  # kept, since the kernels have only their ids
         self._described = LinkState(
             callbacks=[id(self._callbacks.get(question)) for question in range(slots.FAIL + 1)],
+            players=rules.players,
             has_key=rules.key is not None,
+            has_probability=rules.probability is not None,
+            is_for_seat=rules.evaluation.takes_seat,
             has_value=rules.evaluation.function is not no_features,
             has_entries=rules.lookups.function is not None,
             has_phase=rules.lookups.phase_function is not None,
-            term_count=evaluation.term_count,
+            term_count=rules.evaluation.term_count,
             entry_count=first_entries(evaluation.tables)[-1],
             answers=answers_address,
             cells=cells_address,
@@ -59,7 +62,8 @@ class Link(ABC):
             _describe_grid(self._described, rules.lookups.cells)
         self.state = native(self._described)
         self._address = address_of(self.state)
-        self._line: Any = self.state.line
+        self._line = memoryview(b"").cast("q")
+        self._make_room(0)
         self._weights: Any = self.state.weights
         self.state.weights_address = address_of(self._weights)
         self._roots = 0
@@ -71,7 +75,8 @@ class Link(ABC):
         self.state.root_ply, self.state.weights_entries = node.ply, -1
         self._place_root(node)
         try:
-            return work(Slot(self._address, 0, -1 - self._roots, node.turn, node.key, node.standing))
+            state = node.turn, node.key, node.standing, node.seat, node.viewer, node.reversible
+            return work(Slot(self._address, 0, -1 - self._roots, *state))
         except InputError as error:
             line = [node.line(), *self._move_texts(self.state.asked_ply)]
             raise located(error, " ".join(filter(None, line))) from error.__cause__
@@ -87,11 +92,25 @@ class Link(ABC):
             self.logs.append(" ".join(self._move_texts(plies)).encode(errors="replace"))
             return 0
 
-        def pause(_ply: int, _: int) -> int:
-            """Running any Python lets other threads have their turn, and Ctrl-C be noticed."""
+        def pause(ply: int, _: int) -> int:
+            """Running any Python also lets other threads have their turn, and Ctrl-C be noticed."""
+            self._make_room(ply)
             return 0
 
         return {slots.IDENTIFY: identify, slots.LOG: log, slots.PAUSE: pause}
+
+    def _make_room(self, ply: int) -> None:
+        """See to it that there are slots for all the moves that can follow this one before the next pause."""
+        needed = ply + PLAYS_BETWEEN_PAUSES + 2
+        if needed > len(self._line):
+            line, self.state.line = aligned_memory(ENTRY_BYTES * 2 * needed)
+            line[: self._line.nbytes] = self._line.cast("B") if self._line else b""
+            self._line = line.cast("q")
+            self._add_slots(len(self._line))
+
+    @abstractmethod
+    def _add_slots(self, count: int) -> None:
+        """Have this many slots in all."""
 
     @abstractmethod
     def _place_root(self, node: Node) -> None: ...
@@ -114,10 +133,10 @@ class PythonLink(Link):
     clock_interval = 8
 
     def __init__(self, rules: RuleFunctions, evaluation: Evaluation, identity: Identity) -> None:
-        self._made: list[Any] = [None] * SLOT_COUNT  # the move from each slot to the next
-        self._positions: Any = SharedPosition(rules, self._made) if rules.undo else [None] * SLOT_COUNT
-        self._moves: list[Any] = [None] * SLOT_COUNT  # the legal ones of each slot by their numbers, once listed
-        self._term_count = evaluation.term_count
+        self._made: list[Any] = []  # the move from each slot to the next
+        self._positions: Any = SharedPosition(rules, self._made) if rules.undo else []
+        self._moves: list[Any] = []  # the legal ones of each slot by their numbers, once listed
+        self._term_count = rules.evaluation.term_count
         super().__init__(rules, evaluation, identity)
 
     def _answering(self) -> dict[int, Callback]:
@@ -148,6 +167,11 @@ class PythonLink(Link):
                 moves[ply] = numbered_moves(positions[ply])
             return _write_integers(answers, moves[ply])
 
+        def weigh(ply: int, outcome: int) -> int:
+            if moves[ply] is None:
+                list_moves(ply, 0)
+            return rules.weight_of(positions[ply], moves[ply][outcome])
+
         def use_weights(_ply: int, entry_count: int) -> int:
             nonlocal value_of
             value_of = rules.evaluation.for_player(
@@ -156,20 +180,30 @@ class PythonLink(Link):
             )
             return 0
 
-        def write_cells(ply: int, _: int) -> int:
-            cells[:] = grid.read(positions[ply])
+        def write_cells(ply: int, seat: int) -> int:
+            cells[:] = grid.read(positions[ply], seat)
             return 0
+
+        def write_entries(ply: int, seat: int) -> int:
+            return _write_integers(answers, lookups.listed(positions[ply], entry_room, seat))
 
         return super()._answering() | {
             slots.PLAY: play,
             slots.MOVES: list_moves,
             slots.KEY: lambda ply, _: rules.key_of(positions[ply]),
             slots.USE_WEIGHTS: use_weights,
-            slots.EVALUATE: lambda ply, _: value_of(positions[ply]),
+            slots.EVALUATE: lambda ply, seat: value_of(positions[ply], seat),
             slots.CELLS: write_cells,
-            slots.ENTRIES: lambda ply, _: _write_integers(answers, lookups.listed(positions[ply], entry_room)),
+            slots.ENTRIES: write_entries,
             slots.PHASE: lambda ply, _: lookups.phase(positions[ply]),
+            slots.SCORE: lambda ply, _: rules.score_of(positions[ply]),
+            slots.WEIGHT: weigh,
         }
+
+    def _add_slots(self, count: int) -> None:
+        for listed in (self._made, self._moves, self._positions):
+            if isinstance(listed, list):
+                listed += [None] * (count - len(listed))
 
     def _place_root(self, node: Node) -> None:
         self._positions[0], self._moves[0] = node.position, node.moves
@@ -222,8 +256,8 @@ class MachineLink(Link):
         self._numbers: dict[int, int] = {}  # by their codes
         self._codes: dict[int, int] = {}  # by their numbers
         self._texts: dict[int, str] = {}
+        self._blocks = memoryview(b"")
         super().__init__(rules, evaluation, identity)
-        self._blocks, self.state.blocks = aligned_memory(SLOT_COUNT * machine.block_size)
         self.state.block_size = machine.block_size
         self.state.machine_code, self.state.machine_state = machine.address, machine.state
 
@@ -236,6 +270,11 @@ class MachineLink(Link):
             slots.CODE_OF: lambda ply, number: self._known(self._codes, ply, number),
             slots.FAIL: fail,
         }
+
+    def _add_slots(self, count: int) -> None:
+        blocks, self.state.blocks = aligned_memory(count * self._machine.block_size)
+        blocks[: len(self._blocks)] = self._blocks
+        self._blocks = blocks
 
     def _known(self, names: dict[int, int], ply: int, move: int) -> int:
         """What `names` has for a move. The user's own `legal_moves` names one that is new."""
