@@ -141,7 +141,7 @@ class PlayerNames:
         program, _ = protocol.program(name)
         keys = protocol.limits_of(program)
         with error_prefix(f"{shorten(text)}: "):
-            options = _parse_settings(own)
+            options = parse_own_settings(own)
             settings = {key: options.pop(key) for key in options.copy() if key in keys}
             foreign = [key for key in options if key in SEARCH_KEYS or is_module(program)]
             if foreign:
@@ -194,7 +194,7 @@ def names_module(text: str, game: Game) -> bool:
         return False
     with Path(name).open(errors="replace") as file:
         source = file.read(MAX_SOURCE_BYTES)
-    return not has_weights(source) or ("choose_move" in source and _parse_settings(own).keys() <= {*MODULE_LIMITS})
+    return not has_weights(source) or ("choose_move" in source and parse_own_settings(own).keys() <= {*MODULE_LIMITS})
 
 
 def without_folders(text: str) -> str:
