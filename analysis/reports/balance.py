@@ -128,8 +128,9 @@ class Balance(ContestReport):
             yield from _lack_of_variety(self._levels[-1])
         refereed = sum(level.refereed for level in self._levels)
         if refereed:
+            judge = "referee" if self._config.seating.has_referee else "cap"
             yield (
-                f"The {'referee' if len(self._sides) == 2 else 'cap'} decided {counted(refereed, 'game')}, and not the rules. "
+                f"The {judge} decided {counted(refereed, 'game')}, and not the rules. "
                 f"Games stop at {self._config.match.max_plies:,} plies, which match.max_plies can raise."
             )
         forfeited = sum(level.forfeited for level in self._levels)

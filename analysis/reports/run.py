@@ -219,7 +219,8 @@ class Run(Report):
     def __repr__(self) -> str:
         scale = self._state.settings.scale
         figure = getattr(self, scale.key)
-        return f"Run({str(self.folder)!r}, verdict={self.verdict!r}, {scale.key}={figure and round(figure, scale.decimals - 1)})"
+        rounded = figure and round(figure, scale.decimals - 1)
+        return f"Run({str(self.folder)!r}, verdict={self.verdict!r}, {scale.key}={rounded})"
 
     def document(self) -> Document:
         state, config = self._state, self._state.settings

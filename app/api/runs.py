@@ -34,7 +34,8 @@ class Credit(NamedTuple):
             title = f"Tables are not measured, and stay as they were tuned. {title}"
         width = max(map(len, scores), default=0)
         lines = [
-            f"  {name:<{width}} {start[name]:>6} to {result[name]:<6} {score.scale.lead_text(score.lead)}{REMARKS[score.verdict]}"
+            f"  {name:<{width}} {start[name]:>6} to {result[name]:<6} "
+            f"{score.scale.lead_text(score.lead)}{REMARKS[score.verdict]}"
             for name, score in scores.items()
         ]
         cautions = dict.fromkeys(caution for score in scores.values() for caution in score.cautions)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -115,11 +115,15 @@ def _printed_result(word: str, players: int) -> object:
 
 def _numbers(result: object, players: int) -> list[float]:
     """A number for each seat, or none if this is no result for so many players."""
-    numbers = list(result) if isinstance(result, list | np.ndarray) and np.iterable(result) else [result]
-    if len(numbers) == players and all(isinstance(one, Real) and abs(one) <= MAX_SCORE for one in numbers):
+    numbers: list[Any] = list(result) if isinstance(result, list | np.ndarray) and np.iterable(result) else [result]
+    if len(numbers) == players and all(map(_is_score, numbers)):
         return list(map(float, numbers))
     first = RESULT_WORDS.get(str(result).removesuffix(".0"))
     return [first, -first] if players == 2 and first is not None else []
+
+
+def _is_score(number: Any) -> bool:
+    return issubclass(type(number), Real | np.bool_) and bool(abs(number) <= MAX_SCORE)  # and so is not NaN
 
 
 def _rule(players: int, a_list: str, one_player: str) -> str:

@@ -80,7 +80,7 @@ class _Seeds:
     """A sample of seeds, in groups whose games have all looked the same."""
 
     def __init__(self, pairs: Games, seating: Seating) -> None:
-        self._games, self._seating = pairs[:, 0], seating
+        self._pairs, self._seating = pairs, seating
         self._results: list[NDArray[np.float64]] = []  # for the first player in each round; NaN if not played
         self.groups = np.zeros(len(pairs), np.int64)
         for games in pairs.T:
@@ -92,7 +92,9 @@ class _Seeds:
 
     def play_again(self, weights: list[Weights], play: Play) -> None:
         alike = self.alike()
-        games = self._games[alike]
+        # Of two seats, one's result tells the other's. Of more, each is looked at in turn.
+        seat = len(self._results) % self._seating.players if self._seating.players > 2 else 0
+        games = self._pairs[alike, seat]
         play(weights, games)
         self._add(games, alike)
 
