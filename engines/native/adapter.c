@@ -12,7 +12,7 @@
 /* The first seven are those of link/slots.py. With the others, Python calls one function at a time. */
 enum { PLAY, MOVES, KEY, EVALUATE, CELLS, ENTRIES, PHASE };
 enum { START = 100, MAKE, TURN, RESULT, LIST, RAW_KEY, RAW_EVALUATE, RAW_ENTRIES, RAW_PHASE, MOVE_TEXT, DIAGRAM };
-enum { DRAWN = 3, EARLIEST = 256, MAX_ENTRIES = 512, MAX_TERMS = 256, SCALE = 1000, STACK_BYTES = 1 << 16 };
+enum { OVER = 256, EARLIEST = 256, MAX_ENTRIES = 512, MAX_TERMS = 256, SCALE = 1000, STACK_BYTES = 1 << 16 };
 static const int64_t FAILED = -((int64_t)1 << 62);
 static const double MAX_VALUE = 1e11;
 static const int CRASHES[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
@@ -82,7 +82,7 @@ static int64_t played(Library *library, Position *position, int64_t move) {
     memcpy(position, (char *)position - library->block_size, library->block_size);
     CALL(play, position, move);
     int result = CALL(result, position);
-    if (result != PLYTUNE_PLAYING) return result >= -1 && result <= 1 ? DRAWN + result : FAILED;
+    if (result != PLYTUNE_PLAYING) return result >= -1 && result <= 1 ? OVER + (result >= 0) + 2 * (result <= 0) : FAILED;
     int turn = CALL(turn, position);
     return turn == 0 || turn == 1 ? turn : FAILED;
 }

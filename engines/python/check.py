@@ -37,10 +37,10 @@ def check_random_games(start: Node, weights: list[int], max_plies: int) -> Itera
         node, again = first_node(rules), first_node(rules)
         games.append([])
         while node.result is None and node.ply < max_plies:
-            turns.add(node.turn)
+            turns.add(node.seat)
             child = _checked_move(node, weights, rng)
             games[-1].append((node.turn, evaluate(node, weights)))
-            earlier, line = moves_by_key.setdefault((node.key, node.turn), (set(node.legal()), node.line()))
+            earlier, line = moves_by_key.setdefault((node.key, node.standing), (set(node.legal()), node.line()))
             if rules.key and earlier != set(node.legal()):
                 raise node.fault(rules.key, f"is the same as at {line or 'the start'}, where other moves are legal")
             again = _repeated(child, again)
@@ -50,6 +50,8 @@ def check_random_games(start: Node, weights: list[int], max_plies: int) -> Itera
 
     if start.result is not None:
         raise start.fault(rules.result, f"returned {start.result!r}, but must return None while play goes on")
+    if rules.players != 2:
+        return
     if len(turns) == 1 and positions > results.total():
         raise start.fault(rules.turn, f"returned {turns.pop()} in every position of {results.total()} random games")
     first = "player 0" if start.turn else FIRST_MOVER
@@ -104,7 +106,7 @@ def _repeated(node: Node, parent: Node) -> Node:
     """A node, made again from a second copy of its parent. Raises InputError if the rules have chance in them."""
 
     def looks(one: Node) -> tuple[object, ...]:
-        return one.turn, one.result, set(one.legal()), one.key
+        return one.standing, set(one.legal()), one.key
 
     assert node.parent
     if looks(parent) == looks(node.parent):

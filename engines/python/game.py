@@ -205,7 +205,8 @@ class PythonRules(LinkedRules):
             leads: list[Callable[[Node], int]] = [lambda node: node.evaluate(weights)]
             if self.grid_table:
                 leads.append(self.fixed_board().lead)
-            warnings += result_for_mover(self, leads)
+            if self.players == 2:
+                warnings += result_for_mover(self, leads)
             return iter([*(Problem(text, fatal=False) for text in warnings), *grid_problems(self)])
 
 

@@ -133,9 +133,9 @@ class Node:
             value = score_value(weights[evaluation.term_count], self.final_score(0))
             if self.standing >= OVER:
                 return value
-        value += self.asking(evaluation, weights, self.viewer)
+        value += int(self.asking(evaluation, weights, self.viewer))
         if evaluation.takes_seat and players > 1:
-            others = sum(self.asking(evaluation, weights, seat) for seat in range(players) if seat != self.viewer)
+            others: int = sum(self.asking(evaluation, weights, seat) for seat in range(players) if seat != self.viewer)
             value -= others // (players - 1)
         return value
 

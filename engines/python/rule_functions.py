@@ -94,7 +94,7 @@ class RuleFunctions:
         if self.players == 1:
             self._checked_score(self.result, result)
             return OVER + 1
-        numbers = list(result) if isinstance(result, tuple | list) or getattr(result, "ndim", 0) else []
+        numbers = list(result) if isinstance(result, tuple | list) or hasattr(result, "flat") else []
         if len(numbers) != self.players or not all(_is_number(number) for number in numbers):
             wanted = f"a number for each of the {self.players} seats, or None if play goes on"
             raise self.fault(self.result, f"returned {result!r}, but must return {wanted}")

@@ -161,7 +161,7 @@ def negamax(
             find_win_value(searcher, position, first)
         end = legal_moves(position, searcher.moves, first)
         total = all_weights = 0
-        low, high = -INFINITY, INFINITY
+        low, high = min(alpha, -INFINITY), max(beta, INFINITY)  # as variables, which a recursive kernel needs
         for index in range(first, end):
             weight = outcome_weight(position, searcher.moves[index])
             child = play(position, searcher.moves[index])

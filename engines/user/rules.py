@@ -83,7 +83,12 @@ class UserRules(SharedRules):
         """Python that gives a starter the `plain_functions`, of which `play` must leave its position alone."""
 
     def result_problems(self, start: Weights) -> Iterator[Problem]:
-        if not self.result_rule or self.source.is_referee or getattr(self.code.module, TRUSTED, False):
+        if (
+            self.players != 2
+            or not self.result_rule
+            or self.source.is_referee
+            or getattr(self.code.module, TRUSTED, False)
+        ):
             return iter(())
         with self.source.running_uncompiled():
             lead = self.fixed_board().lead if self.grid_table else None

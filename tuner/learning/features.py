@@ -65,7 +65,7 @@ def examples_of(game: Game, space: Space, labelled: Iterable[Labelled], progress
 def _add(examples: Examples, game: Game, space: Space, batch: list[Labelled]) -> None:
     variations = [one.variation for one in batch]
     first_plies = [one.first_ply for one in batch]
-    rows, entries = list_features(game, space, variations, first_plies)
+    rows, entries, _ = list_features(game, space, variations, first_plies)
     lengths = [len(variation.moves) for variation in variations]
     is_calm = rows[:, features.IS_CALM] > 0
     has_tactics, keys = _scanned(game, variations, len(rows))

@@ -56,7 +56,7 @@ class LearnSettings(OptimizerSettings):
         return self.batch
 
     def check_fits(self, space: Space, max_plies: int) -> None:
-        if seeks_score(space) and (SCORE_SO_FAR.name in space.names or not space.named(space.start)[SCORE_SO_FAR.name]):
+        if space.seeks_score and (SCORE_SO_FAR.name in space.names or not space.named(space.start)[SCORE_SO_FAR.name]):
             raise InputError(
                 f"the learner predicts the points to come, in the unit that weights.{SCORE_SO_FAR.name} gives them. "
                 "So that weight must be frozen, and above 0."
@@ -83,7 +83,7 @@ class Learner(Optimizer):
         columns = learner_steps.FIRST_AMOUNT + len(space.names)
         capacity = buffer_positions(space)
         rings = np.zeros((capacity, columns), np.float32), np.zeros(capacity, np.int64), np.zeros(ENTRY_SLOTS, np.int32)
-        self.model = learner_steps.Model(seeks_score(space), terms, table, space.tables.has_one_phase, *rings)
+        self.model = learner_steps.Model(space.seeks_score, terms, table, space.tables.has_one_phase, *rings)
         self._scale = 0.0  # the value that stands for a score of about 88%, once it is known
         self._ends = np.zeros((1, 2), np.int64)  # the positions and the entries so far, before and after each batch
         self._batches = 0  # how many have been given to `train`
@@ -168,10 +168,6 @@ class Learner(Optimizer):
         places = np.arange(first_entry, first_entry + len(new.entries)) & (ENTRY_SLOTS - 1)
         model.entries[places] = self.space.tables.shared(new.entries)
         return targets
-
-
-def seeks_score(space: Space) -> bool:
-    return SCORE_SO_FAR in space.evaluation.terms
 
 
 def buffer_positions(space: Space) -> int:

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.precision import MAX_ROUNDING_ERROR, SEARCH_PRECISION, Precision, significant
+from plytune.engines.evaluation.terms import SCORE_SO_FAR
 from plytune.engines.kernels.weights import Weights, split_weights
 from plytune.engines.support.errors import InputError
 from plytune.tuner.optimizers.table_space import TableSpace
@@ -88,6 +89,7 @@ class Space:
         self, weights: Mapping[str, Weight], evaluation: Evaluation, tables: TableSpace, search_starts: tuple[int, ...]
     ) -> None:
         """Candidates get `search_starts` if the search weights are not among the `weights`."""
+        self.seeks_score = SCORE_SO_FAR in evaluation.terms  # as a lone player's search does
         self._term_count, self._precision = evaluation.term_count, evaluation.precision
         self._search_starts = search_starts
         tuned = {name: weight for name, weight in weights.items() if not weight.frozen}

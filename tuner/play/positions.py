@@ -41,19 +41,19 @@ def read_positions(arena: Arena, space: Space, games: Games, logs: Sequence[Game
     frozen_values = rows[calm, features.FIRST_VALUE]
     probed = rows[calm, features.FIRST_VALUE + 1 :]
     wins = np.where(abs(values) == LARGEST_VALUE, np.inf, 1)
-    found = np.where(values == STORED_NO_VALUE, np.nan, wins * values / SCALE)  # for the player to move
+    found: Reals = np.where(values == STORED_NO_VALUE, np.nan, wins * values / SCALE)  # for the player to move
     players = arena.game.rules.players
     views = np.zeros(len(calm), np.int64)
     if players == 1:
         results, found = _final_values(space, games, found, ends)[None], found[None]
     elif players == 2:
-        results, found = starter_results(games)[None], (signs * found)[None]
+        results, found = starter_results(games)[None].astype(float), found[None] * signs
     else:
         is_own = rows[:, features.SEAT] == np.arange(players)[:, None]
-        results, found, views = margins.T, np.where(is_own, found, np.nan), rows[calm, features.VIEWER]
+        results, found, views = margins.T.astype(float), np.where(is_own, found, np.nan), rows[calm, features.VIEWER]
     return Positions(
         game_ends=ends,
-        results=np.ascontiguousarray(results, float),
+        results=np.ascontiguousarray(results),
         values=found,
         views=views,
         is_random=np.asarray(is_random_ply(seeds, plies, arena.random_percent)),  # type: ignore[arg-type]
