@@ -18,28 +18,35 @@ from plytune.tuner.jobs.rerun import first_difference
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.store.run_folder import RunFolder
 from processes import results, start_plytune, stored_games, wait_until
-from support import optimizer_table
+from support import ROOT, optimizer_table
 
 KILLS = ("kill -9 of the parent", "kill -9 of a worker", "kill -9 of all")
 INTERRUPTS = ("Ctrl-C", "SIGTERM")
 FAULTS_IN_A_RUN = 6
 CONFIG = """
 games = 7200
-game.name = "kalah"
-search.depth = 3
 optimizer = {{ {} }}
 verdict = {{ pairs = 300, checkpoints = 2, checkpoint_pairs = 100 }}
 """
+KALAH = 'game.name = "kalah"\nsearch.depth = 3\n'
+OWN_MATCH = 'game = { name = "function", file = "%s" }\nweights.risk = { start = 50, min = 0, max = 100, step = 5 }\n'
+# The runs of other games than Kalah, each with its optimizer and the lines that it adds to CONFIG.
+OTHER_GAMES = {
+    "one-player": ("auto", OWN_MATCH % (ROOT / "tests/function_games/stake.py")),
+    "three-players": ("ga", OWN_MATCH % (ROOT / "tests/function_games/nearest.py")),
+}
+RUNS = [*OPTIMIZERS, *OTHER_GAMES]
 TABLES = "tables = { pits = {}, pit_pairs = {} }\n"
 
 
 class Unbroken:
     """The run that the others must equal, on one worker, and how long its start-up and its report took."""
 
-    def __init__(self, optimizer, scratch):
-        self.config, self.folder = scratch / f"{optimizer}.toml", scratch / optimizer
+    def __init__(self, name, scratch):
+        self.config, self.folder = scratch / f"{name}.toml", scratch / name
+        optimizer, game = OTHER_GAMES.get(name) or (name, KALAH + TABLES * OPTIMIZERS[name].learns)
         table = ", ".join(f'{key} = "{value}"' for key, value in optimizer_table(optimizer).items())
-        self.config.write_text(CONFIG.format(table) + TABLES * OPTIMIZERS[optimizer].learns)
+        self.config.write_text(CONFIG.format(table) + game)
         began = time.monotonic()
         with start_plytune("tune", self.config, "--out", self.folder, "--workers", 1) as command:
             command.wait_until(self.folder.exists)
@@ -58,7 +65,7 @@ class Soak:
         self.slowest_answer = 0
 
     def play(self, faults, optimizers):
-        """Runs of each optimizer in turn, until every fault has struck."""
+        """Runs of each optimizer or other game in turn, until every fault has struck."""
         faults, unbroken = self.chance.sample(faults, len(faults)), {}
         for optimizer in cycle(optimizers):
             if not faults:
@@ -146,14 +153,14 @@ def main():
     parser = argparse.ArgumentParser(prog="make soak ARGS=...", description=__doc__)
     parser.add_argument("--kills", type=int, default=100, help="Default: 100, and a fifth as many interrupts on top")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="Default: a new one")
-    parser.add_argument("--optimizer", action="append", choices=OPTIMIZERS, help="May repeat. Default: all")
+    parser.add_argument("--optimizer", "--run", action="append", choices=RUNS, help="May repeat. Default: all")
     arguments = parser.parse_args()
     faults = [KILLS[number % len(KILLS)] for number in range(arguments.kills)]
     faults += [INTERRUPTS[number % len(INTERRUPTS)] for number in range(arguments.kills // 5)]
     print(f"Seed {arguments.seed}", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         soak = Soak(Path(scratch), arguments.seed)
-        soak.play(faults, arguments.optimizer or OPTIMIZERS)
+        soak.play(faults, arguments.optimizer or RUNS)
     print(f"All {soak.runs.total()} runs ended identical to unbroken runs, and no process was left.")
     for counts in (soak.runs, soak.struck, soak.moments):
         print(" ", ", ".join(f"{name}: {count}" for name, count in sorted(counts.items())))

@@ -33,12 +33,12 @@ class Tuning:
             asked = self.optimizer.ask(self.spent, budget)
             self.generation += 1
             place = (self._config.plan.seed, Stream.GENERATION, self.generation)
-            openings, seating = opening_seeds(*place, len(asked.pairings)), self._config.seating
+            openings, seating = opening_seeds(*place, len(asked.pairings)), self._config.optimizer.seating
             games = schedule(*place, asked.pairings, openings, asked.paired, seating)
             if asked.ranked:
                 seating.level_field(games)
             if self._config.pool:
-                against_pool(games, len(asked.candidates), len(self._config.pool), self.generation)
+                against_pool(games, len(asked.candidates), len(self._config.pool), self.generation, seating)
             self.spent += len(games)
             yield asked, games
 
@@ -62,7 +62,9 @@ class Tuning:
             logs = fill(players)
         if self.arena.exploring:
             self._read_last_batch = partial(read_positions, self.arena, self._config.space, games, logs)
-        return self.optimizer.tell_of_pool(games) if self._config.pool else self.optimizer.tell(games)
+        if self._config.pool:
+            return self.optimizer.tell_of_pool(games, self._config.optimizer.seating)
+        return self.optimizer.tell(games)
 
     def result_weights(self) -> Weights:
         """The result so far."""

@@ -21,6 +21,5 @@ TEMPLATES.filters |= {
     "percent": lambda share: "" if math.isnan(share) else f"{share:.1%}",
     "tidy": tidy_weight,
     "count": "{:,}".format,
-    "signed": lambda elo: f"{round(elo):+}",
     "inline": lambda image: f"data:image/png;base64,{b64encode(image).decode()}",
 }

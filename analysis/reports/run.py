@@ -201,10 +201,11 @@ class Run(Report):
             remarks = [f"{score.headline}{limit}{unseen}", score.comparison, score.evidence, *score.cautions]
             lines += [f"  {remark}" for remark in remarks if remark]
             lines += [f"  {state.yardstick}"] if state.yardstick else []
-            lines += [
-                f"  Against {row['opponent']}: {row['elo']:+.0f} Elo ({row['elo_low']:+.0f} to {row['elo_high']:+.0f})"
-                for row in json_rows(self.opponents)
-            ]
+            for row in json_rows(self.opponents):
+                found = score.scale.of_row(row)
+                lines.append(
+                    f"  Against {row['opponent']}: {score.scale.headline(found.mean)} ({score.scale.span(found)})"
+                )
         lines.append("Diagnosis:" if self.diagnosis else "Diagnosis: no problem found.")
         lines += [f"  - {finding['problem']}\n    {finding['remedy']}" for finding in self.diagnosis]
         return "\n".join([*lines, f"Weights: {self._folder.weights_file}", f"Report:  {self.report}"])
@@ -225,11 +226,14 @@ class Run(Report):
     def document(self) -> Document:
         state, config = self._state, self._state.settings
         conditions = f"{config.game.description()}, tuned by {config.optimizer.name} in {state.games_spent:,} games."
-        measured = f" {state.score.described(f' {config.verdict_conditions}')}." if state.score else ""
+        measured = f"{state.score.described(f' {config.verdict_conditions}')}." if state.score else ""
         problems = [f"{finding['problem']} {finding['remedy']}" for finding in self.diagnosis]
         rows = [(name, config.start_weights[name], self.weights[name]) for name in config.space.names]
         weights = [Chapter("Weights", "", pd.DataFrame(rows, columns=["weight", "start", "result"], dtype=object))]
-        findings = [f"Verdict: {state.verdict}.{measured}", *(state.score.cautions if state.score else ())]
+        findings = [
+            f"Verdict: {state.verdict}. {measured[:1].upper()}{measured[1:]}".strip(),
+            *(state.score.cautions if state.score else ()),
+        ]
         findings += [f"{state.yardstick}."] if state.yardstick else []
         return Document(str(self.folder), conditions, findings, problems, weights if rows else [])
 

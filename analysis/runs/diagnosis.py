@@ -325,7 +325,7 @@ def _short_verdict(history: History) -> Iterator[Finding]:
     if score.verdict == "unclear" and (score.pairs < FEW_PAIRS or score.is_vague):
         yield Finding(
             "short_verdict",
-            f"The verdict has only {score.pairs:,} different {score.pair_noun}s, so it could miss a large gain.",
+            f"The verdict has only {score.pairs:,} different {score.scale.pair_noun}s, so it could miss a large gain.",
             "Raise verdict.pairs, or measure this run with `plytune match`.",
         )
 

@@ -89,10 +89,10 @@ class History:
 
 
 def opponents_level(progress: pd.DataFrame, scale: Scale) -> float:
-    """The figure of the checkpoints' opponent. A mean score is that of its longest measurement."""
+    """The figure of the checkpoints' opponent. A mean score is that on the checkpoints' own seeds."""
     if scale.level is not None or progress.empty:
         return scale.level or 0
-    return float(progress["opponent_mean_score"].iloc[int(progress["pairs"].argmax())])
+    return float(progress["opponent_mean_score"].iloc[0])
 
 
 def with_origin(progress: pd.DataFrame, settings: Settings) -> pd.DataFrame:

@@ -192,9 +192,10 @@ class Settings:
             self.game.evaluation.scaled(self.referee.weights)
         with error_prefix("referee.tiebreak_weights: "):
             self.game.evaluation.scaled(self.referee.tiebreak_weights)
-        if self.opponents:
-            self.seating.require_two(
-                "[opponents]", "Remove it. verdict.opponent can still name a player to measure by."
+        if self.opponents and self.seating.players == 1:
+            raise InputError(
+                "[opponents] has no meaning in a game for one player. Remove it. "
+                "verdict.opponent can still name a player whose mean score the result must beat."
             )
         if self.referee.has_own_rules(self.game):
             self.seating.require_two("[referee]", NO_REFEREE)

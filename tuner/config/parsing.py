@@ -99,6 +99,7 @@ def _settings_for(game: Game, toml: Mapping[str, Any]) -> Settings:
     referee = parse_section(RefereeSettings, "referee", full["referee"])
     names = [term.name for term in game.evaluation.terms]
     search = parse_section(SearchSettings, "search", full["search"])
+    opponents = parse_opponents(toml.get("opponents", {}))
     return Settings(
         plan=parse_section(Plan, "", {key: full[key] for key in PLAN_KEYS if key in full}),
         game=game,
@@ -109,11 +110,11 @@ def _settings_for(game: Game, toml: Mapping[str, Any]) -> Settings:
             weights=spelled_as(referee.weights, names),
             tiebreak_weights=spelled_as(referee.tiebreak_weights, names),
         ),
-        optimizer=parse_optimizer(full["optimizer"], game.rules.players),
+        optimizer=parse_optimizer(full["optimizer"], game.rules.players, bool(opponents)),
         verdict=parse_section(VerdictSettings, "verdict", full["verdict"]),
         weights=_parse_weights(game, full.get("weights", {}), search.is_selective),
         tables=parse_tables(game, full.get("tables", {})),
-        opponents=parse_opponents(toml.get("opponents", {})),
+        opponents=opponents,
     )
 
 
@@ -130,13 +131,13 @@ def default_optimizer(config: Mapping[str, Any]) -> str:
     return "learn" if tunes_tables and suits_learning else implied_optimizer(section)
 
 
-def parse_optimizer(toml: object, players: int = 2) -> OptimizerSettings:
+def parse_optimizer(toml: object, players: int = 2, has_pool: bool = False) -> OptimizerSettings:
     name = str(as_table("optimizer", toml).get("name"))
     if name not in OPTIMIZERS:
         raise unknown_name("optimizer.name", name, OPTIMIZERS)
     settings = parse_section(OPTIMIZERS[name], "optimizer", toml)
     with error_prefix("optimizer: "):
-        return replace(settings, players=players)
+        return replace(settings, players=players, has_pool=has_pool)
 
 
 def _parse_weights(game: Game, listed: Mapping[str, Any], selective: bool) -> dict[str, Weight]:

@@ -169,7 +169,7 @@ class Run(Job):
         self._measure(Stream.VERDICT, config.verdict_search, openings, config.named_opponent)
 
     def _play_generation(self, asked: Generation, games: Games) -> Selection:
-        tuning, pool = self._tuning, self.config.pool
+        tuning, pool, seating = self._tuning, self.config.pool, self.config.optimizer.seating
         round_ = self.next_round(RoundKind.GENERATION, len(games), tuning.spent)
         fill = partial(self._play, round_, tuning.arena, asked.origins, asked.candidates, games)
         selection = tuning.play(asked, games, fill, overlap=not self.pool.is_in_process)
@@ -184,9 +184,9 @@ class Run(Job):
         }
         if pool:
             met = games["opponent"] - len(asked.candidates)
-            pool_points = np.bincount(met, (games["winner"] + 1) / 2, len(pool))
+            pool_points = np.bincount(met, seating.shares(games), len(pool))
             summary["pool"] = {"points": pool_points.tolist(), "games": np.bincount(met, None, len(pool)).tolist()}
-        points = self.config.seating.fitness(head_to_head(games) if pool else games)
+        points = seating.fitness(head_to_head(games, seating) if pool else games)
         self.store.finish_round(round_, summary, points.tolist(), selection.elites)
         return selection
 

@@ -14,7 +14,7 @@ from plytune.engines.user.inputs import Inputs
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games, Integers, Reals
 from plytune.tuner.support.schedule import head_to_head
-from plytune.tuner.support.seating import Seating, seating_for
+from plytune.tuner.support.seating import TWO, Seating, seating_for
 
 MAX_POPULATION = 1000
 USUAL_R_END = 0.002  # SPSA's last learning rate, in Fishtest and OpenBench
@@ -69,9 +69,9 @@ class Optimizer(ABC):
     def tell(self, games: Games) -> Selection:
         """Learn from the scored games of the last `ask`, which come in the order of its pairings."""
 
-    def tell_of_pool(self, games: Games) -> Selection:
+    def tell_of_pool(self, games: Games, seating: Seating = TWO) -> Selection:
         """Learn from games in which each pairing's two candidates have each met one fixed opponent."""
-        return self.tell(head_to_head(games))
+        return self.tell(head_to_head(games, seating))
 
     @abstractmethod
     def result(self) -> Genes:
@@ -102,6 +102,7 @@ class OptimizerSettings(ABC):
     name: str
     """Which optimizer it is."""
     players: int = field(default=2, kw_only=True, metadata={"internal": True})  # of the game
+    has_pool: bool = field(default=False, kw_only=True, metadata={"internal": True})
 
     learns: ClassVar[bool] = False  # whether it trains on positions, and not only results
     size_key: ClassVar[str] = "population"  # the setting that decides the games of a generation
@@ -112,7 +113,7 @@ class OptimizerSettings(ABC):
 
     @property
     def seating(self) -> Seating:
-        return seating_for(self.players)
+        return seating_for(self.players, self.has_pool)
 
     def table(self) -> dict[str, Any]:
         """The keys and values of [optimizer], as a config file has them."""

@@ -12,6 +12,7 @@ from plytune.engines.support.errors import InputError
 from plytune.tuner.optimizers.base import Generation, Optimizer, OptimizerSettings, Selection
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.support.games import Games, Integers
+from plytune.tuner.support.seating import TWO, Seating
 
 MAX_TABLE_GENES = 10_000
 
@@ -68,8 +69,8 @@ class TableEvolution(Optimizer):
     def tell(self, games: Games) -> Selection:
         return self._inner.tell(games)
 
-    def tell_of_pool(self, games: Games) -> Selection:
-        return self._inner.tell_of_pool(games)
+    def tell_of_pool(self, games: Games, seating: Seating = TWO) -> Selection:
+        return self._inner.tell_of_pool(games, seating)
 
     def result(self) -> Genes:
         return self._inner.result()[: self._terms]

@@ -333,4 +333,5 @@ class RandomSettings(OptimizerSettings):
             spread=self.spread,
             result="best",
             players=self.players,
+            has_pool=self.has_pool,
         )

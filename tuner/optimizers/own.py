@@ -22,6 +22,7 @@ from plytune.tuner.optimizers.base import (
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.optimizers.users_code import OwnRandomState, SettingsWithFile, as_genes
 from plytune.tuner.support.games import Games
+from plytune.tuner.support.seating import TWO, Seating
 
 METHODS = ("ask", "tell", "result")
 SLACK = 1e-6  # of a step, by which rounding may carry a value past its bound
@@ -96,7 +97,7 @@ class OwnOptimizer(Optimizer):
             self._result = self._checked(self._method.result, self._method.result())
         return Selection()
 
-    def tell_of_pool(self, games: Games) -> Selection:
+    def tell_of_pool(self, games: Games, seating: Seating = TWO) -> Selection:
         return self.tell(games)  # so a score is that against the pool, and means the same in every generation
 
     def result(self) -> Genes:

@@ -140,8 +140,9 @@ def verified_score(
     hidden = find_hidden_repeats(games, space, genes, play_again, arena.seating)
     start_position = arena.without_openings().opened(np.ones(1, np.int64))["start_key"][0]
     is_unseen = start_position not in games["start_key"] and math.isinf(hidden.openings)
+    kind = "seeds" if arena.game.rules.has_chance() else arena.game.rules.opening_kind()
     return score.checked(
         design_effect=max(score.design_effect, 1 + (score.pairs - 1) / hidden.openings),
         identified=hidden.identified,
-        unseen=arena.game.rules.opening_kind() if is_unseen else "",
+        unseen=kind if is_unseen else "",
     )

@@ -63,8 +63,8 @@ class SampledScore(BaseScore):
         named = ", ".join(map(str, self.capped_games[:NAMED_GAMES]))
         if len(self.capped_games) > NAMED_GAMES:
             named += f" and {len(self.capped_games) - NAMED_GAMES:,} more"
-        which = f" (number {named})" if named else ""
-        return [f"{counted(self.capped, 'game')} reached the cap{which}. {effect} match.max_plies raises the cap."]
+        which = f"Stopped at the cap: {'games' if self.capped > 1 else 'game'} {named}. " if named else ""
+        return [f"{which}A game at the cap {effect}. Raise match.max_plies to play such games out."]
 
     def table(self) -> dict[str, Any]:
         figures = {name: round(value, 4) for name, value in self.figures().items()}
@@ -85,10 +85,6 @@ class SoloScore(SampledScore):
         return super().figures() | {"opponent_mean_score": self.sample("opponent").mean}
 
     @property
-    def headline(self) -> str:
-        return f"Mean score {self.scale.text(self.figure.mean)} (95% interval {self.scale.span(self.figure)})"
-
-    @property
     def comparison(self) -> str:
         return f"the opponent's is {self.scale.text(self.sample('opponent').mean)}: {self.scale.lead_text(self.lead)}"
 
@@ -97,22 +93,16 @@ class SoloScore(SampledScore):
         return f"{counted(self.pairs, 'seed')} that both played; {counted(self.capped, 'game')} reached the cap"
 
     def cautions_about(self, *names: str) -> list[str]:
-        effect = "Such a game counts with its score so far, so a mean may be too low."
+        effect = "counts with its score so far"
         return [*super().cautions_about(*names), *self._cap_caution(effect)]
 
 
 class BlockScore(SampledScore):
     """The one sample is the player's share of the points in each block."""
 
-    pair_noun = "block"
-
     @property
     def lead(self) -> Interval:
         return Interval(*(share - 1 / self.players for share in self.figure))
-
-    @property
-    def headline(self) -> str:
-        return f"{self.figure.mean:.1%} of the points (95% interval {self.scale.span(self.figure)})"
 
     @property
     def comparison(self) -> str:
@@ -124,7 +114,7 @@ class BlockScore(SampledScore):
         return f"{blocks}; {counted(self.capped, 'game')} reached the cap"
 
     def cautions_about(self, *names: str) -> list[str]:
-        return [*super().cautions_about(*names), *self._cap_caution("Such a game is shared evenly.")]
+        return [*super().cautions_about(*names), *self._cap_caution("is shared evenly")]
 
 
 def stored_score(summary: Mapping[str, Any]) -> BaseScore:

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -16,6 +17,7 @@ class Scale(ABC):
     lead_key: ClassVar[str] = "lead"  # of the figure that is 0 between equals
     label: ClassVar[str]
     unit: ClassVar[str]  # of a lead
+    pair_noun: ClassVar[str] = "pair"  # what one sample is called
     decimals: ClassVar[int] = 4  # in files
     is_share: ClassVar[bool] = False  # and so is shown as a percentage
 
@@ -50,6 +52,12 @@ class Scale(ABC):
     def span(self, found: Interval) -> str:
         return f"{self.text(found.low)} to {self.text(found.high)}"
 
+    def of_row(self, row: Mapping[str, float]) -> Interval:
+        return Interval(*(row[column] for column in self.columns[:3]))
+
+    def headline(self, figure: float) -> str:
+        return f"{self.text(figure)} {self.label}"
+
     def lead_span(self, found: Interval) -> str:
         return f"{self.signed(found.low)} to {self.signed(found.high)}"
 
@@ -80,6 +88,7 @@ class MeanScore(Scale):
     key = "mean_score"
     label = "mean score"
     unit = "points a game"
+    pair_noun = "seed"
 
     @property
     def columns(self) -> list[str]:
@@ -87,6 +96,9 @@ class MeanScore(Scale):
 
     def title(self, opponent: str) -> str:
         return "Mean score"
+
+    def headline(self, figure: float) -> str:
+        return f"mean score {self.text(figure)}"
 
     def text(self, figure: float) -> str:
         """With four significant digits, or all before the point."""
@@ -101,6 +113,7 @@ class PointsShare(Scale):
     key = "share"
     label = "share"
     unit = "percentage points"
+    pair_noun = "block"
     is_share = True
 
     @property
@@ -112,6 +125,9 @@ class PointsShare(Scale):
 
     def text(self, figure: float) -> str:
         return f"{figure:.1%}"
+
+    def headline(self, figure: float) -> str:
+        return f"{self.text(figure)} of the points"
 
     def size(self, lead: float) -> str:
         return f"{100 * lead:.1f}"

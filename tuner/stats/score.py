@@ -35,7 +35,6 @@ class BaseScore(ABC):
     time_losses: Sequence[int]
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
-    pair_noun: ClassVar[str] = "pair"
 
     @property
     @abstractmethod
@@ -65,9 +64,8 @@ class BaseScore(ABC):
         """Whether the interval is so wide that it could hide a large gain."""
 
     @property
-    @abstractmethod
     def headline(self) -> str:
-        """The figure and its interval, for a sentence."""
+        return f"{self.scale.headline(self.figure.mean)} (95% interval {self.scale.span(self.figure)})"
 
     @property
     @abstractmethod
@@ -111,7 +109,7 @@ class BaseScore(ABC):
         return self.cautions_about("the player", "the opponent")
 
     def cautions_about(self, *names: str) -> list[str]:
-        found, noun = [], self.pair_noun
+        found, noun = [], self.scale.pair_noun
         if self.pairs < FEW_PAIRS:
             found.append(f"With fewer than {FEW_PAIRS} different {noun}s there is no verdict.")
         if self.repeated_pairs:
@@ -195,10 +193,6 @@ class Score(BaseScore):
     @property
     def is_vague(self) -> bool:
         return self.estimate.elo_95 > WIDE_INTERVAL
-
-    @property
-    def headline(self) -> str:
-        return str(self.estimate)
 
     @property
     def evidence(self) -> str:

@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import astuple
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +11,6 @@ import pandas as pd
 
 from plytune.tuner.optimizers.base import HALL_OF_FAME
 from plytune.tuner.stats.mean_scores import stored_score
-from plytune.tuner.stats.score import Score
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.migration import readable_store
 from plytune.tuner.store.schema import RoundKind
@@ -31,8 +29,10 @@ WHERE kind = 'generation' AND summary IS NOT NULL AND number % ? = 0 ORDER BY id
 """
 LAST_FINGERPRINTS = """
 SELECT count(*), count(DISTINCT fingerprint) FROM (
-    SELECT fingerprint FROM games CROSS JOIN rounds ON round = rounds.id
-    WHERE kind = 'generation' ORDER BY games.id DESC LIMIT ?
+    SELECT DISTINCT fingerprint, CASE WHEN ?2 THEN opening ELSE id END FROM (
+        SELECT fingerprint, opening, games.id FROM games CROSS JOIN rounds ON round = rounds.id
+        WHERE kind = 'generation' ORDER BY games.id DESC LIMIT ?1
+    )
 )
 """
 
@@ -120,12 +120,12 @@ class RunReader(Store):
         table = pd.DataFrame({"opponent": names, "games": games.sum(axis=0).astype(int)})
         for column, part in (("early_score", slice(quarter)), ("late_score", slice(-quarter, None))):
             table[column] = pd.Series(points[part].sum(axis=0)) / pd.Series(games[part].sum(axis=0))
-        scores = [Score(**round_.summary) for round_ in self.finished_rounds(RoundKind.OPPONENT)][
+        scores = [stored_score(round_.summary) for round_ in self.finished_rounds(RoundKind.OPPONENT)][
             (stage - 1) * len(names) :
         ]
-        measured = [(score.pairs, *astuple(score.estimate)[:3]) for score in scores]
+        measured = [(score.pairs, *score.figure) for score in scores]
         measured += [(0, math.nan, math.nan, math.nan)] * (len(names) - len(scores))
-        return table.join(pd.DataFrame(measured, columns=["pairs", "elo", "elo_low", "elo_high"]))
+        return table.join(pd.DataFrame(measured, columns=["pairs", *self.state.settings.scale.columns[:3]]))
 
     def all_games(self) -> pd.DataFrame:
         """A row for each game, without its moves. Columns have the smallest types, since there may be millions."""
@@ -146,8 +146,12 @@ class RunReader(Store):
         return pd.DataFrame(columns | {name: rows[name] for name in ("plies", "nodes", "opening")})
 
     def duplicate_share(self) -> float:
-        """The share of the last tuning games that repeat another move for move."""
-        games, different = self.query(LAST_FINGERPRINTS, MAX_FINGERPRINTS).fetchone()
+        """The share of the last tuning games that repeat another move for move.
+
+        Unless the game is for two, many games share their dice on purpose, so only repeats under other dice count.
+        """
+        by_seed = self.state.settings.seating.players != 2
+        games, different = self.query(LAST_FINGERPRINTS, MAX_FINGERPRINTS, by_seed).fetchone()
         return float((games - different) / max(games, 1))
 
 

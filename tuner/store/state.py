@@ -51,7 +51,7 @@ class Yardstick(NamedTuple):
         found = self.score.described()
         if isinstance(self.score, Score) and self.shares:
             found = "{:.0%} of the points (95% interval {:.0%} to {:.0%})".format(*self.shares)
-        pairs = counted(self.score.pairs, self.score.pair_noun)
+        pairs = counted(self.score.pairs, self.score.scale.pair_noun)
         return f"Against {self.opponent}, at equal nodes: {found}, in {pairs}"
 
 

@@ -49,23 +49,29 @@ def schedule(
     return games
 
 
-def against_pool(games: Games, first_slot: int, opponents: int, turn: int) -> None:
-    """Change each pair of games so that its two candidates each meet one fixed opponent, on the same side.
+def against_pool(games: Games, first_slot: int, opponents: int, turn: int, seating: Seating = TWO) -> None:
+    """Change each pair of games so that its two candidates each meet one fixed opponent, in the same seats.
 
     Neighbouring pairs share their opponent, so that a worker seldom changes engines. `turn` rotates the opponents.
     """
-    first, second = games[0::2], games[1::2]
+    first, second = _halves(games, seating)
     second["player"], second["seed"] = first["opponent"], first["seed"]
-    first["swapped"] = second["swapped"] = first["seed"] & 1
+    if seating.players == 2:  # half a pair is then too short to take each seat
+        first["swapped"] = second["swapped"] = first["seed"] & 1
     in_pool = (np.arange(len(first)) * opponents // len(first) + turn) % opponents
-    first["opponent"] = second["opponent"] = first_slot + in_pool
+    first["opponent"] = second["opponent"] = first_slot + in_pool[:, np.newaxis]
 
 
-def head_to_head(games: Games) -> Games:
+def head_to_head(games: Games, seating: Seating = TWO) -> Games:
     """Games against a pool, rewritten as if each pair's two candidates had met: what one scored, the other loses."""
     met = games.copy()
-    first, second = met[0::2], met[1::2]
-    first["opponent"] = second["opponent"] = games[1::2]["player"]
+    first, second = _halves(met, seating)
+    first["opponent"] = second["opponent"] = second["player"]
     second["player"] = first["player"]
-    second["winner"], second["points"] = -second["winner"], -second["points"]
+    seating.reverse(second)
     return met
+
+
+def _halves(games: Games, seating: Seating) -> list[Games]:
+    """Two views, with a row for the first and for the second half of each pair."""
+    return np.hsplit(seating.pairs(games), 2)

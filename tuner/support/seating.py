@@ -35,7 +35,6 @@ class Seating:
     players: int = 2
 
     has_referee: ClassVar[bool] = True
-    pair_noun: ClassVar[str] = "pair"
     pair_rule: ClassVar[str] = "Each opening is played twice, with the sides swapped."
     fitness_label: ClassVar[str] = "points against the other sets"
     fitness_caption: ClassVar[str] = (
@@ -93,6 +92,14 @@ class Seating:
     def results(self, games: Games) -> Reals | Integers:
         """How each game went: for the side that starts if there are two, and else for the player."""
         return starter_results(games)
+
+    def shares(self, games: Games) -> Reals:
+        """The player's share of each game's point."""
+        return np.asarray((games["winner"] + 1) / 2)
+
+    def reverse(self, games: Games) -> None:
+        """Make each game as bad for the player as it was good."""
+        games["winner"], games["points"] = -games["winner"], -games["points"]
 
     def result_text(self, result: float) -> str:
         return RESULTS[int(result)]
@@ -162,7 +169,6 @@ class InTurn(Unrefereed):
     """Three or more. The player takes each seat in turn, the opponent has all the others, and the points are shares."""
 
     view_per_point = WHOLE_SHARE
-    pair_noun = "block"
     pair_rule = "In a block of games with the same dice, the player takes each seat in turn, and the opponent the rest."
     fitness_label = "share of the points"
     fitness_caption = "The sets share a generation's points, which show how clearly they differ, and never progress."
@@ -183,7 +189,7 @@ class InTurn(Unrefereed):
 
     def leads(self, games: Games) -> Reals:
         """The points above an even share, doubled as in wins less losses."""
-        return np.asarray(2 * (self.pairs(games)["view"].sum(axis=1) / WHOLE_SHARE - 1))
+        return np.asarray(2 * (self.pairs(games)["view"].sum(axis=1) / WHOLE_SHARE - self.pair_games / self.players))
 
     def means(self, games: Games) -> Reals:
         slots = np.r_[games["player"], games["opponent"]]
@@ -191,9 +197,24 @@ class InTurn(Unrefereed):
         seats = np.bincount(slots, np.repeat([1, self.players - 1], len(games)))
         return np.asarray(points / np.maximum(1, seats))
 
+    def shares(self, games: Games) -> Reals:
+        return np.asarray(games["points"])
+
+    def reverse(self, games: Games) -> None:
+        games["view"] = 2 * WHOLE_SHARE // self.players - games["view"]
+        games["points"] = games["view"] / WHOLE_SHARE
+
+
+class InTurnAgainstPool(InTurn):
+    """Three or more, where the two candidates of a pair each play a block against one fixed opponent."""
+
+    @property
+    def pair_games(self) -> int:
+        return 2 * self.players
+
 
 TWO = Seating()
 
 
-def seating_for(players: int) -> Seating:
-    return {1: Alone, 2: Seating}.get(players, InTurn)(players)
+def seating_for(players: int, against_pool: bool = False) -> Seating:
+    return {1: Alone, 2: Seating}.get(players, InTurnAgainstPool if against_pool else InTurn)(players)

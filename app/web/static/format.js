@@ -14,19 +14,39 @@ export function signed(number, digits = 0) {
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const interval = ({ elo_low, elo_high }) => `${signed(elo_low)} to ${signed(elo_high)}`;
-
 /** How a run's strength is shown, by the key that its figures have. */
 const SCALES = {
-  elo: { text: (elo) => signed(elo), headline: (text) => `${text} Elo`, title: (opponent) => `Elo against ${opponent}`, leastRise: 20, leastStep: 1 },
-  mean_score: { text: (score) => decimal(score, Math.abs(score) < 10 ? 3 : Math.abs(score) < 1000 ? 1 : 0), headline: (text) => `mean score ${text}`, title: () => "Mean score", leastRise: 0.001, leastStep: 0.001 },
-  share: { text: (share) => `${decimal(100 * share, 1)}%`, headline: (text) => `${text} of the points`, title: (opponent) => `Share of the points against ${opponent}`, leastRise: 0.03, leastStep: 0.001 },
+  elo: {
+    label: "Elo",
+    text: (elo) => signed(elo),
+    headline: (text) => `${text} Elo`,
+    title: (opponent) => `Elo against ${opponent}`,
+    leastRise: 20,
+    leastStep: 1,
+  },
+  mean_score: {
+    label: "mean score",
+    text: (score) => decimal(score, Math.abs(score) < 10 ? 3 : Math.abs(score) < 1000 ? 1 : 0),
+    headline: (text) => `mean score ${text}`,
+    title: () => "Mean score",
+    leastRise: 0.001,
+    leastStep: 0.001,
+  },
+  share: {
+    label: "share",
+    text: (share) => `${decimal(100 * share, 1)}%`,
+    headline: (text) => `${text} of the points`,
+    title: (opponent) => `Share of the points against ${opponent}`,
+    leastRise: 0.03,
+    leastStep: 0.001,
+  },
 };
 
 export function scaleOf({ scale: key }) {
-  const { text, headline, ...rest } = SCALES[key];
+  const { text, headline } = SCALES[key];
   const [low, high] = [`${key}_low`, `${key}_high`];
-  return { ...rest, key, low, high, text, headline: (found) => headline(text(found[key])), interval: (found) => `${text(found[low])} to ${text(found[high])}` };
+  const interval = (found) => `${text(found[low])} to ${text(found[high])}`;
+  return { ...SCALES[key], key, low, high, interval, headline: (found) => headline(text(found[key])) };
 }
 
 export const resultText = (winner) => ({ 1: "1–0", 0: "½–½", "-1": "0–1" })[winner];

@@ -131,7 +131,16 @@ def test_a_verdict_that_was_interrupted_still_knows_its_openings(small_config, t
 
 
 @pytest.mark.parametrize(
-    ("kind", "seeds"), [("built_in", 8), ("python", 4), ("function", 30), ("command", 3), ("uci", 1)]
+    ("kind", "seeds"),
+    [
+        ("built_in", 8),
+        ("python", 4),
+        ("function", 30),
+        ("one_player", 10),
+        ("three_players", 10),
+        ("command", 3),
+        ("uci", 1),
+    ],
 )
 @pytest.mark.parametrize("case", null_verdicts.OPENINGS)
 def test_weights_that_carry_no_strength_are_not_called_better(kind, seeds, case):
@@ -139,4 +148,4 @@ def test_weights_that_carry_no_strength_are_not_called_better(kind, seeds, case)
     scores = [null_verdicts.verdict(kind, case, 32, seed) for seed in range(1, seeds + 1)]
     assert sum(score.verdict == "better" for score in scores) <= null_verdicts.most_allowed(seeds)
     if case != "many":
-        assert all(score.effective_pairs < 30 or score.estimate.elo_low <= 0 for score in scores)
+        assert all(score.effective_pairs < 30 or score.lead.low <= 0 for score in scores)

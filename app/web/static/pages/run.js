@@ -3,7 +3,7 @@
 import { lossChart, strengthChart, weightPath } from "../charts.js";
 import { Crosstable } from "../crosstable.js";
 import { button, card, fill, html, keepingFocus, quiet, row, select, table, withCode } from "../dom.js";
-import { capital, count, decimal, interval, scaleOf, signed } from "../format.js";
+import { capital, count, decimal, scaleOf } from "../format.js";
 import { call, pause, remember, report } from "../server.js";
 import { badge, playLink } from "./runs.js";
 
@@ -111,11 +111,11 @@ function heatMap(folder, { table: number, name, caption, generation }) {
   return [html("h3", {}, name), quiet(caption), html("img", { class: "plot", alt: `The values of ${name}`, src })];
 }
 
-function opponentsList(opponents) {
+function opponentsList(opponents, shown) {
   const percent = (share) => (share === null ? "" : `${decimal(100 * share, 1)}%`);
-  const elo = (one) => (one.pairs ? [html("strong", {}, `${signed(one.elo)} `), html("small", {}, interval(one))] : "not yet measured");
+  const elo = (one) => (one.pairs ? [html("strong", {}, `${shown.text(one[shown.key])} `), html("small", {}, shown.interval(one))] : "not yet measured");
   const rows = opponents.map((one) => row(one.opponent, count(one.games), percent(one.early_score), percent(one.late_score), elo(one)));
-  return table(["Opponent", "Tuning games", "Early score", "Late score", "The result's Elo"], rows);
+  return table(["Opponent", "Tuning games", "Early score", "Late score", `The result's ${shown.label}`], rows);
 }
 
 function lossCard(chart) {
@@ -166,7 +166,7 @@ export async function runPage(page, parameters, signal) {
       fill(summary, standing(run));
       fill(paths, run.weights.map((weight) => weightPath(weight, run.path_games, run.budget)));
       fill(tables, tablesList(run.tables));
-      fill(opponents, opponentsList(run.opponents));
+      fill(opponents, opponentsList(run.opponents, scaleOf(run)));
       drawCharts();
       picker.update(run.rounds);
     }
