@@ -1,4 +1,4 @@
-"""`risk` points of 100 are staked on a chance of 1 in 4 that pays 10 for 1. The best mean is 250, with a median of 0."""
+"""`risk` points of 100 are staked on a chance of 1 in 4 that pays 10 for 1. The best mean has a median of 0."""
 
 from random import Random
 
