@@ -197,9 +197,13 @@ def draw_fitness(history: History, axes: Axes, look: Look) -> None:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     candidates = history.candidates
     points = downsampled(candidates.groupby("generation")["points"].agg(["min", "median", "max"]))
-    elites = downsampled(candidates[candidates["elite"]].groupby("generation")[["points"]].mean())
+    if history.learns:  # it has one set
+        axes.plot(points["max"], marker=marker(history), **look.line("its own games, with their random moves", BLUE))
+        along_generations(axes, history)
+        return
     axes.plot(points["max"], marker=marker(history), **look.line("best", BLUE))
     if history.evolves:
+        elites = downsampled(candidates[candidates["elite"]].groupby("generation")[["points"]].mean())
         axes.plot(elites["points"], marker=marker(history), **look.line("mean of the elites", ORANGE, 1))
     axes.plot(points["median"], marker=marker(history), **look.line("median", GREY, 2))
     axes.plot(points["min"], alpha=0.4, marker=marker(history), **look.line("worst", BLUE))
@@ -285,7 +289,7 @@ PLOTS = (
         "Fitness by generation",
         lambda history: history.state.settings.seating.fitness_caption,
         draw_fitness,
-        lambda history: history.selects,
+        lambda history: history.selects or history.scale.players == 1,
     ),
     Plot(
         "diversity",

@@ -8,8 +8,6 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from plytune.engines.evaluation.evaluation import ProgramWeights
 from plytune.engines.evaluation.precision import number_text
 from plytune.engines.evaluation.terms import NamedWeights
@@ -115,7 +113,8 @@ def _printed_result(word: str, players: int) -> object:
 
 def _numbers(result: object, players: int) -> list[float]:
     """A number for each seat, or none if this is no result for so many players."""
-    numbers: list[Any] = list(result) if isinstance(result, list | np.ndarray) and np.iterable(result) else [result]
+    result = result.tolist() if hasattr(result, "tolist") else result  # as NumPy's arrays and numbers have
+    numbers: list[Any] = result if isinstance(result, list) else [result]
     if len(numbers) == players and all(map(_is_score, numbers)):
         return list(map(float, numbers))
     first = RESULT_WORDS.get(str(result).removesuffix(".0"))
@@ -123,7 +122,7 @@ def _numbers(result: object, players: int) -> list[float]:
 
 
 def _is_score(number: Any) -> bool:
-    return issubclass(type(number), Real | np.bool_) and bool(abs(number) <= MAX_SCORE)  # and so is not NaN
+    return issubclass(type(number), Real) and bool(abs(number) <= MAX_SCORE)  # and so is not NaN
 
 
 def _rule(players: int, a_list: str, one_player: str) -> str:

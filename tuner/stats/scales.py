@@ -121,7 +121,7 @@ class PointsShare(Scale):
         return 1 / self.players
 
     def title(self, opponent: str) -> str:
-        return f"Share of the points against {opponent}"
+        return f"Share against {opponent}"
 
     def text(self, figure: float) -> str:
         return f"{figure:.1%}"

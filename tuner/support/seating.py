@@ -140,7 +140,7 @@ class Alone(Unrefereed):
     view_per_point = SCALE
     pair_rule = "Each plays alone, and both have the same seeds."
     fitness_label = "mean score"
-    fitness_caption = "Each set's mean score. All sets of a generation have the same seeds, so their luck is shared."
+    fitness_caption = "Each set's mean score in tuning. Each generation has new seeds, so its luck moves the lines."
     endings_caption = "A game that stops at the cap counts with its score so far."
 
     def seat(self, games: Games, paired: bool) -> None:

@@ -31,7 +31,7 @@ def features(position): return {"risk": position[0]}
 """
 
 
-def config_of(game, optimizer="ga", **more):
+def config_of(game, optimizer="ga", /, **more):
     return {
         "games": 2400,
         "game": {"name": "function", "file": str(ROOT / f"tests/function_games/{game}.py")},
@@ -76,7 +76,18 @@ def test_a_block_has_each_seat_once_and_no_set_is_mostly_the_odd_one_out():
     assert set(np.bincount(blocks["player"][:, 0])) == {7, 8}
 
 
-@pytest.mark.parametrize("optimizer", FROM_RESULTS)
+def test_a_users_optimizer_is_told_mean_scores():
+    config = load_config(config_of("stake", "own"), to_tune=True)
+    tuning = Tuning(config)
+    asked, games = next(tuning.generations(config.plan.games))
+    config.tuning_arena.play(config.players(asked.candidates), games)
+    told = []
+    tuning.optimizer._method.tell = lambda candidates, scores: told.extend(scores)
+    tuning.optimizer.tell(games)
+    assert told == pd.Series(games["points"]).groupby(games["player"]).mean().tolist()
+
+
+@pytest.mark.parametrize("optimizer", [name for name in FROM_RESULTS if name != "own"])  # that one expects shares
 def test_every_optimizer_seeks_the_mean_and_not_the_median(optimizer, tmp_path):
     state = tuned(config_of("stake", optimizer), tmp_path)
     assert state.genes[0] >= 55
