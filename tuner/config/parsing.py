@@ -204,5 +204,6 @@ def _defaults(game: Game, given: Mapping[str, Any]) -> Toml:
     optimizer = as_table("optimizer", given.get("optimizer", {})).get("name", defaults["optimizer"]["name"])
     if game.rules.players == 1 and optimizer == "learn" and SCORE_SO_FAR in game.evaluation.terms:
         defaults["optimizer"]["random_moves"] = 0  # the dice explore, and one careless move can end a long game
+        defaults["optimizer"]["td_lambda"] = 0.5
         defaults["weights"] = {SCORE_SO_FAR.name: {"start": 1, "frozen": True}}
     return defaults

@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -69,7 +70,7 @@ class LearnSettings(OptimizerSettings):
             )
 
     def build(self, space: Space, seed: int) -> Optimizer:
-        return Learner(self, space, seed)
+        return (ScoreLearner if space.seeks_score else Learner)(self, space, seed)
 
 
 class Learner(Optimizer):
@@ -83,7 +84,7 @@ class Learner(Optimizer):
         columns = learner_steps.FIRST_AMOUNT + len(space.names)
         capacity = buffer_positions(space)
         rings = np.zeros((capacity, columns), np.float32), np.zeros(capacity, np.int64), np.zeros(ENTRY_SLOTS, np.int32)
-        self.model = learner_steps.Model(space.seeks_score, terms, table, space.tables.has_one_phase, *rings)
+        self.model = learner_steps.Model(terms, table, space.tables.has_one_phase, *rings)
         self._scale = 0.0  # the value that stands for a score of about 88%, once it is known
         self._ends = np.zeros((1, 2), np.int64)  # the positions and the entries so far, before and after each batch
         self._batches = 0  # how many have been given to `train`
@@ -112,20 +113,21 @@ class Learner(Optimizer):
         positions = read()
         self._scale = self._scale or typical_value(positions, self.space)
         self._ends = np.vstack([self._ends, self._ends[-1] + (len(positions.plies), len(positions.entries))])
-        targets = self._remember(positions)
-        if self.model.seeks_score:  # the points to come grow as it learns
-            to_come = abs(targets - positions.frozen_values).tolist()
-            self._scale = math.fsum(to_come) / max(1, len(to_come)) or 1
+        self._remember(positions)
         first, new, end = self._ends[[self._oldest_batch(), -2, -1], 0].tolist()  # numbers of positions
-        new_loss = _compiled(learner_steps.mean_loss)(self.model, new, end, self._scale)
-        count = STEPS_PER_POSITION * (end - new)
-        rate = TABLE_RATE * self.settings.rate * self._scale
-        seed = combine(self._seed, self._batches)
-        old_loss = _compiled(learner_steps.take_steps)(self.model, first, end, count, self._scale, rate, seed)
+        new_loss, old_loss = self._take_steps(positions, first, new, end)
         seen = self.space.tables.count_by_table(self.model.table[:, learner_steps.EARLY_SQUARES :] > FIRST_SQUARES)
         self._statistics = {"positions": end, "new_loss": new_loss, "old_loss": old_loss, "scale": self._scale}
         self._statistics["entries_seen"] = seen
         self._publish()
+
+    def _take_steps(self, batch: Positions, first: int, new: int, end: int) -> tuple[float, float]:
+        """Learn from the buffer, and return the losses on the new positions and on those that were learned from."""
+        new_loss = _compiled(learner_steps.mean_loss)(self.model, new, end, self._scale)
+        count = STEPS_PER_POSITION * (end - new)
+        rate = TABLE_RATE * self.settings.rate * self._scale
+        seed = combine(self._seed, self._batches)
+        return new_loss, _compiled(learner_steps.take_steps)(self.model, first, end, count, self._scale, rate, seed)
 
     def state(self) -> bytes:
         file = io.BytesIO()
@@ -152,22 +154,45 @@ class Learner(Optimizer):
             raise InputError("one batch has more positions than the learner can hold. Lower optimizer.batch.")
         return max(int(fits.argmax()), (len(later) - 1) // 2)
 
-    def _remember(self, new: Positions) -> Reals:
-        """Add a batch's positions to the buffer, and return their targets."""
-        model, by_ply = self.model, np.zeros_like(new.values)
-        first, first_entry = self._ends[self._batches - 1]
-        scale = 0.0 if model.seeks_score else self._scale
+    def _targets(self, new: Positions) -> Reals:
+        by_ply, fill_targets = np.zeros_like(new.values), _compiled(learner_steps.fill_targets)
         for values, results, own in zip(new.values, new.results, by_ply, strict=True):
-            fill_targets = _compiled(learner_steps.fill_targets)
-            fill_targets(values, new.is_random, new.game_ends, results, scale, self.settings.td_lambda, own)
-        targets: Reals = by_ply[new.views, new.plies] * new.signs
-        columns = [targets, new.early_shares, new.entry_counts, new.frozen_values, new.amounts]
+            fill_targets(values, new.is_random, new.game_ends, results, self._scale, self.settings.td_lambda, own)
+        return np.asarray(by_ply[new.views, new.plies] * new.signs)
+
+    def _remember(self, new: Positions) -> None:
+        """Add a batch's positions to the buffer, with their targets."""
+        model = self.model
+        first, first_entry = self._ends[self._batches - 1]
+        columns = [self._targets(new), new.early_shares, new.entry_counts, new.frozen_values, new.amounts]
         slots = np.arange(first, first + len(new.plies)) % len(model.positions)
         model.positions[slots] = np.column_stack(columns)
         model.first_entries[slots] = first_entry + np.cumsum(new.entry_counts) - new.entry_counts
         places = np.arange(first_entry, first_entry + len(new.entries)) & (ENTRY_SLOTS - 1)
         model.entries[places] = self.space.tables.shared(new.entries)
-        return targets
+
+
+class ScoreLearner(Learner):
+    """Learns a lone player's points to come.
+
+    Those may lie thousands of moves ahead, and a stored target brings them only a few moves nearer in each generation.
+    So this learner walks once back through each new game, and takes its targets from what it has just learned.
+    """
+
+    def _targets(self, new: Positions) -> Reals:
+        """Only a game's last position has a target of its own, and one whose next move was random."""
+        (values,), (results,) = new.values, new.results
+        games = np.searchsorted(new.game_ends, new.plies, side="right") - 1
+        next_moves = np.roll(new.plies, -1) - 1
+        targets = np.where(new.is_random[next_moves], values[next_moves], np.nan)
+        return np.where(np.diff(games, append=-1) != 0, results[games], targets)
+
+    def _take_steps(self, batch: Positions, first: int, new: int, end: int) -> tuple[float, float]:
+        self._scale = math.fsum(abs(batch.results[0]).tolist()) / len(batch.results[0]) or 1.0  # it grows as it learns
+        walk_back = partial(_compiled(learner_steps.walk_back), self.model, new, end, self._scale)
+        new_loss = walk_back(self.settings.td_lambda, 0.0)
+        walk_back(self.settings.td_lambda, float(self.settings.rate))
+        return new_loss, walk_back(self.settings.td_lambda, 0.0)
 
 
 def buffer_positions(space: Space) -> int:
