@@ -19,6 +19,7 @@ nav:
   - Guides:
       - guides/own-game.md
       - guides/speed.md
+      - guides/chance.md
       - guides/engines.md
       - guides/fit.md
       - guides/contest.md

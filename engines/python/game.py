@@ -32,6 +32,7 @@ from plytune.engines.support.errors import Problem
 from plytune.engines.ugi.starters import import_rules
 from plytune.engines.user.grid_check import grid_problems
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS, UserModule
+from plytune.engines.user.players import check_players
 from plytune.engines.user.result_check import result_for_mover
 from plytune.engines.user.rules import START
 from plytune.engines.user.sources import USUAL_DEFAULTS, SearchedSource, embedded_values
@@ -65,6 +66,7 @@ class PythonSource(SearchedSource):
         return PythonRules(self)
 
     def rule_functions(self) -> Functions:
+        check_players(self.code, self.players)
         self.game_options.check_fit(self.code, takes_chance=True)
         return users_rules(self.code, self.game_options.by_name())
 

@@ -185,7 +185,7 @@ def in_range(search: TreeSearch, mean: int) -> int:
 
 @kernel
 def priority(search: TreeSearch, tree: list[int], child: int, spread: int) -> int:
-    """A move's mean result, with a bonus for being little tried. `spread` is the root of the parent's logarithm."""
+    """A move's mean result, with a bonus for being little tried. `spread` grows with the parent's visits."""
     if tree[child + PROOF] != UNPROVED:
         return LOSING if tree[child + PROOF] < 0 else ONE * tree[child + PROOF]
     visits = tree[child + VISITS]
@@ -198,7 +198,8 @@ def priority(search: TreeSearch, tree: list[int], child: int, spread: int) -> in
         later_mean = in_range(search, tree[child + LATER_RESULTS] // later_visits)
         later_mean += (ONE - later_mean) // (later_visits + 1)
     mean += (later_mean - mean) * max(0, RAVE_VISITS - visits) // RAVE_VISITS
-    return mean + RAVE_EXPLORATION * spread // square_root(visits + 1)
+    exploration = UCT_EXPLORATION if search.seeks_score else RAVE_EXPLORATION
+    return mean + exploration * spread // square_root(visits + 1)
 
 
 @kernel
@@ -212,7 +213,9 @@ def drawn_child(search: TreeSearch, tree: list[int], node: int, position: Positi
 
 @kernel
 def select_child(search: TreeSearch, tree: list[int], node: int) -> int:
-    spread = square_root(logarithm(tree[node + VISITS])) >> BITS // 2
+    # A score may have a rare large prize, which shows only if poor moves are tried for longer than a logarithm allows.
+    growth = square_root(tree[node + VISITS]) if search.seeks_score else logarithm(tree[node + VISITS])
+    spread = square_root(growth) >> BITS // 2
     best, best_priority = tree[node + FIRST_CHILD], LOSING
     for child in range(tree[node + FIRST_CHILD], children_end(tree, node), NODE_SIZE):
         own_priority = priority(search, tree, child, spread)

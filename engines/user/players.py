@@ -1,10 +1,10 @@
 """How many players a user's game has. It is read from the file's text, since reading a folder never runs code."""
 
 import ast
-from contextlib import suppress
 
 from plytune.engines.kernels.interface import MAX_PLAYERS
 from plytune.engines.support.errors import InputError, shorten
+from plytune.engines.user.module import UserModule
 
 PLAYERS = "PLAYERS"
 
@@ -17,12 +17,23 @@ def checked_players(key: str, players: object) -> int:
 
 def declared_players(source: bytes) -> int | None:
     """The number in a line such as `PLAYERS = 3`. The name may also be the user's own, as for a list of colours."""
+    try:
+        statements = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError):  # running the file reports these better
+        return None
     declared = None
-    with suppress(SyntaxError, ValueError, RecursionError):  # running the file reports these better
-        for statement in ast.parse(source).body:
-            match statement:
-                case ast.Assign([ast.Name(name)], ast.Constant(value)) | ast.AnnAssign(
-                    ast.Name(name), _, ast.Constant(value)
-                ) if name == PLAYERS and type(value) is int:
+    for statement in statements:
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Constant(value)) | ast.AnnAssign(
+                ast.Name(name), _, ast.Constant(value)
+            ):
+                if name == PLAYERS and type(value) is int:
                     declared = checked_players(PLAYERS, value)
     return declared
+
+
+def check_players(code: UserModule, players: int) -> None:
+    """Refuse a file that computes another number of players than we have read."""
+    computed = getattr(code.module, PLAYERS, None)
+    if type(computed) is int and computed != players:
+        raise InputError(f"{code.name} computes {PLAYERS} = {computed}. Write that as a number, or set game.players.")

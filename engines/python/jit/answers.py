@@ -10,7 +10,7 @@ from plytune.engines.evaluation.terms import SCALE, Term
 from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES, MAX_MOVES
 from plytune.engines.python.jit.functions import Copier
 from plytune.engines.python.jit.layout import MOVE_BYTES, Layout
-from plytune.engines.python.jit.support import entry_number, key_number, memory_at, weighted_sum, write_cells
+from plytune.engines.python.jit.support import entry_number, key_number, memory_at, present, weighted_sum, write_cells
 from plytune.engines.python.link.slots import (
     CELLS,
     ENTRIES,
@@ -93,7 +93,7 @@ class Answers:
             make(block, read_move(move))
             outcome = result(read(block))
             if outcome is not None:
-                return int(ending(outcome))
+                return int(ending(present(outcome)))
             mover = turn(read(block))
             if mover == -1:
                 return CHANCE

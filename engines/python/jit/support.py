@@ -22,6 +22,13 @@ def _pointer(_context: Any, address: Any) -> Any:
     return types.voidptr(types.int64), emit
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def present(_context: Any, value: Any) -> Any:
+    """A value that might have been None, and is not."""
+    kind = value.type if isinstance(value, types.Optional) else value
+    return kind(value), lambda context, builder, _signature, values: context.cast(builder, values[0], value, kind)
+
+
 def memory_at(address: int, shape: Any, dtype: Any) -> Any:
     """The array that lies at an address."""
 
