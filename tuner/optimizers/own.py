@@ -22,6 +22,7 @@ from plytune.tuner.optimizers.base import (
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.optimizers.users_code import OwnRandomState, SettingsWithFile, as_genes
 from plytune.tuner.support.games import Games
+from plytune.tuner.support.seating import TWO, Seating
 
 METHODS = ("ask", "tell", "result")
 SLACK = 1e-6  # of a step, by which rounding may carry a value past its bound
@@ -49,7 +50,7 @@ class OwnSettings(SettingsWithFile):
 
     @property
     def generation_games(self) -> int:
-        return 2 * pairing_count(self.population, self.opponents)
+        return self.seating.pair_games * pairing_count(self.population, self.opponents)
 
     def build(self, space: Space, seed: int) -> Optimizer:
         return OwnOptimizer(self, space, seed)
@@ -87,19 +88,16 @@ class OwnOptimizer(Optimizer):
         with self._state.swapped_in():
             self._candidates = self._checked(self._method.ask, self._method.ask(population), population)
         pairings = pairings_among(population, self.settings.opponents, self._rng)
-        return Generation(self._candidates, ["sample"] * population, pairings)
+        return Generation(self._candidates, ["sample"] * population, pairings, ranked=True)
 
     def tell(self, games: Games) -> Selection:
-        population = self.settings.population
-        slots = np.r_[games["player"], games["opponent"]]
-        leads = np.r_[games["winner"], -games["winner"]]
-        scores = (np.bincount(slots, leads)[:population] / np.bincount(slots)[:population] + 1) / 2
+        scores = self.settings.seating.means(games)[: self.settings.population]
         with self._state.swapped_in():
             self._method.tell(self._candidates.copy(), scores)
             self._result = self._checked(self._method.result, self._method.result())
         return Selection()
 
-    def tell_of_pool(self, games: Games) -> Selection:
+    def tell_of_pool(self, games: Games, seating: Seating = TWO) -> Selection:
         return self.tell(games)  # so a score is that against the pool, and means the same in every generation
 
     def result(self) -> Genes:

@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from plytune.tuner.support.games import GAME_ROW, Games, Integers
+from plytune.tuner.support.seating import TWO, Seating
 
 
 class Stream(IntEnum):
@@ -35,34 +36,42 @@ def opening_seeds(seed: int, stream: Stream, number: int, count: int) -> Integer
     return seeds & ~1 if stream == Stream.GENERATION else seeds | 1
 
 
-def schedule(seed: int, stream: Stream, number: int, pairings: Integers, openings: Integers, paired: bool) -> Games:
-    """For each pairing and its opening, two games with sides swapped, or one with sides drawn at random."""
-    each = 2 if paired else 1
+def schedule(
+    seed: int, stream: Stream, number: int, pairings: Integers, openings: Integers, paired: bool, seating: Seating = TWO
+) -> Games:
+    """For each pairing and its opening, a pair of games, or one game with the player's seat drawn at random."""
+    each = seating.pair_games if paired else 1
     games = np.zeros(len(pairings) * each, GAME_ROW)
     games["player"], games["opponent"] = np.repeat(pairings, each, axis=0).T
     games["opening"] = np.repeat(openings, each)
     games["seed"] = draw_seeds(seed, stream, number, len(games), purpose=1)
-    games["swapped"] = np.arange(len(games)) % 2 if paired else games["seed"] & 1
+    seating.seat(games, paired)
     return games
 
 
-def against_pool(games: Games, first_slot: int, opponents: int, turn: int) -> None:
-    """Change each pair of games so that its two candidates each meet one fixed opponent, on the same side.
+def against_pool(games: Games, first_slot: int, opponents: int, turn: int, seating: Seating = TWO) -> None:
+    """Change each pair of games so that its two candidates each meet one fixed opponent, in the same seats.
 
     Neighbouring pairs share their opponent, so that a worker seldom changes engines. `turn` rotates the opponents.
     """
-    first, second = games[0::2], games[1::2]
+    first, second = _halves(games, seating)
     second["player"], second["seed"] = first["opponent"], first["seed"]
-    first["swapped"] = second["swapped"] = first["seed"] & 1
+    if seating.players == 2:  # half a pair is then too short to take each seat
+        first["swapped"] = second["swapped"] = first["seed"] & 1
     in_pool = (np.arange(len(first)) * opponents // len(first) + turn) % opponents
-    first["opponent"] = second["opponent"] = first_slot + in_pool
+    first["opponent"] = second["opponent"] = first_slot + in_pool[:, np.newaxis]
 
 
-def head_to_head(games: Games) -> Games:
+def head_to_head(games: Games, seating: Seating = TWO) -> Games:
     """Games against a pool, rewritten as if each pair's two candidates had met: what one scored, the other loses."""
     met = games.copy()
-    first, second = met[0::2], met[1::2]
-    first["opponent"] = second["opponent"] = games[1::2]["player"]
+    first, second = _halves(met, seating)
+    first["opponent"] = second["opponent"] = second["player"]
     second["player"] = first["player"]
-    second["winner"], second["points"] = -second["winner"], -second["points"]
+    seating.reverse(second)
     return met
+
+
+def _halves(games: Games, seating: Seating) -> list[Games]:
+    """Two views, with a row for the first and for the second half of each pair."""
+    return np.hsplit(seating.pairs(games), 2)
