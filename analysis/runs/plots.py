@@ -196,7 +196,8 @@ def draw_fitness(history: History, axes: Axes, look: Look) -> None:
     if history.scale.is_share:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     candidates = history.candidates
-    points = downsampled(candidates.groupby("generation")["points"].agg(["min", "median", "max"]))
+    middle = "mean" if history.scale.players == 1 else "median"  # the mean of shared points never changes
+    points = downsampled(candidates.groupby("generation")["points"].agg(["min", middle, "max"]))
     if history.learns:  # it has one set
         axes.plot(points["max"], marker=marker(history), **look.line("its own games, with their random moves", BLUE))
         along_generations(axes, history)
@@ -205,7 +206,7 @@ def draw_fitness(history: History, axes: Axes, look: Look) -> None:
     if history.evolves:
         elites = downsampled(candidates[candidates["elite"]].groupby("generation")[["points"]].mean())
         axes.plot(elites["points"], marker=marker(history), **look.line("mean of the elites", ORANGE, 1))
-    axes.plot(points["median"], marker=marker(history), **look.line("median", GREY, 2))
+    axes.plot(points[middle], marker=marker(history), **look.line(middle, GREY, 2))
     axes.plot(points["min"], alpha=0.4, marker=marker(history), **look.line("worst", BLUE))
     along_generations(axes, history)
 
@@ -247,7 +248,7 @@ PLOTS = (
     Plot(
         "loss",
         "Loss",
-        "How far the evaluation is from its targets, which run from -1 to 1. A gap between the lines is what the "
+        "How far the evaluation is from its targets, which for a win or a loss are 1 and -1. A gap between the lines is what the "
         "weights fit by chance. Neither line need fall, since the targets move as play improves.",
         draw_loss,
         lambda history: bool(history.learning),
