@@ -204,7 +204,7 @@ def _collapse(history: History) -> Iterator[Finding]:
 
 def _cycling(history: History) -> Iterator[Finding]:
     """Find a fall in strength against a fixed opponent: generations that beat their parents can go in circles."""
-    measured: Iterable[Any] = history.progress[history.progress["pairs"] >= FEW_PAIRS].itertuples()
+    measured: Iterable[Any] = history.leads[history.leads["pairs"] >= FEW_PAIRS].itertuples()
     falls = [
         (peak.lead - later.lead, peak, later)
         for peak, later in combinations(measured, 2)
@@ -308,7 +308,7 @@ def _shows_no_gain(history: History) -> bool:
 
 def _late_gain(history: History) -> float:
     """The lead of the last measurement over those in the second half before it, if it is clear and large."""
-    late = history.progress[history.progress["games_spent"] >= history.state.games_spent / 2]
+    late = history.leads[history.leads["games_spent"] >= history.state.games_spent / 2]
     if len(late) < 2 or late["pairs"].min() < FEW_PAIRS:
         return 0
     earlier, last = late.iloc[:-1], late.iloc[-1]

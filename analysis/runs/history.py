@@ -68,15 +68,20 @@ class History:
 
     @cached_property
     def progress(self) -> pd.DataFrame:
-        """The rows of `strength` that were measured as checkpoints are, with their `lead` under that name too."""
-        alike, key = self.state.settings.verdict_is_like_checkpoints, self.scale.lead_key
-        rows = self.strength[(self.strength["kind"] == "checkpoint") | alike]
+        """The rows of `strength` that were measured as checkpoints are."""
+        alike = self.state.settings.verdict_is_like_checkpoints
+        return self.strength[(self.strength["kind"] == "checkpoint") | alike]
+
+    @cached_property
+    def leads(self) -> pd.DataFrame:
+        """The rows of `progress`, in which Elo too has the name `lead`."""
+        rows, key = self.progress, self.scale.lead_key
         return rows.assign(**{f"lead{end}": rows[f"{key}{end}"] for end in ("", "_low", "_high", "_95")})
 
     @cached_property
     def curve(self) -> pd.DataFrame:
-        """The rows of `progress`, from the start weights on."""
-        return with_origin(self.progress, self.state.settings)
+        """The rows of `leads`, from the start weights on."""
+        return with_origin(self.leads, self.state.settings)
 
     @property
     def scale(self) -> Scale:
