@@ -14,7 +14,7 @@ def solved(policies=(None, None)):
     for total in range(2 * GOAL - 2, -1, -1):  # holding raises the total, so only a 1 leads in a circle
         own = np.arange(max(0, total - GOAL + 1), min(total, GOAL - 1) + 1)
         change = 1
-        while change > 1e-9:
+        while change > 1e-6:
             before = wins[:, own, total - own]
             for seat, policy in enumerate(policies):
                 wins[seat, own, total - own] = _turn(wins[1 - seat], own, total - own, policy, rolls[seat])

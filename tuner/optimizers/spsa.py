@@ -28,6 +28,7 @@ Rate = Annotated[float, Field(gt=0, le=10)]
 PERTURBATION = 2.5  # in steps: the wider it is, the less a game's result depends on luck
 AUTO_LEAST_WHOLE_STEP = 0.25
 FIRST_RATE = 0.05  # the share of the perturbation by which one net win moves the centre
+LONGEST_MOVE = 2  # perturbations in a generation. Many twins that agree would otherwise overshoot by far
 WARM_UP_PAIRS = 200  # the rate falls little during these
 DECAY = 0.65
 LATE_SHARE = 0.6
@@ -157,8 +158,9 @@ class Auto(PerturbationOptimizer):
         return self._perturb(self._perturbation)
 
     def tell(self, games: Games) -> Selection:
+        longest = LONGEST_MOVE * self._perturbation
         gradient = self._net_wins(games) @ (self._perturbation * self._signs)
-        self._centre = self.space.clip(self._centre + self._rate * gradient)
+        self._centre = self.space.clip(self._centre + np.clip(self._rate * gradient, -longest, longest))
         self._centres.add(self._centre)
         return Selection()
 

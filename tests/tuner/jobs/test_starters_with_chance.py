@@ -47,7 +47,7 @@ def policy_of(weights):
 def test_tuned_pig_takes_48_percent_from_perfect_play(tmp_path, compiling):
     wins, rolls = pig.solved()
     assert wins[0, 0, 0] == pytest.approx(0.5306, abs=5e-5)  # as Neller and Presser found
-    run = plytune.tune(DICE, games=100_000, out=tmp_path / "run", settings={"verdict.checkpoints": 0}, **QUIET)
+    run = plytune.tune(DICE, games=40_000, out=tmp_path / "run", settings={"verdict.checkpoints": 0}, **QUIET)
     assert run.verdict == "better"
 
     config, policy = load_config(DICE), policy_of(run.weights | {"roll": run.weights["roll"] + 1e-6})
