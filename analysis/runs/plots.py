@@ -248,8 +248,8 @@ PLOTS = (
     Plot(
         "loss",
         "Loss",
-        "How far the evaluation is from its targets, which for a win or a loss are 1 and -1. A gap between the lines is what the "
-        "weights fit by chance. Neither line need fall, since the targets move as play improves.",
+        "How far the evaluation is from its targets, where a win is 1 and a loss -1. A gap between the lines is "
+        "what the weights fit by chance. Neither line need fall, since the targets move as play improves.",
         draw_loss,
         lambda history: bool(history.learning),
     ),
