@@ -43,7 +43,8 @@ def test_a_pool_is_tuned_against_reported_and_kept_with_the_run(small_config, le
     tuning = run.games.query("kind == 'generation'")
     assert ((tuning["first"] >= 6) != (tuning["second"] >= 6)).all()
     assert "&lt;dice&gt;" in result.report.read_text()
-    assert '"deep"]' in cli("replay", "run", "1-30")[1]
+    first = tuning["game"].min()
+    assert '"deep"]' in cli("replay", "run", f"{first}-{first + 29}")[1]
     shutil.rmtree(old)
     assert plytune.rerun(result, out="again", **QUIET).identical
 
