@@ -204,9 +204,8 @@ def _defaults(game: Game, given: Mapping[str, Any]) -> Toml:
         "verdict": {"opening_plies": match.get("opening_plies") or own.opening_plies}
         | {"mcts_pairs": AUTO if own.needs_yardstick else 0},
     }
-    optimizer = as_table("optimizer", given.get("optimizer", {})).get("name", defaults["optimizer"]["name"])
-    if game.rules.players == 1 and optimizer == "learn" and SCORE_SO_FAR in game.evaluation.terms:
-        defaults["optimizer"]["random_moves"] = 0  # the dice explore, and one careless move can end a long game
-        defaults["optimizer"]["td_lambda"] = 0.5
-        defaults["weights"] = {SCORE_SO_FAR.name: {"start": 1, "frozen": True}}
+    name = as_table("optimizer", given.get("optimizer", {})).get("name", defaults["optimizer"]["name"])
+    optimizer = OPTIMIZERS.get(str(name))
+    if optimizer and SCORE_SO_FAR in game.evaluation.terms:
+        return merged(defaults, optimizer.defaults_for_a_score)
     return defaults

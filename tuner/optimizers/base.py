@@ -109,6 +109,7 @@ class OptimizerSettings(ABC):
     breeds: ClassVar[bool] = False  # whether each population comes from the best of the one before
     spread_key: ClassVar[str] = ""  # the setting that keeps such a population diverse
     uses_points: ClassVar[bool] = True  # whether it learns from the referee's points, or only from who won
+    defaults_for_a_score: ClassVar[dict[str, Any]] = {}  # a config's, where our search plays a game for one
     replay_hint: ClassVar[str] = ""  # why the same seed and results may have given other candidates
 
     @property

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -35,11 +35,18 @@ class LearnSettings(OptimizerSettings):
     rate: Annotated[float, Field(gt=0, le=1000)] = 1
     """A factor for the learning rates, which the learner finds by itself."""
     random_moves: Annotated[float, Field(ge=0, le=1)] = 0.1
-    """The share of the moves that are random, in whole hundredths, so that the learner meets new positions."""
+    """The share of the moves that are random, in whole hundredths, so that the learner meets new positions. For one
+    player it is 0 by default."""
     td_lambda: Annotated[float, Field(ge=0, le=1)] = 0.7
-    """λ: the share of a position's target that comes from the later positions, and not from its own search."""
+    """λ: the share of a position's target that comes from the later positions, and not from its own search. For
+    one player it is 0.5 by default."""
 
     learns = True
+    # The dice explore, and one careless move can end a long game.
+    defaults_for_a_score: ClassVar = {
+        "optimizer": {"random_moves": 0, "td_lambda": 0.5},
+        "weights": {SCORE_SO_FAR.name: {"start": 1, "frozen": True}},
+    }
     size_key = "batch"
     uses_points = False
     cycling_remedy = "Lower optimizer.rate, or raise search.depth."

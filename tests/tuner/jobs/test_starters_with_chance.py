@@ -3,9 +3,9 @@
 from itertools import product
 
 import numpy as np
+import pig
 import pytest
 
-import pig
 import plytune
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.players import load_player
@@ -29,7 +29,8 @@ def result(position):
         return None
     mover, sign = (position[1] - 1) % PLAYERS, 1 if position[0] == 20 else -1
     return [sign * (seat == mover) for seat in range(PLAYERS)] if PLAYERS > 2 else sign * (-1) ** mover
-def tables(position, seat): return {{"count": [(min(position[0], 20), int(position[2]), (position[1] - seat) % PLAYERS)]}}
+def tables(position, seat):
+    return {{"count": [(min(position[0], 20), int(position[2]), (position[1] - seat) % PLAYERS)]}}
 """
 
 
