@@ -30,10 +30,20 @@ verdict = {{ pairs = 300, checkpoints = 2, checkpoint_pairs = 100 }}
 """
 KALAH = 'game.name = "kalah"\nsearch.depth = 3\n'
 OWN_MATCH = 'game = { name = "function", file = "%s" }\nweights.risk = { start = 50, min = 0, max = 100, step = 5 }\n'
+PIG = """game = { name = "python", file = "%s" }
+search.depth = 1
+weights = { score = 100, at_stake = 83, roll = 175, behind = 1, own_near_goal = 5, other_near_goal = 5 }
+"""
+TILES = """game = { name = "python", file = "%s" }
+match.max_plies = 60
+tables.patterns = { grid = [4, 4], states = 16 }
+"""
 # The runs of other games than Kalah, each with its optimizer and the lines that it adds to CONFIG.
 OTHER_GAMES = {
     "one-player": ("auto", OWN_MATCH % (ROOT / "tests/function_games/stake.py")),
     "three-players": ("ga", OWN_MATCH % (ROOT / "tests/function_games/nearest.py")),
+    "dice": ("cmaes", PIG % (ROOT / "examples/dice/pig.py")),
+    "2048": ("learn", TILES % (ROOT / "examples/2048/game2048.py")),
 }
 RUNS = [*OPTIMIZERS, *OTHER_GAMES]
 TABLES = "tables = { pits = {}, pit_pairs = {} }\n"
