@@ -1,4 +1,4 @@
-"""The mean of a sample, with an interval that allows for a long tail. docs/explanation/method.md gives the formulas."""
+"""The mean of a sample, with an interval that allows for a long tail."""
 
 import math
 from typing import NamedTuple, Self
