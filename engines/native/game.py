@@ -1,12 +1,14 @@
 """The game `native`: a user's rules in C, C++ or Rust. To all but the search, they are a Python game's functions."""
 
 import posixpath
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from random import Random
 from types import ModuleType
 from typing import Any, NoReturn, Self
 
@@ -14,45 +16,64 @@ from plytune.engines.evaluation.tables import Table, first_entries
 from plytune.engines.evaluation.terms import Term
 from plytune.engines.game.protocol import Starter
 from plytune.engines.native.building import named_files
-from plytune.engines.native.library import PREFIX, Library
+from plytune.engines.native.library import FOR_SEAT, PREFIX, Library
 from plytune.engines.python.game import PythonRules, PythonSource
-from plytune.engines.support.errors import InputError
+from plytune.engines.support.errors import InputError, error_prefix
 from plytune.engines.ugi.starters import c_program, python_module
 from plytune.engines.user.code import NEEDS_CODE, Files
 from plytune.engines.user.inputs import FOLDER, Inputs
 from plytune.engines.user.module import UserModule
+from plytune.engines.user.players import checked_players
+
+PLAYERS = "PLYTUNE_PLAYERS"
+PLAYERS_LINE = re.compile(  # of C, C++ or Rust
+    rf"^[ \t]*(?:#[ \t]*define[ \t]+{PLAYERS}[ \t]|(?:pub +)?const +{PLAYERS} *: *\w+ *=)"
+    r"[ \t]*([0-9]{1,9})[ \t;]*(?:/[/*].*)?\r?$",
+    re.MULTILINE,
+)
 
 
 class LibraryCode(UserModule):
     """A library, as the module that a Python game with the same rules would be."""
 
-    def __init__(self, main: str, files: Files, terms: Sequence[Term], tables: Sequence[Table]) -> None:
+    set_up_advice = f"Make a random set-up in {PREFIX}set_up, from its random bits alone"
+    players_advice = f"write a line such as #define {PLAYERS} 1"
+
+    def __init__(self, main: str, files: Files, terms: Sequence[Term], tables: Sequence[Table], players: int) -> None:
         if not files:
             raise InputError(NEEDS_CODE)
         super().__init__(ModuleType("library"), Path(main))
-        self.library = library = Library(main, files)
+        self.library = library = Library(main, files, players)
         names = [term.name for term in terms]
         if names and library.weight_names != names:
             wanted = f'"{" ".join(names)}": the weights of the config, in their order'
             raise InputError(f"{self.name} must define {PREFIX}weights, and that must return {wanted}")
         cell_count = sum(table.grid.cell_count for table in tables if table.grid)
 
-        def evaluate(position: bytes, weights: Mapping[str, float]) -> float:
-            return library.evaluate(position, [weights[name] for name in names])
+        def start(random: Random) -> bytes:
+            return library.set_up(library.start(), random.getrandbits(64))
 
-        def cells(position: bytes) -> bytes:
-            return library.cells(position, cell_count)
+        def evaluate_for(position: bytes, weights: Mapping[str, float], seat: int) -> float:
+            return library.evaluate(position, [weights[name] for name in names], seat)
 
-        def entries(position: bytes) -> dict[str, list[tuple[int, ...]]]:
-            return self._by_table(library.entries(position), tables)
+        def cells_for(position: bytes, seat: int) -> bytes:
+            return library.cells(position, cell_count, seat)
 
-        plain = "start", "legal_moves", "play", "turn", "result", "key", "phase", "diagram"
-        functions = {name: getattr(library, name) for name in plain} | {"cells": cells, "entries": entries}
-        if names:
-            functions["evaluate"] = evaluate
+        def entries_for(position: bytes, seat: int) -> dict[str, list[tuple[int, ...]]]:
+            return self._by_table(library.entries(position, seat), tables)
+
+        plain = "start", "legal_moves", "play", "turn", "result", "key", "phase", "diagram", "probability", "score"
+        functions = {name: getattr(library, name) for name in plain if library.has(name)}
+        if library.has("set_up"):
+            functions["start"] = start
+        for_seat = {"cells": cells_for, "entries": entries_for} | ({"evaluate": evaluate_for} if names else {})
+        for name, function in for_seat.items():
+            if library.has(FOR_SEAT[name]):
+                functions[name] = function
+            elif library.has(name):
+                functions[name] = _without_seat(function, name)
         for name, function in functions.items():
-            if library.has(name):
-                setattr(self.module, "tables" if name == "entries" else name, function)
+            setattr(self.module, "tables" if name == "entries" else name, function)
         if names:
             self.needed("evaluate")
 
@@ -71,6 +92,9 @@ class LibraryCode(UserModule):
         problem = problem.replace("None", "PLYTUNE_PLAYING")
         return InputError(f"{self.name}: {PREFIX}{getattr(function, '__name__', '')} {problem}")
 
+    def how_to_take_seat(self, function: Callable[..., Any]) -> str:
+        return f"Define {PREFIX}{FOR_SEAT[function.__name__]} in its place"
+
     def owns(self, file: str) -> bool:
         return False
 
@@ -85,6 +109,16 @@ class LibraryCode(UserModule):
             table = tables[place]
             found[f"-{table.name}" if entry < 0 else table.name].append(_index(number - firsts[place], table.shape))
         return found
+
+
+def _without_seat(for_seat: Callable[..., Any], name: str) -> Callable[..., Any]:
+    """The function of a library whose own takes no seat, under its name in messages."""
+
+    def function(*arguments: Any) -> Any:
+        return for_seat(*arguments, 0)
+
+    function.__name__ = name
+    return function
 
 
 def _index(number: int, shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -123,7 +157,14 @@ class NativeSource(PythonSource):
 
     @property
     def code(self) -> LibraryCode:
-        return _library_code(self.file, self.files, self.own_terms, self.own_tables)
+        return _library_code(self.file, self.files, self.own_terms, self.own_tables, self.players)
+
+    def declared_players(self, inputs: Inputs) -> int | None:
+        """A file with several such lines leaves the choice to its compiler, so the config must give the number."""
+        text = inputs.files[inputs.file("game.file", self.file)].decode(errors="replace")
+        numbers = set(map(int, PLAYERS_LINE.findall(text)))
+        with error_prefix(f"{self.file}: "):
+            return checked_players(PLAYERS, numbers.pop()) if len(numbers) == 1 else None
 
     def with_inputs(self, inputs: Inputs) -> Self:
         main = inputs.file("game.file", self.file)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from plytune.engines.kernels.interface import MAX_ENTRIES, MAX_MOVES
 from plytune.engines.native.building import adapter_library, users_library
+from plytune.engines.python.link.slots import CELLS, SEAT_SHIFT
 from plytune.engines.python.machine import (
     MAX_BLOCK_BYTES,
     Answering,
@@ -19,6 +20,7 @@ from plytune.engines.python.machine import (
     aligned_memory,
     aligned_size,
 )
+from plytune.engines.python.standings import MAX_SCORE
 from plytune.engines.support.errors import InputError
 from plytune.engines.user.code import Files
 
@@ -26,10 +28,12 @@ T = TypeVar("T")
 
 PREFIX = "plytune_"
 NEEDED = ("position_size", "start", "turn", "result", "legal_moves", "play")
-POINTERS = (*NEEDED[1:], "evaluate", "cells", "entries", "phase", "key", "move_text", "diagram")
+FOR_SEAT = {name: f"{name}_for" for name in ("evaluate", "cells", "entries")}  # each one's form that takes a seat
+OPTIONAL = ("phase", "key", "move_text", "diagram", "probability", "set_up", "score")
+POINTERS = (*NEEDED[1:], *FOR_SEAT, *OPTIONAL, *FOR_SEAT.values())
 # The questions of adapter.c that call a single function.
-CELLS = 4
 START, MAKE, TURN, RESULT, LIST, KEY, EVALUATE, ENTRIES, PHASE, MOVE_TEXT, DIAGRAM = range(100, 111)
+SET_UP, SCORE, PROBABILITY = range(111, 114)
 PLAYING = 2
 WORKING_BYTES = 1 << 16  # far more than any answer may take, so that one which is too long can be reported
 
@@ -41,6 +45,7 @@ class _Fields(ctypes.Structure):
         *((name, ctypes.c_void_p) for name in POINTERS),
         ("block_size", ctypes.c_int64),
         ("term_count", ctypes.c_int64),
+        ("players", ctypes.c_int64),
         ("running", ctypes.c_char_p),
         ("crash", ctypes.c_int64),
         ("real", ctypes.c_double),
@@ -61,12 +66,10 @@ class Library(MachineRules):
 
     way = "Your rules run as machine code, from your library."
 
-    def __init__(self, main: str, files: Files) -> None:
-        self.name = PurePosixPath(main).name
+    def __init__(self, main: str, files: Files, players: int) -> None:
+        self.name, self._players = PurePosixPath(main).name, players
         self._library = _loaded(self.name, users_library(main, files))
-        missing = [PREFIX + name for name in NEEDED if not self.has(name)]
-        if missing:
-            raise InputError(f"{self.name} must define {', '.join(missing)}, as in plytune.h, with C's linkage")
+        self._check_functions()
         size = self._called("position_size", ctypes.c_size_t)
         if not 0 < size <= MAX_BLOCK_BYTES:
             raise InputError(f"{self.name}: {PREFIX}position_size gave {size:,}, but the limit is {MAX_BLOCK_BYTES:,}")
@@ -76,13 +79,28 @@ class Library(MachineRules):
             self.weight_names = (self._called("weights", ctypes.c_char_p) or b"").decode(errors="replace").split()
 
         pointers = {name: _address(getattr(self._library, PREFIX + name)) for name in POINTERS if self.has(name)}
-        self._fields = _Fields(**pointers, block_size=self.block_size, term_count=len(self.weight_names))
+        sizes = {"block_size": self.block_size, "term_count": len(self.weight_names), "players": players}
+        self._fields = _Fields(**pointers, **sizes)
         self.address, self.state = _address(_adapter().answer), ctypes.addressof(self._fields)
         self._answering = Answering(self.address)
         self._block, self._block_address = aligned_memory(self.block_size)
         self._memory, self._memory_address = aligned_memory(WORKING_BYTES)
         self._lock = threading.RLock()  # for those two
         self._move = cache(self._new_move)
+
+    def _check_functions(self) -> None:
+        needed = NEEDED if self._players == 2 else (*NEEDED, "score")
+        missing = [PREFIX + name for name in needed if not self.has(name)]
+        if missing:
+            raise InputError(f"{self.name} must define {', '.join(missing)}, as in plytune.h, with C's linkage")
+        if self._players == 2 and self.has("score"):
+            raise InputError(
+                f"{self.name} defines {PREFIX}score, which a game for two players does not have. Give their number "
+                "as game.players in the config, or in this file with a line such as #define PLYTUNE_PLAYERS 3"
+            )
+        for plain, for_seat in FOR_SEAT.items():
+            if self.has(plain) and self.has(for_seat):
+                raise InputError(f"{self.name} defines both {PREFIX}{plain} and {PREFIX}{for_seat}. Keep only one")
 
     def has(self, name: str) -> bool:
         return hasattr(self._library, PREFIX + name)
@@ -105,15 +123,36 @@ class Library(MachineRules):
     def start(self) -> bytes:
         return self._asked(START, bytes(self.block_size), lambda _: bytes(self._block))
 
+    def set_up(self, position: bytes, random_bits: int) -> bytes:
+        return self._asked(SET_UP, position, lambda _: bytes(self._block), argument=random_bits)
+
     def play(self, position: bytes, move: Move) -> bytes:
         return self._asked(MAKE, position, lambda _: bytes(self._block), argument=move)
 
     def turn(self, position: bytes) -> int:
         return self._asked(TURN, position, int)
 
-    def result(self, position: bytes) -> int | None:
+    def result(self, position: bytes) -> float | list[float] | None:
+        """As a Python game's `result` gives it."""
         result = self._asked(RESULT, position, int)
-        return None if result == PLAYING else result
+        if result == PLAYING:
+            return None
+        if self._players == 2:
+            return result
+        if result != 0:
+            wanted = f"PLYTUNE_PLAYING, or 0 once the game is over, since {PREFIX}score tells how it went"
+            raise InputError(f"{self.name}: {PREFIX}result returned {result}, but must return {wanted}")
+        scores = [self.score(position, seat) for seat in range(self._players)]
+        return scores if self._players > 1 else scores[0]
+
+    def score(self, position: bytes, seat: int = 0) -> float:
+        score = self._asked(_for_seat(SCORE, seat), position, self._real)
+        if not abs(score) <= MAX_SCORE:
+            raise InputError(f"{self.name}: {PREFIX}score returned {score}, but must stay within ±{MAX_SCORE:,}")
+        return score
+
+    def probability(self, position: bytes, outcome: Move) -> float:
+        return self._asked(PROBABILITY, position, self._real, argument=outcome)
 
     def legal_moves(self, position: bytes) -> list[Move]:
         codes = self._asked(LIST, position, lambda count: self._integers("legal_moves", count, MAX_MOVES))
@@ -122,18 +161,19 @@ class Library(MachineRules):
     def key(self, position: bytes) -> int:
         return self._asked(KEY, position, int) % (1 << 64)
 
-    def evaluate(self, position: bytes, weights: Sequence[float]) -> float:
+    def evaluate(self, position: bytes, weights: Sequence[float], seat: int) -> float:
         array = (ctypes.c_double * len(weights))(*weights)
-        return self._asked(EVALUATE, position, lambda _: float(self._fields.real), argument=ctypes.addressof(array))
+        return self._asked(_for_seat(EVALUATE, seat), position, self._real, argument=ctypes.addressof(array))
 
-    def cells(self, position: bytes, count: int) -> bytes:
-        return self._asked(CELLS, position, lambda _: bytes(self._memory[:count]))
+    def cells(self, position: bytes, count: int, seat: int) -> bytes:
+        return self._asked(_for_seat(CELLS, seat), position, lambda _: bytes(self._memory[:count]))
 
-    def entries(self, position: bytes) -> list[int]:
-        return self._asked(ENTRIES, position, lambda count: self._integers("entries", count, MAX_ENTRIES))
+    def entries(self, position: bytes, seat: int) -> list[int]:
+        question = _for_seat(ENTRIES, seat)
+        return self._asked(question, position, lambda count: self._integers("entries", count, MAX_ENTRIES))
 
     def phase(self, position: bytes) -> float:
-        return self._asked(PHASE, position, lambda _: float(self._fields.real))
+        return self._asked(PHASE, position, self._real)
 
     def diagram(self, position: bytes) -> str:
         return self._asked(DIAGRAM, position, lambda _: self._text())
@@ -162,6 +202,9 @@ class Library(MachineRules):
             raise InputError(f"{self.name}: {PREFIX}{function} returned {count:,}, but must return up to {most:,}")
         return self._memory.cast("q")[:count].tolist()
 
+    def _real(self, _answer: int) -> float:
+        return float(self._fields.real)
+
     def _text(self) -> str:
         return ctypes.string_at(self._memory_address).decode(errors="replace")
 
@@ -169,6 +212,10 @@ class Library(MachineRules):
         function = getattr(self._library, PREFIX + name)
         function.restype = returned
         return function()
+
+
+def _for_seat(question: int, seat: int) -> int:
+    return question + (seat << SEAT_SHIFT)
 
 
 @cache

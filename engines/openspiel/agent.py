@@ -3,10 +3,11 @@
 from importlib import import_module
 
 from plytune.engines.openspiel.cells import Planes
+from plytune.engines.openspiel.plain_cells import PlainCells
 from plytune.engines.openspiel.rules import spiel_functions
 
 SPIEL_GAME = "tic_tac_toe"
-PLANES: Planes | None = None
+READING: Planes | PlainCells | None = None
 EACH_SIDE = False
 
-SPIEL_RULES = spiel_functions(import_module("pyspiel").load_game(SPIEL_GAME), PLANES, EACH_SIDE)
+SPIEL_RULES = spiel_functions(import_module("pyspiel").load_game(SPIEL_GAME), READING, EACH_SIDE)

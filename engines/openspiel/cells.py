@@ -17,30 +17,36 @@ class Planes(NamedTuple):
     columns: int
     used: list[int]  # the planes of the states from 1 up. A cell that is in none of them has the state 0
 
-    def cells_function(self, each_side: bool) -> Callable[[Any], bytes]:
+    @property
+    def states(self) -> int:
+        return len(self.used) + 1
+
+    def cells_function(self, each_side: bool) -> Callable[[Any, int], bytes]:
         """With entries for each side, the view stays that of player 0, since few games turn it to the mover."""
         size = self.rows * self.columns
         length = size * (max(self.used) + 1)
         flags = struct.Struct(f"{length}?")
         planes = [(state, slice(size * plane, size * (plane + 1))) for state, plane in enumerate(self.used, start=1)]
 
-        def cells(state: Any) -> bytes:
-            tensor = flags.pack(*state.observation_tensor(0 if each_side else max(0, state.current_player()))[:length])
+        def cells(state: Any, seat: int = 0) -> bytes:
+            tensor = flags.pack(*state.observation_tensor(0 if each_side else seat)[:length])
             board = sum([number * int.from_bytes(tensor[plane], "big") for number, plane in planes])
             return board.to_bytes(size, "big")
 
         return cells
 
 
+def refusal(game: Any, problem: str) -> InputError:
+    advice = "Define cells(state) in game.file, and give the table its grid or cells, and its states."
+    return InputError(f"the observation of {game.get_type().short_name} {problem}. {advice}")
+
+
 def planes_of(game: Any) -> Planes:
     """The first planes that never share a cell in some random games. Later ones hold such things as the turn."""
-
-    def refusal(problem: str) -> InputError:
-        advice = "Define cells(state) in game.file, and give the table its grid and states."
-        return InputError(f"the observation of {game.get_type().short_name} {problem}. {advice}")
-
     if not game.get_type().provides_observation_tensor or len(game.observation_tensor_shape()) != 3:
-        raise refusal("is not a stack of boards")
+        raise refusal(game, "is not a stack of boards")
+    if game.num_players() != 2:
+        raise refusal(game, "is read as a grid only where there are two players")
     count, rows, columns = game.observation_tensor_shape()
     sample = _Sample(game)
     apart, fill_the_board = sample.planes_apart()
@@ -48,11 +54,11 @@ def planes_of(game: Any) -> Planes:
     if fill_the_board:  # so one plane can be left out, and the commonest is that of the state 0
         used.remove(max(used, key=sample.cells_in))
     if not used:
-        raise refusal("has no planes of pieces")
+        raise refusal(game, "has no planes of pieces")
     if any(map(sample.holds_pieces, range(apart, count))) or not sample.shows_both_players(used):
-        raise refusal("has pieces that share a cell, so a grid with one state for each cell would lose some")
+        raise refusal(game, "has pieces that share a cell, so a grid with one state for each cell would lose some")
     if sample.hides_first_moves():
-        raise refusal("does not show on its board what most moves do")
+        raise refusal(game, "does not show on its board what most moves do")
     return Planes(rows, columns, used)
 
 
@@ -98,7 +104,7 @@ class _Sample:
         return self._is_board(plane) and max(map(gainers.count, (0, 1))) > OWNERS_SHARE * len(gainers)
 
     def shows_both_players(self, planes: list[int]) -> bool:
-        return {mover for mover, before, after in self._moves if _differ(before, after, planes)} == {0, 1}
+        return {mover for mover, before, after in self._moves if _differ(before, after, planes)} >= {0, 1}
 
     def hides_first_moves(self) -> bool:
         """Whether most first moves leave every board as it is, as Quoridor's walls do."""

@@ -1,22 +1,30 @@
 """A game of OpenSpiel, with a user's features, or with patterns of its board."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from types import CodeType
 from typing import Any, Self
 
+from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.game.game import AgentSource
+from plytune.engines.game.rules import MatchDefaults
+from plytune.engines.kernels.interface import MAX_MOVES, MAX_PLAYERS
 from plytune.engines.openspiel.cells import Planes, planes_of
-from plytune.engines.openspiel.rules import spiel_functions
+from plytune.engines.openspiel.plain_cells import PlainCells, plain_cells_of
+from plytune.engines.openspiel.rules import Reading, spiel_functions
 from plytune.engines.python.game import PythonRules, PythonSource
 from plytune.engines.python.rule_functions import Functions
-from plytune.engines.support.errors import InputError, import_extra, shorten, unknown_name
+from plytune.engines.support.errors import InputError, Problem, import_extra, shorten, unknown_name
 from plytune.engines.user.code import UserCode, load_code
 from plytune.engines.user.inputs import FOLDER, Inputs
 from plytune.engines.user.options import GameOptions, check_like_default
+from plytune.engines.user.sources import LONE_DEFAULTS, USUAL_DEFAULTS
 
 NO_FILE = f"{FOLDER}/game.file"  # an empty one, which stands in for a file that the config does not name
+CALLERS_OF_SPIEL = spiel_functions, planes_of, plain_cells_of  # one from each file that calls it
 SPIEL_FUNCTIONS = """\
 import pyspiel
 
@@ -29,8 +37,10 @@ turn = pyspiel.State.current_player
 def result(position):
     if not position.is_terminal():
         return None
-    first, second = position.returns()
-    return (first > second) - (first < second)
+    returns = position.returns()
+    if len(returns) == 2:
+        return (returns[0] > returns[1]) - (returns[0] < returns[1])
+    return returns if len(returns) > 2 else returns[0]
 """
 
 
@@ -43,18 +53,41 @@ class SpielRules(PythonRules):
     def functions_source(self) -> str:
         return SPIEL_FUNCTIONS.format(game=self.source.full_name)
 
+    def has_chance(self) -> bool:
+        return _has_chance(_load(self.source.full_name))
+
+    def problems(self, evaluation: Evaluation, max_plies: int) -> Iterator[Problem]:
+        yield from super().problems(evaluation, max_plies)
+        reading, _ = self.source.reading()
+        if isinstance(reading, PlainCells) and not reading.is_exact:
+            levels = ", ".join(f"{level:.3g}" for level in reading.levels)
+            yield Problem(
+                f"the observation of {self.label} has more values than a cell has states, so each is rounded down to "
+                f"one of {shorten(levels, 200)}. To tell others apart, define cells(state) in game.file.",
+                fatal=False,
+            )
+
 
 @dataclass(frozen=True, kw_only=True)
 class SpielSource(PythonSource):
     game: str
     """The game, as `pyspiel.load_game` takes it."""
     file: str = ""
-    """The Python file with the features. A board game with a grid needs none."""
+    """The Python file with the features. Tables of cells need none."""
 
     name = "openspiel"
 
-    def declared_players(self, inputs: Inputs) -> None:
-        return None
+    def declared_players(self, inputs: Inputs) -> int:
+        return int(_load(self.full_name).num_players())
+
+    def _defaults(self) -> MatchDefaults:
+        """Outcomes count as plies, so a game with chance needs a higher cap. One with none needs openings."""
+        usual = super()._defaults()
+        if not self.files:  # a stored run has all its settings, and is read without OpenSpiel
+            return usual
+        if _has_chance(_load(self.full_name)):
+            return usual._replace(max_plies=LONE_DEFAULTS.max_plies)
+        return usual._replace(opening_plies=USUAL_DEFAULTS.opening_plies)
 
     def _rules(self) -> PythonRules:
         return SpielRules(self)
@@ -74,18 +107,20 @@ class SpielSource(PythonSource):
         has_board = "grid" in given or "cells" in given
         if "shape" in given or (has_board and "states" in given):
             return {"each_side": True} | given if has_board and not self.file else given
-        planes = _planes(self.full_name)
-        board = {} if has_board else {"grid": [planes.rows, planes.columns]}
-        return board | {"states": len(planes.used) + 1, "each_side": True} | given
+        reading = _reading(self.full_name)
+        found: dict[str, Any] = {} if has_board else _board_of(reading)
+        if isinstance(reading, PlainCells):
+            found["phases"] = 1  # its share of zeros does not tell how far a game has gone
+        return found | {"states": reading.states, "each_side": self.players > 1} | given
 
     def users_function(self, code: CodeType) -> str | None:
-        calls_library = code.co_filename in (spiel_functions.__code__.co_filename, planes_of.__code__.co_filename)
+        calls_library = any(code.co_filename == one.__code__.co_filename for one in CALLERS_OF_SPIEL)
         return "OpenSpiel" if calls_library else super().users_function(code)
 
     def agent_source(self) -> AgentSource:
         source = super().agent_source()
-        planes, each_side = self._board()
-        values = {"SPIEL_GAME": ascii(self.full_name), "PLANES": ascii(planes), "EACH_SIDE": ascii(each_side)}
+        reading, each_side = self.reading()
+        values = {"SPIEL_GAME": ascii(self.full_name), "READING": ascii(reading), "EACH_SIDE": ascii(each_side)}
         return source._replace(
             values={**source.values, "ADDED_RULES": "SPIEL_RULES", "OPTIONS": "{}"},
             extension=("plytune.engines.openspiel.agent", values),
@@ -98,19 +133,29 @@ class SpielSource(PythonSource):
         return re.split(r"\W", self.game)[0] or self.name
 
     def rule_functions(self) -> Functions:
-        return spiel_functions(_load(self.full_name), *self._board())
+        return spiel_functions(_load(self.full_name), *self.reading())
 
-    def _board(self) -> tuple[Planes | None, bool]:
-        """The planes that give the cells, unless the file does, and whether each side has entries of its own."""
+    def reading(self) -> tuple[Reading | None, bool]:
+        """How the observation gives the cells, unless the file does, and whether each side has entries of its own."""
         table = next((table for table in self.own_tables if table.grid), None)
         if not (table and table.grid) or self.code.function("cells"):
             return None, False
-        planes, grid = _planes(self.full_name), table.grid
-        size = (1, planes.rows * planes.columns) if grid.is_shapeless else (planes.rows, planes.columns)
-        if (grid.rows, grid.columns) != size or grid.states <= len(planes.used):
-            found = f"grid = {[planes.rows, planes.columns]} and states = {len(planes.used) + 1}"
+        reading, grid = _reading(self.full_name), table.grid
+        if isinstance(reading, Planes):
+            count, shape = reading.rows * reading.columns, [reading.rows, reading.columns]
+        else:  # one plane of numbers, as in 2048, may be named a grid
+            count, shape = reading.count, _load(self.full_name).observation_tensor_shape()
+        fits = grid.cell_count == count and (grid.is_shapeless or [grid.rows, grid.columns] == shape)
+        if not fits or grid.states < reading.states:
+            [(key, size)] = _board_of(reading).items()
+            found = f"{key} = {size} and states = {reading.states}"
             raise InputError(f"the observation of {self.label} has {found}, unlike tables.{table.name}")
-        return planes, grid.each_side
+        return reading, grid.each_side
+
+
+def _board_of(reading: Reading) -> dict[str, Any]:
+    """The key of a table that gives the size of its board."""
+    return {"grid": [reading.rows, reading.columns]} if isinstance(reading, Planes) else {"cells": reading.count}
 
 
 @cache
@@ -131,8 +176,16 @@ def _with_parameters(text: str, options: GameOptions) -> str:
 
 
 @cache
-def _planes(text: str) -> Planes:
-    return planes_of(_load(text))
+def _reading(text: str) -> Reading:
+    """A grid where one holds the whole board, and otherwise plain cells."""
+    with suppress(InputError):
+        return planes_of(_load(text))
+    return plain_cells_of(_load(text))
+
+
+def _has_chance(game: Any) -> bool:
+    """Chess960 begins with chance, though its type does not say so."""
+    return bool(game.get_type().chance_mode.name != "DETERMINISTIC" or game.new_initial_state().is_chance_node())
 
 
 @cache  # OpenSpiel warns of some games each time that it loads them
@@ -147,16 +200,26 @@ def _load(text: str) -> Any:
         start = game.new_initial_state()
     except (spiel.SpielError, IndexError, ValueError) as error:
         raise InputError(f"OpenSpiel cannot load {shorten(text)!r}: {shorten(str(error), 400)}") from None
-    kind, kinds = game.get_type(), spiel.GameType
-    for supported, reason in (
-        (game.num_players() == 2, f"has {game.num_players()} players"),
-        (kind.dynamics == kinds.Dynamics.SEQUENTIAL, "has simultaneous moves"),
-        (kind.chance_mode == kinds.ChanceMode.DETERMINISTIC, "has chance"),
-        (not start.is_chance_node(), "begins with chance"),  # as Chess960 does, whose type does not say so
-        (kind.information == kinds.Information.PERFECT_INFORMATION, "hides information"),
-    ):
-        if not supported:
-            raise InputError(
-                f"{shorten(text)} {reason}, but the search needs two players who take turns, see all, and roll no dice"
-            )
+    obstacle = _obstacle(game, start)
+    if obstacle:
+        raise InputError(f'{shorten(text)} {obstacle}. Such a game can play itself: see `plytune init function`')
     return game
+
+
+def _obstacle(game: Any, start: Any) -> str:
+    """Why our search cannot play a game, or "" if it can."""
+    kind = game.get_type()
+    if kind.dynamics.name == "MEAN_FIELD":
+        return "is a mean-field game, but the search needs players who take turns"
+    if kind.dynamics.name != "SEQUENTIAL":  # in turns, the later player would see what the earlier has chosen
+        return "has simultaneous moves, but the search needs players who take turns"
+    if kind.information.name != "PERFECT_INFORMATION":
+        return "hides information, but the search sees the whole position"
+    if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
+        return "draws its own chance, but the search needs the outcomes listed"
+    if game.num_players() > MAX_PLAYERS:
+        return f"has {game.num_players()} players, but the search takes at most {MAX_PLAYERS}"
+    most = max(game.max_chance_outcomes(), len(start.legal_actions()))
+    if most > MAX_MOVES:
+        return f"has {most:,} moves or outcomes in one position, but the search takes at most {MAX_MOVES:,}"
+    return ""

@@ -13,71 +13,152 @@ from plytune.engines.kernels.interface import evaluate
 from plytune.engines.python.keys import move_text
 from plytune.engines.python.nodes import Node, first_node
 from plytune.engines.python.rule_functions import RuleFunctions
-from plytune.engines.user.module import FIRST_MOVER, RESULT_RULE, USER_ERRORS
+from plytune.engines.python.standings import CERTAINTY
+from plytune.engines.support.errors import InputError
+from plytune.engines.user.module import FIRST_MOVER, RESULT_RULE, USER_ERRORS, takes_seat
+from plytune.engines.user.random_play import drawn_move
 from plytune.engines.user.result_check import correlation_or_zero
 from plytune.engines.user.value_function import MAX_VALUE, no_features
 
-GAMES, REPEATED_GAMES = 30, 3
+GAMES, MIN_GAMES, REPEATED_GAMES = 30, 8, 3
 MAX_POSITIONS = 3000
 MIN_CORRELATION = 0.4
+SUM_TOLERANCE = 0.005  # lets a sixth be written as 0.167
 SMALL_VALUE = 50  # thousandths
 ADDRESS = re.compile(r"at ?0x[0-9a-fA-F]{6,}")
 
 
-def check_random_games(start: Node, weights: list[int], max_plies: int) -> Iterator[str]:
+def check_random_games(rules: RuleFunctions, weights: list[int], max_plies: int) -> Iterator[str]:
     """Play random games and yield warnings. Raises InputError if a function breaks the protocol."""
-    rules = start.rules
-    rng = random.Random(1)
-    results: Counter[int | None] = Counter()
-    turns: set[int] = set()
-    moves_by_key: dict[tuple[int, int], tuple[set[int], str]] = {}
-    games: list[list[tuple[int, int]]] = []  # the turn and the value of each position
-    positions = 0
-    while results.total() < GAMES and positions < MAX_POSITIONS:
-        node, again = first_node(rules), first_node(rules)
-        games.append([])
-        while node.result is None and node.ply < max_plies:
-            turns.add(node.seat)
-            child = _checked_move(node, weights, rng)
-            games[-1].append((node.turn, evaluate(node, weights)))
-            earlier, line = moves_by_key.setdefault((node.key, node.standing), (set(node.legal()), node.line()))
-            if rules.key and earlier != set(node.legal()):
-                raise node.fault(rules.key, f"is the same as at {line or 'the start'}, where other moves are legal")
-            again = _repeated(child, again)
-            node = child
-            positions += 1
-        results[node.result] += 1
-
+    start = first_node(rules)
     if start.result is not None:
-        raise start.fault(rules.result, f"returned {start.result!r}, but must return None while play goes on")
-    if rules.players != 2:
-        return
-    if len(turns) == 1 and positions > results.total():
-        raise start.fault(rules.turn, f"returned {turns.pop()} in every position of {results.total()} random games")
-    first = "player 0" if start.turn else FIRST_MOVER
-    if start.turn:
+        result = start.asking(rules.result)
+        raise start.fault(rules.result, f"returned {result!r}, but must return None while play goes on")
+    sample = _Sample(rules, weights, max_plies)
+    yield from _turn_warnings(start, sample)
+    yield from _value_warnings(start, sample)
+    if rules.players == 2:
+        yield from _result_warnings(start, sample)
+    elif rules.players > 2:
+        yield from _winner_warnings(sample)
+
+
+class _Sample:
+    """Some random games, each from its own set-up. Their first positions are checked one by one."""
+
+    def __init__(self, rules: RuleFunctions, weights: list[int], max_plies: int) -> None:
+        self._rules, self._weights, self.max_plies = rules, weights, max_plies
+        self._rng = random.Random(1)
+        self._first_with_key: dict[tuple[int, int], Node] = {}
+        self._positions = 0
+        self.ends: list[Node] = []
+        self.values: list[list[tuple[int, int]]] = []  # for each game, the turn and the value where a player moves
+        self.movers: set[int] = set()
+        least = MIN_GAMES if rules.players > 1 else 1
+        while len(self.ends) < least or (len(self.ends) < GAMES and self._positions < MAX_POSITIONS):
+            self.ends.append(self._played_out(self._checked_part(seed=len(self.ends))))
+
+    def _checked_part(self, seed: int) -> Node:
+        twins = _Twins(self._rules, seed)
+        plies = min(self.max_plies, MAX_POSITIONS) if self._positions < MAX_POSITIONS else 0
+        self.values.append([])
+        while twins.node.result is None and twins.node.ply < plies:
+            node = twins.node
+            child = _checked_move(node, self._weights, self._rng)
+            if not node.is_chance():
+                self.movers.add(node.seat)
+                self.values[-1].append((node.turn, evaluate(node, self._weights)))
+            self._check_key(node)
+            twins.follow(child)
+            self._positions += 1
+        return twins.node
+
+    def _check_key(self, node: Node) -> None:
+        if self._rules.key:
+            earlier = self._first_with_key.setdefault((node.key, node.standing), node)
+            if earlier.legal().keys() != node.legal().keys():
+                where = earlier.line() or "the start"
+                raise node.fault(self._rules.key, f"is the same as at {where}, where other moves are legal")
+
+    def _played_out(self, node: Node) -> Node:
+        """The game's last position. A lone player with a `score` needs no end."""
+        rules = self._rules
+        while node.result is None and node.ply < self.max_plies and not rules.score:
+            node = node.play(_random_move(node, self._rng))
+        if rules.players == 1 and node.result is None and not rules.score:
+            raise InputError(
+                f"{rules.code.name}: a random game had not ended after {self.max_plies:,} plies, and would count as 0. "
+                "Define score(position) for the points so far, or raise match.max_plies."
+            )
+        if rules.players == 1:
+            node.final_score(0)
+        return node
+
+
+def _turn_warnings(start: Node, sample: _Sample) -> Iterator[str]:
+    rules, games = start.rules, len(sample.ends)
+    if not sample.movers and sample.max_plies > 1:
+        raise start.fault(rules.turn, f"returned -1 in every position of {games} random games, so no player moves")
+    if rules.players > 1 and len(sample.movers) == 1 and sum(map(len, sample.values)) > games:
+        problem = f"returned {min(sample.movers)} in every position of {games} random games"
+        raise start.fault(rules.turn, f"{problem}. For one player, {rules.code.players_advice}")
+    idle = set(range(rules.players)) - sample.movers
+    if rules.players > 2 and idle:
+        yield f"seat {min(idle)} never moved in {games} random games, though the game is for {rules.players} players."
+    if rules.players == 2 and start.turn:
         yield (
             "player 1 moves first in this game. The evaluation and the result must still be for player 0, "
             "whom records and tables call the first side."
         )
-    largest_value = max(abs(value) for game in games for _, value in game)
+
+
+def _value_warnings(start: Node, sample: _Sample) -> Iterator[str]:
+    rules = start.rules
+    largest_value = max((abs(value) for game in sample.values for _, value in game), default=SMALL_VALUE)
     if largest_value >= MAX_VALUE:
         yield f"the evaluation passes ±{MAX_VALUE // SCALE:,}, and all such values count as equal."
     elif largest_value < SMALL_VALUE and rules.evaluation.function is not no_features:
-        yield f"the evaluation stayed within ±{SMALL_VALUE / SCALE}, but the search counts in thousandths. Scale it up."
-    if _is_for_side_to_move(games):
+        advice = "Scale it up."
+        if rules.evaluation.takes_seat and rules.players > 1:
+            advice = "Scale it up, and see that it differs between the seats, since only their differences count."
+        yield f"the evaluation stayed within ±{SMALL_VALUE / SCALE}, but the search counts in thousandths. {advice}"
+    if rules.players == 2 and not rules.evaluation.takes_seat and _is_for_side_to_move(sample.values):
         yield (
             "the evaluation changes sign with every turn, as if it were for the player to move. "
-            f"It must always be for {first}, and so must result. "
+            f"It must always be for {_first_side(start)}, and so must result. "
             "If it is, and several features only say whose move it is, as a tempo does, ignore this."
         )
-    if results[None] and results[1] and results[-1]:
-        endless = f"{results[None]} of {results.total()} random games had not ended after {max_plies:,} plies"
-        yield f"{endless}. If your rules do not allow that, result misses an ending."
-    if not (results[1] and results[-1]):
+
+
+def _result_warnings(start: Node, sample: _Sample) -> Iterator[str]:
+    results = Counter(end.result for end in sample.ends)
+    if results[1] and results[-1]:
+        yield from _unfinished_warnings(sample)
+    else:
         seen = ", ".join(f"{'no end' if result is None else result} in {games}" for result, games in results.items())
-        rule = RESULT_RULE.replace(FIRST_MOVER, first)
+        rule = RESULT_RULE.replace(FIRST_MOVER, _first_side(start))
         yield f"in {results.total()} random games, result gave {seen}. It must give {rule}."
+
+
+def _winner_warnings(sample: _Sample) -> Iterator[str]:
+    yield from _unfinished_warnings(sample)
+    standings = [end.standing for end in sample.ends if end.result is not None]
+    if len(standings) >= MIN_GAMES and len(set(standings)) == 1:
+        yield (
+            f"the same seats had the highest result in all {len(standings)} random games that ended. "
+            "It must give a number for each seat, in their order, and the highest wins."
+        )
+
+
+def _unfinished_warnings(sample: _Sample) -> Iterator[str]:
+    unfinished = sum(end.result is None for end in sample.ends)
+    if unfinished:
+        endless = f"{unfinished} of {len(sample.ends)} random games had not ended after {sample.max_plies:,} plies"
+        yield f"{endless}. If your rules do not allow that, result misses an ending."
+
+
+def _first_side(start: Node) -> str:
+    return "player 0" if start.turn else FIRST_MOVER
 
 
 def meets_chance(rules: RuleFunctions, max_plies: int) -> bool:
@@ -92,28 +173,51 @@ def meets_chance(rules: RuleFunctions, max_plies: int) -> bool:
     return False
 
 
-def refuse_chance(start: Node, max_plies: int) -> None:
+def refuse_hidden_chance(rules: RuleFunctions, max_plies: int) -> None:
     """Play a few random games twice over. Raises InputError if they differ."""
     rng = random.Random(1)
-    for _ in range(REPEATED_GAMES):
-        node, again = first_node(start.rules), first_node(start.rules)
-        while node.result is None and node.ply < max_plies:
-            node = node.play(rng.choice(list(node.legal())))
-            again = _repeated(node, again)
+    for seed in range(REPEATED_GAMES):
+        twins = _Twins(rules, seed)
+        while twins.node.result is None and twins.node.ply < max_plies:
+            twins.follow(twins.node.play(_random_move(twins.node, rng)))
 
 
-def _repeated(node: Node, parent: Node) -> Node:
-    """A node, made again from a second copy of its parent. Raises InputError if the rules have chance in them."""
+def _random_move(node: Node, rng: random.Random) -> int:
+    """Raises InputError if the moves are outcomes whose probabilities do not sum to 1."""
+    moves = list(node.legal())
+    if node.is_chance() and node.rules.probability:
+        total = sum(map(node.outcome_weight, moves)) / CERTAINTY
+        if abs(total - 1) > SUM_TOLERANCE:
+            problem = f"sums to {total:.4g} over the {len(moves)} outcomes, but must sum to 1"
+            raise node.fault(node.rules.probability, problem)
+    return drawn_move(node, moves, rng)
 
-    def looks(one: Node) -> tuple[object, ...]:
-        return one.standing, set(one.legal()), one.key
 
-    assert node.parent
-    if looks(parent) == looks(node.parent):
-        again = parent.play(node.move)
-        if looks(again) == looks(node):
-            return again
-    raise node.located(node.rules.chance_fault())
+class _Twins:
+    """A game, and a second one with the same set-up and moves. They differ only if the rules draw their own chance."""
+
+    def __init__(self, rules: RuleFunctions, seed: int) -> None:
+        self.node, self._twin = first_node(rules, seed), first_node(rules, seed)
+        self._starts = _snapshot(self.node.position), _snapshot(self._twin.position)
+
+    def follow(self, child: Node) -> None:
+        """Go on to a child of the node. Raises InputError if the twin's is another."""
+        if _looks(self._twin) != _looks(self.node):
+            raise self._fault(child)
+        self.node, self._twin = child, self._twin.play(child.move)
+        if _looks(self._twin) != _looks(self.node):
+            raise self._fault(child)
+
+    def _fault(self, node: Node) -> InputError:
+        rules, (first, second) = node.rules, self._starts
+        if isinstance(first, bytes) and _differ(first, second):
+            advice = f"{rules.code.set_up_advice}. For dice or cards that come later, let the turn be -1"
+            return rules.fault(rules.start, f"gave another position a second time. {advice}")
+        return node.located(rules.chance_fault())
+
+
+def _looks(node: Node) -> tuple[object, ...]:
+    return node.standing, set(node.legal()), node.key
 
 
 def _is_for_side_to_move(games: list[list[tuple[int, int]]]) -> bool:
@@ -139,8 +243,15 @@ def _checked_move(node: Node, weights: list[int], rng: random.Random) -> Node:
         if _has_changed(node.position, before):
             raise node.fault(function, "changed the position in place. Copy it first: the search comes back to it")
 
-    number, move = rng.choice(list(node.legal().items()))
+    legal = node.legal()
     check_unchanged(rules.legal_moves)
+    number = _random_move(node, rng)
+    move = legal[number]
+    if rules.probability and node.is_chance():
+        check_unchanged(rules.probability)
+    if rules.score:
+        node.final_score(0)
+        check_unchanged(rules.score)
     if ADDRESS.search(move_text(move)):
         raise node.fault(rules.legal_moves, f"returned {move}, which prints differently each time. Use a tuple")
     key = rules.key(node.position) if rules.key else None
@@ -152,9 +263,9 @@ def _checked_move(node: Node, weights: list[int], rng: random.Random) -> Node:
     cells = lookups.cells.function if lookups.cells else None
     for function in filter(None, (cells, lookups.function, lookups.phase_function)):
         with suppress(*USER_ERRORS):  # the node reports these below
-            function(node.position)
+            function(node.position, node.seat) if takes_seat(function) else function(node.position)
         check_unchanged(function)
-    node.phase()
+    node.seen_by(node.ply % rules.players).phase()
     child = node.play(number)
     if rules.undo and _has_changed(node.position, before):
         raise child.fault(rules.undo, "did not restore the position as it was before the last of these moves")
@@ -170,7 +281,10 @@ def _snapshot(position: object) -> object:
 
 
 def _has_changed(position: object, before: Any) -> bool:
-    now: Any = _snapshot(position)
+    return _differ(_snapshot(position), before)
+
+
+def _differ(now: Any, before: Any) -> bool:
     if now == before:  # asked first, since OpenSpiel loads a game again, with its warnings, to unpickle a state
         return False
     with suppress(Exception):

@@ -19,7 +19,7 @@ from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import play
 from plytune.engines.kernels.marks import BITS_63
 from plytune.engines.python.arrays import reads_arrays, with_arrays
-from plytune.engines.python.check import check_random_games, meets_chance, refuse_chance
+from plytune.engines.python.check import check_random_games, meets_chance, refuse_hidden_chance
 from plytune.engines.python.exporting import python_agent
 from plytune.engines.python.guest import PythonGuest
 from plytune.engines.python.keys import move_number, move_text
@@ -28,11 +28,12 @@ from plytune.engines.python.link.search import LinkedSearch
 from plytune.engines.python.machine import MachineRules
 from plytune.engines.python.nodes import SET_UP, Node, first_node
 from plytune.engines.python.rule_functions import Functions, RuleFunctions, users_rules, with_evaluation
+from plytune.engines.python.seat_check import check_player_count, check_seats
 from plytune.engines.support.errors import Problem
 from plytune.engines.ugi.starters import import_rules
 from plytune.engines.user.grid_check import grid_problems
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS, UserModule
-from plytune.engines.user.result_check import result_for_mover
+from plytune.engines.user.result_check import random_games, result_for_mover
 from plytune.engines.user.rules import START
 from plytune.engines.user.sources import USUAL_DEFAULTS, SearchedSource, embedded_values
 from plytune.engines.user.value_function import ValueFunction
@@ -168,9 +169,17 @@ class PythonRules(LinkedRules):
         return None if " at 0x" in looks else stable_hash(f"{turn} {looks}")  # an address is no diagram
 
     def cells_of(self, position: Node) -> bytes:
+        """Three or more players have no two views that turn into each other, so they all get that of seat 0."""
         assert self.functions.lookups.cells
-        cells: bytes = position.asking(self.functions.lookups.cells.read, position.seat)
+        cells: bytes = position.asking(self.functions.lookups.cells.read, position.seat if self.players == 2 else 0)
         return cells
+
+    def cells_depend_on_seat(self) -> bool:
+        cells = self.functions.lookups.cells
+        if not (cells and cells.takes_seat):
+            return False
+        nodes = (node for game in random_games(self) for node in game.positions[:-1])
+        return any(node.asking(cells.read, 0) != node.asking(cells.read, 1) for node in nodes)
 
     def own_variations(self, logs: Sequence[GameLog]) -> list[Variation]:
         """A move's text gives its number, so the games need not be played here."""
@@ -192,16 +201,20 @@ class PythonRules(LinkedRules):
 
     def check_ready(self) -> None:
         with self.running():
-            refuse_chance(self.start(), USUAL_DEFAULTS.max_plies)
+            check_player_count(self.functions)
+            refuse_hidden_chance(self.functions, USUAL_DEFAULTS.max_plies)
+            check_seats(self.functions, self.has_chance)
 
     def problems(self, evaluation: Evaluation, max_plies: int) -> Iterator[Problem]:
         with self.running():
+            check_player_count(self.functions)
+            check_seats(self.functions, self.has_chance)
             tables = evaluation.tables if evaluation.has_arrays() else ()
             arrays = {
                 table.name: [(place % 7 - 3) / 10 for place in range(table.size * table.phases)] for table in tables
             }
             weights = evaluation.scaled(evaluation.trial_weights() | arrays).row()
-            warnings = list(check_random_games(self.start(), weights, max_plies))
+            warnings = list(check_random_games(self.functions, weights, max_plies))
             leads: list[Callable[[Node], int]] = [lambda node: node.evaluate(weights)]
             if self.grid_table:
                 leads.append(self.fixed_board().lead)

@@ -86,8 +86,11 @@ class RuleFunctions:
         if called is self.turn:
             seats = {1: "0", 2: "0 for the player who moved first, or 1"}
             allowed = seats.get(self.players, f"a seat from 0 to {self.players - 1}")
-            raise self.fault(called, f"returned {answer!r}, but must return {allowed}, or -1 where chance moves")
-        raise self.fault(called, f"returned {answer!r}, but must return {RESULT_RULE}, or None if play goes on")
+            allowed += ", or -1 where chance moves"
+        else:
+            allowed = f"{RESULT_RULE}, or None if play goes on"
+        hint = f". If the game is not for two, {self.code.players_advice}" if self.players == 2 else ""
+        raise self.fault(called, f"returned {answer!r}, but must return {allowed}{hint}")
 
     def _ending(self, result: Any) -> int:
         """The standing after a game that is not for two. The seats with the highest number have won."""

@@ -16,8 +16,12 @@ def grid_problems(rules: UserRules) -> Iterator[Problem]:
     table = rules.grid_table
     if not (table and table.grid):
         return
-    board = rules.fixed_board()
-    if not (board.is_seen_from_mover or table.grid.each_side) and len(set(board.owners.values())) == 2:
+    if rules.players > 2 and not rules.cells_depend_on_seat():
+        yield Problem(
+            "cells gives every seat the same view, so the tables cannot tell whose position is good. "
+            "Number the pieces from the seat that it is given: its own first, then those of the next to move."
+        )
+    if rules.players == 2 and not table.grid.each_side and _has_fixed_view(rules):
         yield Problem(
             "cells does not seem to be seen from the player to move: a piece keeps its number when the turn passes. "
             f"Give the mover's pieces one number and the other's another, or set tables.{table.name}.each_side = true.",
@@ -32,6 +36,8 @@ def grid_problems(rules: UserRules) -> Iterator[Problem]:
             "Give neighbours close numbers, or lay the board on a grid.",
             fatal=False,
         )
+    if rules.set_up(0):  # no start is known to be the mirror image of another
+        return
     start = rules.cells_of(rules.start())
     for mirrors, places in _reflections(table.grid, table.mirrors).items():
         # Only from a start that is its own mirror image can the image of a game be played.
@@ -40,6 +46,13 @@ def grid_problems(rules: UserRules) -> Iterator[Problem]:
             named = " and then ".join(map(repr, mirrors))
             yield Problem(f"tables.{table.name}.mirrors: the rules are not the same in the mirror {named}. {problem}")
             return
+
+
+def _has_fixed_view(rules: UserRules) -> bool:
+    if rules.cells_depend_on_seat():
+        return False
+    board = rules.fixed_board()
+    return not board.is_seen_from_mover and len(set(board.owners.values())) == 2
 
 
 def _reflections(grid: CellGrid, mirrors: tuple[str, ...]) -> dict[tuple[str, ...], list[int]]:

@@ -33,6 +33,9 @@ def takes_seat(function: Callable[..., Any] | None, place: int = 1) -> bool:
 
 
 class UserModule:
+    set_up_advice = "For a random set-up, write start(random), and draw only from that parameter"
+    players_advice = "write a line such as PLAYERS = 1"
+
     def __init__(self, module: ModuleType, file: Path) -> None:
         """The user's other modules lie in the folder of `file`, or below it."""
         self.module, self.name, self._folder = module, file.name, file.parent
@@ -78,6 +81,9 @@ class UserModule:
         if code is None or not self.owns(code.co_filename):
             return InputError(f"{self.name}: {getattr(function, '__name__', 'it')} {problem}")
         return InputError(f"{self.place(code.co_filename, code.co_firstlineno)}: {code.co_name} {problem}")
+
+    def how_to_take_seat(self, function: Callable[..., Any]) -> str:
+        return "Give it a last parameter `seat`, and answer for that seat"
 
     def owns(self, file: str) -> bool:
         return Path(file).is_relative_to(self._folder)

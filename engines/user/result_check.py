@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.rules import Rules
-from plytune.engines.kernels.interface import final_margin, is_calm, play
+from plytune.engines.kernels.interface import final_margin, is_calm, is_chance, play
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import Problem
 from plytune.engines.user.module import RESULT_RULE
+from plytune.engines.user.random_play import drawn_move, numbered_start
 
 Value = Callable[[Any], float]  # of a position, for the first player
 
@@ -45,9 +46,9 @@ def random_games(rules: Rules[Any]) -> list[RandomGame]:
     chance = random.Random(1)
     games: list[RandomGame] = []
     while len(games) < GAMES and sum(len(one.positions) for one in games) < MAX_POSITIONS:
-        history = GameHistory(rules.start(), MAX_PLIES)
+        history = GameHistory(numbered_start(rules, len(games)), MAX_PLIES)
         while not history.over:
-            history.add(chance.choice(rules.moves(history.present)))
+            history.add(drawn_move(history.present, rules.moves(history.present), chance))
         games.append(RandomGame(history.positions, history.moves, history.result))
     return games
 
@@ -150,9 +151,11 @@ def _lost_match(rules: Rules[Any], value: Value) -> str | None:
     wins = losses = positions = 0
     for number in range(MATCH_GAMES):
         seeker = -1 if number % 2 else 1
-        history = GameHistory(rules.start(), MAX_PLIES)
+        history = GameHistory(numbered_start(rules, number // 2), MAX_PLIES)
         while not history.over:
             moves = rules.moves(history.present)
+            if is_chance(history.present):
+                moves = [drawn_move(history.present, moves, chance)]
             chance.shuffle(moves)
             if chance.random() > RANDOM_MOVES:
                 # The seeker wants its own advantage and the other its own ruin, which are the same thing.

@@ -101,6 +101,10 @@ class UserRules(SharedRules):
         """The cells of a game with a grid, row by row, as the player to move sees them."""
         raise NotImplementedError
 
+    def cells_depend_on_seat(self) -> bool:
+        """Whether `cells` takes a seat, and gives two seats different views of some position."""
+        return False
+
     def fixed_board(self) -> FixedBoard:
         return _fixed_board(self)
 

@@ -14,6 +14,7 @@ extern "C" {
 #endif
 
 #define PLYTUNE_PLAYING 2      /* the result while play goes on */
+#define PLYTUNE_CHANCE (-1)    /* the turn where chance moves. The legal moves are then its outcomes */
 #define PLYTUNE_MAX_MOVES 1024 /* in one position */
 #define PLYTUNE_MAX_TEXT 4096  /* bytes, with the final 0 */
 
@@ -42,6 +43,19 @@ double plytune_phase(const Position *position);
 uint64_t plytune_key(const Position *position);
 void plytune_move_text(int64_t move, char *text);
 void plytune_diagram(const Position *position, char *text);
+
+/* Optional, for chance. Outcomes are equally likely without a probability. The set-up follows plytune_start. */
+double plytune_probability(const Position *position, int64_t outcome);
+void plytune_set_up(Position *position, uint64_t random_bits);
+
+/* For one player, or three to eight, write a line such as `#define PLYTUNE_PLAYERS 3`. The turn is a seat from 0, and
+ * the result is 0 once the game is over. The highest score wins. A lone player's is also asked for during play. */
+double plytune_score(const Position *position, int seat);
+
+/* In place of those without _for, for a given seat. Three or more players need these, and so do tables with chance. */
+double plytune_evaluate_for(const Position *position, const double *weights, int seat);
+void plytune_cells_for(const Position *position, uint8_t *cells, int seat);
+int plytune_entries_for(const Position *position, int64_t *entries, int seat);
 
 #ifdef __cplusplus
 }

@@ -136,7 +136,8 @@ def _warn_if_few_openings(config: Config, tuning_pairs: int, measuring_pairs: in
 def _checked(config: Config, timed: bool = False) -> CheckResult:
     with doing("checking the game"), closing(config.tuning_arena) as arena:
         test = _TestGames(config, arena)
-        inspections = [partial(inspect, config) for inspect in (_game_problems, _result_problems, _evaluation_problems)]
+        inspectors = _game_problems, _variety_problems, _result_problems, _evaluation_problems
+        inspections = [partial(inspect, config) for inspect in inspectors]
         warnings = _warnings_of([*inspections, test.play, test.repeat, test.vary_seeds, test.vary_weights])
         return CheckResult(test.games, warnings, test.time_use() if timed else None)
 
@@ -166,6 +167,19 @@ def _engine_range(weight: Weight) -> tuple[float, float]:
     low, high = (weight.start, weight.start) if weight.frozen else (weight.min, weight.max)
     low, high = tidy_weight(low * weight.unit), tidy_weight(high * weight.unit)
     return (low, high) if weight.is_whole or weight.frozen else (float(low), float(high))
+
+
+def _variety_problems(config: Config) -> Iterator[Problem]:
+    """A lone player has no opponent to vary its games."""
+    rules = config.game.rules
+    has_openings = config.match.book or config.match.opening_plies or config.verdict.opening_plies
+    if rules.players > 1 or not config.game.evaluation.values_positions or has_openings:
+        return
+    if not (rules.set_up(0) or rules.has_chance()):
+        yield Problem(
+            "this game has one player and no chance, so a set of weights would play the same game again and again. "
+            "Give it a random set-up, or set match.opening_plies to begin each game with random moves."
+        )
 
 
 def _result_problems(config: Config) -> Iterable[Problem]:

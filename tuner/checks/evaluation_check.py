@@ -12,6 +12,7 @@ from plytune.engines.evaluation.tables import first_entries
 from plytune.engines.evaluation.terms import NOISE, SCALE
 from plytune.engines.kernels.interface import MAX_ENTRIES, evaluate, is_calm, is_drawn, play, table_entries
 from plytune.engines.support.errors import Problem, error_prefix
+from plytune.engines.user.random_play import drawn_move, numbered_start
 from plytune.tuner.config.model import Config
 from plytune.tuner.play.positions import PROBE, probe_weights
 
@@ -89,14 +90,14 @@ class EvaluationCheck:
         rules, rng = self._game.rules, random.Random(self._config.plan.seed)
         positions: list[Any] = []
         with self._game.running_uncompiled():
-            for _ in range(MAX_GAMES):
-                position = rules.start()
-                for _ in range(self._config.match.max_plies):
+            for number in range(MAX_GAMES):
+                position = numbered_start(rules, number)
+                for _ in range(min(self._config.match.max_plies, ENOUGH_PLIES)):
                     moves = rules.moves(position)
                     if not moves or is_drawn(position):
                         break
                     positions.append(position)
-                    position = play(position, rng.choice(moves))
+                    position = play(position, drawn_move(position, moves, rng))
                 if len(positions) >= ENOUGH_PLIES:
                     break
             return [position for position in positions if is_calm(self._game.evaluation.attached(position))]

@@ -94,11 +94,16 @@ def _user_source(name: str, options: dict[str, Any]) -> UserSource:
 
 def _with_players(source: UserSource, given: object, inputs: Inputs | None) -> UserSource:
     """The source with the number of players that the config or the game's own file gives."""
+    declared = source.declared_players(inputs) if inputs else None
     if not source.takes_players:
+        if declared not in (None, 2):
+            raise InputError(
+                f"the game's file has PLAYERS = {declared}, but a game of the kind {source.name!r} has 2. "
+                'Rules of the kind "python" may have from 1 to 8, and are compiled too'
+            )
         if given not in (None, 2):
             raise InputError(f"game.players is {shorten(repr(given))}, but a game of the kind {source.name!r} has 2")
         return source
-    declared = source.declared_players(inputs) if inputs else None
     if given is None:
         return replace(source, players=declared or 2)
     players = checked_players("game.players", given)
