@@ -195,6 +195,10 @@ def _load(text: str) -> Any:
     names = spiel.registered_names()
     if name not in names:
         raise InputError(shorten(str(unknown_name("OpenSpiel game", name, names)), 400))
+    if name == text and not next(kind for kind in spiel.registered_games() if kind.short_name == name).default_loadable:
+        raise InputError(
+            f"{name} is a game only with its parameters, such as another game or a file: write {name}(...)"
+        )
     try:
         game = spiel.load_game(text)
         start = game.new_initial_state()
@@ -202,7 +206,7 @@ def _load(text: str) -> Any:
         raise InputError(f"OpenSpiel cannot load {shorten(text)!r}: {shorten(str(error), 400)}") from None
     obstacle = _obstacle(game, start)
     if obstacle:
-        raise InputError(f'{shorten(text)} {obstacle}. Such a game can play itself: see `plytune init function`')
+        raise InputError(f"{shorten(text)} {obstacle}. Such a game can play itself: see `plytune init function`")
     return game
 
 

@@ -58,6 +58,7 @@ def read_fit_data(
     if holds_job(data):
         return _from_folder(data, source, changes, progress)
     config = config_for("fit", DATA_GAME if source is None else source, changes, default_game="data")
+    _check_two_players(config)
     if data.is_dir():  # of which only the transcripts are left
         data = data / f"games.{config.game.rules.transcript_suffix}"
     try:
@@ -67,6 +68,10 @@ def read_fit_data(
             return found
     except OSError as error:
         raise InputError(f"cannot read {data}: {error.strerror or error}") from None
+
+
+def _check_two_players(config: Config) -> None:
+    config.seating.require_two("`fit` predicts wins and losses, and so", 'Use `tune`, with the optimizer "learn".')
 
 
 def _from_file(file: io.BufferedReader, config: Config, progress: Progress) -> FitData:
@@ -104,6 +109,7 @@ def _from_folder(path: Path, source: ConfigSource | None, changes: Mapping[str, 
     if source is None and not played.is_built_in:
         raise InputError(f"the features of {path} come from your own code, so name its config: --config CONFIG")
     config = config_for("fit", reader.config_file if source is None else source, changes)
+    _check_two_players(config)
     if not config.game.shares_rules_with(played) or not config.game.evaluation.values_positions:
         raise InputError(
             f"{path} played {played.description()}, of which the config's game, {config.game.description()}, "

@@ -94,6 +94,8 @@ def as_typed(text: str) -> str:
 def read_sample(game: Game, sample: Sample) -> Contents:
     """The games in a sample, read by the game's notation."""
     notation, contents = game.rules.notation(), Contents()
+    if game.rules.set_up(0):
+        raise InputError(f"{game.label} has a random set-up, so the moves of a book have no position to start from")
     for line, text in sample.passages:
         for entry in pdn_entries(text, line) if sample.is_pdn else _list_entries(text, notation, line):
             _read_entry(notation, entry, contents)
