@@ -62,7 +62,7 @@ int plytune_legal_moves(const Position *at, int64_t *moves) {
     moves[0] = at->is_rolling ? 0 : 1, moves[1] = at->is_rolling ? 2 : 9, moves[2] = 4;
     return 2 + at->is_rolling;
 }
-double plytune_probability(const Position *at, int64_t outcome) { return outcome == 0 ? 0.5 : outcome == 2 ? 0.3 : 0.2; }
+double plytune_probability(const Position *at, int64_t steps) { return steps == 0 ? 0.5 : steps == 2 ? 0.3 : 0.2; }
 void plytune_play(Position *at, int64_t move) {
     at->is_rolling = move == 9;
     if (move != 9) at->places[at->turns++ % SEATS] += move;

@@ -81,13 +81,13 @@ class SpielSource(PythonSource):
         return int(_load(self.full_name).num_players())
 
     def _defaults(self) -> MatchDefaults:
-        """Outcomes count as plies, so a game with chance needs a higher cap. One with none needs openings."""
+        """Outcomes add plies and multiply the search, so chance needs a higher cap and less depth."""
         usual = super()._defaults()
         if not self.files:  # a stored run has all its settings, and is read without OpenSpiel
             return usual
         if _has_chance(_load(self.full_name)):
-            return usual._replace(max_plies=LONE_DEFAULTS.max_plies)
-        return usual._replace(opening_plies=USUAL_DEFAULTS.opening_plies)
+            return usual._replace(depth=1, max_plies=LONE_DEFAULTS.max_plies)
+        return usual._replace(opening_plies=USUAL_DEFAULTS.opening_plies)  # nothing else varies a lone player's games
 
     def _rules(self) -> PythonRules:
         return SpielRules(self)
@@ -144,7 +144,7 @@ class SpielSource(PythonSource):
         if isinstance(reading, Planes):
             count, shape = reading.rows * reading.columns, [reading.rows, reading.columns]
         else:  # one plane of numbers, as in 2048, may be named a grid
-            count, shape = reading.count, _load(self.full_name).observation_tensor_shape()
+            count, shape = reading.cell_count, _load(self.full_name).observation_tensor_shape()
         fits = grid.cell_count == count and (grid.is_shapeless or [grid.rows, grid.columns] == shape)
         if not fits or grid.states < reading.states:
             [(key, size)] = _board_of(reading).items()
@@ -155,7 +155,7 @@ class SpielSource(PythonSource):
 
 def _board_of(reading: Reading) -> dict[str, Any]:
     """The key of a table that gives the size of its board."""
-    return {"grid": [reading.rows, reading.columns]} if isinstance(reading, Planes) else {"cells": reading.count}
+    return {"grid": [reading.rows, reading.columns]} if isinstance(reading, Planes) else {"cells": reading.cell_count}
 
 
 @cache

@@ -19,7 +19,7 @@ DOUBLINGS = 6  # of the largest number seen, since good play may go far beyond r
 class PlainCells(NamedTuple):
     """A number counts as the highest level that is not above it. A cell holds one number of each layer, as digits."""
 
-    count: int  # of cells
+    cell_count: int
     layers: int
     levels: list[float]
     seats: int  # that have states of their own. Few games turn the observation to the seat that it is for
@@ -31,7 +31,7 @@ class PlainCells(NamedTuple):
 
     def cells_function(self, each_side: bool) -> Callable[[Any, int], bytes]:
         """Two sides that have entries of their own both get the view of player 0."""
-        count, base, is_fixed = self.count, len(self.levels), each_side and self.seats == 1
+        count, base, is_fixed = self.cell_count, len(self.levels), each_side and self.seats == 1
         level_of = lru_cache(maxsize=4096)(lambda number: max(0, bisect_right(self.levels, number) - 1))
         ones = int.from_bytes(bytes([1] * count), "little")
 

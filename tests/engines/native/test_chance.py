@@ -10,7 +10,6 @@ from dice_race import race
 from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.play.matches import fresh_match
-from plytune.tuner.support.schedule import Stream
 
 COMPILERS = {"race.c": "cc", "race.cpp": "c++", "race.rs": "rustc"}
 
@@ -29,7 +28,7 @@ def test_each_language_plays_the_games_of_python(tmp_path, file, players):
     for name in (file, "race.py"):
         config, rng = load_config(race(tmp_path / name, players)), np.random.default_rng(1)
         two = config.players(config.space.near_start(2, rng), config.space.tables.near_start(rng))
-        played.append(fresh_match(config.tuning_arena, 1, Stream.VERDICT, pairs=40))
+        played.append(fresh_match(config.tuning_arena, 1, 0, pairs=40))
         config.tuning_arena.play(two, played[-1])
         assert config.game.chooser.way().is_compiled == (name == file)
     native, python = played

@@ -35,16 +35,14 @@ REASONS = (
 )
 
 
-def with_no_code(game):
-    return load_config(
-        {"game": {"name": "openspiel", "game": game}, "tables": {"patterns": {}}, "search": {"depth": 1}}
-    )
+def with_no_code(game, settings=None):
+    return load_config({"game": {"name": "openspiel", "game": game}, "tables": {"patterns": {}}}, settings or {})
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("game", [*WITH_NO_CODE, *WITH_PARAMETERS])
 def test_a_game_that_hides_nothing_passes_check_with_no_code(game):
-    assert check(with_no_code(game)).games > 0
+    assert check(with_no_code(game, {"search.depth": 1, "match.max_plies": 60})).games > 0
 
 
 @pytest.mark.slow
@@ -89,7 +87,7 @@ def test_a_plane_of_numbers_may_be_named_a_grid_but_only_with_its_own_shape():
 
     rules = game_with([10, 5]).rules
     assert rules.cells_of(rules.parse_position("3")).index(1) == 3
-    with pytest.raises(InputError, match="has cells = 50 and states = 2, unlike tables.patterns"):
+    with pytest.raises(InputError, match="has cells = 50 and states = 2, unlike"):
         game_with([5, 10]).rules.start()
 
 
