@@ -1,22 +1,11 @@
-"""Checks that a game's functions fit its number of players, and take a seat where they cannot do without one."""
+"""Checks that a game's functions take a seat where they cannot do without one."""
 
 from collections.abc import Callable
 from typing import Any
 
 from plytune.engines.python.rule_functions import RuleFunctions
 from plytune.engines.support.errors import InputError
-from plytune.engines.user.players import PLAYERS
 from plytune.engines.user.value_function import no_features
-
-
-def check_player_count(rules: RuleFunctions) -> None:
-    """Refuse a PLAYERS that the file works out or imports, and that its text therefore does not show."""
-    players = getattr(rules.code.module, PLAYERS, None)
-    if type(players) is int and players != rules.players:
-        raise InputError(
-            f"{rules.code.name}: {PLAYERS} comes to {players}, but the game was taken to have {rules.players}, since "
-            f"that is read without running the file. Write {PLAYERS} = {players}, or set game.players in the config"
-        )
 
 
 def check_seats(rules: RuleFunctions, has_chance: Callable[[], bool]) -> None:
