@@ -12,6 +12,7 @@ from plytune.engines.driver.engine import RunningEngine, SearchResult, limits_te
 from plytune.engines.driver.options import Value
 from plytune.engines.game.agent import Agent, Reply
 from plytune.engines.game.history import GameHistory
+from plytune.engines.kernels.interface import seat_of
 from plytune.engines.programs.faults import Fault, Forfeit
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, log
@@ -23,10 +24,11 @@ class EngineAgent(Agent):
     def __init__(self, dialect: Dialect, name: str, weights: Mapping[str, Value], search: SearchSettings) -> None:
         self._dialect, self._name, self._weights, self._search = dialect, name, weights, search
         self._playing: RunningEngine | None = None
+        self._told: int | None = None  # the moves that the engine knows
 
     def choose(self, history: GameHistory) -> Reply:
         engine = self._playing or self._new_game(history)
-        position, search = self._dialect.position(history), self._search
+        position, search = self._position(engine, history), self._search
         if search.clock:
             answer = self._search_by_clock(engine, position, history)
         elif search.time_ms:
@@ -47,6 +49,12 @@ class EngineAgent(Agent):
     def _search_in_time(self, engine: RunningEngine, position: str, limits: str, time_ms: float) -> SearchResult:
         """Raises Forfeit if the answer is late."""
 
+    def _position(self, engine: RunningEngine, history: GameHistory) -> str:
+        told, self._told = self._told, len(history.moves)
+        if told is None:
+            return self._dialect.position(history)
+        return self._dialect.later_position(history, told, engine.options)
+
     def _new_game(self, history: GameHistory) -> RunningEngine:
         engine = self._engine()
         problems = list(value_problems(engine.options, self._weights))  # as in a weights file of another engine
@@ -58,10 +66,10 @@ class EngineAgent(Agent):
         return engine
 
     def _search_by_clock(self, engine: RunningEngine, position: str, history: GameHistory) -> SearchResult:
-        turn, search = history.present.turn, self._search
-        own = history.clocks[turn] = history.clocks[turn] or Clock.started(search.clock)
+        seat, search = seat_of(history.present), self._search
+        own = history.clocks[seat] = history.clocks[seat] or Clock.started(search.clock)
         # An opponent with no clock seems to have the same.
-        clocks = {side: clock or own for side, clock in zip(self._dialect.clocks, history.clocks, strict=True)}
+        clocks = {side: clock or own for side, clock in zip(self._dialect.clocks, history.clocks, strict=False)}
         limits = f"{clocks_text(clocks, own)} {limits_text(search)}".rstrip()
         answer = self._search_in_time(engine, position, limits, min(own.left_ms, search.time_ms or own.left_ms))
         own.press(engine.elapsed_ms)

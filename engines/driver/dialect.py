@@ -13,7 +13,7 @@ from plytune.engines.support.errors import Problem
 @dataclass(frozen=True)
 class Dialect(ABC):
     name: ClassVar[str]  # the first command, which also begins some others, as in `uciok` and `ucinewgame`
-    clocks: ClassVar[tuple[str, str]]  # how `go` names each side, as in `wtime` and `btime`
+    clocks: ClassVar[tuple[str, ...]]  # how `go` names each seat, as in `wtime` and `btime`
     trial_position: ClassVar[str] = "startpos"  # in which an engine's limits are tried
 
     @property
@@ -24,6 +24,10 @@ class Dialect(ABC):
     @abstractmethod
     def position(self, history: GameHistory) -> str:
         """The words that follow `position`."""
+
+    def later_position(self, history: GameHistory, told: int, options: Mapping[str, Option]) -> str:
+        """The words that follow `position`, for an engine that was last told the first `told` moves of this game."""
+        return self.position(history)
 
     @abstractmethod
     def move(self, history: GameHistory, text: str) -> int:

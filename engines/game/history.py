@@ -4,7 +4,7 @@ from functools import reduce
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from plytune.engines.kernels.interface import play, reversible_plies
+from plytune.engines.kernels.interface import play, player_count, reversible_plies
 from plytune.engines.search.endings import UNFINISHED, ending_of, result_by_rules
 from plytune.engines.search.searcher import NEVER, Searcher, remember
 
@@ -31,7 +31,7 @@ class GameHistory:
     def __init__(self, start: Any, max_plies: int = NEVER) -> None:
         self.positions: list[Any] = [start]
         self.moves: list[int] = []
-        self.clocks: list[Any] = [None, None]  # of each side, once an engine has started its own
+        self.clocks: list[Any] = [None] * player_count(start)  # of each seat, once an engine has started its own
         self._max_plies = max_plies
         self._searcher = Searcher()  # keeps the keys of earlier positions
         self._update_ending()

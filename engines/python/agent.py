@@ -32,10 +32,12 @@ SEARCH = dict[str, int]()  # further settings, such as {"nodes": 5000}
 SEED = 1  # of the evaluation's noise, and the choice between equal moves
 WEIGHTS = dict[str, Any]()
 OPTIONS = dict[str, Any]()  # the keyword arguments of your `start`
+PLAYERS = 2  # as your game has
 MAIN_FILE = "game.py"
 SOURCES: dict[str, str] = {}
 OWN_TERMS: tuple[Term, ...] = ()
 OWN_TABLES: tuple[Table, ...] = ()
+ADDED_TERMS: tuple[Term, ...] = ()  # that plytune adds to your own
 SEARCH_WEIGHTS: tuple[Term, ...] = ()
 LEFT_OUT: tuple[str, ...] = ()  # the settings whose code is not in this file
 ADDED_RULES: dict[str, Callable[..., Any]] = {}  # in place of those of the file
@@ -48,7 +50,7 @@ def game_for(module_name: str) -> FollowedGame:
     home = sys.modules.get(module_name)
     code = UserModule(home, Path(home.__file__ or MAIN_FILE)) if home and is_copy(home, rules) else CODE
     evaluated = with_arrays if READS_ARRAYS else with_evaluation
-    return FollowedGame(evaluated(code, ADDED_RULES or users_rules(code, OPTIONS), OWN_TERMS, OWN_TABLES))
+    return FollowedGame(evaluated(code, ADDED_RULES or users_rules(code, OPTIONS), OWN_TERMS, OWN_TABLES, PLAYERS))
 
 
 def choose_move(position: Any, seconds: float | None = None, depth: int = 0, nodes: int = 0) -> Any:
@@ -62,7 +64,7 @@ def choose_move(position: Any, seconds: float | None = None, depth: int = 0, nod
             ENGINE.new_game()
         ENGINE.searcher.node_limit = settings.get("nodes") or NEVER
         time_ms = max((deadline - clock_ns()) / 1e6, 1e-6)
-        return ENGINE.think(root, line_to(root)[:-1], depth=depth, time_ms=time_ms).move
+        return ENGINE.think(root, line_to(root, root.reversible)[:-1], depth=depth, time_ms=time_ms).move
 
     was_collecting = gc.isenabled()
     gc.disable()  # a collection could pause us past the deadline
@@ -81,8 +83,8 @@ if __name__ == "__main__":
 CODE = load_embedded(MAIN_FILE, SOURCES)
 rules = CODE.module
 vars(rules).update(ADDED_RULES | vars(rules))
-EVALUATION = Evaluation(MAIN_FILE, (*OWN_TERMS, NOISE), OWN_TABLES, SEARCH_WEIGHTS)
+EVALUATION = Evaluation(MAIN_FILE, (*OWN_TERMS, *ADDED_TERMS, NOISE), OWN_TABLES, SEARCH_WEIGHTS)
 ENGINE: Engine[Node] = Engine(EVALUATION.scaled(WEIGHTS), timed_settings(DEPTH, SEARCH), SEED)
 AGENT = game_for(rules.__name__)  # made now, and not on a move's time
 if __name__ == "__main__":
-    serve(AGENT.functions, choose_move, NAME, AUTHOR)
+    serve(AGENT.functions, choose_move, NAME, AUTHOR, PLAYERS)

@@ -5,25 +5,29 @@ from collections.abc import Sequence
 from typing import Any
 
 from plytune.engines.evaluation.tables import Table
+from plytune.engines.evaluation.terms import SCORE_SO_FAR
 from plytune.engines.game.game import AgentSource, Trial
 from plytune.engines.python.arrays import ArrayValueFunction
 from plytune.engines.python.keys import move_text
 from plytune.engines.python.nodes import first_node
 from plytune.engines.python.rule_functions import RuleFunctions
+from plytune.engines.ugi.dialect import position_words
 from plytune.engines.user.sources import SearchedSource, imported_libraries
 
 TRIAL_PLIES, TRIAL_POSITIONS = 200, 6
 
 
-def python_agent(source: SearchedSource, values: dict[str, str], functions: RuleFunctions) -> AgentSource:
+def python_agent(source: SearchedSource, values: dict[str, str], functions: RuleFunctions, has_chance: bool) -> AgentSource:
     """`values` are the constants that hold the game. This runs the user's code."""
     has_arrays = isinstance(functions.evaluation, ArrayValueFunction)
+    added_terms = (SCORE_SO_FAR._replace(meaning=""),) if functions.players == 1 else ()
+    facts = _facts(functions, source.own_tables) | _seat_facts(functions) | _chance_facts(functions, has_chance)
     return AgentSource(
         "plytune.engines.python.agent",
-        values | {"READS_ARRAYS": str(has_arrays)},
+        values | {"READS_ARRAYS": str(has_arrays), "PLAYERS": str(functions.players), "ADDED_TERMS": ascii(added_terms)},
         _ugi_trial(functions),
         libraries=imported_libraries(source) | ({"numpy"} if has_arrays else set()),
-        facts=_facts(functions, source.own_tables) | {"READS_ARRAYS": has_arrays},
+        facts=facts | {"READS_ARRAYS": has_arrays},
     )
 
 
@@ -50,14 +54,40 @@ def _facts(functions: RuleFunctions, tables: Sequence[Table]) -> dict[str, Any]:
     return facts
 
 
+def _seat_facts(functions: RuleFunctions) -> dict[str, Any]:
+    """How many play, and which of the user's functions ask for a seat."""
+    players, lookups = functions.players, functions.lookups
+    readers = ("Node: rules.players", "Node: self.rules.players", "RuleFunctions: self.players", "player_count()")
+    facts: dict[str, Any] = dict.fromkeys((*readers, "response_to: players", "with_evaluation: players"), players)
+    seat_takers = {
+        "Node: evaluation.takes_seat": functions.evaluation.takes_seat,
+        "ValueFunction: self.takes_seat": functions.evaluation.takes_seat,
+        "Lookups: self.takes_seat": lookups.takes_seat,
+        "Cells: self.takes_seat": bool(lookups.cells and lookups.cells.takes_seat),
+    }
+    return facts | seat_takers | ({} if any(seat_takers.values()) else {"takes_seat()": False})
+
+
+def _chance_facts(functions: RuleFunctions, has_chance: bool) -> dict[str, Any]:
+    facts: dict[str, Any] = {"Node: self.rules.probability": bool(functions.probability)}
+    if not has_chance:
+        facts |= {"is_chance()": False, "node.is_chance()": False, "find_best_move: searcher.win_value": 0}
+    if not functions.has_set_up:
+        readers = ("rules.has_set_up", "self.rules.has_set_up", "self.has_set_up", "takes_random()")
+        facts |= dict.fromkeys(readers, False)
+    return facts
+
+
 def _ugi_trial(functions: RuleFunctions) -> Trial:
     """Positions from all through a random game, in each of which the agent must give a legal move."""
     chance, node = random.Random(1), first_node(functions)
     positions = []
     while node.legal() and node.ply < TRIAL_PLIES:
-        positions.append(node)
+        if not node.is_chance():
+            positions.append(node)
         node = node.play(chance.choice(list(node.legal())))
     tried = positions[:: 1 + len(positions) // TRIAL_POSITIONS]
-    commands = "".join(f"position startpos moves {node.line()}\ngo depth 2 nodes 100\n" for node in tried)
+    described = (position_words(node.line().split(), functions.has_set_up) for node in tried)
+    commands = "".join(f"position {words}\ngo depth 2 nodes 100\n" for words in described)
     answers = [{f"bestmove {move_text(move)}" for move in node.legal().values()} for node in tried]
     return Trial(("exported_agent.py",), commands, answers)

@@ -1,13 +1,12 @@
 """Following a game that someone else runs, of which we are only ever shown the present position."""
 
 import copy
-import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from enum import Enum
 from itertools import islice
 from typing import Any
 
+from plytune.engines.python.contents import snapshot_of
 from plytune.engines.python.nodes import Node, first_node
 from plytune.engines.python.rule_functions import RuleFunctions
 from plytune.engines.support.errors import InputError
@@ -29,7 +28,7 @@ class FollowedGame:
         wanted = self.identity(position)
         for known in (self.last, first_node(self.functions)):
             self.is_new = known is not self.last
-            for node in islice(until_the_turn_passes(known), MAX_FOLLOWED):
+            for node in islice(until_our_turn(known), MAX_FOLLOWED):
                 if self.identity(node.position) == wanted:
                     return node
         return first_node(replace(self.functions, start=lambda *_seed: self.copied(position)))
@@ -39,53 +38,34 @@ class FollowedGame:
         node = self.node_of(position)
         if not node.legal():
             raise InputError("the game is over, so there is no move to make")
+        if node.is_chance():
+            raise InputError("chance moves in this position, so no player has a move to make")
         move = choose(node)
         self.last = node.play(move)
         return node.users_move(move)
 
     def identity(self, position: Any) -> object:
         try:
-            return content_of(self.functions.key(position) if self.functions.key else position)
-        except (pickle.PicklingError, TypeError, AttributeError, RecursionError):
+            return snapshot_of(self.functions.key(position) if self.functions.key else position)
+        except (TypeError, AttributeError):  # the position may have the classes of another copy of the rules
             return object()
 
 
-def until_the_turn_passes(first: Node) -> Iterator[Node]:
-    """This position, and those that its mover can bring about."""
+def until_our_turn(first: Node) -> Iterator[Node]:
+    """This position, and those that its mover, chance and the other seats can bring about after our move to it."""
     yield first
-    waiting = [first]
+    ours, waiting = (first.parent or first).standing, [first]
     for node in waiting:
         for child in map(node.play, node.legal()):
             yield child
-            if child.turn == first.turn:
+            if child.standing == first.standing or ours not in (first.standing, child.standing):
                 waiting.append(child)
 
 
-def content_of(value: Any) -> object:
-    """A copy that is equal for equal values, also if they hold arrays, or come from two copies of the rules.
-
-    It has the names of classes, which tell apart what compares equal, such as Take(2) and Burn(2).
-    """
-    if isinstance(value, Enum):
-        return repr(value)
-    if value is None or isinstance(value, int | float | str):
-        return value
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    parts: object
-    if isinstance(value, tuple | list):
-        parts = list(map(content_of, value))
-    elif isinstance(value, dict | set | frozenset):
-        parts = sorted(repr(content_of(part)) for part in (value.items() if isinstance(value, dict) else value))
-    else:
-        parts = content_of(vars(value)) if getattr(value, "__dict__", None) else pickle.dumps(value)
-    return type(value).__name__, parts
-
-
-def line_to(node: Node) -> list[Node]:
-    """The nodes from the first known one up to this one."""
+def line_to(node: Node, plies: int) -> list[Node]:
+    """The nodes from so many plies ago, or from the first known one, up to this one."""
     line = [node]
-    while node.parent:
+    while node.parent and len(line) <= plies:
         node = node.parent
         line.append(node)
     return line[::-1]

@@ -75,7 +75,7 @@ class PythonSource(SearchedSource):
     def agent_source(self) -> AgentSource:
         values = embedded_values(self) | {"OPTIONS": ascii(self.game_options.by_name())}
         with self.running():
-            return python_agent(self, values, _functions(self))
+            return python_agent(self, values, _functions(self), self._rules().has_chance())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,8 +114,9 @@ class PythonRules(LinkedRules):
     def functions_source(self) -> str:
         is_in_place = "undo" in self.plain_functions()
         lines = ["import copy\n"] if is_in_place else []
-        lines.append(import_rules(self.module_name, self.options()))
-        for name in ("legal_moves", "play", "turn", "result"):
+        lines.append(import_rules(self.module_name, self.options(), self.functions.has_set_up))
+        optional = [name for name in ("probability", "score") if getattr(self.functions, name)]
+        for name in ("legal_moves", "play", "turn", "result", *optional):
             owner = "rules" if callable(getattr(self.code.module, name, None)) else "type(start())"
             lines.append(f"{'play_in_place' if name == 'play' and is_in_place else name} = {owner}.{name}")
         return "\n".join([*lines, PLAY_ON_A_COPY] if is_in_place else lines)
@@ -124,7 +125,8 @@ class PythonRules(LinkedRules):
         return str(history.present.line()).split()  # a game from a book begins with a position that knows its moves
 
     def set_up(self, seed: int) -> str | None:
-        return f"{SET_UP}{seed}" if self.functions.has_set_up else None
+        """Agents are told the set-up's seed, which must not give away that of the dice."""
+        return f"{SET_UP}{stable_hash(str(seed))}" if self.functions.has_set_up else None
 
     def has_chance(self) -> bool:
         return _has_chance(self)

@@ -40,10 +40,9 @@ class PythonGuest(Guest):
         return next(one for one in theirs if move_text(one) == move_text(move))
 
     def _history_to(self, node: Node) -> GameHistory:
-        line = line_to(node)
         if self._game.is_new:
-            self._history = GameHistory(line[0])
-        for later in line[len(self._history.positions) :]:
+            self._history = GameHistory(line_to(node, node.ply)[0])
+        for later in line_to(node, node.ply - len(self._history.moves))[1:]:
             self._history.add(later.move)
         return self._history
 

@@ -32,7 +32,7 @@ def host(rules: SharedRules, path: Path) -> None:
         module = load_module(path, "choose_move")
         name, author = (str(getattr(module, key, "")) for key in ("NAME", "AUTHOR"))
         sys.stdin = questions  # which `serve` takes up at once
-        serve(functions, choose_move, name, author)
+        serve(functions, choose_move, name, author, rules.players)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The engine's side of UGI, the Universal Game Interface, for a game in Python. It needs only the standard library."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,10 +11,13 @@ from itertools import pairwise
 from typing import Any, TextIO
 
 from plytune.engines.kernels.marks import clock_ns
+from plytune.engines.python.contents import snapshot_of
 from plytune.engines.python.keys import move_text
+from plytune.engines.python.rule_functions import takes_random
 
 USUAL_SECONDS = 1.0  # for a `go` that sets no limit which the player can keep
 MOVES_TO_GO = 20  # a clock's time is shared out as if so many moves were left
+CONTINUE = "continue"  # in place of startpos, it stands for the last position. An option of this name offers it
 RESULTS = {1: "p1win", -1: "p2win", 0: "draw", None: "none"}
 
 
@@ -31,7 +35,7 @@ def send(line: str) -> None:
     print(*line.split(), file=claim_stdout(), flush=True)
 
 
-def serve(rules: Any, choose_move: Callable[..., Any], name: str, author: str = "unknown") -> None:
+def serve(rules: Any, choose_move: Callable[..., Any], name: str, author: str = "unknown", players: int = 2) -> None:
     """Answer the commands on standard input, until `quit` or its end.
 
     `rules` has the functions start, legal_moves, play, turn and result. `choose_move(position, seconds)` returns a
@@ -39,23 +43,23 @@ def serve(rules: Any, choose_move: Callable[..., Any], name: str, author: str = 
     To keep what is printed as the user's code loads out of the protocol, call `claim_stdout` before loading it.
     """
     claim_stdout()
-    setup, held = ["startpos"], ""
+    board, held = Board(rules), ""
     for line in sys.stdin.buffer:
         command, *words = line.decode(errors="replace").split() or [""]
         try:
             if command == "ugi":
-                for reply in (f"id name {name}", f"id author {author}", "ugiok"):
+                for reply in (f"id name {name}", f"id author {author}", f"option name {CONTINUE} type button", "ugiok"):
                     send(reply)
             elif command == "isready":
                 send("readyok")
             elif command == "uginewgame":
-                setup = ["startpos"]
+                board.describe(["startpos"])
             elif command == "position":
-                setup = words
+                board.describe(words)
             elif command == "query":
-                send(f"response {response_to(rules, position_after(rules, setup), words)}")
+                send(f"response {response_to(rules, board.position(), words, players)}")
             elif command == "go":
-                held = f"bestmove {best_move(rules, choose_move, setup, words)}"
+                held = f"bestmove {best_move(board, choose_move, words)}"
             elif command == "quit":
                 return
             elif command not in ("", "stop"):
@@ -72,23 +76,54 @@ class CommandError(Exception):
     """A command that cannot be obeyed."""
 
 
-def position_after(rules: Any, setup: list[str]) -> Any:
-    """The position that the words of `position` describe. It is made anew each time, since a player may change it."""
-    if setup[:2] not in (["startpos"], ["startpos", "moves"]):
-        raise CommandError("a position must be given as startpos, and then its moves")
-    position = rules.start()
-    for word in setup[2:]:
-        legal = {move_text(move): move for move in rules.legal_moves(position)}
-        if word not in legal:
-            raise CommandError(f"{word} is not a legal move")
-        played = rules.play(position, legal[word])
-        position = position if played is None else played  # `play` may change it in place
-    return position
+class Board:
+    """The position that the referee has described."""
+
+    def __init__(self, rules: Any) -> None:
+        self.rules = rules
+        self.describe(["startpos"])
+
+    def describe(self, words: list[str]) -> None:
+        """Take in the words of `position`."""
+        if words[:2] == [CONTINUE, "moves"]:
+            self._words += words[2:] if "moves" in self._words[:3] else words[1:]
+        else:
+            self._words: list[str] = words
+            self._read = 0  # the words that have led to the position
+
+    def position(self) -> Any:
+        """Only new moves are played, so a long game gets no slower, unless a player has changed the position."""
+        rules, read, self._read = self.rules, self._read, 0
+        if not read or snapshot_of(self._position) != self._snapshot:
+            self._position, read = first_position(rules, self._words)
+        for word in self._words[read:]:
+            legal = {move_text(move): move for move in rules.legal_moves(self._position)}
+            if word not in legal:
+                raise CommandError(f"{word} is not a legal move")
+            played = rules.play(self._position, legal[word])
+            self._position: Any = self._position if played is None else played  # `play` may change it in place
+        self._snapshot: object = snapshot_of(self._position)
+        self._read = len(self._words) if read <= len(self._words) else 0
+        return self._position
 
 
-def response_to(rules: Any, position: Any, question: list[str]) -> str:
+def first_position(rules: Any, words: list[str]) -> tuple[Any, int]:
+    """The position that the words of `position` begin with, and where their moves begin."""
+    if words[:2] in (["startpos"], ["startpos", "moves"]):
+        return rules.start(), 2
+    if takes_random(rules.start):
+        seed = re.fullmatch("fen #([0-9]{1,19})( moves)?", " ".join(words[:3]))
+        if seed:
+            return rules.start(int(seed[1])), 3
+    raise CommandError("a position must be given as startpos, and then its moves")
+
+
+def response_to(rules: Any, position: Any, question: list[str], players: int) -> str:
     if question == ["result"]:
-        return RESULTS[rules.result(position)]
+        result = rules.result(position)
+        if players == 2 or result is None:
+            return RESULTS[result]
+        return " ".join(map(str, result if players > 2 else [result]))
     if question == ["gameover"]:
         return str(rules.result(position) is not None).lower()
     if question == ["p1turn"]:
@@ -96,11 +131,14 @@ def response_to(rules: Any, position: Any, question: list[str]) -> str:
     raise CommandError("a query must be result, gameover or p1turn")
 
 
-def best_move(rules: Any, choose_move: Callable[..., Any], setup: list[str], words: list[str]) -> str:
+def best_move(board: Board, choose_move: Callable[..., Any], words: list[str]) -> str:
     began = clock_ns()
-    position = position_after(rules, setup)
+    rules, position = board.rules, board.position()
     if rules.result(position) is not None:
         raise CommandError("the game is over")
+    seat = int(rules.turn(position))
+    if seat < 0:
+        raise CommandError("chance moves here, and the referee must send its outcome")
     numbers = {}
     for key, value in pairwise(words):
         with suppress(ValueError):
@@ -110,7 +148,7 @@ def best_move(rules: Any, choose_move: Callable[..., Any], setup: list[str], wor
         for key in ("depth", "nodes")
         if key in numbers and key in signature(choose_move).parameters
     }
-    seconds = seconds_for(numbers, "p2" if rules.turn(position) else "p1")
+    seconds = seconds_for(numbers, f"p{seat + 1}")
     if seconds:
         seconds = max(0, seconds - (clock_ns() - began) // 10**6 / 1000)  # setting up the position took some of it
     if seconds is None and not limits:

@@ -1,17 +1,25 @@
 """UGI as a referee speaks it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from plytune.engines.driver.dialect import Dialect
 from plytune.engines.driver.options import Option, Value
 from plytune.engines.game.history import GameHistory
+from plytune.engines.kernels.interface import MAX_PLAYERS
 from plytune.engines.programs.faults import RESIGN, Fault, Forfeit, Resignation
 from plytune.engines.support.errors import InputError, shorten
 from plytune.engines.ugi.rules import SharedRules
 
 NO_MOVES = ("", "None", "0000", "(none)")  # as engines and modules say that they have no move
+CONTINUE = "continue"  # an engine with an option of this name takes the word for the position that it was last told
+
+
+def position_words(line: Sequence[str], has_set_up: bool) -> str:
+    """What follows `position`, for the moves of a game. Their first word may be its random set-up."""
+    first, moves = (f"fen {line[0]}", line[1:]) if has_set_up else ("startpos", line)
+    return " ".join([first, "moves", *moves]) if moves else first
 
 
 @dataclass(frozen=True)
@@ -19,7 +27,7 @@ class Ugi(Dialect):
     rules: SharedRules
 
     name = "ugi"
-    clocks = ("p1", "p2")
+    clocks = tuple(f"p{seat}" for seat in range(1, MAX_PLAYERS + 1))
 
     def variables(self) -> dict[str, str]:
         """A program in Python can import the rules, even if they do not lie beside it."""
@@ -30,8 +38,13 @@ class Ugi(Dialect):
         return {name.lower(): value for name, value in self.rules.options().items() if name.lower() in options}
 
     def position(self, history: GameHistory) -> str:
-        moves = self.rules.moves_from_start(history)
-        return " ".join(["startpos", "moves", *moves]) if moves else "startpos"
+        return position_words(self.rules.moves_from_start(history), has_set_up=self.rules.set_up(0) is not None)
+
+    def later_position(self, history: GameHistory, told: int, options: Mapping[str, Option]) -> str:
+        if CONTINUE not in options:
+            return self.position(history)
+        moves = map(self.rules.move_text, history.positions[told:], history.moves[told:])
+        return " ".join([CONTINUE, "moves", *moves])
 
     def move(self, history: GameHistory, text: str) -> int:
         position = history.present

@@ -1,5 +1,6 @@
 """The starters that `plytune sample` writes for a user's game: a Python module, and a program that speaks UGI."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from keyword import iskeyword
@@ -39,7 +40,7 @@ import time
 '''
 PLAYER = '''\
 PLAYOUTS = 20  # for each legal move, if the time allows
-LONGEST_PLAYOUT = 400  # plies, after which it counts as a draw
+LONGEST_PLAYOUT = 400  # plies
 
 
 def choose_move(position, seconds):
@@ -47,40 +48,78 @@ def choose_move(position, seconds):
     deadline = time.monotonic() + 0.8 * seconds
     moves = list(legal_moves(position))
     random.shuffle(moves)
-    sign = 1 if turn(position) == 0 else -1  # a result is the first player's
+    seat = turn(position)
     totals = [0] * len(moves)
     for _ in range(PLAYOUTS):
-        results = [playout(position, move, deadline) for move in moves]
-        if None in results:
+        ends = [playout(position, move, deadline) for move in moves]
+        if any(end is None for end in ends):
             break
-        totals = [total + sign * outcome for total, outcome in zip(totals, results)]
+        totals = [total + worth(end, seat) for total, end in zip(totals, ends)]
     best = totals.index(max(totals))
-    print(f"{moves[best]} is {totals[best]} wins ahead", file=sys.stderr)
+    print(f"{moves[best]} did best, with {totals[best]:g} in all", file=sys.stderr)
     return moves[best]
 
 
 def playout(position, move, deadline):
-    """The result of this move and then random ones, or None if the time is up."""
+    """The position after this move and then random ones, or None if the time is up."""
     for _ in range(LONGEST_PLAYOUT):
         if time.monotonic() > deadline:
             return None
         position = play(position, move)
-        outcome = result(position)
-        if outcome is not None:
-            return outcome
-        move = random.choice(list(legal_moves(position)))
-    return 0
+        if result(position) is not None:
+            break
+        move = random_move(position)
+    return position
 '''
+EVEN_MOVE = '''\
+def random_move(position):
+    return random.choice(list(legal_moves(position)))
+'''
+WEIGHTED_MOVE = '''\
+def random_move(position):
+    """Where chance moves, the moves are outcomes, each with its probability."""
+    moves = list(legal_moves(position))
+    weights = [probability(position, move) for move in moves] if turn(position) < 0 else None
+    return random.choices(moves, weights)[0]
+'''
+WORTH_ALONE = '''\
+def worth(position, seat):
+    """The final score, or else that so far."""
+    outcome = result(position)
+    return SO_FAR if outcome is None else outcome
+'''
+WORTH_FOR_TWO = '''\
+def worth(position, seat):
+    """1 if the seat has won, -1 if it has lost, and else 0."""
+    outcome = result(position) or 0  # a result is the first player's
+    return outcome if seat == 0 else -outcome
+'''
+WORTH_FOR_MANY = '''\
+def worth(position, seat):
+    """The seat's share of a win. The seats with the highest number have won."""
+    outcome = result(position)
+    if outcome is None or outcome[seat] < max(outcome):
+        return 0
+    return 1 / list(outcome).count(outcome[seat])
+'''
+RESULT_TEXTS = {  # by the number of players
+    1: "str(outcome)",
+    2: '{1: "p1win", -1: "p2win", 0: "draw"}[outcome]',
+    3: '" ".join(map(str, outcome))',
+}
 UGI_LOOP = '''\
 def move_text(move):
     return "".join(str(move).split())
 
 
-def position_after(texts):
-    position = start()
+def position_after(position, texts):
     for text in texts:
         position = play(position, {move_text(move): move for move in legal_moves(position)}[text])
     return position
+
+
+def result_text(outcome):
+    return RESULT_TEXT
 
 
 def seconds_for(words, player):
@@ -101,23 +140,29 @@ def main():
             case ["ugi"]:
                 print("id name Starter")
                 print(f"option name Playouts type spin default {PLAYOUTS} min 1 max 100000")
+                print("option name continue type button")  # so that only the new moves are sent
                 print("ugiok")
             case ["isready"]:
                 print("readyok")
             case ["setoption", "name", "Playouts", "value", value]:
                 PLAYOUTS = int(value)
             case ["position", "startpos", *words]:
-                position = position_after(words[1:])
-                random.seed(f"{os.environ.get('PLYTUNE_SEED')} {words}")  # so that a game can be repeated
+                position = position_after(start(), words[1:])
+                random.seed(f"{os.environ.get('PLYTUNE_SEED')} {line}")  # so that a game can be repeated
+            case ["position", "fen", set_up, *words]:  # a game with a random set-up begins from a seed, as in #123
+                position = position_after(start(int(set_up[1:])), words[1:])
+                random.seed(f"{os.environ.get('PLYTUNE_SEED')} {line}")
+            case ["position", "continue", *words]:
+                position = position_after(position, words[1:])
             case ["go", *words]:
-                seconds = seconds_for(words, "p2" if turn(position) else "p1")
+                seconds = seconds_for(words, f"p{turn(position) + 1}")
                 print("bestmove", move_text(choose_move(position, seconds)))
             case ["query", "p1turn"]:
                 print("response", str(turn(position) == 0).lower())
             case ["query", "gameover"]:
                 print("response", str(result(position) is not None).lower())
             case ["query", "result"]:
-                print("response", {1: "p1win", -1: "p2win", 0: "draw", None: "none"}[result(position)])
+                print("response", "none" if result(position) is None else result_text(result(position)))
             case ["quit"]:
                 return
         sys.stdout.flush()
@@ -128,26 +173,40 @@ if __name__ == "__main__":
 '''
 
 
-def import_rules(module: str, options: Mapping[str, Any]) -> str:
+def import_rules(module: str, options: Mapping[str, Any], has_set_up: bool = False) -> str:
     """The lines that give a starter the user's module as `rules`, and its `start` with the config's options."""
     is_plain = module.isidentifier() and not iskeyword(module)
     imported = f"import {module} as rules" if is_plain else f"rules = __import__({module!r})"
-    if not options:
+    arguments = [f"**{dict(options)!r}"] if options else []
+    if has_set_up:
+        arguments.insert(0, "random=random.Random(seed)")
+    if not arguments:
         return f"{imported}\n\nstart = rules.start"
-    return f"{imported}\n\n\ndef start():\n    return rules.start(**{dict(options)!r})\n\n"
+    parameter = "seed=0" if has_set_up else ""
+    return f"{imported}\n\n\ndef start({parameter}):\n    return rules.start({', '.join(arguments)})\n\n"
 
 
-def python_module(rule_functions: str) -> Starter:
-    """`rule_functions` is the source that defines start, legal_moves, play, turn and result."""
-    return Starter(
-        "my_agent.py", f"{MODULE_HEAD}\n{rule_functions.rstrip()}\n\n\n{PLAYER.replace(', file=sys.stderr', '')}"
-    )
+def python_module(rule_functions: str, players: int) -> Starter:
+    """`rule_functions` is the source that defines start, legal_moves, play, turn, result and the optional rules."""
+    player = _player(rule_functions, players).replace(", file=sys.stderr", "")
+    return Starter("my_agent.py", f"{MODULE_HEAD}\n{rule_functions.rstrip()}\n\n\n{player}")
 
 
-def python_program(rule_functions: str) -> Starter:
-    return Starter(
-        "my_engine.py", f"{PROGRAM_HEAD}\n{rule_functions.rstrip()}\n\n\n{PLAYER}\n\n{UGI_LOOP}", "ugi:{file}"
-    )
+def python_program(rule_functions: str, players: int) -> Starter:
+    player = _player(rule_functions, players)
+    loop = UGI_LOOP.replace("RESULT_TEXT", RESULT_TEXTS[min(players, 3)])
+    return Starter("my_engine.py", f"{PROGRAM_HEAD}\n{rule_functions.rstrip()}\n\n\n{player}\n\n{loop}", "ugi:{file}")
+
+
+def _player(rule_functions: str, players: int) -> str:
+    """The source of `choose_move`, with only what these rules need."""
+
+    def has_rule(name: str) -> bool:
+        return bool(re.search(rf"^(def )?{name}\b", rule_functions, re.MULTILINE))
+
+    worth = {1: WORTH_ALONE, 2: WORTH_FOR_TWO}.get(players, WORTH_FOR_MANY)
+    worth = worth.replace("SO_FAR", "score(position)" if has_rule("score") else "0")
+    return "\n\n".join([PLAYER, WEIGHTED_MOVE if has_rule("probability") else EVEN_MOVE, worth])
 
 
 def c_program(rules_file: str, has_move_text: bool) -> Starter:

@@ -76,7 +76,7 @@ class UserRules(SharedRules):
 
     def starters(self) -> dict[str, Starter]:
         functions = self.functions_source()
-        return {"module": python_module(functions), "program": python_program(functions)}
+        return {"module": python_module(functions, self.players), "program": python_program(functions, self.players)}
 
     @abstractmethod
     def functions_source(self) -> str:

@@ -2,16 +2,19 @@
 
 A fact gives the value of an expression wherever it is read, as in {"searcher.selective": 0}. One that begins with the
 name of a class or function, as "Lookups: self.cells" does, holds only there. True stands for any value that is true.
+One such as "is_chance()" is about every call of that function.
 This is made for our own code, whose conditions have no effects.
 """
 
 import ast
+import operator
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from plytune.engines.support.errors import Failure
 
 Facts = Mapping[str, Any]
+COMPARISONS = {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Gt: operator.gt}
 
 
 def fold_constants(tree: ast.Module, facts: Facts) -> None:
@@ -106,8 +109,8 @@ class _Folder(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
         match node:
-            case ast.Compare(ast.Constant(left), [ast.NotEq()], [ast.Constant(right)]):
-                return ast.Constant(left != right)
+            case ast.Compare(ast.Constant(left), [sign], [ast.Constant(right)]) if type(sign) in COMPARISONS:
+                return ast.Constant(COMPARISONS[type(sign)](left, right))
         return node
 
     def _truth(self, node: ast.expr) -> bool | None:
@@ -116,12 +119,16 @@ class _Folder(ast.NodeTransformer):
         return True if self._fact_about(node) else None
 
     def _fact_about(self, node: ast.AST) -> str | None:
-        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+        if isinstance(node, ast.Call):
+            text = f"{ast.unparse(node.func)}()"
+        elif isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
             text = ast.unparse(node)
-            for key in (f"{self._scope}: {text}", text):
-                if key in self._facts:
-                    self.used.add(key)
-                    return key
+        else:
+            return None
+        for key in (f"{self._scope}: {text}", text):
+            if key in self._facts:
+                self.used.add(key)
+                return key
         return None
 
 
