@@ -67,7 +67,7 @@ class Archive:
         if game is None:
             raise InputError(
                 f"{whose} has a game or terms from outside plytune, and the server never runs their code, unless you "
-                "name the config of a game with a grid: plytune serve CONFIG"
+                "name the game's config: plytune serve CONFIG"
             )
         return game
 

@@ -11,7 +11,6 @@ from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.output.figures import write_plot
 from plytune.analysis.output.sheets import csv_text
 from plytune.analysis.reports.base import ContestReport
-from plytune.tuner.play.record import seat_names
 from plytune.tuner.store.records import read_contests
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
@@ -53,7 +52,7 @@ class Balance(ContestReport):
         super().__init__(folder, store)
         self._contests = read_contests(store, self._config)
         self._levels = [Level.of(contest) for contest in self._contests if contest.pairs]
-        self._sides = seat_names(self._config.game)
+        self._sides = self._config.game.rules.seats
         self._take_fields(self.table())
 
     def table(self) -> Json:

@@ -21,8 +21,10 @@ class WatchedGame(ContestReport):
     def table(self) -> Json:
         if not (record := self._record):
             return {}
-        first, second = record.names
-        found = {"first": first, "second": second, "winner": record.winner, "ending": record.ending}
+        found: Json = {"names": record.names, "result": record.result}
+        if len(record.names) == 2:
+            found = {"first": record.names[0], "second": record.names[1], "winner": record.winner}
+        found["ending"] = record.ending
         return found | {"note": "; ".join(record.notes), "moves": self._game.rules.logged_moves(record.log)[1]}
 
     def text(self) -> str:
@@ -43,4 +45,7 @@ class WatchedGame(ContestReport):
             return "The game was stopped before its end."
         winner = f"{record.winner} wins" if record.winner else "a draw"
         reasons = "; ".join(dict.fromkeys([*record.notes, record.ending_text]))
+        if len(record.names) != 2:
+            points = "a score" if len(record.names) == 1 else "a share"
+            return f"{record.names[0]} has {points} of {record.seating.result_text(record.result)}: {reasons}"
         return f"{record.seating.result_text(record.result)}, {winner}: {reasons}"

@@ -126,9 +126,9 @@ def watch(
     out: Path | None,
     settings: Changes,
 ) -> "WatchedGame":
-    """Show one game of two entrants move by move. It is kept only if `out` is given."""
+    """Show one game move by move. It is kept only if `out` is given."""
     config = config_for("tournament", game, settings or {}, {"search.depth": depth, "seed": seed}, entrants)
-    contest = plan_tournament(config, entrants, 1, False, max_ply, time, grace, start_time)
+    contest = plan_tournament(config, entrants, 1, False, max_ply, time, grace, start_time, is_rated=False)
     with TemporaryDirectory(prefix="plytune-") as scratch:
         folder = watch_game(contest, out or Path(scratch), screen, pause)
         result: WatchedGame = finishing.write_report(folder, "png", progress=False)

@@ -1,5 +1,6 @@
 """The commands that set up, check, play and analyse a game outside any job."""
 
+import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -75,7 +76,8 @@ def play(
         refuse_overridden("play", "--time", changes)
     config = config_for("play", game, changes, {"search.depth": depth, "seed": seed})
     refuse_unused("play", changes, config, [player or shipped_players(config.game)[0]])
-    TerminalGame(config, player, side, time, dialogue).play(position, out)
+    dice = secrets.randbelow(10**9) if seed is None else config.plan.seed  # a person wants new dice in each game
+    TerminalGame(config, player, side, time, dice, dialogue).play(position, out)
 
 
 def perft(game: Source, depth: int, *, position: str | None = None, settings: Changes = None) -> Perft:

@@ -74,5 +74,6 @@ def _next_steps(config: Config, game: str, files: dict[Path, Starter]) -> str:
         if starter.build:
             lines.append(f"Build: {starter.build.format(**quoted)}")
         entrants.append(starter.entrant.format(**words))
-    command = shlex.join(["plytune", "tournament", game, *[*entrants, "mcts"][:2], "--watch"])
+    watched = [*entrants, "mcts"][: min(config.game.rules.players, 2)]
+    command = shlex.join(["plytune", "tournament", game, *watched, "--watch"])
     return "\n".join([*lines, f"Next: {command}\n"])

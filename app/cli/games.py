@@ -51,7 +51,7 @@ def play(
             help=f"Your opponent: {options.PLAYERS}. Default: the strongest player that ships.",
         ),
     ] = None,
-    side: Annotated[int, Option(metavar="1|2", help="1 if you move first, and else 2.")] = 1,
+    side: Annotated[int, Option(metavar="SEAT", help="Your seat: 1 if you move first.")] = 1,
     position: options.PositionText = None,
     depth: options.Depth = None,
     time_ms: Annotated[
@@ -135,7 +135,7 @@ def book(
 
 def serve(
     games: Annotated[
-        list[str] | None, Argument(metavar="CONFIG", help="Your own games with a grid, whose code is then run.")
+        list[str] | None, Argument(metavar="CONFIG", help="Your own games, whose code is then run.")
     ] = None,
     port: Annotated[int, Option(metavar="N", help="The port. 0 takes any that is free.")] = 8000,
     host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",

@@ -42,6 +42,7 @@ class Pairing(OneRound):
 
 class OneGame(Folder):
     game: Number
+    ply: Number = 0  # a long game comes in stretches, and this chooses one
 
 
 def folders(archive: Archive, body: RequestBody) -> Json:
@@ -85,12 +86,16 @@ def pairing(archive: Archive, body: Pairing) -> Json:
 
 def replay(archive: Archive, body: OneGame) -> Json:
     folder = archive.folder(body.folder)
-    stored, game, line, referee = shown_game(archive, folder, body.game)
+    stored, game, line, plies, stretch, referee = shown_game(archive, folder, body.game, body.ply)
     record, positions, moves, is_run = stored.record, line.positions, line.moves, folder.kind() == "run"
     with archive.running(game):
         scene, start = scene_of(game), game.rules.position_text(positions[0])
-        shown = scene.record(positions, moves) | {
-            "frames": [scene.frame(positions, moves, ply) for ply in range(len(positions))],
+        first, last, texts = stretch[0], stretch[-1], game.rules.logged_moves(record.log)[1]
+        shown = scene.record(positions[first:last], moves[first:last]) | {
+            "plies": plies,
+            "first": first,
+            "earlier": " ".join(texts[len(texts) - plies :][:first]),  # a book's moves may come before the game's
+            "frames": [scene.frame(positions, moves, ply) for ply in stretch],
             "start": "" if start == game.rules.position_text(game.rules.start()) else start,
         }
         if referee:
@@ -106,6 +111,7 @@ def replay(archive: Archive, body: OneGame) -> Json:
         "names": record.names,
         "opening_plies": record.log.opening_plies,
         "winner": record.result,
+        "seat": record.seat,
         "ending": record.ending_text,
         "round": {"kind": stored.round.kind, "number": stored.round.number} if is_run else None,
     }

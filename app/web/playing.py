@@ -1,4 +1,4 @@
-"""The endpoints of the play page. Each request holds the whole game, so the server keeps no state."""
+"""The endpoints of the play page. Each request holds the whole game, so none depends on an earlier one."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,17 +13,21 @@ from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.game import Game
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.scene import LastTurn, Scene
+from plytune.engines.kernels.interface import seat_of
 from plytune.engines.registry import GAMES, make_game
-from plytune.engines.search.searcher import MAX_DEPTH, MAX_GAME_PLIES, is_decided, value_text
+from plytune.engines.search.searcher import MAX_DEPTH, is_decided, value_text
 from plytune.engines.support.errors import InputError, unknown_name
 from plytune.tuner.play.explanation import STRENGTHS, prepare, reply_to, search_at
-from plytune.tuner.play.loop import read_line
 from plytune.tuner.play.player_names import learned_weights, shipped_players
 from plytune.tuner.play.record import line_transcript
 from plytune.tuner.support.numbers import tidy
 from plytune.web.endpoints import Json, RequestBody, endpoint
+from plytune.web.lines import followed_line
 
 RUN_PREFIX = "run:"
+USUAL_STRENGTH, CHANCE_STRENGTH = "club", "beginner"  # chance makes each ply of a search cost much more
+MOST_PLIES = 20_000
+Seed = Annotated[int, Field(ge=0, lt=2**53)]
 Text = Annotated[str, Field(max_length=500)]
 
 
@@ -46,24 +50,25 @@ class NamedRules(RequestBody):
 
 class GameSoFar(NamedRules):
     start: Text = ""
-    moves: Annotated[tuple[Annotated[str, Field(max_length=60)], ...], Field(max_length=MAX_GAME_PLIES)] = ()
+    moves: Annotated[tuple[Annotated[str, Field(max_length=60)], ...], Field(max_length=MOST_PLIES)] = ()
+    dice: Seed = 1  # of chance, and of a random set-up
 
     @contextmanager
     def playing(self, archive: Archive) -> Iterator[tuple[Game, GameHistory]]:
         game = self.make_game(archive)
-        with archive.running(game):
-            yield game, read_line(game.rules, self.start, self.moves)
+        with archive.running(game), followed_line(game.rules, self.start, self.moves, self.dice) as line:
+            yield game, line
 
 
 class AgentTurn(GameSoFar):
     player: Text  # start, tuned, learned or run:NAME
     strength: Text
-    seed: Annotated[int, Field(ge=0, lt=2**53)] = 1
+    seed: Seed = 1
     before: tuple[Text, float] | None = None
 
 
 class NamedGame(GameSoFar):
-    names: tuple[Text, Text]
+    names: tuple[Text, ...]
 
 
 def scene_of(game: Game) -> Scene:
@@ -86,6 +91,7 @@ def catalogue(archive: Archive, body: RequestBody) -> Json:
 def _catalogue_entry(archive: Archive, game: Game) -> Json:
     scene = scene_of(game)
     return {
+        "strength": CHANCE_STRENGTH if game.rules.has_chance() else USUAL_STRENGTH,
         "name": scene.name,
         "title": scene.title,
         "sides": scene.sides,
@@ -122,7 +128,7 @@ def _explained_move(archive: Archive, body: AgentTurn, game: Game, line: GameHis
     before = body.before and LastTurn(*body.before)
     return {
         "move": game.rules.move_text(line.present, found.move),
-        "side": line.present.turn,
+        "side": seat_of(line.present),
         "comment": scene_of(game).comment(line, found.move, result.value, unit, body.seed, before),
         "value": result.value,
         "search": {name: value for name, value in asdict(result).items() if name not in ("move", "value", "values")},
@@ -146,6 +152,8 @@ def save(archive: Archive, body: NamedGame) -> Json:
     if not "".join(body.names).isprintable():
         raise InputError("a player's name must be one line of printable text")
     with body.playing(archive) as (game, line):
+        if len(body.names) != game.rules.players:
+            raise InputError(f"names must have {game.rules.players} entries, one for each seat")
         text = line_transcript(game, line, body.names)
     return {"file": f"{game.label}.{game.rules.transcript_suffix}", "text": text}
 

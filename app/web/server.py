@@ -108,8 +108,9 @@ def by_scene_name(configs: Sequence[Config]) -> dict[str, Config]:
         log.warning("This runs the code of your game %s, for anyone who can open the page.", game.label)
         with game.running_uncompiled():
             scene = game.rules.scene()
+            game.rules.has_chance()  # which is remembered for the catalogue
         if scene is None:
-            raise InputError(f"{game.label} has no table with a grid to draw. `plytune play` needs none")
+            raise InputError(f"{game.label} is not played by plytune's search, which the browser needs")
         if scene.name in found:
             raise InputError(f"two of the games are called {game.label}. Serve them one at a time")
         found[scene.name] = config

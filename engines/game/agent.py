@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.history import GameHistory
-from plytune.engines.kernels.interface import list_moves
+from plytune.engines.kernels.interface import is_chance, list_moves
 from plytune.engines.kernels.move_log import NO_VALUE
 from plytune.engines.search.batch import is_random_ply, random_choice
 from plytune.engines.search.chance import random_move, roll
@@ -90,8 +90,13 @@ class Explorer(Agent):
 class Dice(Agent):
     """Draws the outcomes of chance, as the compiled loop does."""
 
-    def __init__(self, seed: int) -> None:
-        self._seed, self._rolls = seed, 0
+    def __init__(self, seed: int, rolls: int = 0) -> None:
+        self._seed, self._rolls = seed, rolls
+
+    @classmethod
+    def after(cls, history: GameHistory, seed: int) -> Self:
+        """The dice for the rest of a game. A move that is taken back and played again meets the same."""
+        return cls(seed, sum(map(is_chance, history.positions[:-1])))
 
     def choose(self, history: GameHistory) -> Reply:
         outcomes = list_moves(history.present)

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic
 
+from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.history import GameHistory, Variation
-from plytune.engines.kernels.interface import P, list_moves
+from plytune.engines.kernels.interface import P, WHOLE_SHARE, final_score, list_moves
 from plytune.engines.support.errors import InputError, shorten
 
 
@@ -24,6 +25,24 @@ class BasicRules(ABC, Generic[P]):
     def players(self) -> int:
         """One player seeks a high score. Two or more share each game's points."""
         return 2
+
+    @property
+    def seats(self) -> tuple[str, ...]:
+        """The name of each seat."""
+        if self.players == 2:
+            return self.sides
+        return ("Player",) if self.players == 1 else tuple(f"Seat {seat + 1}" for seat in range(self.players))
+
+    def points(self, position: P, seat: int = 0) -> float:
+        """In a game that is not for two: a lone player's score so far, or else a seat's share if it ends here."""
+        return final_score(position, seat) / (SCALE if self.players == 1 else WHOLE_SHARE)
+
+    def outcome_text(self, last: P) -> str:
+        """How a game that is not for two has ended, as a sentence."""
+        if self.players == 1:
+            return f"The score is {self.points(last):,.10g}."
+        *others, winner = (name for seat, name in enumerate(self.seats) if self.points(last, seat))
+        return f"{', '.join(others)} and {winner} share the win." if others else f"{winner} wins."
 
     def options(self) -> dict[str, Any]:
         """The keys of [game] that choose among variants of these rules."""

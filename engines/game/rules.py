@@ -21,7 +21,7 @@ from plytune.engines.game.protocol import AgentProtocol
 from plytune.engines.game.scene import Scene
 from plytune.engines.game.transcript import END_OF_OPENING, GameLog, Tags, numbered_plies, tag_lines, transcript_text
 from plytune.engines.kernels.hashing import combine
-from plytune.engines.kernels.interface import P, play
+from plytune.engines.kernels.interface import P, play, seat_of
 from plytune.engines.kernels.marks import BITS_63
 from plytune.engines.kernels.move_log import MAX_MOVE_BYTES, read_moves, write_moves
 from plytune.engines.kernels.weights import Weights
@@ -266,7 +266,7 @@ class Rules(BasicRules[P]):
         """A game as PDN or a similar format. With `boards`, a comment after each move shows the position."""
         positions = variation.positions
         texts = map(self.move_text, positions, variation.moves)
-        turns = (position.turn for position in positions)
+        turns = map(seat_of, positions)
         plies = numbered_plies(texts, turns, opening_plies)
         if not boards:
             return transcript_text(tags, plies)

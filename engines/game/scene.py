@@ -10,11 +10,12 @@ from typing import Any, ClassVar, NamedTuple
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.basic_rules import BasicRules
 from plytune.engines.game.history import GameHistory
-from plytune.engines.kernels.interface import play
+from plytune.engines.kernels.interface import is_chance, play, seat_of
 from plytune.engines.search.endings import REPETITION
 from plytune.engines.search.searcher import is_decided, value_text
 
 Json = dict[str, Any]
+CHANCE_SIDE = -1
 LEVEL_UNITS = 0.3  # a smaller lead is called level
 
 
@@ -25,9 +26,14 @@ class LastTurn(NamedTuple):
     value: float
 
 
+def side_of(position: Any) -> int:
+    """The seat that is to move, or CHANCE_SIDE."""
+    return CHANCE_SIDE if is_chance(position) else seat_of(position)
+
+
 class Scene(ABC):
     title: str
-    sides: tuple[str, str]
+    sides: tuple[str, ...]
     board: ClassVar[str | None] = None  # the script that draws it, if that is not named after the game
     how_to_play: ClassVar[str]
     units: ClassVar[str]  # what a lead is counted in, such as pawns: the first weight is the value of one
@@ -84,8 +90,13 @@ class Scene(ABC):
 
     def frame(self, positions: list[Any], moves: list[int], ply: int) -> Json:
         last = self.step(positions[ply - 1], moves[ply - 1]) if ply else None
-        text = self.rules.position_text(positions[ply])
-        return {"turn": positions[ply].turn, "pieces": self.pieces(positions[ply]), "last": last, "text": text}
+        position = positions[ply]
+        text = self.position_text(position, ply)
+        score = {"score": self.rules.points(position)} if self.rules.players == 1 else {}
+        return {"turn": side_of(position), "pieces": self.pieces(position), "last": last, "text": text} | score
+
+    def position_text(self, position: Any, ply: int) -> str:
+        return self.rules.position_text(position)
 
     def record(self, positions: list[Any], moves: list[int]) -> Json:
         played = zip(positions, moves, strict=False)
@@ -96,7 +107,7 @@ class Scene(ABC):
             "moves": [
                 {
                     "text": self.rules.move_text(position, move),
-                    "side": position.turn,
+                    "side": side_of(position),
                     "event": self.event(position, move),
                 }
                 for position, move in played
@@ -110,8 +121,13 @@ class Scene(ABC):
             "choices": [self.step(history.present, move) for move in choices],
             "notice": "" if history.over else self.notice(history),
             "hindrances": {} if history.over else self.hindrances(history.present),
-            "outcome": {"winner": history.winner, "reason": self.ending_text(history)} if history.over else None,
+            "outcome": self._outcome(history) if history.over else None,
         }
+
+    def _outcome(self, history: GameHistory) -> Json:
+        if self.rules.players == 2:
+            return {"winner": history.winner, "reason": self.ending_text(history)}
+        return {"headline": self.rules.outcome_text(history.present), "reason": self.ending_text(history)}
 
     def ending_text(self, history: GameHistory) -> str:
         return "the same position arose for the third time" if history.ending == REPETITION else self.reason(history)
@@ -127,7 +143,11 @@ class Scene(ABC):
         opening = f"My only move is {text}" if len(self.rules.moves(position)) == 1 else f"I play {text}"
         if not self.rules.moves(after):
             return f"{opening}, which ends the game."
-        return f"{opening}, and move again." if after.turn == position.turn else f"{opening}."
+        return (
+            f"{opening}, and move again."
+            if side_of(after) == side_of(position) and self.rules.players > 1
+            else f"{opening}."
+        )
 
     def _describe_value(self, value: float, unit: float) -> str:
         if is_decided(value):

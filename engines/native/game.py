@@ -105,7 +105,7 @@ class NativeRules(PythonRules):
     def starters(self) -> dict[str, Starter]:
         note = "# plytune supplies this module, from your library. A position is the bytes of its block.\n"
         program = c_program(self.source.file, self.source.code.library.has("move_text"))
-        return {"module": python_module(note + self.functions_source()), "program": program}
+        return {"module": python_module(note + self.functions_source(), self.players), "program": program}
 
 
 @dataclass(frozen=True, kw_only=True)

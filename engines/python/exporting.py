@@ -17,14 +17,17 @@ from plytune.engines.user.sources import SearchedSource, imported_libraries
 TRIAL_PLIES, TRIAL_POSITIONS = 200, 6
 
 
-def python_agent(source: SearchedSource, values: dict[str, str], functions: RuleFunctions, has_chance: bool) -> AgentSource:
+def python_agent(
+    source: SearchedSource, values: dict[str, str], functions: RuleFunctions, has_chance: bool
+) -> AgentSource:
     """`values` are the constants that hold the game. This runs the user's code."""
     has_arrays = isinstance(functions.evaluation, ArrayValueFunction)
     added_terms = (SCORE_SO_FAR._replace(meaning=""),) if functions.players == 1 else ()
     facts = _facts(functions, source.own_tables) | _seat_facts(functions) | _chance_facts(functions, has_chance)
     return AgentSource(
         "plytune.engines.python.agent",
-        values | {"READS_ARRAYS": str(has_arrays), "PLAYERS": str(functions.players), "ADDED_TERMS": ascii(added_terms)},
+        values
+        | {"READS_ARRAYS": str(has_arrays), "PLAYERS": str(functions.players), "ADDED_TERMS": ascii(added_terms)},
         _ugi_trial(functions),
         libraries=imported_libraries(source) | ({"numpy"} if has_arrays else set()),
         facts=facts | {"READS_ARRAYS": has_arrays},
@@ -40,12 +43,15 @@ def _facts(functions: RuleFunctions, tables: Sequence[Table]) -> dict[str, Any]:
         "Cells: self.grid.is_shapeless": any(grid.is_shapeless for grid in grids),
         "game_for: ADDED_RULES": False,
         "Node: rules.key": bool(functions.key),
-        "Node: self.rules.key": bool(functions.key),
         "Lookups: self.cells": bool(lookups.cells),
         "Lookups: self.function": bool(lookups.function),
         "Lookups: self.phase_function": bool(lookups.phase_function),
         "ValueFunction: is_linear": functions.evaluation.is_linear,
         "ValueFunction: self.is_linear": functions.evaluation.is_linear,
+        "ValueFunction: evaluate" if functions.evaluation.is_linear else "ValueFunction: features": None,
+        "ValueFunction: first": 0,
+        "Lookups: own_phase": bool(lookups.phase_function),
+        "HIDDEN_CHANCE": "the same moves led to another position a second time",
         "grid.is_shapeless": any(grid.is_shapeless for grid in grids),
         "grid.shapes": any(grid.shapes for grid in grids),
     }
@@ -57,15 +63,19 @@ def _facts(functions: RuleFunctions, tables: Sequence[Table]) -> dict[str, Any]:
 def _seat_facts(functions: RuleFunctions) -> dict[str, Any]:
     """How many play, and which of the user's functions ask for a seat."""
     players, lookups = functions.players, functions.lookups
-    readers = ("Node: rules.players", "Node: self.rules.players", "RuleFunctions: self.players", "player_count()")
-    facts: dict[str, Any] = dict.fromkeys((*readers, "response_to: players", "with_evaluation: players"), players)
-    seat_takers = {
-        "Node: evaluation.takes_seat": functions.evaluation.takes_seat,
-        "ValueFunction: self.takes_seat": functions.evaluation.takes_seat,
-        "Lookups: self.takes_seat": lookups.takes_seat,
-        "Cells: self.takes_seat": bool(lookups.cells and lookups.cells.takes_seat),
-    }
-    return facts | seat_takers | ({} if any(seat_takers.values()) else {"takes_seat()": False})
+    readers = ("Node: rules.players", "Node: self.rules.players", "Node: players", "RuleFunctions: self.players")
+    facts: dict[str, Any] = dict.fromkeys(
+        (*readers, "response_to: players", "with_evaluation: players", "player_count()"), players
+    )
+    seat_takers: dict[str, Any] = {"ValueFunction": functions.evaluation, "Lookups": lookups, "Cells": lookups.cells}
+    for name, taker in seat_takers.items():
+        takes_seat = bool(taker and taker.takes_seat)
+        facts |= {f"{name}: takes_seat()": takes_seat, f"{name}: self.takes_seat": takes_seat}
+    for reader in ("Node: evaluation.takes_seat", "ValueFunction: is_for_seat"):
+        facts[reader] = functions.evaluation.takes_seat
+    if players <= 2:
+        facts |= {"self.viewer": 0, "parent.viewer": 0}
+    return facts
 
 
 def _chance_facts(functions: RuleFunctions, has_chance: bool) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from plytune.engines.game.game import AgentSource, Game
 from plytune.engines.game.history import GameHistory, Variation
 from plytune.engines.game.notation import Entry, Notation
 from plytune.engines.game.rules import Rules
-from plytune.engines.game.transcript import GameLog
+from plytune.engines.game.transcript import GameLog, Tags
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import play
 from plytune.engines.kernels.marks import BITS_63
@@ -141,6 +141,11 @@ class PythonRules(LinkedRules):
         """A set-up stands where a book's opening would."""
         return super().read_log(log._replace(from_book=log.from_book or self.functions.has_set_up), writer)
 
+    def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
+        """A game that began elsewhere than at the start, as from a random set-up, says where."""
+        start = variation.start.line()
+        return super().transcript(variation, opening_plies, {**tags, "Start": start} if start else tags, boards)
+
     def position_text(self, position: Node) -> str:
         return position.line() or START
 
@@ -171,7 +176,7 @@ class PythonRules(LinkedRules):
 
     def cells_of(self, position: Node) -> bytes:
         assert self.functions.lookups.cells
-        cells: bytes = position.asking(self.functions.lookups.cells.read, position.seat)
+        cells: bytes = position.asking(self.functions.lookups.cells.read, position.seat if self.players == 2 else 0)
         return cells
 
     def own_variations(self, logs: Sequence[GameLog]) -> list[Variation]:

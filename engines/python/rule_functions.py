@@ -84,9 +84,7 @@ class RuleFunctions:
         except USER_ERRORS as error:
             raise self.code.blame(error, called) from error
         if called is self.turn:
-            seats = {1: "0", 2: "0 for the player who moved first, or 1"}
-            allowed = seats.get(self.players, f"a seat from 0 to {self.players - 1}")
-            raise self.fault(called, f"returned {answer!r}, but must return {allowed}, or -1 where chance moves")
+            raise self.fault(called, f"returned {answer!r}, but must return {_turn_rule(self.players)}")
         raise self.fault(called, f"returned {answer!r}, but must return {RESULT_RULE}, or None if play goes on")
 
     def _ending(self, result: Any) -> int:
@@ -149,6 +147,11 @@ class RuleFunctions:
 
     def chance_fault(self) -> InputError:
         return InputError(f"{self.code.name}: {HIDDEN_CHANCE}")
+
+
+def _turn_rule(players: int) -> str:
+    seats = {1: "0", 2: "0 for the player who moved first, or 1"}.get(players, f"a seat from 0 to {players - 1}")
+    return f"{seats}, or -1 where chance moves"
 
 
 def _is_number(value: Any) -> bool:

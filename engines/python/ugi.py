@@ -81,40 +81,41 @@ class Board:
 
     def __init__(self, rules: Any) -> None:
         self.rules = rules
+        self._position: Any = None
+        self._moves: list[str] = []
+        self._played = 0  # of the moves, those that have led to the position
         self.describe(["startpos"])
 
     def describe(self, words: list[str]) -> None:
         """Take in the words of `position`."""
-        if words[:2] == [CONTINUE, "moves"]:
-            self._words += words[2:] if "moves" in self._words[:3] else words[1:]
-        else:
-            self._words: list[str] = words
-            self._read = 0  # the words that have led to the position
+        end = [*words, "moves"].index("moves")
+        if words[:end] != [CONTINUE]:
+            self._start, self._moves, self._snapshot = words[:end], [], object()
+        self._moves += words[end + 1 :]
 
     def position(self) -> Any:
         """Only new moves are played, so a long game gets no slower, unless a player has changed the position."""
-        rules, read, self._read = self.rules, self._read, 0
-        if not read or snapshot_of(self._position) != self._snapshot:
-            self._position, read = first_position(rules, self._words)
-        for word in self._words[read:]:
+        rules = self.rules
+        if snapshot_of(self._position) != self._snapshot:
+            self._position, self._played = first_position(rules, self._start), 0
+        self._snapshot = object()  # in case a move is illegal
+        for word in self._moves[self._played :]:
             legal = {move_text(move): move for move in rules.legal_moves(self._position)}
             if word not in legal:
                 raise CommandError(f"{word} is not a legal move")
-            played = rules.play(self._position, legal[word])
-            self._position: Any = self._position if played is None else played  # `play` may change it in place
-        self._snapshot: object = snapshot_of(self._position)
-        self._read = len(self._words) if read <= len(self._words) else 0
+            after = rules.play(self._position, legal[word])
+            self._position = self._position if after is None else after  # `play` may change it in place
+        self._played, self._snapshot = len(self._moves), snapshot_of(self._position)
         return self._position
 
 
-def first_position(rules: Any, words: list[str]) -> tuple[Any, int]:
-    """The position that the words of `position` begin with, and where their moves begin."""
-    if words[:2] in (["startpos"], ["startpos", "moves"]):
-        return rules.start(), 2
+def first_position(rules: Any, words: list[str]) -> Any:
+    if words == ["startpos"]:
+        return rules.start()
     if takes_random(rules.start):
-        seed = re.fullmatch("fen #([0-9]{1,19})( moves)?", " ".join(words[:3]))
+        seed = re.fullmatch("fen #([0-9]{1,19})", " ".join(words))
         if seed:
-            return rules.start(int(seed[1])), 3
+            return rules.start(int(seed[1]))
     raise CommandError("a position must be given as startpos, and then its moves")
 
 
@@ -138,7 +139,7 @@ def best_move(board: Board, choose_move: Callable[..., Any], words: list[str]) -
         raise CommandError("the game is over")
     seat = int(rules.turn(position))
     if seat < 0:
-        raise CommandError("chance moves here, and the referee must send its outcome")
+        raise CommandError("chance is to move")
     numbers = {}
     for key, value in pairwise(words):
         with suppress(ValueError):

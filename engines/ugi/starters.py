@@ -71,10 +71,10 @@ def playout(position, move, deadline):
         move = random_move(position)
     return position
 '''
-EVEN_MOVE = '''\
+EVEN_MOVE = """\
 def random_move(position):
     return random.choice(list(legal_moves(position)))
-'''
+"""
 WEIGHTED_MOVE = '''\
 def random_move(position):
     """Where chance moves, the moves are outcomes, each with its probability."""
@@ -189,13 +189,22 @@ def import_rules(module: str, options: Mapping[str, Any], has_set_up: bool = Fal
 def python_module(rule_functions: str, players: int) -> Starter:
     """`rule_functions` is the source that defines start, legal_moves, play, turn, result and the optional rules."""
     player = _player(rule_functions, players).replace(", file=sys.stderr", "")
-    return Starter("my_agent.py", f"{MODULE_HEAD}\n{rule_functions.rstrip()}\n\n\n{player}")
+    return Starter("my_agent.py", f"{_head(MODULE_HEAD, players)}\n{rule_functions.rstrip()}\n\n\n{player}")
 
 
 def python_program(rule_functions: str, players: int) -> Starter:
     player = _player(rule_functions, players)
     loop = UGI_LOOP.replace("RESULT_TEXT", RESULT_TEXTS[min(players, 3)])
-    return Starter("my_engine.py", f"{PROGRAM_HEAD}\n{rule_functions.rstrip()}\n\n\n{player}\n\n{loop}", "ugi:{file}")
+    return Starter(
+        "my_engine.py",
+        f"{_head(PROGRAM_HEAD, players)}\n{rule_functions.rstrip()}\n\n\n{player}\n\n{loop}",
+        "ugi:{file}",
+    )
+
+
+def _head(text: str, players: int) -> str:
+    """A lone player is watched with no opponent."""
+    return text.replace(" mcts --watch", " --watch") if players == 1 else text
 
 
 def _player(rule_functions: str, players: int) -> str:

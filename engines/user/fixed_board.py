@@ -6,9 +6,12 @@ from itertools import pairwise
 from typing import Any
 
 from plytune.engines.evaluation.grid import CellGrid
+from plytune.engines.game.scene import CHANCE_SIDE, side_of
+from plytune.engines.kernels.interface import player_count
 from plytune.engines.user.result_check import RandomGame
 
 ENOUGH_PAIRS = 600  # of positions, one ply apart
+MARKS = "XOABCDEF"  # of each seat's pieces
 OWNERS_SHARE = 0.8  # a state belongs to a side whose moves bring it about at least this share of the time
 
 
@@ -23,7 +26,7 @@ class FixedBoard:
         self.grid = grid
         self.seen = cells_of  # gives the cells as the player to move sees them
         steps = [step for game in games for step in pairwise(game.positions[:-1])][:ENOUGH_PAIRS]
-        turns = [step[::-1] if step[0].turn else step for step in steps if step[0].turn != step[1].turn]
+        turns = [step[::-1] if step[0].turn else step for step in steps if _passes_the_turn(*step)]
         pairs = [(cells_of(first), cells_of(second)) for first, second in turns]
 
         unturned = list(range(grid.cell_count))
@@ -39,11 +42,12 @@ class FixedBoard:
         appeared: Counter[tuple[int, int]] = Counter()
         for before, after in steps:
             changes = zip(self.cells(before), self.cells(after), strict=True)
-            appeared.update((new, before.turn) for old, new in changes if new != old and new)
+            appeared.update((new, side_of(before)) for old, new in changes if new != old and new)
+        in_all = Counter(state for state, _ in appeared.elements())
         self.owners = {
             state: side
             for (state, side), times in appeared.items()
-            if times >= OWNERS_SHARE * (times + appeared[state, 1 - side])
+            if side != CHANCE_SIDE and times >= OWNERS_SHARE * in_all[state]
         }
 
     def _best_states(self, pairs: list[tuple[bytes, bytes]], places: list[int]) -> tuple[int, list[int]]:
@@ -78,9 +82,14 @@ class FixedBoard:
 
     def diagram(self, cells: list[int]) -> str:
         sides = list(self.owners.values())
-        marks = {state: "XO"[side] for state, side in self.owners.items() if sides.count(side) == 1} | {0: "."}
+        marks = {state: MARKS[side] for state, side in self.owners.items() if sides.count(side) == 1} | {0: "."}
         texts = [marks.get(state, str(state)) for state in cells]
         columns = self.grid.columns
         width = max(map(len, texts))
         rows = (texts[first : first + columns] for first in range(0, len(texts), columns))
         return "\n".join(" ".join(text.rjust(width) for text in row) for row in rows)
+
+
+def _passes_the_turn(before: Any, after: Any) -> bool:
+    """Whether the cells are now seen from the other side. Unless the game is for two, they are the first seat's."""
+    return player_count(before) == 2 and before.turn != after.turn

@@ -22,7 +22,7 @@ from plytune.engines.ugi.starters import python_module, python_program
 from plytune.engines.user.fixed_board import FixedBoard
 from plytune.engines.user.module import UserModule
 from plytune.engines.user.result_check import TRUSTED, inverted_result, random_games
-from plytune.engines.user.scene import GridScene
+from plytune.engines.user.scene import DiagramScene, GridScene
 from plytune.engines.user.sources import SearchedSource
 
 START = "the start"  # as a position's text
@@ -95,7 +95,12 @@ class UserRules(SharedRules):
             return iter(list(inverted_result(self, start, self.result_rule, lead)))
 
     def scene(self) -> Scene | None:
-        return GridScene(self, self.fixed_board(), self.grid_table) if self.grid_table and self.has_grid else None
+        """Cells are drawn as the players' pieces. A lone player's are none, so its own diagram says more."""
+        if self.source.is_referee:
+            return None
+        if self.grid_table and self.has_grid and not (self.players == 1 and self.code.function("diagram")):
+            return GridScene(self, self.fixed_board(), self.grid_table)
+        return DiagramScene(self)
 
     def cells_of(self, position: Any) -> bytes:
         """The cells of a game with a grid, row by row, as the player to move sees them."""

@@ -59,6 +59,15 @@ class _Stripper(ast.NodeTransformer):
                 node.exc.args = [function, ast.Constant(WRONG_ANSWER)]
         return self.generic_visit(node)
 
+    def visit_Call(self, node: ast.Call) -> Any:
+        """An error does without the moves that led to it, and a wrong answer without its explanation."""
+        match node:
+            case ast.Call(ast.Attribute(attr="located"), [error]):
+                return self.visit(error)
+            case ast.Call(ast.Name("_BadAnswer")):
+                node.args = []
+        return self.generic_visit(node)
+
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
         """A call of `format`, since later versions of Python write f-strings that 3.10 cannot read."""
         template, values = "", []
@@ -75,7 +84,7 @@ class _Stripper(ast.NodeTransformer):
 
 def _only_rewords(handler: ast.ExceptHandler) -> bool:
     match handler.body:
-        case [ast.Raise(cause=ast.Name() | ast.Attribute())]:
+        case [ast.Raise(cause=ast.Name() | ast.Attribute()) | ast.Raise(exc=None)]:
             return True
     return False
 

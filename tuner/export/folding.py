@@ -37,6 +37,7 @@ class _Folder(ast.NodeTransformer):
     def __init__(self, facts: Facts, scope: str, results: Mapping[str, ast.expr]) -> None:
         self._facts, self._scope, self._results = facts, scope, results
         self._locals: dict[str, ast.expr] = {}
+        self._unread: set[str] = set()
         self.used: set[str] = set()
 
     def block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
@@ -58,15 +59,19 @@ class _Folder(ast.NodeTransformer):
         return folded
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
-        outer, self._locals = self._locals, _constant_locals(node)
+        outer, own = self._locals, _bound_names(node)
+        self._locals = {name: value for name, value in outer.items() if name not in own} | _constant_locals(node)
+        outer_unread, self._unread = self._unread, _unread_locals(node)
         node.body = self.block(node.body)
-        self._locals = outer
+        self._locals, self._unread = outer, outer_unread
         return node
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return self._locals.get(node.id, node) if isinstance(node.ctx, ast.Load) else node
 
     def visit_Assign(self, node: ast.Assign) -> Any:
+        if ast.unparse(node.targets[0]) in self._unread and len(node.targets) == 1 and _has_no_effect(node.value):
+            return []
         names = [name for name, _ in _assigned(node)]
         return [] if names and all(name in self._locals for name in names) else self.generic_visit(node)
 
@@ -167,12 +172,29 @@ def _assigned(node: ast.AST) -> list[tuple[str, ast.expr]]:
     return []
 
 
+def _bound_names(function: ast.FunctionDef) -> list[str]:
+    """A function's parameters, and each variable once for every place that sets it."""
+    parts = list(ast.walk(function))
+    stored = [part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
+    return stored + [part.arg for part in parts if isinstance(part, ast.arg)]
+
+
+def _unread_locals(function: ast.FunctionDef) -> set[str]:
+    names = [part for part in ast.walk(function) if isinstance(part, ast.Name)]
+    return set(_bound_names(function)) - {name.id for name in names if isinstance(name.ctx, ast.Load)}
+
+
+def _has_no_effect(value: ast.expr) -> bool:
+    """Whether an expression calls nothing but the `format` of a text."""
+    called = (ast.unparse(part.func) for part in ast.walk(value) if isinstance(part, ast.Call))
+    return all(name.endswith(".format") for name in called)
+
+
 def _constant_locals(function: ast.FunctionDef) -> dict[str, ast.expr]:
     """The variables of a function that only ever have one value."""
     parts = list(ast.walk(function))
     assigned = [pair for part in parts for pair in _assigned(part)]
-    bound = [part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
-    bound += [part.arg for part in parts if isinstance(part, ast.arg)]
+    bound = _bound_names(function)
     bound += [ast.unparse(part.func) for part in parts if isinstance(part, ast.Call)]  # Python warns of False(...)
     found = {}
     for name, value in assigned:

@@ -57,10 +57,12 @@ class RoundRobin:
     schedule: Schedule
     gauntlet: bool = False  # whether the first entrant alone meets the others
     title: str = ""
+    is_rated: bool = True  # which a single game that is watched is not
 
     def __post_init__(self) -> None:
-        self.config.seating.require_two("a tournament rates by Elo, which", "Use `plytune match`.")
-        check_range("the number of entrants", len(self.entrants), 2, MAX_ENTRANTS)
+        if self.is_rated:
+            self.config.seating.require_two("a tournament rates by Elo, which", "Use `plytune match`.")
+            check_range("the number of entrants", len(self.entrants), 2, MAX_ENTRANTS)
         self.config.game.rules.start()  # raises for a game that cannot be followed move by move
         check_range("the number of pairs", self.schedule.pairs, 1, MAX_CONTEST_GAMES // 2)
         if self.games > MAX_CONTEST_GAMES:
@@ -99,12 +101,13 @@ def plan_tournament(
     time_ms: int,
     grace_ms: int,
     start_ms: int,
+    is_rated: bool = True,
 ) -> RoundRobin:
-    """Load and check the entrants. The last four arguments limit those that are outside agents."""
+    """Load and check the entrants. `max_ply` and the three times limit those that are outside agents."""
     usual = Limits(max_ply=min(config.search.depth, HIGHEST_MAX_PLY))
     limits = Limits(usual.max_ply if max_ply is None else max_ply, time_ms, grace_ms, start_ms)
     entrants = load_entrants(names, config, limits)
-    contest = RoundRobin(config, entrants, limits, Schedule(pairs, pairs), gauntlet)
+    contest = RoundRobin(config, entrants, limits, Schedule(pairs, pairs), gauntlet, is_rated=is_rated)
     check_players(config, entrants)
     if limits != usual and not any(entrant.chooser.is_outside for entrant in entrants):
         raise InputError(

@@ -1,4 +1,4 @@
-"""Playing one game between two entrants, and printing it move by move."""
+"""Playing one game between entrants, and printing it move by move."""
 
 import time
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 
 from plytune.engines.game.agent import Agent, Reply
 from plytune.engines.game.rules import Rules
-from plytune.engines.kernels.interface import Position, play
+from plytune.engines.kernels.interface import Position, is_chance, play, seat_of
 from plytune.engines.support.errors import InputError, check_range, shorten
 from plytune.tuner.jobs.tournament import RoundRobin, Tournament, begin_round_robins
 from plytune.tuner.play.loop import Spectator
@@ -19,8 +19,9 @@ from plytune.tuner.play.pool import GamePool
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.schema import Json, RoundKind
 from plytune.tuner.support.files import printable
+from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import silent
-from plytune.tuner.support.schedule import Stream
+from plytune.tuner.support.schedule import Stream, opening_seeds
 
 MAX_PAUSE_MS = 60_000
 DEFAULT_PAUSE_MS = 500
@@ -32,25 +33,30 @@ class Commentary(Spectator):
 
     def __init__(self, rules: Rules[Any], names: Sequence[str], screen: TextIO, pause_ms: int) -> None:
         self._rules, self._screen, self._pause_ms = rules, screen, pause_ms
-        self._titles = [f"{name} ({side})" for name, side in zip(names, rules.sides, strict=True)]
+        self._names = names
         self._plies = 0
         self._agents: Sequence[Agent] = ()
 
-    def seated(self, agents: Sequence[Agent]) -> None:
-        self._agents = agents
+    def seated(self, agents: Sequence[Agent], position: Position) -> None:
+        self._agents, self._start = agents, position
 
     def introduced(self, side: int, introduction: str) -> None:
-        self._show(self._titles[side] + (f" - {introduction}" if introduction else ""))
+        self._show(self._title(side) + (f" - {introduction}" if introduction else ""))
         self._show_printed(side)
-        if side:
-            self._show(f"\n{self._rules.diagram(self._rules.start())}\n")
+        if side == len(self._agents) - 1:
+            self._show(f"\n{self._rules.diagram(self._start)}\n")
 
     def moved(self, position: Position, reply: Reply) -> None:
         time.sleep(self._pause_ms / 1000)
         self._plies += 1
         move = self._rules.move_text(position, reply.move)
-        self._show(f"Ply {self._plies}: {self._titles[position.turn]} plays {move}")
-        self._show_printed(position.turn)
+        if is_chance(position):
+            self._show(f"Ply {self._plies}: chance gives {move}")
+        else:
+            seat = seat_of(position)
+            side = min(seat, 1)
+            self._show(f"Ply {self._plies}: {self._names[side]} ({self._rules.seats[seat]}) plays {move}")
+            self._show_printed(side)
         for line in filter(str.strip, reply.comment.splitlines()):
             self._show(f"  > {printable(line)}")
         if reply.stats:
@@ -59,9 +65,14 @@ class Commentary(Spectator):
 
     def gave_up(self, side: int) -> None:
         if self._agents[side].printed().strip():
-            self._show(f"The last output of {self._titles[side]}:")
+            self._show(f"The last output of {self._title(side)}:")
             self._show_printed(side)
             self._show("")
+
+    def _title(self, side: int) -> str:
+        """The first agent has the first seat, and the second all the others."""
+        seats = self._rules.seats[1:] if side else self._rules.seats[:1]
+        return f"{self._names[side]} ({', '.join(seats)})"
 
     def _show_printed(self, side: int) -> None:
         lines = list(filter(str.strip, self._agents[side].printed().splitlines()))
@@ -82,7 +93,10 @@ class WatchedGame(Tournament):
         if round_.summary is None:
             for player in players:
                 player.chooser.prepare(player.search)
-            game = match_schedule(self.config.plan.seed, Stream.MATCH, 0, np.zeros(1, np.int64))[:1]
+            seed = self.config.plan.seed
+            game = match_schedule(seed, Stream.MATCH, 0, opening_seeds(seed, Stream.MATCH, 0, 1), self.config.seating)[
+                :1
+            ]
             with self.config.game.running(), closing(self.config.measuring_arena.without_openings()) as arena:
                 log = arena.play_live(players, game.view(np.recarray)[0], spectator)
             arena.score(game)
@@ -95,8 +109,9 @@ class WatchedGame(Tournament):
 def watch_game(contest: RoundRobin, out: Path, screen: TextIO, pause_ms: int | None) -> Folder:
     """Show one game, and store it. By default only a terminal gets pauses."""
     config, names = contest.config, [entrant.name for entrant in contest.entrants]
-    if len(names) != 2:
-        raise InputError(f"--watch shows one game, so it takes 2 entrants, not {len(names)}")
+    wanted = min(config.game.rules.players, 2)
+    if len(names) != wanted:
+        raise InputError(f"--watch shows one game, so it takes {counted(wanted, 'entrant')}, not {len(names)}")
     if pause_ms is None:
         pause_ms = DEFAULT_PAUSE_MS if screen.isatty() else 0
     check_range("the pause, in ms,", pause_ms, 0, MAX_PAUSE_MS)

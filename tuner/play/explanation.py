@@ -11,7 +11,16 @@ from plytune.engines.game.game import Game
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.our_search import AttachingEngine
 from plytune.engines.game.rules import Conditions
-from plytune.engines.kernels.interface import MAX_MOVES, Position, evaluate, is_calm, play, tactical_moves
+from plytune.engines.kernels.interface import (
+    MAX_MOVES,
+    Position,
+    evaluate,
+    is_calm,
+    play,
+    seat_of,
+    seen_by,
+    tactical_moves,
+)
 from plytune.engines.search.alphabeta import static_value
 from plytune.engines.search.batch import referee_values
 from plytune.engines.search.endings import CAP
@@ -72,7 +81,7 @@ def reply_to(game: Game, line: GameHistory, weights: NamedWeights, settings: Sea
         raise InputError("the game is over, so there is no move to make")
     prepare(game)
     engine = game.new_engine(weights, settings, seed)
-    position = line.present
+    position = seen_by(line.present, seat_of(line.present))
     result = engine.think(position, line.earlier, every_move=True)
     assert result.move is not None
     after = play(position, result.move)

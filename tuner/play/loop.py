@@ -18,8 +18,8 @@ from plytune.tuner.support.files import printable
 class Spectator:
     """Receives the events of a game as it is played. This base class ignores them."""
 
-    def seated(self, agents: Sequence[Agent]) -> None:
-        """The side that starts comes first."""
+    def seated(self, agents: Sequence[Agent], position: Position) -> None:
+        """The side that starts comes first. Play begins in this position."""
 
     def introduced(self, side: int, introduction: str) -> None:
         pass
@@ -48,7 +48,7 @@ class LiveGame:
         The first agent has this seat, and the second all the others. In a game for two, the first starts.
         """
         line, side, dice = self.line, 0, dice or Dice(0)
-        self._spectator.seated(agents)
+        self._spectator.seated(agents, line.present)
         try:
             for side, agent in enumerate(agents):
                 self.introductions[side] = printable(agent.introduce())
@@ -101,6 +101,12 @@ class LiveGame:
 def read_line(rules: Rules[Any], start: str | None, texts: Iterable[str]) -> GameHistory:
     """Replay the moves that a person has typed. Raises InputError at a move that is illegal, or comes after the end."""
     line = rules.new_history(rules.parse_position(start) if start else rules.start())
+    extend_line(rules, line, texts)
+    return line
+
+
+def extend_line(rules: Rules[Any], line: GameHistory, texts: Iterable[str]) -> None:
+    """Add these typed moves to a game, as `read_line` does."""
     typed = iter(texts)
     try:
         person = Person(cached_move_parser(rules), typed)
@@ -109,7 +115,6 @@ def read_line(rules: Rules[Any], start: str | None, texts: Iterable[str]) -> Gam
             raise InputError("the game is already over")
     except InputError as error:
         raise InputError(f"ply {len(line.moves) + 1}: {error}") from None
-    return line
 
 
 @lru_cache(maxsize=8)

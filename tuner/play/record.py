@@ -122,28 +122,25 @@ class GameRecord:
 
     def tags(self, game: Game) -> Tags:
         event = f"plytune {game.label}, {self.stage}" if self.stage else f"plytune {game.label}"
-        sides = {side.replace(" ", ""): name for side, name in zip(seat_names(game), self.names, strict=True)}
+        sides = {side.replace(" ", ""): name for side, name in zip(game.rules.seats, self.names, strict=True)}
         result = "*" if self.ending == UNDECIDED else self.seating.result_text(self.result)
         if len(self.names) > 2:
-            sides["ResultOf"] = seat_names(game)[self.seat]
+            sides["ResultOf"] = game.rules.seats[self.seat]
         return {"Event": event, "Round": self.id, **sides, "Result": result, "Termination": self.ending_text}
 
     def transcript(self, game: Game, more_tags: Tags | None = None, boards: bool = False) -> str:
         return game.rules.logged_transcript(self.log, {**self.tags(game), **(more_tags or {})}, boards)
 
 
-def seat_names(game: Game) -> Sequence[str]:
-    players = game.rules.players
-    if players == 2:
-        return game.rules.sides
-    return ["Player"] if players == 1 else [f"Seat {seat}" for seat in range(1, players + 1)]
-
-
-def line_transcript(game: Game, line: GameHistory, names: tuple[str, str]) -> str:
+def line_transcript(game: Game, line: GameHistory, names: tuple[str, ...]) -> str:
     """The transcript of a game that no referee judges and no store keeps, which may be unfinished."""
+    rules = game.rules
+    result: float = line.result
     finished = "decisive" if line.result else "draw"
-    ending = {UNFINISHED: UNDECIDED, FINISHED: finished}.get(line.ending, ENDINGS[line.ending])
-    return game.rules.transcript(line.variation, 0, GameRecord(names, line.result, ending).tags(game))
+    if rules.players != 2:
+        result, finished = rules.points(line.present), "completed"
+    ending = {FINISHED: finished, UNFINISHED: UNDECIDED}.get(line.ending, ENDINGS[line.ending])
+    return rules.transcript(line.variation, 0, GameRecord(names, result, ending).tags(game))
 
 
 Pair = tuple[GameRecord, ...]  # the same opening, with the player in each seat

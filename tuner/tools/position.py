@@ -1,14 +1,17 @@
 """Analysing one position: the value of every move, or its perft count."""
 
 import html
+import math
 import time
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
+from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.game import Game
-from plytune.engines.kernels.interface import Position, is_drawn
-from plytune.engines.search.engine import SearchResult
-from plytune.engines.search.searcher import MAX_DEPTH, value_text
+from plytune.engines.kernels.interface import Position, is_chance, is_drawn, outcome_weight, seat_of
+from plytune.engines.search.alphabeta import WIN_FACTOR
+from plytune.engines.search.engine import Engine, SearchResult
+from plytune.engines.search.searcher import MAX_DEPTH, is_decided, value_text
 from plytune.engines.search.solver import Solver
 from plytune.engines.support.errors import InputError, check_range
 from plytune.tuner.config.model import Config
@@ -21,12 +24,13 @@ SOLVE_TABLE_MB = 256
 
 @dataclass(frozen=True)
 class Analysis:
-    """The value of each move, for the player to move."""
+    """The value of each move, for the player to move. Where chance moves, it is for who moved last."""
 
     _game: Game = field(repr=False)
     _position: Position = field(repr=False)
     _result: SearchResult
     _player: str | None  # the player whose weights were used; None if the position is solved
+    _chances: dict[int, float] = field(default_factory=dict, repr=False)  # of the outcomes, where chance moves
 
     @property
     def moves(self) -> dict[str, float]:
@@ -37,7 +41,7 @@ class Analysis:
 
     @property
     def best(self) -> str | None:
-        """The best move, or None if the game is over."""
+        """The best move, or None if the game is over or chance moves."""
         return None if self._result.move is None else self._game.rules.move_text(self._position, self._result.move)
 
     @property
@@ -63,7 +67,12 @@ class Analysis:
     def table(self) -> dict[str, Any]:
         """The result as the command prints it with --json."""
         figures = {key: value for key, value in asdict(self._result).items() if key not in ("move", "values")}
+        if self._chances:
+            figures["probabilities"] = self._probabilities()
         return figures | {"moves": self.moves, "best": self.best, "value": self.value}
+
+    def _probabilities(self) -> dict[str, float]:
+        return {self._game.rules.move_text(self._position, move): share for move, share in self._chances.items()}
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(self.text())}</pre>"
@@ -73,12 +82,9 @@ class Analysis:
         result, rules, moves = self._result, self._game.rules, self.moves
         with self._game.running():
             lines = [rules.diagram(self._position), "", rules.position_text(self._position), ""]
-        mover = rules.sides[self._position.turn]
-        other = rules.sides[1 - self._position.turn]
-        if result.move is None:
-            winner = other if result.value < 0 else mover
-            outcome = f"{winner} has won" if result.value else "a draw"
-            return "\n".join([*lines, f"The game is over: {outcome}."])
+            if result.move is None:
+                return "\n".join([*lines, *(self._outcomes() if self._chances else [self._ending()])])
+        mover = rules.seats[seat_of(self._position)]
         if self._player:
             lines.append(f"{mover} to move. Values at depth {result.depth}, with the weights of {self._player}:")
         else:
@@ -86,6 +92,23 @@ class Analysis:
         width = max(map(len, moves))
         lines += [f"  {move:<{width}}  {value_text(value)}" for move, value in moves.items()]
         return "\n".join([*lines, f"Best: {self.best}", f"{result.nodes} nodes, {result.statistics}"])
+
+    def _ending(self) -> str:
+        rules, value = self._game.rules, self._result.value
+        if rules.players != 2:
+            return f"The game is over. {rules.outcome_text(self._position)}"
+        winner = rules.sides[self._position.turn ^ (value < 0)]
+        return f"The game is over: {f'{winner} has won' if value else 'a draw'}."
+
+    def _outcomes(self) -> list[str]:
+        result, moves, chances = self._result, self.moves, self._probabilities()
+        seat, width = self._game.rules.seats[seat_of(self._position)], max(map(len, moves))
+        return [
+            f"Chance moves. Values for {seat} at depth {result.depth}, with the weights of {self._player}:",
+            *(f"  {move:<{width}}  {chances[move]:6.1%}  {value_text(value)}" for move, value in moves.items()),
+            f"Mean: {value_text(self.value)}",
+            f"{result.nodes} nodes, {result.statistics}",
+        ]
 
 
 def default_player(config: Config) -> str:
@@ -107,12 +130,33 @@ def analyse_position(
     with game.running():
         position = _position(game, text)
         engine = player.chooser.new_engine(player.weights, player.search, config.plan.seed)
+        if is_chance(position):
+            chances = _chances(game, position)
+            return Analysis(game, position, _averaged(engine, position, chances), player_name, chances)
         result = engine.think(position, every_move=every_move)
+        if result.move is None and game.rules.players != 2:
+            result = replace(result, value=game.rules.points(position, seat_of(position)))
         if result.move is not None and not every_move:
             result = replace(result, values={result.move: result.value})
         if result.move is not None and is_drawn(position):
             result = replace(result, move=None, value=0, values={})
     return Analysis(game, position, result, player_name)
+
+
+def _chances(game: Game, position: Position) -> dict[int, float]:
+    weights = {outcome: outcome_weight(position, outcome) for outcome in game.rules.moves(position)}
+    total = sum(weights.values())
+    return {outcome: weight / total for outcome, weight in weights.items()}
+
+
+def _averaged(engine: Engine[Any], position: Position, chances: dict[int, float]) -> SearchResult:
+    """Search a position where chance moves. The root takes the outcomes for moves, so it gets one more ply."""
+    result = engine.think(position, every_move=True, depth=min(engine.settings.depth + 1, MAX_DEPTH))
+    largest = max((abs(value) for value in result.values.values() if not is_decided(value)), default=1)
+    win = int(engine.searcher.win_value) / SCALE or WIN_FACTOR * largest  # as in the search's own averages
+    bounded = {move: math.copysign(win, value) if is_decided(value) else value for move, value in result.values.items()}
+    mean = sum(chances[move] * value for move, value in bounded.items())
+    return replace(result, move=None, value=mean, depth=result.depth - 1)
 
 
 def solve_position(config: Config, text: str | None, time_ms: float | None, every_move: bool = True) -> Analysis:

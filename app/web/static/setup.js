@@ -5,7 +5,7 @@ import { capital } from "./format.js";
 
 export const HUMAN = "you";
 export const RUN_PREFIX = "run:";
-const USUAL_STRENGTH = "club";
+export const SEATS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]; // in an address
 
 export const newSeed = () => Math.floor(Math.random() * 1e6);
 
@@ -14,10 +14,10 @@ export const playerName = (player) => (player === HUMAN ? "You" : player.replace
 /** The parameters of an address that give a config's [game] table. */
 export const rulesParameters = ({ name, ...options }) => ({ game: name, ...options });
 
-/** Who had the sides before they changed hands: each entry has the plies played by then, and the two names. */
+/** Who had the sides before they changed hands: each entry has the plies played by then, and the names. */
 function readEarlier(text) {
   try {
-    return JSON.parse(text).map(([plies, first, second]) => [Number(plies), String(first), String(second)]);
+    return JSON.parse(text).map(([plies, ...names]) => [Number(plies), ...names.map(String)]);
   } catch {
     return [];
   }
@@ -31,7 +31,7 @@ export const seatNames = ({ players, strengths }) =>
 export function authors(setup, moves) {
   const author = (ply, side) => setup.earlier.find(([plies]) => ply < plies)?.[1 + side] ?? seatNames(setup)[side];
   const made = (side) => new Set(moves.flatMap((move, ply) => (move.side === side ? author(ply, side) : [])));
-  return [0, 1].map((side) => (made(side).size ? [...made(side)] : [seatNames(setup)[side]]));
+  return setup.players.map((_, side) => (made(side).size ? [...made(side)] : [seatNames(setup)[side]]));
 }
 
 export function readSetup(parameters, games) {
@@ -42,8 +42,8 @@ export function readSetup(parameters, games) {
     game: game.name,
     options: Object.fromEntries(given.map((name) => [name, typed(parameters[name])])),
     start: parameters.start ?? "",
-    players: [parameters.first ?? HUMAN, parameters.second ?? game.players[0]],
-    strengths: [parameters.first_strength ?? USUAL_STRENGTH, parameters.second_strength ?? USUAL_STRENGTH],
+    players: game.sides.map((_, side) => parameters[SEATS[side]] ?? (side ? game.players[0] : HUMAN)),
+    strengths: game.sides.map((_, side) => parameters[`${SEATS[side]}_strength`] ?? game.strength),
     seed: Number(parameters.seed ?? newSeed()),
     paused: Boolean(parameters.paused),
     earlier: readEarlier(parameters.earlier),
@@ -52,7 +52,7 @@ export function readSetup(parameters, games) {
 }
 
 export function setupParameters({ game, options, start, players, strengths, seed, paused, earlier, moves }) {
-  const sides = { first: players[0], second: players[1], first_strength: strengths[0], second_strength: strengths[1] };
+  const sides = Object.fromEntries([...players.map((player, side) => [SEATS[side], player]), ...strengths.map((strength, side) => [`${SEATS[side]}_strength`, strength])]);
   return { game, ...options, start, ...sides, seed, paused: paused ? 1 : null, earlier: earlier.length ? JSON.stringify(earlier) : null, moves: moves.join(" ") };
 }
 
@@ -63,9 +63,10 @@ export const kept = (name) => JSON.parse(sessionStorage.getItem(name));
 /** `change` gets the settings of the game that is chosen: those that it was left with, or else new ones. */
 export function gameTabs(setup, games, change) {
   function choose(game) {
-    const shipped = games.find(({ name }) => name === game).players;
-    const players = setup.players.map((player) => ([HUMAN, ...shipped].includes(player) ? player : shipped[0]));
-    if (game !== setup.game) change(kept(game) ?? { game, players, options: {}, start: "", earlier: [], moves: [], paused: false });
+    const [left, { sides, strength, players: shipped }] = [setup.game, game].map((wanted) => games.find(({ name }) => name === wanted));
+    const players = sides.map((_, side) => ([HUMAN, ...shipped].includes(setup.players[side]) ? setup.players[side] : shipped[0]));
+    const strengths = sides.map((_, side) => (strength === left.strength && setup.strengths[side]) || strength);
+    if (game !== setup.game) change(kept(game) ?? { game, players, strengths, options: {}, start: "", earlier: [], moves: [], paused: false });
   }
   const tab = ({ name, title }) =>
     button(title, () => choose(name), { "aria-label": title, "aria-pressed": String(name === setup.game) });
@@ -101,11 +102,11 @@ export function playerControls(setup, { sides, players: shipped }, strengths, ru
 }
 
 /** The game's options and a position to start from. `begin` gets them, and may refuse. */
-export function rulesForm(setup, { help, options, choices, players }, begin) {
+export function rulesForm(setup, { help, options, choices, players, sides }, begin) {
   function onsubmit(event) {
     event.preventDefault();
     const { start, ...texts } = Object.fromEntries(new FormData(event.target));
-    begin(readSetup({ game: setup.game, start: start.trim(), ...texts }, [{ name: setup.game, options, players }]));
+    begin(readSetup({ game: setup.game, start: start.trim(), ...texts }, [{ name: setup.game, options, players, sides }]));
   }
   function field(title, name, value, usual) {
     const option = (word) => html("option", { value: word, selected: word === (value ?? usual) }, word.replace("_", " "));

@@ -14,6 +14,7 @@ from plytune.engines.programs.faults import Limits
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.entrants import load_entrants
 from plytune.tuner.play.loop import LiveGame
+from race_game import race
 
 METHODS = """
 class Game:
@@ -80,3 +81,50 @@ def test_a_single_starter_goes_to_a_file_or_to_stdout_and_nothing_is_overwritten
     assert "already exists" in cli("sample", config)[2]
     assert Path("my_engine.py").read_text() == "mine"
     assert not Path("my_agent.py").exists()
+
+
+@pytest.mark.parametrize("players", [1, 2, 3])
+def test_both_starters_are_watched_with_dice_and_a_set_up(players, tmp_path, cli):
+    config = race(tmp_path / "game", players)
+    assert cli("sample", config, "--out=starters")[0] == 0
+    entrants = ["starters/my_agent.py", "ugi:starters/my_engine.py@clock=60"]
+    for watched in [entrants[:1], entrants[1:]] if players == 1 else [entrants]:
+        code, output, error = cli("tournament", config, *watched, "--watch", "--time", 60_000)
+        assert code == 0, error
+        assert "chance gives" in output
+        assert "forfeit" not in output
+        assert output.count("did best") == output.count(" plays ")
+
+
+LISTENER = """\
+import sys
+
+for line in sys.stdin:
+    if line.startswith("position"):
+        print("info string", line.strip())
+    answers = {"ugi": "OPTION\\nugiok", "isready": "readyok", "go": "bestmove walk"}
+    print(answers.get(line.split()[0], ""), flush=True)
+"""
+
+
+@pytest.mark.parametrize("option", ["", "option name continue type button"])
+def test_a_program_hears_the_whole_game_unless_it_can_continue(option, tmp_path, cli):
+    (tmp_path / "listener.py").write_text(LISTENER.replace("OPTION", option))
+    output = cli("tournament", race(tmp_path / "game", 1), "ugi:listener.py", "--watch", "--time", 60_000)[1]
+    first, _, third, *_ = (line.partition("position ")[2] for line in output.splitlines() if "> position" in line)
+    assert first.startswith("fen #")
+    assert third == ("continue moves walk" if option else f"{first} moves walk walk")
+
+
+def test_a_module_that_changes_its_position_still_gets_the_true_one(tmp_path, cli):
+    module = "def choose_move(position, seconds):\n    print('left', position[0])\n    position[0] = 99\n    return 3\n"
+    (tmp_path / "careless.py").write_text(module)
+    (tmp_path / "other.py").write_text(module)
+    output = cli("tournament", sticks(tmp_path / "game", IN_PLACE), "careless.py", "other.py", "--watch")[1]
+    assert [int(line.split()[-1]) for line in output.splitlines() if "> left" in line] == list(range(21, 0, -3))
+
+
+def test_the_seed_of_a_set_up_is_not_that_of_the_dice(tmp_path):
+    rules = load_config(race(tmp_path, 1)).game.rules
+    with rules.running():
+        assert rules.set_up(7) == rules.set_up(7) != "#7"

@@ -9,14 +9,17 @@ import numpy as np
 import pytest
 
 from own_games import EXAMPLES, IN_PLACE, sticks
+from plytune.engines.game.agent import Dice
 from plytune.engines.game.history import GameHistory
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError
+from plytune.engines.ugi.dialect import position_words
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.export.agents import AgentOptions
 from plytune.tuner.export.formats import export
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.jobs.players import load_player
+from race_game import race
 from support import oldest_python, random_tables, random_weights
 
 HEX = EXAMPLES / "hex/config.toml"
@@ -59,12 +62,39 @@ def test_the_program_is_small_and_plays_our_moves(example, settings):
         assert talk(commands) == ([f"bestmove {move}" for move in game.rules.move_texts(line.variation)], "")
 
 
+@pytest.mark.parametrize(("example", "depth"), [("dice", 3), ("tetris", 1), ("2048", 1), (1, 3), (2, 3), (3, 4)])
+def test_it_plays_our_moves_with_chance_and_in_every_seat(example, depth, tmp_path):
+    config = race(tmp_path, example) if isinstance(example, int) else EXAMPLES / example / "config.toml"
+    game = load_config(config).game
+    weights = random_weights(game, 1) | {"noise": 0}
+    file = WeightsFile(game, weights, tables=random_tables(game, 1))
+    Path("agent.py").write_text(export(file, "agent", AgentOptions(depth=depth, max_size=10**8)))
+
+    rules, dice = game.rules, Dice(5)
+    with game.running():
+        line = GameHistory(rules.parse_position(rules.set_up(5) or ""), max_plies=30)
+        while not line.over:
+            position = line.present
+            line.add(dice.choose(line).move if position.is_chance() else rules.moves(position)[-1])
+        commands, best_moves = [], []
+        for position in line.positions[:-1]:
+            if not position.is_chance():
+                commands += ["position " + position_words(position.line().split(), bool(rules.set_up(5))), "go depth 9"]
+                engine = game.new_engine(file.with_tables, SearchSettings(depth, table=False))
+                found = engine.think(position, every_move=True)
+                best = [move for move, value in found.values.items() if value == found.value]
+                best_moves.append({f"bestmove {rules.move_text(position, move)}" for move in best})
+    answers, _ = talk(commands)
+    assert sum(len(best) == 1 for best in best_moves) >= 3
+    assert [answer for answer, best in zip(answers, best_moves, strict=True) if answer not in best] == []
+
+
 def test_a_dialogue_in_ugi_while_the_game_prints(tmp_path):
     config = sticks(tmp_path, IN_PLACE + "\nprint('loaded')\nturn = lambda position: print('asked') or position[1]")
     Path("agent.py").write_text(export(start_of(config), "agent", AgentOptions(name="Two\nLines", author="Ann")))
     three_left = "position startpos moves 3 3 3 3 3 3"
     dialogue = [
-        ("ugi", "id name Two Lines", "id author Ann", "ugiok"),
+        ("ugi", "id name Two Lines", "id author Ann", "option name continue type button", "ugiok"),
         ("isready", "readyok"),
         ("query p1turn", "response true"),
         (three_left,),
@@ -75,7 +105,7 @@ def test_a_dialogue_in_ugi_while_the_game_prints(tmp_path):
         ("go infinite", "info string this engine keeps no such limit, and thinks for 1 s"),
         ("isready", "readyok"),
         ("stop", "bestmove 3"),
-        (f"{three_left} 3",),
+        ("position continue moves 3",),
         ("query gameover", "response true"),
         ("query result", "response p1win"),
         ("go depth 1", "info string the game is over", "bestmove 0000"),

@@ -41,6 +41,14 @@ class Holder:
 def run(state, given):
     log, holder = [], Holder(2, factor=WIDE - LOW)
     fallback = 5
+    unread = f"never {given}"
+    ignored = noted(log)
+    is_fancy = state.is_fancy
+
+    def inner(fallback):
+        return fallback if is_fancy else -fallback
+
+    log.append(str(inner(2)))
     least, most = margins(state)
     if given and least:
         log.append("fancy")
@@ -68,6 +76,7 @@ def test_the_result_is_the_sources(is_fancy, given):
     exec(text, compact)
     assert compact["run"](State(is_fancy), given=given) == source["run"](State(is_fancy), given)
     assert ("'fancy'" in text) == is_fancy
+    assert "never" not in text
     assert "docstring" not in text
 
 

@@ -1,10 +1,13 @@
 """`plytune play`, with typed input."""
 
 import io
+import re
 
 import pytest
 
+import plytune
 from own_games import EXAMPLES, sticks
+from race_game import race
 
 
 @pytest.fixture
@@ -64,3 +67,40 @@ def test_bad_arguments_are_refused_before_the_game(play, arguments, reason):
     assert code == 2
     assert out == ""
     assert reason in err
+
+
+def test_the_dice_are_rolled_and_shown_and_a_move_played_again_meets_the_same(play, tmp_path):
+    config = race(tmp_path, 3)
+    _, out, _ = play("hint\nleap\nundo\nleap\nauto\n\n", config, "--side", 2, "--seed", 3)
+    assert "You are Seat 2" in out
+    _, _, first, _, again, *_ = out.split("Your move: ")
+    assert first.startswith("Chance gives")
+    assert "start (Seat 3) plays" in first
+    assert again == first
+    assert re.search(r"Seat \d wins", out)
+    record = (tmp_path / "race-1.txt").read_text()
+    assert '[Seat2 "You"]' in record
+    assert '[Start "#' in record
+    assert "must be from 1 to 3" in play("", config, "--side", 4)[2]
+
+
+def test_a_lone_player_gets_its_score_and_new_luck_unless_it_names_a_seed(play, tmp_path):
+    config = race(tmp_path, 1)
+    out = play("auto 2\n" + "walk\n" * 12, config)[1]
+    assert out.count("for you") == 2
+    assert re.search(r"The score is \d\d\.", out)
+    seed = re.search(r"--seed (\d+)", out)[1]
+    assert seed not in play("", config)[1].split()
+    repeated = play("auto 2\n" + "walk\n" * 12, config, "--seed", seed)[1]
+    assert repeated.splitlines()[:-1] == out.splitlines()[:-1]
+
+
+@pytest.mark.parametrize("players", [1, 2, 3])
+def test_the_analysis_of_chance_gives_the_mean_that_the_search_gave_the_move_before(players, tmp_path):
+    config = race(tmp_path, players)
+    chance = plytune.analyse(config, position="#5 walk leap", depth=2)
+    assert chance.best is None
+    assert chance.table()["probabilities"] == {"0": 0.75, "5": 0.25}
+    assert chance.value == pytest.approx(0.75 * chance.moves["0"] + 0.25 * chance.moves["5"], abs=0.002)
+    assert chance.value == pytest.approx(plytune.analyse(config, position="#5 walk", depth=3).moves["leap"], abs=0.002)
+    assert "Chance moves" in chance.text()

@@ -1,4 +1,4 @@
-// Playing a game, or watching two agents. The game is its list of moves, which the server checks at every step.
+// Playing a game, or watching agents. The game is its list of moves, which the server checks at every step.
 
 import { Board, GAMES } from "../boards/board.js";
 import { button, card, fill, html, keepingFocus } from "../dom.js";
@@ -18,7 +18,7 @@ import {
   seatNames,
   setupParameters,
 } from "../setup.js";
-import { plate, showMoves } from "../table.js";
+import { CHANCE, showMoves, showPlates } from "../table.js";
 import { thoughtCards } from "../thought.js";
 
 const LEAST_REPLY_MS = 550; // so that the eye can follow
@@ -31,7 +31,7 @@ export async function playPage(page, parameters, signal) {
   await table.begin();
 }
 
-const question = ({ game, options, start, moves }) => ({ game, options, start, moves });
+const question = ({ game, options, start, moves, seed }) => ({ game, options, start, moves, dice: seed });
 
 class PlayTable {
   #state; // what the server says of the game so far
@@ -58,7 +58,7 @@ class PlayTable {
     seats: html("div", { class: "seats" }),
     rules: html("details", { class: "card rules" }),
     moves: html("ol", { class: "moves" }),
-    far: html("div"),
+    far: html("div", { class: "plates" }),
     near: html("div"),
     status: html("p", { class: "status", role: "status" }),
     thought: html("div", { class: "column mind" }),
@@ -166,9 +166,9 @@ class PlayTable {
     input.value = "";
   }
 
-  /** The ply of the last move by a person, or of any move if two agents play. */
+  /** The ply of the last move by a person, or by any agent if no person plays. */
   get #undoPly() {
-    return this.#state?.moves.findLastIndex(({ side }) => this.#watching || this.setup.players[side] === HUMAN) ?? -1;
+    return this.#state?.moves.findLastIndex(({ side }) => (this.#watching ? side !== CHANCE : this.setup.players[side] === HUMAN)) ?? -1;
   }
 
   /** The game that New game last replaced. */
@@ -206,7 +206,8 @@ class PlayTable {
   }
 
   #swapSides() {
-    const swapped = { players: this.setup.players.toReversed(), strengths: this.setup.strengths.toReversed() };
+    const rotated = (seats) => [seats.at(-1), ...seats.slice(0, -1)];
+    const swapped = { players: rotated(this.setup.players), strengths: rotated(this.setup.strengths) };
     return this.#state?.outcome ? this.#newGame(swapped) : this.#handOver({ ...swapped, paused: this.setup.paused && this.#watching });
   }
 
@@ -227,21 +228,19 @@ class PlayTable {
     keepingFocus(() => {
       fill(tabs, gameTabs(setup, catalogue.games, (changes) => this.#change(changes)));
       const controls = playerControls(setup, this.#game, catalogue.strengths, this.#runs, (changes) => this.#chooseSeat(changes));
-      fill(seats, controls, button("Swap sides", () => this.#swapSides(), { "aria-label": "Swap sides" }));
+      fill(seats, controls, setup.players.length > 1 && button("Swap sides", () => this.#swapSides(), { "aria-label": "Swap sides" }));
       fill(rules, rulesForm(setup, this.#game, ({ options, start }) => this.#newGame({ options, start })));
     });
   }
 
   #showGame(animate) {
-    const { game, sides, frame, moves, choices, outcome } = this.#state;
+    const { sides, moves, choices, outcome } = this.#state;
     const { players, paused } = this.setup;
-    const { far, near } = this.#parts;
-    const flipped = players[1] === HUMAN && players[0] !== HUMAN;
-    const nameOf = (side) => (outcome ? this.#authors[side].join(", then ") : seatNames(this.setup)[side]);
-    const plateOf = (side) => plate(game, sides, side, nameOf(side), !outcome && frame.turn === side);
+    const nearSide = Math.max(0, players.indexOf(HUMAN));
+    const flipped = nearSide === 1;
+    const names = outcome ? this.#authors.map((own) => own.join(", then ")) : seatNames(this.setup);
     this.#board.show({ ...this.#state, flipped, choices: this.#humanToMove ? choices : [] }, animate);
-    fill(far, plateOf(flipped ? 0 : 1));
-    fill(near, plateOf(flipped ? 1 : 0));
+    showPlates(this.#parts, this.#state, names, nearSide, Boolean(outcome));
 
     const { pause, undo, back, again, save } = this.#actions;
     if (pause.textContent !== (paused ? "Go on" : "Pause")) pause.textContent = paused ? "Go on" : "Pause";
@@ -249,7 +248,7 @@ class PlayTable {
     Object.assign(undo, { hidden: false, disabled: this.#undoPly < 0 && !this.#previous });
     Object.assign(save, { hidden: false, disabled: !moves.length });
     [back.hidden, again.hidden] = [!this.#previous, false];
-    showMoves(this.#parts.moves, moves);
+    showMoves(this.#parts.moves, moves, sides.length);
     this.#showThought();
     this.#showStatus();
   }
@@ -270,9 +269,10 @@ class PlayTable {
     const againstAgent = players.filter((player) => player === HUMAN).length === 1;
     let [kind, headline, detail] = ["waiting", `${sides[frame.turn]} is thinking…`, ""];
     if (outcome) {
-      const [winners, losers] = [outcome.winner, 1 - outcome.winner].map((side) => this.#authors[side] ?? []);
+      const authors = this.#authors;
+      const [winners, losers] = [outcome.winner, 1 - outcome.winner].map((side) => authors[side] ?? []);
       const youWin = winners.join() === playerName(HUMAN) && !losers.includes(playerName(HUMAN));
-      headline = outcome.winner === null ? "A draw." : youWin ? "You win!" : `${sides[outcome.winner]} wins.`;
+      headline = outcome.headline ?? (outcome.winner === null ? "A draw." : youWin ? "You win!" : `${sides[outcome.winner]} wins.`);
       [kind, detail] = ["over", `${capital(outcome.reason)}.`];
     } else if (this.#humanToMove) {
       headline = againstAgent ? "Your move." : `${sides[frame.turn]} to move.`;

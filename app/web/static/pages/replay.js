@@ -3,9 +3,9 @@
 import { Board } from "../boards/board.js";
 import { button, card, fill, html, quiet, row, table } from "../dom.js";
 import { capital, count, decimal, resultText, signed } from "../format.js";
-import { address, call, remember } from "../server.js";
-import { rulesParameters } from "../setup.js";
-import { plate, showMoves } from "../table.js";
+import { address, call, remember, report } from "../server.js";
+import { HUMAN, SEATS, rulesParameters } from "../setup.js";
+import { showMoves, showPlates } from "../table.js";
 
 const AUTOPLAY_MS = 700;
 
@@ -33,37 +33,57 @@ function refereeCard(stored) {
   );
 }
 
+/** Unless the game is for two, `winner` is the score or the share of the player in `seat`. */
+function outcomeText({ winner, names, sides, seat }) {
+  if (sides.length === 1) return `${names[0]} scores ${decimal(winner)}.`;
+  if (sides.length > 2) return `${names[seat]}, in ${sides[seat]}, takes ${decimal(100 * winner, 1)}% of the points.`;
+  return `${resultText(winner)}. ${winner ? `${names[winner > 0 ? 0 : 1]} wins` : "A draw"}.`;
+}
+
 export async function replayPage(page, parameters, signal) {
   const { folder, game: number, cell } = parameters;
-  const stored = await call("replay", { folder, game: Number(number) }, signal);
-  const { game, sides, names, moves, frames } = stored;
-  const last = moves.length;
+  const firstShown = Math.max(Number.parseInt(parameters.ply) || 0, 0);
+  const stored = await call("replay", { folder, game: Number(number), ply: Math.min(firstShown, Number.MAX_SAFE_INTEGER) }, signal);
+  const { game, sides, names, plies: last } = stored;
+  let [stretch, fetching] = [stored, new AbortController()];
   let [ply, flipped, autoplay] = [0, false, null];
 
   const board = new Board();
-  const [far, near, positionText] = [html("div"), html("div"), html("code", { class: "position" })];
+  const [far, near, positionText] = [html("div", { class: "plates" }), html("div"), html("code", { class: "position" })];
   const list = html("ol", { class: "moves" });
   const status = html("p", { class: "status", role: "status" });
   const playOn = html("a", { class: "button" }, "Play on from here");
   const slider = html("input", { type: "range", max: last, "aria-label": "Ply", oninput: () => step(slider.valueAsNumber) });
   const playButton = button("Play", () => setAutoplay(!autoplay));
 
+  /** A long game comes in stretches. Of several that are asked for, the last counts. */
+  async function fetchStretch() {
+    fetching.abort();
+    fetching = new AbortController();
+    stretch = await call("replay", { folder, game: Number(number), ply }, AbortSignal.any([signal, fetching.signal]));
+    show(ply);
+  }
+
   function show(wanted) {
     const isNext = wanted === ply + 1;
     ply = Math.min(Math.max(wanted, 0), last);
-    const frame = frames[ply];
-    const plateOf = (side) => plate(game, sides, side, names[side], ply < last && frame.turn === side);
-    board.show({ ...stored, frame, flipped }, isNext && ply === wanted);
-    fill(far, plateOf(flipped ? 0 : 1));
-    fill(near, plateOf(flipped ? 1 : 0));
-    showMoves(list, moves, { current: ply, openingPlies: stored.opening_plies, goTo: step });
-    const remark = ply === last ? `${capital(stored.ending)}.` : ply && ply <= stored.opening_plies && "Part of the set opening.";
-    fill(status, html("strong", {}, `Ply ${ply} of ${last}.`), " ", moves[ply - 1]?.event, " ", remark || "");
     slider.value = ply;
+    const { first, earlier, moves, frames } = stretch;
+    const frame = frames[ply - first];
+    if (!frame) {
+      fill(status, html("strong", {}, `Ply ${ply} of ${last}.`), " Loading…");
+      return fetchStretch().catch(report);
+    }
+    board.show({ ...stored, frame, flipped }, isNext && ply === wanted);
+    showPlates({ far, near }, { game, sides, frame }, names, flipped ? 1 : 0, ply === last);
+    showMoves(list, moves, sides.length, { current: ply - first, openingPlies: stored.opening_plies - first, goTo: (place) => step(first + place) });
+    list.classList.toggle("unnumbered", first > 0);
+    const remark = ply === last ? `${capital(stored.ending)}.` : ply && ply <= stored.opening_plies && "Part of the set opening.";
+    fill(status, html("strong", {}, `Ply ${ply} of ${last}.`), " ", moves[ply - first - 1]?.event, " ", remark || "");
     positionText.textContent = frame.text;
-    const players = frame.turn ? { first: stored.opponent, second: "you" } : { second: stored.opponent };
-    const played = moves.slice(0, ply).map(({ text }) => text);
-    playOn.href = address("play", { ...rulesParameters(stored.rules), start: stored.start, ...players, moves: played.join(" ") });
+    const players = Object.fromEntries(sides.map((_, side) => [SEATS[side], side === Math.max(frame.turn, 0) ? HUMAN : stored.opponent]));
+    const played = [earlier, ...moves.slice(0, ply - first).map(({ text }) => text)].join(" ").trim();
+    playOn.href = address("play", { ...rulesParameters(stored.rules), start: stored.start, ...players, moves: played });
     remember("replay", { folder, game: number, ply, cell, number: parameters.number });
   }
 
@@ -100,11 +120,10 @@ export async function replayPage(page, parameters, signal) {
     playButton,
     jump("›", "Forward", () => ply + 1),
     jump("»", "Last", () => last),
-    button("Flip", flip),
+    sides.length === 2 && button("Flip", flip),
   );
   const back = html("a", { href: address(stored.kind, { name: folder, number: parameters.number, ...stored.round, cell }) }, `‹ ${folder}`);
   const where = stored.round ? `${capital(stored.round.kind)} ${count(stored.round.number)}, game` : "Game";
-  const winner = stored.winner ? `${names[stored.winner > 0 ? 0 : 1]} wins` : "A draw";
   document.title = `Game ${number} of ${folder} · plytune`;
   fill(
     page,
@@ -116,7 +135,7 @@ export async function replayPage(page, parameters, signal) {
       { class: "column mind" },
       card(
         "Result",
-        html("p", { class: "comment" }, `${resultText(stored.winner)}. ${winner}.`),
+        html("p", { class: "comment" }, outcomeText(stored)),
         quiet(`${capital(stored.ending)}.`),
         stored.explores && quiet("In a learner's games against itself, a few moves are random."),
       ),
@@ -126,5 +145,5 @@ export async function replayPage(page, parameters, signal) {
   );
   addEventListener("keydown", press, { signal });
   signal.addEventListener("abort", () => setAutoplay(false));
-  show(Number.parseInt(parameters.ply) || 0);
+  show(firstShown);
 }
