@@ -180,8 +180,10 @@ def _bound_names(function: ast.FunctionDef) -> list[str]:
 
 
 def _unread_locals(function: ast.FunctionDef) -> set[str]:
-    names = [part for part in ast.walk(function) if isinstance(part, ast.Name)]
-    return set(_bound_names(function)) - {name.id for name in names if isinstance(name.ctx, ast.Load)}
+    parts = list(ast.walk(function))
+    read = {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)}
+    read |= {ast.unparse(part.target) for part in parts if isinstance(part, ast.AugAssign)}
+    return set(_bound_names(function)) - read
 
 
 def _has_no_effect(value: ast.expr) -> bool:

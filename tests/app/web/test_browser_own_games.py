@@ -14,7 +14,7 @@ from web_support import serving
 OTHELLO = EXAMPLES / "grid/config.toml"
 BREAKTHROUGH = {"game": {"name": "openspiel", "game": "breakthrough(rows=6,columns=4)"}, "tables": {"patterns": {}}}
 TETRIS = EXAMPLES / "tetris/config.toml"
-PUBLISHED = [-12.63, 6.6, -9.22, -19.77, -13.08, -10.49, -1.61, -24.04]
+PUBLISHED = [-12.63, 6.6, -9.22, -19.77, -13.08, -10.49, -1.61, -24.04] # the other two weights are 0
 BOTH = {"first": "you", "second": "you"}
 
 
@@ -82,7 +82,7 @@ def lucky(tmp_path_factory):
     """A site with Tetris and a race for three. Its folder `long` has games of 1,200 plies, and `race` a block."""
     runs, three = tmp_path_factory.mktemp("lucky"), race(tmp_path_factory.mktemp("race"), 3)
     tetris, weights = load_config(TETRIS), runs / "weights.json"
-    weights.write_text(WeightsFile(tetris.game, dict(zip(tetris.weights, PUBLISHED, strict=True))).json())
+    weights.write_text(WeightsFile(tetris.game, dict(zip(tetris.weights, [*PUBLISHED, 0, 0], strict=True))).json())
     quiet = {"pairs": 1, "workers": 1, "progress": False}
     plytune.match(TETRIS, weights, "start", out=runs / "long", settings={"match.max_plies": 1200}, **quiet)
     plytune.match(three, "start", "random", out=runs / "race", **quiet)

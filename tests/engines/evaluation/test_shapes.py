@@ -226,14 +226,12 @@ def test_a_value_for_each_cell_fills_own_shapes_and_shows_in_the_heat_map():
     assert np.allclose(panels_of(game, game.evaluation.tables[0], seen)[0].values, rows)
 
 
-def test_the_browser_draws_own_shapes_and_refuses_a_board_with_no_grid(cli):
+def test_the_browser_draws_own_shapes_and_else_the_diagram():
     game = load_config(noughts({"grid": [3, 3], "shapes": [PAIR, [[0, 0]]]})).game
     tables = WeightsFile.parse('{"patterns": [[1, 2, 3], [4, 5, 6], [7, 8, 9]]}', game).tables
     assert game.rules.scene().spot_values(game.rules.parse_position("8 1"), tables, None) == {"8": 9, "1": -2}
     Path("pits.toml").write_text(f"game = {{ name = 'python', file = '{STORED}/inputs/ttt.py' }}\ntables.all.cells = 9")
-    code, _, error = cli("serve", "pits.toml")
-    assert code == 2
-    assert "no table with a grid to draw" in error
+    assert load_config("pits.toml").game.rules.scene().board == "diagram"
 
 
 def test_a_stored_run_keeps_its_patterns_when_the_default_shapes_change(more_default_shapes, cli):

@@ -42,6 +42,8 @@ def run(state, given):
     log, holder = [], Holder(2, factor=WIDE - LOW)
     fallback = 5
     unread = f"never {given}"
+    counted = 0
+    counted += 1
     ignored = noted(log)
     is_fancy = state.is_fancy
 

@@ -1,6 +1,7 @@
 """`plytune.agent` in a user's own program, which has its own copy of the rules."""
 
 import importlib
+import random
 import sys
 import time
 from pathlib import Path
@@ -14,6 +15,7 @@ from plytune.engines.game.player import Seat
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.jobs.players import load_player
+from race_game import race
 from support import random_tables, random_weights
 
 ENUMS = """
@@ -71,6 +73,23 @@ def test_it_plays_the_moves_of_the_player(tmp_path, own_copy, kind):
         assert list(map(str, moves)) == game.rules.move_texts(line.variation)
     with pytest.raises(plytune.InputError, match="the game is over"):
         agent.choose_move(position, 1)
+
+
+@pytest.mark.parametrize("players", [1, 2, 3])
+def test_it_follows_a_game_with_chance_from_a_set_up_that_it_was_not_told(tmp_path, own_copy, players):
+    config = race(tmp_path, players)
+    agent, rules, chance = plytune.agent("start@2", config), own_copy(tmp_path, "race"), random.Random(2)
+    position, line = rules.start(random.Random(9)), ["#9"]
+    while rules.result(position) is None:
+        if rules.turn(position) == 0:
+            move, analysis = agent.choose_move(position), plytune.analyse(config, position=" ".join(line), depth=2)
+            assert analysis.moves[move] == analysis.value
+        else:
+            move = chance.choice(rules.legal_moves(position))
+        position = rules.play(position, move)
+        line.append(str(move))
+    with pytest.raises(plytune.InputError, match="chance moves"):
+        agent.choose_move(rules.play(rules.start(chance), "leap"))
 
 
 @pytest.mark.parametrize("in_two_files", [False, True])
