@@ -83,9 +83,17 @@ class RuleFunctions:
             raise
         except USER_ERRORS as error:
             raise self.code.blame(error, called) from error
+        raise self.fault(called, f"returned {answer!r}, but must return {self._allowed(called)}")
+
+    def _allowed(self, called: Callable[..., Any]) -> str:
+        """What `turn` or `result` may return."""
+        seats = {1: "0", 2: "0 for the player who moved first, or 1"}
         if called is self.turn:
-            raise self.fault(called, f"returned {answer!r}, but must return {_turn_rule(self.players)}")
-        raise self.fault(called, f"returned {answer!r}, but must return {RESULT_RULE}, or None if play goes on")
+            allowed = seats.get(self.players, f"a seat from 0 to {self.players - 1}") + ", or -1 where chance moves"
+        else:
+            allowed = f"{RESULT_RULE}, or None if play goes on"
+        hint = f". If the game is not for two, {self.code.players_advice}" if self.players == 2 else ""
+        return allowed + hint
 
     def _ending(self, result: Any) -> int:
         """The standing after a game that is not for two. The seats with the highest number have won."""
@@ -147,11 +155,6 @@ class RuleFunctions:
 
     def chance_fault(self) -> InputError:
         return InputError(f"{self.code.name}: {HIDDEN_CHANCE}")
-
-
-def _turn_rule(players: int) -> str:
-    seats = {1: "0", 2: "0 for the player who moved first, or 1"}.get(players, f"a seat from 0 to {players - 1}")
-    return f"{seats}, or -1 where chance moves"
 
 
 def _is_number(value: Any) -> bool:

@@ -113,7 +113,7 @@ def first_position(rules: Any, words: list[str]) -> Any:
     if words == ["startpos"]:
         return rules.start()
     if takes_random(rules.start):
-        seed = re.fullmatch("fen #([0-9]{1,19})", " ".join(words))
+        seed = re.fullmatch("fen #([0-9]{1,19})", " ".join(words[:2]))
         if seed:
             return rules.start(int(seed[1]))
     raise CommandError("a position must be given as startpos, and then its moves")

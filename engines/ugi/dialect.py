@@ -38,7 +38,10 @@ class Ugi(Dialect):
         return {name.lower(): value for name, value in self.rules.options().items() if name.lower() in options}
 
     def position(self, history: GameHistory) -> str:
-        return position_words(self.rules.moves_from_start(history), has_set_up=self.rules.set_up(0) is not None)
+        line, has_set_up = self.rules.moves_from_start(history), self.rules.set_up(0) is not None
+        if has_set_up:
+            line[0] = self.rules.set_up_for_programs(line[0])
+        return position_words(line, has_set_up)
 
     def later_position(self, history: GameHistory, told: int, options: Mapping[str, Option]) -> str:
         if CONTINUE not in options:

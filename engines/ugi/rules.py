@@ -32,5 +32,9 @@ class SharedRules(Rules[Any]):
     def starters(self) -> dict[str, Starter]:
         """A module and a program that play this game. This runs the user's code."""
 
+    def set_up_for_programs(self, set_up: str) -> str:
+        """What follows `fen`, for a game that begins from this random set-up."""
+        return set_up
+
     def close(self) -> None:
         ENGINES.close()

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from keyword import iskeyword
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -218,12 +218,14 @@ def _player(rule_functions: str, players: int) -> str:
     return "\n\n".join([PLAYER, WEIGHTED_MOVE if has_rule("probability") else EVEN_MOVE, worth])
 
 
-def c_program(rules_file: str, has_move_text: bool) -> Starter:
+def c_program(rules_file: str, players: int, has_function: Callable[[str], bool]) -> Starter:
     """A program that is linked with the rules."""
     rules = PurePosixPath(rules_file)
     build = BUILDS[rules.suffix.lower()]
     name = shlex.quote(f"./{rules.name}") if rules.name.isprintable() else "RULES"
     text = C_PROGRAM.read_text("utf-8").replace("BUILD", build.format(program="engine", file="THIS_FILE.c", rules=name))
-    if not has_move_text:
-        text = text.replace("#define HAS_MOVE_TEXT 1", "#define HAS_MOVE_TEXT 0")
+    text = _head(text, players).replace("#define PLAYERS 2", f"#define PLAYERS {players}")
+    for function in ("move_text", "probability", "set_up"):
+        if not has_function(function):
+            text = text.replace(f"#define HAS_{function.upper()} 1", f"#define HAS_{function.upper()} 0")
     return Starter("my_engine.c", text, "ugi:{program}", build)

@@ -14,7 +14,7 @@ from web_support import serving
 OTHELLO = EXAMPLES / "grid/config.toml"
 BREAKTHROUGH = {"game": {"name": "openspiel", "game": "breakthrough(rows=6,columns=4)"}, "tables": {"patterns": {}}}
 TETRIS = EXAMPLES / "tetris/config.toml"
-PUBLISHED = [-12.63, 6.6, -9.22, -19.77, -13.08, -10.49, -1.61, -24.04] # the other two weights are 0
+PUBLISHED = [-12.63, 6.6, -9.22, -19.77, -13.08, -10.49, -1.61, -24.04]  # the other two weights are 0
 BOTH = {"first": "you", "second": "you"}
 
 

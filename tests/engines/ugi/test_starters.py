@@ -1,5 +1,6 @@
 """The starters of `plytune sample`, for each kind of rules."""
 
+import json
 import shutil
 import subprocess
 from contextlib import closing
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import dice_race
 from own_games import EXAMPLES, IN_PLACE, sticks
 from plytune.engines.game.player import Seat
 from plytune.engines.programs.faults import Limits
@@ -94,6 +96,26 @@ def test_both_starters_are_watched_with_dice_and_a_set_up(players, tmp_path, cli
         assert "chance gives" in output
         assert "forfeit" not in output
         assert output.count("did best") == output.count(" plays ")
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+@pytest.mark.parametrize("players", [1, 3])
+def test_the_starter_in_c_reaches_the_referees_last_position(players, tmp_path, cli):
+    dice_race.race(tmp_path / "race.c", players)
+    shutil.copy(EXAMPLES / "c/plytune.h", tmp_path)
+    config = tmp_path / "race.toml"
+    config.write_text('game = { name = "native", file = "race.c" }')
+    written(cli, config)
+    watched = ["ugi:starters/my_engine", "starters/my_agent.py"][:players]
+    assert "forfeit" not in cli("tournament", config, *watched, "--watch", "--time", 60_000, "--out=game")[1]
+    rules = load_config(config).game.rules
+    with rules.running():
+        set_up, *moves = json.loads(cli("replay", "game", 1, "--json")[1])["games"][0]["moves"]
+        scores = rules.functions.result(rules.parse_position(" ".join([set_up, *moves])).position)
+    first, rest = f"fen {rules.set_up_for_programs(set_up)} moves {moves[0]}", " ".join(moves[1:])
+    commands = f"position {first}\nposition continue moves {rest}\nquery result\n"
+    said = subprocess.run("starters/my_engine", input=commands, capture_output=True, text=True, check=True).stdout
+    assert list(map(float, said.split()[1:])) == (scores if players > 1 else [scores])
 
 
 LISTENER = """\

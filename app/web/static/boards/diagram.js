@@ -4,16 +4,18 @@ import { html } from "../dom.js";
 
 export const prompt = () => "";
 
-export function draw({ frame, choices, spot }) {
+const tallest = {}; // of each game's diagrams so far, in lines, so that what lies below them stays put
+
+export function draw({ game, frame, choices, spot }) {
   const { diagram } = frame.pieces;
   const lines = diagram.split("\n");
   const columns = Math.max(...lines.map((line) => line.length));
-  // The size is that of the present position, so that the buttons stay put under a preview.
-  const picture = html("pre", { role: "img", "aria-label": diagram, style: { "--columns": columns, "--rows": lines.length } }, diagram);
+  tallest[game] = Math.max(tallest[game] ?? 0, lines.length, ...choices.map(({ preview }) => preview.split("\n").length));
+  const picture = html("pre", { role: "img", "aria-label": diagram, style: { "--columns": columns, "--rows": tallest[game] } }, diagram);
 
   function moveButton({ text, path, preview }) {
     const show = (shown) => () => {
-      if (shown !== diagram) picture.style.minHeight = `${picture.offsetHeight}px`;
+      picture.style.height = `${picture.offsetHeight}px`; // else a button might slip from under the pointer
       picture.textContent = shown;
       picture.classList.toggle("preview", shown !== diagram);
     };
