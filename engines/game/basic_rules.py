@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic
 
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.history import GameHistory, Variation
-from plytune.engines.kernels.interface import P, WHOLE_SHARE, final_score, list_moves
+from plytune.engines.kernels.interface import WHOLE_SHARE, P, final_score, list_moves
 from plytune.engines.support.errors import InputError, shorten
 
 

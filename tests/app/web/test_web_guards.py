@@ -38,7 +38,7 @@ TURN = {"game": "kalah", "player": "tuned", "strength": "beginner"}
         ({"options": {"terms_file": "terms.py"}}, "terms_file"),
         ({"moves": "0"}, "moves: Input should be a valid array"),
         ({"moves": [0]}, "moves.0: Input should be a valid string"),
-        ({"moves": ["0"] * 4001}, "at most 4000 items"),
+        ({"moves": ["0"] * 20_001}, "at most 20000 items"),
         ({"seed": -1}, "seed: Input should be greater"),
         ({"time_ms": 10**9}, "time_ms: Extra inputs"),
         ({"strength": "endless"}, "unknown strength"),
