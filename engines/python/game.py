@@ -28,7 +28,7 @@ from plytune.engines.python.link.search import LinkedSearch
 from plytune.engines.python.machine import MachineRules
 from plytune.engines.python.nodes import SET_UP, Node, first_node
 from plytune.engines.python.rule_functions import Functions, RuleFunctions, users_rules, with_evaluation
-from plytune.engines.python.seat_check import check_player_count, check_seats
+from plytune.engines.python.seat_check import check_seats
 from plytune.engines.support.errors import Problem
 from plytune.engines.ugi.starters import import_rules
 from plytune.engines.user.grid_check import grid_problems
@@ -210,13 +210,11 @@ class PythonRules(LinkedRules):
 
     def check_ready(self) -> None:
         with self.running():
-            check_player_count(self.functions)
             refuse_hidden_chance(self.functions, USUAL_DEFAULTS.max_plies)
             check_seats(self.functions, self.has_chance)
 
     def problems(self, evaluation: Evaluation, max_plies: int) -> Iterator[Problem]:
         with self.running():
-            check_player_count(self.functions)
             check_seats(self.functions, self.has_chance)
             tables = evaluation.tables if evaluation.has_arrays() else ()
             arrays = {

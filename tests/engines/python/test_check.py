@@ -54,7 +54,6 @@ def test_a_starter_gets_no_warning(starter, monkeypatch, caplog):
         (3, "def cells(position, seat):\n    return position[0]", "cells gives every seat the same view"),
         (2, GLOBAL_SET_UP, r"start gave another position a second time\. .* write start\(random\)"),
         (1, NO_DICE, "one player and no chance"),
-        (2, "PLAYERS = len('abc')", "PLAYERS comes to 3, but the game was taken to have 2"),
         (2, "def result(position):\n    return 175 if position[1] > 3 else None", "such as PLAYERS = 1"),
         (3, "def turn(position):\n    return -1 if position[2] else 0", "turn returned 0 in every position"),
     ],
