@@ -52,7 +52,7 @@ class Balance(ContestReport):
         super().__init__(folder, store)
         self._contests = read_contests(store, self._config)
         self._levels = [Level.of(contest) for contest in self._contests if contest.pairs]
-        self._sides = self._config.game.rules.seats
+        self._sides = self._config.game.rules.seat_names
         self._take_fields(self.table())
 
     def table(self) -> Json:

@@ -27,8 +27,7 @@ class BasicRules(ABC, Generic[P]):
         return 2
 
     @property
-    def seats(self) -> tuple[str, ...]:
-        """The name of each seat."""
+    def seat_names(self) -> tuple[str, ...]:
         if self.players == 2:
             return self.sides
         return ("Player",) if self.players == 1 else tuple(f"Seat {seat + 1}" for seat in range(self.players))
@@ -41,7 +40,7 @@ class BasicRules(ABC, Generic[P]):
         """How a game that is not for two has ended, as a sentence."""
         if self.players == 1:
             return f"The score is {self.points(last):,.10g}."
-        *others, winner = (name for seat, name in enumerate(self.seats) if self.points(last, seat))
+        *others, winner = (name for seat, name in enumerate(self.seat_names) if self.points(last, seat))
         return f"{', '.join(others)} and {winner} share the win." if others else f"{winner} wins."
 
     def options(self) -> dict[str, Any]:

@@ -24,7 +24,7 @@ class UserScene(Scene):
         super().__init__(rules)
         self.name = f"own-{rules.label}"
         self.title = rules.label.replace("_", " ").title()
-        self.sides = rules.seats
+        self.sides = rules.seat_names
 
     def event(self, position: Any, move: int) -> str:
         return f"Chance gives {self.rules.move_text(position, move)}." if is_chance(position) else ""

@@ -86,8 +86,9 @@ def _for_search(source: AgentSource, file: WeightsFile, settings: Mapping[str, A
     if not source.facts:
         return source
     left_out = tuple(key for key in OPTIONAL_CODE if not settings.get(key))
-    facts = {f"searcher.{key}": 0 for key in (*left_out, "endgame_size", "value_every_move")} | {"every_move": 0}
-    facts |= {"self.values_positions": True, "SearchSettings: self.clock": "", "new_searcher: endgames": b""}
+    facts: dict[str, Any] = {f"searcher.{key}": 0 for key in (*left_out, "endgame_size", "value_every_move")}
+    facts |= {"every_move": 0, "self.values_positions": True}
+    facts |= {"SearchSettings: self.clock": "", "new_searcher: endgames": b""}
     terms = file.game.evaluation.search_terms
     is_needed = "selective" not in left_out or any(term.name in file.weights for term in terms)
     literals = "".join(f"Term({term.name!a}, {term.start}, 0, 0, 0, ''), " for term in terms if is_needed)

@@ -8,13 +8,13 @@ This is made for our own code, whose conditions have no effects.
 
 import ast
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from plytune.engines.support.errors import Failure
 
 Facts = Mapping[str, Any]
-COMPARISONS = {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Gt: operator.gt}
+COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Gt: operator.gt}
 
 
 def fold_constants(tree: ast.Module, facts: Facts) -> None:

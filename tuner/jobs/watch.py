@@ -55,7 +55,7 @@ class Commentary(Spectator):
         else:
             seat = seat_of(position)
             side = min(seat, 1)
-            self._show(f"Ply {self._plies}: {self._names[side]} ({self._rules.seats[seat]}) plays {move}")
+            self._show(f"Ply {self._plies}: {self._names[side]} ({self._rules.seat_names[seat]}) plays {move}")
             self._show_printed(side)
         for line in filter(str.strip, reply.comment.splitlines()):
             self._show(f"  > {printable(line)}")
@@ -71,7 +71,7 @@ class Commentary(Spectator):
 
     def _title(self, side: int) -> str:
         """The first agent has the first seat, and the second all the others."""
-        seats = self._rules.seats[1:] if side else self._rules.seats[:1]
+        seats = self._rules.seat_names[1:] if side else self._rules.seat_names[:1]
         return f"{self._names[side]} ({', '.join(seats)})"
 
     def _show_printed(self, side: int) -> None:

@@ -122,10 +122,10 @@ class GameRecord:
 
     def tags(self, game: Game) -> Tags:
         event = f"plytune {game.label}, {self.stage}" if self.stage else f"plytune {game.label}"
-        sides = {side.replace(" ", ""): name for side, name in zip(game.rules.seats, self.names, strict=True)}
+        sides = {side.replace(" ", ""): name for side, name in zip(game.rules.seat_names, self.names, strict=True)}
         result = "*" if self.ending == UNDECIDED else self.seating.result_text(self.result)
         if len(self.names) > 2:
-            sides["ResultOf"] = game.rules.seats[self.seat]
+            sides["ResultOf"] = game.rules.seat_names[self.seat]
         return {"Event": event, "Round": self.id, **sides, "Result": result, "Termination": self.ending_text}
 
     def transcript(self, game: Game, more_tags: Tags | None = None, boards: bool = False) -> str:

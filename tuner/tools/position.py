@@ -84,7 +84,7 @@ class Analysis:
             lines = [rules.diagram(self._position), "", rules.position_text(self._position), ""]
             if result.move is None:
                 return "\n".join([*lines, *(self._outcomes() if self._chances else [self._ending()])])
-        mover = rules.seats[seat_of(self._position)]
+        mover = rules.seat_names[seat_of(self._position)]
         if self._player:
             lines.append(f"{mover} to move. Values at depth {result.depth}, with the weights of {self._player}:")
         else:
@@ -102,7 +102,7 @@ class Analysis:
 
     def _outcomes(self) -> list[str]:
         result, moves, chances = self._result, self.moves, self._probabilities()
-        seat, width = self._game.rules.seats[seat_of(self._position)], max(map(len, moves))
+        seat, width = self._game.rules.seat_names[seat_of(self._position)], max(map(len, moves))
         return [
             f"Chance moves. Values for {seat} at depth {result.depth}, with the weights of {self._player}:",
             *(f"  {move:<{width}}  {chances[move]:6.1%}  {value_text(value)}" for move, value in moves.items()),

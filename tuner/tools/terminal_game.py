@@ -62,7 +62,7 @@ class TerminalGame(Agent, Spectator):
             self._game.check_ready()
             set_up = rules.set_up(self._dice)
             self._line = read_line(rules, position or set_up, [])
-            against = f"You are {rules.seats[self._side]}, against {self._player.name}."
+            against = f"You are {rules.seat_names[self._side]}, against {self._player.name}."
             self._show(f"{'You play alone.' if rules.players == 1 else against} {HELP}")
             if set_up or rules.has_chance():
                 self._show(f"To have the same luck again, add --seed {self._dice}")
@@ -96,7 +96,7 @@ class TerminalGame(Agent, Spectator):
         if live.loss:
             return f"You win! {live.loss}"
         ending = self._rules.outcome_text(self._line.present)
-        return ending if self._rules.players == 1 else f"{ending} You are {self._rules.seats[self._side]}."
+        return ending if self._rules.players == 1 else f"{ending} You are {self._rules.seat_names[self._side]}."
 
     def choose(self, line: GameHistory) -> Reply | None:
         self._show(f"\n{self._rules.diagram(line.present)}")
@@ -152,7 +152,11 @@ class TerminalGame(Agent, Spectator):
         if is_chance(position):
             self._show(f"Chance gives {self._described(position, reply)}")
         elif seat != self._side:
-            name = f"{self._player.name} ({self._rules.seats[seat]})" if self._rules.players > 2 else self._player.name
+            name = (
+                f"{self._player.name} ({self._rules.seat_names[seat]})"
+                if self._rules.players > 2
+                else self._player.name
+            )
             self._show(f"{name} plays {self._described(position, reply)}")
 
     def _described(self, position: Position, reply: Reply) -> str:

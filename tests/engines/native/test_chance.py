@@ -4,9 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
-from dice_race import race
 
 import plytune
+from dice_race import race
 from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.play.matches import fresh_match

@@ -3,9 +3,9 @@
 from collections import Counter
 
 import pytest
-from dice_race import race
 
 import plytune
+from dice_race import race
 from own_games import EXAMPLES
 from plytune.engines.support.errors import InputError
 from plytune.engines.user.result_check import random_games

@@ -7,9 +7,9 @@ from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
-import dice_race
 import pytest
 
+import dice_race
 from own_games import EXAMPLES, IN_PLACE, sticks
 from plytune.engines.game.player import Seat
 from plytune.engines.programs.faults import Limits
