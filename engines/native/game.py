@@ -18,6 +18,7 @@ from plytune.engines.game.protocol import Starter
 from plytune.engines.native.building import named_files
 from plytune.engines.native.library import FOR_SEAT, PREFIX, Library
 from plytune.engines.python.game import PythonRules, PythonSource
+from plytune.engines.python.nodes import SET_UP
 from plytune.engines.support.errors import InputError, error_prefix
 from plytune.engines.ugi.starters import c_program, python_module
 from plytune.engines.user.code import NEEDS_CODE, Files
@@ -136,10 +137,14 @@ class NativeRules(PythonRules):
     def import_folder(self) -> None:
         return None
 
+    def set_up_for_programs(self, set_up: str) -> str:
+        """Only Python can draw the random bits from the seed, so they follow it."""
+        return f"{set_up} {Random(int(set_up.removeprefix(SET_UP))).getrandbits(64)}"
+
     def starters(self) -> dict[str, Starter]:
         note = "# plytune supplies this module, from your library. A position is the bytes of its block.\n"
-        program = c_program(self.source.file, self.source.code.library.has("move_text"))
-        return {"module": python_module(note + self.functions_source()), "program": program}
+        program = c_program(self.source.file, self.players, self.source.code.library.has)
+        return {"module": python_module(note + self.functions_source(), self.players), "program": program}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -34,6 +34,14 @@ play = pyspiel.State.child
 turn = pyspiel.State.current_player
 
 
+def probability(position, outcome):
+    return dict(position.chance_outcomes())[outcome]
+
+
+def score(position):
+    return position.returns()[0]
+
+
 def result(position):
     if not position.is_terminal():
         return None

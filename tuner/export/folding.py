@@ -2,16 +2,19 @@
 
 A fact gives the value of an expression wherever it is read, as in {"searcher.selective": 0}. One that begins with the
 name of a class or function, as "Lookups: self.cells" does, holds only there. True stands for any value that is true.
+One such as "is_chance()" is about every call of that function.
 This is made for our own code, whose conditions have no effects.
 """
 
 import ast
-from collections.abc import Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from plytune.engines.support.errors import Failure
 
 Facts = Mapping[str, Any]
+COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Gt: operator.gt}
 
 
 def fold_constants(tree: ast.Module, facts: Facts) -> None:
@@ -34,6 +37,7 @@ class _Folder(ast.NodeTransformer):
     def __init__(self, facts: Facts, scope: str, results: Mapping[str, ast.expr]) -> None:
         self._facts, self._scope, self._results = facts, scope, results
         self._locals: dict[str, ast.expr] = {}
+        self._unread: set[str] = set()
         self.used: set[str] = set()
 
     def block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
@@ -55,15 +59,19 @@ class _Folder(ast.NodeTransformer):
         return folded
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
-        outer, self._locals = self._locals, _constant_locals(node)
+        outer, own = self._locals, _bound_names(node)
+        self._locals = {name: value for name, value in outer.items() if name not in own} | _constant_locals(node)
+        outer_unread, self._unread = self._unread, _unread_locals(node)
         node.body = self.block(node.body)
-        self._locals = outer
+        self._locals, self._unread = outer, outer_unread
         return node
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return self._locals.get(node.id, node) if isinstance(node.ctx, ast.Load) else node
 
     def visit_Assign(self, node: ast.Assign) -> Any:
+        if ast.unparse(node.targets[0]) in self._unread and len(node.targets) == 1 and _has_no_effect(node.value):
+            return []
         names = [name for name, _ in _assigned(node)]
         return [] if names and all(name in self._locals for name in names) else self.generic_visit(node)
 
@@ -106,8 +114,8 @@ class _Folder(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
         match node:
-            case ast.Compare(ast.Constant(left), [ast.NotEq()], [ast.Constant(right)]):
-                return ast.Constant(left != right)
+            case ast.Compare(ast.Constant(left), [sign], [ast.Constant(right)]) if type(sign) in COMPARISONS:
+                return ast.Constant(COMPARISONS[type(sign)](left, right))
         return node
 
     def _truth(self, node: ast.expr) -> bool | None:
@@ -116,12 +124,16 @@ class _Folder(ast.NodeTransformer):
         return True if self._fact_about(node) else None
 
     def _fact_about(self, node: ast.AST) -> str | None:
-        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+        if isinstance(node, ast.Call):
+            text = f"{ast.unparse(node.func)}()"
+        elif isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
             text = ast.unparse(node)
-            for key in (f"{self._scope}: {text}", text):
-                if key in self._facts:
-                    self.used.add(key)
-                    return key
+        else:
+            return None
+        for key in (f"{self._scope}: {text}", text):
+            if key in self._facts:
+                self.used.add(key)
+                return key
         return None
 
 
@@ -160,12 +172,31 @@ def _assigned(node: ast.AST) -> list[tuple[str, ast.expr]]:
     return []
 
 
+def _bound_names(function: ast.FunctionDef) -> list[str]:
+    """A function's parameters, and each variable once for every place that sets it."""
+    parts = list(ast.walk(function))
+    stored = [part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
+    return stored + [part.arg for part in parts if isinstance(part, ast.arg)]
+
+
+def _unread_locals(function: ast.FunctionDef) -> set[str]:
+    parts = list(ast.walk(function))
+    read = {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)}
+    read |= {ast.unparse(part.target) for part in parts if isinstance(part, ast.AugAssign)}
+    return set(_bound_names(function)) - read
+
+
+def _has_no_effect(value: ast.expr) -> bool:
+    """Whether an expression calls nothing but the `format` of a text."""
+    called = (ast.unparse(part.func) for part in ast.walk(value) if isinstance(part, ast.Call))
+    return all(name.endswith(".format") for name in called)
+
+
 def _constant_locals(function: ast.FunctionDef) -> dict[str, ast.expr]:
     """The variables of a function that only ever have one value."""
     parts = list(ast.walk(function))
     assigned = [pair for part in parts for pair in _assigned(part)]
-    bound = [part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
-    bound += [part.arg for part in parts if isinstance(part, ast.arg)]
+    bound = _bound_names(function)
     bound += [ast.unparse(part.func) for part in parts if isinstance(part, ast.Call)]  # Python warns of False(...)
     found = {}
     for name, value in assigned:
