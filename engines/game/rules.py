@@ -183,6 +183,9 @@ class Rules(BasicRules[P]):
         """The text of the start position for an opening's seed, if games begin from a random one."""
         return None
 
+    def check_cap(self, max_plies: int) -> None:
+        """Raise InputError if a game that reaches this cap cannot be scored."""
+
     def has_chance(self) -> bool:
         """Whether chance moves in the game, so that the seed of its dice tells it from others. May run user's code."""
         return False

@@ -14,7 +14,7 @@ from plytune.engines.game.player import Chooser, Player
 from plytune.engines.game.rules import Rules
 from plytune.engines.game.transcript import GameLog
 from plytune.engines.kernels.weights import ENTRY_BYTES, Weights
-from plytune.engines.search.endings import FORFEIT
+from plytune.engines.search.endings import CAP, FORFEIT
 from plytune.engines.support.errors import Failure, log
 from plytune.tuner.play.arena import Arena, Method, methods_of
 from plytune.tuner.play.signature import signature
@@ -107,6 +107,8 @@ class GamePool:
 
         if len(games):
             for batch in pool.results(batches(), setup.pace, setup):
+                if (batch.games["ending"] == CAP).any():
+                    arena.game.rules.check_cap(arena.max_plies)
                 if self._forfeits:
                     self._forfeits.add(arena.game, batch.games, batch.logs)
                 yield batch._replace(seconds_per_game=setup.pace.seconds_per_unit)

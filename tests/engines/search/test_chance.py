@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+import plytune
 from plytune.engines.game.our_search import OurSearch
 from plytune.engines.game.player import Seat
 from plytune.engines.kernels.interface import WHOLE_SHARE, is_chance
@@ -221,3 +222,12 @@ def test_a_wrong_answer_names_its_function(players, old, new, message, tmp_path)
     with pytest.raises(InputError, match=message):
         config = config_of(tmp_path, source)
         config.tuning_arena.play([config.start_player] * 2, scheduled(9, players))
+
+
+def test_a_capped_game_with_no_score_is_never_counted_as_0(tmp_path, cli):
+    (tmp_path / "game.py").write_text(
+        STAKES.replace("position[0] else", "position[0] > 0 else").replace("rounds - 1", "rounds - 1 + stake")
+    )
+    config = {"game": {"name": "python", "file": "game.py"}, "weights": {"bold": 1}, "match": {"max_plies": 200}}
+    with pytest.raises(InputError, match="had not ended after 200 plies, and would count as 0"):
+        plytune.match(config, "start", "random", pairs=2, workers=1, progress=False)
