@@ -3,9 +3,9 @@
 from itertools import product
 
 import numpy as np
-import pig
 import pytest
 
+import pig
 import plytune
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.players import load_player
