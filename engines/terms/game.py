@@ -28,6 +28,9 @@ class Extended(NamedTuple):
         inner = interface.play(self.inner, move)
         return Extended(inner, inner.turn, self.additions)
 
+    def seen_by(self, seat: int) -> "Extended":
+        return self
+
     def evaluate(self, weights: list[int]) -> int:
         return interface.evaluate(self.inner, weights) + self.additions.value(self.inner, weights)
 

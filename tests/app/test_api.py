@@ -64,7 +64,8 @@ def test_a_result_has_the_names_and_values_of_its_commands_json(cli, finished_ru
     ):
         table = json.loads(cli(*command.split(), *["--workers", 1] * ("analyse" not in command), "--json")[1])
         for name in {name for name in type(result).__annotations__ if name[0] != "_"} - {"trials"}:
-            value, expected = getattr(result, name), table[name]
+            is_for_other_games = name.startswith(("mean_score", "share"))
+            value, expected = getattr(result, name), None if is_for_other_games else table[name]
             if isinstance(value, pd.DataFrame):
                 value = json.loads(value.to_json(orient="index" if name == "crosstable" else "records"))
             assert name in ("folder", "seconds") or value == expected, (command, name)

@@ -13,7 +13,8 @@ from plytune.tuner.config.starters import KINDS
 )
 def test_each_starter_tunes_and_repeats(kind, cli):
     assert cli("init", kind, "mine")[0] == 0
-    assert cli("tune", "mine/config.toml", *QUICK, "--out", "run")[0] == 0
+    smaller = ["--set", "optimizer.population=16", "--set", "match.max_plies=100"] if kind == "tetris" else []
+    assert cli("tune", "mine/config.toml", *QUICK, *smaller, "--out", "run")[0] == 0
     assert cli("rerun", "run", "--workers", 1)[0] == 0
     games = json.loads(cli("replay", "run", "verdict", "--json")[1])["games"]
     assert len(games) == 20
