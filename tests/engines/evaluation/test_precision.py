@@ -159,7 +159,7 @@ def test_a_string_option_starts_at_the_engines_default(cli):
 def test_a_command_gets_small_numbers_without_an_exponent(tmp_path):
     game = {"name": "command", "command": ["sh", "-c", "read seed; read line; echo 0 $line"], "folder": tmp_path}
     config = load_config({"game": game, "weights": {"rate": 0.00002}})
-    assert config.game.rules.play(config.start_weights, {"rate": 3}, 1) == (0, "0.00002 3 rate")
+    assert config.game.rules.play([config.start_weights, {"rate": 3}], 1) == ([0, 0], "0.00002 3 rate")
 
 
 def test_a_small_step_is_divided_finely_and_the_report_keeps_the_decimals(cli):
