@@ -5,7 +5,7 @@ memory is the most that all its processes hold together, which counts shared lib
 has a tenth of the games, and the third all of them again, both with the cache full.
 
 A new game is a starter with a comment added, which no cache has seen. Its start is the wall time from the command until
-`tune` prints its first generation, and so includes the checks.
+`tune` has stored its first game, and so includes the checks.
 """
 
 import os
@@ -75,7 +75,7 @@ def seconds_to_start(kind: str, folder: Path, environment: dict[str, str]) -> fl
     started, command = time.perf_counter(), [PLYTUNE, "tune", game / "config.toml"]
     with subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True) as run:
         try:
-            if not any(line.startswith("generation") for line in run.stderr):
+            if not any(line.startswith(("checkpoint", "generation")) for line in run.stderr):
                 raise Failure(f"plytune tune {game} failed")
             return time.perf_counter() - started
         finally:
