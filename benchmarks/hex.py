@@ -1,8 +1,8 @@
 """The `hex` starter as a new user meets it, and how soon a new game starts.
 
 The first run is `plytune tune` of the starter on all cores, with an empty cache, so it compiles all that it needs. Its
-memory is the most that all its processes hold together, which counts shared libraries again for each. The second run
-has a tenth of the games, and the third all of them again, both with the cache full.
+memory is the most that all its processes hold together, with a page that they share counted once (PSS). The second
+run has a tenth of the games, and the third all of them again, both with the cache full.
 
 A new game is a starter with a comment added, which no cache has seen. Its start is the wall time from the command until
 `tune` has stored its first game, and so includes the checks.
@@ -61,8 +61,8 @@ def whole_run(config: Path, games: int, folder: Path, environment: dict[str, str
     run = psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while run.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(one.memory_info().rss for one in [run, *run.children(recursive=True)]))
-        time.sleep(0.2)
+            peak = max(peak, sum(one.memory_full_info().pss for one in [run, *run.children(recursive=True)]))
+        time.sleep(0.5)
     if run.returncode:
         raise Failure(f"plytune tune {config} failed")
     return time.perf_counter() - started, peak / 1e6
