@@ -22,8 +22,8 @@ from plytune.cli.application import GROUPS, app
 from plytune.engines.evaluation.search_weights import SEARCH_TERMS
 from plytune.engines.registry import GAMES, USER_GAMES, make_game, make_rules
 from plytune.engines.user.ugi_game import EngineKeys
-from plytune.tuner.config.model import Plan
 from plytune.tuner.config.parsing import MODELS
+from plytune.tuner.config.plan import Plan
 from plytune.tuner.config.tables import TableSettings
 from plytune.tuner.formats.game_section import OwnTerms
 from plytune.tuner.optimizers import OPTIMIZERS
@@ -66,7 +66,7 @@ LIMITS = [
     ("a game", "engines.search.searcher:MAX_GAME_PLIES", "plies"),
     ("a population", "tuner.optimizers.base:MAX_POPULATION", "sets"),
     ("a generation", "tuner.optimizers.ga:MAX_GENERATION_GAMES", "games"),
-    ("a run", "tuner.config.model:MAX_GAMES", "games"),
+    ("a run", "tuner.config.plan:MAX_GAMES", "games"),
     ("a run", "tuner.config.opponents:MAX_OPPONENTS", "fixed opponents"),
     ("a command", "tuner.workers.pool:MAX_WORKERS", "workers"),
     ("a match", "tuner.play.matches:MAX_PAIRS", "pairs"),

@@ -9,8 +9,9 @@ from plytune.engines.game.game import Game
 from plytune.engines.search.searcher import AUTO, MAX_DEPTH, NO_LIMITS, SearchSettings
 from plytune.engines.support.errors import InputError, error_prefix, unknown_name
 from plytune.engines.user.inputs import Inputs
-from plytune.tuner.config.model import Config, MatchSettings, Plan, Settings, Toml, VerdictSettings
+from plytune.tuner.config.model import Config, Settings, Toml
 from plytune.tuner.config.opponents import load_opponent, parse_opponents
+from plytune.tuner.config.plan import MatchSettings, Plan, VerdictSettings
 from plytune.tuner.config.tables import load_tables, parse_tables
 from plytune.tuner.formats.books.book import Openings, book_openings
 from plytune.tuner.formats.game_section import parse_game

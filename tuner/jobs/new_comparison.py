@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from plytune.engines.support.errors import InputError, check_range, error_prefix, log, shorten, unknown_name
 from plytune.tuner.checks.check import check_learnable, check_own_optimizer, check_playable, warn_of_unused_settings
 from plytune.tuner.config.loading import bundled_configs, load_config, parse_changes
-from plytune.tuner.config.model import MAX_GAMES, MAX_SEED, Config, Plan, Settings
+from plytune.tuner.config.model import Config, Settings
+from plytune.tuner.config.plan import MAX_GAMES, MAX_SEED, Plan
 from plytune.tuner.config.sweeps import grid
 from plytune.tuner.config.uses import refuse_unused, refuse_unvaried
 from plytune.tuner.optimizers import OPTIMIZERS

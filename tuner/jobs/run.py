@@ -15,7 +15,8 @@ from plytune.engines.game.player import Player
 from plytune.engines.game.transcript import GameLog
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import check_range
-from plytune.tuner.config.model import MAX_GAMES, Budget, Config
+from plytune.tuner.config.model import Config
+from plytune.tuner.config.plan import MAX_GAMES, Budget
 from plytune.tuner.jobs.job import Job
 from plytune.tuner.jobs.players import load_player
 from plytune.tuner.jobs.snapshots import Snapshots

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from plytune.engines.game.monte_carlo import USUAL_NODES
 from plytune.engines.search.searcher import AUTO
-from plytune.tuner.config.model import VerdictSettings
+from plytune.tuner.config.plan import VerdictSettings
 from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.support.games import Games
 

@@ -7,7 +7,7 @@ import pytest
 
 import plytune
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.config.model import VerdictSettings
+from plytune.tuner.config.plan import VerdictSettings
 from plytune.tuner.jobs.players import load_player
 from plytune.tuner.jobs.yardstick import Work, yardstick_size
 from support import ROOT
