@@ -30,6 +30,7 @@ from plytune.tuner.workers.pool import worker_count
 
 GAMES = (
     "clobber",
+    "amazons",
     "antichess",
     "breakthrough",
     "checkers",
@@ -38,6 +39,7 @@ GAMES = (
     "lines_of_action",
     "nine_mens_morris",
     "othello",
+    "oware",
     "pentago",
 )
 MOST_PLIES, LEAST_WON = 400, 8

@@ -64,6 +64,7 @@ LIMITS = [
     ("a position", "engines.kernels.interface:MAX_MOVES", "legal moves"),
     ("a search", "engines.search.searcher:MAX_DEPTH", "plies"),
     ("a game", "engines.search.searcher:MAX_GAME_PLIES", "plies"),
+    ("a game with your rules in Python or C", "engines.python.game:PythonRules.most_plies", "plies"),
     ("a population", "tuner.optimizers.base:MAX_POPULATION", "sets"),
     ("a generation", "tuner.optimizers.ga:MAX_GENERATION_GAMES", "games"),
     ("a run", "tuner.config.plan:MAX_GAMES", "games"),
