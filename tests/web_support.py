@@ -39,6 +39,11 @@ def refusal(response):
     return f"{response.status} {json.loads(response.content)['error']}"
 
 
+def hurry(page):
+    """Cut the page's pauses, which are for the eye, to a twentieth."""
+    page.add_init_script("const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 20);")
+
+
 @contextmanager
 def serving(runs, own_games=None):
     server = Server(runs, "127.0.0.1", 0, own_games)

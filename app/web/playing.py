@@ -1,6 +1,6 @@
 """The endpoints of the play page. Each request holds the whole game, so none depends on an earlier one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -15,7 +15,7 @@ from plytune.engines.game.history import GameHistory
 from plytune.engines.game.scene import LastTurn, Scene
 from plytune.engines.kernels.interface import seat_of
 from plytune.engines.registry import GAMES, make_game
-from plytune.engines.search.searcher import MAX_DEPTH, is_decided, value_text
+from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings, is_decided, value_text
 from plytune.engines.support.errors import InputError, unknown_name
 from plytune.tuner.play.explanation import STRENGTHS, prepare, reply_to, search_at
 from plytune.tuner.play.player_names import learned_weights, shipped_players
@@ -67,6 +67,14 @@ class AgentTurn(GameSoFar):
     before: tuple[Text, float] | None = None
 
 
+class Attempt(GameSoFar):
+    path: Annotated[tuple[Text, ...], Field(min_length=1, max_length=100)]  # the spots that a person has clicked
+
+
+class Level(NamedRules):
+    strength: Text
+
+
 class NamedGame(GameSoFar):
     names: tuple[Text, ...]
 
@@ -110,20 +118,37 @@ def engine(archive: Archive, body: NamedRules) -> Json:
     return {}
 
 
+def tables(archive: Archive, body: Level) -> Json:
+    """Whether a reply at this strength has to wait until endgame tables are built."""
+    game = body.make_game(archive)
+    size, endgames = _search(body.strength, game).endgames, game.rules.endgame_tables()
+    return {"missing": bool(size and endgames and not endgames.is_built(size))}
+
+
 def state(archive: Archive, body: GameSoFar) -> Json:
     with body.playing(archive) as (game, line):
         return scene_of(game).state(line)
 
 
+def objection(archive: Archive, body: Attempt) -> Json:
+    with body.playing(archive) as (game, line):
+        return {"reason": "" if line.over else scene_of(game).objection(line.present, list(body.path))}
+
+
 def reply(archive: Archive, body: AgentTurn) -> Json:
-    if body.strength not in STRENGTHS:
-        raise unknown_name("strength", body.strength, STRENGTHS)
     with body.playing(archive) as (game, line):
         return _explained_move(archive, body, game, line)
 
 
+def _search(strength: str, game: Game) -> SearchSettings:
+    if strength not in STRENGTHS:
+        raise unknown_name("strength", strength, STRENGTHS)
+    return search_at(strength, game)
+
+
 def _explained_move(archive: Archive, body: AgentTurn, game: Game, line: GameHistory) -> Json:
-    found = reply_to(game, line, _weights(archive, body.player, game), search_at(body.strength, game), body.seed)
+    search = _search(body.strength, game)
+    found = reply_to(game, line, _weights(archive, body.player, game), search, body.seed)
     result, unit = found.result, max(abs(found.shares[0].weight or 0), 1)
     before = body.before and LastTurn(*body.before)
     return {
@@ -135,6 +160,7 @@ def _explained_move(archive: Archive, body: AgentTurn, game: Game, line: GameHis
         "values": [
             {
                 "move": game.rules.move_text(line.present, move),
+                "name": game.rules.move_name(line.present, move),
                 "value": value,
                 "decided": value_text(value) if is_decided(value) else None,
             }
@@ -178,4 +204,5 @@ def _weights(archive: Archive, player: str, game: Game) -> NamedWeights:
     return (file.for_game(game, Path(name)) if archive.is_own(game) else file).with_tables
 
 
-ROUTES = [*map(endpoint, (catalogue, state, save)), endpoint(engine, queue="compile"), endpoint(reply, queue="search")]
+QUICK: list[Callable[..., Json]] = [catalogue, state, objection, tables, save]
+ROUTES = [*map(endpoint, QUICK), endpoint(engine, queue="compile"), endpoint(reply, queue="search")]

@@ -9,8 +9,7 @@ from plytune.engines.checkers.remarks import REMARKS
 from plytune.engines.checkers.rules import DRAW_PLIES, Board, bit_index, captured_by, sides, square_number, squares
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.scene import Json, LastTurn, Scene
-from plytune.engines.kernels.interface import list_moves, play
-from plytune.engines.search.endings import FINISHED
+from plytune.engines.search.endings import FINISHED, UNFINISHED
 
 
 class CheckersScene(Scene):
@@ -64,8 +63,11 @@ class CheckersScene(Scene):
         self, history: GameHistory, move: int, value: float, unit: float, seed: int, before: LastTurn | None
     ) -> str:
         commentator = Commentator(seed + len(history.moves), unit)
-        if not list_moves(play(history.present, move)):
+        ending = history.tail_after(move).ending
+        if ending == FINISHED:
             return commentator.say("won")
+        if ending != UNFINISHED:
+            return super().comment(history, move, value, unit, seed, before)
         if before:
             commentator.last_values[history.present.turn] = before.value
             said = ((topic, text) for topic in REMARKS for text in REMARKS[topic] if text in before.comment)

@@ -60,6 +60,10 @@ class BasicRules(ABC, Generic[P]):
     @abstractmethod
     def move_text(self, position: P, move: int) -> str: ...
 
+    def move_name(self, position: P, move: int) -> str:
+        """What a person who plays is shown. Files and programs always have `move_text`."""
+        return self.move_text(position, move)
+
     @abstractmethod
     def diagram(self, position: P) -> str: ...
 
@@ -77,6 +81,14 @@ class BasicRules(ABC, Generic[P]):
             f"{shorten(text)!r} is not a legal move in {self.position_text(position)}. "
             f"Legal: {', '.join(legal) or 'none, the game is over'}"
         )
+
+    def parse_typed_move(self, position: P, typed: str) -> int:
+        """A move by its name, in any case and spacing, or else by its text."""
+        wanted = "".join(typed.lower().split())
+        named = [
+            one for one in self.moves(position) if "".join(self.move_name(position, one).lower().split()) == wanted
+        ]
+        return named[0] if len(named) == 1 else self.parse_move(position, typed)
 
     def move_texts(self, variation: Variation) -> list[str]:
         return list(map(self.move_text, variation.positions, variation.moves))

@@ -34,6 +34,9 @@ class Endgames(ABC):
     def cache_file(self, size: int) -> Path:
         return cache_root() / "endgames" / f"{self.file_stem}-{size}.bin"
 
+    def is_built(self, size: int) -> bool:
+        return self.cache_file(size) in _loaded or self.cache_file(size).is_file()
+
     def load(self, size: int, report: Callable[[int], None] | None = None) -> bytes:
         """The tables, from the cache or else built now. `report` is told how many entries are done."""
         file = self.cache_file(size)

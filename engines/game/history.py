@@ -43,6 +43,14 @@ class GameHistory:
         self.moves.append(move)
         self._update_ending()
 
+    def tail_after(self, move: int) -> "GameHistory":
+        """The game after a further move, from as far back as the draw rules look. This one stays as it is."""
+        first = len(self.moves) - len(self.earlier)
+        tail = GameHistory(self.positions[first])
+        for one in [*self.moves[first:], move]:
+            tail.add(one)
+        return tail
+
     @property
     def present(self) -> Any:
         return self.positions[-1]

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.basic_rules import BasicRules
 from plytune.engines.game.history import GameHistory
-from plytune.engines.kernels.interface import is_chance, play, seat_of
+from plytune.engines.kernels.interface import is_chance, seat_of
 from plytune.engines.search.endings import REPETITION
 from plytune.engines.search.searcher import is_decided, value_text
 
@@ -35,7 +35,7 @@ class Scene(ABC):
     title: str
     sides: tuple[str, ...]
     board: ClassVar[str | None] = None  # the script that draws it, if that is not named after the game
-    how_to_play: ClassVar[str]
+    how_to_play: str
     units: ClassVar[str]  # what a lead is counted in, such as pawns: the first weight is the value of one
     move_prefix: ClassVar[str] = ""  # before a move's text in a sentence
     option_choices: ClassVar[dict[str, tuple[str, ...]]] = {}  # of the game's options that are one of a few words
@@ -63,9 +63,9 @@ class Scene(ABC):
         """A sentence about a capture that the board alone would not make plain."""
         return ""
 
-    def hindrances(self, position: Any) -> dict[str, str]:
-        """By spot, why a piece that a newcomer may try has no move."""
-        return {}
+    def objection(self, position: Any, path: list[str]) -> str:
+        """Why no legal move begins with these spots, if the board does not make that plain."""
+        return ""
 
     def emptied(self, position: Any) -> dict[str, Any]:
         """By spot, the position without what stands there."""
@@ -84,9 +84,11 @@ class Scene(ABC):
     def reason(self, history: GameHistory) -> str:
         """Why the game is over, if not by repetition."""
 
+    def named(self, position: Any, move: int) -> Json:
+        return {"text": self.rules.move_text(position, move), "name": self.rules.move_name(position, move)}
+
     def step(self, position: Any, move: int) -> Json:
-        text = self.rules.move_text(position, move)
-        return {"text": text, "path": self.path(position, move), "touched": self.touched(position, move)}
+        return self.named(position, move) | {"path": self.path(position, move), "touched": self.touched(position, move)}
 
     def frame(self, positions: list[Any], moves: list[int], ply: int) -> Json:
         last = self.step(positions[ply - 1], moves[ply - 1]) if ply else None
@@ -105,11 +107,7 @@ class Scene(ABC):
             "sides": self.sides,
             "layout": self.layout(),
             "moves": [
-                {
-                    "text": self.rules.move_text(position, move),
-                    "side": side_of(position),
-                    "event": self.event(position, move),
-                }
+                self.named(position, move) | {"side": side_of(position), "event": self.event(position, move)}
                 for position, move in played
             ],
         }
@@ -120,7 +118,6 @@ class Scene(ABC):
             "frame": self.frame(history.positions, history.moves, len(history.moves)),
             "choices": [self.step(history.present, move) for move in choices],
             "notice": "" if history.over else self.notice(history),
-            "hindrances": {} if history.over else self.hindrances(history.present),
             "outcome": self._outcome(history) if history.over else None,
         }
 
@@ -136,18 +133,21 @@ class Scene(ABC):
         self, history: GameHistory, move: int, value: float, unit: float, seed: int, before: LastTurn | None
     ) -> str:
         """What the agent says about its move. `unit` is its first weight."""
-        return f"{self._describe_move(history.present, move)} {self._describe_value(value, unit)}"
+        after = history.tail_after(move)
+        if self.rules.players == 2 and after.over and after.winner is None:
+            return f"{self._name_move(history.present, move)}, which draws the game: {self.ending_text(after)}."
+        return f"{self._describe_move(history.present, move, after)} {self._describe_value(value, unit)}"
 
-    def _describe_move(self, position: Any, move: int) -> str:
-        text, after = self.move_prefix + self.rules.move_text(position, move), play(position, move)
-        opening = f"My only move is {text}" if len(self.rules.moves(position)) == 1 else f"I play {text}"
-        if not self.rules.moves(after):
+    def _name_move(self, position: Any, move: int) -> str:
+        name = self.move_prefix + self.rules.move_name(position, move)
+        return f"My only move is {name}" if len(self.rules.moves(position)) == 1 else f"I play {name}"
+
+    def _describe_move(self, position: Any, move: int, after: GameHistory) -> str:
+        opening = self._name_move(position, move)
+        if after.over:
             return f"{opening}, which ends the game."
-        return (
-            f"{opening}, and move again."
-            if side_of(after) == side_of(position) and self.rules.players > 1
-            else f"{opening}."
-        )
+        moves_again = side_of(after.present) == side_of(position) and self.rules.players > 1
+        return f"{opening}, and move again." if moves_again else f"{opening}."
 
     def _describe_value(self, value: float, unit: float) -> str:
         if is_decided(value):

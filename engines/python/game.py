@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -161,6 +161,13 @@ class PythonRules(LinkedRules):
 
     def move_text(self, position: Node, move: int) -> str:
         return move_text(position.users_move(move))
+
+    def move_name(self, position: Node, move: int) -> str:
+        name_of = self.code.function("name_of_move")
+        if name_of is None:
+            return self.move_text(position, move)
+        name = position.asking(partial(self.functions.call, name_of), position.users_move(move))
+        return " ".join(str(name).split())
 
     def diagram(self, position: Node) -> str:
         if not self.code.function("diagram") and self.has_grid and self.is_drawn_from_cells:

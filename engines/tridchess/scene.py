@@ -7,14 +7,13 @@ from plytune.engines.game.scene import Json, Scene
 from plytune.engines.kernels.interface import play
 from plytune.engines.search.endings import FINISHED
 from plytune.engines.tridchess.attacks import in_check
-from plytune.engines.tridchess.board import SIDES, Board, piece_on, toggled
-from plytune.engines.tridchess.diagram import MOUNTED_PINS, TriDView, board_view
-from plytune.engines.tridchess.geometry import LEVELS, SQUARE_NAMED
+from plytune.engines.tridchess.board import SIDES, Board
+from plytune.engines.tridchess.diagram import MOUNTED_PINS, board_view
+from plytune.engines.tridchess.geometry import LEVELS
 from plytune.engines.tridchess.notation import move_parts
+from plytune.engines.tridchess.objections import PIECE_NAMES, Objections, owner_of, without_piece
 from plytune.engines.tridchess.rules import DRAW_PLIES
 from plytune.engines.tridchess.squares import FILES, HEIGHT
-
-PIECE_NAMES = {"p": "pawn", "n": "knight", "b": "bishop", "r": "rook", "q": "queen", "k": "king"}
 
 
 class TriDChessScene(Scene):
@@ -49,49 +48,19 @@ class TriDChessScene(Scene):
         if len(after) >= len(before):
             return ""
         gone = Counter(before.values()) - Counter(after.values())
-        taken = next(letter for letter in gone if _side_of(letter) != position.turn)
+        taken = next(letter for letter in gone if owner_of(letter) != position.turn)
         origin, target, *_ = move_parts(move)
         where = f"on {target}" if target in before else "en passant"
         captor = PIECE_NAMES[before[origin].lower()]
         return f"{self.sides[position.turn]}'s {captor} took a {PIECE_NAMES[taken.lower()]} {where}."
 
-    def hindrances(self, position: Board) -> dict[str, str]:
-        view = board_view(position)
-        movable = {move_parts(move)[0] for move in self.rules.moves(position)}
-        reasons = {square: self._why_piece_stays(position, square, letter) for square, letter in view.pieces.items()}
-        reasons |= {pin: self._why_board_stays(position, view, pin) for pin in view.boards}
-        return {spot: reason for spot, reason in reasons.items() if spot not in movable}
-
-    def _why_piece_stays(self, position: Board, square: str, letter: str) -> str:
-        name = PIECE_NAMES[letter.lower()]
-        turn = position.turn
-        if _side_of(letter) != turn:
-            return f"That {name} is {self.sides[1 - turn]}'s, and {self.sides[turn]} is to move."
-        if name == "king":
-            return "The king cannot move: each square beside it is taken by its own side, or attacked."
-        if in_check(position, turn):
-            return f"The {name} cannot move, since none of its moves ends the check."
-        if in_check(_without(position, square), turn):
-            return f"The {name} is pinned: moving it would leave the king in check."
-        return f"The {name} has no move. A piece on any level blocks its way, and it needs a square to land on."
-
-    def _why_board_stays(self, position: Board, view: TriDView, pin: str) -> str:
-        riders = [letter for square, letter in view.pieces.items() if square[2:] == pin]
-        turn = position.turn
-        if len(riders) > 1:
-            return f"An attack board can carry only one piece when it moves, and this one has {len(riders)}."
-        if (_side_of(riders[0]) if riders else "wb".index(view.boards[pin])) != turn:
-            owned = "its piece" if riders else "the empty board"
-            return f"Only {self.sides[1 - turn]} may move this board, as the owner of {owned}."
-        if in_check(position, turn):
-            return "The board cannot move, since none of its moves ends the check."
-        backwards = " With a piece on it, it cannot go backwards." if riders else ""
-        return f"No pin that this board may go to is free, or the move would leave the king in check.{backwards}"
+    def objection(self, position: Board, path: list[str]) -> str:
+        return Objections(position).to(path)
 
     def emptied(self, position: Board) -> dict[str, Board]:
         """Kings are left out, since the evaluation needs both."""
-        pieces = board_view(position).pieces
-        return {square: _without(position, square) for square, letter in pieces.items() if letter.lower() != "k"}
+        squares = [square for square, letter in board_view(position).pieces.items() if letter.lower() != "k"]
+        return {square: without_piece(position, square) for square in squares}
 
     def notice(self, history: GameHistory) -> str:
         turn = history.present.turn
@@ -103,11 +72,3 @@ class TriDChessScene(Scene):
         if history.present.quiet_plies < DRAW_PLIES:
             return "only the kings remain"
         return f"{DRAW_PLIES // 2} moves each passed with no capture, pawn's move or promotion"
-
-
-def _side_of(letter: str) -> int:
-    return int(letter.islower())
-
-
-def _without(position: Board, square: str) -> Board:
-    return toggled(position, SQUARE_NAMED[square], piece_on(position, SQUARE_NAMED[square]))

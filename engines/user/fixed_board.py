@@ -7,7 +7,7 @@ from typing import Any
 
 from plytune.engines.evaluation.grid import CellGrid
 from plytune.engines.game.scene import CHANCE_SIDE, side_of
-from plytune.engines.kernels.interface import player_count
+from plytune.engines.kernels.interface import player_count, seat_of
 from plytune.engines.user.result_check import RandomGame
 
 ENOUGH_PAIRS = 600  # of positions, one ply apart
@@ -75,6 +75,23 @@ class FixedBoard:
         old = self.cells(before)
         views = [self.cells(after, turn) for turn in (after.turn, 1 - after.turn)]
         return min(views, key=lambda new: sum(map(int.__ne__, old, new)))
+
+    def changes(self, before: Any, after: Any) -> dict[int, tuple[int, int]]:
+        """The old and the new state of each cell that a move changes."""
+        both = zip(self.cells(before), self.cells_after(before, after), strict=True)
+        return {cell: (old, new) for cell, (old, new) in enumerate(both) if old != new}
+
+    def vacated(self, before: Any, after: Any) -> list[int]:
+        """The cells that a move empties, apart from those of other players' pieces."""
+        seat, changes = seat_of(before), self.changes(before, after)
+        return [cell for cell, (old, new) in changes.items() if not new and self.owners.get(old, seat) == seat]
+
+    def cells_to_click(self, before: Any, after: Any) -> list[int]:
+        """The cell that the mover leaves, if any, and then those that it fills, or else one that it takes over."""
+        changes = self.changes(before, after)
+        filled = [cell for cell, (old, _) in changes.items() if not old]
+        taken_over = [cell for cell, (_, new) in changes.items() if new]
+        return [*self.vacated(before, after)[:1], *(filled or taken_over[:1])]
 
     def lead(self, position: Any) -> int:
         """The first player's pieces less the other's."""

@@ -12,13 +12,14 @@ from typing import Any, ClassVar
 
 from plytune.engines.evaluation.tables import Table
 from plytune.engines.game.protocol import AgentProtocol, Starter
-from plytune.engines.game.scene import Scene
+from plytune.engines.game.scene import Json, Scene
 from plytune.engines.kernels.interface import play
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.support.errors import Problem
 from plytune.engines.ugi.entrant import UgiProtocol
 from plytune.engines.ugi.rules import SharedRules
 from plytune.engines.ugi.starters import python_module, python_program
+from plytune.engines.user.board_layout import fixed_buttons, grid_layout
 from plytune.engines.user.fixed_board import FixedBoard
 from plytune.engines.user.module import UserModule
 from plytune.engines.user.result_check import TRUSTED, inverted_result, random_games
@@ -98,9 +99,10 @@ class UserRules(SharedRules):
         """Cells are drawn as the players' pieces. A lone player's are none, so its own diagram says more."""
         if self.source.is_referee:
             return None
+        about = " ".join((self.code.module.__doc__ or "").strip().partition("\n\n")[0].split())
         if self.grid_table and self.has_grid and not (self.players == 1 and self.code.function("diagram")):
-            return GridScene(self, self.fixed_board(), self.grid_table)
-        return DiagramScene(self)
+            return GridScene(self, about, _grid_layout(self), self.fixed_board(), self.grid_table)
+        return DiagramScene(self, about, _diagram_layout(self))
 
     def cells_of(self, position: Any) -> bytes:
         """The cells of a game with a grid, row by row, as the player to move sees them."""
@@ -130,3 +132,13 @@ class UserRules(SharedRules):
 def _fixed_board(rules: UserRules) -> FixedBoard:
     assert rules.grid_table and rules.grid_table.grid
     return FixedBoard(rules.grid_table.grid, rules.cells_of, random_games(rules))
+
+
+@cache
+def _grid_layout(rules: UserRules) -> Json:
+    return grid_layout(rules, rules.fixed_board(), random_games(rules))
+
+
+@cache
+def _diagram_layout(rules: UserRules) -> Json:
+    return {"buttons": fixed_buttons(rules, random_games(rules))}

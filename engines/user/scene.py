@@ -1,8 +1,10 @@
 """A user's game in the browser, drawn from its diagram or from its cells."""
 
+import re
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 from plytune.engines.evaluation.grid import patterns_of, place_values
 from plytune.engines.evaluation.tables import Table
@@ -10,7 +12,7 @@ from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.basic_rules import BasicRules
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.scene import Json, Scene
-from plytune.engines.kernels.interface import EARLIEST, is_chance, phase, play, seat_of
+from plytune.engines.kernels.interface import EARLIEST, is_chance, phase, play
 from plytune.engines.search.endings import FINISHED
 from plytune.engines.search.searcher import is_decided
 from plytune.engines.user.fixed_board import FixedBoard
@@ -20,37 +22,45 @@ MOST_LISTED_PLIES = 400  # a position's text is the list of its moves, which a l
 
 
 class UserScene(Scene):
-    def __init__(self, rules: BasicRules[Any]) -> None:
+    how_to_move: ClassVar[str]
+
+    def __init__(self, rules: BasicRules[Any], about: str, layout: Json) -> None:
+        """`about` is the user's own description of the game."""
         super().__init__(rules)
         self.name = f"own-{rules.label}"
-        self.title = rules.label.replace("_", " ").title()
+        # A module's name cannot begin with a digit, so people write game2048.py.
+        self.title = re.sub("^game_?(?=[0-9])", "", rules.label).replace("_", " ").title()
         self.sides = rules.seat_names
+        self.how_to_play = f"{about} {self.how_to_move}".strip()
+        self._layout = layout
+
+    def layout(self) -> Json:
+        return self._layout
 
     def event(self, position: Any, move: int) -> str:
-        return f"Chance gives {self.rules.move_text(position, move)}." if is_chance(position) else ""
+        return f"Chance gives {self.rules.move_name(position, move)}." if is_chance(position) else ""
 
     def position_text(self, position: Any, ply: int) -> str:
         return super().position_text(position, ply) if ply <= MOST_LISTED_PLIES else ""
 
     def notice(self, history: GameHistory) -> str:
         moves = self.rules.moves(history.present)
-        return f"The only move is {self.rules.move_text(history.present, moves[0])}." if len(moves) == 1 else ""
+        return f"The only move is {self.rules.move_name(history.present, moves[0])}." if len(moves) == 1 else ""
 
     def reason(self, history: GameHistory) -> str:
         return "the game is over by its rules" if history.ending == FINISHED else "a draw rule ended the game"
 
     def _describe_value(self, value: float, unit: float) -> str:
-        return super()._describe_value(value, unit) if is_decided(value) else f"I value the position at {value:+.0f}."
+        if is_decided(value):
+            return super()._describe_value(value, unit)
+        return f"I value the position at {value:+,.0f}." if round(value) else "I value the position at 0."
 
 
 class DiagramScene(UserScene):
-    """Shows the text of the game's diagram, with a button for each move."""
+    """Shows the game's diagram, with a button for each move."""
 
     board = "diagram"
-    how_to_play = "Each move has a button. Point at one to see what it does."
-
-    def layout(self) -> Json:
-        return {}
+    how_to_move = "Each move has a button. Where there are many, point at one or tap it once to see what it does."
 
     def pieces(self, position: Any) -> Json:
         return {"diagram": self.rules.diagram(position)}
@@ -60,6 +70,8 @@ class DiagramScene(UserScene):
 
     def state(self, history: GameHistory) -> Json:
         state, position = super().state(history), history.present
+        if self._layout["buttons"]:
+            return state
         for choice, move in zip(state["choices"], self.rules.moves(position), strict=False):
             choice["preview"] = self.rules.diagram(play(position, move))
         return state
@@ -69,20 +81,29 @@ class GridScene(UserScene):
     """Draws the game's cells. The clicks for a move are worked out from those that it changes."""
 
     board = "grid"
-    how_to_play = (
+    how_to_move = (
         "Click a marked cell, or a piece and then where it goes. A move that the board cannot show, such as a pass, "
         "has a button below it."
     )
 
-    def __init__(self, rules: BasicRules[Any], board: FixedBoard, table: Table) -> None:
-        super().__init__(rules)
+    def __init__(self, rules: BasicRules[Any], about: str, layout: Json, board: FixedBoard, table: Table) -> None:
+        super().__init__(rules, about, layout)
         self._board = board
         self._paths = lru_cache(maxsize=4)(self._all_paths)
         self._table = table
         self._place_values = place_values(board.grid)
 
-    def layout(self) -> Json:
-        return {"rows": self._board.grid.rows, "columns": self._board.grid.columns}
+    def reason(self, history: GameHistory) -> str:
+        """With the final count, unless the aim is to join two edges."""
+        reason, goals = super().reason(history), self._layout["goals"]
+        if goals and history.winner is not None:
+            edges = "the top to the bottom" if goals[history.winner] == "rows" else "the left to the right"
+            return f"a chain of stones joins {edges}"
+        if self.rules.players == 1 or not self._board.owners or not history.moves:
+            return reason
+        counts = Counter(map(self._board.owners.get, self._board.cells_after(*history.positions[-2:])))
+        listed = ", ".join(f"{name} {counts[side]}" for side, name in enumerate(self.sides))
+        return f"{reason}. Pieces on the board: {listed}"
 
     def pieces(self, position: Any) -> Json:
         return self._pieces(self._board.cells(position))
@@ -114,19 +135,12 @@ class GridScene(UserScene):
         return clicks
 
     def _cells_to_click(self, position: Any, move: int) -> list[str]:
-        """The cell that the mover leaves, if any, and then those that it fills, or else those that it takes over."""
-        changes, owners = self._changes(position, move), self._board.owners
-        seat = seat_of(position)
-        left = [spot for spot, (old, new) in changes.items() if not new and owners.get(old, seat) == seat]
-        filled = [spot for spot, (old, _) in changes.items() if not old]
-        return [*left[:1], *(filled or [spot for spot, (_, new) in changes.items() if new][:1])]
-
-    def _changes(self, position: Any, move: int) -> dict[str, tuple[int, int]]:
-        both = zip(self._board.cells(position), self._board.cells_after(position, play(position, move)), strict=True)
-        return {str(index): (old, new) for index, (old, new) in enumerate(both) if old != new}
+        cells = self._board.cells_to_click(position, play(position, move)) if self._layout["has_clicks"] else []
+        return list(map(str, cells))
 
     def touched(self, position: Any, move: int) -> list[str]:
-        return [spot for spot in self._changes(position, move) if spot not in self.path(position, move)]
+        changed = map(str, self._board.changes(position, play(position, move)))
+        return [spot for spot in changed if spot not in self.path(position, move)]
 
     def spot_values(self, position: Any, weights: NamedWeights, value_of: Callable[[Any], float]) -> dict[str, float]:
         """A user's position cannot be changed, so this counts only what the grid's patterns lose without a cell."""

@@ -1,4 +1,4 @@
-"""2048, for one player, with nothing but its rules. A cell holds 0, or n for the tile 2 to the power of n."""
+"""2048, for one player. Slide all the tiles one way: two equal ones that meet merge, and score their sum."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ LINES = np.array([CELLS, CELLS[:, ::-1], CELLS.T, CELLS.T[:, ::-1]])
 
 
 class Position(NamedTuple):
-    board: np.ndarray  # row by row
+    board: np.ndarray  # row by row. A cell holds 0, or n for the tile 2 to the power of n
     score: int
     tiles_due: int  # that chance adds before the player moves
 
@@ -84,6 +84,11 @@ def cells(position: Position) -> np.ndarray:
     return position.board
 
 
+def name_of_move(position: Position, move: int) -> str:
+    """Optional: what a person who plays sees and types. In the browser, the arrow keys play moves of these names."""
+    return f"a {move // 100}" if position.tiles_due else ("left", "right", "up", "down")[move]
+
+
 def diagram(position: Position) -> str:
     rows = ["".join(f"{2 ** int(tile) if tile else '.':>6}" for tile in row) for row in position.board.reshape(4, 4)]
-    return "\n".join([*rows, f"Score {position.score}. Moves: 0 left, 1 right, 2 up, 3 down."])
+    return "\n".join([*rows, "", f"Score {position.score}"])

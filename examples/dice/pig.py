@@ -61,6 +61,11 @@ def features(position: Position, seat: int) -> dict[str, float]:
     }
 
 
+def name_of_move(position: Position, move: int) -> str:
+    """Optional: what a person who plays sees and types."""
+    return f"a {move}" if position.is_rolling else ("hold", "roll")[move]
+
+
 def diagram(position: Position) -> str:
     first, second = position.scores
-    return f"First {first}, Second {second}; {position.at_stake} at stake. Moves: {HOLD} holds, {ROLL} rolls."
+    return f"First    {first:>3}\nSecond   {second:>3}\nAt stake {position.at_stake:>3}\nGoal     {GOAL:>3}"

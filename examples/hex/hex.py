@@ -1,5 +1,6 @@
-"""Hex, with nothing but its rules. X moves first and joins the top to the bottom; O joins the left to the right."""
+"""Hex. The first player joins the top to the bottom with a chain of stones, and the second the left to the right."""
 
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ def turn(position: Position) -> int:
 
 
 def legal_moves(position: Position) -> list[int]:
-    """The empty cells, numbered row by row as `diagram` shows them."""
+    """The empty cells, numbered row by row as the first player, X, sees them."""
     moves = []
     for move in range(SIZE * SIZE):
         row, column = place_of(move, position.turn)
@@ -90,9 +91,14 @@ def cells(position: Position) -> np.ndarray:
     return position.board
 
 
+def name_of_move(position: Position, move: int) -> str:
+    """Optional: what a person who plays sees and types, such as c2 for move 9."""
+    return f"{ascii_lowercase[move % SIZE]}{move // SIZE + 1}"
+
+
 def diagram(position: Position) -> str:
-    """Optional: how `plytune play` and `plytune analyse` show a position. An empty cell shows its move."""
+    """Optional: how `plytune play` and `plytune analyse` show a position."""
     board = other_view(position.board) if position.turn else position.board
-    marks = [(move, "X", "O")[stone] for move, stone in enumerate(board.flat)]
-    rows = ["".join(f"{mark:>4}" for mark in marks[row * SIZE : (row + 1) * SIZE]) for row in range(SIZE)]
-    return "\n".join("  " * indent + row for indent, row in enumerate(rows))
+    rows = [f"{number:>2} " + " ".join(".XO"[stone] for stone in row) for number, row in enumerate(board, start=1)]
+    heading = "  " + " ".join(ascii_lowercase[:SIZE])
+    return "\n".join([heading, *(" " * indent + row for indent, row in enumerate(rows))])

@@ -1,4 +1,4 @@
-"""Tetris on 10 by 10, for one player, who scores the lines cleared. A row is a number with a bit for each cell."""
+"""Tetris on 10 by 10, for one player, who turns and drops each piece, and scores the lines cleared."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ PLAYERS = 1
 SIZE = 10
 FULL = 2**SIZE - 1
 NO_PIECE = -1
+PIECE_NAMES, COLUMN_NAMES = "IOSZTLJ", "abcdefghij"
 ONES = [row.bit_count() for row in range(4 * 2**SIZE)]
 
 # Every way to turn each piece, with its rows from the bottom up. A move is 10 times a turn's number, plus a column.
@@ -23,7 +24,7 @@ BITS = [
 
 
 class Position(NamedTuple):
-    rows: np.ndarray  # from the bottom up
+    rows: np.ndarray  # from the bottom up. A row is a number with a bit for each cell
     piece: int  # that must be dropped
     lines: int
     landing_height: float  # of the last piece's middle
@@ -135,7 +136,18 @@ def empty_below(rows: np.ndarray, height: int, columns: int) -> int:
     return count
 
 
+def name_of_move(position: Position, move: int) -> str:
+    """Optional: what a person who plays sees and types. T2-c drops the T, in its second turn, from column c on."""
+    if position.piece == NO_PIECE:
+        return PIECE_NAMES[move]
+    way, column = divmod(move, 10)
+    return f"{PIECE_NAMES[position.piece]}{way - FIRST_TURN[position.piece] + 1}-{COLUMN_NAMES[column]}"
+
+
 def diagram(position: Position) -> str:
-    lines = ["".join("#" if row >> column & 1 else "." for column in range(SIZE)) for row in position.rows[::-1]]
-    piece = [] if position.piece == NO_PIECE else ["", *TURNS[FIRST_TURN[position.piece]][::-1]]
-    return "\n".join([*lines, f"{position.lines} lines", *piece])
+    """The well, the lines so far, and each turn of the piece to drop."""
+    well = ["".join("#" if row >> column & 1 else "." for column in range(SIZE)) for row in position.rows[::-1]]
+    parts = ["\n".join([*well, COLUMN_NAMES]), f"Lines: {position.lines}"]
+    for number, turn in enumerate([] if position.piece == NO_PIECE else PIECES[position.piece], start=1):
+        parts.append("\n".join([f"{PIECE_NAMES[position.piece]}{number}:", *turn.split("/")[::-1]]))
+    return "\n\n".join(parts)

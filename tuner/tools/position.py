@@ -84,13 +84,17 @@ class Analysis:
             lines = [rules.diagram(self._position), "", rules.position_text(self._position), ""]
             if result.move is None:
                 return "\n".join([*lines, *(self._outcomes() if self._chances else [self._ending()])])
+            names = [rules.move_name(self._position, move) for move in result.values]
         mover = rules.seat_names[seat_of(self._position)]
         if self._player:
             lines.append(f"{mover} to move. Values at depth {result.depth}, with the weights of {self._player}:")
         else:
             lines.append(f"{mover} to move. Final margins:")
-        width = max(map(len, moves))
-        lines += [f"  {move:<{width}}  {value_text(value)}" for move, value in moves.items()]
+        labels = [text if name == text else f"{text} ({name})" for text, name in zip(moves, names, strict=True)]
+        width = max(map(len, labels))
+        lines += [
+            f"  {label:<{width}}  {value_text(value)}" for label, value in zip(labels, moves.values(), strict=True)
+        ]
         return "\n".join([*lines, f"Best: {self.best}", f"{result.nodes} nodes, {result.statistics}"])
 
     def _ending(self) -> str:

@@ -100,7 +100,7 @@ class TerminalGame(Agent, Spectator):
 
     def choose(self, line: GameHistory) -> Reply | None:
         self._show(f"\n{self._rules.diagram(line.present)}")
-        legal = [self._rules.move_text(line.present, move) for move in self._rules.moves(line.present)]
+        legal = [self._rules.move_name(line.present, move) for move in self._rules.moves(line.present)]
         with suppress(EOFError):
             while not self._undoing:
                 if self._automatic:
@@ -109,7 +109,7 @@ class TerminalGame(Agent, Spectator):
                 if word in ("quit", "exit") and word not in legal:
                     break
                 try:
-                    return Reply(self._rules.parse_move(line.present, word))
+                    return Reply(self._rules.parse_typed_move(line.present, word))
                 except InputError:
                     self._answer(word, legal)
         return None
@@ -160,7 +160,7 @@ class TerminalGame(Agent, Spectator):
             self._show(f"{name} plays {self._described(position, reply)}")
 
     def _described(self, position: Position, reply: Reply) -> str:
-        text = self._rules.move_text(position, reply.move)
+        text = self._rules.move_name(position, reply.move)
         return f"{text} ({printable(reply.comment)})" if reply.comment else text
 
     def _last_own_ply(self) -> int | None:

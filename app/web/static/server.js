@@ -2,12 +2,12 @@
 
 const problem = document.querySelector("#problem");
 
-class Refusal extends Error {}
+export class Refusal extends Error {}
 
 export async function call(name, question, signal) {
   const request = { method: "POST", headers: { "Content-Type": "application/json" }, signal };
   const response = await fetch(`/api/${name}`, { ...request, body: JSON.stringify(question) }).catch((error) => {
-    throw signal?.aborted ? error : new Refusal("the server does not answer. Start it again, and reload this page");
+    throw signal?.aborted ? error : new Refusal("the server does not answer. Start it again with plytune serve");
   });
   const answer = await response.json().catch(() => ({}));
   signal?.throwIfAborted();

@@ -1,7 +1,7 @@
 // The settings of a game: how they are kept in the page's address, and the controls that change them.
 
 import { button, html, quiet, select } from "./dom.js";
-import { capital } from "./format.js";
+import { capital, count } from "./format.js";
 
 export const HUMAN = "you";
 export const RUN_PREFIX = "run:";
@@ -34,6 +34,25 @@ export function authors(setup, moves) {
   return setup.players.map((_, side) => (made(side).size ? [...made(side)] : [seatNames(setup)[side]]));
 }
 
+/** The catalogue's games, each with the `runs` that can play it, the newest first. */
+export function withRuns(games, runs) {
+  const runsOf = (game) => runs.filter(({ rules, playable }) => playable && rules.name === game);
+  return games.map((game) => ({ ...game, runs: runsOf(game.name) }));
+}
+
+/** The strongest player that is shipped. If that is the untuned one, the newest run that has played is better. */
+function usualOpponent({ players, runs = [] }) {
+  const newest = runs.find(({ games }) => games > 0);
+  return players.length === 1 && newest ? RUN_PREFIX + newest.name : players[0];
+}
+
+/** An address that names only the `second` player means it for all the other seats, or else for the only one. */
+function readPlayer(parameters, game, side) {
+  if (game.sides.length === 1) return parameters.first ?? parameters.second ?? HUMAN;
+  const second = parameters.second === HUMAN ? undefined : parameters.second;
+  return parameters[SEATS[side]] ?? (side ? (second ?? usualOpponent(game)) : HUMAN);
+}
+
 export function readSetup(parameters, games) {
   const game = games.find(({ name }) => name === parameters.game) ?? games[0];
   const given = Object.keys(game.options).filter((name) => parameters[name]);
@@ -42,7 +61,7 @@ export function readSetup(parameters, games) {
     game: game.name,
     options: Object.fromEntries(given.map((name) => [name, typed(parameters[name])])),
     start: parameters.start ?? "",
-    players: game.sides.map((_, side) => parameters[SEATS[side]] ?? (side ? game.players[0] : HUMAN)),
+    players: game.sides.map((_, side) => readPlayer(parameters, game, side)),
     strengths: game.sides.map((_, side) => parameters[`${SEATS[side]}_strength`] ?? game.strength),
     seed: Number(parameters.seed ?? newSeed()),
     paused: Boolean(parameters.paused),
@@ -56,26 +75,34 @@ export function setupParameters({ game, options, start, players, strengths, seed
   return { game, ...options, start, ...sides, seed, paused: paused ? 1 : null, earlier: earlier.length ? JSON.stringify(earlier) : null, moves: moves.join(" ") };
 }
 
-/** Keep a game under a name for as long as this tab is open. */
-export const keep = (name, setup) => sessionStorage.setItem(name, JSON.stringify(setup));
-export const kept = (name) => JSON.parse(sessionStorage.getItem(name));
+/** The setup for a first game of another kind. A person keeps the side, and a shipped player or strength that was chosen stays. */
+export function carriedOver(setup, from, to) {
+  const fresh = readSetup({}, [to]);
+  if (from.sides.length !== to.sides.length) return fresh;
+  const stays = (player) => player === HUMAN || (player !== usualOpponent(from) && to.players.includes(player));
+  const players = setup.players.map((player) => (stays(player) ? player : usualOpponent(to)));
+  return { ...fresh, players, strengths: from.strength === to.strength ? setup.strengths : fresh.strengths };
+}
 
-/** `change` gets the settings of the game that is chosen: those that it was left with, or else new ones. */
-export function gameTabs(setup, games, change) {
-  function choose(game) {
-    const [left, { sides, strength, players: shipped }] = [setup.game, game].map((wanted) => games.find(({ name }) => name === wanted));
-    const players = sides.map((_, side) => ([HUMAN, ...shipped].includes(setup.players[side]) ? setup.players[side] : shipped[0]));
-    const strengths = sides.map((_, side) => (strength === left.strength && setup.strengths[side]) || strength);
-    if (game !== setup.game) change(kept(game) ?? { game, players, strengths, options: {}, start: "", earlier: [], moves: [], paused: false });
-  }
+export function gameTabs(setup, games, choose) {
   const tab = ({ name, title }) =>
     button(title, () => choose(name), { "aria-label": title, "aria-pressed": String(name === setup.game) });
   return html("div", { class: "tabs" }, games.map(tab));
 }
 
-export function playerControls(setup, { sides, players: shipped }, strengths, runs, change) {
-  const ownRuns = runs.filter(({ rules, playable }) => playable && rules.name === setup.game).map(({ name }) => RUN_PREFIX + name);
-  const players = [...new Set([HUMAN, ...shipped, ...ownRuns, ...setup.players])];
+/** Entries of the shelf. `open` and `remove` get one's id. */
+export function gameList(entries, games, open, remove) {
+  function item({ id, setup, turns, isOver }) {
+    const { title } = games.find(({ name }) => name === setup.game);
+    const length = `${count(turns)} ${turns === 1 ? "move" : "moves"}${isOver ? ", finished" : ""}`;
+    const words = [`${title}: ${length}`, html("small", {}, setup.players.map(playerName).join(" against "))];
+    return html("li", {}, button(words, () => open(id)), button("×", () => remove(id), { "aria-label": "Delete", title: "Delete" }));
+  }
+  return [html("summary", {}, `Your other games (${entries.length})`), html("ul", {}, entries.map(item))];
+}
+
+export function playerControls(setup, { sides, players: shipped, runs = [] }, strengths, change) {
+  const players = [...new Set([HUMAN, ...shipped, ...runs.map(({ name }) => RUN_PREFIX + name), ...setup.players])];
   const titles = new Map([
     ["learned", "learned: shipped tables"],
     ["tuned", "tuned: shipped weights"],

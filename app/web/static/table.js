@@ -23,21 +23,23 @@ export function showPlates({ far, near }, { game, sides, frame }, names, nearSid
   fill(near, plates[nearSide]);
 }
 
-/** A row for each turn of all the seats, in which one may move more than once. Chance goes with who moved last. */
+/** A row for each turn of all the seats, in which one may move more than once. Chance goes with who moved last,
+ * or else with a lone player's next move. */
 export function showMoves(list, moves, seats, { current = moves.length, openingPlies = 0, goTo } = {}) {
   const turns = [];
   let [column, currentRow] = [0, 0];
   moves.forEach(({ side }, index) => {
-    if (!index || (side !== CHANCE && (side < column || seats === 1))) turns.push(Array.from({ length: seats }, () => []));
+    const beginsRow = seats === 1 ? moves[index - 1]?.side === 0 : side !== CHANCE && side < column;
+    if (!index || beginsRow) turns.push(Array.from({ length: seats }, () => []));
     if (side !== CHANCE) column = side;
     turns.at(-1)[column].push(index);
     if (index < current) currentRow = turns.length;
   });
 
   function move(index) {
-    const { text, side } = moves[index];
+    const { text, name = text, side } = moves[index];
     const look = { class: classes("move", side === CHANCE && "chance", index + 1 === current && "current", index < openingPlies && "opening") };
-    return goTo ? button(text, () => goTo(index + 1), { ...look, tabindex: -1 }) : html("span", look, text);
+    return goTo ? button(name, () => goTo(index + 1), { ...look, tabindex: -1 }) : html("span", look, name);
   }
 
   const first = Math.max(0, Math.min(currentRow - MOST_ROWS / 2, turns.length - MOST_ROWS));

@@ -37,11 +37,12 @@ function statistics({ depth, nodes, evaluations, alpha_cutoffs, beta_cutoffs, se
 
 export function thoughtCards(thought, sides, showsShares, showShares) {
   if (!thought) {
-    return card("The agent", quiet("After each reply it shows here what it thought of every move, and why."));
+    const lone = sides.length === 1 && "Choose one under Players to watch it play. ";
+    return card("The agent", quiet(lone, "After each of its moves, it shows here what it thought of them all, and why."));
   }
   const { name, side, move, comment, search, values, shares, spots = {} } = thought;
   const moves = values.map((row) => ({
-    label: row.move,
+    label: row.name,
     value: row.value,
     text: row.decided ?? signed(row.value, 1),
     chosen: row.move === move,
@@ -70,7 +71,7 @@ export function thoughtCards(thought, sides, showsShares, showShares) {
     ),
     card(
       "What each weight adds",
-      quiet(`The board after ${move}, with no looking ahead: ${signed(total, 1)} in all for ${sides[side]}. So it differs from the move's value above.`),
+      quiet(`The board after ${moves.find(({ chosen }) => chosen)?.label ?? move}, with no looking ahead: ${signed(total, 1)} in all for ${sides[side]}. So it may differ from the move's value above.`),
       Object.keys(spots).length > 0 &&
         html(
           "label",

@@ -1,6 +1,7 @@
 """The play page in Chromium and in Firefox. Any message on the console fails a test."""
 
 import re
+import threading
 from itertools import product
 from pathlib import Path
 
@@ -8,8 +9,12 @@ import pytest
 from playwright.sync_api import expect
 
 from plytune.engines.checkers.game import Checkers
+from plytune.engines.kalah.endgames import KalahEndgames
 from plytune.engines.registry import make_game
+from plytune.engines.support.errors import InputError
+from plytune.web import playing
 from support import read_games
+from web_support import hurry
 
 pytestmark = pytest.mark.parametrize(
     "browser", ["chromium", pytest.param("firefox", marks=pytest.mark.slow)], indirect=True
@@ -52,6 +57,7 @@ def play_to_the_end(page):
 
 @pytest.mark.slow
 def test_checkers_is_played_to_the_end_and_saved(site, page):
+    hurry(page)
     page.goto(site.page("play", seed=1))
     played = play_to_the_end(page)
     expect(page.locator(".status")).to_have_text(re.compile("Red wins. Black has no (piece left|legal move)."))
@@ -72,6 +78,7 @@ def test_checkers_is_played_to_the_end_and_saved(site, page):
 
 
 def test_kalah_is_played_to_the_end_from_the_second_side(site, page):
+    hurry(page)
     page.goto(site.page("play", seed=1))
     page.get_by_role("button", name="Kalah").click()
     expect(page.locator(".seed")).to_have_count(48)
@@ -145,7 +152,7 @@ def test_the_keyboard_enters_moves(site, page, complaints):
 def test_a_reload_keeps_the_game_and_tabs_are_apart(site, new_page):
     one, other = new_page(), new_page()
     for page, path in ((one, ("11", "15")), (other, ("9", "13"))):
-        page.goto(site.address)
+        page.goto(site.page("play", game="checkers"))
         play(page, *path)
     played, comment = moves(one).all_inner_texts(), one.locator(".comment").inner_text()
     one.reload()
@@ -173,6 +180,7 @@ def test_undo_gives_up_a_search_under_way(site, page):
 
 
 def test_two_agents_play_each_other(site, page):
+    hurry(page)
     page.goto(site.page("play", game="kalah", pits=3, seeds=2, first="start", second="tuned", paused=1))
     expect(page.locator(".status")).to_have_text("Paused.")
     page.get_by_role("button", name="Go on").click()
@@ -184,13 +192,18 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def forgive_refusals(complaints):
+    """Chromium logs each request that the server refuses."""
+    complaints[:] = [text for text in complaints if "400 (Bad Request)" not in text]
+
+
 def saved_text(page):
     with page.expect_response("**/api/save") as saving:
         press(page, "Save")
     return saving.value.json()["text"]
 
 
-def test_each_game_is_kept_and_a_new_game_can_be_undone(site, page):
+def test_each_game_is_kept_and_a_new_game_can_be_taken_back(site, page):
     page.goto(site.page("play", moves="11-15 22-18", **BOTH))
     expect(moves(page)).to_have_count(2)
     press(page, "Kalah")
@@ -200,7 +213,7 @@ def test_each_game_is_kept_and_a_new_game_can_be_undone(site, page):
     expect(moves(page)).to_have_text(["11-15", "22-18"])
     press(page, "New game")
     expect(moves(page)).to_have_count(0)
-    press(page, "Undo")
+    press(page, "Previous game")
     expect(moves(page)).to_have_text(["11-15", "22-18"])
     press(page, "New game")
     expect(moves(page)).to_have_count(0)
@@ -209,6 +222,130 @@ def test_each_game_is_kept_and_a_new_game_can_be_undone(site, page):
     expect(moves(page)).to_have_text(["11-15", "22-18"])
     press(page, "Kalah")
     expect(moves(page)).to_have_text(["1"])
+
+
+def test_a_game_in_progress_outlives_every_way_of_leaving_it(site, new_page, complaints):
+    page, played = new_page(), ["11-15", "22-18"]
+    page.goto(site.page("play", moves="11-15", **BOTH))
+    play(page, "22", "18")
+
+    page.get_by_role("link", name="Runs").click()
+    run = page.get_by_role("row").filter(has_text="old/capped")
+    run.wait_for()
+    page.reload()
+    page.get_by_role("navigation").get_by_role("link", name="Play").click()
+    expect(moves(page)).to_have_text(played)
+
+    page.get_by_role("link", name="Runs").click()
+    run.get_by_role("link", name="Play").click()
+    expect(page.get_by_label("Red is played by")).to_have_value("run:old/capped")
+    press(page, "Previous game")
+    expect(moves(page)).to_have_text(played)
+
+    press(page, "New game")
+    expect(moves(page)).to_have_count(0)
+    play(page, "9", "13")
+    page.get_by_text("Rules and position").click()
+    page.get_by_label("Position", exact=True).fill("nonsense")
+    press(page, "Start a game")
+    expect(page.get_by_role("alert")).to_contain_text("nonsense")
+    forgive_refusals(complaints)
+    expect(moves(page)).to_have_text(["9-13"])
+    press(page, "Previous game")
+    expect(moves(page)).to_have_text(played)
+
+    press(page, "New game")
+    expect(moves(page)).to_have_count(0)
+    page.get_by_role("button", name="Undo").dblclick(force=True)
+    press(page, "Previous game")
+    expect(moves(page)).to_have_text(played)
+
+    page.close()
+    page = new_page()
+    page.goto(site.address)
+    expect(moves(page)).to_have_text(played)
+    page.get_by_text("Your other games (1)").click()
+    page.get_by_role("button", name="Checkers: 1 move").click()
+    expect(moves(page)).to_have_text(["9-13"])
+
+
+def test_two_tabs_that_go_on_with_one_game_keep_both_and_only_delete_removes_one(site, new_page):
+    one, other = new_page(), new_page()
+    one.goto(site.page("play", moves="11-15", **BOTH))
+    expect(moves(one)).to_have_count(1)
+    other.goto(site.address)
+    expect(moves(other)).to_have_count(1)
+    play(one, "22", "18")
+    play(other, "23", "19")
+    one.reload()
+    expect(moves(one)).to_have_text(["11-15", "22-18"])
+    press(one, "Previous game")
+    expect(moves(one)).to_have_text(["11-15", "23-19"])
+
+    one.on("dialog", lambda question: question.accept())
+    one.get_by_text("Your other games (1)").click()
+    press(one, "Delete")
+    expect(one.get_by_role("button", name="Previous game")).to_be_disabled()
+
+
+def test_a_browser_without_storage_says_so_and_still_plays(site, page):
+    page.add_init_script("Storage.prototype.setItem = () => { throw new DOMException('full'); }")
+    page.goto(site.page("play", **BOTH))
+    play(page, "11", "15")
+    expect(page.get_by_role("alert")).to_contain_text("only this page's address keeps the game")
+    page.reload()
+    expect(moves(page)).to_have_text(["11-15"])
+
+
+def test_a_game_that_is_not_served_is_named_and_its_address_stays(site, page):
+    page.goto(address := site.page("play", game="own-othello", moves="f5"))
+    expect(page.get_by_label("This game is not served")).to_contain_text("“othello”, but this server has only Checkers")
+    assert page.url == address
+
+
+def test_a_failed_reply_is_said_and_can_be_tried_again(site, page, complaints, monkeypatch):
+    def fail(*arguments):
+        raise InputError("the weights are gone")
+
+    with monkeypatch.context() as broken:
+        broken.setattr(playing, "reply_to", fail)
+        page.goto(site.page("play", moves="11-15", second="start"))
+        expect(page.locator(".status")).to_contain_text("Red could not reply.")
+    expect(page.get_by_role("alert")).to_contain_text("the weights are gone")
+    forgive_refusals(complaints)
+    press(page, "Try again")
+    expect(page.locator(".status")).to_contain_text("Your move. Red played")
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_the_page_says_so_while_endgame_tables_are_built(site, page, monkeypatch, tmp_path):
+    may_build, fill = threading.Event(), KalahEndgames.fill
+    monkeypatch.setattr(KalahEndgames, "usual_size", 4)
+    monkeypatch.setattr(KalahEndgames, "cache_file", lambda self, size: tmp_path / "tables.bin")
+    monkeypatch.setattr(KalahEndgames, "fill", lambda *arguments: may_build.wait() and fill(*arguments))
+    hurry(page)
+    try:
+        page.goto(site.page("play", game="kalah", start="0 0 0 0 1 1 22 1 0 0 0 1 0 22 2", second_strength="master"))
+        expect(page.locator(".status")).to_contain_text("Its endgame tables are being built.")
+    finally:
+        may_build.set()
+    page.wait_for_selector(SETTLED)
+    assert site.ask("tables", game="kalah", strength="master") == {"missing": False}
+
+
+def test_the_agents_comment_sees_a_draw_and_its_panel_is_there_on_coming_back(site, page):
+    start = "0 0 0 0 0 1 23 1 0 0 0 0 0 23 1"
+    page.goto(site.page("play", game="kalah", start=start, first="start", second="you"))
+    comment = "My only move is pit 5, which draws the game: a row ran empty, and the stores hold 24 and 24 seeds."
+    expect(page.locator(".comment")).to_have_text(comment)
+    page.get_by_role("link", name="Runs").click()
+    expect(page.locator(".comment")).to_have_count(0)
+    page.get_by_role("navigation").get_by_role("link", name="Play").click()
+    expect(page.locator(".comment")).to_have_text(comment)
+    press(page, "Checkers")
+    expect(page.locator(".comment")).to_have_count(0)
+    press(page, "Kalah")
+    expect(page.locator(".comment")).to_have_text(comment)
 
 
 def test_a_press_on_pause_that_spans_a_move_counts(site, page):
@@ -260,9 +397,10 @@ def test_a_saved_game_of_a_variant_is_read_as_a_book(site, page, cli):
     assert cli("book", "kalah", "game.txt")[1].startswith("1 game, 1 ply, 0 rejected")
 
 
-@pytest.mark.parametrize("size", [(1360, 860), (900, 700), (375, 740)], ids=str)
-def test_every_square_of_every_pin_takes_its_own_click(size, site, page):
-    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+@pytest.mark.parametrize("sizes", [[(1360, 860), (900, 700)], [(375, 740)]], ids=["slanted", "upright"])
+def test_every_square_of_every_pin_takes_its_own_click(sizes, site, page):
+    windows = [{"width": width, "height": height} for width, height in sizes]
+    page.set_viewport_size(windows[0])
     covered = """spots => spots.filter(spot => {
         scrollBy(0, spot.getBoundingClientRect().y - innerHeight / 2);  // Firefox's scrollIntoView does not centre SVG
         const { x, y, width, height } = spot.querySelector("polygon").getBoundingClientRect();
@@ -274,7 +412,9 @@ def test_every_square_of_every_pin_takes_its_own_click(size, site, page):
         start = f"W:4/4/4/1K2,N:4/4/4/4,B:2k1/4/4/1R2,{boards} w - - 0 1"
         page.goto(site.page("play", game="tridchess", start=start, **players))
         page.wait_for_selector(f'[data-spot$="KL{pins[0]}"].square')
-        assert page.locator(".levels .square").evaluate_all(covered) == []
+        for window in windows:
+            page.set_viewport_size(window)
+            assert page.locator(".levels .square").evaluate_all(covered) == []
         seen |= set(spots(page, "levels .square"))
     assert len(seen) == 3 * 16 + 12 * 4
 
@@ -293,6 +433,32 @@ def test_tridchess_says_why_a_piece_stays_and_what_was_taken(site, page):
     assert (spots(page, "target.castling"), spots(page, "target.occupied")) == (["e0KL1"], [])
     play(page, "a1W", "b3W")
     expect(status).to_contain_text("White's knight took a pawn on b3W.")
+
+
+def test_tridchess_says_why_a_destination_is_refused(site, page):
+    start = "W:4/4/4/RK2,N:r3/4/4/P3,B:4/4/4/4,QL1w:2/2,QL6b:2/2,KL1w:2/2,KL6b:1k/2 w - - 0 30"
+    page.goto(site.page("play", game="tridchess", start=start, **BOTH))
+    blocked = "The pawn on a3N is in the way"
+    for target, reason in (("a4W", blocked), ("c2W", "The rook cannot reach c2W"), ("a6N", blocked)):
+        click(page, "a1W", target)
+        expect(page.locator(".status")).to_contain_text(reason)
+
+
+def test_on_a_phone_the_promotion_picker_and_the_reply_are_in_sight(site, page):
+    page.set_viewport_size({"width": 375, "height": 480})
+    start = "W:4/4/4/2K1,N:4/4/4/4,B:4/1P2/4/4,QL1w:2/2,QL6b:2/2,KL1w:2/2,KL6b:1k/uu w - - 0 30"
+    page.goto(site.page("play", game="tridchess", start=start, second_strength="beginner", seed=1))
+    click(page, "b7B")
+    page.evaluate("scrollTo(0, 0)")
+    page.locator('[data-spot="b8B"]').dispatch_event("click")
+    expect(page.locator(".promotions")).to_be_in_viewport(ratio=1)
+    page.locator(".board").press("Escape")
+
+    play(page, "c1W", "b1W")  # at the other end from all Black's pieces
+    reply = moves(page).last.inner_text()
+    expect(page.locator(".status")).to_contain_text(f"Black played {reply}.")
+    expect(page.locator(".status")).to_be_in_viewport(ratio=1)
+    expect(page.locator(f'[data-spot="{reply.partition("-")[2]}"]')).to_be_in_viewport(ratio=1)
 
 
 def test_on_a_phone_kalah_numbers_its_pits_and_the_status_is_in_sight(site, page):

@@ -16,6 +16,7 @@ from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play import explanation as replies
+from plytune.tuner.play.loop import read_line
 from plytune.web import endpoints, playing, server
 from support import random_line, random_tables, random_weights
 from web_support import refusal
@@ -109,6 +110,22 @@ def test_a_result_comes_with_its_reason(site, game, start, moves, winner, reason
     state = site.ask("state", game=game, start=start, moves=moves.split())
     assert (state["outcome"]["winner"], state["choices"]) == (winner, [])
     assert reason in state["outcome"]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("game", "start", "moves", "reason"),
+    [
+        ("tridchess", f"W:3k/4/n3/K3,{BARE_LEVELS} w - - 0 9", "a1W-a2W", "only the kings remain"),
+        ("checkers", "B:WK32:BK1", "1-5 32-28 5-1 28-32 " * 2, "the same position arose for the third time"),
+        ("checkers", "B:WK32:BK1", "1-5 32-28 5-1 28-32 1-5 32-28 5-1", None),
+    ],
+)
+def test_a_comment_sees_that_its_move_draws(game, start, moves, reason):
+    rules, (*before, last) = make_game(game).rules, moves.split()
+    line = read_line(rules, start, before)
+    comment = rules.scene().comment(line, rules.parse_move(line.present, last), 0, 100, 1, None)
+    assert comment.partition(", which draws the game: ")[2] == (f"{reason}." if reason else "")
+    assert len(line.moves) == len(before)
 
 
 def test_twenty_games_at_once(site):

@@ -4,7 +4,7 @@
 
 import { classes, fill, html } from "../dom.js";
 import { signed } from "../format.js";
-import { call } from "../server.js";
+import { call, report } from "../server.js";
 
 // Each game's drawing script lies beside this one, under the name that the catalogue gives.
 const { games } = await call("catalogue", {});
@@ -28,13 +28,15 @@ export class Board {
   #picked = [];
   #values = {};
   #overlay = html("div", { class: "shares" });
-  #play;
-  #prompt;
+  #player;
+  #clicks = 0; // so far. The objection to one is dropped if it comes after the next
 
-  /** `play` gets the text of a move that is complete, and `prompt` a hint for each click that leads there. */
-  constructor(play = () => {}, prompt = () => {}) {
-    this.#play = play;
-    this.#prompt = prompt;
+  /**
+   * On a board that is played on, `player.play` gets the text of a move that is complete, and `player.prompt` a hint for
+   * each click that leads there. `player.objection` finds out why no move begins with some spots.
+   */
+  constructor(player) {
+    this.#player = player;
     new ResizeObserver(() => this.showValues(this.#values)).observe(this.element);
   }
 
@@ -60,12 +62,35 @@ export class Board {
     fill(this.#overlay, Object.entries(values).map(mark));
   }
 
+  /** On a board that is taller than the window, scroll to where the last move ended, unless the board is out of sight. */
+  revealLastMove() {
+    const board = this.element.getBoundingClientRect();
+    const spots = this.#view.frame.last?.path.map((name) => this.element.querySelector(`[data-spot="${CSS.escape(name)}"]`));
+    const target = spots?.findLast(Boolean)?.getBoundingClientRect();
+    if (!target || board.bottom < 0 || board.top > innerHeight) return;
+    const covered = Number.parseFloat(getComputedStyle(this.element).scrollMarginTop);
+    const [above, below] = [covered - target.top, target.bottom - innerHeight];
+    if (above > 0) scrollBy({ top: -above - target.height, behavior: "smooth" });
+    else if (below > 0) scrollBy({ top: below + target.height, behavior: "smooth" });
+  }
+
+  /** An arrow key plays a move that is called left, right, up or down. */
+  playArrow(event) {
+    const direction = event.key.match(/^Arrow(.+)/)?.[1].toLowerCase();
+    const isDirection = (name) => name.toLowerCase() === direction;
+    if (!this.#view?.hasPerson || !this.#view.layout.buttons?.some(isDirection) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const choice = this.#view.choices.find(({ name }) => isDirection(name));
+    if (choice) this.#pick(choice.path[0]);
+  }
+
   #open(picked = this.#picked) {
     return this.#view.choices.filter(({ path }) => startsWith(path, picked));
   }
 
   #pick(spot) {
     if (!this.#view?.choices.length) return;
+    this.#clicks += 1;
     // A click that does not go on with the move may begin another, and else it takes the move back.
     const tries = spot ? [[...this.#picked, spot], ...(spot === this.#picked[0] ? [] : [[spot]])] : [];
     this.#picked = tries.find((spots) => this.#open(spots).length) ?? [];
@@ -73,12 +98,18 @@ export class Board {
     if (complete) {
       this.#view.choices = [];
       for (const target of this.element.querySelectorAll(".target")) target.classList.remove("target");
-      this.#play(complete.text);
+      this.#player.play(complete.text);
       return;
     }
     this.#draw(false);
-    const hindrance = this.#view.hindrances?.[spot] ?? "";
-    this.#prompt(this.#picked.length ? GAMES[this.#view.game].prompt(this.#picked, this.#open()) : hindrance);
+    this.#player.prompt(this.#picked.length ? GAMES[this.#view.game].prompt(this.#picked, this.#open()) : "");
+    if (spot && !this.#picked.length) this.#explainRefusal(tries[0]).catch(report);
+  }
+
+  async #explainRefusal(path) {
+    const click = this.#clicks;
+    const reason = await this.#player.objection(path);
+    if (reason && click === this.#clicks) this.#player.prompt(reason);
   }
 
   #draw(animate) {

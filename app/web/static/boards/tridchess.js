@@ -117,7 +117,7 @@ export function draw(view) {
     const [file, rank] = place(squaresOf(level)[0]);
     const inward = level.files.includes(layout.files[0]) ? file + 2.62 : file - 0.62;
     const mount = layout.levels.find(({ name }) => name === level.mount);
-    const overhang = mount.ranks.includes(rank) ? rank + 1.62 : rank + 0.2;
+    const overhang = mount.ranks.includes(rank) ? rank + 1.62 : rank + 0.06;
     const handle = svg(
       "g",
       { ...spot(level.name, label, "handle", `owner-${owner}`), transform: at(point(level, inward, overhang)) },

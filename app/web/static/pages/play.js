@@ -1,62 +1,73 @@
-// Playing a game, or watching agents. The game is its list of moves, which the server checks at every step.
+// The page on which a person plays a game, or watches agents.
 
 import { Board, GAMES } from "../boards/board.js";
-import { button, card, fill, html, keepingFocus } from "../dom.js";
-import { capital } from "../format.js";
-import { call, pause, remember, report, showProblem } from "../server.js";
-import {
-  HUMAN,
-  authors,
-  gameTabs,
-  keep,
-  kept,
-  newSeed,
-  playerControls,
-  playerName,
-  readSetup,
-  rulesForm,
-  seatNames,
-  setupParameters,
-} from "../setup.js";
-import { CHANCE, showMoves, showPlates } from "../table.js";
+import { button, card, fill, html, keepingFocus, quiet } from "../dom.js";
+import { LiveGame } from "../game.js";
+import { address, call, report, showProblem } from "../server.js";
+import { HUMAN, carriedOver, gameList, gameTabs, playerControls, readSetup, rulesForm, seatNames, setupParameters, withRuns } from "../setup.js";
+import { deleteGame, keptGame, keptGames, lastOpenHere } from "../shelf.js";
+import { statusOf } from "../status.js";
+import { showMoves, showPlates } from "../table.js";
 import { thoughtCards } from "../thought.js";
-
-const LEAST_REPLY_MS = 550; // so that the eye can follow
-const SLOW_LOAD_MS = 2500;
-const THOUGHTS_KEPT = 8; // over a reload
 
 export async function playPage(page, parameters, signal) {
   const catalogue = await call("catalogue", {}, signal);
-  const table = new PlayTable(page, catalogue, readSetup(parameters, catalogue.games), signal);
-  await table.begin();
+  if (parameters.game && !catalogue.games.some(({ name }) => name === parameters.game)) {
+    return fill(page, notServed(parameters.game, catalogue.games));
+  }
+  const listed = call("folders", {}, signal).then(({ runs }) => {
+    catalogue.games = withRuns(catalogue.games, runs);
+  });
+  // Many runs take a while to list, so we wait only where one of them may be the usual opponent.
+  if (catalogue.games.some(({ players }) => players.length === 1)) await listed;
+  const entry = entryFor(parameters, catalogue.games);
+  const table = new PlayTable(page, catalogue, entry.setup, signal);
+  await Promise.all([table.game.open(entry), listed.then(() => table.showSetup())]);
 }
 
-const question = ({ game, options, start, moves, seed }) => ({ game, options, start, moves, dice: seed });
+function notServed(game, games) {
+  document.title = "No such game · plytune";
+  return card(
+    "This game is not served",
+    html("p", {}, `The address names the game “${game.replace(/^own-/, "")}”, but this server has only ${games.map(({ title }) => title).join(", ")}.`),
+    quiet("To play a game of your own, start the server with its config: ", html("code", {}, "plytune serve CONFIG"), ". Then reload this page."),
+    html("a", { class: "button", href: address("play") }, "Play another game"),
+  );
+}
+
+const isAmong = (games) => (entry) => games.some(({ name }) => name === entry?.setup.game);
+
+/** The game that an address means. A bare one goes on with the last game, and any other leaves that on the shelf. */
+function entryFor(parameters, games) {
+  const kept = keptGames().filter(isAmong(games));
+  const isBare = Object.keys(parameters).length === 0;
+  const found = isBare
+    ? [lastOpenHere(), kept.find(({ turns, isOver }) => turns && !isOver)]
+    : [keptGame(history.state?.id), kept.find(({ setup }) => address("play", setupParameters(setup)) === location.hash)];
+  return found.find(isAmong(games)) ?? { setup: readSetup(parameters, games) };
+}
 
 class PlayTable {
-  #state; // what the server says of the game so far
-  #thoughts = history.state?.thoughts ?? [];
-  #runs = [];
-  #loaded = new Set(); // the games whose engine has been asked for
-  #compiling = new Set();
-  #turn = new AbortController();
-  #board = new Board(
-    (move) => this.#change({ moves: [...this.setup.moves, move], paused: false }, { animate: !GAMES[this.setup.game].movesWhilePicked }),
-    (hint) => this.#showStatus(hint),
-  );
+  #board = new Board({
+    play: (move) => this.game.play(move, { animate: !GAMES[this.game.setup.game].movesWhilePicked }),
+    prompt: (hint) => this.#showStatus(hint),
+    objection: async (path) => (await this.game.ask("objection", { path })).reason,
+  });
   #showsShares = false;
-  // These are made once: a button that is replaced between a press and its release loses the click.
+  #shownSetup = ""; // what the controls were last made from
+  // These are made once, and stay in their places: else a click might be lost, or a second one hit a neighbour.
   #actions = {
-    pause: button("Pause", () => this.#change({ paused: !this.setup.paused })),
-    undo: button("Undo", () => this.#undo()),
-    back: button("Previous game", () => this.#takeBackNewGame()),
-    again: button("New game", () => this.#newGame()),
-    save: button("Save", () => this.#save().catch(report)),
+    pause: button("Pause", () => this.game.change({ paused: !this.game.setup.paused && !this.game.failure }), { hidden: true }),
+    undo: button("Undo", () => this.game.undo(), { disabled: true }),
+    back: button("Previous game", () => this.#previous && this.game.open(this.#previous), { disabled: true }),
+    again: button("New game", () => this.game.startAnother()),
+    save: button("Save", () => this.#save().catch(report), { disabled: true }),
   };
   #parts = {
     tabs: html("div"),
     seats: html("div", { class: "seats" }),
     rules: html("details", { class: "card rules" }),
+    shelf: html("details", { class: "card shelf" }),
     moves: html("ol", { class: "moves" }),
     far: html("div", { class: "plates" }),
     near: html("div"),
@@ -65,227 +76,138 @@ class PlayTable {
   };
 
   constructor(page, catalogue, setup, signal) {
-    Object.assign(this, { catalogue, setup, signal });
-    signal.addEventListener("abort", () => this.#turn.abort());
-    const { tabs, seats, rules, moves, far, near, status, thought } = this.#parts;
+    this.catalogue = catalogue;
+    this.game = new LiveGame(setup, { changed: (shown) => this.#show(shown), waiting: () => this.#showWait() }, signal);
+    const { tabs, seats, rules, shelf, moves, far, near, status, thought } = this.#parts;
     const actions = html("div", { class: "actions" }, Object.values(this.#actions));
-    for (const action of Object.values(this.#actions)) action.hidden = true;
     const typed = html("input", { "aria-label": "Type a move", placeholder: "Type a move", autocomplete: "off" });
     const form = html("form", { onsubmit: (event) => this.#playTyped(event, typed) }, typed);
     fill(
       page,
       html("div", { class: "games" }, tabs),
       html("div", { class: "column stage" }, far, this.#board.element, html("div", { class: "foot" }, near, actions), status),
-      html("div", { class: "column side" }, card("Players", seats), card("Moves", moves, form), rules),
+      html("div", { class: "column side" }, card("Players", seats), card("Moves", moves, form), rules, shelf),
       thought,
     );
+    addEventListener("keydown", (event) => event.target.closest("input, select") || this.#board.playArrow(event), { signal });
+    this.showSetup();
   }
 
-  async begin() {
-    this.#showSetup();
-    const started = this.#change({});
-    this.#runs = (await call("folders", {}, this.signal)).runs;
-    this.#showSetup();
-    await started;
+  #described(game = this.game.setup.game) {
+    return this.catalogue.games.find(({ name }) => name === game);
   }
 
-  get #game() {
-    return this.catalogue.games.find(({ name }) => name === this.setup.game);
+  /** The other games on the shelf that have begun. */
+  get #others() {
+    return keptGames().filter(isAmong(this.catalogue.games)).filter(({ id, turns }) => turns && id !== this.game.id);
   }
 
-  get #humanToMove() {
-    return !this.#state.outcome && this.setup.players[this.#state.frame.turn] === HUMAN;
+  get #previous() {
+    return this.#others.find(({ setup }) => setup.game === this.game.setup.game);
   }
 
-  get #watching() {
-    return !this.setup.players.includes(HUMAN);
-  }
-
-  /** Take on the changes if the server accepts them, and then let the agents move. This ends any turn under way. */
-  async #change(changes, { animate = false } = {}) {
-    this.#turn.abort();
-    const { signal } = (this.#turn = new AbortController());
-    const wanted = { ...this.setup, ...changes };
-    showProblem("");
-    try {
-      await this.#adopt(wanted, animate, signal).catch(async (error) => {
-        if (signal.aborted || !this.#state) throw error;
-        report(error);
-        await this.#adopt(this.setup, false, signal);
-      });
-      while (!this.#state.outcome && !this.#humanToMove && !this.setup.paused) {
-        await this.#letAgentMove(signal);
-      }
-    } catch (error) {
-      report(error);
-    }
-  }
-
-  async #adopt(setup, animate, signal, thought) {
-    const state = await call("state", question(setup), signal);
-    const controlsDiffer = ["game", "options", "start", "players", "strengths"].some((key) => setup[key] !== this.setup[key]);
-    if (setup.game !== this.setup.game || setup.seed !== this.setup.seed) this.#thoughts = [];
-    const earlier = setup.earlier.map(([plies, ...names]) => [Math.min(plies, setup.moves.length), ...names]).filter(([plies]) => plies);
-    [this.#state, this.setup] = [state, { ...setup, earlier, moves: state.moves.map(({ text }) => text) }];
-    keep(setup.game, this.setup);
-    this.#thoughts = [...this.#thoughts.filter(({ ply }) => ply <= setup.moves.length), ...(thought ? [thought] : [])];
-    remember("play", setupParameters(this.setup), { thoughts: this.#thoughts.slice(-THOUGHTS_KEPT) });
-    document.querySelector("#to-play").href = location.hash;
-    if (controlsDiffer) this.#showSetup();
-    this.#showGame(animate);
-    this.#loadEngine(setup.game).catch(report);
-  }
-
-  async #letAgentMove(signal) {
-    const { players, strengths, seed, moves } = this.setup;
-    const side = this.#state.frame.turn;
-    const last = this.#thoughts.findLast((thought) => thought.side === side);
-    const turn = { player: players[side], strength: strengths[side], seed: 2 * seed + side };
-    const [reply] = await Promise.all([
-      call("reply", { ...question(this.setup), ...turn, before: last ? [last.comment, last.value] : null }, signal),
-      pause(LEAST_REPLY_MS, signal),
-    ]);
-    const thought = { ...reply, name: playerName(players[side]), ply: moves.length + 1 };
-    await this.#adopt({ ...this.setup, moves: [...moves, reply.move] }, true, signal, thought);
-  }
-
-  /** Ahead of the first reply, while the person thinks. */
-  async #loadEngine(game) {
-    if (this.#loaded.has(game)) return;
-    this.#loaded.add(game);
-    const slow = setTimeout(() => this.#compiling.add(game) && this.#showStatus(), SLOW_LOAD_MS);
-    await call("engine", { game }, this.signal).finally(() => clearTimeout(slow));
-    if (this.#compiling.delete(game)) this.#showStatus();
+  #switchTo(name) {
+    const { setup } = this.game;
+    if (name === setup.game) return;
+    const kept = keptGames().find((entry) => entry.setup.game === name);
+    this.game.open(kept ?? { setup: carriedOver(setup, this.#described(), this.#described(name)) });
   }
 
   #playTyped(event, input) {
     event.preventDefault();
-    if (!this.#state || !input.value.trim()) return;
-    if (!this.#humanToMove) return showProblem(this.#state.outcome ? "The game is over." : "It is not your move.");
-    this.#change({ moves: [...this.setup.moves, input.value.trim()], paused: false }, { animate: true });
+    const [{ state, humanToMove }, typed] = [this.game, input.value.trim()];
+    if (!state || !typed) return;
+    if (!humanToMove) return showProblem(state.outcome ? "The game is over." : "It is not your move.");
+    const plain = (text) => text.toLowerCase().replaceAll(" ", "");
+    const named = state.choices.filter(({ name }) => plain(name) === plain(typed));
+    this.game.play(named.length === 1 ? named[0].text : typed, { animate: true });
     input.value = "";
   }
 
-  /** The ply of the last move by a person, or by any agent if no person plays. */
-  get #undoPly() {
-    return this.#state?.moves.findLastIndex(({ side }) => (this.#watching ? side !== CHANCE : this.setup.players[side] === HUMAN)) ?? -1;
-  }
-
-  /** The game that New game last replaced. */
-  get #previous() {
-    return kept(`before ${this.setup.game}`);
-  }
-
-  #undo() {
-    if (this.#undoPly < 0) return this.#takeBackNewGame();
-    return this.#change({ moves: this.setup.moves.slice(0, this.#undoPly), paused: this.#watching });
-  }
-
-  #newGame(changes = {}) {
-    if (this.#undoPly >= 0) keep(`before ${this.setup.game}`, this.setup);
-    return this.#change({ moves: [], earlier: [], seed: newSeed(), paused: false, ...changes });
-  }
-
-  /** The two games change places, so that neither is lost. */
-  #takeBackNewGame() {
-    const previous = this.#previous;
-    keep(`before ${this.setup.game}`, this.#undoPly >= 0 ? this.setup : null);
-    return this.#change(previous);
-  }
-
-  /** Give a side to someone else. The moves so far stay with those who made them. */
-  #handOver(changes) {
-    const { earlier, moves } = this.setup;
-    return this.#change({ earlier: [...earlier, [moves.length, ...seatNames(this.setup)]].filter(([plies], index, all) => plies !== all[index - 1]?.[0]), ...changes });
-  }
-
-  /** An agent that is given the person's own turn waits, since one arrow key on the list is enough to choose it. */
-  #chooseSeat(changes) {
-    const takesTurn = this.#state && this.#humanToMove && (changes.players ?? this.setup.players)[this.#state.frame.turn] !== HUMAN;
-    return this.#handOver({ ...changes, paused: this.setup.paused || Boolean(takesTurn) });
-  }
-
-  #swapSides() {
-    const rotated = (seats) => [seats.at(-1), ...seats.slice(0, -1)];
-    const swapped = { players: rotated(this.setup.players), strengths: rotated(this.setup.strengths) };
-    return this.#state?.outcome ? this.#newGame(swapped) : this.#handOver({ ...swapped, paused: this.setup.paused && this.#watching });
-  }
-
-  get #authors() {
-    return authors(this.setup, this.#state.moves);
+  get #authorNames() {
+    return this.game.authors.map((own) => own.join(", then "));
   }
 
   async #save() {
-    const names = this.#authors.map((own) => own.join(", then "));
-    const { file, text } = await call("save", { ...question(this.setup), names });
+    const { file, text } = await this.game.ask("save", { names: this.#authorNames });
     html("a", { href: `data:text/plain;charset=utf-8,${encodeURIComponent(text)}`, download: file }).click();
   }
 
-  #showSetup() {
-    const { setup, catalogue } = this;
-    const { tabs, seats, rules } = this.#parts;
-    document.title = `${this.#game.title} · plytune`;
-    keepingFocus(() => {
-      fill(tabs, gameTabs(setup, catalogue.games, (changes) => this.#change(changes)));
-      const controls = playerControls(setup, this.#game, catalogue.strengths, this.#runs, (changes) => this.#chooseSeat(changes));
-      fill(seats, controls, setup.players.length > 1 && button("Swap sides", () => this.#swapSides(), { "aria-label": "Swap sides" }));
-      fill(rules, rulesForm(setup, this.#game, ({ options, start }) => this.#newGame({ options, start })));
-    });
+  #show(shown) {
+    const { id, setup, state } = this.game;
+    const controlled = JSON.stringify([id, setup.game, setup.options, setup.start, setup.players, setup.strengths]);
+    if (controlled !== this.#shownSetup) this.showSetup();
+    this.#shownSetup = controlled;
+    if (state) this.#showGame(shown);
   }
 
-  #showGame(animate) {
-    const { sides, moves, choices, outcome } = this.#state;
-    const { players, paused } = this.setup;
-    const nearSide = Math.max(0, players.indexOf(HUMAN));
-    const flipped = nearSide === 1;
-    const names = outcome ? this.#authors.map((own) => own.join(", then ")) : seatNames(this.setup);
-    this.#board.show({ ...this.#state, flipped, choices: this.#humanToMove ? choices : [] }, animate);
-    showPlates(this.#parts, this.#state, names, nearSide, Boolean(outcome));
+  showSetup() {
+    const { game, catalogue } = this;
+    const { tabs, seats, rules } = this.#parts;
+    document.title = `${this.#described().title} · plytune`;
+    keepingFocus(() => {
+      fill(tabs, gameTabs(game.setup, catalogue.games, (name) => this.#switchTo(name)));
+      const controls = playerControls(game.setup, this.#described(), catalogue.strengths, (changes) => game.chooseSeats(changes));
+      fill(seats, controls, game.setup.players.length > 1 && button("Swap sides", () => game.swapSides(), { "aria-label": "Swap sides" }));
+      fill(rules, rulesForm(game.setup, this.#described(), ({ options, start }) => game.startAnother({ options, start })));
+    });
+    this.#showShelf();
+  }
 
-    const { pause, undo, back, again, save } = this.#actions;
-    if (pause.textContent !== (paused ? "Go on" : "Pause")) pause.textContent = paused ? "Go on" : "Pause";
-    Object.assign(pause, { hidden: !this.#watching && (!paused || this.#humanToMove), disabled: Boolean(outcome) });
-    Object.assign(undo, { hidden: false, disabled: this.#undoPly < 0 && !this.#previous });
-    Object.assign(save, { hidden: false, disabled: !moves.length });
-    [back.hidden, again.hidden] = [!this.#previous, false];
+  #showShelf() {
+    const open = (id) => (keptGame(id) ? this.game.open(keptGame(id)) : this.#showShelf());
+    const remove = (id) => {
+      if (confirm("Delete this game for good?")) deleteGame(id);
+      this.#showShelf();
+    };
+    const others = this.#others;
+    fill(this.#parts.shelf, gameList(others, this.catalogue.games, open, remove)).hidden = !others.length;
+    this.#actions.back.disabled = !this.#previous;
+  }
+
+  #showGame({ animate = false, isReply = false }) {
+    const { state, setup, humanToMove, isWatched } = this.game;
+    const { sides, moves, choices, outcome } = state;
+    const nearSide = Math.max(0, setup.players.indexOf(HUMAN));
+    this.#board.show({ ...state, flipped: nearSide === 1, choices: humanToMove ? choices : [], hasPerson: !isWatched }, animate);
+    showPlates(this.#parts, state, outcome ? this.#authorNames : seatNames(setup), nearSide, Boolean(outcome));
     showMoves(this.#parts.moves, moves, sides.length);
+    this.#showActions();
     this.#showThought();
     this.#showStatus();
+    if (isReply && !isWatched) this.#board.revealLastMove();
+  }
+
+  #showActions() {
+    const { state, setup, humanToMove, isWatched, failure, undoPly } = this.game;
+    const { pause, undo, save } = this.#actions;
+    const label = failure ? "Try again" : setup.paused ? "Go on" : "Pause";
+    if (pause.textContent !== label) pause.textContent = label;
+    pause.hidden = !(isWatched || failure || (setup.paused && !humanToMove));
+    pause.disabled = Boolean(state.outcome);
+    undo.disabled = undoPly < 0;
+    save.disabled = !state.moves.length;
   }
 
   #showThought() {
-    const thought = this.#thoughts.at(-1);
+    const { thoughts, setup, state } = this.game;
+    const thought = thoughts.at(-1);
     const toggle = (shown) => {
       this.#showsShares = shown;
       this.#showThought();
     };
-    this.#board.showValues(this.#showsShares && thought?.ply === this.setup.moves.length ? thought.spots : {});
-    keepingFocus(() => fill(this.#parts.thought, thoughtCards(thought, this.#state.sides, this.#showsShares, toggle)));
+    this.#board.showValues(this.#showsShares && thought?.ply === setup.moves.length ? thought.spots : {});
+    keepingFocus(() => fill(this.#parts.thought, thoughtCards(thought, state.sides, this.#showsShares, toggle)));
+  }
+
+  /** A person's hint stays, since only an agent is kept waiting. */
+  #showWait() {
+    if (!this.game.humanToMove) this.#showStatus();
   }
 
   #showStatus(hint = "") {
-    const { sides, frame, moves, notice, outcome } = this.#state;
-    const { players, paused, game } = this.setup;
-    const againstAgent = players.filter((player) => player === HUMAN).length === 1;
-    let [kind, headline, detail] = ["waiting", `${sides[frame.turn]} is thinking…`, ""];
-    if (outcome) {
-      const authors = this.#authors;
-      const [winners, losers] = [outcome.winner, 1 - outcome.winner].map((side) => authors[side] ?? []);
-      const youWin = winners.join() === playerName(HUMAN) && !losers.includes(playerName(HUMAN));
-      headline = outcome.headline ?? (outcome.winner === null ? "A draw." : youWin ? "You win!" : `${sides[outcome.winner]} wins.`);
-      [kind, detail] = ["over", `${capital(outcome.reason)}.`];
-    } else if (this.#humanToMove) {
-      headline = againstAgent ? "Your move." : `${sides[frame.turn]} to move.`;
-      [kind, detail] = ["yours", hint || notice];
-    } else if (paused) {
-      headline = "Paused.";
-    } else if (this.#compiling.has(game)) {
-      detail = "Its engine is being compiled. This can take a minute, the first time only.";
-    }
+    const [kind, headline, details] = statusOf(this.game, hint);
     this.#parts.status.dataset.kind = kind;
-    // The captures of the last turn, which in Kalah may be several moves.
-    const lastTurn = moves.slice(moves.findLastIndex(({ side }) => side !== moves.at(-1).side) + 1);
-    const events = hint || outcome ? [] : lastTurn.map(({ event }) => event).filter(Boolean);
-    fill(this.#parts.status, html("strong", {}, headline), " ", [...events, detail].join(" ").trim());
+    fill(this.#parts.status, html("strong", {}, headline), " ", details.filter(Boolean).join(" "));
   }
 }
