@@ -26,6 +26,7 @@ nav:
       - guides/research.md
       - guides/runs.md
       - guides/browser.md
+  - Questions: questions.md
   - Explanation:
       - explanation/choosing.md
       - explanation/method.md

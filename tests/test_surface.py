@@ -155,7 +155,14 @@ def output_names(cli):
 def words_by_place(lines):
     """Each line's names by what they belong to. A function's are its parameters with their defaults."""
     parts = (re.split(r": ?|\(", line.rstrip(")"), maxsplit=1) for line in lines if line and line[0] != "#")
-    return {place: re.findall(r"[^, ]+", names) for place, names in parts}
+    return {place: as_callers_see(place, re.findall(r"[^, ]+", names)) for place, names in parts}
+
+
+def as_callers_see(place, names):
+    """A command's arguments go by their position. Their labels show only in the help."""
+    if not place.startswith("command"):
+        return names
+    return [name if name.startswith("-") else f"argument {number}" for number, name in enumerate(names)]
 
 
 @pytest.mark.parametrize("release", sorted(ROOT.glob("tests/stored/*/surface.txt")), ids=lambda path: path.parent.name)

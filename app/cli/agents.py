@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import plytune
-from plytune.cli.options import PLAYERS, Force, GameOptions, OutFile, PlayerArgument, RunArgument, WorkerCount, settings
+from plytune.cli.options import WEIGHTS, Force, GameOptions, OutFile, RunArgument, WorkerCount, settings
 
 FORMATS = (
     "json, python, c or uci for the weights; spsa (OpenBench) or fishtest for a parameter list; agent for a file that "
@@ -19,7 +19,7 @@ INTO = 'Replace the numbers between the comments "plytune begin" and "plytune en
 def agent(
     game: Annotated[str, Argument(metavar="GAME", help="kalah, or a config that names it.")],
     side: Annotated[int, Argument(metavar="1|2", help="Player 1 starts and owns pits 0-5; player 2 owns 7-12.")],
-    player: Annotated[str, Option("--player", metavar="PLAYER", help=f"Whose weights: {PLAYERS}.")] = "tuned",
+    player: Annotated[str, Option("--player", metavar="PLAYER", help=f"Whose weights: {WEIGHTS}.")] = "tuned",
     depth: Annotated[int | None, Option(metavar="N", help="Search depth in plies. Default: 8.")] = None,
     seed: Annotated[int, Option(metavar="N", help="The seed of the noise, and of the choice between equals.")] = 1,
     changes: GameOptions = None,
@@ -32,7 +32,7 @@ def agent(
 
 
 def export(
-    player: PlayerArgument,
+    player: Annotated[str, Argument(metavar="PLAYER", help=f"Whose weights: {WEIGHTS}.")],
     format_name: Annotated[str | None, Option("--format", metavar="FORMAT", help=FORMATS)] = None,
     game: Annotated[
         str | None, Option("--game", metavar="GAME", help="The game, where the player is start, tuned or learned.")

@@ -23,6 +23,7 @@ GROUPS: dict[str, list[Any]] = {
     "Play": [games.play, games.serve, agents.agent, agents.sample],
     "Look into a game": [games.balance, games.analyse, games.perft, games.endgames, games.bench],
 }
+EPILOGS = {games.init: games.starters_text()}
 
 
 class GroupedCommands(TyperGroup):
@@ -42,7 +43,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for command in chain.from_iterable(GROUPS.values()):
-    app.command()(with_exit_codes(command, is_watched=command not in INTERACTIVE))
+    app.command(epilog=EPILOGS.get(command))(with_exit_codes(command, is_watched=command not in INTERACTIVE))
 app.command(hidden=True)(with_exit_codes(agents.ship))
 
 

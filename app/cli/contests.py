@@ -22,7 +22,7 @@ RIVAL = f"{options.PLAYERS}. For your own game, also a module's .py file or ugi:
 def match(
     game: options.GameArgument,
     player: Annotated[str, Argument(metavar="PLAYER", help=RIVAL)],
-    opponent: Annotated[str, Argument(metavar="PLAYER", help="Its opponent, named in the same way.")],
+    opponent: Annotated[str, Argument(metavar="OPPONENT", help="Another player, named in the same way.")],
     depth: options.Depth = None,
     pairs: Annotated[
         int | None,
@@ -44,7 +44,7 @@ def match(
     settings: options.Changes = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Play paired games, and give the first player's Elo over the second."""
+    """Play paired games, and give a player's Elo over its opponent."""
 
 
 @calling("contests:elo")
@@ -120,7 +120,7 @@ def tournament(
 @calling("contests:study")
 def study(
     kind: Annotated[str, Argument(metavar="depth|evaluation", help="Compare depths, or evaluations at equal depths.")],
-    game: options.GameArgument,
+    game: options.SearchedGameArgument,
     players: Annotated[
         list[str] | None,
         Argument(

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from plytune.cli import options
 from plytune.cli.output import Terminal, calling
+from plytune.tuner.config.starter_kinds import KINDS, STARTERS
 
 
 @calling("games:perft")
@@ -22,11 +23,11 @@ def perft(
 
 @calling("games:analyse")
 def analyse(
-    game: options.GameArgument,
+    game: options.SearchedGameArgument,
     position: options.PositionText = None,
     player: Annotated[
         str | None,
-        Option("--player", metavar="PLAYER", help=f"Whose weights: {options.PLAYERS}. Default: tuned, or else start."),
+        Option("--player", metavar="PLAYER", help=f"Whose weights: {options.WEIGHTS}. Default: tuned, or else start."),
     ] = None,
     depth: options.Depth = None,
     time: Annotated[int | None, Option("--time", metavar="MS", min=1, help="Search for this long.")] = None,
@@ -48,7 +49,7 @@ def play(
         Option(
             "--player",
             metavar="PLAYER",
-            help=f"Your opponent: {options.PLAYERS}. Default: the strongest player that ships.",
+            help=f"Your opponent: {options.PLAYERS}. Default: the strongest player that ships, but chess has none.",
         ),
     ] = None,
     side: Annotated[int, Option(metavar="SEAT", help="Your seat: 1 if you move first.")] = 1,
@@ -80,7 +81,7 @@ def play(
 
 @calling("games:endgames")
 def endgames(
-    game: options.GameArgument,
+    game: Annotated[str, Argument(metavar="GAME", help="checkers or kalah, or a config that names one of them.")],
     size: Annotated[
         int | None, Option(metavar="N", help="The most pieces or seeds. Default: 5 in checkers, and 16 in Kalah.")
     ] = None,
@@ -92,28 +93,30 @@ def endgames(
 
 @calling("games:bench")
 def bench(
-    games: Annotated[list[str] | None, Argument(metavar="GAME", help="Default: every game.")] = None,
+    games: Annotated[list[str] | None, Argument(metavar="GAME", help="Default: every built-in game.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Measure the engines' speed on one core, and print their node-count signatures."""
+    """Measure the search's speed on one core, and count its nodes in a fixed set of games."""
 
 
 @calling("games:init")
 def init(
-    kind: Annotated[
-        str,
-        Argument(
-            metavar="KIND",
-            help="python, grid, hex, tables, terms, function, command, openspiel, c, compiled, compiled-grid, "
-            "network, "
-            "chess or uci.",
-        ),
-    ],
+    kind: Annotated[str, Argument(metavar="KIND", help="One of the starters below.")],
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write it.")],
     engine: Annotated[str | None, Option(metavar="PATH", help="For uci: the engine, whose options are listed.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Write a working starter for tuning your own game, terms, match or UCI engine."""
+    """Write a starter: a working example to turn into your own game or engine."""
+
+
+def starters_text() -> str:
+    """The end of `init --help`. A paragraph that begins with a backspace is not wrapped."""
+    width = max(map(len, KINDS))
+    paragraphs = []
+    for heading, starters in STARTERS.items():
+        rows = [f"  {kind:<{width}}  {meaning}" for kind, meaning in starters.items()]
+        paragraphs.append("\n".join(["\b", f"{heading}:", *rows]))
+    return "\n\n".join(paragraphs)
 
 
 @calling("games:check")
@@ -156,8 +159,8 @@ def balance(
         Option(
             "--player",
             metavar="PLAYER",
-            help="Who takes both seats. Default: mcts. It is joined by random and by weaker copies of itself, unless "
-            "you repeat the option, with the strongest player last.",
+            help="Who takes every seat. Default: mcts, which is too slow for chess. Random play and weaker copies of "
+            "the player are measured too. To choose all of them, repeat the option, with the strongest player last.",
         ),
     ] = None,
     games: Annotated[int, Option(metavar="N", help="The games of each player.")] = 400,

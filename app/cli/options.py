@@ -5,18 +5,21 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from plytune.engines.registry import named_games
+from plytune.engines.registry import GAMES, named_games
 
 PLAYERS = (
     "start (untuned), tuned (the shipped terms), learned (the shipped tables), random, mcts, a weights file, a run "
     "folder or uci:PATH, perhaps with its own depth or settings, as in tuned@6, mcts@nodes=20000 or uci:./new@Hash=16"
 )
+WEIGHTS = "start (untuned), tuned (the shipped terms), learned (the shipped tables), a weights file or a run folder"
 
 ConfigArgument = Annotated[str, Argument(metavar="CONFIG", help="A TOML file, or a bundled config such as checkers.")]
 GameArgument = Annotated[str, Argument(metavar="GAME", help=f"{', '.join(named_games())}, or a config file.")]
-PlayerArgument = Annotated[str, Argument(metavar="PLAYER", help=f"{PLAYERS}.")]
+SearchedGameArgument = Annotated[
+    str, Argument(metavar="GAME", help=f"{', '.join(GAMES)}, or a config whose game is played by plytune's search.")
+]
 FolderArgument = Annotated[
-    Path, Argument(metavar="RUN", help="The folder of a run, match, tournament, study, comparison, balance or fit.")
+    Path, Argument(metavar="FOLDER", help="The folder of a run, match, tournament, study, comparison, balance or fit.")
 ]
 RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 

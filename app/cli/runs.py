@@ -119,7 +119,7 @@ def rerun(
 
 @calling("reading:report")
 def report(
-    paths: Annotated[list[Path], Argument(metavar="RUN", help="Folders of runs, or of any other job.")],
+    paths: Annotated[list[Path], Argument(metavar="FOLDER", help="Folders of runs, or of any other job.")],
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A new page with the runs side by side. Default: one under runs/.")
     ] = None,

@@ -21,6 +21,7 @@ from plytune import compiled
 from plytune.cli.application import GROUPS, app
 from plytune.engines.evaluation.search_weights import SEARCH_TERMS
 from plytune.engines.registry import GAMES, USER_GAMES, make_game, make_rules
+from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.ugi_game import EngineKeys
 from plytune.tuner.config.parsing import MODELS
 from plytune.tuner.config.plan import Plan
@@ -83,6 +84,13 @@ LIMITS = [
     ("the web app", "web.endpoints:MAX_WAITING", "waiting requests of each kind"),
     ("the web app's list", "analysis.archive.folders:MAX_NESTING", "levels of folders"),
 ]
+UNREACHABLE_MARGIN = 100_000_000
+BY_GAME = "[by game](#defaults-by-game)"
+SET_ELSEWHERE = {  # keys whose default in a config is not that of their class
+    (SearchSettings, "depth"): BY_GAME,
+    (SearchSettings, "nodes"): BY_GAME,
+    (SearchSettings, "selective"): "by game",
+}
 GAME_OPTIONS = (
     "Keyword arguments for your `start`, or parameters for OpenSpiel's game: numbers, true or false, texts, or lists "
     "of those. In an exported agent, `rules.start(**OPTIONS)` gives the start."
@@ -120,7 +128,7 @@ def settings(*models: type, required: str = "required", without: Iterable[str] =
         return required if value is MISSING else "" if value in ("", (), {}) else f"`{json.dumps(value)}`"
 
     rows = [
-        (f"`{one.name}`", default(one), attribute_docs(model)[one.name])
+        (f"`{one.name}`", SET_ELSEWHERE.get((model, one.name)) or default(one), attribute_docs(model)[one.name])
         for model in models
         for one in fields(model)
         if "internal" not in one.metadata and one.name not in without
@@ -141,6 +149,8 @@ def commands() -> Iterator[str]:
             usage = [word if one.required else f"[{word}]" for word, one in zip(words, arguments, strict=True)]
             yield f"### {name}\n\n`plytune {name} {' '.join(usage)}`\n\n{command.help}"
             yield table(["Argument or option", "Meaning"], dict.fromkeys(map(parameter_row, command.params)))
+            if command.epilog:
+                yield "```text\n" + command.epilog.replace("\b\n", "") + "\n```"
             yield from json_keys(name, surface)
 
 
@@ -161,7 +171,7 @@ def parameter_row(one: Any) -> tuple[str, str]:
 
 
 def game_settings() -> Iterator[str]:
-    yield f"### Every built-in game\n\n{settings(OwnTerms, required='')}"
+    yield f"### The built-in games, and chess\n\n{settings(OwnTerms, required='')}"
     yield from (f"### {name}\n\n{settings(type(make_rules(name)))}" for name in GAMES if make_game(name).options())
     for name, model in USER_GAMES.items():
         if any("internal" not in one.metadata for one in fields(resolve_name(model))):
@@ -171,7 +181,7 @@ def game_settings() -> Iterator[str]:
 
 def sections() -> Iterator[str]:
     for name, model in MODELS.items():
-        yield f"## {name.capitalize()}\n\n{settings(model, required='[by game](#defaults-by-game)')}"
+        yield f"## {name.capitalize()}\n\n{settings(model, required=BY_GAME)}"
 
 
 def optimizers() -> Iterator[str]:
@@ -180,7 +190,9 @@ def optimizers() -> Iterator[str]:
 
 def defaults() -> Iterator[str]:
     def text(value: Any) -> str:
-        return ", ".join(f"{name} {one}" for name, one in value.items()) if isinstance(value, dict) else str(value)
+        if isinstance(value, dict):
+            return ", ".join(f"{name} {one}" for name, one in value.items())
+        return "no limit" if value == UNREACHABLE_MARGIN else str(value)
 
     games = {name: make_game(name) for name in GAMES}
     games |= {
@@ -197,9 +209,9 @@ def defaults() -> Iterator[str]:
     nodes = [game.defaults.nodes or "" for game in games.values()]
     yield table(["Key", *games], [["`search.depth`", *map(str, depths)], ["`search.nodes`", *map(str, nodes)], *rows])
     yield (
-        "The referee judges your own rules by their start weights, and chess by its material in centipawns. No lead "
-        "reaches the margin of chess, so a game at the move cap is a draw. With `game.terms_file`, chess is played at "
-        "depth 1 for 120 plies, and a lead of 150 wins."
+        "The referee judges your own rules by their start weights. A game of chess at the move cap is a draw, unless "
+        "you give a margin in centipawns of material. With `game.terms_file`, chess is played at depth 1 for 120 "
+        "plies, and a lead of 150 wins."
     )
 
 
@@ -266,7 +278,7 @@ def search_weights() -> Iterator[str]:
 
 PARTS: dict[str, Callable[[], Iterable[str]]] = {
     "commands": commands,
-    "top": lambda: [settings(Plan)],
+    "top": lambda: [settings(Plan, without=["earlier_games"])],
     "games": game_settings,
     "weights": lambda: [settings(Weight, required="by game")],
     "tables": lambda: [settings(TableSettings)],

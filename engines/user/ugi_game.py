@@ -34,11 +34,11 @@ class EngineKeys:
     ugi_options: dict[str, Value] = field(default_factory=dict, hash=False)
     """Its fixed options."""
     choices: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
-    """As for [uci](#uci)."""
+    """The values of each check or combo option that is tuned. Its weight is the number of one of them, from 0."""
     hang_seconds: float = HANG_SECONDS
-    """As for uci."""
+    """An engine with no limit on time has hung if it is silent for this long."""
     grace_ms: int = GRACE_MS
-    """As for uci."""
+    """How far the engine may overstep its time before it loses."""
 
     def __post_init__(self) -> None:
         if not self.engine:

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -7,10 +8,12 @@ import sys
 from contextlib import closing
 
 import pytest
+from typer.main import get_command
 
 import plytune
-from plytune.engines.registry import make_game
-from support import run_plytune
+from plytune.cli.application import app
+from plytune.engines.registry import make_game, named_games
+from support import ROOT, run_plytune
 
 QUICK = ["--games", "240", "--workers", "1", "--set", "search.depth=1", "--set", "verdict.pairs=40"]
 
@@ -63,6 +66,32 @@ def test_a_mistake_gets_one_message_and_leaves_nothing(cli, tmp_path, arguments,
     assert (code, out, len(err.splitlines())) == (2, "", 1)
     assert message in err
     assert not list(tmp_path.iterdir())
+
+
+def test_the_help_of_init_describes_every_starter(cli):
+    code, out, _ = cli("init", "--help")
+    assert code == 0
+    described = re.findall(r"^    (\S+)  +[A-Z]", out, re.MULTILINE)
+    assert sorted(described) == sorted(config.parent.name for config in ROOT.glob("examples/*/config.toml"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "analyse GAME --depth 1",
+        "perft GAME 1",
+        "endgames GAME --size 2",
+        "study depth GAME --depths 1,2 --pairs 10 --workers 1 --set match.max_plies=9",
+    ],
+    ids=lambda command: command.split()[0],
+)
+def test_a_command_takes_every_game_that_its_help_names(cli, command):
+    [argument] = [one for one in get_command(app).commands[command.split()[0]].params if one.metavar == "GAME"]
+    offered = set(re.findall(r"\w+", argument.help)) & set(named_games())
+    assert "kalah" in offered
+    for game in offered:
+        code, _, error = cli(*command.replace("GAME", game).split())
+        assert code == 0, error
 
 
 def test_a_bad_depth_is_refused_before_anything_is_compiled(tmp_path):

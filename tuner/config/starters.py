@@ -20,27 +20,9 @@ from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.support.errors import InputError, unknown_name
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.loading import key_text
+from plytune.tuner.config.starter_kinds import KINDS
 from plytune.tuner.support.files import printable, write_new
 
-KINDS = (
-    "python",
-    "grid",
-    "hex",
-    "dice",
-    "tetris",
-    "2048",
-    "tables",
-    "terms",
-    "function",
-    "command",
-    "openspiel",
-    "c",
-    "compiled",
-    "compiled-grid",
-    "network",
-    "chess",
-    "uci",
-)
 SMALL_HASH_MB = 4  # it is cleared before each game
 NODES_LIMIT = f'# nodes = {ENGINE_NODES}  # the default. Or time_ms or clock = "10+0.1", but those games vary'
 TIME_LIMIT = 'time_ms = 20  # since this engine ignores a limit on nodes. Or clock = "10+0.1"'

@@ -190,7 +190,7 @@ class FitVerdict(Match):
 def play_match(
     config: Config, players: Sequence[NamedPlayer], pairs: int, workers: int | str, progress: Progress = silent
 ) -> BaseScore:
-    """The first player's score against the second, in a match that is not stored."""
+    """A player's score against its opponent, in a match that is not stored."""
     arena, done = config.measuring_arena, 0
     with GamePool(workers) as pool:
         pool.start(config.game)

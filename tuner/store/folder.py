@@ -189,9 +189,11 @@ class Folder:
         """Log which of a user's code the job will execute, and which originals now differ from its copies."""
         with self.reading() as store:
             kind, digests, origins = store.job["kind"], store.metadata("inputs", {}), store.metadata("origins", {})
-        code = [str(self.path / name) for name in digests if name.endswith(".py") or Path(name).is_absolute()]
+            rules = store.metadata("config")["game"].get("file")  # which may be in C
+        code = [name for name in digests if name.endswith(".py") or name == rules or Path(name).is_absolute()]
         if code:
-            log.warning("This runs the code that the %s names: %s", kind, ", ".join(code))
+            paths = ", ".join(str(self.path / name) for name in code)
+            log.warning("This runs the code that the %s names: %s", kind, paths)
         for name, origin in origins.items():
             if _has_changed(Path(origin), digests[name]):
                 message = "%s has changed since the run began. The run keeps to its own copy, %s."

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from own_games import QUICK
-from plytune.tuner.config.starters import KINDS
+from plytune.tuner.config.starter_kinds import KINDS
 
 
 @pytest.mark.parametrize(
