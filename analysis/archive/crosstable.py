@@ -94,7 +94,7 @@ def round_crosstable(folder: Folder, kind: RoundKind, number: int) -> Crosstable
         records = read_round(store, config, round_)
     is_generation, entrants = kind == RoundKind.GENERATION, []
     for slot, origin in enumerate(origins):
-        weights = zip(config.space.names, genes[slot], strict=True)
+        weights = zip(config.space.names, genes[slot], strict=False)  # a contest's players have no genes
         entrant = {"name": origin, "note": "", "details": ", ".join(f"{name} {tidy_weight(x)}" for name, x in weights)}
         if is_generation and not config.optimizer.learns:
             entrant |= {"name": f"candidate {slot}", "note": f"{origin}, chosen" if slot in elites else origin}

@@ -15,6 +15,7 @@ from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.config.model import Config
 from plytune.tuner.store.folder import Folder, holds_job
 from plytune.tuner.store.run_folder import RunFolder
+from plytune.tuner.store.store import Store
 
 MAX_NESTING = 3
 _users_code = Lock()
@@ -32,13 +33,19 @@ def built_in_game(table: Mapping[str, Any]) -> Game | None:
     return None if "terms_file" in options else make_game(name, options)
 
 
+def job_state(store: Store, is_finished: bool) -> str:
+    if is_finished:
+        return "finished"
+    return "running" if store.is_being_played else "stopped"
+
+
 def _start_time(folder: Path) -> float:
     """When the folder was made, by files that are written once, so that a list keeps its order during a run."""
     files = (folder / "manifest.json", folder / "config.toml", folder / "comparison.json")
     return next((file.lstat().st_mtime for file in files if os.path.lexists(file)), 0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Archive:
     root: Path
     own_games: Mapping[str, Config] = field(default_factory=dict)  # whose code may run, by their names on the page

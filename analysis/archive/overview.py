@@ -3,7 +3,8 @@
 from functools import lru_cache
 from typing import Any
 
-from plytune.analysis.archive.folders import Archive, NotFound
+from plytune.analysis.archive.folders import Archive, NotFound, job_state
+from plytune.analysis.archive.stored_games import games_on_page
 from plytune.analysis.output.figures import png
 from plytune.analysis.output.sheets import json_rows
 from plytune.analysis.runs.diagnosis import Finding, diagnose, outlook
@@ -21,13 +22,13 @@ RUN_ROUNDS = (RoundKind.GENERATION, RoundKind.CHECKPOINT, RoundKind.OPPONENT, Ro
 PATH_POINTS = 150
 
 
-def run_summary(archive: Archive, folder: RunFolder, state: RunState) -> dict[str, Any]:
-    config = state.settings
+def run_summary(archive: Archive, reader: RunReader) -> dict[str, Any]:
+    state, config = reader.state, reader.state.settings
     return {
         "game": config.game.description(),
         **archive.rules_on_page(config.table()["game"]),
         "optimizer": config.optimizer.name,
-        "state": "finished" if state.score else "running" if folder.is_being_played() else "stopped",
+        "state": job_state(reader, is_finished=state.score is not None),
         "games": state.games_spent,
         "budget": config.plan.games,
         "verdict": state.verdict_table(),
@@ -42,7 +43,8 @@ def overview(archive: Archive, folder: RunFolder) -> dict[str, Any]:
         state, config, strength = reader.state, reader.state.settings, reader.strength()
         progress = strength[(strength["kind"] == "checkpoint") | config.verdict_is_like_checkpoints]
         latest = {kind: reader.latest(kind) for kind in RUN_ROUNDS}
-        return run_summary(archive, folder, state) | {
+        return run_summary(archive, reader) | {
+            **games_on_page(archive, reader, config),
             "search": config.game.chooser.limit_text(config.search).removeprefix(" at "),
             "seed": str(config.plan.seed),
             "activity": _activity(reader),

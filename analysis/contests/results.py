@@ -140,7 +140,8 @@ def standings_sheet(standings: pd.DataFrame) -> pd.DataFrame:
     counts += [
         name for name in ("forfeits", "time_losses", "false_claims") if name in standings and standings[name].any()
     ]
-    return sheet.join(standings[counts]).rename(columns={"false_claims": "false claims", "time_losses": "on time"})
+    headings = {"false_claims": "false claims", "time_losses": "lost on time"}
+    return sheet.join(standings[counts]).rename(columns=headings)
 
 
 def cautions(*round_robins: Results) -> list[str]:

@@ -22,9 +22,14 @@ REPORTS = {
 
 def read_report(folder: Folder) -> Report:
     """The report of a folder as it is now, finished or not. This runs no user code."""
+    report_type = report_type_of(folder)  # before the store is held open
+    with folder.reading() as store:
+        return report_type(folder.path, store)
+
+
+def report_type_of(folder: Folder) -> type[Report]:
     kind = folder.kind()
     if kind not in REPORTS:
         raise InputError(f"{folder.path} holds a job of the unknown kind {shorten(kind)!r}. Upgrade plytune.")
-    report_type: type[Report] = resolve_name(f"{__name__}.{REPORTS[kind]}")  # before the store is held open
-    with folder.reading() as store:
-        return report_type(folder.path, store)
+    report_type: type[Report] = resolve_name(f"{__name__}.{REPORTS[kind]}")
+    return report_type

@@ -14,8 +14,6 @@ from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
 from plytune.tuner.support.outputs import write_output
 
-UNFINISHED = "Unfinished: {} games are played, so these figures are not the result. `plytune resume` goes on."
-
 
 class Report(ABC):
     """A job's result so far, from one snapshot of its store."""
@@ -25,6 +23,7 @@ class Report(ABC):
 
     def __init__(self, folder: Path, store: Store) -> None:
         self.folder = folder
+        self._is_running = store.is_being_played
 
     @abstractmethod
     def table(self) -> Json:
@@ -46,9 +45,15 @@ class Report(ABC):
         """What `plytune report` prints for it."""
         return self.text()
 
-    def contests(self) -> Sequence[ContestRecord]:
-        """Its matches and round robins."""
+    def contests(self, store: Store | None = None) -> Sequence[ContestRecord]:
+        """Its matches and round robins. Give the snapshot that it was made from, if the job may have gone on since."""
         return ()
+
+    def _unfinished(self, extent: str) -> str:
+        """The caution of a job that has come only this far."""
+        if self._is_running:
+            return f"Still running: {extent}, so these figures are not the result."
+        return f"Unfinished: {extent}, so these figures are not the result. `plytune resume` goes on."
 
     def _take_fields(self, table: Json) -> None:
         """Give each field of the class the value that the command's JSON has under its name, or else None."""
@@ -80,8 +85,9 @@ class ContestReport(Report):
         with Folder(self.folder).reading() as store:
             return read_contests(store, self._config)
 
-    def contests(self) -> Sequence[ContestRecord]:
-        return self._contests
+    def contests(self, store: Store | None = None) -> Sequence[ContestRecord]:
+        is_read = "_contests" in vars(self)  # a match's figures need none of its moves
+        return read_contests(store, self._config) if store and not is_read else self._contests
 
     @property
     def _title(self) -> str:
@@ -91,7 +97,7 @@ class ContestReport(Report):
     def _if_unfinished(self) -> list[str]:
         """The caution that an unfinished job needs."""
         planned = f"at most {self._job['games']:,}" if self._job.get("sprt") else f"{self._job['games']:,}"
-        return [UNFINISHED.format(f"{self._played:,} of {planned}")] if self._result is None else []
+        return [self._unfinished(f"{self._played:,} of {planned} games are played")] if self._result is None else []
 
     def write(self, plots: str = "png") -> Path:
         write_games(self.folder, self._job, self._contests)

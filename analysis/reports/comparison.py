@@ -109,17 +109,19 @@ class Comparison(Report):
         return {"summary": json_rows(self.summary, exact=self._varied), "folder": str(self.folder)}
 
     def document(self) -> Document:
-        unfinished = f"Unfinished: {counted(self._missing, 'trial')} still to play. `plytune resume` goes on."
+        cautions = [self._missing_trials] if self._missing else []
         chapters = [Chapter(self._scale.title(self._opponent), self._explanation, self._sheet())] if self._rows else []
         plots = [self._key] * (not self._missing and (self.folder / f"{self._key}.png").is_file())
         conditions = f"{counted(len(self._rows), 'trial')}, each a whole run with its own seed."
-        return Document(
-            f"Comparison: {self._title}", conditions, (), [unfinished] * bool(self._missing), chapters, plots
-        )
+        return Document(f"Comparison: {self._title}", conditions, (), cautions, chapters, plots)
+
+    @property
+    def _missing_trials(self) -> str:
+        return self._unfinished(f"{counted(self._missing, 'trial')} still to play")
 
     def text(self) -> str:
         if not self._rows:
-            return "No trial is finished yet. `plytune resume` goes on."
+            return self._missing_trials
         return f"{text_table(self._sheet())}\n{self._explanation}\nTables and plot: {self.folder}"
 
     def write(self, plots: str = "png") -> Path:

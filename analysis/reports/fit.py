@@ -89,6 +89,10 @@ class Fit(ContestReport):
             findings.append(f"Verdict: {score.verdict}. {measured}, over {score.evidence}.")
         return Document(self._title, conditions, findings, self._cautions(), [self._weights_chapter()])
 
+    @property
+    def _title(self) -> str:
+        return super()._title if self._config.game.chooser.plays else "Fit to labelled positions"
+
     def _write_tables(self, plots: str) -> None:
         source = self._file.source | (self._verdict() if self._score else {"verdict": "none"})
         write_output(self.folder / "weights.json", replace(self._file, source=source).json())

@@ -42,7 +42,7 @@ class WatchedGame(ContestReport):
 
     def _outcome(self) -> str:
         if not (record := self._record):
-            return "The game was stopped before its end."
+            return "The game is being played." if self._is_running else "The game was stopped before its end."
         winner = f"{record.winner} wins" if record.winner else "a draw"
         reasons = "; ".join(dict.fromkeys([*record.notes, record.ending_text]))
         if len(record.names) != 2:

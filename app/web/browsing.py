@@ -9,11 +9,12 @@ from plytune.analysis.archive.contests import contest_page, contest_summary, cro
 from plytune.analysis.archive.crosstable import Crosstable, round_crosstable
 from plytune.analysis.archive.folders import Archive, NotFound
 from plytune.analysis.archive.overview import findings, overview, run_summary
-from plytune.analysis.archive.stored_games import shown_game
+from plytune.analysis.archive.stored_games import running, shown_game
 from plytune.tuner.play.player_names import shipped_players
+from plytune.tuner.store.reader import RunReader
 from plytune.tuner.store.schema import RoundKind
 from plytune.web.endpoints import UNREADABLE, Json, RequestBody, endpoint
-from plytune.web.playing import RUN_PREFIX, scene_of
+from plytune.web.playing import RUN_PREFIX
 
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 
@@ -33,7 +34,7 @@ class OneRound(Folder):
         folder = archive.folder(self.folder)
         if folder.kind() == "run":
             return round_crosstable(folder, RoundKind(self.kind), self.number)
-        return crosstable_of(folder, self.number)
+        return crosstable_of(archive, folder, self.number)
 
 
 class Pairing(OneRound):
@@ -51,10 +52,11 @@ def folders(archive: Archive, body: RequestBody) -> Json:
     for name in archive.names():
         try:
             if archive.folder(name).kind() == "run":
-                run = archive.run(name)
-                found["runs"].append({"name": name} | run_summary(archive, run, run.state()))
+                with RunReader(archive.folder(name)) as reader:
+                    found["runs"].append({"name": name} | run_summary(archive, reader))
             else:
-                found["tournaments"].append({"name": name} | contest_summary(archive, archive.folder(name)))
+                with archive.folder(name).reading() as store:
+                    found["tournaments"].append({"name": name} | contest_summary(store))
         except UNREADABLE as error:
             found["unreadable"].append({"name": name, "problem": str(error)})
     return found
@@ -86,28 +88,31 @@ def pairing(archive: Archive, body: Pairing) -> Json:
 
 def replay(archive: Archive, body: OneGame) -> Json:
     folder = archive.folder(body.folder)
-    stored, game, line, plies, stretch, referee = shown_game(archive, folder, body.game, body.ply)
+    stored, game, scene, line, plies, stretch, referee = shown_game(archive, folder, body.game, body.ply)
     record, positions, moves, is_run = stored.record, line.positions, line.moves, folder.kind() == "run"
-    with archive.running(game):
-        scene, start = scene_of(game), game.rules.position_text(positions[0])
-        first, last, texts = stretch[0], stretch[-1], game.rules.logged_moves(record.log)[1]
+    rules = (game or stored.game).rules
+    with running(archive, game):
+        start = rules.position_text(positions[0])
+        first, last, texts = stretch[0], stretch[-1], rules.logged_moves(record.log)[1]
         shown = scene.record(positions[first:last], moves[first:last]) | {
             "plies": plies,
             "first": first,
             "earlier": " ".join(texts[len(texts) - plies :][:first]),  # a book's moves may come before the game's
             "frames": [scene.frame(positions, moves, ply) for ply in stretch],
-            "start": "" if start == game.rules.position_text(game.rules.start()) else start,
+            "start": "" if start == rules.position_text(rules.start()) else start,
         }
         if referee:
             judged = referee["judged"]
             frame = scene.frame(judged.positions, judged.moves, len(judged.moves))
-            referee = referee | {"judged": {"moves": game.rules.move_texts(judged.variation), "frame": frame}}
+            referee = referee | {"judged": {"moves": rules.move_texts(judged.variation), "frame": frame}}
     return shown | {
         "referee": referee,
         "kind": "run" if is_run else "tournament",
         "explores": stored.explores,
-        "rules": {"name": scene.name} | ({} if archive.is_own(game) else game.options()),
-        "opponent": RUN_PREFIX + body.folder if is_run else shipped_players(game)[0],
+        "board": scene.board or scene.name,
+        "transcript": rules.transcript_suffix,
+        "rules": game and {"name": scene.name} | ({} if archive.is_own(game) else game.options()),
+        "opponent": game and (RUN_PREFIX + body.folder if is_run else shipped_players(game)[0]),
         "names": record.names,
         "opening_plies": record.log.opening_plies,
         "winner": record.result,

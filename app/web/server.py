@@ -7,6 +7,7 @@ import threading
 import webbrowser
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 import uvicorn
 from anyio import CapacityLimiter
@@ -14,12 +15,13 @@ from anyio.to_thread import run_sync
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from plytune.analysis.archive.folders import Archive, NotFound
 from plytune.analysis.archive.overview import heat_map_image
+from plytune.analysis.replay import replay_games
 from plytune.engines.support.errors import InputError, check_range, log
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.model import Config
@@ -29,7 +31,7 @@ from plytune.web.endpoints import REFUSALS
 from plytune.web.guard import Guard, is_loopback
 
 STATIC = Path(__file__).with_name("static")
-QUEUE_WORKERS = {"quick": 8, "search": 4, "compile": 3, "diagnosis": 1}
+QUEUE_WORKERS = {"quick": 8, "search": 4, "compile": 3, "diagnosis": 1, "games": 2}
 # A run folder may come from anyone, so its report gets no script, no network and an origin of its own.
 REPORT_POLICY = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -55,6 +57,20 @@ async def plot(request: Request) -> Response:
     return FileResponse(file, media_type="image/png")
 
 
+async def games(request: Request) -> Response:
+    """A file of stored games, as `plytune replay` prints them: one by its number, or all."""
+    name, choice = (request.query_params.get(key, "") for key in ("folder", "game"))
+
+    def transcript() -> Response:
+        folder = request.app.state.archive.folder(name)
+        replays = replay_games(folder, [choice])
+        file = f"{folder.path.name}-{choice}.{replays.games[0].game.rules.transcript_suffix}"
+        saved_as = f"attachment; filename*=utf-8''{quote(file, safe='')}"
+        return PlainTextResponse(replays.text(), headers={"Content-Disposition": saved_as})
+
+    return await run_sync(transcript, limiter=request.app.state.queues["games"])
+
+
 def web_app(runs: Path, host: str, own_games: Mapping[str, Config] | None = None) -> Starlette:
     mimetypes.add_type("text/javascript", ".js")  # a browser refuses a module of any other type
     app = Starlette(
@@ -62,6 +78,7 @@ def web_app(runs: Path, host: str, own_games: Mapping[str, Config] | None = None
             Route("/", lambda request: FileResponse(STATIC / "index.html")),
             Route("/report", report),
             Route("/plot", plot),
+            Route("/games", games),
             *playing.ROUTES,
             *browsing.ROUTES,
             Mount("/static", StaticFiles(directory=STATIC)),
@@ -104,6 +121,9 @@ def by_scene_name(configs: Sequence[Config]) -> dict[str, Config]:
     for config in configs:
         game = config.game
         if game.is_built_in:
+            continue
+        if game.rules.replay_scene():
+            log.warning("Games of %s are replayed without a config, and cannot be played here.", game.label)
             continue
         log.warning("This runs the code of your game %s, for anyone who can open the page.", game.label)
         with game.running_uncompiled():

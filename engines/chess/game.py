@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
+from plytune.engines.chess.scene import ChessScene
 from plytune.engines.chess.uci import ChessChooser, UciProgram, chess_module, is_chess960
 from plytune.engines.driver.agent import ENGINES
 from plytune.engines.driver.engine import ENGINE_NODES, GRACE_MS, HANG_SECONDS
@@ -76,6 +77,9 @@ class ChessRules(Rules[Any]):
 
     def diagram(self, position: Any) -> str:
         return str(position.board)
+
+    def replay_scene(self) -> ChessScene:
+        return ChessScene(self)
 
     def new_history(self, start: Any, max_plies: int = NEVER) -> GameHistory:
         return cast(GameHistory, chess_module().ChessHistory(start, max_plies))

@@ -179,6 +179,10 @@ class Rules(BasicRules[P]):
         """How the browser shows the game, or None if the game cannot be drawn."""
         return None
 
+    def replay_scene(self) -> Scene | None:
+        """How the browser replays a game that it cannot play. The scene must run no code of a user's."""
+        return None
+
     def set_up(self, seed: int) -> str | None:
         """The text of the start position for an opening's seed, if games begin from a random one."""
         return None

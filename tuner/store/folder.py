@@ -21,7 +21,7 @@ from plytune.tuner.config.parsing import parse_config
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.store import migration
 from plytune.tuner.store.edits import has_settings
-from plytune.tuner.store.locks import LOCK_FILE, is_locked, locked
+from plytune.tuner.store.locks import LOCK_FILE, locked
 from plytune.tuner.store.schema import FORMAT, STORE_FILE, Json
 from plytune.tuner.store.signatures import signature_of
 from plytune.tuner.store.store import Store
@@ -151,9 +151,6 @@ class Folder:
         """Which job it holds, such as "run" or "match"."""
         with self.reading() as store:
             return str(store.job["kind"])
-
-    def is_being_played(self) -> bool:
-        return is_locked(self.path)
 
     @property
     def is_writable(self) -> bool:

@@ -5,15 +5,12 @@ import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 from tempfile import TemporaryFile
-from threading import Lock
 
 from filelock import FileLock, Timeout
 
 from plytune.engines.support.errors import InputError
 
 LOCK_FILE = ".lock"
-
-_probing = Lock()  # two threads that tested a lock at once would each think that the folder is being played
 
 
 def locked(folder: Path) -> AbstractContextManager[object]:
@@ -25,13 +22,13 @@ def locked(folder: Path) -> AbstractContextManager[object]:
 
 
 def is_locked(folder: Path) -> bool:
-    if not (folder / LOCK_FILE).exists():
-        return False
+    """Whether a job is being played. The test takes a shared lock, so it writes nothing and misleads no other test."""
     try:
-        with _probing, FileLock(folder / LOCK_FILE, timeout=0):
-            return False
-    except OSError as error:  # any error but Timeout means that the folder is read-only
-        return isinstance(error, Timeout)
+        with (folder / LOCK_FILE).open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def _check_locks_work(folder: Path) -> None:

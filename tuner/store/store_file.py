@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from plytune.engines.support.errors import Failure, InputError, shorten
 from plytune.tuner.store.database import Statement, Writer, connect_to_read, creating, error_code
+from plytune.tuner.store.locks import is_locked
 from plytune.tuner.store.schema import FORMAT, SCHEMA
 
 # SQLite errors that do not mean that the file is damaged, each with a hint if SQLite's message needs one.
@@ -45,6 +46,8 @@ class StoreFile:
     def __init__(self, path: Path, *, writing: bool = False, shown_as: Path | None = None) -> None:
         """`shown_as` is the store that this file is a temporary copy of."""
         self.path = shown_as or path
+        # Asked before the snapshot is taken, or a job that finished in between would seem to have stopped.
+        self.is_being_played = is_locked(self.path.parent)
         self._writer: Writer | None = None
         try:
             with ExitStack() as cleanup:

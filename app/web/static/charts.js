@@ -1,7 +1,7 @@
 // The charts of a run, drawn to the width they are given so that their text keeps its size.
 
 import { html, svg } from "./dom.js";
-import { count, decimal, scaleOf } from "./format.js";
+import { count, counted, decimal, scaleOf } from "./format.js";
 
 const scale = (low, high, from, to) => (value) => from + ((value - low) / (high - low || 1)) * (to - from);
 
@@ -34,7 +34,7 @@ export function strengthChart(run, width) {
     svg(
       "circle",
       { class: point.kind, cx: x(point.games_spent), cy: y(point[shown.key]), r: point.kind === "verdict" ? 6 : 4 },
-      svg("title", {}, `${shown.headline(point)} (${shown.interval(point)}) after ${count(point.games_spent)} games`),
+      svg("title", {}, `${shown.headline(point)} (${shown.interval(point)}) after ${counted(point.games_spent, "game")}`),
     );
   return svg(
     "svg",

@@ -1,7 +1,7 @@
 // Who played whom. A cell opens the list of that pairing's games, and each game its replay.
 
-import { button, classes, fill, html, keepingFocus, quiet, row, table } from "./dom.js";
-import { count, decimal, resultText, signed } from "./format.js";
+import { button, classes, fill, html, keepingFocus, quiet, row, table, withCode } from "./dom.js";
+import { count, counted, decimal, resultText, signed } from "./format.js";
 import { address, call, report } from "./server.js";
 
 const LARGEST_GRID = 24;
@@ -19,19 +19,27 @@ const pager = (page, pages, turnTo) =>
     button("Next", () => turnTo(page + 1), { disabled: page + 1 >= pages }),
   );
 
+const transcriptAddress = (folder, game) => `/games?${new URLSearchParams({ folder, game })}`;
+
+/** A link to the moves of one game, or of all. `suffix` is that of their file, if there is one. */
+export const gamesFile = (folder, suffix, game = "all") =>
+  suffix && html("a", { class: "button", href: transcriptAddress(folder, game) }, `Save ${game === "all" ? "all games" : "this game"} as ${suffix === "txt" ? "text" : suffix.toUpperCase()}`);
+
 export class Crosstable {
   #grid = html("div");
   #games = html("div", { class: "pairing" });
   #asking = new AbortController();
-  #chosen; // the slots of the open cell, as in "3-7"
-  #gamesPage = 0;
+  #chosen; // the slots of the open cell and its page, as in "3-7-0"
+  #page = 0;
+  #gamesPage;
 
   element = html("div", {}, this.#grid, this.#games);
 
-  /** `canReplay` is false for a game whose code the server does not run. `onChoice` is told of each cell that is chosen. */
-  constructor(folder, canReplay, chosen, onChoice) {
-    Object.assign(this, { folder, canReplay, onChoice });
-    this.#chosen = chosen;
+  /** `obstacle` says why the games cannot be replayed, if so. `onChoice` is told each new `place` in it. */
+  constructor(folder, obstacle, place, onChoice) {
+    Object.assign(this, { folder, obstacle, onChoice });
+    const [chosen, gamesPage] = place?.split(".") ?? [];
+    [this.#chosen, this.#gamesPage] = [chosen, Math.max(Number.parseInt(gamesPage) || 0, 0)];
     this.#grid.addEventListener("keydown", (event) => this.#press(event));
   }
 
@@ -42,18 +50,18 @@ export class Crosstable {
   }
 
   /** `round` has the kind and number of a run's round, or the number of a contest's round robin. The open cell stays. */
-  async refresh(round, page = Number(this.#chosen?.split("-")[2]) || 0) {
+  async refresh(round, page = Number(this.#chosen?.split("-")[2]) || this.#page) {
+    this.#page = page;
     const { players, names, rows, pages } = await this.#ask("crosstable", { ...round, page });
     const isAlone = players === 1;
     const amount = isAlone ? decimal : signed;
     const most = Math.max(1, ...rows.flatMap(({ cells }) => cells.map(({ points }) => Math.abs(points))));
     const cell = ({ slot }, { opponent, points, games }, withName) => {
-      const label = `${pairingName(players, names[slot], names[opponent])}: ${amount(points, 1)} in ${count(games)} game${games > 1 ? "s" : ""}`;
+      const label = `${pairingName(players, names[slot], names[opponent])}: ${amount(points, 1)} in ${counted(games, "game")}`;
       const name = `${slot}-${opponent}-${page}`;
       const open = async () => {
         this.#markChosen((this.#chosen = name));
-        this.onChoice(name);
-        await this.#showGames(round, names, slot, opponent, 0);
+        await this.#turnGames(round, names, slot, opponent, 0);
         this.#games.firstChild.focus({ preventScroll: true });
         this.#games.firstChild.scrollIntoView({ block: "center", behavior: "smooth" });
       };
@@ -86,7 +94,7 @@ export class Crosstable {
     keepingFocus(() => fill(this.#grid, isGrid ? grid() : list(), pager(page, pages, (next) => this.show(round, next).catch(report))));
     if (!this.#markChosen(this.#chosen)) return void fill(this.#games);
     const [wasEmpty, [one, other]] = [!this.#games.firstChild, this.#chosen.split("-").map(Number)];
-    await this.#showGames(round, names, one, other, this.#gamesPage);
+    await this.#showGames(round, names, one, other);
     if (wasEmpty) this.#games.firstChild.scrollIntoView({ block: "center" });
   }
 
@@ -121,22 +129,31 @@ export class Crosstable {
     next.focus();
   }
 
-  async #showGames(round, names, one, other, page) {
-    const { players, games, pages } = await this.#ask("pairing", { ...round, slots: [one, other], page });
+  /** The open cell and the page of its games. */
+  get #place() {
+    return this.#gamesPage ? `${this.#chosen}.${this.#gamesPage}` : this.#chosen;
+  }
+
+  async #turnGames(round, names, one, other, page) {
     this.#gamesPage = page;
-    const link = ({ game }) =>
-      this.canReplay
-        ? html("a", { href: address("replay", { folder: this.folder, game, cell: this.#chosen, number: round.number }) }, `Game ${count(game)}`)
-        : `Game ${count(game)}`;
+    this.onChoice(this.#place);
+    await this.#showGames(round, names, one, other);
+  }
+
+  async #showGames(round, names, one, other) {
+    const page = this.#gamesPage;
+    const { players, games, pages } = await this.#ask("pairing", { ...round, slots: [one, other], page });
+    const replay = (game) => address("replay", { folder: this.folder, game, cell: this.#place, number: round.number });
+    const link = ({ game }) => html("a", { href: this.obstacle ? transcriptAddress(this.folder, game) : replay(game) }, `Game ${count(game)}`);
     const rows = games.map((game) =>
       row(link(game), ...[game.first, game.second].slice(0, players).map((slot) => names[slot]), players === 2 ? resultText(game.winner) : game.result, game.plies, [game.ending, !game.counted && html("small", {}, " (a repeat, not counted)")]),
     );
     fill(
       this.#games,
       html("h3", { tabindex: -1 }, pairingName(players, names[one], names[other])),
-      !this.canReplay && quiet("These games cannot be replayed here, since that would run code from outside plytune."),
+      this.obstacle && quiet(withCode(this.obstacle), " A game's link saves its moves."),
       table(["Game", ...HEADINGS[Math.min(players, 3)], "Plies", "Ending"], rows),
-      pager(page, pages, (next) => this.#showGames(round, names, one, other, next).catch(report)),
+      pager(page, pages, (next) => this.#turnGames(round, names, one, other, next).catch(report)),
     );
   }
 

@@ -10,8 +10,14 @@ function filled(element, attributes, children) {
   return fill(element, children);
 }
 
+/** The tables in an element that can scroll sideways, each with the label of its card. */
+const scrollers = (element) => [...element.querySelectorAll(".scrolls")].map((one) => [one.closest("[aria-label]")?.ariaLabel, one]);
+
+/** Replace an element's children. A table that takes the place of another is scrolled as far as that was. */
 export function fill(element, ...children) {
+  const scrolled = new Map(scrollers(element).map(([label, one]) => [label, one.scrollLeft]));
   element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  if (scrolled.size) for (const [label, one] of scrollers(element)) one.scrollLeft = scrolled.get(label) ?? 0;
   return element;
 }
 

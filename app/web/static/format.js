@@ -2,6 +2,8 @@
 
 export const count = (number) => number.toLocaleString("en");
 
+export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
 export function decimal(number, digits = 3) {
   const rounded = Number(number.toFixed(digits)) + 0; // adding 0 turns -0 into 0
   return rounded.toLocaleString("en", { maximumFractionDigits: digits }).replace("-", "−");
@@ -12,6 +14,7 @@ export function signed(number, digits = 0) {
   return number > 0 && text !== "0" ? `+${text}` : text;
 }
 
+/** For our own words. A name keeps its case, even where it begins a sentence. */
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** How a run's strength is shown, by the key that its figures have. */
@@ -48,5 +51,8 @@ export function scaleOf({ scale: key }) {
   const interval = (found) => `${text(found[low])} to ${text(found[high])}`;
   return { ...SCALES[key], key, low, high, interval, headline: (found) => headline(text(found[key])) };
 }
+
+/** The kind of a round, as a heading. */
+export const roundName = (kind) => (kind === "mcts" ? "Against mcts" : capital(kind));
 
 export const resultText = (winner) => ({ 1: "1–0", 0: "½–½", "-1": "0–1" })[winner];

@@ -129,7 +129,7 @@ def test_each_figure_on_a_page_is_the_commands_own(kind, folders, page):
 
 def test_an_evaluation_study_keeps_its_round_robins_apart(folders, page):
     page.goto(folders[0].page("tournament", name="evaluation"))
-    expect(page.get_by_label("Round robin").locator("option")).to_have_text(
+    expect(page.get_by_label("Crosstable to show").locator("option")).to_have_text(
         ["At depth 2", "Self-play: start", "Self-play: tuned"]
     )
     expect(page.locator(".crosstable tbody tr")).to_have_count(3)

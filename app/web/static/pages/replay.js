@@ -1,8 +1,9 @@
 // Stepping through a stored game of a run or a tournament.
 
-import { Board } from "../boards/board.js";
+import { Board, GAMES } from "../boards/board.js";
+import { gamesFile } from "../crosstable.js";
 import { button, card, fill, html, quiet, row, table } from "../dom.js";
-import { capital, count, decimal, resultText, signed } from "../format.js";
+import { count, decimal, resultText, roundName, signed } from "../format.js";
 import { address, call, remember, report } from "../server.js";
 import { HUMAN, SEATS, rulesParameters } from "../setup.js";
 import { showMoves, showPlates } from "../table.js";
@@ -40,11 +41,19 @@ function outcomeText({ winner, names, sides, seat }) {
   return `${resultText(winner)}. ${winner ? `${names[winner > 0 ? 0 : 1]} wins` : "A draw"}.`;
 }
 
+/** The play page after these moves, with a person as the side to move. */
+function playOnAddress({ rules, start, sides, opponent }, frame, moves) {
+  const players = Object.fromEntries(sides.map((_, side) => [SEATS[side], side === Math.max(frame.turn, 0) ? HUMAN : opponent]));
+  return address("play", { ...rulesParameters(rules), start, ...players, moves: moves.join(" ").trim() });
+}
+
 export async function replayPage(page, parameters, signal) {
   const { folder, game: number, cell } = parameters;
   const firstShown = Math.max(Number.parseInt(parameters.ply) || 0, 0);
   const stored = await call("replay", { folder, game: Number(number), ply: Math.min(firstShown, Number.MAX_SAFE_INTEGER) }, signal);
   const { game, sides, names, plies: last } = stored;
+  GAMES[game] ??= await import(`../boards/${stored.board}.js`); // the catalogue has only the games that can be played
+  signal.throwIfAborted();
   let [stretch, fetching] = [stored, new AbortController()];
   let [ply, flipped, autoplay] = [0, false, null];
 
@@ -78,12 +87,11 @@ export async function replayPage(page, parameters, signal) {
     showPlates({ far, near }, { game, sides, frame }, names, flipped ? 1 : 0, ply === last);
     showMoves(list, moves, sides.length, { current: ply - first, openingPlies: stored.opening_plies - first, goTo: (place) => step(first + place) });
     list.classList.toggle("unnumbered", first > 0);
-    const remark = ply === last ? `${capital(stored.ending)}.` : ply && ply <= stored.opening_plies && "Part of the set opening.";
+    list.style.counterIncrement = `turn ${(stretch.first_turn ?? 1) - 1}`; // a position from a book may have a move number
+    const remark = ply === last ? `Game over: ${stored.ending}.` : ply && ply <= stored.opening_plies && "Part of the set opening.";
     fill(status, html("strong", {}, `Ply ${ply} of ${last}.`), " ", moves[ply - first - 1]?.event, " ", remark || "");
     positionText.textContent = frame.text;
-    const players = Object.fromEntries(sides.map((_, side) => [SEATS[side], side === Math.max(frame.turn, 0) ? HUMAN : stored.opponent]));
-    const played = [earlier, ...moves.slice(0, ply - first).map(({ text }) => text)].join(" ").trim();
-    playOn.href = address("play", { ...rulesParameters(stored.rules), start: stored.start, ...players, moves: played });
+    if (stored.rules) playOn.href = playOnAddress(stored, frame, [earlier, ...moves.slice(0, ply - first).map(({ text }) => text)]);
     remember("replay", { folder, game: number, ply, cell, number: parameters.number });
   }
 
@@ -123,7 +131,7 @@ export async function replayPage(page, parameters, signal) {
     sides.length === 2 && button("Flip", flip),
   );
   const back = html("a", { href: address(stored.kind, { name: folder, number: parameters.number, ...stored.round, cell }) }, `‹ ${folder}`);
-  const where = stored.round ? `${capital(stored.round.kind)} ${count(stored.round.number)}, game` : "Game";
+  const where = stored.round ? `${roundName(stored.round.kind)} ${count(stored.round.number)}, game` : "Game";
   document.title = `Game ${number} of ${folder} · plytune`;
   fill(
     page,
@@ -136,11 +144,11 @@ export async function replayPage(page, parameters, signal) {
       card(
         "Result",
         html("p", { class: "comment" }, outcomeText(stored)),
-        quiet(`${capital(stored.ending)}.`),
+        quiet(`Ending: ${stored.ending}.`),
         stored.explores && quiet("In a learner's games against itself, a few moves are random."),
       ),
       stored.referee && refereeCard(stored),
-      card("Position", positionText, playOn),
+      card("Position", positionText, html("div", { class: "actions" }, stored.rules && playOn, gamesFile(folder, stored.transcript, number))),
     ),
   );
   addEventListener("keydown", press, { signal });

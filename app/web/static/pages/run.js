@@ -1,15 +1,14 @@
 // One run, followed while it is played.
 
 import { lossChart, strengthChart, weightPath } from "../charts.js";
-import { Crosstable } from "../crosstable.js";
+import { Crosstable, gamesFile } from "../crosstable.js";
 import { button, card, fill, html, keepingFocus, quiet, row, select, table, withCode } from "../dom.js";
-import { capital, count, decimal, scaleOf } from "../format.js";
+import { capital, count, counted, decimal, roundName, scaleOf } from "../format.js";
 import { call, pause, remember, report } from "../server.js";
-import { badge, playLink } from "./runs.js";
+import { REFRESH_MS, badge, playLink, progressBar } from "./runs.js";
 
-const REFRESH_MS = { running: 1000, stopped: 3000, finished: 10_000 }; // a finished run may be extended
 const DIAGNOSIS_MS = 10_000; // it reads the whole run
-const CELLS = {
+export const CELLS = {
   1: "A cell has the row's mean score. Choose it to see its games.",
   2: "A cell has the row's points against one opponent. Choose it to see their games.",
   3: "A cell has the row's points above an even share, against one opponent. Choose it to see their games.",
@@ -38,7 +37,8 @@ function standing(run) {
   const { state, verdict, strength, games, budget, rounds, activity, advice, conditions, comparison, evidence, yardstick } = run;
   const shown = scaleOf(run);
   const latest = state === "finished" ? verdict : strength.at(-1);
-  const spent = `${count(games)}${state === "finished" && games < budget ? "" : ` of ${count(budget)}`} games, in ${count(rounds.generation)} generation${rounds.generation === 1 ? "" : "s"}.`;
+  const played = state === "finished" && games < budget ? counted(games, "game") : `${count(games)} of ${counted(budget, "game")}`;
+  const spent = `${played}, in ${counted(rounds.generation, "generation")}.`;
   const now = { running: `Now: ${activity}.`, stopped: ["It has stopped. ", html("code", {}, "plytune resume"), " goes on with it."] };
   return [
     html("h2", {}, state === "finished" ? "Verdict" : "So far"),
@@ -49,17 +49,17 @@ function standing(run) {
     evidence && quiet(`${evidence}.`),
     yardstick && html("p", {}, `${yardstick}.`),
     verdict.cautions?.map((caution) => quiet(caution)),
-    html("progress", { value: state === "finished" ? budget : games, max: budget, "aria-label": "Progress" }),
+    progressBar(state, state === "finished" ? budget : games, budget),
     quiet(spent, " ", now[state]),
   ];
 }
 
 /** Chooses the round whose games are shown. It stays on the one chosen, so that a live run does not move it away. */
-function roundPicker(name, parameters, canReplay) {
+function roundPicker(name, parameters, run) {
   let [rounds, round] = [{}, null];
   const [element, controls] = [html("div", { class: "actions" }), {}];
 
-  const crosstable = new Crosstable(name, canReplay, parameters.cell, (cell) => remember("run", { name, ...round, cell }));
+  const crosstable = new Crosstable(name, run.replay_obstacle, parameters.cell, (cell) => remember("run", { name, ...round, cell }));
 
   function choose(kind, wanted, cell) {
     round = { kind, number: Math.min(Math.max(Math.trunc(wanted) || 1, 1), rounds[kind]) };
@@ -70,7 +70,7 @@ function roundPicker(name, parameters, canReplay) {
 
   function draw() {
     const { kind, number } = round;
-    const kinds = Object.keys(rounds).filter((one) => rounds[one]).map((one) => [one, capital(one)]);
+    const kinds = Object.keys(rounds).filter((one) => rounds[one]).map((one) => [one, roundName(one)]);
     const onchange = (event) => choose(kind, event.target.valueAsNumber);
     const step = (sign, label, wanted) => button(sign, () => choose(kind, wanted()), { "aria-label": label, title: label });
     controls.kinds = kinds.length;
@@ -139,7 +139,8 @@ export async function runPage(page, parameters, signal) {
   const mapsCard = card("What the tables hold", maps);
   const learningCards = [run.tables.length > 0 && card("Tables", tables), run.learns && lossCard(loss)].filter(Boolean);
   const cells = `${CELLS[Math.min(run.players, 3)]}${run.learns && run.players === 2 ? SELF_PLAY : ""}`;
-  const picker = roundPicker(name, parameters, run.playable);
+  const picker = roundPicker(name, parameters, run);
+  const file = html("p");
   document.title = `${name} · plytune`;
   fill(
     page,
@@ -150,7 +151,7 @@ export async function runPage(page, parameters, signal) {
     mapsCard,
     run.weights.length > 0 && card("The weights' paths", paths),
     card("Diagnosis", diagnosis),
-    card("Games", picker.element, quiet(cells), picker.crosstable.element),
+    card("Games", picker.element, quiet(cells), picker.crosstable.element, file),
   );
 
   function drawCharts() {
@@ -167,6 +168,7 @@ export async function runPage(page, parameters, signal) {
       fill(paths, run.weights.map((weight) => weightPath(weight, run.path_games, run.budget)));
       fill(tables, tablesList(run.tables));
       fill(opponents, opponentsList(run.opponents, scaleOf(run)));
+      fill(file, gamesFile(name, run.transcript));
       drawCharts();
       picker.update(run.rounds);
     }

@@ -1,13 +1,20 @@
 // The list of runs and of all other folders, kept up to date.
 
 import { card, fill, html, quiet, row, table } from "../dom.js";
-import { count, scaleOf } from "../format.js";
+import { count, counted, scaleOf } from "../format.js";
 import { address, call, pause } from "../server.js";
 import { RUN_PREFIX, rulesParameters } from "../setup.js";
 
-const REFRESH_MS = 3000;
+const LIST_REFRESH_MS = 3000;
+export const REFRESH_MS = { running: 1000, stopped: 3000, finished: 3000 }; // of a job's page; a finished job may be extended
 
 export const badge = (word) => html("span", { class: `badge ${word}` }, word);
+
+export const progressBar = (state, value, max) => html("progress", { class: state, value, max, "aria-label": "Progress" });
+
+/** How much of a job has been played. */
+export const extent = ({ state, games, planned, unit }) =>
+  state !== "finished" && planned ? `${count(games)} of ${counted(planned, unit)}` : counted(games, unit);
 
 export const playLink = (name, { rules, playable }, label) =>
   playable &&
@@ -23,17 +30,13 @@ function runRow(run) {
     game,
     optimizer,
     badge(state),
-    finished ? `${count(games)} games` : `${count(games)} of ${count(budget)} games`,
+    extent({ state, games, planned: budget, unit: "game" }),
     finished
       ? [badge(verdict.verdict), html("strong", {}, ` ${shown.headline(verdict)} `), html("small", {}, shown.interval(verdict)), opponent && html("small", { class: "against" }, ` against ${opponent}`)]
-      : html("progress", { value: games, max: budget, "aria-label": "Progress" }),
+      : progressBar(state, games, budget),
     playLink(name, run, "Play"),
   );
 }
-
-/** How much of a contest or a comparison has been played. */
-export const extent = ({ state, games, planned, unit }) =>
-  state !== "finished" && planned ? `${count(games)} of ${count(planned)} ${unit}` : `${count(games)} ${unit}`;
 
 const contestRow = (contest) => row(link("tournament", contest.name), contest.game, contest.kind, badge(contest.state), extent(contest));
 
@@ -43,7 +46,7 @@ function listing({ runs, tournaments, unreadable }) {
   return [
     card("Runs", runs.length ? table(runHeadings, runs.map(runRow), { class: "listing" }) : noRuns),
     tournaments.length > 0 &&
-      card("Contests, comparisons and fits", table(["Folder", "Game", "Kind", "State", "Played"], tournaments.map(contestRow), { class: "listing" })),
+      card("Contests, comparisons and fits", table(["Folder", "Game", "Kind", "State", "Size"], tournaments.map(contestRow), { class: "listing" })),
     unreadable.length > 0 &&
       card("Folders that are not shown", unreadable.map(({ name, problem }) => html("p", {}, html("strong", {}, name), " ", problem))),
   ];
@@ -51,7 +54,7 @@ function listing({ runs, tournaments, unreadable }) {
 
 export async function runsPage(page, parameters, signal) {
   document.title = "Runs · plytune";
-  for (let shown; ; await pause(REFRESH_MS, signal)) {
+  for (let shown; ; await pause(LIST_REFRESH_MS, signal)) {
     const folders = await call("folders", {}, signal);
     if (JSON.stringify(folders) !== shown) fill(page, listing(folders));
     shown = JSON.stringify(folders);

@@ -1,45 +1,72 @@
 // Any folder but a run's: a match, a tournament, a study, a fit or a comparison.
 //
 // It shows the command's own report, cell by cell, and works out no figure of its own.
-import { Crosstable } from "../crosstable.js";
-import { card, classes, fill, html, quiet, select, withCode } from "../dom.js";
+import { Crosstable, gamesFile } from "../crosstable.js";
+import { button, card, classes, fill, html, keepingFocus, quiet, select, withCode } from "../dom.js";
+import { counted, signed } from "../format.js";
 import { call, pause, remember, report } from "../server.js";
-import { badge, extent } from "./runs.js";
+import { CELLS } from "./run.js";
+import { REFRESH_MS, badge, extent, progressBar } from "./runs.js";
 
-const REFRESH_MS = 2000;
+const [MOST_ROWS, FOLDED_ROWS] = [8, 4]; // of a table after the first, so that it does not push the games out of reach
+const PROSE_LENGTH = 60; // a longer cell wraps
+const WINS_LESS_LOSSES = "A cell has the row's wins less its losses, in the games that count. Choose it to see them.";
 
-function chapterCard({ title, explanation, columns, rows, figures }) {
-  const cells = (tag, texts) => html("tr", {}, texts.map((text, index) => html(tag, { class: classes(figures[index] && "figure") }, text)));
-  const sheet = html("table", { class: "sheet" }, html("thead", {}, cells("th", columns)), html("tbody", {}, rows.map((texts) => cells("td", texts))));
-  return card(title, explanation && quiet(explanation), html("div", { class: "scrolls" }, sheet));
+/** `unfolded` has the titles of the long tables that are shown whole. `toggle` gets a title to add or take out. */
+function chapterCard({ title, explanation, columns, rows, figures }, isFirst, unfolded, toggle) {
+  const cell = (tag, text, column) => html(tag, { class: classes(figures[column] && "figure", text.length > PROSE_LENGTH && "prose") }, text);
+  const line = (tag, texts) => html("tr", {}, texts.map((text, column) => cell(tag, text, column)));
+  const [isLong, isWhole] = [!isFirst && rows.length > MOST_ROWS, unfolded.has(title)];
+  const shown = isLong && !isWhole ? rows.slice(0, FOLDED_ROWS) : rows;
+  const sheet = html("table", { class: "sheet" }, html("thead", {}, line("th", columns)), html("tbody", {}, shown.map((texts) => line("td", texts))));
+  const label = isWhole ? "Show fewer" : `Show all ${counted(rows.length, "row")}`;
+  return card(
+    title,
+    explanation && quiet(explanation),
+    html("div", { class: "scrolls" }, sheet),
+    isLong && button(label, () => toggle(title), { "aria-label": `All rows of ${title}`, "aria-expanded": String(isWhole) }),
+  );
 }
 
-function reportCards(name, contest) {
-  const { title, conditions, findings, cautions, chapters, plots } = contest.document;
-  const image = (plot) => html("img", { class: "plot", alt: `The plot ${plot}`, src: `/plot?${new URLSearchParams({ folder: name, name: plot })}` });
-  const isUnfinished = contest.state !== "finished";
-  return [
-    html("header", { class: "heading" }, html("div", {}, html("h1", {}, name, " ", badge(contest.state)), quiet(`${title} · ${extent(contest)}`))),
-    (conditions || findings.length + cautions.length > 0) &&
-      card(
-        isUnfinished ? "So far" : "Findings",
-        isUnfinished && contest.planned > 0 && html("progress", { value: contest.games, max: contest.planned, "aria-label": "Progress" }),
-        findings.map((text) => html("p", { class: "result" }, text)),
-        cautions.map((text) => html("p", { class: "finding" }, withCode(text))),
-        conditions && quiet(conditions),
-      ),
-    chapters.map(chapterCard),
-    plots.length > 0 && card("Plots", plots.map(image)),
-  ];
+/** How near a sequential test is to either decision. Its cap of games says little about that. */
+function ratioBar({ llr, lower, upper, elo0, elo1, model }) {
+  const now = Math.min(Math.max(llr, lower), upper);
+  const place = (ratio) => `${(100 * (ratio - lower)) / (upper - lower)}%`;
+  const meter = { role: "meter", "aria-label": "Log-likelihood ratio", "aria-valuemin": lower, "aria-valuemax": upper, "aria-valuenow": now };
+  const end = (name, elo) => html("small", {}, `${name}: ${signed(elo, 3)} ${model} Elo`);
+  return html(
+    "div",
+    {},
+    html("div", { ...meter, class: classes("ratio", llr < 0 && "negative"), style: { "--zero": place(0), "--now": place(now) } }),
+    html("div", { class: "limits" }, end("H0", elo0), end("H1", elo1)),
+  );
+}
+
+function summaryCard({ state, games, planned, test, document: { conditions, findings, cautions } }) {
+  const isFinished = state === "finished";
+  return card(
+    isFinished ? "Findings" : "So far",
+    test ? ratioBar(test) : !isFinished && planned > 0 && progressBar(state, games, planned),
+    findings.map((text) => html("p", { class: "result" }, text)),
+    cautions.map((text) => html("p", { class: "finding" }, withCode(text))),
+    conditions && quiet(conditions),
+  );
+}
+
+function plotsCard(folder, plots) {
+  const image = ([name, version]) => html("img", { class: "plot", alt: `The plot ${name}`, src: `/plot?${new URLSearchParams({ folder, name, version })}` });
+  return Object.keys(plots).length > 0 && card("Plots", Object.entries(plots).map(image));
 }
 
 export async function tournamentPage(page, parameters, signal) {
   const { name = "" } = parameters;
   const ask = () => call("tournament", { folder: name }, signal);
-  let [contest, number, shown] = [await ask(), Number(parameters.number) || 1, ""];
-  const [cards, picker] = [html("div", { class: "cards" }), html("div", { class: "actions" })];
-  const crosstable = new Crosstable(name, contest.playable, parameters.cell, (cell) => remember("tournament", { name, number, cell }));
-  const games = card("Games", picker, quiet("A cell has the row's wins less its losses, in the games that count. Choose it to see them."), crosstable.element);
+  let [contest, number, shown] = [await ask(), Number(parameters.number), ""];
+  const [cards, picker, file] = [html("div", { class: "cards" }), html("div", { class: "actions" }), html("p")];
+  const crosstable = new Crosstable(name, contest.replay_obstacle, parameters.cell, (cell) => remember("tournament", { name, number, cell }));
+  const cells = contest.players === 2 && contest.unit === "game" ? WINS_LESS_LOSSES : CELLS[Math.min(contest.players, 3)];
+  const games = card("Games", picker, quiet(cells), crosstable.element, file);
+  const unfolded = new Set();
   document.title = `${name} · plytune`;
   fill(page, cards, games);
 
@@ -49,16 +76,41 @@ export async function tournamentPage(page, parameters, signal) {
     crosstable.show({ number }).catch(report);
   }
 
-  for (; ; contest = await pause(REFRESH_MS, signal).then(ask)) {
-    if (shown !== (shown = JSON.stringify(contest))) {
-      const titles = contest.crosstables.map((title, index) => [String(index + 1), title]);
-      fill(cards, reportCards(name, contest));
-      games.hidden = !titles.length;
-      if (titles.length !== picker.querySelectorAll("option").length) {
-        fill(picker, titles.length > 1 && select("Round robin", titles, String(number), choose));
-      }
-      if (titles.length) await crosstable.refresh({ number }).catch(report);
+  function toggle(title) {
+    if (!unfolded.delete(title)) unfolded.add(title);
+    drawReport();
+    document.activeElement.scrollIntoView({ block: "nearest" });
+  }
+
+  function drawReport() {
+    const { title, chapters } = contest.document;
+    keepingFocus(() =>
+      fill(
+        cards,
+        html("header", { class: "heading" }, html("div", {}, html("h1", {}, name, " ", badge(contest.state)), quiet(`${title} · ${extent(contest)}`))),
+        summaryCard(contest),
+        chapters.map((chapter, index) => chapterCard(chapter, index === 0, unfolded, toggle)),
+        plotsCard(name, contest.plots),
+      ),
+    );
+  }
+
+  async function drawGames() {
+    const titles = contest.crosstables.map(([one, title]) => [String(one), title]);
+    games.hidden = !titles.length;
+    if (games.hidden) return;
+    number ||= contest.crosstables[0][0];
+    if (titles.length !== picker.querySelectorAll("option").length) {
+      fill(picker, titles.length > 1 && select("Crosstable to show", titles, String(number), choose));
     }
-    if (contest.state === "finished") return;
+    fill(file, gamesFile(name, contest.transcript));
+    await crosstable.refresh({ number }).catch(report);
+  }
+
+  for (; ; contest = await pause(REFRESH_MS[contest.state], signal).then(ask)) {
+    if (shown !== (shown = JSON.stringify(contest))) {
+      drawReport();
+      await drawGames();
+    }
   }
 }
