@@ -24,10 +24,13 @@ class Document:
     cautions: Sequence[str] = ()
     chapters: Sequence[Chapter] = ()
     plots: Sequence[str] = field(default=())  # the names of its images, each a PNG file in its folder
+    block: str = ""  # figures to paste, whose lines must stay as they are
 
     def markdown(self) -> str:
         page = [f"# {markdown_text(self.title)}", markdown_text(self.conditions)]
         page.append("\n".join(f"- {markdown_text(remark)}" for remark in [*self.findings, *self.cautions]))
+        if self.block:
+            page.append(f"```text\n{self.block}\n```")
         for chapter in self.chapters:
             page += [f"## {chapter.title}", markdown_text(chapter.explanation), markdown_table(chapter.table)]
         if self.plots:
@@ -48,6 +51,7 @@ class Document:
             "title": self.title,
             "conditions": self.conditions,
             **remarks,
+            "block": self.block,
             "chapters": chapters,
             "plots": list(self.plots),
         }

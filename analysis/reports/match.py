@@ -9,6 +9,7 @@ import pandas as pd
 from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.reports.base import ContestReport
 from plytune.tuner.play.scoring import results_by_side
+from plytune.tuner.stats.block import Block
 from plytune.tuner.stats.score import Score
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.store.records import match_games, match_score
@@ -46,12 +47,24 @@ class Match(ContestReport):
     """The lower end of its 95% interval."""
     share_high: float
     """The upper end."""
+    nelo: float
+    """Its normalized Elo."""
+    nelo_95: float
+    """The half-width of the 95% interval of that."""
     los: float
     """The likelihood that the player is the stronger."""
     pairs: int
     """The pairs of games that were counted."""
     pentanomial: list[int]
     """How many pairs gave the player 0, 0.5, 1, 1.5 and 2 points."""
+    wins: int
+    """The games among them that the player won."""
+    losses: int
+    """Those that it lost."""
+    draws: int
+    """Those that were drawn."""
+    block: str
+    """The result in OpenBench's lines, to paste into a commit."""
     sides: list[dict[str, Any]]
     """The player's `wins`, `draws`, `losses` and `share` of the points as each `side`. The first starts."""
     outcomes: dict[str, int]
@@ -80,12 +93,16 @@ class Match(ContestReport):
         self._of_two = self._score if isinstance(self._score, Score) else None  # which has sides and a pentanomial
         games = match_games(store, self._config.seating)[1]
         self._by_side = results_by_side(games, self._config.game.rules.sides) if self._of_two else []
+        conditions = self._job.get("conditions", "")
+        self._block = Block(self._of_two, self._test, self._by_side, conditions) if self._of_two else None
         self._take_fields(self.table())
 
     def table(self) -> Json:
         table = self._score.table() | {"sides": self._by_side} if self._score else {}
         if self._of_two and self._test:
             table |= self._test.table(self._of_two.effective_counts)
+        if self._block:
+            table |= self._block.table()
         if self._result is None:
             table |= {"verdict": "unfinished"} | ({"sprt": "inconclusive"} if self._test else {})
         return table | {"cautions": self._cautions(), "depths": self._job["depths"], "folder": str(self.folder)}
@@ -97,13 +114,13 @@ class Match(ContestReport):
         where = f"Games: {self.folder}"
         if not (self.folder / "games.csv").exists():
             where += " (`plytune report` writes their moves)"
-        return "\n".join([*self._headlines(), *(f"  {detail}" for detail in details), where])
+        block = ["", self._block.text(), ""] if self._block else []
+        return "\n".join([*self._headlines(), *(f"  {detail}" for detail in details), *block, where])
 
     def _details_of_two(self) -> list[str]:
         if not self._of_two:
             return []
         return [
-            f"pairs scoring 0, 0.5, 1, 1.5 and 2 points: {' '.join(map(str, self._of_two.pentanomial))}",
             *(_side_text(self._job["names"][0], row) for row in self._by_side),
             f"the side that starts took {self._of_two.starter_share:.1%} of the points",
         ]
@@ -120,7 +137,7 @@ class Match(ContestReport):
         sides = pd.DataFrame([row | {"share": f"{row['share']:.1%}"} for row in self._by_side])
         by_side = f"The games of {self._job['names'][0]} as each side. {self._by_side[0]['side']} starts."
         chapters = [Chapter("Pairs", explanation, pairs), Chapter("Sides", by_side, sides)]
-        return Document(self._title, conditions, findings, self._cautions(), chapters)
+        return Document(self._title, conditions, findings, self._cautions(), chapters, block=self.block)
 
     def _write_tables(self, plots: str) -> None:
         write_output(self.folder / "match.json", json_text(self.table()))

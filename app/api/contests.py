@@ -14,7 +14,6 @@ from plytune.tuner.jobs.entrants import load_players
 from plytune.tuner.jobs.match import new_match
 from plytune.tuner.jobs.tournament import begin_round_robins, plan_tournament
 from plytune.tuner.jobs.watch import watch_game
-from plytune.tuner.stats.score import PairStatistics
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.support.files import AnyPath, path_text, plot_format
 from plytune.tuner.support.sections import whole_number
@@ -66,18 +65,6 @@ def match(
         else:
             result.write()
     return result
-
-
-def elo(
-    counts: Sequence[int],
-    *,
-    sprt: str | None = None,
-    sprt_model: str | None = None,
-    alpha: float | None = None,
-    beta: float | None = None,
-) -> PairStatistics:
-    """Give the statistics of a match from its five counts of pairs."""
-    return PairStatistics(counts, Sprt.parse(sprt, sprt_model, alpha, beta))
 
 
 def tournament(

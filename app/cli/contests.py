@@ -16,6 +16,10 @@ ENTRANTS = (
     "NAME=ENTRANT gives it a name."
 )
 RIVAL = f"{options.PLAYERS}. For your own game, also a module's .py file or ugi:COMMAND. NAME=PLAYER gives it a name."
+RATED_GAMES = "PGN files; or five counts, of the pairs that gave the player 0, 0.5, 1, 1.5 and 2 points."
+RATED_PLAYER = (
+    "The engine whose Elo is given, by default White in the first game. Among three or more, the one that is rated 0."
+)
 
 
 @calling("contests:match")
@@ -47,19 +51,20 @@ def match(
     """Play paired games, and give the first player's Elo over the second."""
 
 
-@calling("contests:elo")
+@calling("ratings:elo")
 def elo(
-    counts: Annotated[
-        tuple[int, int, int, int, int],
-        Argument(metavar="N0 N1 N2 N3 N4", help="Pairs in which the player took 0, 0.5, 1, 1.5 and 2 points."),
-    ],
+    games: Annotated[list[str], Argument(metavar="GAMES", help=RATED_GAMES)],
+    player: Annotated[str | None, Option(metavar="NAME", help=RATED_PLAYER)] = None,
+    opponent: Annotated[
+        str | None, Option(metavar="NAME", help="Rate only the games between --player and this engine.")
+    ] = None,
     sprt: Annotated[str | None, Option(metavar="LOW,HIGH", help="Also test HIGH Elo against LOW.")] = None,
     sprt_model: options.SprtModel = None,
     alpha: options.Alpha = None,
     beta: options.Beta = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Give the statistics of a match from its counts of pairs."""
+    """Rate the games in another tool's PGN, or a match from its counts of pairs."""
 
 
 def tournament(

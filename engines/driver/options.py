@@ -68,6 +68,13 @@ def values_in_force(options: Mapping[str, Option], fixed: Mapping[str, Value]) -
     return values | {name.lower(): value_text(value) for name, value in {**steady_options(options), **fixed}.items()}
 
 
+def resource_words(options: Mapping[str, Option], fixed: Mapping[str, Value]) -> list[str]:
+    """The engine's threads and hash as OpenBench writes them. One without an option for threads has one."""
+    values = {name: text for name, text in values_in_force(options, fixed).items() if text.isdecimal()}
+    threads = next((text for name, text in values.items() if THREADS_OPTION.fullmatch(name)), "1")
+    return [f"Threads={threads}", *([f"Hash={values['hash']}MB"] if "hash" in values else [])]
+
+
 def value_text(value: Value) -> str:
     if isinstance(value, float):
         return number_text(value)

@@ -13,7 +13,7 @@ from plytune.engines.driver.check import FIRST_SEARCH_MS, limit_problems, option
 from plytune.engines.driver.clock import TimeControl
 from plytune.engines.driver.dialect import Dialect
 from plytune.engines.driver.engine import RunningEngine, SearchResult, engine_options, started_engine
-from plytune.engines.driver.options import THREADS_OPTION, Option, Value, values_in_force
+from plytune.engines.driver.options import THREADS_OPTION, Option, Value, resource_words, values_in_force
 from plytune.engines.driver.weights import EngineOptions
 from plytune.engines.game.agent import Agent
 from plytune.engines.game.player import Chooser, Seat
@@ -90,6 +90,9 @@ class EngineProgram(EngineChooser):
     def threads(self) -> int:
         counts = [value for name, value in self.options.items() if THREADS_OPTION.fullmatch(name)]
         return max([1, *(count for count in counts if isinstance(count, int))])
+
+    def resources(self) -> list[str]:
+        return resource_words(self._declared(), self.options)
 
     def program_files(self) -> list[str]:
         """The files in the engine's command, and those that its options name, such as a network."""

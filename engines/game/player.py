@@ -118,6 +118,10 @@ class Chooser:
         """How many cores the chooser keeps busy."""
         return 1
 
+    def resources(self) -> list[str]:
+        """What an engine is given to search with, such as "Threads=1" and "Hash=16MB"."""
+        return []
+
     def program_files(self) -> list[str]:
         """The full paths of the files that a worker needs but is not sent, such as an engine."""
         return []

@@ -15,6 +15,7 @@ from plytune.tuner.jobs.entrants import digests_of_programs
 from plytune.tuner.jobs.fair_test import FairTest, check_different
 from plytune.tuner.jobs.job import Job
 from plytune.tuner.jobs.live_score import LiveScore, live_score
+from plytune.tuner.play.conditions import match_conditions, player_conditions
 from plytune.tuner.play.matches import MAX_PAIRS, fresh_match, match_schedule
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.pool import GamePool
@@ -73,6 +74,7 @@ def match_plan(config: Config, players: Sequence[NamedPlayer], pairs: int, test:
         "sprt": test and astuple(test),
         "stream": Stream.SEQUENTIAL_TEST if test else Stream.MATCH,
         "limit": config.game.chooser.limit_text(own) if own == other else "",
+        "conditions": match_conditions(map(player_conditions, players)),
         "depths": [own.depth, other.depth],
         "clock": own.clock if own.clock == other.clock else "",
         "contests": [ContestRecord(config.game, depths, rounds=None).table()],

@@ -11,7 +11,6 @@ import numpy as np
 from plytune.tuner.stats.elo import FEW_PAIRS, Estimate, estimate
 from plytune.tuner.stats.means import Interval
 from plytune.tuner.stats.scales import Scale, scale_for
-from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.support.games import JUDGED, Integers, Reals
 from plytune.tuner.support.numbers import counted
 
@@ -97,6 +96,10 @@ class BaseScore(ABC):
         return self.pairs / self.design_effect
 
     @property
+    def independent_pairs(self) -> int:
+        return math.floor(self.effective_pairs + 1e-9)
+
+    @property
     def verdict(self) -> str:
         if not self.is_testable:
             return "unclear"
@@ -108,7 +111,9 @@ class BaseScore(ABC):
     def cautions(self) -> list[str]:
         return self.cautions_about("the player", "the opponent")
 
-    def cautions_about(self, *names: str) -> list[str]:
+    @property
+    def sample_cautions(self) -> list[str]:
+        """Why the pairs are less evidence than their number suggests."""
         found, noun = [], self.scale.pair_noun
         if self.pairs < FEW_PAIRS:
             found.append(f"With fewer than {FEW_PAIRS} different {noun}s there is no verdict.")
@@ -117,11 +122,15 @@ class BaseScore(ABC):
                 f"{self.repeated_pairs:,} more {noun}s repeated an earlier one move for move, and are not counted."
             )
         if self.design_effect >= NOTABLE_DESIGN_EFFECT:
-            worth = counted(math.floor(self.effective_pairs + 1e-9), f"independent {noun}")
+            worth = counted(self.independent_pairs, f"independent {noun}")
             effect = "The interval allows for that" if self.is_testable else f"A verdict needs {FEW_PAIRS}"
             found.append(f"Openings repeat, so the {self.pairs:,} {noun}s are worth {worth}. {effect}.")
         if not self.identified:
             found.append(UNIDENTIFIED)
+        return found
+
+    def cautions_about(self, *names: str) -> list[str]:
+        found = self.sample_cautions
         for name, on_time, forfeits in zip(names, self.time_losses, self.forfeits, strict=True):
             if forfeits > on_time:
                 games = counted(forfeits - on_time, "game")
@@ -204,28 +213,6 @@ class Score(BaseScore):
         figures = {name: round(value, 4) for name, value in asdict(self.estimate).items()}
         counts = {"pairs": self.pairs, "refereed": self.refereed} | asdict(self)
         return {"verdict": self.verdict} | figures | counts | {"cautions": self.cautions}
-
-
-@dataclass(frozen=True)
-class PairStatistics:
-    """The result of `plytune elo`: Elo, and perhaps a sequential test, from five counts of pairs."""
-
-    counts: Sequence[int]
-    test: Sprt | None = None
-
-    def table(self) -> dict[str, Any]:
-        table = {f"n{cell}": count for cell, count in enumerate(self.counts)} | asdict(estimate(self.counts))
-        return table | {"cautions": []} | (self.test.table(self.counts) if self.test else {})
-
-    def text(self) -> str:
-        found = estimate(self.counts)
-        lines = [
-            f"{found} from {sum(self.counts):,} pairs",
-            f"normalized Elo {found.nelo:+.1f} ± {found.nelo_95:.1f}; likelihood of superiority {found.los:.1%}",
-        ]
-        if self.test:
-            lines.append(self.test.text(self.counts))
-        return "\n  ".join(lines)
 
 
 def design_effect(scores: Integers | Reals, openings: Integers) -> float:

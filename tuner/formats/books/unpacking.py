@@ -20,10 +20,10 @@ ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 NO_BOOK = re.compile(r"(?:^|/)(?:\.[^/]|readme|licen[cs]e|copying|$)", re.IGNORECASE)  # of the names in a zip file
 
 
-def text_chunks(content: bytes | io.BufferedReader, limit: int | None = None) -> Iterator[str]:
+def text_chunks(content: bytes | io.BufferedReader, limit: int | None = None, errors: str = "replace") -> Iterator[str]:
     """The text of a file's content, or of an open file, in pieces. It is decoded as `decoded` would."""
     file: io.BufferedReader = io.BufferedReader(io.BytesIO(content)) if isinstance(content, bytes) else content
-    chunks, _ = webencodings.iter_decode(_byte_chunks(file, limit or MAX_UNPACKED_BYTES), "utf-8", "replace")
+    chunks, _ = webencodings.iter_decode(_byte_chunks(file, limit or MAX_UNPACKED_BYTES), "utf-8", errors)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     for number, chunk in enumerate(chunks):
         if not number and "\0" in chunk[:512].rstrip("\0"):
