@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from sys import intern
 from typing import NamedTuple
@@ -78,7 +78,7 @@ def _game_texts(chunks: Iterable[str]) -> Iterator[tuple[str, str]]:
     for chunk in chunks:
         text += chunk.replace("\N{ZERO WIDTH NO-BREAK SPACE}", "")  # joined files have one each
         sections = list(TAGS.finditer(text, 0, text.rfind("\n")))  # the last line may go on in the next chunk
-        for section, following in zip(sections, sections[1:], strict=False):
+        for section, following in pairwise(sections):
             yield section[0], text[section.end() : following.start()]
         if sections:
             text = text[sections[-1].start() :]
