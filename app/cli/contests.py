@@ -53,7 +53,7 @@ def match(
 
 @calling("ratings:elo")
 def elo(
-    games: Annotated[list[str], Argument(metavar="GAMES", help=RATED_GAMES)],
+    games: Annotated[list[str], Argument(metavar="FILE | N0 N1 N2 N3 N4", help=RATED_GAMES)],
     player: Annotated[str | None, Option(metavar="NAME", help=RATED_PLAYER)] = None,
     opponent: Annotated[
         str | None, Option(metavar="NAME", help="Rate only the games between --player and this engine.")
