@@ -135,7 +135,7 @@ def test_a_tournament_that_names_code_is_shown_but_not_replayed(own_site, has_st
     (cup / "terms.py").write_text(f"open({str(cup / 'ran')!r}, 'w')")
     config = (cup / "config.toml").read_text()
     (cup / "config.toml").write_text(config.replace("[game]", '[game]\nterms_file = "terms.py"'))
-    assert not own_site.ask("tournament", folder="cup")["playable"]
+    assert "never runs their code" in own_site.ask("tournament", folder="cup")["replay_obstacle"]
     assert len(own_site.ask("crosstable", folder="cup")["rows"]) == 3
     assert "never runs their code" in own_site.refusal("replay", folder="cup", game=1)
     assert not (cup / "ran").exists()
