@@ -47,6 +47,8 @@ class Replay(NamedTuple):
         table |= {"weights": [side.weights for side in self.sides], "start": start, "moves": moves}
         if any(side.tables for side in self.sides):
             table["tables"] = [side.tables for side in self.sides]
+        if any(record.move_infos):
+            table["move_info"] = [info._asdict() if info else None for info in record.move_infos]
         if len(record.names) > 2:
             table["seat"] = record.seat  # whose share the result is
         return table | {"opening_plies": record.log.opening_plies, "result": record.result, "ending": record.ending}

@@ -11,6 +11,7 @@ from plytune.engines.checkers.notation import fen, move_text
 from plytune.engines.checkers.rules import Board
 from plytune.engines.game.agent import Agent, Claim, Reply
 from plytune.engines.game.history import GameHistory
+from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.game.player import Seat
 from plytune.engines.game.protocol import (
     SAMPLE,
@@ -73,8 +74,9 @@ class CheckersModule(Agent):
         if comment.lstrip().startswith(RESIGN):
             raise Resignation(comment)
         claim = next((claim for claim in CLAIMS if comment.lstrip().startswith(claim.text)), None)
+        info = MoveInfo(time_ms=round(self._process.elapsed_ms))
         try:
-            return Reply(self._move_to(state, position), comment, stats, claim)
+            return Reply(self._move_to(state, position), comment, stats, claim, info)
         except Forfeit as forfeit:
             if claim and forfeit.fault == Fault.NO_MOVE:
                 raise Forfeit(Fault.FALSE_CLAIM, f"claimed {claim.text} instead of moving") from None

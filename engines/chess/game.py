@@ -126,7 +126,7 @@ class ChessRules(Rules[Any]):
             )
         return engine
 
-    def adjudicate(self, history: GameHistory, scores: Sequence[int | None]) -> int | None:
+    def adjudicate(self, history: GameHistory, scores: Sequence[float | None]) -> int | None:
         """The result by the Syzygy tables, or if both engines' scores have agreed on it for several moves in a row."""
         board = history.present.board
         result = chess_module("syzygy").syzygy_result(self.syzygy, board) if self.syzygy else None
@@ -200,7 +200,7 @@ class ChessSource(UserSource):
         return game
 
 
-def _last(scores: Sequence[int | None], plies: int) -> list[int]:
+def _last(scores: Sequence[float | None], plies: int) -> list[float]:
     """The scores of the last plies, or none unless each of those has one."""
     known = [score for score in scores[-plies:] if score is not None]
     return known if len(known) == plies else []

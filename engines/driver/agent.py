@@ -12,6 +12,7 @@ from plytune.engines.driver.engine import RunningEngine, SearchResult, limits_te
 from plytune.engines.driver.options import Value
 from plytune.engines.game.agent import Agent, Reply
 from plytune.engines.game.history import GameHistory
+from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.kernels.interface import seat_of
 from plytune.engines.programs.faults import Fault, Forfeit
 from plytune.engines.search.searcher import SearchSettings
@@ -36,7 +37,8 @@ class EngineAgent(Agent):
         else:
             answer = engine.search(position, search)
         move = self._dialect.move(history, answer.move)
-        return Reply(move, stats=f"{engine.elapsed_ms:.0f} ms", nodes=answer.nodes, score=answer.score)
+        info = MoveInfo(answer.score, answer.mate, answer.depth, round(engine.elapsed_ms), answer.nodes)
+        return Reply(move, stats=f"{info.time_ms} ms", info=info)
 
     def printed(self) -> str:
         return self._playing.output if self._playing else ""

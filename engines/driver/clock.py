@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, shorten
 
 SECONDS = r"[0-9]{1,6}(?:\.[0-9]{1,3})?|\.[0-9]{1,3}"
@@ -21,10 +22,10 @@ class TimeControl(NamedTuple):
         """Read MOVES/MINUTES:SECONDS+INCREMENT, as cutechess and fastchess do. Only the seconds are required."""
         if found := TIME_CONTROL.fullmatch("".join(text.lower().split())):
             moves, minutes, seconds, increment = (float(part or 0) for part in found.groups())
-            if minutes or seconds:
+            if minutes or seconds or increment:
                 return cls(int(moves), round(1000 * (60 * minutes + seconds)), round(1000 * increment))
         raise InputError(
-            f"clock is {shorten(text, 40)!r}, but must be seconds above 0 with an increment, as in 10+0.1, "
+            f"clock is {shorten(text, 40)!r}, but must be seconds with an increment, not both 0, as in 10+0.1, "
             "or moves and seconds, as in 40/60"
         )
 
@@ -44,7 +45,8 @@ class Clock:
     @classmethod
     def started(cls, text: str) -> "Clock":
         control = TimeControl.parse(text)
-        return cls(control, control.time_ms, control.moves)
+        # cutechess and fastchess give the increment before the first move too.
+        return cls(control, control.time_ms + control.increment_ms, control.moves)
 
     def press(self, taken_ms: float) -> None:
         """Count a move. One that overran within the margin leaves the clock at 0, and not in debt."""
@@ -53,6 +55,13 @@ class Clock:
             self.moves_to_go -= 1
             if not self.moves_to_go:
                 self.left_ms, self.moves_to_go = self.left_ms + self.control.time_ms, self.control.moves
+
+
+def time_control_text(search: SearchSettings) -> str:
+    """A player's limit on time, as cutechess and fastchess write it in PGN."""
+    if search.clock:
+        return str(TimeControl.parse(search.clock))
+    return f"{search.time_ms / 1000:g}/move" if search.time_ms else "-"
 
 
 def clocks_text(clocks: Mapping[str, Clock], mover: Clock) -> str:

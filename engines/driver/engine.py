@@ -17,7 +17,6 @@ from plytune.engines.programs.process import AgentProcess
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.support.errors import InputError
 
-MATE = 100_000  # centipawns
 HANG_SECONDS, GRACE_MS = 30, 100
 ENGINE_NODES = 5000  # the usual limit. At a fixed depth, the engine that prunes less would always win
 LEAST_START_MS = 10_000
@@ -37,6 +36,7 @@ class SearchResult(NamedTuple):
     score: int | None  # the last exact one, in centipawns, for the side to move
     nodes: int
     depth: int
+    mate: int | None = None  # in place of a score: the plies to a win, or below 1 to a loss
 
 
 def answers_in(dialect: Dialect) -> bytes:
@@ -116,10 +116,13 @@ class RunningEngine:
             nodes, depth = nodes or NODES.search(line), depth or DEPTH.search(line)
             if score and nodes and depth:
                 break
-        value = int(score[2]) if score else None
-        if score and score[1] == "mate":
-            value = MATE if int(score[2]) > 0 else -MATE
-        return SearchResult(move, value, int(nodes[1]) if nodes else 0, int(depth[1]) if depth else 0)
+        found = SearchResult(move, None, int(nodes[1]) if nodes else 0, int(depth[1]) if depth else 0)
+        if not score:
+            return found
+        value = int(score[2])
+        if score[1] == "cp":
+            return found._replace(score=value)
+        return found._replace(mate=2 * value - 1 if value > 0 else 2 * value)  # an engine counts whole moves
 
     def close(self) -> None:
         self._process.tell("quit")

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple, Self
 
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.history import GameHistory
+from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.kernels.interface import is_chance, list_moves
 from plytune.engines.kernels.move_log import NO_VALUE
 from plytune.engines.search.batch import is_random_ply, random_choice
 from plytune.engines.search.chance import random_move, roll
-from plytune.engines.search.engine import Engine
-from plytune.engines.search.searcher import value_text
+from plytune.engines.search.engine import Engine, SearchResult
+from plytune.engines.search.searcher import FURTHEST_WIN, WIN, is_decided, value_text
 
 
 class Claim(NamedTuple):
@@ -26,8 +27,7 @@ class Reply(NamedTuple):
     comment: str = ""
     stats: str = ""
     claim: Claim | None = None
-    nodes: int = 0
-    score: int | None = None  # for the side to move, if games may be adjudicated by score
+    info: MoveInfo | None = None
     value: int = NO_VALUE  # that our search found for the side to move, in thousandths
 
 
@@ -66,7 +66,18 @@ class SearchAgent(Agent):
         found = self._engine.think(history.present, history.earlier)
         assert found.move is not None
         comment = f"value: {value_text(found.value)}" if found.depth else ""
-        return Reply(found.move, comment, found.statistics, nodes=found.nodes, value=round(found.value * SCALE))
+        return Reply(found.move, comment, found.statistics, info=_info_of(found), value=round(found.value * SCALE))
+
+
+def _info_of(found: SearchResult) -> MoveInfo:
+    """A move at random has no score. Nor has a win at an unknown distance."""
+    info = MoveInfo(depth=found.depth, time_ms=round(found.seconds * 1000), nodes=found.nodes)
+    if found.depth and not is_decided(found.value):
+        return info._replace(score=found.value)
+    if found.depth and abs(found.value) * SCALE >= FURTHEST_WIN:
+        plies = round(WIN / SCALE - abs(found.value))
+        return info._replace(mate=plies if found.value > 0 else -plies)
+    return info
 
 
 class Explorer(Agent):

@@ -31,7 +31,7 @@ class GameHistory:
     def __init__(self, start: Any, max_plies: int = NEVER) -> None:
         self.positions: list[Any] = [start]
         self.moves: list[int] = []
-        self.clocks: list[Any] = [None] * player_count(start)  # of each seat, once an engine has started its own
+        self.clocks: list[Any] = [None] * player_count(start)  # of each seat that has one
         self._max_plies = max_plies
         self._searcher = Searcher()  # keeps the keys of earlier positions
         self._update_ending()

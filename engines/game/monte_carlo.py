@@ -7,6 +7,7 @@ from typing import Any, cast
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.agent import Agent, Reply
 from plytune.engines.game.history import GameHistory
+from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.game.our_search import OurSearch
 from plytune.engines.game.player import Chooser, Seat
 from plytune.engines.kernels.hashing import combine
@@ -71,8 +72,8 @@ class MonteCarloAgent(Agent):
         move = self.think(history.present)
         share = f"{(1 + state.value / ONE) / 2:.0%} of the points"
         comment = f"expects a score of {state.value / SCALE:.6g}" if state.seeks_score else f"expects {share}"
-        stats = f"{state.playouts} playouts, {(clock_ns() - started) / 1e6:.0f} ms"
-        return Reply(move, comment, stats, nodes=int(state.nodes))
+        info = MoveInfo(time_ms=round((clock_ns() - started) / 1e6), nodes=int(state.nodes))
+        return Reply(move, comment, f"{state.playouts} playouts, {info.time_ms} ms", info=info)
 
 
 def _unused_memory(size: int) -> list[int]:

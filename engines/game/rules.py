@@ -209,7 +209,7 @@ class Rules(BasicRules[P]):
         """The `identify` of each opening's last position, where that may differ from its key."""
         return [] if self.compiled else [self.identify(opening.end) for opening in openings]
 
-    def adjudicate(self, history: GameHistory, scores: Sequence[int | None]) -> int | None:
+    def adjudicate(self, history: GameHistory, scores: Sequence[float | None]) -> int | None:
         """The result, if the agents' scores end the game early. Scores and result are for the side that starts."""
         return None
 

@@ -4,6 +4,8 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from plytune.engines.game.move_info import MoveInfo, unpacked
+
 Tags = Mapping[str, object]  # they include "Result"
 END_OF_OPENING = "end of the set opening"  # the comment after the last move that no player chose
 NO_BREAK = "\N{NO-BREAK SPACE}"
@@ -21,6 +23,17 @@ class Notes(NamedTuple):
 NO_NOTES = Notes()
 
 
+class Details(NamedTuple):
+    """How a game of the stepwise loop was played. It holds times, so it is no part of what must repeat."""
+
+    date: str = ""  # such as 2026-12-31
+    time_controls: tuple[str, ...] = ()  # by seat, as PGN writes them
+    move_info: bytes = b""
+
+
+NO_DETAILS = Details()
+
+
 class GameLog(NamedTuple):
     """What is kept of a game, beside its row."""
 
@@ -29,10 +42,15 @@ class GameLog(NamedTuple):
     opening_plies: int = 0
     values: bytes = b""  # that the search found at each ply, in a learner's games
     notes: Notes = NO_NOTES
+    details: Details = NO_DETAILS
 
     @property
     def text(self) -> str:
         return self.moves.decode(errors="replace")
+
+    def move_infos(self) -> list[MoveInfo | None]:
+        """For each ply, what its player reported, if anything. A game of the compiled loop has an empty list."""
+        return unpacked(self.details.move_info)
 
 
 def transcript_text(tags: Tags, plies: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from plytune.engines.game.agent import Agent, Reply
 from plytune.engines.game.basic_rules import BasicRules
 from plytune.engines.game.history import GameHistory
+from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.game.player import Seat
 from plytune.engines.game.protocol import SAMPLE, AgentProtocol, OutsideProgram, command_words, split_depth
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
@@ -93,7 +94,8 @@ class KalahCommand(Agent):
             move = self._rules.parse_move(history.present, str(int(answer)))
         except InputError as error:
             raise Forfeit(Fault.ILLEGAL, f"answered with a bad pit: {error}") from None
-        return Reply(move, stats=f"{self._process.elapsed_ms:.0f} ms")
+        info = MoveInfo(time_ms=round(self._process.elapsed_ms))
+        return Reply(move, stats=f"{info.time_ms} ms", info=info)
 
     def observe(self, position: Pits, move: int) -> None:
         self._process.tell(f"opponent {self._rules.move_text(position, move)}")

@@ -4,21 +4,24 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from plytune.engines.driver.clock import Clock, time_control_text
 from plytune.engines.evaluation.terms import SCALE, NamedWeights
 from plytune.engines.game.agent import Dice, Explorer
 from plytune.engines.game.game import Game
 from plytune.engines.game.hidden_rules import MatchRunner
 from plytune.engines.game.history import GameHistory
+from plytune.engines.game.move_info import packed
 from plytune.engines.game.our_search import CompiledSearch
 from plytune.engines.game.player import Chooser, Player, Seat
 from plytune.engines.game.rules import Conditions
-from plytune.engines.game.transcript import GameLog
+from plytune.engines.game.transcript import Details, GameLog
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import WHOLE_SHARE
 from plytune.engines.kernels.move_log import NO_VALUE, VALUE_BYTES, write_values
@@ -209,6 +212,8 @@ class Arena:
 
         live = LiveGame(rules, history, spectator)
         own_seat = int(row.swapped) % rules.players
+        searches = [two[seat != own_seat].search for seat in range(rules.players)]
+        history.clocks = [Clock.started(search.clock) if search.clock else None for search in searches]
         with ExitStack() as started:
             agents = []
             for role, player in enumerate(two[: rules.players]):
@@ -220,10 +225,11 @@ class Arena:
             live.play(agents, Dice(int(row.opening)), own_seat)
 
         self._note_outcome(row, history)
-        row.plies, row.nodes = len(history.moves), live.nodes
+        row.plies, row.nodes = len(history.moves), sum(info.nodes for info in live.infos if info)
         moves, row.fingerprint = rules.write_log(history, book, str(live.loss or ""))
         values = _stored_values(live.values, len(history.moves)) if self.exploring else b""
-        return GameLog(moves, bool(book), len(opening.moves), values, live.notes())
+        details = Details(date.today().isoformat(), tuple(map(time_control_text, searches)), packed(live.infos))
+        return GameLog(moves, bool(book), len(opening.moves), values, live.notes(), details)
 
     def _note_outcome(self, row: Any, history: GameHistory) -> None:
         rules, row.ending = self.game.rules, history.ending

@@ -6,6 +6,7 @@ from typing import Any
 
 from plytune.engines.game.agent import Agent, Dice, Person, Reply
 from plytune.engines.game.history import GameHistory
+from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.game.rules import Rules
 from plytune.engines.game.transcript import Notes
 from plytune.engines.kernels.interface import Position, is_chance, seat_of
@@ -36,11 +37,11 @@ class LiveGame:
 
     def __init__(self, rules: Rules[Any], line: GameHistory, spectator: Spectator | None = None) -> None:
         self.rules, self.line, self._spectator = rules, line, spectator or Spectator()
-        self.nodes = 0
+        self.infos: list[MoveInfo | None] = [None] * len(line.moves)  # of each ply
         self.values: list[int] = []  # of each agent's reply
         self.loss: Forfeit | Resignation | None = None  # if one of these ended the game
         self.introductions, self.false_claims = ["", ""], ["", ""]  # by side
-        self._scores: list[int | None] = []  # for the side that starts
+        self._scores: list[float | None] = []  # for the side that starts
 
     def play(self, agents: Sequence[Agent], dice: Agent | None = None, seat: int = 0) -> None:
         """Play until the game is over, or a person has given no more moves.
@@ -65,7 +66,7 @@ class LiveGame:
                     if agent is not mover:
                         agent.observe(position, reply.move)
                 self._spectator.moved(position, reply)
-                self._judge_reply(side, reply)
+                self._judge_reply(side, seat_of(position), reply)
         except (Forfeit, Resignation) as loss:
             is_late = isinstance(loss, Forfeit) and loss.fault == Fault.OVERTIME
             self.loss = loss
@@ -80,15 +81,16 @@ class LiveGame:
         ending = self.loss.fault.value if isinstance(self.loss, Forfeit) else RESIGNATION
         return notes._replace(ending=ending, reason=printable(str(self.loss)))
 
-    def _judge_reply(self, side: int, reply: Reply) -> None:
+    def _judge_reply(self, side: int, seat: int, reply: Reply) -> None:
         """Note a false claim, and end the game if the agents' scores decide it."""
         line = self.line
         by_rules = None if line.ending in (UNFINISHED, CAP) else line.result
         if reply.claim and not self.false_claims[side] and reply.claim.result != by_rules:
             self.false_claims[side] = f"{reply.claim.text} at ply {len(line.moves)}"
-        self.nodes += reply.nodes
+        info = reply.info._replace(seat=seat) if reply.info else None
+        self.infos.append(info)
         self.values.append(reply.value)
-        self._scores.append(reply.score and reply.score * (-1 if side else 1))
+        self._scores.append(info.lead if info else None)
         self._adjudicate()
 
     def _adjudicate(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 from plytune.engines.game.game import Game
 from plytune.engines.game.history import GameHistory
+from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.game.transcript import GameLog, Tags
 from plytune.engines.programs.faults import RESIGNATION, Fault
 from plytune.engines.search.endings import ENDINGS, FINISHED, TIME_LOSS, UNFINISHED
@@ -91,6 +92,11 @@ class GameRecord:
         """One of its row's values, such as the referee's `view`, for the side that starts."""
         assert self.row is not None
         return float(-self.row[column][0] if self.row["swapped"][0] else self.row[column][0])
+
+    @property
+    def move_infos(self) -> list[MoveInfo | None]:
+        """For each ply, the score, depth, time and nodes that its player reported, or None."""
+        return self.log.move_infos() or [None] * self.plies
 
     @property
     def winner(self) -> str | None:

@@ -28,6 +28,9 @@ CREATE TABLE IF NOT EXISTS games (
     id INTEGER PRIMARY KEY, round INTEGER NOT NULL, {", ".join(GAME_COLUMNS)}, moves BLOB NOT NULL, notes TEXT
 );
 CREATE TABLE IF NOT EXISTS search_values (game INTEGER PRIMARY KEY, search_values BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS details (
+    game INTEGER PRIMARY KEY, date TEXT NOT NULL, time_controls TEXT NOT NULL, move_info BLOB NOT NULL
+);
 CREATE TABLE IF NOT EXISTS snapshots (
     generation INTEGER PRIMARY KEY, genes TEXT NOT NULL, entries BLOB NOT NULL, state BLOB
 );

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plytune.engines.evaluation.tables import MAX_TABLE_ENTRIES
-from plytune.engines.game.transcript import NO_NOTES, GameLog, Notes
+from plytune.engines.game.transcript import NO_DETAILS, NO_NOTES, Details, GameLog, Notes
 from plytune.tuner.config.model import Settings
 from plytune.tuner.config.parsing import merged, parse_settings
 from plytune.tuner.store.database import Statement
@@ -128,6 +128,11 @@ class Store(StoreFile):
         moves = [log.moves for log in logs]
         notes = [self._notes_text(log) for log in logs]
         values = [(game, log.values) for game, log in zip(ids, logs, strict=True) if log.values]
+        details = [
+            (game, log.details.date, " ".join(log.details.time_controls), log.details.move_info)
+            for game, log in zip(ids, logs, strict=True)
+            if log.details.date
+        ]
         insert = f"""
         REPLACE INTO games (id, round, {", ".join(GAME_COLUMNS)}, moves, notes)
         VALUES (?, {round_.id}{", ?" * len(columns)}, ?, ?)
@@ -135,6 +140,7 @@ class Store(StoreFile):
         self._write(
             (insert, list(zip(ids, *columns, moves, notes, strict=True))),
             ("REPLACE INTO search_values VALUES (?, ?)", values),
+            ("REPLACE INTO details VALUES (?, ?, ?, ?)", details),
             commit=commit,
         )
 
@@ -153,14 +159,16 @@ class Store(StoreFile):
     def logs(self, first: int, last: int) -> list[GameLog]:
         """The logs of the stored games from `first` to `last`."""
         query = """
-        SELECT moves, min(opening_plies, plies), coalesce(search_values, x''), notes
-        FROM games LEFT JOIN search_values ON id = game WHERE id BETWEEN ? AND ? ORDER BY id
+        SELECT moves, min(opening_plies, plies), coalesce(search_values, x''), notes, date, time_controls, move_info
+        FROM games LEFT JOIN search_values ON id = search_values.game LEFT JOIN details ON id = details.game
+        WHERE id BETWEEN ? AND ? ORDER BY id
         """
         logs = []
-        for moves, opening_plies, values, text in self.query(query, first, last):
+        for moves, opening_plies, values, text, date, time_controls, move_info in self.query(query, first, last):
             notes = json.loads(text) if text else {}
             from_book = notes.pop("from_book", self._has_book)
-            logs.append(GameLog(moves, from_book, opening_plies, values, _notes(notes) if notes else NO_NOTES))
+            details = Details(date, tuple(time_controls.split()), move_info) if date else NO_DETAILS
+            logs.append(GameLog(moves, from_book, opening_plies, values, _notes(notes) if notes else NO_NOTES, details))
         return logs
 
     @cached_property
@@ -187,6 +195,7 @@ class Store(StoreFile):
         statements: list[Statement] = [
             ("DELETE FROM games WHERE id > ?", last),
             ("DELETE FROM search_values WHERE game > ?", last),
+            ("DELETE FROM details WHERE game > ?", last),
             ("DELETE FROM rounds WHERE first_game > ?", last),
             ("DELETE FROM candidates WHERE round NOT IN (SELECT id FROM rounds)", [()]),
             (f"DELETE FROM snapshots WHERE generation > ({generation})", [()]),

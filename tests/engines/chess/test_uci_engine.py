@@ -97,7 +97,14 @@ def test_fixed_options_are_checked(option, fixed, problems, tmp_path):
 )
 def test_the_score_is_that_of_the_best_line(info, tmp_path):
     with closing(started_engine(UCI, scripted(tmp_path, info=info), {}, 10)) as engine:
-        assert engine.search("startpos", SearchSettings(depth=3)) == ("e2e4", 35, 90, 3)
+        assert engine.search("startpos", SearchSettings(depth=3)) == ("e2e4", 35, 90, 3, None)
+
+
+@pytest.mark.parametrize(("moves", "plies"), [(3, 5), (-2, -4), (0, 0)])
+def test_a_mate_is_counted_in_plies(moves, plies, tmp_path):
+    with closing(started_engine(UCI, scripted(tmp_path, info=f"info depth 3 score mate {moves}"), {}, 10)) as engine:
+        found = engine.search("startpos", SearchSettings(depth=3))
+    assert (found.score, found.mate) == (None, plies)
 
 
 def test_a_bound_alone_is_no_score(tmp_path):

@@ -94,13 +94,14 @@ def engines_on_path(monkeypatch):
         ("40/60", (40, 60_000, 0)),
         ("40/1:30 + .5s", (40, 90_000, 500)),
         ("5", (0, 5000, 0)),
+        ("0+5", (0, 0, 5000)),
     ],
 )
 def test_time_controls_are_read(text, control):
     assert TimeControl.parse(text) == control == TimeControl.parse(str(TimeControl.parse(text)))
 
 
-@pytest.mark.parametrize("text", ["0+1", "10+", "fast", "0/60", "-5", "1e3"])
+@pytest.mark.parametrize("text", ["0+0", "10+", "fast", "0/60", "-5", "1e3"])
 def test_a_bad_time_control_is_refused(text):
     with pytest.raises(InputError, match="as in 10"):
         TimeControl.parse(text)
@@ -108,10 +109,10 @@ def test_a_bad_time_control_is_refused(text):
 
 def test_a_clock_gets_its_increment_and_its_next_period():
     clock, readings = Clock.started("2/1+0.1"), []
-    for taken in (300, 900, 50):
+    for taken in (300, 950, 50):
         clock.press(taken)
         readings.append((clock.left_ms, clock.moves_to_go))
-    assert readings == [(800, 1), (1100, 2), (1150, 1)]
+    assert readings == [(900, 1), (1100, 2), (1150, 1)]
 
 
 def test_chess_ends_as_any_line_does_and_as_python_chess_says():
@@ -149,8 +150,8 @@ def test_the_clocks_run_and_a_loss_on_time_is_counted_and_named(cli):
     assert (found["time_losses"], found["forfeits"], found["pentanomial"]) == ([0, 2], [0, 2], [0, 0, 0, 0, 1])
     assert f"The engine of {slow} lost 2 games on time." in found["cautions"][1]
     first, second, *_ = (line.split() for line in told("quick", "go wtime"))
-    assert " ".join(first) == "go wtime 1000 btime 1000 winc 10 binc 10 movestogo 40"
-    assert int(second[4]) <= 610
+    assert " ".join(first) == "go wtime 1010 btime 1010 winc 10 binc 10 movestogo 40"
+    assert int(second[4]) <= 620
     assert second[-1] == "39"
     for game in pgn_games("out/games.pgn"):
         assert game.headers["TimeControl"] == "40/1+0.01"
