@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
 from functools import wraps
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
@@ -13,7 +12,6 @@ from plytune.cli import options
 from plytune.cli.interrupts import EXIT_INTERRUPT, say_interrupted
 from plytune.engines.support.errors import Failure, InputError
 from plytune.progress import never_silent
-from plytune.tuner.support.files import write_new
 
 EXIT_FAILURE, EXIT_MISTAKE = 1, 2
 
@@ -60,13 +58,6 @@ def calling(function: str) -> Callable[[Callable[..., None]], Callable[..., None
         return command
 
     return command_of
-
-
-def print_or_write(text: str, out: Path | None, force: bool) -> None:
-    """Print the text, or write it to a file and print the file's name."""
-    if out:
-        write_new(out, text, force)
-    print(f"{out}\n" if out else text, end="")
 
 
 def with_exit_codes(command: Callable[..., None], is_watched: bool = True) -> Callable[..., None]:

@@ -66,6 +66,9 @@ LIMITS = [
     ("a search", "engines.search.searcher:MAX_DEPTH", "plies"),
     ("a game", "engines.search.searcher:MAX_GAME_PLIES", "plies"),
     ("a game with your rules in Python or C", "engines.python.game:PythonRules.most_plies", "plies"),
+    ("a line that an engine or agent prints", "engines.programs.process:MAX_LINE_BYTES", "bytes"),
+    ("what is kept of an engine's output for one move", "engines.driver.engine:OUTPUT_BYTES", "bytes"),
+    ("a limit that our UGI engines are given", "engines.python.ugi:MAX_LIMIT", "milliseconds or nodes"),
     ("a population", "tuner.optimizers.base:MAX_POPULATION", "sets"),
     ("a generation", "tuner.optimizers.ga:MAX_GENERATION_GAMES", "games"),
     ("a run", "tuner.config.plan:MAX_GAMES", "games"),
@@ -218,7 +221,9 @@ def defaults() -> Iterator[str]:
 def limits() -> Iterator[str]:
     def amount(constant: str, unit: str) -> str:
         value = resolve_name(f"plytune.{constant}")
-        return f"{value >> 20:,} MB" if unit == "bytes" else f"{value:,} {unit}"
+        if unit != "bytes":
+            return f"{value:,} {unit}"
+        return f"{value >> 20:,} MB" if value >> 20 else f"{value >> 10} kB"
 
     yield table(["What", "At most"], [(what, amount(constant, unit)) for what, constant, unit in LIMITS])
 

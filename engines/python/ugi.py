@@ -16,6 +16,7 @@ from plytune.engines.python.keys import move_text
 from plytune.engines.python.rule_functions import takes_random
 
 USUAL_SECONDS = 1.0  # for a `go` that sets no limit which the player can keep
+MAX_LIMIT = 10**12  # a larger number in a `go` counts as this one
 MOVES_TO_GO = 20  # a clock's time is shared out as if so many moves were left
 CONTINUE = "continue"  # in place of startpos, it stands for the last position. An option of this name offers it
 RESULTS = {1: "p1win", -1: "p2win", 0: "draw", None: "none"}
@@ -143,7 +144,7 @@ def best_move(board: Board, choose_move: Callable[..., Any], words: list[str]) -
     numbers = {}
     for key, value in pairwise(words):
         with suppress(ValueError):
-            numbers[key] = max(int(value), 0)
+            numbers[key] = min(max(int(value), 0), MAX_LIMIT)
     limits = {
         key: max(numbers[key], 1)
         for key in ("depth", "nodes")

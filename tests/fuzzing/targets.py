@@ -9,7 +9,7 @@ from threading import Event
 from typing import NamedTuple
 from unittest.mock import patch
 
-from fuzzing.engine_authors import CHECKS
+from fuzzing import engine_authors, ugi
 from plytune.engines.checkers.entrant import CheckersModule, pieces
 from plytune.engines.checkers.grid import board_from_state, state_from_board
 from plytune.engines.checkers.host import move_answer
@@ -196,4 +196,4 @@ TARGETS = {
             '"layouts": {"t": {"shape": [2], "phases": 2}}}',
         ],
     ),
-} | {name: Target(*check) for name, check in CHECKS.items()}
+} | {name: Target(*check) for name, check in (engine_authors.CHECKS | ugi.CHECKS).items()}

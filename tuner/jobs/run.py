@@ -235,7 +235,8 @@ class Run(Job):
         if not stored_genes:
             self.store.begin_round(round_, names, genes.tolist())
         elif stored_genes != genes.tolist() and not is_behind:
-            raise self.cannot_go_on(f"the candidates of {activity} differ from the stored ones")
+            hint = self.config.optimizer.replay_hint
+            raise self.cannot_go_on(f"the candidates of {activity} differ from the stored ones{hint}")
         logs = all_logs(self.play_round(round_, arena, players, games, activity))
         if round_.kind == RoundKind.GENERATION:
             self._work.add(games)

@@ -148,6 +148,15 @@ def test_an_own_optimizer_tunes_and_its_copy_resumes_reruns_and_compares(small_c
     assert plytune.load("run").config["optimizer"]["name"] == "own"
 
 
+def test_a_resume_that_meets_other_candidates_suspects_the_own_optimizer(small_config, cli, monkeypatch):
+    Path("mine.py").write_text("import os\n" + CLIMBER.replace("(seed)", '(seed + int(os.getenv("VERSION", "0")))'))
+    plytune.tune(small_config, games=160, settings={"optimizer.file": "mine.py"}, out="run", **QUIET)
+    monkeypatch.setenv("VERSION", "1")
+    code, _, error = cli("resume", "run", "--games", 320, "--workers", 1)
+    assert code == 1
+    assert "the optimizer, or a library that it uses, has changed" in error
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
