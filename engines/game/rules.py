@@ -179,6 +179,10 @@ class Rules(BasicRules[P]):
         """How the browser shows the game, or None if the game cannot be drawn."""
         return None
 
+    def replay_scene(self) -> Scene | None:
+        """How the browser replays a game that it cannot play. The scene must run no code of a user's."""
+        return None
+
     def set_up(self, seed: int) -> str | None:
         """The text of the start position for an opening's seed, if games begin from a random one."""
         return None
@@ -209,7 +213,7 @@ class Rules(BasicRules[P]):
         """The `identify` of each opening's last position, where that may differ from its key."""
         return [] if self.compiled else [self.identify(opening.end) for opening in openings]
 
-    def adjudicate(self, history: GameHistory, scores: Sequence[int | None]) -> int | None:
+    def adjudicate(self, history: GameHistory, scores: Sequence[float | None]) -> int | None:
         """The result, if the agents' scores end the game early. Scores and result are for the side that starts."""
         return None
 
