@@ -12,11 +12,11 @@ from support import random_line
 GAME = make_game("tridchess")
 BOARDS = "QL1w:2/2,QL6b:2/2,KL1w:2/2,KL6b:1k/2"
 BLOCKED = f"W:4/4/4/RK2,N:r3/4/4/P3,B:4/4/4/4,{BOARDS} w - - 0 30"
-PAWNS = f"W:4/3n/U2U/2K1,N:4/4/4/n3,B:4/4/4/4,{BOARDS} w - - 0 30"
+PAWNS = f"W:4/4/U3/3K,N:4/4/4/n3,B:4/4/4/4,{BOARDS} w - - 0 30"
 PINNED = f"W:4/4/1R2/1K2,N:1r2/4/4/4,B:4/4/4/2r1,{BOARDS} w - - 0 30"
 CHECKED = f"W:4/4/3R/1K2,N:1r2/4/4/4,B:4/4/4/4,{BOARDS} w - - 0 30"
 RIDING = "W:4/4/4/1K2,N:4/4/4/4,B:4/4/4/4,QL3w:2/R1,QL6b:2/2,KL3w:2/2,KL6b:1k/2 w - - 0 30"
-HOME = "W:4/4/4/1N2,N:4/4/4/4,B:4/4/4/4,QL1w:2/R1,QL6b:2/2,KL1w:2/KR,KL6b:1k/2 w"
+HOME = "W:4/4/4/1N2,N:4/4/4/4,B:4/4/4/4,QL1w:2/R1,QL6b:2/2,KL1w:2/KR,KL6b:k1/2 w"
 
 
 @pytest.mark.parametrize(
