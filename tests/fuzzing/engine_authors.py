@@ -12,6 +12,7 @@ from pathlib import Path
 import chess
 import numpy as np
 
+from plytune.analysis.reports.pgn_ratings import rate_games
 from plytune.engines.chess.uci_game import UciSource
 from plytune.engines.driver.clock import TimeControl
 from plytune.engines.registry import make_game
@@ -26,6 +27,7 @@ from plytune.tuner.formats.labelled.columns import find_header, read_columns
 from plytune.tuner.formats.labelled.matrices import is_npz, is_svmlight, read_npz, read_svmlight
 from plytune.tuner.formats.labelled.positions import LabelledReader
 from plytune.tuner.formats.parameters import read_parameters
+from plytune.tuner.formats.pgn_results import pgn_games
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player_names import PlayerNames
 
@@ -80,6 +82,20 @@ def check_chess_book(text):
             assert board.is_valid()
             for move in moves.split():
                 board.push_uci(move)
+
+
+def check_results(text):
+    """The games are the same wherever the text is cut into chunks, and no game is rated twice."""
+    try:
+        games = list(pgn_games([text]))
+    except InputError:
+        return
+    assert list(pgn_games(text[begin : begin + 7] for begin in range(0, len(text), 7))) == games
+    with suppress(InputError):
+        rated = rate_games(games, None, None, None)
+        table = rated.table()
+        assert table.get("counted_games", 2 * table.get("pairs", 0)) <= len(games)
+        assert rated.text().replace("\n", "").isprintable()
 
 
 def check_parameters(text):
@@ -147,6 +163,14 @@ CHECKS = {
             '[Event "a"]\n1. e4 {c} e5 (1... c5 $1) 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O *\n\n1. d2d4 1-0',
             f"{ROOKS} hmvc 3; fmvn 9;\nrk5r/8/8/8/8/8/8/RK5R w HAha - 0 1\n{ROOKS} 0 1 moves e2e3",
             '[Variant "Chess960"]\n[FEN "rk5r/8/8/8/8/8/8/RK5R w KQkq - 0 1"]\n1. O-O *',
+        ],
+    ),
+    "results": (
+        check_results,
+        [
+            '[Round "1"]\n[White "a"]\n[Black "b"]\n[Result "1-0"]\n[TimeControl "8+0.08"]\n\n1. e4 {book} e5 1-0\n\n'
+            '[Round "1"]\n[White "b"]\n[Black "a"]\n[Termination "time forfeit"]\n1. e4 {book} c5 {+0.2/9} 0-1\n',
+            "".join(f'[Event "?"] [White "{w}"] [Black "{b}"] [Result "1-0"]\n' for w, b in ("ab", "ba", "ac", "ca")),
         ],
     ),
     "parameters": (

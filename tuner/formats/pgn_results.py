@@ -8,7 +8,7 @@ from pathlib import Path
 from sys import intern
 from typing import NamedTuple
 
-from plytune.engines.support.errors import InputError, error_prefix, shorten
+from plytune.engines.support.errors import InputError, error_prefix, log, shorten
 from plytune.tuner.formats.books.unpacking import text_chunks
 
 MAX_BYTES = 32 << 30  # of a file, once it is unpacked
@@ -18,8 +18,13 @@ RESULTS = {"1-0": 1, "0-1": -1, "1/2-1/2": 0, "½-½": 0, "1/2": 0, "*": None}
 # Some programs do not escape the quotes within a value, so it ends only at a quote and a bracket.
 TAG = re.compile(r'\[[ \t]*+(\w++)[ \t]*+"([^"\n]*+(?:"(?![ \t]*+\])[^"\n]*+)*+)"[ \t]*+\]')
 BARE_TAG = re.sub(r"\((?!\?)", "(?:", TAG.pattern)
-TAGS = re.compile(rf"\n[ \t]*+{BARE_TAG}(?:\s*+(?!\[(?i:event)\s){BARE_TAG})*+")
+EVENT = r"\[(?i:event)\s"
+OTHER_TAGS = rf"(?:\s*+(?!{EVENT}){BARE_TAG})*+"
+# A game's tags. A second Event tag begins the next game, since a file may have no moves at all.
+TAGS = re.compile(rf"\n(?=[ \t]*+{BARE_TAG}){OTHER_TAGS}(?:\s*+{BARE_TAG})?+{OTHER_TAGS}")
+COMMENT = re.compile(r"\{([^}]*+)\}?")
 ESCAPE = re.compile(r'\\(["\\])')
+OUR_SIDES = ("white", "black", "player1", "player2", "first", "second")
 ROUND = re.compile("[0-9]{1,9}")
 
 # PGN's standard is Latin-1, but most programs write UTF-8.
@@ -74,20 +79,30 @@ def pgn_games(chunks: Iterable[str]) -> Iterator[PgnGame]:
 
 def _game_texts(chunks: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each game's tags, and all that follows them up to the next tags."""
-    text = "\n"
+    text, has_games = "\n", False
     for chunk in chunks:
         text += chunk.replace("\N{ZERO WIDTH NO-BREAK SPACE}", "")  # joined files have one each
         sections = list(TAGS.finditer(text, 0, text.rfind("\n")))  # the last line may go on in the next chunk
         for section, following in pairwise(sections):
             yield section[0], text[section.end() : following.start()]
+        has_games |= len(sections) > 1
         if sections:
             text = text[sections[-1].start() :]
         if len(text) > MAX_GAME_LENGTH:
             raise InputError(f"it has no new game for more than the limit of {MAX_GAME_LENGTH >> 20} MB")
     sections = list(TAGS.finditer(text))
+    if has_games and _is_cut_short(text[sections[-1].start() :]):
+        log.warning("Note: the file ends within the tags of a game, which is left out.")
+        text = text[: sections.pop().start()]
     ends = [section.start() for section in sections[1:]] + [len(text)]
     for section, end in zip(sections, ends, strict=False):
         yield section[0], text[section.end() : end]
+
+
+def _is_cut_short(game: str) -> bool:
+    """Whether a game's text has nothing but tags, and ends before its result."""
+    has_result = any(name.lower() == "result" for name, _ in TAG.findall(game))
+    return not has_result and all(line.startswith("[") for line in game.split("\n") if line.strip())
 
 
 def _tags(text: str) -> dict[str, str]:
@@ -99,7 +114,7 @@ def _tags(text: str) -> dict[str, str]:
 
 
 def _game(tags: Mapping[str, str], movetext: str) -> PgnGame:
-    parts = movetext.replace("}", "{").split("{")
+    parts = COMMENT.split(movetext)
     moves, comments = parts[::2], parts[1::2]
     book = sum(1 for _ in takewhile(lambda comment: "book" in comment.lower(), comments))
     opening = tags.get("fen", "") + _without_spaces(moves[:book])
@@ -124,13 +139,14 @@ def _without_spaces(texts: Iterable[str]) -> str:
 
 def _names(tags: Mapping[str, str]) -> tuple[str, str]:
     """Who wins by 1-0, and who by 0-1. In our own files, whatever the game, that is the order of the tags."""
-    sides = [side for side in tags if side in ("white", "black")]
-    if len(sides) < 2:
-        raise InputError("has no White or no Black tag")
-    if not tags.get("event", "").startswith("plytune "):
-        if "gametype" in tags:
-            raise InputError("is PDN, in which programs differ on whose win 1-0 is")
-        sides = ["white", "black"]
+    if tags.get("event", "").startswith("plytune "):
+        sides = [side for side in tags if side in OUR_SIDES]
+    elif "gametype" in tags:
+        raise InputError("is PDN, in which programs differ on whose win 1-0 is")
+    else:
+        sides = [side for side in ("white", "black") if side in tags]
+    if len(sides) != 2:
+        raise InputError("needs two players, in the tags White and Black")
     white, black = (intern(ESCAPE.sub(r"\1", tags[side]).strip()) for side in sides)
     if white == black:
         raise InputError(f"has {shorten(white, 40)!r} on both sides. Each engine needs a name of its own")

@@ -59,7 +59,7 @@ def _opened(file: io.BufferedReader, limit: int) -> IO[bytes]:
 def _only_member(archive: zipfile.ZipFile, limit: int) -> IO[bytes]:
     names = [name for name in archive.namelist() if not NO_BOOK.search(name)]
     if len(names) != 1:
-        raise InputError(f"a zip file must hold one book, but this holds {shorten(', '.join(names)) or 'none'}")
+        raise InputError(f"a zip file must hold one file, but this holds {shorten(', '.join(names)) or 'none'}")
     _check_size(archive.getinfo(names[0]).file_size, limit)
     return archive.open(names[0])
 

@@ -74,7 +74,7 @@ def test_a_compressed_book_gives_the_same_openings(pack):
     [
         (gzip.compress(TWO)[:-6], "it cannot be unpacked"),
         (zipped(TWO)[:-30], "it cannot be unpacked"),
-        (zipped(TWO, "more.pdn"), "must hold one book, but this holds books/book.txt, more.pdn"),
+        (zipped(TWO, "more.pdn"), "must hold one file, but this holds books/book.txt, more.pdn"),
         (b"\x28\xb5\x2f\xfd....", "compressed with Zstandard"),
         (b"F;\x96\x18\x16\x91\xfc\x9c\x03\x1c\0\x01", "it is not text"),
         (zipped(TWO * 50_000), "unpacked, it is larger than the limit of 1 MB"),
