@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from plytune.tuner.export.source_code import Group, Node, leaves, split
-from plytune.tuner.export.source_numbers import TRUTHS, has_literal
+from plytune.tuner.export.source_numbers import REAL_TYPE, TRUTHS, has_literal, whole_range
 
 CONTROL_WORDS = ("if", "elif", "else", "for", "while", "do", "case", "return", "lambda", "assert", "match", "with")
 BLOCK_WORDS = ("struct", "class", "union", "enum", "namespace", "impl", "mod", "for")
@@ -170,14 +170,26 @@ def _rows(item: Sequence[Node], scope: Scope) -> list[Definition]:
         if not isinstance(group, Group):
             continue
         callee, begin = item[begin:index], index + 1
-        name, *rest = group.nodes or [group]
+        name, *rest = _from_the_name(group.nodes) or [group]
         if not (_is_name(name) and rest and rest[0].text == "," and _may_define(callee, name)):
             return []
-        types = " ".join(cell[-1].text for cell in split(rest, ",") if cell[-1].kind == "word")
+        types = " ".join(_words(cell) for cell in split(group.nodes, ",") if cell[-1].kind == "word" and cell != [name])
         rows.append(
             Definition(name.text, name.line, rest, "row", f"{scope.types} {types}", scope.within(callee[:1]).owners)
         )
     return rows if begin == len(item) else []
+
+
+def _from_the_name(row: list[Node]) -> list[Node]:
+    """A row without the type that may stand before its name, as in `X(int, name, 80)`."""
+    cells = split(row, ",")
+    begins_with_type = len(cells) > 2 and _is_type(cells[0]) and _is_name(cells[1][0]) and not _is_type(cells[1])
+    return row[len(cells[0]) + 1 :] if begins_with_type else row
+
+
+def _is_type(cell: Sequence[Node]) -> bool:
+    is_words = all(node.kind == "word" or node.text == "::" for node in cell)
+    return is_words and bool(whole_range(cell[-1].text) or REAL_TYPE.search(cell[-1].text))
 
 
 def _may_define(callee: Sequence[Node], name: Node) -> bool:
