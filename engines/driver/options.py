@@ -9,6 +9,7 @@ from plytune.engines.support.errors import InputError, unknown_name
 
 Value = bool | int | float | str
 OPTION = re.compile(r"^option name (.+?) type (\w+)(.*)$", re.MULTILINE)
+REAL = re.compile(r"[-+]?(?:[0-9]{1,18}\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?", re.IGNORECASE)
 THREADS_OPTION = re.compile(r"(?:number of|num|max)?[ _]?(?:threads|cores|cpus)", re.IGNORECASE)
 
 
@@ -23,6 +24,11 @@ class Option(NamedTuple):
     @property
     def start(self) -> int | None:
         return int(self.default) if re.fullmatch(r"-?[0-9]{1,18}", self.default) else None
+
+    @property
+    def real_start(self) -> float | None:
+        """The default as a real number. The protocols have no type for those, so engines declare them as strings."""
+        return float(self.default) if REAL.fullmatch(self.default) else None
 
     @property
     def named_values(self) -> tuple[str, ...]:

@@ -63,7 +63,7 @@ def completed_weights(
             start = next((n for n, value in enumerate(values) if value.lower() == option.default.lower()), 0)
             known = {"min": 0, "max": len(values) - 1, "start": start, "step": 1, "integer": True}
         elif None in known.values():  # a real number, which goes as a string
-            known = {"start": float(option.default)} if re.fullmatch(r"-?[0-9]*\.?[0-9]+", option.default) else {}
+            known = {} if option.real_start is None else {"start": option.real_start}
         complete[option.name] = known | EngineOptions("", (), choices=choices).numbered(option.name, given)
     return complete, choices
 

@@ -3,6 +3,7 @@
 import re
 import shlex
 import tomllib
+from collections.abc import Mapping
 from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
@@ -44,22 +45,24 @@ KINDS = (
 SMALL_HASH_MB = 4  # it is cleared before each game
 NODES_LIMIT = f'# nodes = {ENGINE_NODES}  # the default. Or time_ms or clock = "10+0.1", but those games vary'
 TIME_LIMIT = 'time_ms = 20  # since this engine ignores a limit on nodes. Or clock = "10+0.1"'
-# Options that set an engine up or steer its search. The user picks those that are meant for tuning.
-# Short words count only on their own: "Development" holds "elo", and "Multiply" holds "ply".
-SEARCH_STEM = re.compile(
-    "hash|thread|multipv|overhead|syzygy|bitbase|nalimov|gaviota|cache|depth|extension|reduction|prun|margin|threshold|"
-    "razor|futil|history|random|buffer|memory|contempt|nullmove|probcut|aspiration|singular|movetime|nodestime",
+# Options that set an engine up, limit it or manage its time. Tuning those would gain nothing, or gain by cheating.
+# Short words count only on their own: "Development" holds "elo".
+SET_UP_STEM = re.compile(
+    "hash|thread|multipv|overhead|syzygy|bitbase|nalimov|gaviota|cache|random|buffer|memory|contempt|movetime|"
+    "nodestime|movestogo|timeman",
     re.IGNORECASE,
 )
-SEARCH_WORD = re.compile(
-    r"\b(?:uci|elo|skill|time|slow|clock|ply|plies|node|book|null|search|move count|"
-    r"lmr|lmp|nmp|rfp|iir|iid|see|tt)s?\b",
+SET_UP_WORDS = re.compile(
+    r"\b(?:uci|elo|skill|strength|book|seed|debug|verbosity|version|port|gpu|device|batch|minibatch|numa|egtb|tb|"
+    r"split (?:depth|point)|time|tm|slow|clock|mtg|moves to go)s?\b"
+    r"|^(?:search |fixed |max |maximum )?(?:depth|nodes?|ply|plies|nps|level)(?: limit)?$",
     re.IGNORECASE,
 )
 WORD = re.compile("[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # also of names such as LMRBase and nmp_base
+SMALLEST_REAL = 1e-6  # the steps of a smaller one would be too fine to keep
 NO_WEIGHTS = """\
-But {engine} exposes no evaluation weights, so there is nothing to tune yet. Its options only steer the search or set it
-up, and the config lists them switched off.
+But {engine} exposes no weights of its evaluation or search, so there is nothing to tune yet.
+Its options only set it up, and the config lists them switched off.
 To expose a weight, print a line such as this in answer to `uci`, and take its value from `setoption`:
   option name KnightValue type spin default 300 min 200 max 400
 Stockfish and its forks do that for each variable in TUNE(...); see their tune.h. Then run init again.
@@ -88,7 +91,7 @@ pairs = 500
 checkpoints = 4
 checkpoint_pairs = 100
 
-# The engine's options, with its own defaults and ranges. Choices, and what seems to steer the search, are switched off.
+# The engine's options, with its own defaults and ranges. Choices, and what seems to set it up, are switched off.
 # Add `step = N` for a change that is just large enough to matter; it is otherwise a twentieth of the range.
 [weights]
 {weights}"""
@@ -141,7 +144,8 @@ def _uci_config(engine: str) -> str:
     if hash_option and hash_option.type == "spin":
         fixed[hash_option.name] = max(SMALL_HASH_MB, hash_option.min or 0)
     free = [option for option in options.values() if option.name not in fixed]
-    lines = [_weight_line(option) for option in free if option.type == "spin"]
+    lines = [_spin_line(option) for option in free if option.type == "spin"]
+    lines += [_real_line(option) for option in free if option.type == "string"]
     lines += [_choice_line(option) for option in free if option.named_values and "uci_" not in option.name.lower()]
     return UCI_CONFIG.format(
         engine=tomli_w.dumps({"engine": command[0]}),
@@ -160,19 +164,35 @@ def _obeys_nodes(command: tuple[str, ...]) -> bool:
             return True
 
 
-def _weight_line(option: Option) -> str:
+def _spin_line(option: Option) -> str:
     numbers = {"start": option.start, "min": option.min, "max": option.max}
     known = {key: value for key, value in numbers.items() if value is not None}
     limit = PROGRAM_PRECISION.limit
     fits = known == numbers and -limit <= known["min"] <= known["start"] <= known["max"] <= limit
-    pairs = ", ".join(f"{key} = {value}" for key, value in known.items())
-    line = f"{key_text(option.name)} = {{ {pairs} }}\n"
-    return line if fits and not _belongs_to_search(option.name) else f"# {line}"
+    return _line(option, known, is_tunable=fits and known["min"] < known["max"]) + "\n"
+
+
+def _real_line(option: Option) -> str:
+    """The line of a string that holds a number, from half its default to twice that. Any other string has none."""
+    if option.real_start is None:
+        return ""
+    start = float(PROGRAM_PRECISION.rounded(option.real_start))
+    low, high = sorted([start / 2, start * 2]) if start else (-1.0, 1.0)
+    numbers = {"start": start, "min": round(low, PROGRAM_PRECISION.decimals), "max": high}
+    fits = option.real_start == 0 or SMALLEST_REAL <= abs(start) <= PROGRAM_PRECISION.limit / 2
+    is_real = option.start is None  # a whole default may as well be the number of a device
+    return _line(option, numbers, is_tunable=fits and is_real) + "  # a real number, whose range is a guess\n"
+
+
+def _line(option: Option, numbers: Mapping[str, float], is_tunable: bool) -> str:
+    pairs = ", ".join(f"{key} = {value}" for key, value in numbers.items())
+    line = f"{key_text(option.name)} = {{ {pairs} }}"
+    return line if is_tunable and not _sets_up(option.name) else f"# {line}"
 
 
 def _choice_line(option: Option) -> str:
     return f"# {key_text(option.name)} = {{}}  # a choice of {printable(', '.join(option.named_values))}\n"
 
 
-def _belongs_to_search(name: str) -> bool:
-    return bool(SEARCH_STEM.search(name) or SEARCH_WORD.search(" ".join(WORD.findall(name))))
+def _sets_up(name: str) -> bool:
+    return bool(SET_UP_STEM.search(name) or SET_UP_WORDS.search(" ".join(WORD.findall(name))))

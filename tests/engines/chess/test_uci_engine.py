@@ -107,14 +107,32 @@ def test_a_bound_alone_is_no_score(tmp_path):
         assert engine.search("startpos", SearchSettings(depth=3)).score is None
 
 
-def test_init_tells_the_evaluation_from_the_search(tmp_path, cli):
-    tuned = ["Development", "MultiplyPawns", "SideToMoveBonus", "Split Pawns", "pawn_anode", "ATTACK"]
-    search = ["UCI_Elo", "Move Overhead", "Slow Mover", "LMRBase", "nmp_base", "MaxPly", "Skill Level", "futilitybase"]
-    [engine] = scripted(tmp_path, [f"{name} {SPIN}" for name in (*tuned, *search, "Number of Threads")])
+def test_init_tells_weights_from_what_sets_the_engine_up(tmp_path, cli):
+    tuned = ["Development", "SideToMoveBonus", "Split Pawns", "LMRBase", "nmp_max_depth", "Extension (PV nodes)"]
+    set_up = ["UCI_Elo", "Move Overhead", "Slow Mover", "MaxPly", "Skill Level", "Search Depth", "NodeTmBase"]
+    [engine] = scripted(tmp_path, [f"{name} {SPIN}" for name in (*tuned, *set_up, "Number of Threads")])
     assert cli("init", "uci", "mine", "--engine", engine)[0] == 0
     config = load_config(tmp_path / "mine/config.toml")
     assert list(config.weights) == tuned
     assert config.game.source.uci_options == {"Number of Threads": 1}
+
+
+def test_init_lists_real_numbers_that_go_as_strings(tmp_path, cli):
+    defaults = {"CPuct": "1.745000", "Fpu": "-.5", "Bias": "0.0", "Rate": "2e-05", "Decay": "0.7699999809265137"}
+    defaults |= {"Whole": "2", "Tiny": "1e-30", "Huge": "1e30", "SoftTimeScale": "0.6", "Net": "1.nnue", "Log": ""}
+    [engine] = scripted(tmp_path, [f"{name} type string default {value}" for name, value in defaults.items()])
+    assert cli("init", "uci", "mine", "--engine", engine)[0] == 0
+    config = load_config(tmp_path / "mine/config.toml", to_tune=True)
+    assert {name: (one.start, one.min, one.max) for name, one in config.weights.items()} == {
+        "CPuct": (1.745, 0.8725, 3.49),
+        "Fpu": (-0.5, -1, -0.25),
+        "Bias": (0, -1, 1),
+        "Rate": (2e-5, 1e-5, 4e-5),
+        "Decay": (0.769999981, 0.384999991, 1.539999962),
+    }
+    assert not any(one.is_whole for one in config.weights.values())
+    assert config.search.nodes == 5000
+    assert "# Whole = { start = 2.0, min = 1.0, max = 4.0 }" in (tmp_path / "mine/config.toml").read_text()
 
 
 @pytest.mark.parametrize("dies_at", ["uci", "isready", "go"])

@@ -47,7 +47,8 @@ def test_init_lists_the_options_with_their_ranges(cli, tmp_path):
     assert weight.max == 200
     assert config.optimizer.name == "auto"
     assert config.game.source.uci_options == {"OwnBook": False, "Threads": 1, "Hash": 4}
-    assert '# "Razoring Margin" = { start = 300, min = 150, max = 600 }' in (tmp_path / "mine/config.toml").read_text()
+    assert config.weights["Razoring Margin"].start == 300
+    assert '# "Minimum Split Depth" = { start = 4, min = 4, max = 7 }' in (tmp_path / "mine/config.toml").read_text()
 
 
 @pytest.mark.parametrize(

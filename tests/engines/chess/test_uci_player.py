@@ -349,6 +349,6 @@ def test_syzygy_tables_end_a_game_after_a_capture(cli):
 def test_init_says_when_an_engine_exposes_no_weights(cli):
     code, output, _ = cli("init", "uci", "mine", "--engine", debian_engine("stockfish"))
     assert code == 0
-    assert "exposes no evaluation weights" in output
+    assert "exposes no weights" in output
     assert "Next:" not in output
     assert "option name KnightValue type spin" in output
