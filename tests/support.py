@@ -61,7 +61,7 @@ def random_line(game, seed, plies=200):
 
 def random_weights(game, seed):
     chance = random.Random(seed)
-    return {term.name: chance.randint(term.min, term.max) or 1 for term in game.evaluation.terms}
+    return {term.name: chance.randint(int(term.min), int(term.max)) or 1 for term in game.evaluation.terms}
 
 
 def random_tables(game, seed):

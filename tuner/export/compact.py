@@ -1,4 +1,4 @@
-"""Writing our code in few characters, for Python 3.10. Only local and private names are changed."""
+"""Writing our code in few characters, for Python 3.10. Public names, and those of classes and methods, stay."""
 
 import ast
 import builtins
@@ -111,11 +111,12 @@ class _Inliner(ast.NodeTransformer):
 
 
 def compact_text(tree: ast.Module, public_names: Container[str]) -> str:
-    """The module with short local and private names, and without docstrings and needless spaces."""
+    """The module with short names, and without docstrings and needless spaces."""
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             node.body = [part for part in node.body if not _is_docstring(part)] or [ast.Pass()]
     _shorten_private_names(tree)
+    _shorten_functions(tree, public_names)
     _shorten_locals(tree, public_names)
     lines = [_tight(line) for line in ast.unparse(_without_parentheses(tree)).splitlines() if line]
     joined: list[str] = []
@@ -173,6 +174,23 @@ def _shorten_private_names(tree: ast.Module) -> None:
         for field, value in ast.iter_fields(part):
             if isinstance(value, str) and value in short:
                 setattr(part, field, short[value])
+
+
+def _shorten_functions(tree: ast.Module, public_names: Container[str]) -> None:
+    """Number the module's functions, except those whose name also stands for a variable or another function."""
+    parts = list(ast.walk(tree))
+    names = [part for part in parts if isinstance(part, ast.Name)]
+    meanings = Counter(part.name for part in parts if isinstance(part, ast.FunctionDef))
+    meanings.update(part.arg for part in parts if isinstance(part, ast.arg))
+    meanings.update(name.id for name in names if isinstance(name.ctx, ast.Store))
+    unused = (name for name in map("F{}".format, count()) if name not in meanings)
+    short = {}
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef) and meanings[node.name] == 1 and node.name not in public_names:
+            short[node.name] = next(unused)
+            node.name = short[node.name]
+    for name in names:
+        name.id = short.get(name.id, name.id)
 
 
 def _shorten_locals(tree: ast.Module, public_names: Container[str]) -> None:

@@ -23,6 +23,7 @@ from race_game import race
 from support import oldest_python, random_tables, random_weights
 
 HEX = EXAMPLES / "hex/config.toml"
+ALL_PARTS = {"selective": True, "random_cutoff": 0.1}
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +42,7 @@ def start_of(config):
 
 @pytest.mark.parametrize(
     ("example", "settings"),
-    [("hex", {}), ("network", {}), ("openspiel", {}), ("tables", {"selective": True, "random_cutoff": 0.1})],
+    [("hex", ALL_PARTS), ("network", {}), ("openspiel", {}), ("tables", ALL_PARTS)],
 )
 def test_the_program_is_small_and_plays_our_moves(example, settings):
     if example == "openspiel":
@@ -141,6 +142,7 @@ def test_an_agent_that_would_not_work_is_not_written(tmp_path, cli, fault, reaso
 def test_a_setting_whose_code_is_left_out_cannot_be_edited_in(tmp_path):
     text = export(start_of(sticks(tmp_path)), "agent")
     assert "probcut" not in text
+    assert "math.log" not in text  # of the reductions
     Path("agent.py").write_text(text.replace("SEARCH = {}", "SEARCH = {'selective': True}"))
     with pytest.raises(ValueError, match="export the player again"):
         runpy.run_path("agent.py")
