@@ -1,5 +1,6 @@
 """The commands that export weights and agents, or play as an agent for someone else's referee."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -66,7 +67,9 @@ def export(
         max_size=max_size,
         settings=settings(changes),
     )
-    print(f"{out}\n" if out else text, end="")
+    shown = f"{out}\n" if out else text
+    runs_into_the_prompt = sys.stdout.isatty() and not shown.endswith("\n")
+    print(shown, end="\n" if runs_into_the_prompt else "")
 
 
 def ship(

@@ -10,11 +10,11 @@ from plytune.engines.support.errors import InputError, log, shorten, unknown_nam
 from plytune.tuner.export.agents import AgentOptions, as_agent
 from plytune.tuner.export.c_header import as_c_header
 from plytune.tuner.export.literals import exported_terms, headline, weights_literal
-from plytune.tuner.formats.parameters import parameter_line
+from plytune.tuner.formats.parameters import fishtest_list, openbench_list
 from plytune.tuner.formats.weights_file import WeightsFile
 
 Ranges = Mapping[str, dict[str, Any]]  # of the tuned weights: min, max, step, integer and r_end
-PARAMETER_LISTS = {"spsa": True, "fishtest": False}  # and whether each names the kind of a weight, as OpenBench does
+PARAMETER_LISTS = {"spsa": openbench_list, "fishtest": fishtest_list}
 SUFFIXES = {"": "json", ".json": "json"} | dict.fromkeys((".h", ".hpp", ".c", ".cpp"), "c")
 
 
@@ -50,7 +50,7 @@ def export(
     if settings:
         raise InputError(f"the setting {next(iter(settings))} only goes with --format agent")
     if name in PARAMETER_LISTS:
-        return as_parameter_list(file, ranges(), with_kind=PARAMETER_LISTS[name])
+        return PARAMETER_LISTS[name](_parameters(file, ranges()))
     return FORMATS[name](file)
 
 
@@ -72,7 +72,7 @@ def as_uci_commands(file: WeightsFile) -> str:
     return "".join(f"setoption name {name} value {value_text(value)}\n" for name, value in values.items())
 
 
-def as_parameter_list(file: WeightsFile, ranges: Ranges, with_kind: bool) -> str:
+def _parameters(file: WeightsFile, ranges: Ranges) -> Ranges:
     """The tuned weights as the start of another SPSA tune. A choice is no number, and is left out."""
     _refuse_tables(file, "a line of a parameter list")
     if not ranges:
@@ -81,15 +81,18 @@ def as_parameter_list(file: WeightsFile, ranges: Ranges, with_kind: bool) -> str
         )
     values = file.game.evaluation.option_values(file.weights)
     choices = [name for name in ranges if isinstance(values[name], str)]
+    if len(choices) == len(ranges):
+        raise InputError("SPSA tunes only numbers, but all these weights are choices")
     if choices:
         log.warning("SPSA tunes only numbers, so these are left out: %s", ", ".join(choices))
-    lines = []
-    for name, own in ranges.items():
-        value = values[name]
-        if name not in choices:
-            widened = {"start": value, "min": min(own["min"], value), "max": max(own["max"], value)}
-            lines.append(parameter_line(name, own | widened, with_kind))
-    return "".join(lines)
+    return {name: _starting_at(name, values[name], own) for name, own in ranges.items() if name not in choices}
+
+
+def _starting_at(name: str, value: float, weight: dict[str, Any]) -> dict[str, Any]:
+    """OpenBench refuses a start outside the range."""
+    if not weight["min"] <= value <= weight["max"]:
+        log.warning("The range of %s is widened to hold its value, %s.", name, value_text(value))
+    return weight | {"start": value, "min": min(weight["min"], value), "max": max(weight["max"], value)}
 
 
 def _refuse_tables(file: WeightsFile, what: str) -> None:

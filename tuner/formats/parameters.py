@@ -1,6 +1,7 @@
 """SPSA parameter lists, as Fishtest and OpenBench read and write them."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from plytune.engines.evaluation.precision import number_text, significant
@@ -41,15 +42,30 @@ def _read_list(text: str) -> dict[str, dict[str, Any]]:
     return dict(listed.values())
 
 
-def parameter_line(name: str, weight: dict[str, Any], with_kind: bool) -> str:
-    """One weight as a line of a parameter list. OpenBench has the kind after the name, and Fishtest does not."""
+def openbench_list(weights: Mapping[str, dict[str, Any]]) -> str:
+    """The last line has no line end, since OpenBench refuses the empty line that would follow."""
+    spaced = [name for name in weights if " " in name]
+    if spaced:
+        log.warning("OpenBench splits options at spaces, so rename these in the engine first: %s", ", ".join(spaced))
+    rows = (_row(name, weight, "int" if weight["integer"] else "float") for name, weight in weights.items())
+    return "\n".join(map(", ".join, rows))
+
+
+def fishtest_list(weights: Mapping[str, dict[str, Any]]) -> str:
+    real = [name for name, weight in weights.items() if not weight["integer"]]
+    if real:
+        log.warning(
+            "Fishtest sends only whole numbers, so it will round these: %s. To keep their decimals, make them 100 "
+            "times as large, and divide them in the engine.",
+            ", ".join(real),
+        )
+    return "".join(",".join(_row(name, weight)) + "\n" for name, weight in weights.items())
+
+
+def _row(name: str, weight: dict[str, Any], *kind: str) -> list[str]:
     if "," in name:
         raise InputError(f"the weight {name!r} has a comma in its name, which a parameter list cannot hold")
-    numbers = (number_text(significant(weight[key])) for key in ("start", "min", "max", "step", "r_end"))
-    if not with_kind:
-        return ",".join([name, *numbers]) + "\n"
-    kind = "int" if weight["integer"] else "float"
-    return ", ".join([name, kind, *numbers]) + "\n"
+    return [name, *kind, *(number_text(significant(weight[key])) for key in ("start", "min", "max", "step", "r_end"))]
 
 
 def _is_parameter(row: SheetRow) -> bool:

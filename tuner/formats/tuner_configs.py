@@ -31,7 +31,7 @@ def read_tuner_config(text: str) -> dict[str, Weight]:
     return _each(ranges, _range_weight)
 
 
-def _each(listed: object, read: Callable[[object], Weight]) -> dict[str, Weight]:
+def _each(listed: object, read: Callable[[str, object], Weight]) -> dict[str, Weight]:
     if not (isinstance(listed, dict) and listed):
         raise InputError("which lists no parameter")
     weights = {}
@@ -39,54 +39,68 @@ def _each(listed: object, read: Callable[[object], Weight]) -> dict[str, Weight]
         if not name.strip():
             raise InputError("which has a parameter with no name")
         with error_prefix(f"{shorten(name, 40)!r} "):
-            weights[name] = read(given)
+            weights[name] = read(name, given)
     return weights
 
 
-def _weather_factory_weight(given: object) -> Weight:
+def _weather_factory_weight(name: str, given: object) -> Weight:
     numbers = lower_keys(given) if isinstance(given, dict) else {}
     if not all(_is_number(numbers.get(key)) for key in WEATHER_FACTORY_KEYS):
         raise InputError(
             f"must have the numbers {', '.join(WEATHER_FACTORY_KEYS)}, as in weather-factory's config.json. "
             "A config of chess-tuning-tools must have parameter_ranges"
         )
+    _note_unused(name, [key for key in numbers if key not in WEATHER_FACTORY_KEYS])
     weight = {ours: numbers[theirs] for theirs, ours in WEATHER_FACTORY_KEYS.items()}
     return weight | {"integer": type(weight["min"]) is type(weight["max"]) is int}
 
 
-def _range_weight(given: object) -> Weight:
+def _range_weight(name: str, given: object) -> Weight:
     """A range as scikit-optimize writes it. It is parsed, and never run."""
     kind, values = "", given
+    unused: list[str] = []
     found = RANGE.fullmatch(given) if isinstance(given, str) else None
     if found:
-        kind, values = (found[1] or "").lower(), _arguments(found[2].strip())
+        kind = (found[1] or "").lower()
+        values, unused = _arguments(found[2].strip())
     if kind == "categorical" and isinstance(values, list) and values and isinstance(values[0], list | tuple):
+        unused += map(repr, values[1:])
         values = list(values[0])
     if not isinstance(values, list) or len(values) < 2:
         raise InputError(f"is {shorten(repr(given), 60)}, but must be {RANGES}")
     if kind == "categorical" or all(isinstance(value, str | bool) for value in values):
         if any(map(_is_number, values)):
             raise InputError("is a list of numbers, but only the values of a check or a combo can be choices")
+        _note_unused(name, unused)
         return {"choices": values}
     low, high, *others = values
     if not (_is_number(low) and _is_number(high)) or any(map(_is_number, others)):
         raise InputError(f"is {shorten(repr(given), 60)}, but must be {RANGES}")
+    _note_unused(name, [*map(repr, others), *unused])
     if kind == "real" or (not kind and float in (type(low), type(high))):
         return {"min": float(low), "max": float(high), "integer": False}
     return {"min": low, "max": high, "integer": True}
 
 
-def _arguments(text: str) -> list[Any] | None:
-    """The values in brackets, with those named low, high or categories. Others, such as a prior, are left out."""
+def _note_unused(name: str, parts: list[str]) -> None:
+    """A uniform prior needs no note, since that is how any range is searched."""
+    unused = ", ".join(part for part in parts if part.removeprefix("prior=") != "'uniform'")
+    if unused:
+        advice = " Its steps are equal all through its range, so give it a fitting step." if "log-" in unused else ""
+        log.warning("Note: %s of %r is not used.%s", shorten(unused), shorten(name, 40), advice)
+
+
+def _arguments(text: str) -> tuple[list[Any] | None, list[str]]:
+    """The values in brackets, with those named low, high or categories; and the other named ones as text."""
     try:
         call = ast.parse(f"f({text[1:-1]})", mode="eval").body
         if isinstance(call, ast.Call):
             named = {keyword.arg: keyword.value for keyword in call.keywords}
-            nodes = [*call.args, *(named[name] for name in ("categories", "low", "high") if name in named)]
-            return list(map(ast.literal_eval, nodes))
+            nodes = [*call.args, *(named.pop(name) for name in ("categories", "low", "high") if name in named)]
+            return list(map(ast.literal_eval, nodes)), [f"{name}={ast.unparse(node)}" for name, node in named.items()]
     except UNREADABLE:
         pass
-    return None
+    return None, []
 
 
 def _is_number(value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""`export --into`, and the parameter lists that go to and come from other tuners."""
+"""`export --into`."""
 
 import json
 import shutil
@@ -10,7 +10,6 @@ import plytune
 from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.export.source_edits import edited_source, write_into
-from plytune.tuner.formats.parameters import read_parameters
 from plytune.tuner.formats.weights_file import WeightsFile
 from support import ROOT
 
@@ -126,6 +125,13 @@ KING = {"man": 100, "king": 150, "centre": 7, "edge": -3}
             "#define ALL(X) \\\n X(king, int16_t, 80, 20, 200, 8)",
             "#define ALL(X) \\\n X(king, int16_t, 150, 20, 200, 8)",
         ),
+        ("c", "#define ALL(X) X(int, king, 80, 20, 200, 8)", "#define ALL(X) X(int, king, 150, 20, 200, 8)"),
+        ("c", "TUNE(unsigned int, king, 80, 20, 200)", "TUNE(unsigned int, king, 150, 20, 200)"),
+        ("c", "TUNE(std::int32_t, king, 80, 20, 200)", "TUNE(std::int32_t, king, 150, 20, 200)"),
+        ("c", "TUNE(king, std::int32_t, 80, 20, 200)", "TUNE(king, std::int32_t, 150, 20, 200)"),
+        ("c", "TUNE(king, unsigned char, 80, 20, 200)", "TUNE(king, unsigned char, 150, 20, 200)"),
+        ("rust", "params! { king: i32 = 80, 20, 200, 8; }", "params! { king: i32 = 150, 20, 200, 8; }"),
+        ("rust", "params! { (king, i32, 80, 20, 200), }", "params! { (king, i32, 150, 20, 200), }"),
         ("python", "king = P(min=0, default=9, max=200)", "king = P(min=0, default=150, max=200)"),
     ],
 )
@@ -241,39 +247,6 @@ def test_the_chess_example_is_written_again_and_again(tmp_path):
         assert f"king_squares_late[64] = {{\n    {offset + 1}, {offset + 3}," in path.read_text()
 
 
-@pytest.mark.parametrize(
-    ("name", "line"), [("spsa", "tempo, int, {}, -{}, {}, {}, 0.002"), ("fishtest", "tempo,{},-{},{},{},0.002")]
-)
-def test_a_parameter_list_is_written_back(name, line, finished_run, tmp_path):
-    run = plytune.load(shutil.copytree(finished_run, tmp_path / "run"))
-    text, tempo = plytune.export(run, format=name), run.config["weights"]["tempo"]
-    assert line.format(run.weights["tempo"], -tempo["min"], tempo["max"], tempo["step"]) in text.splitlines()
-    assert {name: weight["start"] for name, weight in read_parameters(text).items()} == run.weights
-    with pytest.raises(InputError, match="export a run folder, or name a config"):
-        plytune.export(run.folder / "weights.json", format=name)
-
-
-def test_the_ranges_of_chess_tuning_tools():
-    ranges = {"a": "Real(0, 1, prior='log-uniform')", "b": "(1, 5)", "c": "(1.0, 5)", "d": "Categorical(['x', 'y'])"}
-    assert read_parameters(json.dumps({"parameter_ranges": ranges})) == {
-        "a": {"min": 0, "max": 1, "integer": False},
-        "b": {"min": 1, "max": 5, "integer": True},
-        "c": {"min": 1, "max": 5, "integer": False},
-        "d": {"choices": ["x", "y"]},
-    }
-    for bad in ("Integer(open('x'), 2)", "Integer(1)", "(1, 2, 3)", 5):
-        with pytest.raises(InputError, match="must be a range"):
-            read_parameters(json.dumps({"parameter_ranges": {"a": bad}}))
-
-
-@pytest.mark.parametrize(
-    "config", [{"parameter_ranges": {"": "(1, 5)"}}, {" ": {"value": 2, "min_value": 1, "max_value": 5, "step": 1}}]
-)
-def test_a_parameter_with_no_name_is_refused(config):
-    with pytest.raises(InputError, match="a parameter with no name"):
-        read_parameters(json.dumps(config))
-
-
 @pytest.mark.parametrize(("old", "value", "new"), [("true", 0, "false"), ("False", 1, "True"), ("false", 0, "false")])
 def test_a_truth_value_is_replaced_by_one(old, value, new):
     file = WeightsFile.parse(json.dumps({"game": "python", "options": {"file": "my.py"}, "weights": {"prune": value}}))
@@ -281,3 +254,13 @@ def test_a_truth_value_is_replaced_by_one(old, value, new):
     assert edited_source(source.format(old), "rust", file, {})[0] == source.format(new)
     with pytest.raises(InputError, match="neither 0 nor 1"):
         edited_source(source.format(old).replace("PRUNE", "TEMPO"), "rust", FILE, {})
+
+
+def test_only_the_values_of_a_typed_macro_list_change():
+    weights = {"futility_step": 93, "null_depth": 4}
+    file = WeightsFile.parse(json.dumps({"game": "data", "weights": weights}))
+    source = (
+        "// plytune begin\n#define SEARCH_PARAMS(X) \\\n"
+        "    X(futility_step, int16_t, {}, 20, 200, 8) \\\n    X(null_depth, uint8_t, {}, 1, 6, 1)\n// plytune end\n"
+    )
+    assert edited_source(source.format(80, 3), "c", file, {})[0] == source.format(93, 4)
