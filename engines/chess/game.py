@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
+from plytune.engines.chess.scene import ChessScene
 from plytune.engines.chess.uci import ChessChooser, UciProgram, chess_module, is_chess960
 from plytune.engines.driver.agent import ENGINES
 from plytune.engines.driver.engine import ENGINE_NODES, GRACE_MS, HANG_SECONDS
@@ -77,6 +78,9 @@ class ChessRules(Rules[Any]):
     def diagram(self, position: Any) -> str:
         return str(position.board)
 
+    def replay_scene(self) -> ChessScene:
+        return ChessScene(self)
+
     def new_history(self, start: Any, max_plies: int = NEVER) -> GameHistory:
         return cast(GameHistory, chess_module().ChessHistory(start, max_plies))
 
@@ -126,7 +130,7 @@ class ChessRules(Rules[Any]):
             )
         return engine
 
-    def adjudicate(self, history: GameHistory, scores: Sequence[int | None]) -> int | None:
+    def adjudicate(self, history: GameHistory, scores: Sequence[float | None]) -> int | None:
         """The result by the Syzygy tables, or if both engines' scores have agreed on it for several moves in a row."""
         board = history.present.board
         result = chess_module("syzygy").syzygy_result(self.syzygy, board) if self.syzygy else None
@@ -200,7 +204,7 @@ class ChessSource(UserSource):
         return game
 
 
-def _last(scores: Sequence[int | None], plies: int) -> list[int]:
+def _last(scores: Sequence[float | None], plies: int) -> list[float]:
     """The scores of the last plies, or none unless each of those has one."""
     known = [score for score in scores[-plies:] if score is not None]
     return known if len(known) == plies else []
