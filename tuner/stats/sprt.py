@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import mul
 from typing import Any
 
 from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
@@ -14,6 +15,7 @@ MAX_ELO = 1000
 MAX_NORMALIZED_ELO = 200  # not far beyond this, no distribution fits
 PAIRS_BETWEEN_LOOKS = 10  # a look costs as much as a quick game
 LOOK_GROWTH = 1.25
+MAX_TILT_STEPS = 100  # enough to bisect to the last bit, since a root can lie very near an end
 
 Shares = Sequence[float]
 
@@ -132,16 +134,18 @@ class Sprt:
 
 def _tilt(observed: Shares, offsets: Sequence[float]) -> Shares:
     """The distribution that makes `observed` most likely, among those under which `offsets` average 0."""
-    cells = list(zip(observed, offsets, strict=True))
     inset = 1 - 1e-15  # the ends themselves divide by zero
-    low, high = -inset / max(offsets), -inset / min(offsets)
-    for _ in range(80):  # bisection, to the last bit: the root can lie very near an end
-        middle = (low + high) / 2
-        if sum(share * offset / (1 + middle * offset) for share, offset in cells) > 0:
-            low = middle
-        else:
-            high = middle
-    return [share / (1 + middle * offset) for share, offset in cells]
+    low, high, tilt = -inset / max(offsets), -inset / min(offsets), 0.0
+    for _ in range(MAX_TILT_STEPS):  # Newton's method, which bisects where it would pass an end
+        terms = [offset / (1 + tilt * offset) for offset in offsets]
+        weighted = list(map(mul, observed, terms))
+        step = sum(weighted) / sum(map(mul, weighted, terms))
+        if abs(step) * max(map(abs, terms)) < 1e-9:  # no share changes by more than that, and the error is its square
+            tilt += step
+            break
+        low, high = (tilt, high) if step > 0 else (low, tilt)
+        tilt = tilt + step if low < tilt + step < high else (low + high) / 2
+    return [share / (1 + tilt * offset) for share, offset in zip(observed, offsets, strict=True)]
 
 
 def _fit_logistic(observed: Shares, elo: float) -> Shares:
