@@ -19,16 +19,23 @@ COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {ast.Eq: operator.eq, ast.
 
 def fold_constants(tree: ast.Module, facts: Facts) -> None:
     """Simplify the module by the facts, and by all that follows from them."""
-    unused, before = set(facts), ""
-    while before != ast.dump(tree):
-        before = ast.dump(tree)
-        results = dict(_constant_functions(tree))
-        body = []
+    unused, results = set(facts), dict(_constant_functions(tree))
+    unsettled = set(tree.body)  # the statements that another pass may change
+    while unsettled:
+        body, changed = [], set()
         for node in tree.body:
-            folder = _Folder(facts, getattr(node, "name", ""), results)
-            body += folder.block([node])
+            if node not in unsettled:
+                body.append(node)
+                continue
+            folder, before = _Folder(facts, getattr(node, "name", ""), results), ast.dump(node)
+            folded = folder.block([node])
+            if list(map(ast.dump, folded)) != [before]:
+                changed.update(folded)
+            body += folded
             unused -= folder.used
         tree.body = body
+        known, results = results, dict(_constant_functions(tree))
+        unsettled = changed | _callers(tree, results.keys() - known.keys())
     if unused:
         raise Failure(f"the agent's code never reads {', '.join(sorted(unused))}")
 
@@ -59,9 +66,10 @@ class _Folder(ast.NodeTransformer):
         return folded
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
-        outer, own = self._locals, _bound_names(node)
-        self._locals = {name: value for name, value in outer.items() if name not in own} | _constant_locals(node)
-        outer_unread, self._unread = self._unread, _unread_locals(node)
+        parts = list(ast.walk(node))
+        outer, own = self._locals, _bound_names(parts)
+        self._locals = {name: value for name, value in outer.items() if name not in own} | _constant_locals(parts)
+        outer_unread, self._unread = self._unread, _unread_locals(parts)
         node.body = self.block(node.body)
         self._locals, self._unread = outer, outer_unread
         return node
@@ -70,13 +78,13 @@ class _Folder(ast.NodeTransformer):
         return self._locals.get(node.id, node) if isinstance(node.ctx, ast.Load) else node
 
     def visit_Assign(self, node: ast.Assign) -> Any:
-        if ast.unparse(node.targets[0]) in self._unread and len(node.targets) == 1 and _has_no_effect(node.value):
+        if _text(node.targets[0]) in self._unread and len(node.targets) == 1 and _has_no_effect(node.value):
             return []
         names = [name for name, _ in _assigned(node)]
         return [] if names and all(name in self._locals for name in names) else self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        return self._results.get(ast.unparse(node.func)) or self.generic_visit(node)
+        return self._results.get(_text(node.func)) or self.generic_visit(node)
 
     def visit_If(self, node: ast.If) -> Any:
         node.test, node.body, node.orelse = self.visit(node.test), self.block(node.body), self.block(node.orelse)
@@ -125,9 +133,9 @@ class _Folder(ast.NodeTransformer):
 
     def _fact_about(self, node: ast.AST) -> str | None:
         if isinstance(node, ast.Call):
-            text = f"{ast.unparse(node.func)}()"
+            text = f"{_text(node.func)}()"
         elif isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
-            text = ast.unparse(node)
+            text = _text(node)
         else:
             return None
         for key in (f"{self._scope}: {text}", text):
@@ -135,6 +143,20 @@ class _Folder(ast.NodeTransformer):
                 self.used.add(key)
                 return key
         return None
+
+
+def _text(node: ast.expr) -> str:
+    """As `ast.unparse`, but much quicker for names."""
+    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+        return f"{node.value.id}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else ast.unparse(node)
+
+
+def _callers(tree: ast.Module, functions: set[str]) -> set[ast.stmt]:
+    """The statements that name any of these functions."""
+    if not functions:
+        return set()
+    return {node for node in tree.body for part in ast.walk(node) if getattr(part, "id", None) in functions}
 
 
 def _is_settled(last: ast.expr, decisive: bool) -> bool:
@@ -172,32 +194,29 @@ def _assigned(node: ast.AST) -> list[tuple[str, ast.expr]]:
     return []
 
 
-def _bound_names(function: ast.FunctionDef) -> list[str]:
+def _bound_names(parts: list[ast.AST]) -> list[str]:
     """A function's parameters, and each variable once for every place that sets it."""
-    parts = list(ast.walk(function))
     stored = [part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
     return stored + [part.arg for part in parts if isinstance(part, ast.arg)]
 
 
-def _unread_locals(function: ast.FunctionDef) -> set[str]:
-    parts = list(ast.walk(function))
+def _unread_locals(parts: list[ast.AST]) -> set[str]:
     read = {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)}
     read |= {ast.unparse(part.target) for part in parts if isinstance(part, ast.AugAssign)}
-    return set(_bound_names(function)) - read
+    return set(_bound_names(parts)) - read
 
 
 def _has_no_effect(value: ast.expr) -> bool:
     """Whether an expression calls nothing but the `format` of a text."""
-    called = (ast.unparse(part.func) for part in ast.walk(value) if isinstance(part, ast.Call))
+    called = (_text(part.func) for part in ast.walk(value) if isinstance(part, ast.Call))
     return all(name.endswith(".format") for name in called)
 
 
-def _constant_locals(function: ast.FunctionDef) -> dict[str, ast.expr]:
+def _constant_locals(parts: list[ast.AST]) -> dict[str, ast.expr]:
     """The variables of a function that only ever have one value."""
-    parts = list(ast.walk(function))
     assigned = [pair for part in parts for pair in _assigned(part)]
-    bound = _bound_names(function)
-    bound += [ast.unparse(part.func) for part in parts if isinstance(part, ast.Call)]  # Python warns of False(...)
+    bound = _bound_names(parts)
+    bound += [_text(part.func) for part in parts if isinstance(part, ast.Call)]  # Python warns of False(...)
     found = {}
     for name, value in assigned:
         values = [ast.dump(other) for same, other in assigned if same == name]

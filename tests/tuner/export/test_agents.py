@@ -1,5 +1,6 @@
 """The compact agent of a user's game: its size, its libraries, its trial, and UGI."""
 
+import re
 import runpy
 import subprocess
 import sys
@@ -133,9 +134,9 @@ def test_a_dialogue_in_ugi_while_the_game_prints(tmp_path):
 def test_an_agent_that_would_not_work_is_not_written(tmp_path, cli, fault, reason):
     Path("book.txt").write_text("only here")
     config = sticks(tmp_path, fault)
-    with pytest.raises(InputError, match=reason):
-        export(start_of(config), "agent")
-    assert cli("export", "start", "--game", config, "--format", "agent", "--out", "agent.py")[0] == 2
+    code, _, error = cli("export", "start", "--game", config, "--format", "agent", "--out", "agent.py")
+    assert code == 2
+    assert re.search(reason, error)
     assert not Path("agent.py").exists()
 
 
