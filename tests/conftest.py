@@ -77,6 +77,13 @@ def cli(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def no_plots(monkeypatch):
+    """Drawing takes most of a report's time, and has tests of its own."""
+    monkeypatch.setattr("plytune.analysis.runs.report.PLOTS", [])
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+
+
+@pytest.fixture
 def compiling(monkeypatch):
     """Users' rules are compiled, as they are by default. Call it with False or True to choose the way again."""
 

@@ -186,13 +186,6 @@ def assert_same_results(original, folder, derived=()):
             assert new.read_text().replace(", verdict 1", "") == old.read_text(), old.name  # a fit's Event has grown
 
 
-@pytest.fixture
-def no_plots(monkeypatch):
-    """Drawing takes most of a report's time, and has tests of its own."""
-    monkeypatch.setattr("plytune.analysis.runs.report.PLOTS", [])
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
-
-
 @each(folders("config.toml") | folders("comparison.json"))
 def test_every_folder_opens_with_all_that_its_release_wrote(original, tmp_path, no_plots):
     folder = shutil.copytree(original, tmp_path / "folder")

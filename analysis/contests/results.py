@@ -148,9 +148,8 @@ def cautions(*round_robins: Results) -> list[str]:
     played = [game for results in round_robins for game in results.played]
     found = []
     if repeats := sum(score.repeated_pairs for score in scores):
-        found.append(
-            f"Not counted: {repeats:,} of {len(played) // 2:,} pairs, which repeated an earlier one move for move."
-        )
+        all_pairs = counted(len(played) // 2, "pair")
+        found.append(f"Not counted: {repeats:,} of {all_pairs}, which repeated an earlier one move for move.")
     pairs, effective_pairs = sum(score.pairs for score in scores), sum(score.effective_pairs for score in scores)
     if pairs >= NOTABLE_DESIGN_EFFECT * effective_pairs:
         worth = counted(round(effective_pairs), "independent pair")
@@ -158,5 +157,5 @@ def cautions(*round_robins: Results) -> list[str]:
     if names := dict.fromkeys(name for results in round_robins for name in results.without_openings):
         found.append(f"The protocol has no openings, so all games of {', '.join(names)} begin at the start position.")
     if judged := sum(game.ending in JUDGED for game in played):
-        found.append(f"{judged:,} of {len(played):,} games went to the referee.")
+        found.append(f"{judged:,} of {counted(len(played), 'game')} went to the referee.")
     return found

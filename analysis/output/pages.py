@@ -7,7 +7,7 @@ from base64 import b64encode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from plytune.tuner.support.numbers import tidy_weight
+from plytune.tuner.support.numbers import counted, tidy_weight
 
 TEMPLATES = Environment(
     loader=PackageLoader("plytune.analysis"),
@@ -21,5 +21,6 @@ TEMPLATES.filters |= {
     "percent": lambda share: "" if math.isnan(share) else f"{share:.1%}",
     "tidy": tidy_weight,
     "count": "{:,}".format,
+    "counted": counted,
     "inline": lambda image: f"data:image/png;base64,{b64encode(image).decode()}",
 }

@@ -128,9 +128,10 @@ class Balance(ContestReport):
         refereed = sum(level.refereed for level in self._levels)
         if refereed:
             judge = "referee" if self._config.seating.has_referee else "cap"
+            cap = counted(self._config.match.max_plies, "ply", "plies")
             yield (
                 f"The {judge} decided {counted(refereed, 'game')}, and not the rules. "
-                f"Games stop at {self._config.match.max_plies:,} plies, which match.max_plies can raise."
+                f"Games stop at {cap}, which match.max_plies can raise."
             )
         forfeited = sum(level.forfeited for level in self._levels)
         if forfeited:

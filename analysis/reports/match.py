@@ -15,6 +15,7 @@ from plytune.tuner.store.records import match_games, match_score
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
 from plytune.tuner.support.files import json_text
+from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.outputs import write_output
 
 BIAS = (
@@ -145,7 +146,7 @@ class Match(ContestReport):
             return [*cautions, BIAS]
         command = f"plytune resume {shlex.quote(str(self.folder))} --games {4 * self._job['games']}"
         advice = f"Go on with `{command}`, or set the bounds further apart."
-        return [*cautions, f"The test reached its cap of {self._job['pairs']:,} pairs. {advice}"]
+        return [*cautions, f"The test reached its cap of {counted(self._job['pairs'], 'pair')}. {advice}"]
 
 
 def _side_text(player: str, row: Json) -> str:

@@ -26,6 +26,7 @@ from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.state import read_state
 from plytune.tuner.store.store import Store
+from plytune.tuner.support.numbers import counted
 
 FIGURES = [f"{key}{end}" for key in ("elo", "mean_score", "share") for end in ("", "_low", "_high")]
 
@@ -159,7 +160,7 @@ class Run(Report):
         return self._plot("entries", ax, label, color)
 
     def plot_credit(self, ax: Axes | None = None, *, label: str | None = None, color: ColorType | None = None) -> Axes:
-        """Draw what each weight earned, once `plytune credit` has measured that."""
+        """Draw what each weight's change gained or lost, once `plytune credit` has measured that."""
         return self._plot("credit", ax, label, color)
 
     def plot_weight(
@@ -225,7 +226,8 @@ class Run(Report):
 
     def document(self) -> Document:
         state, config = self._state, self._state.settings
-        conditions = f"{config.game.description()}, tuned by {config.optimizer.name} in {state.games_spent:,} games."
+        spent = counted(state.games_spent, "game")
+        conditions = f"{config.game.description()}, tuned by {config.optimizer.name} in {spent}."
         measured = f"{state.score.described(f' {config.verdict_conditions}')}." if state.score else ""
         problems = [f"{finding['problem']} {finding['remedy']}" for finding in self.diagnosis]
         rows = [(name, config.start_weights[name], self.weights[name]) for name in config.space.names]

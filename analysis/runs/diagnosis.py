@@ -33,7 +33,7 @@ AMPLE_LEARNING_GAMES = 10_000
 OVERFITTED_RATIO = 2  # of the loss on new positions to that on old ones
 SATURATED_RATIO = 1.1  # below this ratio of the two losses, more games add little
 
-NO_GAIN = "{:,} games showed no gain over the start weights. A small gain takes more games to find."
+NO_GAIN = "{} showed no gain over the start weights. A small gain takes more games to find."
 
 
 class Finding(NamedTuple):
@@ -105,10 +105,11 @@ def _unused_tables(history: History) -> Iterator[Finding]:
 def _idle_weights(history: History) -> Iterator[Finding]:
     idle = {name: effect.games for name, effect in history.effects.items() if effect.idle}
     if idle:
+        games = counted(min(idle.values()), "tuning game that was", "tuning games that were")
         yield Finding(
             "idle_weight",
-            f"{_weights(idle)} never changed a move, even at the far end of the range, in {min(idle.values())} "
-            "tuning games that were played again. A value tuned for such a weight is luck.",
+            f"{_weights(idle)} never changed a move, even at the far end of the range, in {games} "
+            "played again. A value tuned for such a weight is luck.",
             f"Freeze such a weight, as with weights.{key_text(next(iter(idle)))}.frozen = true, "
             "or check that its term is ever anything but constant.",
         )
@@ -216,7 +217,7 @@ def _cycling(history: History) -> Iterator[Finding]:
         yield Finding(
             "cycling",
             f"The run lost ground, from {scale.signed(peak.lead)} {scale.unit} over {opponent} after "
-            f"{peak.games_spent:,} games to {scale.signed(later.lead)} after {later.games_spent:,}. "
+            f"{counted(peak.games_spent, 'game')} to {scale.signed(later.lead)} after {later.games_spent:,}. "
             "It goes in circles, or follows luck.",
             history.state.settings.optimizer.cycling_remedy,
         )
@@ -246,11 +247,12 @@ def _cap(history: History) -> Iterator[Finding]:
     in_tuning = history.generations["capped"].sum() / state.games_spent
     in_verdict = state.score.outcomes.get("capped", 0) / sum(state.score.outcomes.values()) if state.score else 0
     if max(in_tuning, in_verdict) > CAPPED_SHARE:
+        cap = counted(state.settings.match.max_plies, "ply", "plies")
         yield Finding(
             "capped_games",
             f"{in_tuning:.0%} of the games in tuning"
             + (f" and {in_verdict:.0%} in the verdict" if state.score else "")
-            + f" stopped at the cap of {state.settings.match.max_plies:,} plies, and such games hide who is better.",
+            + f" stopped at the cap of {cap}, and such games hide who is better.",
             "Raise match.max_plies, or make the game shorter.",
         )
 
@@ -260,11 +262,12 @@ def _small_budget(history: History) -> Iterator[Finding]:
     weights = len(state.genes) + len(state.settings.space.tables.genes[0])
     spent, per_weight = state.games_spent, state.games_spent // weights
     if per_weight < FEW_GAMES_PER_WEIGHT:
-        problem = f"{spent:,} games are only {per_weight} for each tuned weight, so their values are largely luck."
+        games = counted(spent, "game is", "games are")
+        problem = f"{games} only {per_weight} for each tuned weight, so their values are largely luck."
     elif state.generations < FEW_GENERATIONS:
         problem = f"The budget allowed only {counted(state.generations, 'generation')}, too few to move far."
     elif _shows_no_gain(history) and per_weight < AMPLE_GAMES_PER_WEIGHT:
-        problem = NO_GAIN.format(spent)
+        problem = NO_GAIN.format(counted(spent, "game"))
     elif gain := _late_gain(history):
         rise = history.scale.amount(gain)
         problem = f"Strength was still rising when the budget ran out: by {rise} over the later checkpoints."
@@ -293,7 +296,7 @@ def _small_learning_budget(history: History) -> Iterator[Finding]:
             f"{extend}, lower optimizer.rate, or learn fewer or smaller tables.",
         )
     elif _shows_no_gain(history) and state.games_spent < AMPLE_LEARNING_GAMES:
-        yield Finding("small_budget", NO_GAIN.format(state.games_spent), f"{extend}.")
+        yield Finding("small_budget", NO_GAIN.format(counted(state.games_spent, "game")), f"{extend}.")
 
 
 def _shows_no_gain(history: History) -> bool:
@@ -323,9 +326,10 @@ def _short_verdict(history: History) -> Iterator[Finding]:
     if not score or score.design_effect > SHARED_OPENINGS:  # more pairs from the same openings would not help
         return
     if score.verdict == "unclear" and (score.pairs < FEW_PAIRS or score.is_vague):
+        pairs = counted(score.pairs, f"different {score.scale.pair_noun}")
         yield Finding(
             "short_verdict",
-            f"The verdict has only {score.pairs:,} different {score.scale.pair_noun}s, so it could miss a large gain.",
+            f"The verdict has only {pairs}, so it could miss a large gain.",
             "Raise verdict.pairs, or measure this run with `plytune match`.",
         )
 

@@ -134,7 +134,7 @@ def from_zero_games(axes: Axes) -> None:
 
 
 def draw_credit(history: History, axes: Axes, look: Look) -> None:
-    axes.set(xlabel=f"{history.scale.unit} that the weight's change earned", ylabel="")
+    axes.set(xlabel=f"{history.scale.unit} gained or lost by the weight's change", ylabel="")
     if history.scale.is_share:
         axes.xaxis.set_major_formatter(PercentFormatter(1, symbol=None))
     axes.axvline(0, color=GREY, linewidth=1)
@@ -263,9 +263,9 @@ PLOTS = (
     ),
     Plot(
         "credit",
-        "Which weights earned the gain",
+        "What each weight's change gained or lost",
         "The result against itself with one weight put back to its start, with 95% intervals; grey ones include 0. "
-        "Weights work together, so the figures need not add up to the whole gain.",
+        "Weights work together, so the figures need not add up to the verdict's.",
         draw_credit,
         lambda history: bool(history.credit),
     ),

@@ -43,7 +43,7 @@ class Credit(NamedTuple):
 
 
 def credit(run: Path, *, pairs: int, plots: str, game: str | None = None, workers: int | None = None) -> Credit:
-    """Measure which weights earned a run's gain, by putting each back to its start."""
+    """Measure what each weight's change gained or lost, by putting it back to its start."""
     plots, folder = plot_format(plots), RunFolder.existing(run)
     with showing_progress() as show:
         scores = measure_credit(folder, pairs, worker_count(workers), show, game)

@@ -140,7 +140,7 @@ def credit(
     plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
-    """Measure which weights earned a run's gain, by putting each back to its start."""
+    """Measure what each weight's change gained or lost, by putting it back to its start."""
 
 
 def compare(

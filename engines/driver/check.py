@@ -11,6 +11,7 @@ from plytune.engines.driver.options import THREADS_OPTION, Option, Value, option
 from plytune.engines.programs.faults import Fault, Forfeit
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.support.errors import InputError, Problem, Ranges
+from plytune.engines.support.wording import counted
 
 NODE_SLACK = 50_000  # engines check their node count only now and then
 FIRST_WAIT_MS = 2000
@@ -83,7 +84,7 @@ def limit_problems(dialect: Dialect, engine: RunningEngine, limits: SearchSettin
     ignored = f"the engine ignores `go {limits_text(limits)}`"
     if limits.nodes and search.nodes > 2 * limits.nodes + NODE_SLACK:
         advice = "Give it a time instead, as with --set search.clock=10+0.1 or --set search.time_ms=20."
-        yield Problem(f"{ignored}: it searched {search.nodes:,} nodes. {advice}")
+        yield Problem(f"{ignored}: it searched {counted(search.nodes, 'node')}. {advice}")
     if limits.depth < MAX_DEPTH and search.depth > limits.depth + 1:
         yield Problem(f"{ignored}: it reached depth {search.depth}. Use another limit in [search].")
     if limits.time_ms and taken_ms > 2 * limits.time_ms + 1000:

@@ -16,6 +16,7 @@ from plytune.engines.kernels.weights import ENTRY_BYTES, Weights
 from plytune.engines.search.monte_carlo import ONE, PLAYED_SIZE, TreeSearch, monte_carlo_move
 from plytune.engines.search.searcher import NEVER, SearchSettings, search_ns
 from plytune.engines.support.errors import InputError
+from plytune.engines.support.wording import counted
 
 MCTS = "mcts"
 USUAL_NODES = 4000
@@ -71,7 +72,7 @@ class MonteCarloAgent(Agent):
         move = self.think(history.present)
         share = f"{(1 + state.value / ONE) / 2:.0%} of the points"
         comment = f"expects a score of {state.value / SCALE:.6g}" if state.seeks_score else f"expects {share}"
-        stats = f"{state.playouts} playouts, {(clock_ns() - started) / 1e6:.0f} ms"
+        stats = f"{counted(state.playouts, 'playout')}, {(clock_ns() - started) / 1e6:.0f} ms"
         return Reply(move, comment, stats, nodes=int(state.nodes))
 
 

@@ -10,6 +10,7 @@ from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, Problem, Ranges
+from plytune.engines.support.wording import counted
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Chooser:
             return f" at a clock of {search.clock}"
         if search.time_ms:
             return f" at {search.time_ms:,g} ms a move"
-        return f" at {search.nodes:,} nodes a move" if search.nodes else f" at depth {search.depth}"
+        return f" at {counted(search.nodes, 'node')} a move" if search.nodes else f" at depth {search.depth}"
 
     def longest_game_seconds(self, max_plies: int) -> float:
         """The most time that the chooser's own limits allow for one game, or 0 if it has no limits."""

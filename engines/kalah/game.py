@@ -16,6 +16,7 @@ from plytune.engines.kalah.rules import MAX_PITS, MAX_SEEDS, VARIANTS, Pits, fir
 from plytune.engines.kalah.scene import KalahScene
 from plytune.engines.kalah.tables import TABLES
 from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.support.wording import counted
 
 
 class KalahView(NamedTuple):
@@ -32,7 +33,7 @@ class KalahNotation(Notation):
         expected = sum(seed_counts(self.rules.start()))
         if seeds == expected:
             return None
-        return f"it is read as a position with {seeds} seeds, though the game has {expected}"
+        return f"it is read as a position with {counted(seeds, 'seed')}, though the game has {expected}"
 
     def without_labels(self, cells: list[str]) -> tuple[list[str], list[str]]:
         """The cells that hold moves, and the others. The numbers either share one cell or have a cell each."""
@@ -88,7 +89,7 @@ class Kalah(BuiltInRules[Pits]):
         places = 2 * self.pits + 2
         if len(words) != places + 1:
             problem = (
-                f"expected {places + 1} numbers for {self.pits} pits a side (game.pits), not {len(words)}: "
+                f"expected {counted(places + 1, 'number')} for {self.pits} pits a side (game.pits), not {len(words)}: "
                 f"each row and its store, then the player to move, as in {self.position_text(self.start())!r}"
             )
         elif bad := [word for word in words if not re.fullmatch("[0-9]{1,4}", word)]:
@@ -99,7 +100,7 @@ class Kalah(BuiltInRules[Pits]):
             *counts, player = map(int, words)
             if 1 <= sum(counts) <= MAX_SEEDS:
                 return self._position(counts, turn=player - 1)
-            problem = f"it has {sum(counts)} seeds, but must have from 1 to {MAX_SEEDS}"
+            problem = f"it has {counted(sum(counts), 'seed')}, but must have from 1 to {MAX_SEEDS}"
         raise InputError(f"Kalah position {shorten(text)!r}: {problem}")
 
     def position_text(self, position: Pits) -> str:

@@ -6,6 +6,7 @@ from plytune.engines.game.history import GameHistory
 from plytune.engines.game.scene import Json, Scene
 from plytune.engines.kalah.rules import VARIANTS, Pits, seed_counts, seeds_in
 from plytune.engines.kernels.interface import play
+from plytune.engines.support.wording import counted
 
 
 class KalahScene(Scene):
@@ -61,7 +62,7 @@ class KalahScene(Scene):
     def reason(self, history: GameHistory) -> str:
         counts = seed_counts(history.present)
         less, more = sorted((counts[history.present.pits], counts[-1]))
-        return f"a row ran empty, and the stores hold {more} and {less} seeds"
+        return f"a row ran empty, and the stores hold {more} and {counted(less, 'seed')}"
 
 
 def capture_pit(board: Pits, pit: int) -> tuple[int, int] | None:

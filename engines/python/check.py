@@ -15,6 +15,7 @@ from plytune.engines.python.nodes import Node, first_node
 from plytune.engines.python.rule_functions import RuleFunctions
 from plytune.engines.python.standings import CERTAINTY
 from plytune.engines.support.errors import InputError
+from plytune.engines.support.wording import counted
 from plytune.engines.user.module import FIRST_MOVER, RESULT_RULE, USER_ERRORS, takes_seat
 from plytune.engines.user.random_play import drawn_move
 from plytune.engines.user.result_check import correlation_or_zero
@@ -87,8 +88,8 @@ class _Sample:
             node = node.play(_random_move(node, self._rng))
         if rules.players == 1 and node.result is None and not rules.score:
             raise InputError(
-                f"{rules.code.name}: a random game had not ended after {self.max_plies:,} plies, and would count as 0. "
-                "Define score(position) for the points so far, or raise match.max_plies."
+                f"{rules.code.name}: a random game had not ended after {counted(self.max_plies, 'ply', 'plies')}, "
+                "and would count as 0. Define score(position) for the points so far, or raise match.max_plies."
             )
         if rules.players == 1:
             node.final_score(0)
@@ -96,15 +97,15 @@ class _Sample:
 
 
 def _turn_warnings(start: Node, sample: _Sample) -> Iterator[str]:
-    rules, games = start.rules, len(sample.ends)
+    rules, games = start.rules, counted(len(sample.ends), "random game")
     if not sample.movers and sample.max_plies > 1:
-        raise start.fault(rules.turn, f"returned -1 in every position of {games} random games, so no player moves")
-    if rules.players > 1 and len(sample.movers) == 1 and sum(map(len, sample.values)) > games:
-        problem = f"returned {min(sample.movers)} in every position of {games} random games"
+        raise start.fault(rules.turn, f"returned -1 in every position of {games}, so no player moves")
+    if rules.players > 1 and len(sample.movers) == 1 and sum(map(len, sample.values)) > len(sample.ends):
+        problem = f"returned {min(sample.movers)} in every position of {games}"
         raise start.fault(rules.turn, f"{problem}. For one player, {rules.code.players_advice}")
     idle = set(range(rules.players)) - sample.movers
     if rules.players > 2 and idle:
-        yield f"seat {min(idle)} never moved in {games} random games, though the game is for {rules.players} players."
+        yield f"seat {min(idle)} never moved in {games}, though the game is for {rules.players} players."
     if rules.players == 2 and start.turn:
         yield (
             "player 1 moves first in this game. The evaluation and the result must still be for player 0, "
@@ -137,7 +138,7 @@ def _result_warnings(start: Node, sample: _Sample) -> Iterator[str]:
     else:
         seen = ", ".join(f"{'no end' if result is None else result} in {games}" for result, games in results.items())
         rule = RESULT_RULE.replace(FIRST_MOVER, _first_side(start))
-        yield f"in {results.total()} random games, result gave {seen}. It must give {rule}."
+        yield f"in {counted(results.total(), 'random game')}, result gave {seen}. It must give {rule}."
 
 
 def _winner_warnings(sample: _Sample) -> Iterator[str]:
@@ -153,7 +154,8 @@ def _winner_warnings(sample: _Sample) -> Iterator[str]:
 def _unfinished_warnings(sample: _Sample) -> Iterator[str]:
     unfinished = sum(end.result is None for end in sample.ends)
     if unfinished:
-        endless = f"{unfinished} of {len(sample.ends)} random games had not ended after {sample.max_plies:,} plies"
+        games, cap = counted(len(sample.ends), "random game"), counted(sample.max_plies, "ply", "plies")
+        endless = f"{unfinished} of {games} had not ended after {cap}"
         yield f"{endless}. If your rules do not allow that, result misses an ending."
 
 

@@ -30,6 +30,7 @@ from plytune.engines.python.nodes import SET_UP, Node, first_node
 from plytune.engines.python.rule_functions import Functions, RuleFunctions, users_rules, with_evaluation
 from plytune.engines.python.seat_check import check_seats
 from plytune.engines.support.errors import InputError, Problem
+from plytune.engines.support.wording import counted
 from plytune.engines.ugi.starters import import_rules
 from plytune.engines.user.grid_check import grid_problems
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS, UserModule
@@ -134,8 +135,8 @@ class PythonRules(LinkedRules):
     def check_cap(self, max_plies: int) -> None:
         if self.players == 1 and not self.functions.score:
             raise InputError(
-                f"{self.code.name}: a game had not ended after {max_plies:,} plies, and would count as 0. "
-                "Define score(position) for the points so far, or raise match.max_plies."
+                f"{self.code.name}: a game had not ended after {counted(max_plies, 'ply', 'plies')}, "
+                "and would count as 0. Define score(position) for the points so far, or raise match.max_plies."
             )
 
     def has_chance(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from plytune.engines.evaluation.grid import CellGrid, patterns_of, place_values
 from plytune.engines.kernels.interface import EARLIEST
 from plytune.engines.support.errors import shorten
+from plytune.engines.support.wording import counted
 from plytune.engines.user.module import USER_ERRORS, UserModule, takes_seat
 
 ENTRY_BITS = 32
@@ -54,7 +55,7 @@ class Cells:
             cells = b""
         if len(cells) != len(self._added) or cells.translate(None, self._states):
             grid = self.grid
-            count = grid.cell_count if grid.is_shapeless else f"{grid.rows} rows of {grid.columns}"
+            count = grid.cell_count if grid.is_shapeless else f"{counted(grid.rows, 'row')} of {grid.columns}"
             wanted = f"{count} whole numbers from 0 to {grid.states - 1}, flat or nested"
             raise self._code.fault(self.function, f"returned {shorten(repr(answer), 300)}, but must return {wanted}")
         return cells

@@ -7,6 +7,7 @@ from typing import Any
 from plytune.engines.evaluation.tables import Table, first_entries
 from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES
 from plytune.engines.support.errors import shorten
+from plytune.engines.support.wording import counted
 from plytune.engines.user.cells import Cells
 from plytune.engines.user.module import USER_ERRORS, UserModule, takes_seat
 
@@ -49,7 +50,7 @@ class Lookups:
             entries, share = self.cells.entries(cells, turn), self.cells.phase(cells)
             if len(entries) > room:
                 raise self._code.fault(
-                    self.cells.function, f"has {len(entries)} patterns, but there is room for {room}"
+                    self.cells.function, f"has {counted(len(entries), 'pattern')}, but there is room for {room}"
                 )
         if self.function:
             entries = [*self.listed(position, room - len(entries), seat), *entries]
@@ -77,7 +78,8 @@ class Lookups:
         except USER_ERRORS as error:  # also from a generator of indexes
             raise self._code.blame(error, function) from error
         if len(found) > room:
-            raise self._code.fault(function, f"returned {len(found):,} indexes, but this position may have {room}")
+            indexes = counted(len(found), "index", "indexes")
+            raise self._code.fault(function, f"returned {indexes}, but this position may have {room}")
         return found
 
     def phase(self, position: object) -> int:

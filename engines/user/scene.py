@@ -23,7 +23,7 @@ class UserScene(Scene):
     def __init__(self, rules: BasicRules[Any]) -> None:
         super().__init__(rules)
         self.name = f"own-{rules.label}"
-        self.title = rules.label.replace("_", " ").title()
+        self.title = rules.label
         self.sides = rules.seat_names
 
     def event(self, position: Any, move: int) -> str:

@@ -77,7 +77,7 @@ def test_credit_goes_to_the_weight_that_matters(answer):
         ("extra_turns", "better"),
         ("pit_6", "unclear"),
     ]
-    assert "Which weights earned the gain" in Path(run, "report.html").read_text()
+    assert "change gained or lost</h2>" in Path(run, "report.html").read_text()
 
 
 @pytest.mark.slow

@@ -26,7 +26,7 @@ from plytune.tuner.play.matches import ENOUGH_OPENINGS, fresh_openings, match_sc
 from plytune.tuner.play.probe import SampleGame, differs, far_end
 from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.support.games import Games
-from plytune.tuner.support.numbers import tidy_weight
+from plytune.tuner.support.numbers import counted, tidy_weight
 from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, opening_seeds
 from plytune.tuner.tuning import Tuning
@@ -52,7 +52,7 @@ class CheckResult(NamedTuple):
         warnings = "".join(f"Warning: {warning}\n" for warning in self.warnings)
         time_text = f"{self.time.text()}\n" if self.time else ""
         caveat = ", but see above" if warnings else ""
-        return f"{warnings}{time_text}No fault found in {self.games:,} games{caveat}."
+        return f"{warnings}{time_text}No fault found in {counted(self.games, 'game')}{caveat}."
 
 
 def check(config: Config) -> CheckResult:
@@ -227,7 +227,8 @@ class _TestGames:
         forfeits = int((outcomes["ending"] == FORFEIT).sum())
         if forfeits:
             hint = "If it gives no move, its limit in [search] may be too low."
-            yield Problem(f"the engine forfeited {forfeits} of {len(outcomes)} test games. {hint}", fatal=forfeits > 1)
+            games = counted(len(outcomes), "test game")
+            yield Problem(f"the engine forfeited {forfeits} of {games}. {hint}", fatal=forfeits > 1)
         results = set(seating.results(outcomes).tolist())
         if len(outcomes) >= 2 * MIN_IDLE_GAMES and len(results) == 1:
             result = seating.result_words(results.pop())

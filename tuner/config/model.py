@@ -35,7 +35,7 @@ from plytune.tuner.play.player_names import without_folders
 from plytune.tuner.play.referee import NO_REFEREE, RefereeSettings
 from plytune.tuner.stats.scales import Scale, scale_for
 from plytune.tuner.support.games import Integers
-from plytune.tuner.support.numbers import plain_number
+from plytune.tuner.support.numbers import counted, plain_number
 from plytune.tuner.support.seating import Seating, seating_for
 from plytune.tuner.support.sections import spelled_as
 
@@ -65,8 +65,8 @@ class Settings:
         opening = 0 if self.match.book else max(self.match.opening_plies, self.verdict.opening_plies)
         if opening >= self.match.max_plies:
             raise InputError(
-                f"match.max_plies is {self.match.max_plies}, but must be more than the opening's {opening} plies "
-                "(match.opening_plies and verdict.opening_plies)"
+                f"match.max_plies is {self.match.max_plies}, but must be more than the opening's "
+                f"{counted(opening, 'ply', 'plies')} (match.opening_plies and verdict.opening_plies)"
             )
         for name, weight in self.weights.items():
             with error_prefix(f"weights.{name}: "):
@@ -270,8 +270,8 @@ class Config(Settings):
             least = (earlier // needed + 1) * needed
             if later < least:
                 raise InputError(
-                    f"games is {later:,}, but to extend a run of {earlier:,} games it must be at least {least:,}: "
-                    f"it is the new total, and one generation takes {needed:,}"
+                    f"games is {later:,}, but to extend a run of {counted(earlier, 'game')} it must be at least "
+                    f"{least:,}: it is the new total, and one generation takes {needed:,}"
                 )
 
     def with_plan(self, plan: Plan) -> Self:

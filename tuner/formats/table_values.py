@@ -15,6 +15,7 @@ from plytune.engines.evaluation.tables import MAX_TABLE_ENTRIES, MAX_TABLE_VALUE
 from plytune.engines.game.game import Game
 from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
 from plytune.tuner.formats.own_tables import shape_lists
+from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.sections import as_table, spelled_as
 
 TableValues = dict[str, list[float]]
@@ -173,7 +174,7 @@ def _from_cell_values(table: Table, grid: CellGrid, rows: list[Any]) -> list[flo
     if not (is_board and grid.states == 3 and all(type(value) in (int, float) for row in rows for value in row)):
         raise InputError(
             f"table {table.name!r} has rows of numbers, which must be a value for each of {grid.rows} by "
-            f"{grid.columns} cells, in a grid of 3 states"
+            f"{counted(grid.columns, 'cell')}, in a grid of 3 states"
         )
     sides, starts = table.shape[0], pattern_starts(grid)
     values = [0.0] * starts[-1]
@@ -193,7 +194,7 @@ def _checked(table: Table, values: list[Any]) -> list[float]:
     if len(values) != size:
         each = "an early and a late one" if table.phases == 2 else "one"
         raise InputError(
-            f"table {table.name!r} has {len(values):,} values, but must have {size:,}: "
+            f"table {table.name!r} has {counted(len(values), 'value')}, but must have {size:,}: "
             f"{each} for each entry of the shape {list(table.shape)}"
         )
     for place, value in enumerate(values):

@@ -29,6 +29,7 @@ from plytune.tuner.store.schema import Json, Round, RoundKind
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.trials import TrialKey, finished_trials, planned_trials, trial_key
 from plytune.tuner.support.games import Games, Integers
+from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import Progress, Status
 from plytune.tuner.support.schedule import Stream
 from plytune.tuner.tuning import Tuning
@@ -79,7 +80,8 @@ class Trial:
         return [self]
 
     def __str__(self) -> str:
-        return f"the trial of {self.plan['optimizer']} with {self.plan['games']:,} games and seed {self.plan['seed']}"
+        games = counted(self.plan["games"], "game")
+        return f"the trial of {self.plan['optimizer']} with {games} and seed {self.plan['seed']}"
 
 
 class Comparison(Job):

@@ -29,6 +29,7 @@ from plytune.tuner.learning.logistic import Columns
 from plytune.tuner.store.folder import Folder, holds_job
 from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.support.games import OUTCOMES, Games, Integers, Reals, outcomes_of, starter_results
+from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import Progress, Status
 
 DATA_GAME = {"game": {"name": "data"}}
@@ -187,8 +188,9 @@ def _column_names(config: Config, examples: Examples, counts_from_zero: bool) ->
     names = [term.name for term in config.game.evaluation.terms if not term.optional]
     if len(names) != len(numbered):
         raise InputError(
-            f"its columns run from {numbered[0][1:]} to {numbered[-1][1:]}, but the config has {len(names):,} weights. "
-            f"List one for each column, in their order, or name single columns as {numbered[0]}"
+            f"its columns run from {numbered[0][1:]} to {numbered[-1][1:]}, but the config has "
+            f"{counted(len(names), 'weight')}. List one for each column, in their order, "
+            f"or name single columns as {numbered[0]}"
         )
     return names
 

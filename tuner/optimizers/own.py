@@ -22,6 +22,7 @@ from plytune.tuner.optimizers.base import (
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.optimizers.users_code import OwnRandomState, SettingsWithFile, as_genes
 from plytune.tuner.support.games import Games
+from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.seating import TWO, Seating
 
 METHODS = ("ask", "tell", "result")
@@ -107,7 +108,8 @@ class OwnOptimizer(Optimizer):
         space, genes = self.space, as_genes(answer)
         shape = (*rows, len(space.names))
         if genes.shape != shape:
-            wanted = "".join(f"{count} rows of " for count in rows) + f"{shape[-1]:,} numbers, one for each weight"
+            wanted = "".join(f"{counted(count, 'row')} of " for count in rows)
+            wanted += f"{counted(shape[-1], 'number')}, one for each weight"
             raise self._code.fault(
                 method, f"returned {shorten(' '.join(repr(answer).split()))}, but must return {wanted}"
             )

@@ -113,9 +113,8 @@ class BaseScore(ABC):
         if self.pairs < FEW_PAIRS:
             found.append(f"With fewer than {FEW_PAIRS} different {noun}s there is no verdict.")
         if self.repeated_pairs:
-            found.append(
-                f"{self.repeated_pairs:,} more {noun}s repeated an earlier one move for move, and are not counted."
-            )
+            repeats, verb = counted(self.repeated_pairs, f"more {noun}"), "is" if self.repeated_pairs == 1 else "are"
+            found.append(f"{repeats} repeated an earlier one move for move, and {verb} not counted.")
         if self.design_effect >= NOTABLE_DESIGN_EFFECT:
             worth = counted(math.floor(self.effective_pairs + 1e-9), f"independent {noun}")
             effect = "The interval allows for that" if self.is_testable else f"A verdict needs {FEW_PAIRS}"
@@ -131,7 +130,8 @@ class BaseScore(ABC):
                 found.append(f"The engine of {name} lost {counted(on_time, 'game')} on time. {advice}")
         unattributed = self.outcomes["forfeit"]
         if unattributed and not any(self.forfeits):  # an older store does not say whose engine it was
-            found.append(f"{unattributed:,} games were lost by an engine that died, hung or moved illegally.")
+            games = counted(unattributed, "game was", "games were")
+            found.append(f"{games} lost by an engine that died, hung or moved illegally.")
         return found
 
 
@@ -220,7 +220,7 @@ class PairStatistics:
     def text(self) -> str:
         found = estimate(self.counts)
         lines = [
-            f"{found} from {sum(self.counts):,} pairs",
+            f"{found} from {counted(sum(self.counts), 'pair')}",
             f"normalized Elo {found.nelo:+.1f} ± {found.nelo_95:.1f}; likelihood of superiority {found.los:.1%}",
         ]
         if self.test:

@@ -1,6 +1,7 @@
 """Formatting numbers for messages and files."""
 
 from plytune.engines.evaluation.precision import PROGRAM_PRECISION, SEARCH_PRECISION
+from plytune.engines.support.wording import counted as counted
 
 
 def tidy(value: float, decimals: int = SEARCH_PRECISION.decimals) -> float:
@@ -17,8 +18,3 @@ def tidy_weight(value: float) -> float:
 def plain_number(value: object) -> object:
     """A whole float as an int, since some programs write 6 as 6.0. Any other value is left as it is."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    plural = plural or f"{noun}s"
-    return f"{count:,} {noun if count == 1 else plural}"

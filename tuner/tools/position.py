@@ -16,7 +16,7 @@ from plytune.engines.search.solver import Solver
 from plytune.engines.support.errors import InputError, check_range
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.players import load_player
-from plytune.tuner.support.numbers import tidy
+from plytune.tuner.support.numbers import counted, tidy
 
 SOLVE_TIME_MS = 300_000
 SOLVE_TABLE_MB = 256
@@ -91,7 +91,7 @@ class Analysis:
             lines.append(f"{mover} to move. Final margins:")
         width = max(map(len, moves))
         lines += [f"  {move:<{width}}  {value_text(value)}" for move, value in moves.items()]
-        return "\n".join([*lines, f"Best: {self.best}", f"{result.nodes} nodes, {result.statistics}"])
+        return "\n".join([*lines, f"Best: {self.best}", f"{counted(result.nodes, 'node')}, {result.statistics}"])
 
     def _ending(self) -> str:
         rules, value = self._game.rules, self._result.value
@@ -107,7 +107,7 @@ class Analysis:
             f"Chance moves. Values for {seat} at depth {result.depth}, with the weights of {self._player}:",
             *(f"  {move:<{width}}  {chances[move]:6.1%}  {value_text(value)}" for move, value in moves.items()),
             f"Mean: {value_text(self.value)}",
-            f"{result.nodes} nodes, {result.statistics}",
+            f"{counted(result.nodes, 'node')}, {result.statistics}",
         ]
 
 

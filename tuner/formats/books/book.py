@@ -55,7 +55,8 @@ class Openings:
             ("measuring", self.measuring, measuring_pairs, "the Elo interval will be wider"),
         ):
             if pairs > len(half):
-                counts = f"{counted(len(half), 'opening')} for {purpose}, and {pairs:,} pairs of games are asked"
+                asked = counted(pairs, "pair of games is", "pairs of games are")
+                counts = f"{counted(len(half), 'opening')} for {purpose}, and {asked} asked"
                 log.warning("The book is small: it has %s. Openings will repeat, and %s.", counts, consequence)
 
 
@@ -83,8 +84,9 @@ class Book:
     def notes(self) -> list[str]:
         notes = [*self.sampling, *map(str, self.contents.remarks.values())]
         if self.cut:
-            cut = counted(self.cut, "game")
-            notes.append(f"only the first {self.plies} plies (match.book_plies) are taken from {cut}")
+            cut, plies = counted(self.cut, "game"), counted(self.plies, "ply", "plies")
+            verb = "is" if self.plies == 1 else "are"
+            notes.append(f"only the first {plies} (match.book_plies) {verb} taken from {cut}")
         if self.finished:
             finished = f"{counted(len(self.finished), 'game')} with nothing left to play"
             notes.append(f"no opening comes from {finished} (the first is at line {self.finished[0]})")

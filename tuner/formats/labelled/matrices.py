@@ -10,6 +10,7 @@ from scipy import sparse
 
 from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.formats.labelled.examples import BLOCK_ROWS, MAX_COLUMNS, MAX_DATA_BYTES, Examples, game_numbers
+from plytune.tuner.support.numbers import counted
 
 NPZ_RULE = "the arrays data, indices and indptr of a CSR matrix, or a dense one called features; and the array result"
 NPZ_NAMES = {"y": "result", "results": "result", "x": "features"}
@@ -57,7 +58,8 @@ def _examples(arrays: dict[str, Any]) -> Examples:
         raise InputError(f"it has more than the limit of {MAX_COLUMNS:,} columns")
     for name, length in (("result", rows), ("game", rows), ("phase", rows), ("names", columns)):
         if name in arrays and arrays[name].size != length:
-            raise InputError(f"its array {name} has {arrays[name].size:,} values, but the matrix needs {length:,}")
+            values = counted(arrays[name].size, "value")
+            raise InputError(f"its array {name} has {values}, but the matrix needs {length:,}")
     examples = Examples(names=arrays["names"].astype(str).ravel().tolist() if "names" in arrays else None)
     games = np.unique(arrays["game"].ravel(), return_inverse=True)[1] if "game" in arrays else None
     for first in range(0, rows, BLOCK_ROWS):

@@ -29,6 +29,7 @@ from plytune.tuner.store.migration.stores import add_round
 from plytune.tuner.store.schema import GAME_COLUMNS, SCHEMA, Json, Round, RoundKind
 from plytune.tuner.support.files import MAX_TABLES_BYTES, read_json_object, read_text
 from plytune.tuner.support.games import GAME_ROW, JUDGES
+from plytune.tuner.support.numbers import counted
 
 END_OF_OPENING = "{end of the set opening}"
 RULE_ENDINGS = {"decisive": FINISHED, "draw": FINISHED, "repetition": REPETITION, "draw_rule": DRAW_RULE}
@@ -44,7 +45,7 @@ def migrate_transcripts(source: Path, database: sqlite3.Connection) -> Metadata:
     lines = [line for file in files for line in read_text(file, MAX_TABLES_BYTES, "replace").split("\n")]
     texts = [text for _, text in pdn_games(lines)]
     if len(texts) != len(rows):
-        raise InputError(f"{source} lists {len(rows):,} games, but {folder} has the moves of {len(texts):,}")
+        raise InputError(f"{source} lists {counted(len(rows), 'game')}, but {folder} has the moves of {len(texts):,}")
 
     database.executescript(SCHEMA)
     pairings = [list(pairing) for _, pairing in groupby(rows, _players)]
