@@ -14,6 +14,7 @@ from plytune.tuner.play.scoring import counted_flags, rows_by_pairing, score_pai
 from plytune.tuner.stats.ratings import rate
 from plytune.tuner.stats.score import Score
 from plytune.tuner.support.games import JUDGED
+from plytune.tuner.support.numbers import counted
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def test_one_of_a_thing_has_no_plural(command, expected, cli, no_plots):
 
 def test_a_loss_is_not_called_a_gain(cli, no_plots):
     settings = "--set verdict.opponent=tuned@4 --set verdict.pairs=30 --set verdict.checkpoints=0"
-    cli(*f"tune kalah --depth 1 --games 64 {settings} --workers 1 --out job".split())
+    cli(*f"tune kalah --depth 1 --games 64 --set optimizer=auto {settings} --workers 1 --out job".split())
     page = Path("job/report.html").read_text()
     assert "Worse:" in page
     assert "plytune credit" in page
