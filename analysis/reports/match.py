@@ -150,7 +150,9 @@ class Match(ContestReport):
             return [elo]
         counts = self._of_two.effective_counts
         if self._result is None:  # it may have been stopped because its games can decide nothing
-            return [f"Sequential test: LLR {self._test.llr(counts):.3f} so far, with no decision", elo]
+            lower, upper = self._test.limits
+            ratio = f"LLR {self._test.llr(counts):.3f} so far, limits {lower:+.3f} and {upper:+.3f}"
+            return [f"Sequential test: undecided. {ratio}", elo]
         return [f"Sequential test: {self._test.text(counts)}", elo]
 
     def _cautions(self) -> list[str]:
