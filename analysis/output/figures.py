@@ -1,13 +1,16 @@
 """The look that all plots share. Figures are made without pyplot, so they touch no global state."""
 
 import math
+from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import is_color_like, same_color
 from matplotlib.figure import Figure
+from matplotlib.ticker import Locator
 from matplotlib.typing import ColorType
 
 from plytune.analysis.output.fonts import add_fallback_fonts
@@ -24,6 +27,7 @@ LEGEND_POINTS = 10
 LETTERS_IN_A_ROW = 104  # of a legend
 LETTERS_IN_A_KEY = 8  # the width of the sample beside a label
 ROW_INCHES = 0.21
+ROOT_TICKS = 10  # at most
 METADATA = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}  # the same at any time
 
 
@@ -76,6 +80,29 @@ def style_axes(axes: Axes) -> Axes:
     axes.grid(axis="y", alpha=0.25)
     axes.set_axisbelow(True)
     return axes
+
+
+def with_root_scale(axes: Axes) -> None:
+    """Spread out the small counts along the x-axis. Unlike a logarithmic scale, this one has a place for 0."""
+    axes.set_xscale("function", functions=(lambda x: np.sign(x) * np.sqrt(abs(x)), lambda root: root * abs(root)))
+    axes.xaxis.set_major_locator(RootLocator())
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+
+
+class RootLocator(Locator):
+    """Round numbers that lie well apart on a square-root scale."""
+
+    def __call__(self) -> Sequence[float]:
+        assert self.axis
+        return self.tick_values(*self.axis.get_view_interval())
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        gap = math.sqrt(max(vmax, 1)) / ROOT_TICKS
+        ticks = [0]
+        for tick in (digit * 10**power for power in range(10) for digit in (1, 2, 5)):
+            if tick <= vmax and math.sqrt(tick) - math.sqrt(ticks[-1]) >= gap:
+                ticks.append(tick)
+        return ticks
 
 
 def new_axes() -> Axes:

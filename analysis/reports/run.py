@@ -15,7 +15,7 @@ from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.output.figures import Look, legend_text, new_axes, with_own_legend
 from plytune.analysis.output.sheets import json_rows
 from plytune.analysis.reports.base import Report
-from plytune.analysis.runs.diagnosis import diagnose
+from plytune.analysis.runs.diagnosis import diagnose, outlook
 from plytune.analysis.runs.heat_maps import draw_panel, panels_of
 from plytune.analysis.runs.history import History, read_run
 from plytune.analysis.runs.plots import PLOTS, draw_weight
@@ -104,6 +104,11 @@ class Run(Report):
         """Each finding's `kind`, `problem` and `remedy`."""
         return [finding._asdict() for finding in diagnose(self._history)]
 
+    @property
+    def converged_at(self) -> int | None:
+        """The generation from which the result's strength has been level, or None if that is not shown."""
+        return self._history.converged_at
+
     @cached_property
     def generations(self) -> pd.DataFrame:
         """A row for each candidate of each generation, as in generations.csv."""
@@ -190,7 +195,8 @@ class Run(Report):
         return ax
 
     def table(self) -> Json:
-        found = {"weights": self.weights, "diagnosis": self.diagnosis, "opponents": json_rows(self.opponents)}
+        found: Json = {"weights": self.weights, "diagnosis": self.diagnosis, "opponents": json_rows(self.opponents)}
+        found["converged_at"] = self.converged_at
         return self._state.verdict_table() | found | {"folder": str(self.folder), "report": str(self.report)}
 
     def text(self) -> str:
@@ -209,6 +215,7 @@ class Run(Report):
                 )
         lines.append("Diagnosis:" if self.diagnosis else "Diagnosis: no problem found.")
         lines += [f"  - {finding['problem']}\n    {finding['remedy']}" for finding in self.diagnosis]
+        lines += [outlook(self._history)] if state.generations and state.settings.verdict.checkpoints else []
         return "\n".join([*lines, f"Weights: {self._folder.weights_file}", f"Report:  {self.report}"])
 
     def brief(self) -> str:
@@ -237,6 +244,7 @@ class Run(Report):
             *(state.score.cautions if state.score else ()),
         ]
         findings += [f"{state.yardstick}."] if state.yardstick else []
+        findings += [outlook(self._history)] if state.generations else []
         return Document(str(self.folder), conditions, findings, problems, weights if rows else [])
 
     @cached_property

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plytune.analysis.runs.history import History
+from plytune.analysis.runs.convergence import convergence
+from plytune.analysis.runs.history import CLEAR, History
 from plytune.engines.evaluation.terms import NOISE
 from plytune.tuner.config.loading import key_text
 from plytune.tuner.play.probe import NUDGE_STEPS
@@ -15,7 +16,6 @@ from plytune.tuner.stats.elo import FEW_PAIRS, Z_95
 from plytune.tuner.support.numbers import counted, tidy, tidy_weight
 
 # The thresholds lean towards silence: a diagnosis that often gives false alarms is not read.
-CLEAR = 2.5  # standard errors
 CLEAR_AMONG_MANY = 3.3  # for the largest fall between any two checkpoints
 TRAVELLED_STEPS = 3
 NEAR_STEPS = 1.5  # a mean of values that a bound has cut off lies a little inside it
@@ -24,7 +24,6 @@ DUPLICATE_SHARE = 0.25
 SHARED_OPENINGS = 2  # as a design effect
 FEW_GAMES_PER_WEIGHT = 100
 AMPLE_GAMES_PER_WEIGHT = 1000
-LATE_GAIN_SHARE = 0.2
 COLLAPSED_STEPS = 0.15
 WASTED_GENERATIONS = 10
 REFEREE_SHARE = 0.5
@@ -61,14 +60,18 @@ def diagnose(history: History) -> list[Finding]:
 
 
 def outlook(history: History) -> str:
-    """Whether more games would help a learner, and why. It is empty for any other optimizer."""
-    learning = history.learning
-    if not history.learns:
+    """Whether the result has converged. If the checkpoints leave that open, a learner's losses give a hint."""
+    if not history.state.generations:
         return ""
-    if learning.diverged:
+    if history.learning.diverged:
         return "More games are not the cure, since the learner diverged."
-    if gain := _late_gain(history):
-        return f"More games would help: strength still rose by {history.scale.amount(gain)} over the later checkpoints."
+    if history.learns and not (history.plateau or history.is_rising):
+        return f"{convergence(history)} {_hint_of_losses(history)}"
+    return convergence(history)
+
+
+def _hint_of_losses(history: History) -> str:
+    learning = history.learning
     if history.state.generations < FEW_GENERATIONS:
         return "There are too few generations to tell whether more games would help."
     losses = f"{learning.new_loss:.3f} on new positions and {learning.old_loss:.3f} on those learned from"
@@ -266,9 +269,9 @@ def _small_budget(history: History) -> Iterator[Finding]:
         problem = f"{games} only {per_weight} for each tuned weight, so their values are largely luck."
     elif state.generations < FEW_GENERATIONS:
         problem = f"The budget allowed only {counted(state.generations, 'generation')}, too few to move far."
-    elif _shows_no_gain(history) and per_weight < AMPLE_GAMES_PER_WEIGHT:
+    elif history.shows_no_gain and per_weight < AMPLE_GAMES_PER_WEIGHT:
         problem = NO_GAIN.format(counted(spent, "game"))
-    elif gain := _late_gain(history):
+    elif gain := history.late_gain:
         rise = history.scale.amount(gain)
         problem = f"Strength was still rising when the budget ran out: by {rise} over the later checkpoints."
     else:
@@ -295,30 +298,8 @@ def _small_learning_budget(history: History) -> Iterator[Finding]:
             f"{learning.new_loss:.3f} on new ones.",
             f"{extend}, lower optimizer.rate, or learn fewer or smaller tables.",
         )
-    elif _shows_no_gain(history) and state.games_spent < AMPLE_LEARNING_GAMES:
+    elif history.shows_no_gain and state.games_spent < AMPLE_LEARNING_GAMES:
         yield Finding("small_budget", NO_GAIN.format(counted(state.games_spent, "game")), f"{extend}.")
-
-
-def _shows_no_gain(history: History) -> bool:
-    """Whether the last measurement fails to be clearly above that of the start weights."""
-    if len(history.curve) < 2:
-        return False
-    first, last = history.curve.iloc[0], history.curve.iloc[-1]
-    return bool(
-        last["lead"] - first["lead"] <= math.hypot(last["lead"] - last["lead_low"], first["lead_high"] - first["lead"])
-    )
-
-
-def _late_gain(history: History) -> float:
-    """The lead of the last measurement over those in the second half before it, if it is clear and large."""
-    late = history.leads[history.leads["games_spent"] >= history.state.games_spent / 2]
-    if len(late) < 2 or late["pairs"].min() < FEW_PAIRS:
-        return 0
-    earlier, last = late.iloc[:-1], late.iloc[-1]
-    gain = float(last["lead"] - earlier["lead"].mean())
-    error = math.hypot(last["lead_95"], math.hypot(*earlier["lead_95"]) / len(earlier)) / Z_95
-    whole_gain = last["lead"] - history.curve["lead"].iloc[0]
-    return gain if gain > max(CLEAR * error, LATE_GAIN_SHARE * whole_gain) else 0
 
 
 def _short_verdict(history: History) -> Iterator[Finding]:
@@ -356,7 +337,7 @@ def _way_to_strength(history: History) -> str:
         return f"Tables gain most from more games: try {more_games}. If those add little, give them more to look at."
     if not settings.game.evaluation.values_positions:
         return f"Tune more of the weights, give them wider ranges, or try {more_games}."
-    if _late_gain(history):
+    if history.late_gain:
         return f"Strength was still rising, so try {more_games}."
     if settings.game.evaluation.tables:
         return 'Learn the game\'s tables with optimizer.name = "learn", since tuning only weighs what it is given.'

@@ -1,5 +1,6 @@
 """A run's history as pandas tables."""
 
+import math
 import shlex
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,8 @@ from plytune.analysis.runs.learning import Learning, TableUse
 from plytune.tuner.config.model import Settings
 from plytune.tuner.play.probe import Effect
 from plytune.tuner.play.signature import SEARCH
+from plytune.tuner.stats.convergence import Measurement, Trend, find_plateau, trend_of
+from plytune.tuner.stats.elo import FEW_PAIRS, Z_95
 from plytune.tuner.stats.means import Interval
 from plytune.tuner.stats.scales import Scale
 from plytune.tuner.stats.score import BaseScore
@@ -18,13 +21,17 @@ from plytune.tuner.store.reader import RunReader
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.state import RunState, stored_credit
 
+CLEAR = 2.5  # standard errors
+LATE_SHARE = 0.25  # of the games, after which a checkpoint is a late one
+LATE_GAIN_SHARE = 0.2  # of the whole gain
+
 
 @dataclass(frozen=True)
 class History:
     state: RunState
     candidates: pd.DataFrame  # generation, origin, points and elite; of a long run, only every few generations'
     genes: pd.DataFrame  # the same rows, with a column for each tuned weight
-    generations: pd.DataFrame  # by generation: games spent, whether it had converged, and how its games ended
+    generations: pd.DataFrame  # by generation: games spent, whether the elites were alike, and how its games ended
     results: pd.DataFrame  # by generation: the result so far
     strength: pd.DataFrame  # a row for each checkpoint and verdict
     duplicate_share: float  # of the last tuning games, those that repeat another move for move
@@ -37,9 +44,9 @@ class History:
     folder: Path
 
     @property
-    def converged_at(self) -> int | None:
-        converged = self.generations.index[self.generations["converged"].astype(bool)]
-        return int(converged[0]) if len(converged) else None
+    def elites_alike_at(self) -> int | None:
+        alike = self.generations.index[self.generations["converged"].astype(bool)]
+        return int(alike[0]) if len(alike) else None
 
     @property
     def resume_command(self) -> str:
@@ -82,6 +89,61 @@ class History:
     def curve(self) -> pd.DataFrame:
         """The rows of `leads`, from the start weights on."""
         return with_origin(self.leads, self.state.settings)
+
+    @property
+    def start_lead(self) -> float:
+        """The start weights' lead over the opponent of the checkpoints."""
+        return float(self.curve["lead"].iloc[0]) if len(self.curve) else 0
+
+    @property
+    def measurements(self) -> list[Measurement]:
+        """The rows of `leads` that come after some tuning."""
+        rows = self.leads[["games_spent", "lead", "lead_low", "lead_high"]].itertuples(index=False)
+        return [Measurement(games, Interval(*lead)) for games, *lead in rows if games]
+
+    @cached_property
+    def plateau(self) -> Trend | None:
+        """The trend of the stretch over which strength has been level, if the result has converged."""
+        return None if self.late_gain else find_plateau(self.measurements, self.start_lead, self.scale)
+
+    @cached_property
+    def late_trend(self) -> Trend | None:
+        """The trend of the shortest last stretch that has one."""
+        measured = self.measurements
+        return next(filter(None, (trend_of(measured[first:]) for first in reversed(range(len(measured))))), None)
+
+    @property
+    def is_rising(self) -> bool:
+        has_rising_trend = self.late_trend is not None and self.late_trend.per_doubling.low > 0
+        return not self.plateau and (self.late_gain > 0 or has_rising_trend)
+
+    @property
+    def converged_at(self) -> int | None:
+        return self.generation_at(self.plateau.games) if self.plateau else None
+
+    def generation_at(self, games_spent: int) -> int:
+        return games_spent // self.state.settings.optimizer.generation_games
+
+    @property
+    def shows_no_gain(self) -> bool:
+        """Whether the last measurement fails to be clearly above that of the start weights."""
+        if len(self.curve) < 2:
+            return False
+        first, last = self.curve.iloc[0], self.curve.iloc[-1]
+        margin = math.hypot(last["lead"] - last["lead_low"], first["lead_high"] - first["lead"])
+        return bool(last["lead"] - first["lead"] <= margin)
+
+    @cached_property
+    def late_gain(self) -> float:
+        """The lead of the last measurement over the late ones before it, if that is clear and large. Else 0."""
+        late = self.leads[self.leads["games_spent"] >= LATE_SHARE * self.state.games_spent]
+        if len(late) < 2 or late["pairs"].min() < FEW_PAIRS:
+            return 0
+        earlier, last = late.iloc[:-1], late.iloc[-1]
+        gain = float(last["lead"] - earlier["lead"].mean())
+        error = math.hypot(last["lead_95"], math.hypot(*earlier["lead_95"]) / len(earlier)) / Z_95
+        whole_gain = last["lead"] - self.start_lead
+        return gain if gain > max(CLEAR * error, LATE_GAIN_SHARE * whole_gain) else 0
 
     @property
     def scale(self) -> Scale:

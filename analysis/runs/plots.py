@@ -23,6 +23,7 @@ from plytune.analysis.output.figures import (
     one_plot,
     style_axes,
     with_legend,
+    with_root_scale,
 )
 from plytune.analysis.output.fonts import legible
 from plytune.analysis.runs.history import History, opponents_level
@@ -75,7 +76,13 @@ def along_generations(axes: Axes, history: History, ticks: int = 10) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     if history.converged_at:
-        axes.axvline(history.converged_at, color=GREEN, linestyle=":", label="converged")
+        axes.axvline(history.converged_at, color=GREEN, linestyle=":", label="result converged")
+
+
+def along_games(axes: Axes) -> None:
+    """The axis of the checkpoints, which crowd at the start of a run."""
+    axes.set_xlabel("games spent on tuning (square-root scale)")
+    with_root_scale(axes)
 
 
 def marker(history: History) -> str:
@@ -91,7 +98,8 @@ def weight_labels(history: History) -> dict[str, str]:
 def draw_progress(history: History, axes: Axes, look: Look) -> None:
     opponent = legible(history.state.settings.verdict.checkpoint_opponent_name, "the opponent")
     scale, strength, key = history.scale, history.curve, history.scale.key
-    axes.set(xlabel="games spent on tuning", ylabel=legend_text(scale.title(opponent)).lstrip())
+    axes.set(ylabel=legend_text(scale.title(opponent)).lstrip())
+    along_games(axes)
     level_name = legend_text(opponent) if scale.level is None else None
     axes.axhline(opponents_level(history.progress, scale), color=GREY, linewidth=1, label=level_name)
     axes.plot(strength["games_spent"], strength[key], color=look.colour_for(BLUE), alpha=0.35)
@@ -100,9 +108,11 @@ def draw_progress(history: History, axes: Axes, look: Look) -> None:
         if not rows.empty:
             errors = [rows[key] - rows[f"{key}_low"], rows[f"{key}_high"] - rows[key]]
             axes.errorbar(rows["games_spent"], rows[key], errors, fmt=shape, capsize=3, **look.series(kind, colour))
+    if history.plateau and look == USUAL_LOOK:  # among other runs, it could not be told whose it is
+        label = f"converged from generation {history.converged_at:,}"
+        axes.axvline(history.plateau.games, color=GREEN, linestyle=":", label=label)
     if scale.is_share:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
 def draw_loss(history: History, axes: Axes, look: Look) -> None:

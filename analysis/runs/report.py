@@ -42,7 +42,6 @@ def write_report(folder: RunFolder, plot_format: str = "png") -> History:
         findings=diagnose(history),
         outlook=outlook(history),
         tables=history.tables,
-        converged_at=history.converged_at,
         results=dict(zip(config.space.names, state.genes, strict=True)),
         strength=history.strength.to_dict("records"),
         credit=history.credit,

@@ -14,6 +14,7 @@ from plytune.analysis.output.pages import TEMPLATES
 from plytune.analysis.runs.diagnosis import Finding, diagnose
 from plytune.analysis.runs.history import History
 from plytune.analysis.runs.learning import TableUse
+from plytune.analysis.runs.plots import along_games
 from plytune.engines.support.errors import InputError
 from plytune.tuner.stats.scales import Scale
 from plytune.tuner.store.folder import dated_path
@@ -84,9 +85,8 @@ class RunGroup:
         if not measured:
             return None
         scale, key = self.scale, self.scale.key
-        figure, axes = one_plot(
-            "games spent on tuning", scale.title("the opponent of the run's checkpoints"), height=4.2
-        )
+        figure, axes = one_plot("", scale.title("the opponent of the run's checkpoints"), height=4.2)
+        along_games(axes)
         if scale.level is not None:
             axes.axhline(scale.level, color=GREY, linewidth=1)
         for number, (name, rows) in enumerate(measured.items()):
@@ -95,7 +95,6 @@ class RunGroup:
             label = legend_text(legible(name, f"run {list(self.runs).index(name) + 1}"))
             axes.plot(games, found, color=colour, marker=marker, markersize=4, label=label)
             axes.fill_between(games, low, high, color=colour, alpha=0.12, linewidth=0)
-        axes.xaxis.set_major_formatter("{x:,.0f}")
         return with_legend(figure, axes, columns=8)
 
 

@@ -33,6 +33,7 @@ from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.player_names import without_folders
 from plytune.tuner.play.referee import NO_REFEREE, RefereeSettings
+from plytune.tuner.stats.convergence import LEAST_MEASUREMENTS
 from plytune.tuner.stats.scales import Scale, scale_for
 from plytune.tuner.support.games import Integers
 from plytune.tuner.support.numbers import counted, plain_number
@@ -261,6 +262,11 @@ class Config(Settings):
             raise InputError(f"every {what} is frozen, so there is nothing to tune")
         check_table_genes(self.optimizer, self.space)
         self.optimizer.check_fits(self.space, self.match.max_plies)
+        if self.verdict.stop_when_converged and self.verdict.checkpoints < LEAST_MEASUREMENTS:
+            raise InputError(
+                f"verdict.stop_when_converged judges by the checkpoints, and needs at least {LEAST_MEASUREMENTS}, "
+                f"but verdict.checkpoints is {self.verdict.checkpoints}"
+            )
         if budgets[0] < needed:
             raise InputError(
                 f"games is {budgets[0]:,}, but one generation takes {needed:,}. "

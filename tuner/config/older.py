@@ -33,7 +33,7 @@ def from_older_release(table: Mapping[str, Any], stored: bool) -> Toml:
         result["verdict"] = verdict
     if stored:
         result["search"] = {"selective": False} | as_table("search", table.get("search", {}))
-        result["verdict"] = {"checkpoints_against": "start", "mcts_pairs": 0} | verdict
+        result["verdict"] = {"checkpoints_against": "start", "checkpoint_spacing": "even", "mcts_pairs": 0} | verdict
         if "optimizer" in table:
             result["optimizer"] = older_optimizer(table["optimizer"])
         if "tables" in table:

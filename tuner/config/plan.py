@@ -94,11 +94,16 @@ class VerdictSettings:
     """The pairs of games between the result and the opponent. With three or more players a pair is a block, which has
     a game for each seat."""
     checkpoints: Annotated[int, Field(ge=0, le=1000)] = 8
-    """The number of smaller matches during the run, for the plot of progress."""
+    """The number of smaller matches during the run, which show its progress and whether it has converged."""
+    checkpoint_spacing: Literal["early", "even"] = "early"
+    """Whether they crowd at the start of a run, where strength changes fastest, or lie evenly over each budget."""
     checkpoint_pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 200
     """The pairs in each checkpoint, and in the result's match with each of the `[opponents]`."""
     checkpoints_against: Literal["opponent", "start"] = "opponent"
     """Whom the checkpoints play: the verdict's opponent, or the start weights."""
+    stop_when_converged: bool = False
+    """Go to the verdict at the first checkpoint that shows the result to have converged, and leave the rest of the
+    budget unspent. An extension is judged by its own checkpoints."""
     depth: Annotated[int, Field(ge=0, le=MAX_DEPTH)] = 0
     """The depth of the verdict, and of the games that score a comparison. With 0 it searches as tuning does."""
     opponent: str = "start"

@@ -16,7 +16,7 @@ from plytune.engines.game.player import Player
 from plytune.engines.kernels.weights import Weights
 from plytune.tuner.checks.check import check_learnable, warn_of_unused_settings
 from plytune.tuner.config.model import Config
-from plytune.tuner.jobs.run import checkpoint_generations, has_first_checkpoint
+from plytune.tuner.jobs.checkpoints import checkpoint_generations, has_first_checkpoint
 from plytune.tuner.jobs.yardstick import Work, yardstick_size
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.scoring import score_of
@@ -76,8 +76,9 @@ def forecast(config: Config, workers: int | None) -> Forecast:
     generations, checkpoints = 0, int(has_first_checkpoint(config))
     for budget in config.plan.history:
         planned, played = budget.games // size - generations, budget.end // size - generations
-        checkpoints += sum(generation <= played for generation in checkpoint_generations(config, planned))
+        chosen = checkpoint_generations(config, generations, planned)
         generations += played
+        checkpoints += sum(generation <= generations for generation in chosen)
     verdicts, pair_games = len(config.plan.budgets), config.seating.pair_games
     tuning_games = generations * size
     checkpoint_games = pair_games * (checkpoints + verdicts * len(config.pool)) * config.verdict.checkpoint_pairs

@@ -17,6 +17,7 @@ from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import check_range
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.plan import MAX_GAMES, Budget
+from plytune.tuner.jobs.checkpoints import StopRule, checkpoint_generations, has_first_checkpoint
 from plytune.tuner.jobs.job import Job
 from plytune.tuner.jobs.players import load_player
 from plytune.tuner.jobs.snapshots import Snapshots
@@ -29,6 +30,9 @@ from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.probe import SAMPLE_GAMES, probe, sample_games
 from plytune.tuner.play.rounds import all_logs
 from plytune.tuner.play.scoring import score_of, verified_score
+from plytune.tuner.stats.convergence import Measurement
+from plytune.tuner.stats.mean_scores import stored_score
+from plytune.tuner.stats.score import BaseScore
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import Json, Round, RoundKind
@@ -39,18 +43,6 @@ from plytune.tuner.support.schedule import Stream, head_to_head
 from plytune.tuner.tuning import Tuning
 
 FINAL_ROUNDS = (RoundKind.MCTS, RoundKind.VERDICT)
-
-
-def checkpoint_generations(config: Config, generations: int) -> set[int]:
-    """The generations that get a checkpoint, evenly spaced. The last needs one only if the verdict is unlike them."""
-    count = config.verdict.checkpoints
-    last = count + 1 if count and not config.verdict_is_like_checkpoints else count
-    return {n * generations // (count + 1) for n in range(1, last + 1)} - {0}
-
-
-def has_first_checkpoint(config: Config) -> bool:
-    """Whether a checkpoint comes before all tuning. Against the start weights themselves, its Elo is known to be 0."""
-    return config.verdict.checkpoints > 0 and config.verdict.checkpoint_opponent != "start"
 
 
 class Run(Job):
@@ -103,6 +95,8 @@ class Run(Job):
         self._pair_games = config.seating.pair_games
         self.total = self._pair_games * pairs
         self._work = Work()
+        self._stop_rule = StopRule(config)
+        self._has_stopped = False  # whether tuning has ended early, and only the verdict is left
         self._used_by_verdicts: set[int] = set()
         enough_to_probe = math.ceil(SAMPLE_GAMES / config.optimizer.generation_games)
         self._last_generations: deque[tuple[Genes, Games]] = deque(maxlen=enough_to_probe)
@@ -111,9 +105,12 @@ class Run(Job):
         )
 
     def _play_stage(self, budget: Budget) -> None:
-        self._tune(budget)
+        if not self._has_stopped:  # a budget may have been lowered during the verdict that followed the stop
+            self._tune(budget)
         if budget.lowered_at is None:
             self._take_verdict()
+            self._stop_rule.begin_extension()
+            self._has_stopped = False
 
     @property
     def _games_after_tuning(self) -> int:
@@ -123,23 +120,28 @@ class Run(Job):
     def _tune(self, budget: Budget) -> None:
         config, tuning = self.config, self._tuning
         planned = tuning.generations_left(budget.games)
-        checkpoints = checkpoint_generations(config, planned)
+        checkpoints = checkpoint_generations(config, tuning.generation, planned)
         checkpoint_games = self._pair_games * len(checkpoints) * config.verdict.checkpoint_pairs
         self.total = self.done + planned * config.optimizer.generation_games + checkpoint_games
         self.total += self._games_after_tuning
         generations = islice(tuning.generations(budget.games), tuning.generations_left(budget.end))
-        for generation, (asked, games) in enumerate(generations, start=1):
+        for asked, games in generations:
             if self._play_generation(asked, games).stop:
-                break
-            if generation in checkpoints:
+                self._has_stopped = True
+            elif tuning.generation in checkpoints:
                 if self._snapshots:
                     self._snapshots.save()
                 self._take_checkpoint()
+                self._has_stopped = self._stop_rule.is_met
             elif self._snapshots:
                 self._snapshots.save_if_due()
+            if self._has_stopped:
+                break
 
     def _take_checkpoint(self) -> None:
-        self._measure(Stream.CHECKPOINT, self.config.search, self._checkpoint_openings, self.config.checkpoint_opponent)
+        config = self.config
+        score = self._measure(Stream.CHECKPOINT, config.search, self._checkpoint_openings, config.checkpoint_opponent)
+        self._stop_rule.add(Measurement(self._tuning.spent, score.lead))
 
     def _meet_yardstick(self) -> None:
         config = self.config
@@ -156,7 +158,7 @@ class Run(Job):
         if self._snapshots:
             self._snapshots.save()
         self._probe(stage)
-        self.total = self.done + self._games_after_tuning  # fewer than planned, if the optimizer stopped early
+        self.total = self.done + self._games_after_tuning  # fewer than planned, if tuning stopped early
         self._meet_yardstick()
         for player in config.pool:
             number = self.rounds[RoundKind.OPPONENT] + 1
@@ -203,7 +205,7 @@ class Run(Job):
                 effects = probe(arena, config.start_player, config.space, sample, self._tuning.spent)
             self.store.set_metadata({key: {name: asdict(effect) for name, effect in effects.items()}})
 
-    def _measure(self, stream: Stream, search: SearchSettings, openings: Integers, opponent: NamedPlayer) -> None:
+    def _measure(self, stream: Stream, search: SearchSettings, openings: Integers, opponent: NamedPlayer) -> BaseScore:
         """Play the result so far against the `opponent`, whose frozen weights need not be those of the run."""
         space, tuning, kind = self.config.space, self._tuning, RoundKind[stream.name]
         round_ = self.next_round(kind, self._pair_games * len(openings), tuning.spent)
@@ -216,7 +218,7 @@ class Run(Job):
         players = [self.config.player(weights, search), opponent]
         self._play(round_, self._arena, ["result", opponent.name], genes, games, players)
         if round_.summary is not None:
-            return
+            return stored_score(round_.summary)
         lacks_key = games["start_key"] == 0  # as a migrated game does
         games["start_key"][lacks_key] = self._arena.opened(games["opening"][lacks_key])["start_key"]
         if kind == RoundKind.VERDICT:
@@ -224,6 +226,7 @@ class Run(Job):
         else:
             score = score_of(games, self.config.seating, round_.ids)
         self.store.finish_round(round_, asdict(score), self.config.seating.fitness(games).tolist())
+        return score
 
     def _play(
         self, round_: Round, arena: Arena, names: Sequence[str], genes: Genes, games: Games, players: Sequence[Player]

@@ -34,7 +34,7 @@ class Selection(NamedTuple):
     """What an optimizer concluded from a generation's games."""
 
     elites: Sequence[int] = ()  # the candidates that it builds on, if it selects any
-    converged: bool = False
+    converged: bool = False  # whether those have long been alike
     stop: bool = False
     statistics: Mapping[str, Any] = {}  # for the report
 
@@ -150,10 +150,6 @@ class OptimizerSettings(ABC):
     def takes_pool(self) -> bool:
         """Whether [opponents] can be used, which needs each pairing to be a pair of games between two candidates."""
         return not self.learns
-
-    @property
-    def can_converge(self) -> bool:
-        return False
 
     @property
     def cycling_remedy(self) -> str:

@@ -68,9 +68,10 @@ class GaSettings(SettingsWithFile):
     late_share: Share = 0.4
     """The share of the generations that count as late."""
     convergence_generations: Annotated[int, Field(ge=1)] = 5
-    """A run has converged when its elites were within one step of each other for this long."""
+    """The elites count as alike once they have been within one step of each other for this many generations."""
     stop_on_convergence: bool = False
-    """Go to the verdict once the run has converged."""
+    """Go to the verdict once the elites are alike. With much mutation they never are, and
+    `verdict.stop_when_converged` is the one to use."""
     select: Choice = "best"
     """How parents are chosen: `best`, `tournament`, an operator of `deap.tools`, or a function in your file."""
     mate: Choice = "one_point"
@@ -120,10 +121,6 @@ class GaSettings(SettingsWithFile):
     @property
     def takes_pool(self) -> bool:
         return self.games_per_pairing > 1
-
-    @property
-    def can_converge(self) -> bool:
-        return self.elites > 1
 
     @property
     def cycling_remedy(self) -> str:

@@ -8,6 +8,9 @@ from typing import ClassVar
 
 from plytune.tuner.stats.means import Interval
 
+LOPSIDED_SHARE = 0.95  # of the points
+LOPSIDED_ELO = 400 * math.log10(LOPSIDED_SHARE / (1 - LOPSIDED_SHARE))
+
 
 @dataclass(frozen=True)
 class Scale(ABC):
@@ -41,6 +44,10 @@ class Scale(ABC):
     @abstractmethod
     def size(self, lead: float) -> str:
         """A lead without its sign or unit."""
+
+    def is_lopsided(self, lead: float) -> bool:
+        """Whether so few points are left to take that a stronger player would measure about the same."""
+        return False
 
     def signed(self, lead: float) -> str:
         size = self.size(abs(lead))
@@ -76,6 +83,9 @@ class Elo(Scale):
 
     def title(self, opponent: str) -> str:
         return f"Elo over {opponent}"
+
+    def is_lopsided(self, lead: float) -> bool:
+        return lead > LOPSIDED_ELO
 
     def text(self, figure: float) -> str:
         return self.signed(figure)
@@ -122,6 +132,9 @@ class PointsShare(Scale):
 
     def title(self, opponent: str) -> str:
         return f"Share against {opponent}"
+
+    def is_lopsided(self, lead: float) -> bool:
+        return self.level + lead > LOPSIDED_SHARE
 
     def text(self, figure: float) -> str:
         return f"{figure:.1%}"

@@ -49,7 +49,7 @@ class RunReader(Store):
         return read_state(self)
 
     def generations(self, every: int = 1) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Two frames by generation: the games spent, convergence and game outcomes; and the result so far."""
+        """Two frames by generation: the games spent, whether the elites were alike, and outcomes; and the result."""
         numbers, counts, results = [], [], []
         for number, games_spent, summary in self._summaries(every):
             numbers.append(number)

@@ -56,13 +56,15 @@ def test_a_run_in_progress_has_a_report(small_config, tmp_path, games, plots):
     assert pages[0].count("<img") == plots
 
 
-def test_a_run_that_gains_nothing_says_so_and_when_it_converged(small_config, tmp_path):
+def test_a_run_that_gains_nothing_says_so_and_why_it_stopped(small_config, tmp_path):
     idle = {"optimizer.spread": 0, "optimizer.mutation_rate": 0, "optimizer.stop_on_convergence": True}
     result = plytune.tune(small_config, out=tmp_path / "run", workers=1, settings=idle, progress=False)
     page = (result.folder / "report.html").read_text()
     assert result.verdict == "unclear"
     assert "keep your old weights" in page
-    assert "converged in generation 5:" in page
+    assert "The elites were alike in generation 5:" in page
+    assert "Tuning stopped after generation 5, with 450 games unspent, because the elites were alike." in page
+    assert result.converged_at is None
 
 
 def test_a_long_run_is_plotted_as_means():

@@ -105,7 +105,7 @@ def test_a_run_may_stop_on_convergence(small_config, tmp_path):
     ("change", "reason"),
     [
         ("UPDATE run SET value = json_object('search', 1) WHERE key = 'signature'", "its engine had the signature 1,"),
-        ("UPDATE candidates SET genes = '[1]' WHERE round = 3 AND slot = 1", "generation 3 differ"),
+        ("UPDATE candidates SET genes = '[1]' WHERE round = 3 AND slot = 1", "generation 2 differ"),
     ],
 )
 def test_a_run_that_this_code_would_not_play_is_not_resumed(copy, change, reason):

@@ -126,7 +126,7 @@ def test_a_buffer_that_overflows_resumes_alike(tmp_path, monkeypatch):
 def test_the_store_keeps_tables_at_checkpoints_only(learned):
     with closing(sqlite3.connect(learned.store_file)) as store:
         rows = store.execute("SELECT generation, state IS NOT NULL FROM snapshots").fetchall()
-    assert rows == [(0, 0), (5, 0), (10, 0), (15, 0), (20, 1)]
+    assert rows == [(0, 0), (1, 0), (2, 0), (8, 0), (20, 1)]
 
 
 def test_the_genetic_algorithm_plays_on_with_a_player_s_tables(learned, tmp_path):
