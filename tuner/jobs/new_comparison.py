@@ -32,7 +32,8 @@ DEFAULT_OPTIMIZERS = ("auto", "ga", "spsa", "cmaes", "random")
 DEFAULT_BUDGETS = (1000, 2500, 5000)
 Sweeps = Mapping[str, Sequence[Any]]
 
-FOR_RUNS_ALONE = ("checkpoints_against", "mcts_pairs", "mcts_nodes")  # keys of [verdict]
+# The keys of [verdict] that a trial has no use for.
+FOR_RUNS_ALONE = ("checkpoint_spacing", "checkpoints_against", "stop_when_converged", "mcts_pairs", "mcts_nodes")
 
 
 class Cell(NamedTuple):

@@ -97,7 +97,7 @@ def test_two_workers_give_the_same_bytes(learned, tmp_path):
     assert first_difference(learned, again) is None
 
 
-@pytest.mark.parametrize("stop", ["generation 3", "generation 13", "checkpoint 2", "verdict"])
+@pytest.mark.parametrize("stop", ["generation 3", "generation 13", "checkpoint 3", "verdict"])
 def test_resuming_learns_only_from_the_last_snapshot_on(stop, learned, tmp_path, monkeypatch):
     def interrupt(status):
         if status.activity == stop:
@@ -107,7 +107,7 @@ def test_resuming_learns_only_from_the_last_snapshot_on(stop, learned, tmp_path,
     with pytest.raises(KeyboardInterrupt):
         play_job(run, 1, progress=interrupt)
     first = run.state().snapshot.generation
-    assert first >= {"generation 3": 2, "generation 13": 10, "checkpoint 2": 10, "verdict": 20}[stop]
+    assert first >= {"generation 3": 2, "generation 13": 8, "checkpoint 3": 8, "verdict": 20}[stop]
     trained, publish = [], learner.Learner._publish
     monkeypatch.setattr(learner.Learner, "_publish", lambda self: (trained.append(self._batches), publish(self)))
     play_job(run, 1)

@@ -50,7 +50,7 @@ DAMAGE = {
     "a page of zeros": overwriting(lambda content: len(content) - 2 * PAGE, bytes(PAGE)),
     "no games": changing("DROP TABLE games"),
     "no config": changing("DELETE FROM run WHERE key = 'config'"),
-    "broken JSON": changing("UPDATE candidates SET genes = '[1,' WHERE round = 2"),
+    "broken JSON": changing("UPDATE candidates SET genes = '[1,' WHERE round = 1"),
 }
 
 
