@@ -14,6 +14,7 @@ from plytune.tuner.play.scoring import counted_flags, rows_by_pairing, score_pai
 from plytune.tuner.stats.ratings import rate
 from plytune.tuner.stats.score import Score
 from plytune.tuner.support.games import JUDGED
+from plytune.tuner.support.numbers import counted
 
 
 @dataclass(frozen=True)
@@ -89,5 +90,5 @@ def cautions(*round_robins: Results) -> list[str]:
     if names := dict.fromkeys(name for results in round_robins for name in results.without_openings):
         found.append(f"The protocol has no openings, so all games of {', '.join(names)} begin at the start position.")
     if judged := sum(game.ending in JUDGED for game in played):
-        found.append(f"{judged:,} of {len(played):,} games went to the referee.")
+        found.append(f"{judged:,} of {counted(len(played), 'game')} went to the referee.")
     return found
