@@ -28,8 +28,7 @@ class UserScene(Scene):
         """`about` is the user's own description of the game."""
         super().__init__(rules)
         self.name = f"own-{rules.label}"
-        # A module's name cannot begin with a digit, so people write game2048.py.
-        self.title = re.sub("^game_?(?=[0-9])", "", rules.label).replace("_", " ").title()
+        self.title = re.sub("^game_?(?=[0-9])", "", rules.label)  # since no module may be called 2048
         self.sides = rules.seat_names
         self.how_to_play = f"{about} {self.how_to_move}".strip()
         self._layout = layout

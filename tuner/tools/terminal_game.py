@@ -133,7 +133,8 @@ class TerminalGame(Agent, Spectator):
 
     def _answer(self, word: str, legal: list[str]) -> None:
         """Answer what is not a move."""
-        listed = textwrap.fill(f"Legal moves: {' '.join(legal)}", 100, break_on_hyphens=False)
+        separator = ", " if any(" " in name for name in legal) else " "
+        listed = textwrap.fill(f"Legal moves: {separator.join(legal)}", 100, break_on_hyphens=False)
         automatic = AUTOMATIC.fullmatch(word)
         if word == "undo":
             self._undoing = self._last_own_ply() is not None

@@ -37,7 +37,7 @@ export function showMoves(list, moves, seats, { current = moves.length, openingP
   });
 
   function move(index) {
-    const { text, name = text, side } = moves[index];
+    const { name, side } = moves[index];
     const look = { class: classes("move", side === CHANCE && "chance", index + 1 === current && "current", index < openingPlies && "opening") };
     return goTo ? button(name, () => goTo(index + 1), { ...look, tabindex: -1 }) : html("span", look, name);
   }

@@ -1,5 +1,6 @@
 """The compact agent of a user's game: its size, its libraries, its trial, and UGI."""
 
+import re
 import runpy
 import subprocess
 import sys
@@ -23,6 +24,7 @@ from race_game import race
 from support import oldest_python, random_tables, random_weights
 
 HEX = EXAMPLES / "hex/config.toml"
+ALL_PARTS = {"selective": True, "random_cutoff": 0.1}
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +43,7 @@ def start_of(config):
 
 @pytest.mark.parametrize(
     ("example", "settings"),
-    [("hex", {}), ("network", {}), ("openspiel", {}), ("tables", {"selective": True, "random_cutoff": 0.1})],
+    [("hex", ALL_PARTS), ("network", {}), ("openspiel", {}), ("tables", ALL_PARTS)],
 )
 def test_the_program_is_small_and_plays_our_moves(example, settings):
     if example == "openspiel":
@@ -132,15 +134,16 @@ def test_a_dialogue_in_ugi_while_the_game_prints(tmp_path):
 def test_an_agent_that_would_not_work_is_not_written(tmp_path, cli, fault, reason):
     Path("book.txt").write_text("only here")
     config = sticks(tmp_path, fault)
-    with pytest.raises(InputError, match=reason):
-        export(start_of(config), "agent")
-    assert cli("export", "start", "--game", config, "--format", "agent", "--out", "agent.py")[0] == 2
+    code, _, error = cli("export", "start", "--game", config, "--format", "agent", "--out", "agent.py")
+    assert code == 2
+    assert re.search(reason, error)
     assert not Path("agent.py").exists()
 
 
 def test_a_setting_whose_code_is_left_out_cannot_be_edited_in(tmp_path):
     text = export(start_of(sticks(tmp_path)), "agent")
     assert "probcut" not in text
+    assert "math.log" not in text  # of the reductions
     Path("agent.py").write_text(text.replace("SEARCH = {}", "SEARCH = {'selective': True}"))
     with pytest.raises(ValueError, match="export the player again"):
         runpy.run_path("agent.py")
