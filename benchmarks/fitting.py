@@ -7,6 +7,7 @@ Their losses are then compared on 200,000 further positions, which neither has s
 
 import json
 import math
+import random
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,7 @@ from benchmarks.command import command_cost
 from benchmarks.measuring import Row, Samples, side_by_side, timed
 
 WEIGHTS, FEATURES, ROWS = 780, 30, 1_000_000
+CHESS_PLIES = 44  # so that a position has about as many pieces as one from engines' games
 LOGITS_PER_UNIT = math.log(10) / 400
 PEER = """
 import sys
@@ -57,6 +59,29 @@ def fresh_loss(logit_weights: np.ndarray) -> float:
     features, results = made_up(200_000, 2)
     logits = features @ logit_weights
     return float(np.mean(np.logaddexp(0, logits) - results * logits))
+
+
+def chess_lines(seed: int = 1) -> Iterator[str]:
+    """Endless lines `FEN | score | result`, with calm positions of games that take what they can and else play at random.
+
+    The score is the lead in material, and a game's result is drawn from its last score.
+    """
+    import chess
+
+    from plytune.engines.chess.board import material
+
+    rng = random.Random(seed)
+    while True:
+        board, lines, score = chess.Board(), [], 0
+        while board.ply() < CHESS_PLIES and abs(score) < 1000 and (moves := list(board.generate_legal_moves())):
+            captures = [move for move in moves if board.is_capture(move) or move.promotion]
+            if not (captures or board.is_check() or board.ply() < 8):
+                score = material(board)
+                lines.append(f"{board.fen()} | {score}")
+            board.push(rng.choice(captures or moves))
+        chance = 1 / (1 + math.exp(-LOGITS_PER_UNIT * score))
+        result = sum(rng.random() < chance for _ in range(2)) / 2
+        yield from (f"{line} | {result}\n" for line in lines)
 
 
 def compare(quick: bool) -> Iterator[Row]:
