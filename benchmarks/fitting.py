@@ -62,7 +62,7 @@ def fresh_loss(logit_weights: np.ndarray) -> float:
 
 
 def chess_lines(seed: int = 1) -> Iterator[str]:
-    """Endless lines `FEN | score | result`, with calm positions of games that take what they can and else play at random.
+    """Endless lines `FEN | score | result`, from games that take what they can and else play at random.
 
     The score is the lead in material, and a game's result is drawn from its last score.
     """

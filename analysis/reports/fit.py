@@ -31,6 +31,8 @@ class Fit(ContestReport):
     """Texel's K."""
     l2: float
     """How strongly the weights were drawn to their start."""
+    blend: float
+    """The share of the positions' scores in the labels."""
     loss_before: float
     """The start weights' cross-entropy on the held-out positions."""
     loss_after: float
@@ -58,7 +60,7 @@ class Fit(ContestReport):
         super().__init__(folder, store)
         fitted = store.metadata("players")[0][0]
         self._file = WeightsFile(self._config.game, fitted["weights"], self._job["source"], fitted["tables"])
-        self._figures = self._job["figures"]
+        self._figures = {"blend": 0} | self._job["figures"]
         self._score = None if self._result is None else match_score(store)
         self._take_fields(self.table())
 
@@ -80,6 +82,8 @@ class Fit(ContestReport):
         )
         if figures["skipped"]:
             conditions += f" {figures['skipped']:,} more were not calm, and were skipped."
+        if figures["blend"]:
+            conditions += f" Each label is {100 * figures['blend']:g}% the score, and the rest is the result."
         findings = [
             f"Held-out loss: {figures['loss_before']:.5f} before and {figures['loss_after']:.5f} after, "
             f"with the scale K = {figures['scale']:.4g} and an L2 penalty of {figures['l2']:g}."

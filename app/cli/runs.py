@@ -92,6 +92,9 @@ def fit(
             help="Whose results a list of positions gives: the first player's, or the mover's. Default: as they fit.",
         ),
     ] = None,
+    blend: Annotated[
+        float, Option(metavar="SHARE", help="The share of a position's score in its label. The result has the rest.")
+    ] = 0,
     out: options.OutFolder = None,
     seed: options.Seed = None,
     workers: options.WorkerCount = None,

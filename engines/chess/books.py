@@ -125,8 +125,13 @@ def _read_position(text: str, chess960: bool) -> tuple[chess.Board, list[str]]:
 
 def _playable(board: chess.Board) -> chess.Board:
     """A copy of a `_FixedBoard` on which moves can be made."""
-    fen = board.fen(shredder=board.chess960)
-    return chess.Board() if fen == chess.STARTING_FEN else chess.Board(fen, chess960=board.chess960)
+    copy = chess.Board(None, chess960=board.chess960)
+    for name in (*PIECES, "promoted", "occupied", "turn", "halfmove_clock", "fullmove_number"):
+        setattr(copy, name, getattr(board, name))
+    copy.occupied_co = board.occupied_co.copy()
+    copy.castling_rights = board.clean_castling_rights()
+    copy.ep_square = board.ep_square if board.has_legal_en_passant() else None
+    return copy
 
 
 def _played(start: chess.Board, words: list[str], plies: int) -> chess.Board:

@@ -16,11 +16,6 @@ from plytune.engines.user.value_function import ValueFunction, ValueOf
 PLAYERS_KEPT = 8  # how many players' arrays are cached
 
 
-def reads_arrays(code: UserModule, tables: Sequence[Table]) -> bool:
-    is_looked_up = code.function("tables") or any(table.grid for table in tables)
-    return bool(tables and code.function("evaluate") and not is_looked_up)
-
-
 def with_arrays(
     code: UserModule, rules: Functions, terms: Sequence[Term], tables: Sequence[Table], players: int = 2
 ) -> RuleFunctions:

@@ -18,7 +18,7 @@ from plytune.engines.game.transcript import GameLog, Tags
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import play
 from plytune.engines.kernels.marks import BITS_63
-from plytune.engines.python.arrays import reads_arrays, with_arrays
+from plytune.engines.python.arrays import with_arrays
 from plytune.engines.python.check import check_random_games, meets_chance, refuse_hidden_chance
 from plytune.engines.python.exporting import python_agent
 from plytune.engines.python.guest import PythonGuest
@@ -32,6 +32,7 @@ from plytune.engines.python.seat_check import check_seats
 from plytune.engines.support.errors import InputError, Problem
 from plytune.engines.ugi.starters import import_rules
 from plytune.engines.user.grid_check import grid_problems
+from plytune.engines.user.lookups import reads_arrays
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS, UserModule
 from plytune.engines.user.players import check_players
 from plytune.engines.user.result_check import random_games, result_for_mover

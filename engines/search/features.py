@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from plytune.engines.kernels.interface import (
+    NO_MOVE,
     Position,
     evaluate,
     final_margin,
@@ -39,7 +40,7 @@ def list_features(
     """Describe the position before each move, from `row` on. Returns the new end of the entries.
 
     A position before `first_ply` does not count as calm. Nor does one after chance has moved, since the search values
-    a position before the dice. Values are for the player to move.
+    a position before the dice. Values are for the player to move. The last move may be NO_MOVE.
     """
     position, follows_chance, mover = start, is_chance(start), 0
     for ply in range(len(moves)):
@@ -55,7 +56,8 @@ def list_features(
             for one in range(len(weights)):
                 columns[FIRST_VALUE + one] = evaluate(position, weights[one]) * (-1 if position.turn else 1)
         follows_chance, mover = is_chance(position), seat_of(position)
-        position = play(position, moves[ply])
+        if moves[ply] != NO_MOVE:
+            position = play(position, moves[ply])
     if player_count(position) > 2:
         for seat in range(player_count(position)):
             last = seen_by(position, seat)

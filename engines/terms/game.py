@@ -13,6 +13,7 @@ from plytune.engines.game.rules import BuiltInRules
 from plytune.engines.kernels import interface
 from plytune.engines.kernels.marks import RULES, methods_are_rules
 from plytune.engines.terms.additions import Additions, with_additions
+from plytune.engines.user.lookups import reads_arrays
 from plytune.engines.user.sources import SearchedSource, embedded_values, imported_libraries
 
 
@@ -76,6 +77,9 @@ class AddedTerms(Evaluation):
 
     def attached(self, position: Any) -> Extended:
         return Extended(position, position.turn, _additions(self.source))
+
+    def has_arrays(self) -> bool:
+        return reads_arrays(self.source.code, self.source.own_tables)
 
 
 @cache

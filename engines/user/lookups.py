@@ -11,6 +11,12 @@ from plytune.engines.user.cells import Cells
 from plytune.engines.user.module import USER_ERRORS, UserModule, takes_seat
 
 
+def reads_arrays(code: UserModule, tables: Sequence[Table]) -> bool:
+    """Whether a user's `evaluate` reads the tables as arrays, since nothing says which entries to look up."""
+    is_looked_up = code.function("tables") or any(table.grid for table in tables)
+    return bool(tables and code.function("evaluate") and not is_looked_up)
+
+
 class Lookups:
     def __init__(
         self,

@@ -20,8 +20,8 @@ def no_features(position: object) -> dict[str, float]:
 
 
 class ValueFunction:
-    def __init__(self, code: UserModule, names: Sequence[str], first: int = 0) -> None:
-        """`names` are the user's weights, which begin at index `first` among all of the game's."""
+    def __init__(self, code: UserModule, names: Sequence[str], first: int = 0, wrap: Any = None) -> None:
+        """`names` are the user's weights, from index `first` among the game's. `wrap` decorates `features`."""
         features, evaluate = code.function("features"), code.function("evaluate")
         if names and not (features or evaluate):
             raise InputError(f"{code.name} must define features(position) or evaluate(position, weights)")
@@ -29,7 +29,9 @@ class ValueFunction:
             raise InputError(
                 f"{code.name} defines both features and evaluate. Rename the one that plytune must not call."
             )
-        self.function: Callable[..., Any] = evaluate or features or no_features
+        self.function: Callable[..., Any] = (
+            evaluate or (wrap(features) if wrap and features else features) or no_features
+        )
         self._code = code
         self.is_linear = evaluate is None
         self.takes_seat = takes_seat(self.function, 1 if self.is_linear else 2)

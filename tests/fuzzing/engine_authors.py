@@ -23,8 +23,9 @@ from plytune.tuner.export.source_edits import edited_source
 from plytune.tuner.formats.books.book import read_book
 from plytune.tuner.formats.books.unpacking import text_chunks
 from plytune.tuner.formats.labelled.columns import find_header, read_columns
+from plytune.tuner.formats.labelled.lines import find_headings
 from plytune.tuner.formats.labelled.matrices import is_npz, is_svmlight, read_npz, read_svmlight
-from plytune.tuner.formats.labelled.positions import LabelledReader
+from plytune.tuner.formats.labelled.positions import Tally, text_batches
 from plytune.tuner.formats.parameters import read_parameters
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.player_names import PlayerNames
@@ -37,7 +38,7 @@ WEIGHTS = WeightsFile.parse(json.dumps(WITH_A_TABLE))
 
 
 def check_examples(examples):
-    for features, results, games, phases, _ in examples.blocks:
+    for features, results, games, phases, *_ in examples.blocks:
         assert features.shape == (len(results), examples.columns)
         assert np.isfinite(features.data).all()
         assert all(((shares >= 0) & (shares <= 1)).all() for shares in (results, phases) if shares is not None)
@@ -66,9 +67,11 @@ def check_packed(text):
 
 
 def check_labelled(text):
+    game, lines = KALAH if text.startswith("#K") else CHESS, text.splitlines()
     with suppress(InputError):
-        for labelled in LabelledReader(KALAH if text.startswith("#K") else CHESS).read(iter([text.splitlines()])):
-            assert 0 <= labelled.result <= 1
+        for batch in text_batches(iter([lines]), find_headings(lines, set(), any_columns=True)):
+            for labelled in batch.read(game.rules, Tally()):
+                assert 0 <= labelled.result <= 1 or labelled.result in (-1, 2)
 
 
 def check_chess_book(text):
@@ -137,6 +140,8 @@ CHECKS = {
         check_labelled,
         [
             f'{ROOKS} c9 "1-0";\n{ROOKS} 0 1 [0.5]\n{ROOKS} 0 1 | 12 | 0.0\n',
+            f'{ROOKS} 0 1,-35,2\n"{ROOKS}";#-3;0,5\n{ROOKS} ce 9; c9 "0-1";\n',
+            f"id,FEN,eval,result,game\n1,{ROOKS},M2,1-0,a\n",
             '[Result "0-1"]\n1. f3 e5 2. g4 {c} Qh4# 0-1\n',
             "#K\n4 4 4 4 4 4 0 4 4 4 4 4 4 0 1 [1.0]\n",
         ],

@@ -80,8 +80,8 @@ def check_learnable(config: Config) -> None:
         check_linear(config)
 
 
-def check_linear(config: Config) -> None:
-    _warnings_of([partial(_game_problems, config), EvaluationCheck(config).linearity])
+def check_linear(config: Config, method: str = "learn") -> None:
+    _warnings_of([partial(_game_problems, config), partial(EvaluationCheck(config).linearity, method)])
 
 
 def check_own_optimizer(config: Config) -> None:

@@ -21,7 +21,7 @@ ENOUGH_PLIES = 2000
 LINEARITY_POSITIONS = 30
 TOLERANCE = 0.01  # of the terms' sizes
 ROUNDING = 2  # thousandths that an evaluation may lose with each term
-TUNE_OTHERWISE = 'Freeze the weights that do not enter as a factor of a term, or set optimizer.name = "auto".'
+TUNE_OTHERWISE = 'Freeze the weights that do not enter as a factor of a term, or tune with optimizer.name = "auto".'
 
 
 class EvaluationCheck:
@@ -30,12 +30,11 @@ class EvaluationCheck:
     def __init__(self, config: Config) -> None:
         self._config, self._space, self._game = config, config.space, config.game
 
-    def linearity(self) -> Iterator[Problem]:
-        """Compare values with the sums that a learner takes for them, from each term's amount."""
+    def linearity(self, method: str = "learn") -> Iterator[Problem]:
+        """Compare values with the sums that `method` takes for them, from each term's amount."""
         if self._game.evaluation.has_arrays():
             yield Problem(
-                "learn and fit need tables that are looked up, not arrays that evaluate reads. "
-                'Set optimizer.name = "auto".'
+                'learn needs tables that are looked up, not arrays that evaluate reads. Set optimizer.name = "auto".'
             )
             return
         space, rng = self._space, np.random.default_rng(self._config.plan.seed)
@@ -45,14 +44,17 @@ class EvaluationCheck:
             with self._game.running_uncompiled():
                 position = self._game.evaluation.attached(plain)
                 value = evaluate(position, space.scaled_terms(genes[None])[0].row())
-            with error_prefix(f"learn tries each weight at 0 and {PROBE}, and then: "), self._game.running_uncompiled():
+            with (
+                error_prefix(f"{method} tries each weight at 0 and {PROBE}, and then: "),
+                self._game.running_uncompiled(),
+            ):
                 frozen, *probed = (evaluate(position, row) for row in probes)
             terms = (np.array(probed, float) - frozen) * genes / PROBE
             allowed = TOLERANCE * abs(terms).sum() + ROUNDING * (1 + abs(genes) / PROBE).sum()
             total = frozen + terms.sum()
             if abs(value - total) > allowed:
                 yield Problem(
-                    f"learn needs an evaluation that is linear in the weights, but evaluate gave {value / SCALE:g} "
+                    f"{method} needs an evaluation that is linear in the weights, but evaluate gave {value / SCALE:g} "
                     f"where its terms, taken one at a time, add up to {total / SCALE:g}. {TUNE_OTHERWISE}\n"
                     f"  In the position {self._game.rules.position_text(plain)}, with the weights {space.named(genes)}."
                 )

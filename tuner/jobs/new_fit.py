@@ -21,11 +21,11 @@ def new_fit(
     changes: Mapping[str, Any],
     options: FitOptions,
     out: Path | None,
-    threads: int,
+    workers: int | str | None,
     progress: Progress,
 ) -> tuple[Folder, Config]:
     Folder.unused(out, "fit")  # before any long work
-    config, file, figures, openings = fit_weights(data, source, changes, options, threads, progress)
+    config, file, figures, openings = fit_weights(data, source, changes, options, workers, progress)
     players = [NamedPlayer.of("fitted", file, config.verdict_search), config.named_opponent]
     if openings:
         check_players(config, players)

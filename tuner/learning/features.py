@@ -3,27 +3,45 @@
 The columns are the tuned terms, then all that the frozen terms give, and then each table entry's early and late value.
 """
 
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.game import Game
 from plytune.engines.game.history import Variation
-from plytune.engines.kernels.interface import EARLIEST, MAX_MOVES, Position, is_calm, play, tactical_moves
+from plytune.engines.kernels.interface import EARLIEST, MAX_MOVES, NO_MOVE, Position, is_calm, play, tactical_moves
 from plytune.engines.kernels.marks import kernel
 from plytune.engines.search import features
 from plytune.engines.search.searcher import position_key
-from plytune.tuner.formats.labelled.examples import Examples
 from plytune.tuner.formats.labelled.positions import Labelled
 from plytune.tuner.optimizers.space import Space
 from plytune.tuner.play.positions import PROBE, list_features
 from plytune.tuner.support.games import Integers
-from plytune.tuner.support.progress import Progress, Status
 
-BATCH_PLIES = 8192
+NO_GAME = -1
+MAX_SCORE = 1e30  # which a mate counts as
+
+
+class Rows(NamedTuple):
+    """The quiet positions of a batch."""
+
+    features: Any  # a CSR matrix, for the player to move
+    results: NDArray[np.float32]  # as `Labelled` has them
+    scores: NDArray[np.float32]
+    games: Integers  # or NO_GAME
+    turns: NDArray[np.bool_]
+
+
+class Found(NamedTuple):
+    """All that a fit needs of a batch."""
+
+    rows: Rows
+    keys: Integers  # of its positions, quiet or not, and of its openings
+    whole_games: Integers  # the number and the set opening of each
+    skipped: int  # positions that are not quiet
 
 
 @kernel
@@ -35,54 +53,44 @@ def scan_positions(
     for ply in range(len(moves)):
         marks[row + ply] = int(is_calm(position) and tactical_moves(position, scratch, 0) > 0)
         keys[row + ply] = position_key(position)
-        position = play(position, moves[ply])
+        if moves[ply] != NO_MOVE:
+            position = play(position, moves[ply])
 
 
-def examples_of(game: Game, space: Space, labelled: Iterable[Labelled], progress: Progress) -> Examples:
-    examples = Examples()
-    batch: list[Labelled] = []
-    plies = done = 0
-    with game.running():
-        for one in labelled:
-            start, moves = one.variation
-            # Features are listed before each move, so a position alone is given any move.
-            if not moves and one.game is None:
-                moves = tuple(game.rules.moves(start)[:1])
-                if not moves:
-                    examples.skipped += 1
-            batch.append(one._replace(variation=Variation(start, moves)))
-            plies += len(moves)
-            if plies >= BATCH_PLIES:
-                _add(examples, game, space, batch)
-                done += plies
-                progress(Status("reading", done, 0, done, "positions"))
-                batch, plies = [], 0
-        if plies:
-            _add(examples, game, space, batch)
-    return examples
-
-
-def _add(examples: Examples, game: Game, space: Space, batch: list[Labelled]) -> None:
-    variations = [one.variation for one in batch]
+def features_of(game: Game, space: Space, batch: list[Labelled]) -> Found:
+    """The features of some games or positions. The game must be `running`."""
+    # Features are listed before each move, so a position alone is given one.
+    variations = [Variation(one.variation.end, (NO_MOVE,)) if one.is_position else one.variation for one in batch]
+    lengths = np.array([len(variation.moves) for variation in variations], np.int64)
     first_plies = [one.first_ply for one in batch]
     rows, entries, _ = list_features(game, space, variations, first_plies)
-    lengths = [len(variation.moves) for variation in variations]
-    is_calm = rows[:, features.IS_CALM] > 0
     has_tactics, keys = _scanned(game, variations, len(rows))
-    calm, is_kept = rows[is_calm], ~has_tactics[is_calm]
+    is_calm = rows[:, features.IS_CALM] > 0
+    is_quiet = is_calm & ~has_tactics
+
+    def for_each_ply(values: list[Any], dtype: type) -> Any:
+        return np.repeat(np.array(values, dtype), lengths)
+
+    quiet = Rows(
+        _matrix(space, rows[is_calm], entries)[is_quiet[is_calm]],
+        for_each_ply([one.result for one in batch], np.float32)[is_quiet],
+        for_each_ply([min(max(one.score, -MAX_SCORE), MAX_SCORE) for one in batch], np.float32)[is_quiet],
+        for_each_ply([NO_GAME if one.game is None else one.game for one in batch], np.int64)[is_quiet],
+        rows[is_quiet, features.TURN] > 0,
+    )
+    is_played = np.arange(len(rows)) >= np.repeat(np.cumsum(lengths) - lengths + first_plies, lengths)
+    whole_games = np.array([(one.game, one.set_opening) for one in batch if not one.is_position], np.int64)
+    seen = np.concatenate([keys[is_played], _opening_identities(game, batch)])
+    return Found(quiet, np.unique(seen), whole_games.reshape(-1, 2), int(is_played.sum() - is_quiet.sum()))
+
+
+def _matrix(space: Space, calm: Integers, entries: Integers) -> Any:
     frozen = calm[:, features.FIRST_VALUE, None]
     probed = calm[:, features.FIRST_VALUE + 1 :]
     terms = sparse.csr_array(np.hstack([(probed - frozen) / (PROBE * SCALE), frozen / SCALE]))
-    matrix = sparse.hstack([terms, _table_columns(space, calm, entries)], format="csr")
-    results = np.repeat([one.result for one in batch], lengths)[is_calm]
-    for_mover = np.where(calm[:, features.TURN], 1 - results, results)
-    games = None
-    if batch[0].game is not None:
-        games = np.repeat(np.array([one.game for one in batch]), lengths)[is_calm][is_kept]
-    examples.add(matrix[is_kept], for_mover[is_kept], games, turns=calm[is_kept, features.TURN] > 0)
-    is_played = np.concatenate([np.arange(plies) >= first for plies, first in zip(lengths, first_plies, strict=True)])
-    examples.keys += [keys[is_played], _opening_identities(game, batch)]
-    examples.skipped += len(rows) - int(is_kept.sum()) - sum(map(min, first_plies, lengths))
+    matrix = sparse.hstack([terms, _table_columns(space, calm, entries)], format="csr", dtype=np.float32)
+    parts = matrix.data, matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+    return sparse.csr_array(parts, shape=matrix.shape)
 
 
 def _scanned(game: Game, variations: list[Variation], plies: int) -> tuple[Any, Integers]:

@@ -17,10 +17,12 @@ from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.learning.fit_data import read_fit_data
 from plytune.tuner.learning.fit_labels import LABELS, check_related
 from plytune.tuner.learning.logistic import Regression
+from plytune.tuner.learning.scores import blend_scores
 from plytune.tuner.learning.splitting import HELD_OUT, Grouping
 from plytune.tuner.support.games import Integers
 from plytune.tuner.support.progress import Progress, Status
 from plytune.tuner.support.schedule import Stream, opening_seeds
+from plytune.tuner.workers.pool import worker_count
 
 NO_GAMES = "The data does not say which positions share a game"
 GROUPING_NOTES = {
@@ -46,9 +48,11 @@ class FitOptions:
     l2: float | None = None  # by default it is chosen on games set aside for that
     held_out: float = 0.1
     labels: str | None = None  # one of LABELS. By default the data shows whose results they are
+    blend: float = 0  # the score's share in what is predicted. The result has the rest
 
     def __post_init__(self) -> None:
         check_range("--held-out, the share of the games,", self.held_out, 0.001, 0.9)
+        check_range("--blend, the share of the score,", self.blend, 0, 1)
         check_range("--l2", self.l2 or 0, 0, 10**9)
         if self.scale is not None and not 1e-9 <= self.scale <= 1e9:
             raise InputError(f"--scale is {self.scale:g}, but must be a number above 0, such as 1.13")
@@ -68,10 +72,14 @@ def fit_weights(
     source: ConfigSource | None,
     changes: Mapping[str, Any],
     options: FitOptions,
-    threads: int,
+    workers: int | str | None,
     progress: Progress,
 ) -> Fitted:
-    config, examples, columns, rounded, _ = read_fit_data(data, source, changes, options.labels, progress)
+    """`workers` is a number or a cluster's address. They read the positions, and this machine's threads fit them."""
+    threads = workers if isinstance(workers, int) else worker_count(None)
+    config, examples, columns, rounded, _ = read_fit_data(
+        data, source, changes, options.labels, workers or threads, progress
+    )
     passes = count(1)
 
     def report() -> None:
@@ -79,6 +87,8 @@ def fit_weights(
         progress(Status("fitting", done, 0, done, "pass" if done == 1 else "passes"))
 
     with ThreadPoolExecutor(threads) as pool, error_prefix(f"{data}: "):
+        if options.blend:
+            blend_scores(examples, options.blend)
         regression = Regression(examples.blocks, columns, options.held_out, config.plan.seed, pool, report)
         start_scale = options.scale or regression.start_scale()
         solution = regression.solve(options.scale, options.l2, start_scale)
@@ -106,6 +116,7 @@ def fit_weights(
     figures = {
         "scale": float(f"{solution.scale:.6g}"),
         "l2": solution.l2,
+        "blend": options.blend,
         "loss_before": round(before, 6),
         "loss_after": round(after, 6),
         "positions": examples.rows,

@@ -1,6 +1,7 @@
 """Reading the data of a fit, whatever its format, and matching its columns with a config's weights."""
 
 import io
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -9,8 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plytune.engines.evaluation.tables import MAX_TABLE_VALUE
-from plytune.engines.game.rules import Rules
-from plytune.engines.game.transcript import GameLog
 from plytune.engines.support.errors import InputError, error_prefix, shorten, unknown_name
 from plytune.tuner.checks.check import check_linear
 from plytune.tuner.config.loading import ConfigSource, load_config
@@ -20,15 +19,16 @@ from plytune.tuner.formats.books.sampling import line_batches
 from plytune.tuner.formats.books.unpacking import text_chunks
 from plytune.tuner.formats.labelled.columns import find_header, read_columns
 from plytune.tuner.formats.labelled.examples import MAX_DATA_BYTES, MAX_ROWS, Examples
+from plytune.tuner.formats.labelled.lines import find_headings
 from plytune.tuner.formats.labelled.matrices import is_npz, is_svmlight, read_npz, read_svmlight
-from plytune.tuner.formats.labelled.positions import Labelled, LabelledReader, forfeits_note
+from plytune.tuner.formats.labelled.positions import text_batches
 from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.learning.features import examples_of
 from plytune.tuner.learning.fit_labels import settle_labels
 from plytune.tuner.learning.logistic import Columns
+from plytune.tuner.learning.reading import Batch, read_examples
+from plytune.tuner.learning.stored_games import stored_batches
 from plytune.tuner.store.folder import Folder, holds_job
-from plytune.tuner.store.schema import RoundKind
-from plytune.tuner.support.games import OUTCOMES, Games, Integers, Reals, outcomes_of, starter_results
+from plytune.tuner.support.games import Reals
 from plytune.tuner.support.progress import Progress, Status
 
 DATA_GAME = {"game": {"name": "data"}}
@@ -37,6 +37,13 @@ NEEDS_CONFIG = (
     "it is no table with a column `result`, and no sparse matrix. If it has positions or games, add --config with the "
     "game that gives their features"
 )
+NOT_A_SUM = (
+    "fit cannot train an evaluate() that is not a sum of weights, such as a network. Yours reads these as arrays: {}. "
+    "fit takes only terms, and tables whose entries are listed by a function tables(position)"
+)
+HAS_POSITIONS = "it has positions, so add --config with the game that gives their features"
+PHASE_SUFFIX = re.compile("_(?:early|late)$", re.IGNORECASE)
+NUMBERED = re.compile("w[0-9]+", re.IGNORECASE)
 
 
 class FitData(NamedTuple):
@@ -49,21 +56,26 @@ class FitData(NamedTuple):
 
 
 def read_fit_data(
-    data: Path, source: ConfigSource | None, changes: Mapping[str, Any], labels: str | None, progress: Progress
+    data: Path,
+    source: ConfigSource | None,
+    changes: Mapping[str, Any],
+    labels: str | None,
+    workers: int | str,
+    progress: Progress,
 ) -> FitData:
     if data.is_dir():
         if labels == "mover":
             raise InputError(f"--labels mover is only for a list of positions, but {data} holds whole games")
         labels = "first"
     if holds_job(data):
-        return _from_folder(data, source, changes, progress)
+        return _from_folder(data, source, changes, workers, progress)
     config = config_for("fit", DATA_GAME if source is None else source, changes, default_game="data")
     _check_two_players(config)
     if data.is_dir():  # of which only the transcripts are left
         data = data / f"games.{config.game.rules.transcript_suffix}"
     try:
         with data.open("rb") as file, error_prefix(f"{data}: "):
-            found = _from_file(file, config, progress)
+            found = _from_file(file, config, workers, progress)
             settle_labels(found.examples, found.columns.start, found.names, labels)
             return found
     except OSError as error:
@@ -74,25 +86,24 @@ def _check_two_players(config: Config) -> None:
     config.seating.require_two("`fit` predicts wins and losses, and so", 'Use `tune`, with the optimizer "learn".')
 
 
-def _from_file(file: io.BufferedReader, config: Config, progress: Progress) -> FitData:
+def _from_file(file: io.BufferedReader, config: Config, workers: int | str, progress: Progress) -> FitData:
     if is_npz(file):
         return _with_columns(config, read_npz(file), counts_from_zero=True)
     batches = line_batches(text_chunks(file, MAX_DATA_BYTES), 20 * MAX_ROWS)
     first = next(batches) + next(batches, [])  # the last line of a short file may be alone in the second
     lines = chain([first], batches)
-    header = find_header(first)
+    weights = {name.lower() for name in config.weights} - {"result"}
+    has_features = config.game.evaluation.values_positions
+    headings = find_headings(first, weights, any_columns=has_features)
+    header = None if headings else find_header(first)
     if header:
-        weights = {name.lower() for name in config.weights}
-        return _with_columns(config, read_columns(header, _reporting(lines, progress), weights - {"result"}))
-    if is_svmlight(first):
+        return _with_columns(config, read_columns(header, _reporting(lines, progress), weights))
+    if not headings and is_svmlight(first):
         return _with_columns(config, read_svmlight(_reporting(lines, progress)))
-    if not config.game.evaluation.values_positions:
+    if not has_features:
         hint = ". For chess, see `plytune init chess`" if config.game.rules.opening_reader() else ""
-        raise InputError(NEEDS_CONFIG + hint)
-    reader = LabelledReader(config.game)
-    data = _with_features(config, reader.read(lines), progress)
-    data.examples.notes += reader.notes
-    return data
+        raise InputError((HAS_POSITIONS if headings else NEEDS_CONFIG) + hint)
+    return _with_features(config, text_batches(lines, headings), workers, progress)
 
 
 def _reporting(batches: Iterator[list[str]], progress: Progress) -> Iterator[list[str]]:
@@ -103,12 +114,15 @@ def _reporting(batches: Iterator[list[str]], progress: Progress) -> Iterator[lis
         progress(Status("reading", done, 0, done, "lines"))
 
 
-def _from_folder(path: Path, source: ConfigSource | None, changes: Mapping[str, Any], progress: Progress) -> FitData:
-    reader = FolderReader(path)
-    played = reader.played.game
+def _from_folder(
+    path: Path, source: ConfigSource | None, changes: Mapping[str, Any], workers: int | str, progress: Progress
+) -> FitData:
+    folder = Folder(path)
+    with folder.reading() as store:
+        played = store.settings().game
     if source is None and not played.is_built_in:
         raise InputError(f"the features of {path} come from your own code, so name its config: --config CONFIG")
-    config = config_for("fit", reader.config_file if source is None else source, changes)
+    config = config_for("fit", folder.config_file if source is None else source, changes)
     _check_two_players(config)
     if not config.game.shares_rules_with(played) or not config.game.evaluation.values_positions:
         raise InputError(
@@ -116,15 +130,15 @@ def _from_folder(path: Path, source: ConfigSource | None, changes: Mapping[str, 
             "cannot give the features. Name one that can with --config"
         )
     with error_prefix(f"{path}: "):
-        data = _with_features(config, reader.read(config.game.rules), progress)
-    data.examples.notes += reader.notes
-    return data
+        return _with_features(config, stored_batches(folder, played.rules), workers, progress)
 
 
-def _with_features(config: Config, labelled: Iterator[Labelled], progress: Progress) -> FitData:
-    check_linear(config)
+def _with_features(config: Config, batches: Iterator[Batch], workers: int | str, progress: Progress) -> FitData:
+    if config.game.evaluation.has_arrays():
+        raise InputError(NOT_A_SUM.format(shorten(", ".join(config.tables))))
+    check_linear(config, "fit")
     space, tables = config.space, config.space.tables
-    examples = examples_of(config.game, space, labelled, progress).finished()
+    examples = read_examples(config, batches, workers, progress)
     terms, limit = len(space.names), np.full(2 * len(tables.start), MAX_TABLE_VALUE)
     columns = Columns(
         np.r_[space.start, 1, tables.start_values.ravel()],
@@ -176,50 +190,40 @@ def _with_columns(config: Config, examples: Examples, counts_from_zero: bool = F
 
 
 def _column_names(config: Config, examples: Examples, counts_from_zero: bool) -> list[str]:
-    """Names for numbered columns: w0, w1 and so on, or else the config's weights in their order."""
+    """Names for numbered columns: w0, w1 and so on, or else the config's weights in their order.
+
+    A sparse format leaves out zeros, so the config may have weights for columns that the data never names.
+    """
+    has_phases = examples.blocks[0].phases is not None
+    listed = [term.name for term in config.game.evaluation.terms if not term.optional]
+    names = list(dict.fromkeys(PHASE_SUFFIX.sub("", name) if has_phases else name for name in listed))
+    are_numbered = all(NUMBERED.fullmatch(name) for name in names)
     counts_from_zero = counts_from_zero or any((block.features.indices == 0).any() for block in examples.blocks)
-    if not counts_from_zero:
-        examples.blocks = [block._replace(features=block.features[:, 1:]) for block in examples.blocks]
-    first = 0 if counts_from_zero else 1
-    numbered = [f"w{first + number}" for number in range(examples.columns)]
-    if {name.lower().partition("_")[0] for name in config.weights} <= set(numbered):
-        return numbered
-    names = [term.name for term in config.game.evaluation.terms if not term.optional]
-    if len(names) != len(numbered):
+    if are_numbered:
+        first = 0 if counts_from_zero or "w0" in map(str.lower, names) else 1
+        names = [f"w{number}" for number in range(first, examples.columns)]
+    elif len(names) < examples.columns - (not counts_from_zero) or (
+        examples.knows_width and len(names) > examples.columns
+    ):
         raise InputError(
-            f"its columns run from {numbered[0][1:]} to {numbered[-1][1:]}, but the config has {len(names):,} weights. "
-            f"List one for each column, in their order, or name single columns as {numbered[0]}"
+            f"its columns run up to {examples.columns - 1:,}, but the config has {len(names):,} weights. "
+            "List one for each column, in their order, or name single columns as w1, w2 and so on"
         )
-    return names
+    else:
+        first = 0 if counts_from_zero else _first_column(examples, names)
+    if first:
+        examples.blocks = [block._replace(features=block.features[:, 1:]) for block in examples.blocks]
+    return names[: examples.columns]
 
 
-class FolderReader:
-    """Reads a contest's games, or a run's tuning games."""
-
-    def __init__(self, path: Path) -> None:
-        self._folder, self._forfeits = Folder(path), 0
-        self.config_file = self._folder.config_file
-        with self._folder.reading() as store:
-            self.played = store.settings()
-
-    @property
-    def notes(self) -> list[str]:
-        return [forfeits_note(self._forfeits)] if self._forfeits else []
-
-    def read(self, rules: Rules[Any]) -> Iterator[Labelled]:
-        first_pair = 0
-        for places, games, logs in self._rounds():
-            results = (starter_results(games) + 1) / 2
-            is_fair = outcomes_of(games) != OUTCOMES.index("forfeit")
-            self._forfeits += int((~is_fair).sum())
-            pairs = first_pair + places // 2  # both games of a pair have one opening, so they are held out together
-            for at in np.flatnonzero(is_fair):
-                variation = rules.read_log(logs[at], self.played.game.rules)
-                yield Labelled(variation, results[at], int(pairs[at]), int(games["opening_plies"][at]))
-            first_pair = int(pairs.max(initial=first_pair)) + 1
-
-    def _rounds(self) -> Iterator[tuple[Integers, Games, list[GameLog]]]:
-        with self._folder.reading() as store:
-            for round_ in list(store.finished_rounds(RoundKind.GENERATION)) or store.rounds():
-                ids, games = store.games(round_.first_game, round_.last_game)
-                yield ids - round_.first_game, games, store.logs(round_.first_game, round_.last_game)
+def _first_column(examples: Examples, names: list[str]) -> int:
+    """The number of the first weight's column, in svmlight that never has the column 0."""
+    last = examples.columns - 1
+    if last == len(names):
+        return 1
+    doubt = f"never has the column 0, and its columns run only up to {last:,} for the config's {len(names):,} weights"
+    from_one = f"add {len(names)}:0 to the end of any line"
+    if last + 1 < len(names):
+        raise InputError(f"it {doubt}. If they count from 0, add 0:0 to any line. If they count from 1, {from_one}")
+    examples.notes.append(f"The data {doubt}. So {names[0]!r} is taken for column 0. If it is column 1, {from_one}.")
+    return 0

@@ -26,6 +26,7 @@ TURN_COLUMN = re.compile(r"(?:\w*_)?(?:turn|stm|side|tempo|mover?|colou?r|player
 AS_THEY_ARE = "If the data is right as it is, give --labels first"
 SAME_SIDE = "Results and features must be for the same side: both for the first player, or both for the side to move"
 READ_FOR_MOVER = "The results are read as those of the side to move, which they fit far better than the first player's."
+AS_IN_SAMPLES = "They are read as those of the side to move, as c-chess-cli writes them."
 
 
 class Sample(NamedTuple):
@@ -77,20 +78,20 @@ def settle_labels(examples: Examples, start: Reals, names: Sequence[str], labels
 
     The examples have been read as if the labels were the first player's. `names` are those of a sheet's columns.
     """
-    are_positions = examples.blocks[0].turns is not None and examples.blocks[0].games is None
+    are_positions = examples.are_positions
     if labels == "mover":
         if not are_positions:
             raise InputError(
                 "--labels mover is only for a list of positions, which says who is to move. A game's result is the "
                 f"first player's, and a table needs no option. {SAME_SIDE}"
             )
-        _read_for_mover(examples)
+        turn_results(examples)
     if labels:
         return
     sample = Sample.of(examples)
-    if are_positions and _are_for_mover(sample, start):
-        _read_for_mover(examples)
-        examples.notes.append(READ_FOR_MOVER)
+    if are_positions and _are_for_mover(sample, start, examples.seem_for_mover):
+        turn_results(examples)
+        examples.notes.append(AS_IN_SAMPLES if examples.seem_for_mover else READ_FOR_MOVER)
         sample = Sample.of(examples)
     if sample.turns is None:
         _check_sheet(sample, names)
@@ -104,14 +105,23 @@ def check_related(examples: Examples, start: Reals, fitted_loss: float) -> None:
         raise _for_mover_error("no feature bears on them, so they are either that or mere noise")
 
 
-def _read_for_mover(examples: Examples) -> None:
+def turn_results(examples: Examples) -> None:
+    """Swap wins and losses in the rows where the second player is to move."""
     examples.blocks = [
         block._replace(results=np.where(block.turns, 1 - block.results, block.results))  # type: ignore[arg-type]
         for block in examples.blocks
     ]
 
 
-def _are_for_mover(sample: Sample, start: Reals) -> bool:
+def _are_for_mover(sample: Sample, start: Reals, seem_so: bool) -> bool:
+    """Whether the results are the mover's. If their form makes them `seem_so`, only evidence says otherwise."""
+    if seem_so:
+        turned = sample._replace(leads=np.where(sample.turns, -sample.leads, sample.leads))
+        return not _half_are_wrong(turned, start)
+    return _half_are_wrong(sample, start)
+
+
+def _half_are_wrong(sample: Sample, start: Reals) -> bool:
     values = sample.values(start)
     first, second = (sample.agreement(values, sample.centred(rows)) for rows in (~sample.turns, sample.turns))
     return (first > LIKELY and second < -LIKELY) or sample.sides_disagree(sample.turns)

@@ -11,11 +11,17 @@ import numpy as np
 import pandas as pd
 
 from plytune.engines.support.errors import InputError, error_prefix, shorten
-from plytune.tuner.formats.labelled.examples import MAX_COLUMNS, RESULT_RULE, RESULT_WORDS, Examples, game_numbers
+from plytune.tuner.formats.labelled.examples import (
+    MAX_COLUMNS,
+    RESULT_RULE,
+    RESULT_WORDS,
+    TITLE_LINES,
+    Examples,
+    game_numbers,
+)
 from plytune.tuner.formats.spreadsheet import COMMENT_MARKS, GROUPED, NUMBER, Dialect, plain, split_rows
 
 COLUMN_DELIMITERS = "\t;,| "  # the others only part a name from its value
-TITLE_LINES = 100  # among which the header must be
 COMMENT_LINES = tuple(f"{mark} " for mark in COMMENT_MARKS)  # with no space, it may be a cell such as #12 or #N/A
 # These only pick the lines whose cells are worth a look, so they begin with a literal, which is quick to find.
 SIGN_OF_DECIMALS = {mark: re.compile(rf"\{mark}[0-9]") for mark in ".,"}

@@ -17,6 +17,7 @@ MAX_VALUES = 500_000_000  # values other than 0, each of which takes 8 bytes
 MAX_COLUMNS = 100_000  # of a table or a matrix
 MAX_FEATURE = 1e9
 BLOCK_ROWS = 32_768
+TITLE_LINES = 100  # among which a header must be
 RESULT_WORDS = {"1-0": 1.0, "2-0": 1.0, "0-1": 0.0, "0-2": 0.0, "1/2-1/2": 0.5, "½-½": 0.5, "1-1": 0.5, "1/2": 0.5}
 RESULT_RULE = "1 for a win, 0.5 for a draw or 0 for a loss"
 
@@ -27,6 +28,7 @@ class Block(NamedTuple):
     games: Integers | None = None  # a number for each row's game, if that is known
     phases: NDArray[np.float32] | None = None  # from 1 in the opening to 0 in the ending
     turns: NDArray[np.bool_] | None = None  # whether the second player is to move, if that is known
+    scores: NDArray[np.float32] | None = None  # that a search gave the positions of a list, or NaN
 
 
 @dataclass
@@ -36,6 +38,9 @@ class Examples:
     skipped: int = 0  # positions that are not calm
     notes: list[str] = field(default_factory=list)
     keys: list[Integers] = field(default_factory=list)  # of the positions, calm or not, if the data has positions
+    knows_width: bool = False  # or else a sparse format may have left out last columns that are all 0
+    are_positions: bool = False  # from a list, and not from whole games or a table
+    seem_for_mover: bool = False  # whether the results have the form of a format in which they are the mover's
     _values: int = 0
 
     @property
@@ -46,7 +51,9 @@ class Examples:
     def columns(self) -> int:
         return max((block.features.shape[1] for block in self.blocks), default=0)
 
-    def add(self, features: Any, results: Any, games: Any = None, phases: Any = None, turns: Any = None) -> None:
+    def add(
+        self, features: Any, results: Any, games: Any = None, phases: Any = None, turns: Any = None, scores: Any = None
+    ) -> None:
         features = sparse.csr_array(features, dtype=np.float32)
         features.indices = features.indices.astype(np.int32, copy=False)
         features.indptr = features.indptr.astype(np.int32, copy=False)
@@ -61,7 +68,7 @@ class Examples:
             raise InputError("a phase must be from 1 in the opening to 0 in the ending. Divide it by its largest value")
         if len(results):
             phases = None if phases is None else np.asarray(phases, np.float32)
-            self.blocks.append(Block(features, np.asarray(results, np.float32), games, phases, turns))
+            self.blocks.append(Block(features, np.asarray(results, np.float32), games, phases, turns, scores))
 
     def finished(self) -> "Examples":
         """The examples once all are read: checked, and with blocks of one width."""
@@ -71,10 +78,10 @@ class Examples:
         found = set(np.unique(np.concatenate([block.results for block in self.blocks])).tolist())
         outside = [result for result in found if not 0 <= result <= 1]
         if -1 in found and found <= {-1, 0, 1}:
-            self.notes.append("The results are read as 1 for a win, 0 for a draw and -1 for a loss.")
-            self.blocks = [
-                block._replace(results=((block.results + 1) / 2).astype(np.float32)) for block in self.blocks
-            ]
+            self._rescale_results(loss=-1)
+        elif 2 in found and found <= {0, 1, 2} and self.are_positions:  # as in the samples of c-chess-cli
+            self._rescale_results(loss=0)
+            self.seem_for_mover = True
         elif outside:
             raise InputError(f"it has the result {outside[0]:g}, but each must be {RESULT_RULE}, or lie between those")
         if len(found) == 1:
@@ -83,11 +90,15 @@ class Examples:
             block.features.resize(len(block.results), columns)
         return self
 
+    def _rescale_results(self, loss: int) -> None:
+        self.notes.append(f"The results are read as {loss + 2} for a win, {loss + 1} for a draw and {loss} for a loss.")
+        self.blocks = [block._replace(results=((block.results - loss) / 2).astype(np.float32)) for block in self.blocks]
+
     def taper(self, names: Iterable[str]) -> list[str]:
         """If the rows have phases, give each column an early and a late part. Returns the names of the columns."""
         if self.blocks[0].phases is None:
             return list(names)
-        for place, (features, results, games, phases, _) in enumerate(self.blocks):
+        for place, (features, results, games, phases, *_) in enumerate(self.blocks):
             assert phases is not None
             parts = [features.multiply(share[:, None]).tocsr() for share in (phases, 1 - phases)]
             self.blocks[place] = Block(sparse.hstack(parts, format="csr", dtype=np.float32), results, games)

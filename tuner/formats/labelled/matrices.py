@@ -33,7 +33,7 @@ def read_npz(file: IO[bytes]) -> Examples:
     file.seek(0)
     try:
         with np.load(file, allow_pickle=False) as saved:
-            arrays = {NPZ_NAMES.get(name.lower(), name.lower()): saved[name] for name in saved.files}
+            arrays = {NPZ_NAMES.get(name.lower(), name.lower()): _array(saved, name) for name in saved.files}
         return _examples(arrays)
     except InputError:
         raise
@@ -43,6 +43,18 @@ def read_npz(file: IO[bytes]) -> Examples:
         raise InputError(f"it cannot be read ({shorten(str(error))}). It needs {NPZ_RULE}") from None
 
 
+def _array(saved: Any, name: str) -> Any:
+    try:
+        return saved[name]
+    except ValueError as error:
+        if "allow_pickle" not in str(error):
+            raise
+        raise InputError(
+            f"its array {shorten(name, 40)} cannot be read, since it holds Python objects. Save it as numbers, or as "
+            "text with numpy.array(values, str)"
+        ) from None
+
+
 def _examples(arrays: dict[str, Any]) -> Examples:
     results, matrix = arrays["result"].ravel(), arrays.get("features")
     if matrix is None:
@@ -50,7 +62,10 @@ def _examples(arrays: dict[str, Any]) -> Examples:
         if layout != "csr":
             raise InputError(f"its matrix is in the format {shorten(layout, 20)}. Save it as CSR, with matrix.tocsr()")
         parts = arrays["data"], arrays["indices"], arrays["indptr"]
-        matrix = sparse.csr_array(parts, shape=tuple(arrays["shape"].tolist()) if "shape" in arrays else None)
+        # Without a shape, only the names tell of last columns that are all 0.
+        width = max(int(arrays["indices"].max(initial=0)) + 1, arrays["names"].size if "names" in arrays else 0)
+        shape = arrays["shape"].tolist() if "shape" in arrays else [len(arrays["indptr"]) - 1, width]
+        matrix = sparse.csr_array(parts, shape=tuple(shape))
         matrix.check_format()  # compiled code trusts its indexes
     rows, columns = matrix.shape
     if columns > MAX_COLUMNS:
@@ -59,6 +74,7 @@ def _examples(arrays: dict[str, Any]) -> Examples:
         if name in arrays and arrays[name].size != length:
             raise InputError(f"its array {name} has {arrays[name].size:,} values, but the matrix needs {length:,}")
     examples = Examples(names=arrays["names"].astype(str).ravel().tolist() if "names" in arrays else None)
+    examples.knows_width = "features" in arrays or "shape" in arrays
     games = np.unique(arrays["game"].ravel(), return_inverse=True)[1] if "game" in arrays else None
     for first in range(0, rows, BLOCK_ROWS):
         part = slice(first, first + BLOCK_ROWS)
@@ -71,7 +87,7 @@ def _examples(arrays: dict[str, Any]) -> Examples:
 def _rows(matrix: Any, part: slice) -> Any:
     """Some rows of a matrix. For a sparse one, `matrix[part]` takes twice as long, since it tests every column."""
     if not sparse.issparse(matrix):
-        return matrix[part]
+        return matrix[part].astype(np.float32)  # SciPy has no 16-bit floats
     ends = matrix.indptr[part.start : part.stop + 1]
     values = slice(ends[0], ends[-1])
     return sparse.csr_array(

@@ -1,28 +1,28 @@
-"""Positions and games with their results: EPD with c9, lines such as `FEN [1.0]`, PGN and PDN."""
+"""Positions and games with their results: lists of positions, PGN and PDN.
 
+A file is cut into batches, which is quick. Each batch is then read by itself, and so by any worker.
+"""
+
+import math
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
-from plytune.engines.game.game import Game
 from plytune.engines.game.history import Variation
 from plytune.engines.game.notation import DIGIT, Entry
+from plytune.engines.game.rules import Rules
 from plytune.engines.game.transcript import END_OF_OPENING
-from plytune.engines.support.errors import InputError, shorten
+from plytune.engines.kernels.hashing import stable_hash
+from plytune.engines.support.errors import InputError
 from plytune.tuner.formats.books.pdn import is_pdn, pdn_entries
 from plytune.tuner.formats.books.reading import as_typed, entry_line
-from plytune.tuner.formats.books.sampling import pdn_games
+from plytune.tuner.formats.books.sampling import Passage, pdn_games
 from plytune.tuner.formats.labelled.examples import RESULT_WORDS
+from plytune.tuner.formats.labelled.lines import MAX_LINE, Headings, read_line
 from plytune.tuner.support.numbers import counted
 
-RESULT = r"1/2-1/2|½-½|[12]-0|0-[12]|1-1|1/2|[01](?:[.,][0-9]{1,9})?"
-# A bare 1 or 0 at the end of a line could be a FEN's counter, so it needs a mark before it or a decimal point.
-LABEL = re.compile(
-    rf"""\bc9\s+"({RESULT})"\s*;?|\[\s*({RESULT})\s*\]|"({RESULT})"\s*;?\s*$|[|;\t]\s*({RESULT})\s*;?\s*$"""
-    rf"""|[ ,]\s*((?=[01][.]|[012][-/]|½)(?:{RESULT}))\s*;?\s*$""",
-    re.IGNORECASE,
-)
 # How a game ended that was not decided on the board, as the PGN standard, match runners and servers put it.
 FORFEIT = re.compile(
     r"\b(?:forfeit\w*|on time|time ?(?:out|loss)|out of time|abandon\w*|illegal|infraction|disconnect\w*|stall(?:s|ed)?"
@@ -31,111 +31,138 @@ FORFEIT = re.compile(
 )
 LAST_COMMENT = re.compile(r"\{([^{}]*+)\}\s*+\S++\s*+\Z")  # before the result
 OPENING_COMMENT = re.compile(r"\{\s*+(?:book|" + END_OF_OPENING.replace(" ", r"\s") + r")\s*+\}", re.IGNORECASE)
-MAX_LINE = 2000
+BATCH_LETTERS = 1 << 16
 FAULTY_SHARE, ALWAYS_ALLOWED = 0.05, 100  # of the games; with more faults, the file is probably not what it seems
-EXPECTED = 'a position with its result, as in FEN [1.0] or EPD c9 "1-0";'
 
 
 class Labelled(NamedTuple):
-    variation: Variation  # a position alone has no moves
-    result: float  # from 0 to 1, for the side that starts the game
-    game: int | None = None  # if it is a whole game, a number that only the other game of its pair shares
+    variation: Variation
+    result: float  # for the side that starts the game. In a list of positions, it is as it was written
+    game: int | None = None  # a number for its game, if that is known
     first_ply: int = 0  # the plies before this were no player's choice
+    set_opening: int = 0  # a hash of those plies, if there are any. Neighbours that share it are a pair
+    score: float = math.nan
+    is_position: bool = False  # and not a whole game
 
 
-def forfeits_note(games: int) -> str:
-    return f"Left out: {counted(games, 'game')} lost on time or otherwise forfeited."
+@dataclass
+class Tally:
+    """How many games or positions were read, and how many of them were left out. A few may be faulty."""
 
+    read: int = 0
+    unfinished: int = 0
+    forfeits: int = 0
+    faults: int = 0
+    first_fault: str = ""
 
-class LabelledReader:
-    """Reads the lines of a file. A faulty game is left out with a note, as long as there are few."""
+    def reject(self, line: int, error: InputError) -> None:
+        self.faults += 1
+        self.first_fault = self.first_fault or f"line {line:,}: {error}"
 
-    def __init__(self, game: Game) -> None:
-        self._label, self._reader = game.label, game.rules.opening_reader()
-        self._notation: Any = None if self._reader else game.rules.notation()
-        self._read = self._unfinished = self._forfeits = 0  # counts of entries
-        self._faults: list[str] = []
-        self._unpaired: tuple[object, int] | None = None  # the last game's set opening, and its number
+    def add(self, later: "Tally") -> None:
+        """Count a further batch. Raises InputError if there are now too many faults."""
+        self.read += later.read
+        self.unfinished += later.unfinished
+        self.forfeits += later.forfeits
+        self.faults += later.faults
+        self.first_fault = self.first_fault or later.first_fault
+        if self.faults > max(ALWAYS_ALLOWED, FAULTY_SHARE * self.read):
+            raise self._too_many_faults("its first")
+
+    def check(self, label: str) -> None:
+        """Raise InputError if, at the end, most entries are faulty, or all were forfeited."""
+        if self.faults and self.faults == self.read:
+            raise InputError(f"none of it can be read as {label}. At {self.first_fault}")
+        if self.faults > self.read / 2:
+            raise self._too_many_faults("its")
+        if self.forfeits and self.forfeits == self.read:
+            raise InputError("all its games were lost on time or otherwise forfeited, so there is nothing to fit")
 
     @property
     def notes(self) -> list[str]:
         notes = []
-        if self._faults:
-            first = self._faults[0].rstrip(".")
-            notes.append(f"Left out: {len(self._faults):,} of {self._read:,} entries, the first at {first}.")
-        if self._unfinished:
-            notes.append(f"Left out: {counted(self._unfinished, 'game')} with no result.")
-        if self._forfeits:
-            notes.append(forfeits_note(self._forfeits))
+        if self.faults:
+            first = self.first_fault.rstrip(".")
+            notes.append(f"Left out: {self.faults:,} of {self.read:,} entries, the first at {first}.")
+        if self.unfinished:
+            notes.append(f"Left out: {counted(self.unfinished, 'game')} with no result.")
+        if self.forfeits:
+            notes.append(f"Left out: {counted(self.forfeits, 'game')} lost on time or otherwise forfeited.")
         return notes
 
-    def read(self, batches: Iterator[list[str]]) -> Iterator[Labelled]:
-        first = next(batches, [])
-        lines = map(as_typed, chain(first, chain.from_iterable(batches)))
-        yield from self._games(lines) if is_pdn("\n".join(first)) else self._positions(lines)
-        if self._faults and len(self._faults) == self._read:
-            raise InputError(f"none of it can be read as {self._label}. At {self._faults[0]}")
-        if self._forfeits and self._forfeits == self._read:
-            raise InputError("all its games were lost on time or otherwise forfeited, so there is nothing to fit")
+    def _too_many_faults(self, which: str) -> InputError:
+        return InputError(f"{self.faults:,} of {which} {self.read:,} entries are faulty, as at {self.first_fault}")
 
-    def _games(self, lines: Iterable[str]) -> Iterator[Labelled]:
-        for line, written in pdn_games(lines):
-            text = self._reader.as_pdn(written) if self._reader else written
+
+class PositionBatch(NamedTuple):
+    """Some lines of a list of positions."""
+
+    first_line: int
+    text: str
+    headings: Headings | None
+
+    def read(self, rules: Rules[Any], tally: Tally) -> Iterator[Labelled]:
+        entries = EntryReader(rules)
+        has_commas = "," in rules.position_text(rules.start())
+        for number, line in enumerate(as_typed(self.text).split("\n"), start=self.first_line):
+            is_title = self.headings is not None and number <= self.headings.line
+            if is_title or line.lstrip(' \t"').startswith(("#", "//")) or not DIGIT.search(line):
+                continue
+            tally.read += 1
+            try:
+                if len(line) > MAX_LINE:
+                    raise InputError(f"it is longer than the limit of {MAX_LINE:,} characters")
+                found = self.headings.read(line) if self.headings else read_line(line, has_commas)
+                variation = entries.variation(Entry(number, position=found.position or "?"))
+            except InputError as error:
+                tally.reject(number, error)
+            else:
+                game = None if found.game is None else stable_hash(found.game)
+                yield Labelled(variation, found.result, game, score=found.score, is_position=True)
+
+
+class GameBatch(NamedTuple):
+    """Some games of PGN, PDN or the like."""
+
+    passages: list[Passage]
+
+    def read(self, rules: Rules[Any], tally: Tally) -> Iterator[Labelled]:
+        reader = EntryReader(rules)
+        for line, written in self.passages:
+            text = reader.as_pdn(written)
             entries = list(pdn_entries(text, line))
-            for entry in entries:
+            for place, entry in enumerate(entries):
                 if not (entry.tags or any(map(DIGIT.search, entry.words))):
                     continue  # a title
-                self._read += 1
+                tally.read += 1
                 results = {RESULT_WORDS.get(one or "") for one in (entry.tags.get("result"), entry.result)} - {None}
                 try:
                     if len(results) > 1:
                         raise InputError("its Result tag and the result after its moves differ")
                     result = next(iter(results), None)
                     if result is None:
-                        self._unfinished += 1
+                        tally.unfinished += 1
                     elif _is_forfeit(entry, text if entry is entries[-1] else ""):
-                        self._forfeits += 1
+                        tally.forfeits += 1
                     else:
-                        yield self._labelled_game(entry, result, text, line)
+                        variation, first_ply = reader.variation(entry), reader.set_plies(entry, text, line)
+                        number = line << 32 | place  # several games may share a line
+                        yield Labelled(variation, result, number, first_ply, _set_opening(entry, variation, first_ply))
                 except InputError as error:
-                    self._reject(entry.line, error)
+                    tally.reject(entry.line, error)
 
-    def _labelled_game(self, entry: Entry, result: float, text: str, line: int) -> Labelled:
-        """The game of an entry, which is in the text that begins at that line."""
-        variation, first_ply = self._variation(entry), 0
-        marks = list(OPENING_COMMENT.finditer(text))
-        if marks:
-            for opening in pdn_entries(text[: marks[-1].start()], line):
-                if opening.line == entry.line and opening.result is None:
-                    first_ply = len(self._variation(opening).moves)
-        # Neighbours with one set opening are a pair, and are held out together.
-        set_opening = (entry.position, variation.moves[:first_ply]) if entry.position or first_ply else None
-        if set_opening and self._unpaired and self._unpaired[0] == set_opening:
-            number, self._unpaired = self._unpaired[1], None
-        else:
-            number, self._unpaired = self._read, (set_opening, self._read)
-        return Labelled(variation, result, number, first_ply)
 
-    def _positions(self, lines: Iterable[str]) -> Iterator[Labelled]:
-        for number, line in enumerate(lines, start=1):
-            text = line.strip()
-            if text.startswith(("#", "//")) or not DIGIT.search(text):
-                continue
-            self._read += 1
-            try:
-                label = LABEL.search(text[:MAX_LINE])
-                if not label:
-                    raise InputError(f"{shorten(text, 60)!r} must be {EXPECTED}")
-                word = label[label.lastindex or 0]
-                result = RESULT_WORDS[word] if word in RESULT_WORDS else float(word.replace(",", "."))
-                if result > 1:
-                    raise InputError(f"its result is {word}, but must be from 0 to 1")
-                position = text[: label.start()].partition("|")[0].strip(' \t",;')
-                yield Labelled(self._variation(Entry(number, position=position or "?")), result)
-            except InputError as error:
-                self._reject(number, error)
+class EntryReader:
+    """Reads the positions and moves of entries, by a game's own reader or else by its notation."""
 
-    def _variation(self, entry: Entry) -> Variation:
+    def __init__(self, rules: Rules[Any]) -> None:
+        self._reader = rules.opening_reader()
+        self._notation: Any = None if self._reader else rules.notation()
+
+    def as_pdn(self, text: str) -> str:
+        return self._reader.as_pdn(text) if self._reader else text
+
+    def variation(self, entry: Entry) -> Variation:
         if entry.error:
             raise InputError(entry.error)
         if self._reader:
@@ -143,12 +170,43 @@ class LabelledReader:
         self._notation.tidy(entry)
         return entry_line(self._notation, entry)
 
-    def _reject(self, line: int, error: InputError) -> None:
-        self._faults.append(f"line {line:,}: {error}")
-        if len(self._faults) > max(ALWAYS_ALLOWED, FAULTY_SHARE * self._read):
-            raise InputError(
-                f"{len(self._faults):,} of its first {self._read:,} entries are faulty, as at {self._faults[0]}"
-            )
+    def set_plies(self, entry: Entry, text: str, line: int) -> int:
+        """The length of an entry's set opening, by the comments in the text, which begins at that line."""
+        plies = 0
+        marks = list(OPENING_COMMENT.finditer(text))
+        if marks:
+            for opening in pdn_entries(text[: marks[-1].start()], line):
+                if opening.line == entry.line and opening.result is None:
+                    plies = len(self.variation(opening).moves)
+        return plies
+
+
+def text_batches(lines: Iterator[list[str]], headings: Headings | None) -> Iterator[PositionBatch | GameBatch]:
+    """Cut up a file, whose lines come in lists. A batch stays the same when more is added to the file's end."""
+    first = next(lines, [])
+    every_line = chain(first, chain.from_iterable(lines))
+    if not headings and is_pdn(as_typed("\n".join(first))):
+        return map(GameBatch, _gathered(pdn_games(map(as_typed, every_line))))
+    return (
+        PositionBatch(batch[0][0], "\n".join([line for _, line in batch]), headings)
+        for batch in _gathered(enumerate(every_line, start=1))
+    )
+
+
+def _gathered(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+    batch, letters = [], 0
+    for passage in passages:
+        batch.append(passage)
+        letters += len(passage[1]) + 1
+        if letters >= BATCH_LETTERS:
+            yield batch
+            batch, letters = [], 0
+    if batch:
+        yield batch
+
+
+def _set_opening(entry: Entry, variation: Variation, plies: int) -> int:
+    return stable_hash(repr((entry.position, variation.moves[:plies]))) if entry.position or plies else 0
 
 
 def _is_forfeit(entry: Entry, text: str) -> bool:
