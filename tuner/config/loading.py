@@ -23,7 +23,7 @@ from plytune.tuner.formats.parameters import read_parameters
 from plytune.tuner.formats.weights_file import WeightsFile, warn_of_rounding
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.ga import ROLES
-from plytune.tuner.support.files import decoded, read_text
+from plytune.tuner.support.files import MAX_CONFIG_BYTES, decoded, read_text
 from plytune.tuner.support.sections import as_table, spelled_as, typed_value
 
 ConfigSource = str | Path | Mapping[str, Any]
@@ -239,7 +239,7 @@ def _read_table(source: str | Path) -> Toml:
             raise InputError(f"there is no config file {source}")
         else:
             raise InputError(f"{unknown_name('game or config', str(source), bundled)}, or the path of a config file")
-    text = read_text(path)
+    text = read_text(path, MAX_CONFIG_BYTES)
     try:
         return tomllib.loads(text)
     except RecursionError:

@@ -7,7 +7,7 @@ from plytune.tuner.config.loading import config_text, load_config
 from plytune.tuner.config.model import Settings
 from plytune.tuner.formats.table_values import read_tables
 from plytune.tuner.formats.weights_file import WeightsFile
-from plytune.tuner.support.files import MAX_TABLES_BYTES, read_json_object, read_text
+from plytune.tuner.support.files import MAX_CONFIG_BYTES, MAX_TABLES_BYTES, read_json_object, read_text
 from plytune.tuner.support.sections import as_table
 
 
@@ -24,6 +24,6 @@ def has_weights(file: Path, result: WeightsFile) -> bool:
 
 def has_settings(file: Path, config: Settings) -> bool:
     try:
-        return read_text(file) == config_text(config) or load_config(file).table() == config.table()
+        return read_text(file, MAX_CONFIG_BYTES) == config_text(config) or load_config(file).table() == config.table()
     except InputError:
         return False

@@ -17,6 +17,7 @@ from plytune.engines.support.errors import InputError, error_prefix, shorten, un
 
 AnyPath = str | os.PathLike[str]
 MAX_FILE_BYTES = 1 << 20
+MAX_CONFIG_BYTES = 32 << 20  # room for the most weights that a fit may write
 MAX_TABLES_BYTES = 96 << 20  # of a weights file with tables: room for the most entries that a game may have
 PROGRAM_MARKS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"MZx\0")  # Linux, macOS, Windows
 PLOT_FORMATS = ("png", "svg", "pdf")

@@ -108,7 +108,7 @@ def test_a_mistake_is_named(assignment, message):
         (b"\n# caf\xe9\n", "line 2: this is not UTF-8"),
         (b'game = "kalah"\nseed = 1\nSeed = 2', "seed is given twice"),
         (b"x = " + b"[" * 5000 + b"]" * 5000, "nests deeper"),
-        (b"#" * (2 << 20), "larger than the limit"),
+        (b"#" * (33 << 20), "larger than the limit"),
     ],
     ids=range(6),
 )

@@ -13,7 +13,7 @@ from plytune.tuner.formats.spreadsheet import GROUPED, NUMBER
 DELIMITERS = "|\t;,"  # those that a position is least likely to hold come first
 PADDING = " \t\"'"
 MAX_LINE = 20_000  # a position of a user's game is all the moves that led to it
-RESULT = r"1/2-1/2|½-½|[12]-0|0-[12]|1-1|1/2|(?:-1|2)(?:[.,]0{1,20})?|[01](?:[.,][0-9]{1,20})?(?:e[-+]?[0-9]{1,3})?"
+RESULT = r"1/2-1/2|½-½|[12]-0|0-[12]|1-1|1/2|(?:-1|[0-9])(?:[.,][0-9]{1,20})?(?:e[-+]?[0-9]{1,3})?"
 RESULT_CELL = re.compile(rf"\[?\s*\+?({RESULT})\s*\]?", re.IGNORECASE)
 MARKED_RESULT = re.compile(rf'\bc9\s+"({RESULT})"|\[\s*({RESULT})\s*\]', re.IGNORECASE)
 # A bare 1 or 0 after a space could be a FEN's counter, so it needs quotes or a decimal point.
@@ -135,7 +135,7 @@ def _position(text: str) -> str:
 
 def _result(word: str) -> float:
     result = RESULT_WORDS[word] if word in RESULT_WORDS else float(word.replace(",", "."))
-    if result > 1 and result != 2:
+    if not (0 <= result <= 1 or result in (-1, 2)):
         raise InputError(f"its result is {word}, but must be from 0 to 1")
     return result
 

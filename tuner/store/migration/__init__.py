@@ -24,7 +24,7 @@ from plytune.tuner.store.migration.stores import migrate_contest, migrate_run
 from plytune.tuner.store.migration.transcripts import migrate_transcripts
 from plytune.tuner.store.schema import FORMAT, STORE_FILE
 from plytune.tuner.store.store_file import damaged, explained, metadata_changes
-from plytune.tuner.support.files import read_text
+from plytune.tuner.support.files import MAX_CONFIG_BYTES, read_text
 from plytune.tuner.support.outputs import write_output
 
 # By the file that marks an older folder: what fills an empty database from it, and returns its metadata.
@@ -108,7 +108,7 @@ def _empty_log(source: Path) -> None:
 
 def _is_unedited(config_file: Path, old: Metadata) -> bool:
     try:
-        return bool(tomllib.loads(read_text(config_file)) == old["config"])
+        return bool(tomllib.loads(read_text(config_file, MAX_CONFIG_BYTES)) == old["config"])
     except (ValueError, RecursionError):
         return False
 

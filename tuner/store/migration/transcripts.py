@@ -27,7 +27,7 @@ from plytune.tuner.store.migration.metadata import Metadata
 from plytune.tuner.store.migration.sheets import read_sheet, study_tables
 from plytune.tuner.store.migration.stores import add_round
 from plytune.tuner.store.schema import GAME_COLUMNS, SCHEMA, Json, Round, RoundKind
-from plytune.tuner.support.files import MAX_TABLES_BYTES, read_json_object, read_text
+from plytune.tuner.support.files import MAX_CONFIG_BYTES, MAX_TABLES_BYTES, read_json_object, read_text
 from plytune.tuner.support.games import GAME_ROW, JUDGES
 
 END_OF_OPENING = "{end of the set opening}"
@@ -37,7 +37,7 @@ NO_PLAYERS = "an earlier plytune stored its games, but not its players"
 
 def migrate_transcripts(source: Path, database: sqlite3.Connection) -> Metadata:
     folder = source.parent
-    old_config = tomllib.loads(read_text(folder / "config.toml"))
+    old_config = tomllib.loads(read_text(folder / "config.toml", MAX_CONFIG_BYTES))
     config = parse_settings(from_older_release(old_config, stored=True))
     rows = sorted(read_sheet(source), key=lambda row: row["game"])  # a spreadsheet may have sorted the file
     files = [file for file in (folder / "games.pdn", folder / "games.txt") if file.is_file()]
