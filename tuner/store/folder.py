@@ -21,7 +21,7 @@ from plytune.tuner.config.parsing import parse_config
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.store import migration
 from plytune.tuner.store.edits import has_settings
-from plytune.tuner.store.locks import LOCK_FILE, is_locked, locked
+from plytune.tuner.store.locks import LOCK_FILE, locked
 from plytune.tuner.store.schema import FORMAT, STORE_FILE, Json
 from plytune.tuner.store.signatures import signature_of
 from plytune.tuner.store.store import Store
@@ -152,9 +152,6 @@ class Folder:
         with self.reading() as store:
             return str(store.job["kind"])
 
-    def is_being_played(self) -> bool:
-        return is_locked(self.path)
-
     @property
     def is_writable(self) -> bool:
         return all(os.access(path, os.W_OK) for path in (self.path, self.store_file) if path.exists())
@@ -189,9 +186,11 @@ class Folder:
         """Log which of a user's code the job will execute, and which originals now differ from its copies."""
         with self.reading() as store:
             kind, digests, origins = store.job["kind"], store.metadata("inputs", {}), store.metadata("origins", {})
-        code = [str(self.path / name) for name in digests if name.endswith(".py") or Path(name).is_absolute()]
+            rules = store.metadata("config")["game"].get("file")  # which may be in C
+        code = [name for name in digests if name.endswith(".py") or name == rules or Path(name).is_absolute()]
         if code:
-            log.warning("This runs the code that the %s names: %s", kind, ", ".join(code))
+            paths = ", ".join(str(self.path / name) for name in code)
+            log.warning("This runs the code that the %s names: %s", kind, paths)
         for name, origin in origins.items():
             if _has_changed(Path(origin), digests[name]):
                 message = "%s has changed since the run began. The run keeps to its own copy, %s."
