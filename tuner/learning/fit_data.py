@@ -29,6 +29,7 @@ from plytune.tuner.learning.reading import Batch, read_examples
 from plytune.tuner.learning.stored_games import stored_batches
 from plytune.tuner.store.folder import Folder, holds_job
 from plytune.tuner.support.games import Reals
+from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import Progress, Status
 
 DATA_GAME = {"game": {"name": "data"}}
@@ -199,14 +200,14 @@ def _column_names(config: Config, examples: Examples, counts_from_zero: bool) ->
     names = list(dict.fromkeys(PHASE_SUFFIX.sub("", name) if has_phases else name for name in listed))
     are_numbered = all(NUMBERED.fullmatch(name) for name in names)
     counts_from_zero = counts_from_zero or any((block.features.indices == 0).any() for block in examples.blocks)
+    has_too_few = len(names) < examples.columns - (0 if counts_from_zero else 1)
+    has_too_many = examples.knows_width and len(names) > examples.columns
     if are_numbered:
         first = 0 if counts_from_zero or "w0" in map(str.lower, names) else 1
         names = [f"w{number}" for number in range(first, examples.columns)]
-    elif len(names) < examples.columns - (not counts_from_zero) or (
-        examples.knows_width and len(names) > examples.columns
-    ):
+    elif has_too_few or has_too_many:
         raise InputError(
-            f"its columns run up to {examples.columns - 1:,}, but the config has {len(names):,} weights. "
+            f"its columns run up to {examples.columns - 1:,}, but the config has {counted(len(names), 'weight')}. "
             "List one for each column, in their order, or name single columns as w1, w2 and so on"
         )
     else:
