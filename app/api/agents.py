@@ -54,23 +54,22 @@ def export(
         raise InputError(
             "--into changes the numbers in a source, so it cannot go with --out, --format or an agent's options"
         )
+    config = _game_config(game, changes) if game else None
     if source:
-        return _export_into(exported, source, game, changes)
-    text = _export_text(exported, format_for(file) if format is None else format, game, changes, options)
+        return _export_into(exported, source, config, changes)
+    text = _export_text(exported, format_for(file) if format is None else format, config, changes, options)
     if file:
         write_new(file, text, force)
     return text
 
 
 def _export_text(
-    name: str, format_name: str, game: ConfigSource | None, changes: Mapping[str, Any], options: AgentOptions
+    name: str, format_name: str, config: Config | None, changes: Mapping[str, Any], options: AgentOptions
 ) -> str:
-    """Return the text of an export. `changes` apply to the options of `game`, or else of the player's own game."""
-    player, folder = _exported(name, game, changes), Path(split_settings(name)[0])
-    file = _with_folders_code(player.file, folder) if format_name.lower() == "agent" and not game else player.file
-    return export_text(
-        file, format_name, options, player.depth, player.settings, lambda: _ranges(game, changes, folder)
-    )
+    """Return the text of an export. Without a `config`, `changes` apply to the options of the player's own game."""
+    player, folder = _exported(name, config, changes), Path(split_settings(name)[0])
+    file = _with_folders_code(player.file, folder) if format_name.lower() == "agent" and not config else player.file
+    return export_text(file, format_name, options, player.depth, player.settings, lambda: _ranges(config, folder))
 
 
 def _with_folders_code(file: WeightsFile, folder: Path) -> WeightsFile:
@@ -81,15 +80,14 @@ def _with_folders_code(file: WeightsFile, folder: Path) -> WeightsFile:
     return replace(file, game=game)
 
 
-def _export_into(name: str, source: Path, game: ConfigSource | None, changes: Mapping[str, Any]) -> str:
+def _export_into(name: str, source: Path, config: Config | None, changes: Mapping[str, Any]) -> str:
     """Write a player's weights into a source file, and return a list of the changes."""
-    player = _exported(name, game, changes)
+    player = _exported(name, config, changes)
     check_exportable(player.file, player.depth)
-    return write_into(source, player.file, _known_starts(player.file, Path(split_settings(name)[0]), game, changes))
+    return write_into(source, player.file, _known_starts(player.file, Path(split_settings(name)[0]), config))
 
 
-def _exported(name: str, game: ConfigSource | None, changes: Mapping[str, Any]) -> NamedPlayer:
-    config = _game_config(game, changes) if game else None
+def _exported(name: str, config: Config | None, changes: Mapping[str, Any]) -> NamedPlayer:
     if changes and not config:
         own = load_player(name, None).file.game
         config = _game_config({"game": {"name": own.name} | own.options()}, changes)
@@ -99,24 +97,22 @@ def _exported(name: str, game: ConfigSource | None, changes: Mapping[str, Any]) 
     return player
 
 
-def _known_starts(
-    file: WeightsFile, folder: Path, game: ConfigSource | None, changes: Mapping[str, Any]
-) -> NamedWeights:
+def _known_starts(file: WeightsFile, folder: Path, config: Config | None) -> NamedWeights:
     """The start values of the run or fit that is exported, or else of the config that is named."""
     if holds_job(folder):
         with Folder(folder).reading() as store:
             return store.settings().start_weights
-    if game:
-        return _game_config(game, changes).start.with_tables
+    if config:
+        return config.start.with_tables
     # A weights file does not record the starts of a user's own terms, which its game then gives as 0.
     return {name: start for name, start in file.game.evaluation.start_weights().items() if start}
 
 
-def _ranges(game: ConfigSource | None, changes: Mapping[str, Any], folder: Path) -> Ranges:
+def _ranges(named: Config | None, folder: Path) -> Ranges:
     """The ranges of the config that is named, or else of the run."""
-    if not game and not holds_run(folder):
+    if not named and not holds_run(folder):
         return {}
-    config = load_config(game, changes) if game else RunFolder(folder).state().settings
+    config = named or RunFolder(folder).state().settings
     return {
         name: weight.engine_values()
         | {"step": weight.step * weight.unit, "integer": weight.is_whole, "r_end": config.optimizer.rate_of(name)}

@@ -202,7 +202,7 @@ def _with_parameters(table: Toml, inputs: Inputs) -> Toml:
     if settings := OPTIMIZERS.get(str(_optimizer_name(table))):
         table["optimizer"] = settings.with_rates(table["optimizer"], rates)
     if rates and "r_ends" not in as_table("optimizer", table.get("optimizer", {})):
-        log.warning("Note: r_end in %s is not kept. Only the optimizer spsa takes it, if it has no r_end itself.", path)
+        log.warning("Note: r_end in %s is not used. It needs the optimizer spsa, without optimizer.r_end.", path)
     return table | {"weights": weights}
 
 

@@ -167,6 +167,11 @@ def test_rates_that_are_not_kept_get_a_note(optimizer, loaded, caplog):
     assert "r_end in" in caplog.text
 
 
+def test_an_export_gives_a_note_once(exported, caplog):
+    exported("K,50.2,0,100,5,0.002", "spsa")
+    assert caplog.text.count("becomes 50") == 1
+
+
 @pytest.mark.parametrize(
     ("given", "note"),
     [
