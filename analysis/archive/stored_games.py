@@ -10,6 +10,7 @@ from plytune.analysis.replay import MAX_REPLAYS, Replay, read_replays
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.game import Game
 from plytune.engines.game.history import GameHistory, Variation
+from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.game.our_search import OurSearch
 from plytune.engines.game.rules import Rules
 from plytune.engines.game.scene import Scene
@@ -91,6 +92,18 @@ def shown_game(archive: Archive, folder: Folder, number: int, ply: int = 0) -> S
 def running(archive: Archive, game: Game | None) -> AbstractContextManager[None]:
     """The context in which to call the rules of a game that is shown."""
     return archive.running(game) if game else nullcontext()
+
+
+def move_figures(info: MoveInfo, scene: Scene) -> dict[str, Any]:
+    """What a player reported with its move. In a game for two, a score or a mate is for the side that starts."""
+    sign = -1 if len(scene.sides) == 2 and info.seat else 1
+    return {
+        "score": None if info.score is None else sign * info.score / scene.score_unit,
+        "mate": None if info.mate is None else {"plies": abs(info.mate), "sign": sign if info.mate > 0 else -sign},
+        "depth": info.depth,
+        "nodes": info.nodes,
+        "time_ms": info.time_ms,
+    }
 
 
 @lru_cache(maxsize=2)

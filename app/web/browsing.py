@@ -9,7 +9,7 @@ from plytune.analysis.archive.contests import contest_page, contest_summary, cro
 from plytune.analysis.archive.crosstable import Crosstable, round_crosstable
 from plytune.analysis.archive.folders import Archive, NotFound
 from plytune.analysis.archive.overview import findings, overview, run_summary
-from plytune.analysis.archive.stored_games import running, shown_game
+from plytune.analysis.archive.stored_games import move_figures, running, shown_game
 from plytune.tuner.play.player_names import shipped_players
 from plytune.tuner.store.reader import RunReader
 from plytune.tuner.store.schema import RoundKind
@@ -99,6 +99,7 @@ def replay(archive: Archive, body: OneGame) -> Json:
             "first": first,
             "earlier": " ".join(texts[len(texts) - plies :][:first]),  # a book's moves may come before the game's
             "frames": [scene.frame(positions, moves, ply) for ply in stretch],
+            "figures": [info and move_figures(info, scene) for info in record.move_infos[first:last]],
             "start": "" if start == rules.position_text(rules.start()) else start,
         }
         if referee:

@@ -15,6 +15,7 @@ class ChessScene(Scene):
     board = "chess"
     how_to_play = ""
     units = "pawns"
+    score_unit = 100
 
     def __init__(self, rules: Any) -> None:
         super().__init__(rules)

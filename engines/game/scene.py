@@ -37,6 +37,7 @@ class Scene(ABC):
     board: ClassVar[str | None] = None  # the script that draws it, if that is not named after the game
     how_to_play: ClassVar[str]
     units: ClassVar[str]  # what a lead is counted in, such as pawns: the first weight is the value of one
+    score_unit: ClassVar[int] = 1  # a replay divides the players' own scores by it
     move_prefix: ClassVar[str] = ""  # before a move's text in a sentence
     option_choices: ClassVar[dict[str, tuple[str, ...]]] = {}  # of the game's options that are one of a few words
 

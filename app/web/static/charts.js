@@ -1,7 +1,7 @@
-// The charts of a run, drawn to the width they are given so that their text keeps its size.
+// The charts of a run and of a game, drawn to the width they are given so that their text keeps its size.
 
 import { html, svg } from "./dom.js";
-import { count, counted, decimal, scaleOf } from "./format.js";
+import { count, counted, decimal, scaleOf, signed } from "./format.js";
 
 const scale = (low, high, from, to) => (value) => from + ((value - low) / (high - low || 1)) * (to - from);
 
@@ -68,6 +68,35 @@ export function lossChart(losses, budget, width) {
     gamesAxis(x, budget, width, height),
     svg("polyline", { class: "line", points: line("old_loss") }),
     svg("polyline", { class: "line new", points: line("new_loss") }),
+  );
+}
+
+/** Each seat's scores by the ply. Large ones are squeezed, so that a won ending does not flatten the rest of the game. */
+export function scoreChart({ moves, figures }, current, goTo, width) {
+  const height = 120;
+  const largest = Math.max(1, ...figures.map((found) => Math.abs(found?.score ?? 0)));
+  const limit = Math.ceil(largest);
+  const squeezed = (score) => Math.asinh((10 * score) / limit);
+  const [left, right] = [14 + 7 * signed(limit).length, width - 4];
+  const x = scale(0, moves.length, left, right);
+  const y = scale(squeezed(-limit), squeezed(limit), height - 8, 8);
+  const lines = new Map(); // of each seat, its points
+  figures.forEach((found, index) => {
+    const [score, { side }] = [found?.mate ? found.mate.sign * limit : found?.score, moves[index]];
+    if (score == null) return;
+    if (!lines.has(side)) lines.set(side, []);
+    lines.get(side).push([x(index + 1), y(squeezed(score))]);
+  });
+  const onclick = (event) => goTo(Math.round(scale(left, right, 0, moves.length)(Math.min(Math.max(event.offsetX, left), right))));
+  return svg(
+    "svg",
+    { class: "chart scores", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Each player's score by the ply", onclick },
+    [-limit, 0, limit].map((mark) => [
+      svg("line", { class: mark ? "grid" : "zero", x1: left, x2: right, y1: y(squeezed(mark)), y2: y(squeezed(mark)) }),
+      svg("text", { class: "beside", x: left - 6, y: y(squeezed(mark)) }, signed(mark)),
+    ]),
+    svg("line", { class: "now", x1: x(current), x2: x(current), y1: 0, y2: height }),
+    [...lines].map(([side, points]) => svg("polyline", { class: `line seat-${side}`, points: points.join(" ") })),
   );
 }
 

@@ -1,6 +1,7 @@
 // Stepping through a stored game of a run or a tournament.
 
 import { Board, GAMES } from "../boards/board.js";
+import { scoreChart } from "../charts.js";
 import { gamesFile } from "../crosstable.js";
 import { button, card, fill, html, quiet, row, table } from "../dom.js";
 import { count, decimal, resultText, roundName, signed } from "../format.js";
@@ -34,6 +35,40 @@ function refereeCard(stored) {
   );
 }
 
+const hasScore = (figures) => Boolean(figures?.mate) || figures?.score != null;
+
+/** As in the comments of PGN, where +M5 is a win in 5 plies. */
+const scoreText = ({ score, mate }) => (mate ? `${mate.sign > 0 ? "+" : "−"}M${mate.plies}` : signed(score, 2));
+
+/** What the player reported with the move that is shown, and a chart of all the scores. */
+function scoresCard({ sides }, goTo) {
+  const [list, chart] = [html("dl", { class: "figures four" }), html("div")];
+  const keys = sides.map((side, seat) => [seat > 0 && ", ", html("span", { class: `key seat-${seat}` }, side)]);
+  const whose = sides.length === 2 ? `Above 0 favours ${sides[0]}.` : "A player's score is for itself.";
+  const legend = quiet("The scores of ", keys, `. ${whose} M5 is a certain result in 5 plies.`);
+  const element = card("The player's search", list, chart, legend);
+
+  function show(stretch, current) {
+    const [found, isScored] = [stretch.figures[current - 1], stretch.figures.some(hasScore)];
+    const figure = (name, text) => html("div", {}, html("dt", {}, name), html("dd", {}, text || "–"));
+    fill(
+      list,
+      figure("score", hasScore(found) && scoreText(found)),
+      figure("depth", found?.depth),
+      figure("nodes", found?.nodes && count(found.nodes)),
+      figure("time", found && `${count(found.time_ms)} ms`),
+    );
+    [element.hidden, legend.hidden] = [!stretch.figures.some(Boolean), !isScored];
+    fill(chart, isScored && scoreChart(stretch, current, (place) => goTo(stretch.first + place), chart.clientWidth));
+  }
+
+  return { element, show };
+}
+
+/** The moves as the list shows them, each with its score. */
+const scoredMoves = ({ moves, figures }) =>
+  moves.map((move, index) => (hasScore(figures[index]) ? { ...move, text: [move.text, " ", html("small", {}, scoreText(figures[index]))] } : move));
+
 /** Unless the game is for two, `winner` is the score or the share of the player in `seat`. */
 function outcomeText({ winner, names, sides, seat }) {
   if (sides.length === 1) return `${names[0]} scores ${decimal(winner)}.`;
@@ -63,6 +98,7 @@ export async function replayPage(page, parameters, signal) {
   const status = html("p", { class: "status", role: "status" });
   const playOn = html("a", { class: "button" }, "Play on from here");
   const slider = html("input", { type: "range", max: last, "aria-label": "Ply", oninput: () => step(slider.valueAsNumber) });
+  const scores = scoresCard(stored, step);
   const playButton = button("Play", () => setAutoplay(!autoplay));
 
   /** A long game comes in stretches. Of several that are asked for, the last counts. */
@@ -85,7 +121,8 @@ export async function replayPage(page, parameters, signal) {
     }
     board.show({ ...stored, frame, flipped }, isNext && ply === wanted);
     showPlates({ far, near }, { game, sides, frame }, names, flipped ? 1 : 0, ply === last);
-    showMoves(list, moves, sides.length, { current: ply - first, openingPlies: stored.opening_plies - first, goTo: (place) => step(first + place) });
+    scores.show(stretch, ply - first);
+    showMoves(list, scoredMoves(stretch), sides.length, { current: ply - first, openingPlies: stored.opening_plies - first, goTo: (place) => step(first + place) });
     list.classList.toggle("unnumbered", first > 0);
     list.style.counterIncrement = `turn ${(stretch.first_turn ?? 1) - 1}`; // a position from a book may have a move number
     const remark = ply === last ? `Game over: ${stored.ending}.` : ply && ply <= stored.opening_plies && "Part of the set opening.";
@@ -141,6 +178,7 @@ export async function replayPage(page, parameters, signal) {
     html(
       "div",
       { class: "column mind" },
+      scores.element,
       card(
         "Result",
         html("p", { class: "comment" }, outcomeText(stored)),
@@ -152,6 +190,7 @@ export async function replayPage(page, parameters, signal) {
     ),
   );
   addEventListener("keydown", press, { signal });
+  addEventListener("resize", () => show(ply), { signal });
   signal.addEventListener("abort", () => setAutoplay(false));
   show(firstShown);
 }
