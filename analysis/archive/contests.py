@@ -19,7 +19,7 @@ from plytune.tuner.play.record import SELF_PLAY, ContestRecord
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.locks import is_locked
-from plytune.tuner.store.schema import Json
+from plytune.tuner.store.schema import Json, Round
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.trials import labelled_trials
 
@@ -30,8 +30,28 @@ class ListedCrosstable(NamedTuple):
 
 
 class Snapshot(NamedTuple):
+    version: object  # of the folder, when it was read
     page: Json
     crosstables: dict[int, ListedCrosstable]  # by numbers that stay the same as the job goes on
+
+
+class Watch:
+    """Keeps the latest snapshot of one folder. A snapshot holds every game, so earlier ones are let go."""
+
+    def __init__(self, archive: Archive, folder: Folder) -> None:
+        self._archive, self._folder = archive, folder
+        self.latest = Snapshot(None, {}, {})
+
+    def current(self) -> Snapshot:
+        """The folder is read again only if its job has begun or ended, or one of its files has changed."""
+        files = dict(_file_versions(self._folder.path))
+        version, snapshot = (is_locked(self._folder.path), files), self.latest
+        if snapshot.version != version:
+            self.latest = snapshot = Snapshot(version, *_read(self._archive, self._folder, files))
+        return snapshot
+
+
+_watch = lru_cache(maxsize=8)(Watch)
 
 
 def contest_summary(store: Store) -> Json:
@@ -51,23 +71,21 @@ def contest_summary(store: Store) -> Json:
 
 def contest_page(archive: Archive, folder: Folder) -> Json:
     """The summary with the command's own report, and the titles of the crosstables that there are."""
-    return _current_snapshot(archive, folder).page
+    return _watch(archive, folder).current().page
 
 
 def crosstable_of(archive: Archive, folder: Folder, number: int) -> Crosstable:
-    """One of a folder's crosstables, numbered from 1."""
-    crosstables = _current_snapshot(archive, folder).crosstables
+    """One of a folder's crosstables, numbered from 1. It is of the same games as the page that was last given."""
+    watch = _watch(archive, folder)
+    crosstables = watch.latest.crosstables
+    if number not in crosstables:
+        crosstables = watch.current().crosstables
     if number not in crosstables:
         raise NotFound(f"{folder.path.name} has no crosstable {number:,}")
     return crosstables[number].make()
 
 
-def _current_snapshot(archive: Archive, folder: Folder) -> Snapshot:
-    """A folder is read again only when its job has begun or ended, or one of its files has changed."""
-    return _snapshot(archive, folder, is_locked(folder.path), tuple(_versions(folder.path)))
-
-
-def _versions(folder: Path) -> Iterator[tuple[str, str]]:
+def _file_versions(folder: Path) -> Iterator[tuple[str, str]]:
     """Each file's name, with a text that changes when the file does."""
     for file in folder.glob("[!.]*"):
         with suppress(FileNotFoundError):  # as the store's journal, when the job ends
@@ -75,14 +93,13 @@ def _versions(folder: Path) -> Iterator[tuple[str, str]]:
             yield file.name, f"{found.st_mtime_ns}-{found.st_size}"
 
 
-@lru_cache(maxsize=32)
-def _snapshot(archive: Archive, folder: Folder, was_locked: bool, versions: tuple[tuple[str, str], ...]) -> Snapshot:
+def _read(archive: Archive, folder: Folder, files: dict[str, str]) -> tuple[Json, dict[int, ListedCrosstable]]:
     report_type = report_type_of(folder)
     with folder.reading() as store:
         report, settings, bounds = report_type(folder.path, store), store.settings(), store.job.get("sprt")
         crosstables = _crosstables(folder, store, report.contests(store))
         page = contest_summary(store) | games_on_page(archive, store, settings)
-    table, document, files = report.table(), report.document().table(), dict(versions)
+    table, document = report.table(), report.document().table()
     page |= {
         "players": settings.seating.players,
         "document": document,
@@ -92,7 +109,7 @@ def _snapshot(archive: Archive, folder: Folder, was_locked: bool, versions: tupl
         "plots": {name: files[f"{name}.png"] for name in document["plots"] if f"{name}.png" in files},
         "crosstables": [(number, crosstable.title) for number, crosstable in crosstables.items()],
     }
-    return Snapshot(page, crosstables)
+    return page, crosstables
 
 
 def _test(test: Sprt, llr: float) -> Json:
@@ -104,21 +121,26 @@ def _crosstables(folder: Folder, store: Store, contests: Sequence[ContestRecord]
     """One for each contest of a game for two. Other games, and the trials of a comparison, are listed by round."""
     if contests and contests[0].game.rules.players == 2:
         return {
-            number: ListedCrosstable(_title(contest), partial(_contest_crosstable, contest))
+            number: ListedCrosstable(_contest_title(contest), partial(_contest_crosstable, contest))
             for number, contest in enumerate(contests, start=1)
             if contest.pairs
         }
     return {
         round_.id: ListedCrosstable(
-            f"{round_.kind.capitalize()} {round_.number:,}: {store.names(round_)[0]}",
-            partial(round_crosstable, folder, round_.kind, round_.number),
+            _round_title(store, round_), partial(round_crosstable, folder, round_.kind, round_.number)
         )
         for round_ in store.rounds()
         if store.game_count(round_.first_game, round_.last_game)
     }
 
 
-def _title(contest: ContestRecord) -> str:
+def _round_title(store: Store, round_: Round) -> str:
+    """With the settings that a comparison varies, since a trial's name does not have them."""
+    varied = [f"{key} = {value}" for key, value in (round_.summary or {}).get("vary", {}).items()]
+    return ", ".join([f"{round_.kind.capitalize()} {round_.number:,}: {store.names(round_)[0]}", *varied])
+
+
+def _contest_title(contest: ContestRecord) -> str:
     return f"{contest.title}: {next(iter(contest.depths))}" if contest.title == SELF_PLAY else contest.title
 
 

@@ -78,7 +78,7 @@ class Level:
 
 def draw_balance(levels: Sequence[Level], starter: str) -> Figure:
     """Three plots side by side, with a row for each player."""
-    figure = Figure(figsize=(WIDTH, 1.3 + 0.25 * len(levels[0].seats) * len(levels)), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 1.5 + 0.25 * len(levels[0].seats) * len(levels)), layout="constrained")
     points, draws, lengths = figure.subplots(1, 3, sharey=True, width_ratios=(2, 1, 1.3))
     _draw_shares(points, levels, starter)
     draws.barh(range(len(levels)), [level.draw_share for level in levels], height=0.45, color=GREY)
@@ -107,7 +107,7 @@ def _draw_shares(axes: Axes, levels: Sequence[Level], starter: str) -> None:
         colour = f"C{seat}" if seat else BLUE
         axes.errorbar(shares, rows, xerr=errors, fmt="o", color=colour, capsize=3, label=f"Seat {seat + 1}")
     if shown > 1:
-        axes.legend(fontsize=8, frameon=False, loc="center right")
+        axes.figure.legend(fontsize=8, frameon=False, loc="outside right center")
     axes.set(xlim=(-0.03, 1.03), xticks=[0, 0.25, 0.5, 0.75, 1], xlabel="of the points, with 95% interval")
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.set_title(f"{starter}'s share" if shown == 1 else "Each seat's share", fontsize=11)
@@ -119,6 +119,6 @@ def _draw_lengths(axes: Axes, levels: Sequence[Level]) -> None:
     axes.hlines(rows, least, most, color=BLUE, linewidth=1)
     axes.hlines(rows, lower, upper, color=BLUE, linewidth=8, alpha=0.4)
     axes.plot(median, rows, "o", color=BLUE)
-    axes.set(xlim=(0, 1.05 * max(1, most.max())), xlabel="plies: median, quartiles, range")
+    axes.set(xlim=(0, 1.05 * max(1, most.max())), xlabel="plies: median,\nquartiles and range")
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.set_title("Length", fontsize=11)

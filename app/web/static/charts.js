@@ -14,6 +14,9 @@ function ticks(low, high, wanted, smallestStep = 1) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
 }
 
+/** A plot that the server has drawn. It opens at its full size, since a phone makes it small. */
+export const plot = (src, alt) => html("a", { class: "plot-link", href: src, target: "_blank" }, html("img", { class: "plot", alt, src }));
+
 const gamesAxis = (x, budget, width, height) => [
   ticks(0, budget, width / 130).map((games) => svg("text", { x: x(games), y: height - 28 }, count(games))),
   svg("text", { x: x(budget / 2), y: height - 8 }, "games spent on tuning"),
@@ -54,20 +57,23 @@ export function strengthChart(run, width) {
 /** A learner's loss on new positions, and on those that it learns from. */
 export function lossChart(losses, budget, width) {
   const height = 220;
-  const high = Math.max(0.01, ...losses.flatMap(({ new_loss, old_loss }) => [new_loss, old_loss]));
-  const x = scale(0, budget, 48, width - 30);
+  const high = Math.max(0, ...losses.flatMap(({ new_loss, old_loss }) => [new_loss, old_loss])) || 1;
+  const marks = ticks(0, high, 5, 0);
+  const x = scale(0, budget, Math.max(48, ...marks.map((mark) => 12 + 8 * decimal(mark, 9).length)), width - 30);
   const y = scale(0, high, height - 46, 12);
   const line = (key) => losses.map((point) => [x(point.games_spent), y(point[key])]).join(" ");
+  const dot = (key, kind) => svg("circle", { class: kind, cx: x(losses[0].games_spent), cy: y(losses[0][key]), r: 4 });
   return svg(
     "svg",
     { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Mean squared error by the games spent" },
-    ticks(0, high, 5, 0).map((loss) => [
+    marks.map((loss) => [
       svg("line", { class: "grid", x1: x(0), x2: x(budget), y1: y(loss), y2: y(loss) }),
-      svg("text", { class: "beside", x: x(0) - 8, y: y(loss) }, decimal(loss)),
+      svg("text", { class: "beside", x: x(0) - 8, y: y(loss) }, decimal(loss, 9)),
     ]),
     gamesAxis(x, budget, width, height),
     svg("polyline", { class: "line", points: line("old_loss") }),
     svg("polyline", { class: "line new", points: line("new_loss") }),
+    losses.length === 1 && [dot("old_loss", "old"), dot("new_loss", "new")], // one point makes no line
   );
 }
 

@@ -65,7 +65,7 @@ export class Crosstable {
         this.#games.firstChild.focus({ preventScroll: true });
         this.#games.firstChild.scrollIntoView({ block: "center", behavior: "smooth" });
       };
-      return button([withName && !isAlone && html("small", {}, `${names[opponent]} `), amount(points, 1)], () => open().catch(report), {
+      return button([withName && !isAlone && html("small", {}, `${names[opponent]}: `), amount(points, 1)], () => open().catch(report), {
         "data-cell": name,
         class: classes("cell", points < 0 && "negative"),
         style: { "--share": Math.abs(points) / most },
@@ -73,7 +73,7 @@ export class Crosstable {
         "aria-label": label,
       });
     };
-    const entrant = ({ name, note, details }) => html("span", { title: details }, name, " ", html("small", {}, note));
+    const entrant = ({ name, note, details }) => html("span", { class: "player", title: details }, name, " ", html("small", {}, note));
     const total = ({ points }) => html("strong", {}, amount(points, 1));
 
     // Where each meets only a few others, a grid would be mostly empty.
@@ -146,7 +146,7 @@ export class Crosstable {
     const replay = (game) => address("replay", { folder: this.folder, game, cell: this.#place, number: round.number });
     const link = ({ game }) => html("a", { href: this.obstacle ? transcriptAddress(this.folder, game) : replay(game) }, `Game ${count(game)}`);
     const rows = games.map((game) =>
-      row(link(game), ...[game.first, game.second].slice(0, players).map((slot) => names[slot]), players === 2 ? resultText(game.winner) : game.result, game.plies, [game.ending, !game.counted && html("small", {}, " (a repeat, not counted)")]),
+      row(link(game), ...[game.first, game.second].slice(0, players).map((slot) => html("span", { class: "player" }, names[slot])), players === 2 ? resultText(game.winner) : game.result, game.plies, html("span", { class: "ending" }, game.ending, !game.counted && html("small", {}, " (a repeat, not counted)"))),
     );
     fill(
       this.#games,

@@ -14,6 +14,10 @@ export function signed(number, digits = 0) {
   return number > 0 && text !== "0" ? `+${text}` : text;
 }
 
+/** With its sign and all its digits, so that a column of them lines up. */
+export const signedFixed = (number, digits) =>
+  number.toLocaleString("en", { signDisplay: "exceptZero", minimumFractionDigits: digits, maximumFractionDigits: digits }).replace("-", "−");
+
 /** For our own words. A name keeps its case, even where it begins a sentence. */
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 

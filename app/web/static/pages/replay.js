@@ -4,7 +4,7 @@ import { Board, GAMES } from "../boards/board.js";
 import { scoreChart } from "../charts.js";
 import { gamesFile } from "../crosstable.js";
 import { button, card, fill, html, quiet, row, table } from "../dom.js";
-import { count, decimal, resultText, roundName, signed } from "../format.js";
+import { count, decimal, resultText, roundName, signed, signedFixed } from "../format.js";
 import { address, call, remember, report } from "../server.js";
 import { HUMAN, SEATS, rulesParameters } from "../setup.js";
 import { showMoves, showPlates } from "../table.js";
@@ -38,14 +38,14 @@ function refereeCard(stored) {
 const hasScore = (figures) => Boolean(figures?.mate) || figures?.score != null;
 
 /** As in the comments of PGN, where +M5 is a win in 5 plies. */
-const scoreText = ({ score, mate }) => (mate ? `${mate.sign > 0 ? "+" : "−"}M${mate.plies}` : signed(score, 2));
+const scoreText = ({ score, mate }) => (mate ? `${mate.sign > 0 ? "+" : "−"}M${mate.plies}` : signedFixed(score, 2));
 
 /** What the player reported with the move that is shown, and a chart of all the scores. */
 function scoresCard({ sides }, goTo) {
   const [list, chart] = [html("dl", { class: "figures four" }), html("div")];
-  const keys = sides.map((side, seat) => [seat > 0 && ", ", html("span", { class: `key seat-${seat}` }, side)]);
+  const keys = sides.map((side, seat) => [seat > 0 && (seat + 1 < sides.length ? ", " : " and "), html("span", { class: `key seat-${seat}` }, side)]);
   const whose = sides.length === 2 ? `Above 0 favours ${sides[0]}.` : "A player's score is for itself.";
-  const legend = quiet("The scores of ", keys, `. ${whose} M5 is a certain result in 5 plies.`);
+  const legend = quiet("The scores of ", keys, `. ${whose} +M5 is a forced win in 5 plies.`);
   const element = card("The player's search", list, chart, legend);
 
   function show(stretch, current) {
@@ -71,9 +71,10 @@ const scoredMoves = ({ moves, figures }) =>
 
 /** Unless the game is for two, `winner` is the score or the share of the player in `seat`. */
 function outcomeText({ winner, names, sides, seat }) {
-  if (sides.length === 1) return `${names[0]} scores ${decimal(winner)}.`;
+  if (sides.length === 1) return `A score of ${decimal(winner)} for ${names[0]}.`;
   if (sides.length > 2) return `${names[seat]}, in ${sides[seat]}, takes ${decimal(100 * winner, 1)}% of the points.`;
-  return `${resultText(winner)}. ${winner ? `${names[winner > 0 ? 0 : 1]} wins` : "A draw"}.`;
+  const won = winner > 0 ? 0 : 1;
+  return `${resultText(winner)}. ${winner ? `A win for ${names[won]}, as ${sides[won]}` : "A draw"}.`;
 }
 
 /** The play page after these moves, with a person as the side to move. */

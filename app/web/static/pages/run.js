@@ -1,6 +1,6 @@
 // One run, followed while it is played.
 
-import { lossChart, strengthChart, weightPath } from "../charts.js";
+import { lossChart, plot, strengthChart, weightPath } from "../charts.js";
 import { Crosstable, gamesFile } from "../crosstable.js";
 import { button, card, fill, html, keepingFocus, quiet, row, select, table, withCode } from "../dom.js";
 import { capital, count, counted, decimal, roundName, scaleOf } from "../format.js";
@@ -28,7 +28,7 @@ function heading(name, run) {
       "div",
       { class: "actions" },
       run.has_report && html("a", { class: "button", href: reportAddress }, "Full report"),
-      playLink(name, run, "Play against these weights"),
+      playLink(name, run, "Play against these weights", "Watch these weights play"),
     ),
   ];
 }
@@ -108,7 +108,7 @@ function tablesList(tables) {
 
 function heatMap(folder, { table: number, name, caption, generation }) {
   const src = `/plot?${new URLSearchParams({ folder, table: number, generation })}`;
-  return [html("h3", {}, name), quiet(caption), html("img", { class: "plot", alt: `The values of ${name}`, src })];
+  return [html("h3", {}, name), quiet(caption), plot(src, `The values of ${name}`)];
 }
 
 function opponentsList(opponents, shown) {

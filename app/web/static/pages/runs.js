@@ -16,9 +16,11 @@ export const progressBar = (state, value, max) => html("progress", { class: stat
 export const extent = ({ state, games, planned, unit }) =>
   state !== "finished" && planned ? `${count(games)} of ${counted(planned, unit)}` : counted(games, unit);
 
-export const playLink = (name, { rules, playable }, label) =>
-  playable &&
-  html("a", { class: "button primary", href: address("play", { ...rulesParameters(rules), second: RUN_PREFIX + name }) }, label);
+/** The run's weights take every seat but the first, or else the only one. */
+export function playLink(name, { rules, playable, players }, playLabel, watchLabel) {
+  const [seat, label] = players === 1 ? ["first", watchLabel] : ["second", playLabel];
+  return playable && html("a", { class: "button primary", href: address("play", { ...rulesParameters(rules), [seat]: RUN_PREFIX + name }) }, label);
+}
 
 const link = (page, name) => html("a", { class: "name", href: address(page, { name }) }, name);
 
@@ -30,11 +32,11 @@ function runRow(run) {
     game,
     optimizer,
     badge(state),
-    extent({ state, games, planned: budget, unit: "game" }),
+    html("span", { class: "whole" }, extent({ state, games, planned: budget, unit: "game" })),
     finished
-      ? [badge(verdict.verdict), html("strong", {}, ` ${shown.headline(verdict)} `), html("small", {}, shown.interval(verdict)), opponent && html("small", { class: "against" }, ` against ${opponent}`)]
+      ? [badge(verdict.verdict), html("strong", {}, ` ${shown.headline(verdict)} `), html("small", { class: "whole" }, shown.interval(verdict)), opponent && html("small", { class: "against" }, ` against ${opponent}`)]
       : progressBar(state, games, budget),
-    playLink(name, run, "Play"),
+    playLink(name, run, "Play", "Watch"),
   );
 }
 

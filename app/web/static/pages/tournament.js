@@ -1,6 +1,7 @@
 // Any folder but a run's: a match, a tournament, a study, a fit or a comparison.
 //
 // It shows the command's own report, cell by cell, and works out no figure of its own.
+import { plot } from "../charts.js";
 import { Crosstable, gamesFile } from "../crosstable.js";
 import { button, card, classes, fill, html, keepingFocus, quiet, select, withCode } from "../dom.js";
 import { counted, signed } from "../format.js";
@@ -9,6 +10,7 @@ import { CELLS } from "./run.js";
 import { REFRESH_MS, badge, extent, progressBar } from "./runs.js";
 
 const [MOST_ROWS, FOLDED_ROWS] = [8, 4]; // of a table after the first, so that it does not push the games out of reach
+const [REST_PER_READING, LONGEST_REST_MS] = [3, 15_000]; // a large contest takes long to read, and its games need the time
 const PROSE_LENGTH = 60; // a longer cell wraps
 const WINS_LESS_LOSSES = "A cell has the row's wins less its losses, in the games that count. Choose it to see them.";
 
@@ -45,7 +47,7 @@ function ratioBar({ llr, lower, upper, elo0, elo1, model }) {
 function summaryCard({ state, games, planned, test, document: { conditions, findings, cautions } }) {
   const isFinished = state === "finished";
   return card(
-    isFinished ? "Findings" : "So far",
+    !isFinished ? "So far" : findings.length ? "Findings" : "Conditions",
     test ? ratioBar(test) : !isFinished && planned > 0 && progressBar(state, games, planned),
     findings.map((text) => html("p", { class: "result" }, text)),
     cautions.map((text) => html("p", { class: "finding" }, withCode(text))),
@@ -54,7 +56,7 @@ function summaryCard({ state, games, planned, test, document: { conditions, find
 }
 
 function plotsCard(folder, plots) {
-  const image = ([name, version]) => html("img", { class: "plot", alt: `The plot ${name}`, src: `/plot?${new URLSearchParams({ folder, name, version })}` });
+  const image = ([name, version]) => plot(`/plot?${new URLSearchParams({ folder, name, version })}`, `The plot ${name}`);
   return Object.keys(plots).length > 0 && card("Plots", Object.entries(plots).map(image));
 }
 
@@ -107,10 +109,14 @@ export async function tournamentPage(page, parameters, signal) {
     await crosstable.refresh({ number }).catch(report);
   }
 
-  for (; ; contest = await pause(REFRESH_MS[contest.state], signal).then(ask)) {
+  for (let readingMs = 0; ; ) {
     if (shown !== (shown = JSON.stringify(contest))) {
       drawReport();
       await drawGames();
     }
+    await pause(Math.max(REFRESH_MS[contest.state], Math.min(REST_PER_READING * readingMs, LONGEST_REST_MS)), signal);
+    const asked = performance.now();
+    contest = await ask();
+    readingMs = performance.now() - asked;
   }
 }
