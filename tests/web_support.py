@@ -39,6 +39,12 @@ def refusal(response):
     return f"{response.status} {json.loads(response.content)['error']}"
 
 
+def hurried(page):
+    """Make a browser's page ask the server for news ten times as often."""
+    page.add_init_script("const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 10);")
+    return page
+
+
 @contextmanager
 def serving(runs, own_games=None):
     server = Server(runs, "127.0.0.1", 0, own_games)

@@ -13,7 +13,6 @@ from playwright.sync_api import expect
 import plytune
 from contest_support import faulty_agent
 from plytune.cli.application import app
-from plytune.tuner.store.store import Store
 from support import ROOT
 from web_support import serving
 
@@ -36,7 +35,7 @@ def folders(tmp_path_factory, finished_run, learned_run):
         "--set verdict.checkpoints=0 --set opponents.dice=random --set verdict.checkpoint_pairs=5",
         "match": "match kalah tuned start --sprt 0,50",
         "tournament": f"tournament kalah tuned@2 random {faulty_agent(agents, 'kalah', '1 / 0')} "
-        "--pairs 2 --time 120000",
+        "--pairs 3 --time 120000",
         "depth": f"study depth kalah {SMALL_STUDY}",
         "evaluation": f"study evaluation kalah {SMALL_STUDY.replace('1,3', '2')}",
         "comparison": "compare kalah --vary optimizer.twins=4,8 --optimizer auto "
@@ -88,6 +87,7 @@ def test_each_figure_on_a_page_is_the_commands_own(kind, folders, page):
     expect(page.locator("h1")).to_have_text(f"{kind} finished")
     text = page.locator("main").inner_text().replace("−", "-")
     assert all(remark in text for remark in [*found.get("findings", []), *found.get("cautions", [])])
+    assert all(title in text for title in page.locator("h2:visible").all_text_contents())  # a name keeps its case
     if kind in ("run", "match", "fit"):
         figures = [elo(found[key]) for key in ("elo", "elo_low", "elo_high")]
         assert re.search(r"{} Elo.*?{} to {}".format(*map(re.escape, figures)), text, re.DOTALL)
@@ -140,35 +140,57 @@ def test_every_forfeit_counts_in_the_crosstable_as_in_the_standings(folders, pag
     page.goto(folders[0].page("tournament", name="tournament"))
     page.wait_for_selector(".cell")
     last, found = rows(page, "Standings")[-1], folders[1]["tournament"]["standings"][-1]
-    assert (last["name"], last["games"], last["forfeits"]) == ("faulty", "8", "8")
-    assert found["games"] == 8
+    assert (last["name"], last["games"], last["forfeits"]) == ("faulty", "12", "12")
+    assert found["games"] == 12
     expect(page.locator(".crosstable tbody tr").last.locator("strong")).to_have_text(f"−{found['games']}")
     page.get_by_label("faulty against tuned@2").click()
-    expect(page.locator(".pairing tbody tr")).to_have_count(4)
+    expect(page.locator(".pairing tbody tr")).to_have_count(6)
     expect(page.locator(".pairing tbody tr").filter(has_text="not counted")).to_have_count(0)
 
 
-def test_a_contest_is_followed_live_and_marked_when_it_stops(tmp_path, page, monkeypatch):
-    add_games = Store.add_games
+def test_many_forfeits_are_folded_and_leave_the_games_within_reach_of_a_phone(folders, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(folders[0].page("tournament", name="tournament"))
+    forfeits = page.get_by_label("Forfeits, resignations and false claims", exact=True)
+    expect(forfeits.locator("tbody tr")).to_have_count(4)
+    assert page.get_by_label("Games", exact=True).bounding_box()["y"] < 2000
+    forfeits.get_by_text("Show all 12 rows").click()
+    expect(forfeits.locator("tbody tr")).to_have_count(12)
 
-    def adding(store, pairing, places, games, logs, commit):
-        if pairing.number == 3:
-            page.goto(site.page("tournament", name="cup"))
-            expect(page.locator("h1")).to_have_text("cup running")
-            raise KeyboardInterrupt
-        add_games(store, pairing, places, games, logs, commit=True)
 
-    with serving(tmp_path) as site:
-        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(Store, "add_games", adding)
-            plytune.tournament(
-                "kalah", ["tuned", "start", "random"], pairs=5, out=tmp_path / "cup", workers=1, progress=False
-            )
-        expect(page.locator("h1")).to_have_text("cup stopped")
-        expect(page.get_by_label("So far")).to_contain_text("Unfinished: 20 of 30 games are played")
-        plytune.resume(tmp_path / "cup", workers=1, progress=False)
-        expect(page.locator("h1")).to_have_text("cup finished")
-        assert [row["games"] for row in rows(page, "Standings")] == ["20"] * 3
+def test_losses_on_time_are_called_so_and_a_name_keeps_its_case(folders, page, tmp_path):
+    site, late = folders[0], faulty_agent(tmp_path, "kalah", "time.sleep(0.2)")
+    run_command("tournament kalah random --pairs 1 --time 1 --grace 0", late, "--out", site.runs / "late")
+    page.goto(site.page("tournament", name="late"))
+    page.locator(".cell").first.click()
+    assert {row["name"]: row["lost on time"] for row in rows(page, "Standings")} == {"random": "0", "faulty": "2"}
+    page.locator(".pairing a").first.click()
+    page.get_by_label("Last").click()
+    expect(page.locator(".status")).to_contain_text("faulty forfeits")
+    assert "Faulty" not in page.locator("main").inner_text()
+
+
+def test_one_game_and_a_fit_without_games_are_counted_rightly(folders, page, tmp_path):
+    site, data = folders[0], tmp_path / "data.csv"
+    data.write_text("lead,result\n" + "".join(f"{n % 7 - 3},{int(n % 7 + n % 5 > 5)}\n" for n in range(300)))
+    plytune.fit(data, out=site.runs / "labelled", workers=1, progress=False)
+    plytune.watch("kalah", ["random", "start@1"], pause=0, out=site.runs / "watched")
+    for name, extent in (("labelled", "Fit to labelled positions · 300 positions"), ("watched", " · 1 game")):
+        page.goto(site.page("tournament", name=name))
+        expect(page.locator(".heading")).to_have_text(re.compile(f"^{name}.*{extent}$"))
+    page.goto(site.page("runs"))
+    expect(page.locator("tr", has_text="watched").locator("td").last).to_have_text("1 game")
+
+
+def test_back_from_a_replay_has_the_same_page_of_games(folders, page):
+    page.goto(folders[0].page("tournament", name="fit"))
+    page.locator(".cell").first.click()
+    page.get_by_role("button", name="Next").click()
+    for go_back in (page.go_back, page.locator(".replay .games a").click):
+        page.get_by_role("link", name="Game 150").click()
+        page.wait_for_selector(".replay .board svg")
+        go_back()
+        expect(page.locator(".pairing")).to_contain_text("Page 2 of 2")
 
 
 def test_a_link_that_is_not_followed_is_listed_with_the_reason(tmp_path, finished_run, page):

@@ -8,12 +8,13 @@ from playwright.sync_api import expect
 
 from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
+from web_support import hurried
 
 
 def test_a_live_run_advances_on_its_page(own_site, page, small_config, monkeypatch):
     monkeypatch.setattr("plytune.tuner.store.database.COMMIT_SECONDS", 0)  # a run that waits for us commits nothing
     folder = new_run(small_config, {}, own_site.runs / "live", None)
-    page.goto(own_site.page("run", name="live"))
+    hurried(page).goto(own_site.page("run", name="live"))
     summary, checkpoints = page.locator(".summary"), page.locator(".chart circle")
     expect(summary).to_contain_text("0 of 600 games")
     stops = {"generation 3": ("60 of 600 games", 0), "generation 19": ("540 of 600 games", 2)}
@@ -88,7 +89,7 @@ def test_no_page_is_wider_than_a_phone(site, page):
 
 def test_a_learners_page_follows_it_and_replays_its_games_against_itself(own_site, page, learning_config):
     folder = new_run(learning_config | {"games": 192}, {}, own_site.runs / "live", None)
-    page.goto(own_site.page("run", name="live"))
+    hurried(page).goto(own_site.page("run", name="live"))
     pits = page.get_by_label("Tables").locator("tbody tr").first.locator("td")
     expect(pits).to_have_text(["pits", "192", "0"])
     play_job(folder, workers=1)
