@@ -112,7 +112,7 @@ class ChessRules(Rules[Any]):
 
     def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
         if boards:
-            return super().logged_transcript(log, tags, boards)  # which refuses
+            return super().transcript(self.read_log(log), log.opening_plies, tags, boards)
         reason = log.text.partition("\n")[2]
         if reason and tags.get("Termination") == "forfeited":
             tags = {**tags, "Termination": f"forfeited: {reason}"}

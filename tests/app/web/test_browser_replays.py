@@ -9,9 +9,11 @@ from playwright.sync_api import expect
 
 import plytune
 from own_games import EXAMPLES, debian_engine
+from plytune.analysis.replay import replay_games
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
+from plytune.tuner.store.folder import Folder
 from plytune.web.server import by_scene_name
 from race_game import race
 from web_support import hurried, serving
@@ -20,12 +22,12 @@ QUIET = {"workers": 1, "progress": False}
 BRIEF = {"verdict.pairs": 2, "verdict.checkpoints": 0, "match.max_plies": 20}
 LEARNING = {"games": 8, "optimizer.batch": 8}
 STARTERS = {
-    "tetris": {"games": 16, "optimizer.population": 4, "optimizer.elites": 2},
+    "tetris": {"games": 8, "optimizer.population": 4, "optimizer.elites": 2, "optimizer.opponents": 2},
     "2048": LEARNING,
     "hex": LEARNING,
     "dice": {"games": 8, "optimizer.twins": 4},
 }
-BLACK_MATES = "6k1/8/8/8/8/r7/5PPP/6K1 b - - 0 30"
+BLACK_MATES = "6k1/8/8/8/8/r7/5PPP/6K1 b - - 0 30\n7k/8/8/8/8/r7/5PPP/6K1 b - - 0 30\n"  # by Ra1
 CASTLING_IN_CHESS960 = "fen 1k6/8/8/8/8/8/8/1K5R w H - 0 1"
 
 
@@ -42,7 +44,7 @@ def served(tmp_path_factory, three_seats):
         yield site
 
 
-def stockfish_match(out, **settings):
+def stockfish_match(out, settings):
     engine = f"uci:{debian_engine('stockfish')}"
     return plytune.match(
         "chess", f"{engine}@nodes=2000", f"{engine}@nodes=1", pairs=1, out=out, settings=settings, **QUIET
@@ -62,7 +64,7 @@ def pieces_of(board):
 
 
 def test_a_chess_game_is_replayed_with_its_scores_and_saved_as_pgn(served, page):
-    folder = stockfish_match(served.runs / "engines", **{"match.max_plies": 40})
+    folder = stockfish_match(served.runs / "engines", {"match.max_plies": 40}).folder
     page.goto(served.page("tournament", name="engines"))
     page.locator(".cell").first.click()
     page.get_by_role("link", name="Game 1").click()
@@ -73,7 +75,7 @@ def test_a_chess_game_is_replayed_with_its_scores_and_saved_as_pgn(served, page)
     assert pieces_shown(page) == pieces_of(chess.Board())
     expect(page.locator(".moves .move")).to_have_text([re.compile(f"^{re.escape(ply.san())}( |$)") for ply in plies])
 
-    infos = plytune.replay(folder, 1).games[0].record.move_infos
+    infos = replay_games(Folder(folder), ["1"]).games[0].record.move_infos
     for index in (20, 21):  # a move of White's, and one of Black's
         info, move = infos[index], page.locator(".moves .move").nth(index)
         score = f"{(-info.score if index % 2 else info.score) / 100:+.2f}".replace("-", "−")
@@ -89,13 +91,14 @@ def test_a_chess_game_is_replayed_with_its_scores_and_saved_as_pgn(served, page)
 
 def test_a_mate_from_a_books_position_has_its_number_and_its_sign(served, page, tmp_path):
     (book := tmp_path / "book.fen").write_text(BLACK_MATES)
-    stockfish_match(served.runs / "mate", **{"match.book": str(book)})
+    stockfish_match(served.runs / "mate", {"match.book": str(book)})
     page.goto(served.page("replay", folder="mate", game=2, ply=1))
     expect(page.locator(".moves li > span")).to_have_text(["", "Ra1# −M1"])
     expect(page.locator(".moves")).to_have_css("counter-increment", "turn 29")
     expect(page.locator(".square.check")).to_have_attribute("aria-label", "g1, White king")
     expect(page.locator(".status")).to_contain_text("Checkmate.")
     expect(page.get_by_label("Result")).to_contain_text(re.compile("0–1. A win for .*nodes=2000, as Black"))
+    assert "r . . . . . K .\n}" in replay_games(Folder(served.runs / "mate"), ["2"], boards=True).text()
 
 
 def test_a_king_that_castles_in_chess960_is_shown_going_to_its_own_square():
@@ -144,7 +147,7 @@ def test_three_seats_are_shown_in_a_run_and_in_a_balance(served, three_seats, pa
     expect(page.locator(".plate")).to_have_count(3)
     expect(page.get_by_label("Result")).to_contain_text("in Seat 3, takes")
 
-    balance = plytune.balance(three_seats, players=["random"], games=12, out=served.runs / "seats", **QUIET)
+    balance = plytune.balance(three_seats, player="random", games=12, out=served.runs / "seats", **QUIET)
     page.goto(served.page("tournament", name="seats"))
     for seat in balance.seats:
         expect(page.get_by_label("Findings")).to_contain_text(f"{seat['name']} takes {seat['share']:.1%}")
@@ -159,4 +162,4 @@ def test_a_game_that_is_not_served_says_what_to_do_and_gives_its_moves(served, p
     expect(page.locator(".pairing code")).to_have_text("plytune serve CONFIG")
     with page.expect_download() as saving:
         page.get_by_role("link", name="Game 2").click()
-    assert saving.value.path().read_text() == plytune.replay(served.runs / "four", 2).text()
+    assert saving.value.path().read_text() == replay_games(Folder(served.runs / "four"), ["2"]).text()
