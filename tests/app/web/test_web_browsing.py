@@ -15,6 +15,7 @@ from plytune.engines.kernels.interface import evaluate
 from plytune.engines.registry import make_game
 from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.store.run_folder import RunFolder
+from web_support import refusal
 
 
 def change_store(folder, statement):
@@ -111,3 +112,15 @@ def test_a_tournaments_crosstable_agrees_with_its_standings(site):
         one["name"]: one["wins"] - one["losses"] for one in standings
     }
     assert site.refusal("replay", folder="cup", game=13).startswith("404 cup has no game 13")
+
+
+def test_games_are_saved_as_replay_prints_them_and_only_from_the_runs_folder(site, cli):
+    response = site.request("GET", "/games?folder=cup&game=all")
+    assert response.content.decode().strip() == cli("replay", site.runs / "cup", "all")[1].strip()
+    assert response.headers["Content-Disposition"] == "attachment; filename*=utf-8''cup-all.pdn"
+    for query, reason in (
+        ("folder=cup&game=13", "400 the tournament has no game 13"),
+        ("folder=cup&game=1%0D%0AX", "is not a game's number"),
+        ("folder=..&game=1", "404 there is no run or tournament"),
+    ):
+        assert reason in refusal(site.request("GET", f"/games?{query}"))
