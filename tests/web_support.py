@@ -39,9 +39,10 @@ def refusal(response):
     return f"{response.status} {json.loads(response.content)['error']}"
 
 
-def hurry(page):
-    """Cut the page's pauses, which are for the eye, to a twentieth."""
-    page.add_init_script("const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 20);")
+def hurried(page):
+    """Cut a page's pauses to a tenth: those before it asks for news, and those before an agent's move."""
+    page.add_init_script("const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 10);")
+    return page
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.web.server import by_scene_name
 from race_game import race
-from web_support import hurry, serving
+from web_support import hurried, serving
 
 OTHELLO = EXAMPLES / "grid/config.toml"
 BREAKTHROUGH = {"game": {"name": "openspiel", "game": "breakthrough(rows=6,columns=4)"}, "tables": {"patterns": {}}}
@@ -158,7 +158,7 @@ def test_a_lone_players_run_is_watched_from_its_play_button(own, page):
 
 
 def test_pig_is_played_and_replayed_by_the_names_of_its_moves(own, page):
-    hurry(page)
+    hurried(page)
     page.goto(own.page("play", game="own-pig", moves="1 6", seed=1))
     expect(page.locator(".status")).to_have_text("Your move. Chance gives a 6.")
     page.get_by_label("Type a move").fill("Hold")
@@ -186,7 +186,7 @@ def test_hex_has_hexagons_and_coloured_edges(own, page):
 
 
 def test_three_seats_play_to_the_end_and_are_replayed(own, page):
-    hurry(page)
+    hurried(page)
     page.goto(own.page("play", game="own-race", start="#5", moves=" ".join(["walk"] * 24), seed=1))
     expect(page.locator(".plate")).to_have_count(3)
     page.get_by_label("Seat 1 is played by").select_option("start")

@@ -14,7 +14,7 @@ from plytune.engines.registry import make_game
 from plytune.engines.support.errors import InputError
 from plytune.web import playing
 from support import read_games
-from web_support import hurry
+from web_support import hurried
 
 pytestmark = pytest.mark.parametrize(
     "browser", ["chromium", pytest.param("firefox", marks=pytest.mark.slow)], indirect=True
@@ -57,7 +57,7 @@ def play_to_the_end(page):
 
 @pytest.mark.slow
 def test_checkers_is_played_to_the_end_and_saved(site, page):
-    hurry(page)
+    hurried(page)
     page.goto(site.page("play", seed=1))
     played = play_to_the_end(page)
     expect(page.locator(".status")).to_have_text(re.compile("Red wins. Black has no (piece left|legal move)."))
@@ -78,7 +78,7 @@ def test_checkers_is_played_to_the_end_and_saved(site, page):
 
 
 def test_kalah_is_played_to_the_end_from_the_second_side(site, page):
-    hurry(page)
+    hurried(page)
     page.goto(site.page("play", seed=1))
     page.get_by_role("button", name="Kalah").click()
     expect(page.locator(".seed")).to_have_count(48)
@@ -180,7 +180,7 @@ def test_undo_gives_up_a_search_under_way(site, page):
 
 
 def test_two_agents_play_each_other(site, page):
-    hurry(page)
+    hurried(page)
     page.goto(site.page("play", game="kalah", pits=3, seeds=2, first="start", second="tuned", paused=1))
     expect(page.locator(".status")).to_have_text("Paused.")
     page.get_by_role("button", name="Go on").click()
@@ -323,7 +323,7 @@ def test_the_page_says_so_while_endgame_tables_are_built(site, page, monkeypatch
     monkeypatch.setattr(KalahEndgames, "usual_size", 4)
     monkeypatch.setattr(KalahEndgames, "cache_file", lambda self, size: tmp_path / "tables.bin")
     monkeypatch.setattr(KalahEndgames, "fill", lambda *arguments: may_build.wait() and fill(*arguments))
-    hurry(page)
+    hurried(page)
     try:
         page.goto(site.page("play", game="kalah", start="0 0 0 0 1 1 22 1 0 0 0 1 0 22 2", second_strength="master"))
         expect(page.locator(".status")).to_contain_text("Its endgame tables are being built.")
