@@ -161,7 +161,7 @@ export class LiveGame {
   /** While a reply is slow to come, find out whether it waits for endgame tables. */
   async #watchTables(strength, signal) {
     const { game, options } = this.setup;
-    this.awaitsTables = false;
+    signal.addEventListener("abort", () => (this.awaitsTables = false));
     try {
       do {
         await pause(TABLES_POLL_MS, signal);

@@ -23,8 +23,10 @@ export function showPlates({ far, near }, { game, sides, frame }, names, nearSid
   fill(near, plates[nearSide]);
 }
 
-/** A row for each turn of all the seats, in which one may move more than once. Chance goes with who moved last,
- * or else with a lone player's next move. */
+/**
+ * A row for each turn of all the seats, in which one may move more than once.
+ * Chance goes with who moved last, or else with a lone player's next move.
+ */
 export function showMoves(list, moves, seats, { current = moves.length, openingPlies = 0, goTo } = {}) {
   const turns = [];
   let [column, currentRow] = [0, 0];

@@ -1,10 +1,11 @@
 // The page on which a person plays a game, or watches agents.
 
 import { Board, GAMES } from "../boards/board.js";
+import { gameList, gameTabs, playerControls, rulesForm } from "../controls.js";
 import { button, card, fill, html, keepingFocus, quiet } from "../dom.js";
 import { LiveGame } from "../game.js";
 import { address, call, report, showProblem } from "../server.js";
-import { HUMAN, carriedOver, gameList, gameTabs, playerControls, readSetup, rulesForm, seatNames, setupParameters, withRuns } from "../setup.js";
+import { HUMAN, carriedOver, readSetup, seatNames, setupParameters, withRuns } from "../setup.js";
 import { deleteGame, keptGame, keptGames, lastOpenHere } from "../shelf.js";
 import { statusOf } from "../status.js";
 import { showMoves, showPlates } from "../table.js";
