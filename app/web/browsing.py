@@ -93,18 +93,16 @@ def replay(archive: Archive, body: OneGame) -> Json:
     rules = (game or stored.game).rules
     with running(archive, game):
         start = rules.position_text(positions[0])
-        first, last, texts = stretch[0], stretch[-1], rules.logged_moves(record.log)[1]
-        shown = (
-            scene.record(positions[first:last], moves[first:last])
-            | {
-                "plies": plies,
-                "first": first,
-                "earlier": " ".join(texts[len(texts) - plies :][:first]),  # a book's moves may come before the game's
-                "frames": [scene.frame(positions, moves, ply) for ply in stretch],
-                "figures": [info and move_figures(info, scene) for info in record.move_infos[first:last]],
-                "start": "" if start == rules.position_text(rules.start()) else start,
-            }
-        )
+        first, last, logged = stretch[0], stretch[-1], rules.logged_moves(record.log)[1]
+        texts = logged[len(logged) - plies :]  # a book's moves may come before the game's
+        shown = scene.record(positions[first:last], moves[first:last]) | {
+            "plies": plies,
+            "first": first,
+            "earlier": " ".join(texts[:first]),
+            "frames": [scene.frame(positions, moves, ply) for ply in stretch],
+            "figures": [info and move_figures(info, scene) for info in record.move_infos[first:last]],
+            "start": "" if start == rules.position_text(rules.start()) else start,
+        }
         if referee:
             judged = referee["judged"]
             frame = scene.frame(judged.positions, judged.moves, len(judged.moves))

@@ -1,6 +1,6 @@
 // Who played whom. A cell opens the list of that pairing's games, and each game its replay.
 
-import { button, classes, fill, html, keepingFocus, quiet, row, table, withCode } from "./dom.js";
+import { breakable, button, classes, fill, html, keepingFocus, quiet, row, table, withCode } from "./dom.js";
 import { count, counted, decimal, resultText, signed } from "./format.js";
 import { address, call, report } from "./server.js";
 
@@ -73,7 +73,7 @@ export class Crosstable {
         "aria-label": label,
       });
     };
-    const entrant = ({ name, note, details }) => html("span", { class: "player", title: details }, name, " ", html("small", {}, note));
+    const entrant = ({ name, note, details }) => html("span", { class: "player", title: details }, breakable(name), " ", html("small", {}, note));
     const total = ({ points }) => html("strong", {}, amount(points, 1));
 
     // Where each meets only a few others, a grid would be mostly empty.
@@ -146,11 +146,11 @@ export class Crosstable {
     const replay = (game) => address("replay", { folder: this.folder, game, cell: this.#place, number: round.number });
     const link = ({ game }) => html("a", { href: this.obstacle ? transcriptAddress(this.folder, game) : replay(game) }, `Game ${count(game)}`);
     const rows = games.map((game) =>
-      row(link(game), ...[game.first, game.second].slice(0, players).map((slot) => html("span", { class: "player" }, names[slot])), players === 2 ? resultText(game.winner) : game.result, game.plies, html("span", { class: "ending" }, game.ending, !game.counted && html("small", {}, " (a repeat, not counted)"))),
+      row(link(game), ...[game.first, game.second].slice(0, players).map((slot) => html("span", { class: "player" }, breakable(names[slot]))), players === 2 ? resultText(game.winner) : game.result, game.plies, html("span", { class: "ending" }, game.ending, !game.counted && html("small", {}, " (a repeat, not counted)"))),
     );
     fill(
       this.#games,
-      html("h3", { tabindex: -1 }, pairingName(players, names[one], names[other])),
+      html("h3", { tabindex: -1 }, breakable(pairingName(players, names[one], names[other]))),
       this.obstacle && quiet(withCode(this.obstacle), " A game's link saves its moves."),
       table(["Game", ...HEADINGS[Math.min(players, 3)], "Plies", "Ending"], rows),
       pager(page, pages, (next) => this.#turnGames(round, names, one, other, next).catch(report)),

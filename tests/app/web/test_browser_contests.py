@@ -12,7 +12,6 @@ from playwright.sync_api import expect
 
 import plytune
 from contest_support import faulty_agent
-from plytune.api.contests import watch
 from plytune.cli.application import app
 from support import ROOT
 from web_support import serving
@@ -171,11 +170,11 @@ def test_losses_on_time_are_called_so_and_a_name_keeps_its_case(folders, page, t
     assert "Faulty" not in page.locator("main").inner_text()
 
 
-def test_one_game_and_a_fit_without_games_are_counted_rightly(folders, page, tmp_path):
+def test_one_game_and_a_fit_without_games_are_counted_rightly(folders, page, tmp_path, cli):
     site, data = folders[0], tmp_path / "data.csv"
     data.write_text("lead,result\n" + "".join(f"{n % 7 - 3},{int(n % 7 + n % 5 > 5)}\n" for n in range(300)))
     plytune.fit(data, out=site.runs / "labelled", workers=1, progress=False)
-    watch("kalah", ["random", "start@1"], pause=0, out=site.runs / "watched")
+    cli("tournament", "kalah", "random", "start@1", "--watch", "--out", site.runs / "watched")
     for name, extent in (("labelled", "Fit to labelled positions · 300 positions"), ("watched", " · 1 game")):
         page.goto(site.page("tournament", name=name))
         expect(page.locator(".heading")).to_have_text(re.compile(f"^{name}.*{extent}$"))

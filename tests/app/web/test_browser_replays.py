@@ -97,7 +97,7 @@ def test_a_mate_from_a_books_position_has_its_number_and_its_sign(served, page, 
     expect(page.locator(".moves")).to_have_css("counter-increment", "turn 29")
     expect(page.locator(".square.check")).to_have_attribute("aria-label", "g1, White king")
     expect(page.locator(".status")).to_contain_text("Checkmate.")
-    expect(page.get_by_label("Result")).to_contain_text(re.compile("0–1. A win for .*nodes=2000, as Black"))
+    expect(page.get_by_label("Result")).to_contain_text(re.compile("A win for .*nodes=2000, as Black"))
     assert "r . . . . . K .\n}" in replay_games(Folder(served.runs / "mate"), ["2"], boards=True).text()
 
 

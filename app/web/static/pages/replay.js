@@ -3,7 +3,7 @@
 import { Board, GAMES } from "../boards/board.js";
 import { scoreChart } from "../charts.js";
 import { gamesFile } from "../crosstable.js";
-import { button, card, fill, html, quiet, row, table } from "../dom.js";
+import { breakable, button, card, fill, html, quiet, row, table } from "../dom.js";
 import { count, decimal, resultText, roundName, signed, signedFixed } from "../format.js";
 import { address, call, remember, report } from "../server.js";
 import { HUMAN, SEATS, rulesParameters } from "../setup.js";
@@ -38,7 +38,7 @@ function refereeCard(stored) {
 const hasScore = (figures) => Boolean(figures?.mate) || figures?.score != null;
 
 /** As in the comments of PGN, where +M5 is a win in 5 plies. */
-const scoreText = ({ score, mate }) => (mate ? `${mate.sign > 0 ? "+" : "−"}M${mate.plies}` : signedFixed(score, 2));
+const scoreText = ({ score, mate }) => (mate ? `${mate.sign > 0 ? "+" : "−"}M${mate.plies}` : signedFixed(score, Math.abs(score) < 100 ? 2 : 0));
 
 /** What the player reported with the move that is shown, and a chart of all the scores. */
 function scoresCard({ sides }, goTo) {
@@ -182,7 +182,7 @@ export async function replayPage(page, parameters, signal) {
       scores.element,
       card(
         "Result",
-        html("p", { class: "comment" }, outcomeText(stored)),
+        html("p", { class: "comment" }, breakable(outcomeText(stored))),
         quiet(`Ending: ${stored.ending}.`),
         stored.explores && quiet("In a learner's games against itself, a few moves are random."),
       ),

@@ -134,7 +134,7 @@ export async function runPage(page, parameters, signal) {
   const ask = (what) => call(what, { folder: name }, signal);
   let run = await ask("run");
   const [head, summary] = [html("header", { class: "heading" }), html("section", { class: "card summary" })];
-  const [elo, paths, diagnosis] = [html("div"), html("ul", { class: "paths" }), html("div", {}, quiet("Reading the run…"))];
+  const [elo, paths, diagnosis] = [html("div"), html("ul", { class: "paths" }), html("div", { class: "diagnosis" }, quiet("Reading the run…"))];
   const [loss, tables, opponents, maps] = [html("div"), html("div"), html("div"), html("div", { class: "maps" })];
   const mapsCard = card("What the tables hold", maps);
   const learningCards = [run.tables.length > 0 && card("Tables", tables), run.learns && lossCard(loss)].filter(Boolean);
