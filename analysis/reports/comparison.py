@@ -112,7 +112,7 @@ class Comparison(Report):
         cautions = [self._missing_trials] if self._missing else []
         chapters = [Chapter(self._scale.title(self._opponent), self._explanation, self._sheet())] if self._rows else []
         plots = [self._key] * (not self._missing and (self.folder / f"{self._key}.png").is_file())
-        conditions = f"{counted(len(self._rows), 'trial')}, each a whole run with its own seed."
+        conditions = f"{counted(len(self._rows), 'trial')}. Each trial is a whole run with its own seed."
         return Document(f"Comparison: {self._title}", conditions, (), cautions, chapters, plots)
 
     @property

@@ -67,7 +67,7 @@ function scoresCard({ sides }, goTo) {
 
 /** The moves as the list shows them, each with its score. */
 const scoredMoves = ({ moves, figures }) =>
-  moves.map((move, index) => (hasScore(figures[index]) ? { ...move, text: [move.text, " ", html("small", {}, scoreText(figures[index]))] } : move));
+  moves.map((move, index) => (hasScore(figures[index]) ? { ...move, name: [move.name, " ", html("small", {}, scoreText(figures[index]))] } : move));
 
 /** Unless the game is for two, `winner` is the score or the share of the player in `seat`. */
 function outcomeText({ winner, names, sides, seat }) {
