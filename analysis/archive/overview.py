@@ -83,11 +83,12 @@ def _findings(folder: RunFolder, cache_key: object) -> tuple[list[Finding], str]
 
 def heat_map_image(folder: RunFolder, number: int) -> bytes:
     """The heat map of a run's table as it is now. Tables are numbered from 1."""
-    file = folder.state().weights
+    state = folder.state()
+    file = state.weights
     table = dict(enumerate(file.game.evaluation.tables, start=1)).get(number)
     if table is None or table.name not in file.tables:
         raise NotFound(f"the run has no values for table {number:,}")
-    return png(heat_map(file.game, table, file.tables[table.name]))
+    return png(heat_map(state.settings, table, file.tables[table.name]))
 
 
 def _activity(reader: RunReader) -> str:
@@ -111,7 +112,7 @@ def _learning(reader: RunReader, state: RunState) -> dict[str, Any]:
             {
                 "table": number,
                 "name": table.name,
-                "caption": caption(game, table),
+                "caption": caption(state.settings, table),
                 "generation": state.snapshot.generation,
             }
             for number, table in enumerate(game.evaluation.tables, start=1)

@@ -37,6 +37,8 @@ from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.outputs import write_output
 
 MARKERS = "osD^vP*Xh<"
+MARGIN = 1.4  # the factor by which the axis of games reaches beyond the budgets
+LEAST_TICK_RATIO = 1.1  # the labels of closer budgets would overlap
 START = "the start weights"
 NOTE = "Means of the trials, with 95% intervals"
 
@@ -145,9 +147,9 @@ class Comparison(Report):
         return with_own_legend(self._draw(ax, Look.on(ax, label, color, self.folder.name)))
 
     def _draw(self, axes: Axes, look: Look) -> Axes:
-        """Plot Elo against the budget, or with one budget against the last setting that is varied."""
+        """Plot Elo against the budget. With one budget, plot it by the last setting that is varied, or by optimizer."""
         summary = self.summary
-        along = self._varied[-1] if self._varied and summary["games"].nunique() == 1 else "games"
+        along = ["optimizer", *self._varied][-1] if summary["games"].nunique() == 1 else "games"
         differing = [key for key in ("optimizer", *self._varied) if key != along and summary[key].nunique() > 1]
         names = differing or ["optimizer"]
         lines, values = summary.groupby(names, sort=False), list(dict.fromkeys(summary[along]))
@@ -157,16 +159,16 @@ class Comparison(Report):
                 rows = rows.sort_values("games")
                 places = rows["games_spent"] * 1.01**aside
             else:
-                places = rows[along].map(values.index) + min(0.06, 0.5 / len(lines)) * aside
+                places = rows[along].map(values.index)
+                if along not in names:  # or else each line has a place of its own
+                    places = places + min(0.06, 0.5 / len(lines)) * aside
             label = ", ".join(_named(key, value) for key, value in zip(names, cell, strict=True))
             label = legend_text(legible(label, f"line {number + 1}"))
             style = look.line(label, None, number)
             style["marker"] = MARKERS[number % len(MARKERS)]
             axes.errorbar(places, rows[self._key], rows[self._margin_key], capsize=3, markersize=4, lw=1.2, **style)
         if along == "games":
-            axes.set_xscale("log")
-            axes.set_xticks(sorted(values), [f"{games:,}" for games in sorted(values)])
-            axes.xaxis.set_minor_locator(NullLocator())
+            _along_budgets(axes, sorted(values))
         else:
             labels = [
                 textwrap.fill(shorten(legible(str(value), f"value {at}"), 70), 80 // len(values) + 4)
@@ -174,11 +176,10 @@ class Comparison(Report):
             ]
             axes.set_xticks(range(len(values)), labels, parse_math=False)
             axes.set_xlim(-0.5, len(values) - 0.5)
+            budget = counted(summary["games"].iloc[0], "game")
+            axes.set_xlabel(f"{legible(along, 'the setting')}, with a budget of {budget}", parse_math=False)
         if summary[self._key].min() < 0:
             axes.axhline(0, color=GREY, linewidth=1)
-        axes.set_xlabel(
-            "games spent on tuning" if along == "games" else legible(along, "the setting"), parse_math=False
-        )
         axes.set_ylabel(self._scale.title(legible(self._opponent, "the opponent")), parse_math=False)
         axes.set_title(f"{legible(self._title, '')}\n{NOTE}".lstrip(), fontsize=10, parse_math=False)
         return axes
@@ -212,6 +213,21 @@ class Comparison(Report):
             for row in summary.loc[order.sort_values(others, kind="stable").index].to_dict("records")
         ]
         return pd.DataFrame(rows)
+
+
+def _along_budgets(axes: Axes, budgets: list[int]) -> None:
+    """A logarithmic axis of games. It is never so narrow that a few games more look like a large difference."""
+    axes.set_xscale("log")
+    axes.set_xlabel("games spent on tuning")
+    for games in (budgets[0] / MARGIN, budgets[-1] * MARGIN):
+        axes.update_datalim([(games, 0)], updatey=False)
+    axes.autoscale_view()
+    ticks = budgets[:1]
+    for games in budgets[1:]:
+        if games >= ticks[-1] * LEAST_TICK_RATIO:
+            ticks.append(games)
+    axes.set_xticks(ticks, [f"{games:,}" for games in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
 
 
 def _cell(value: Any) -> Any:

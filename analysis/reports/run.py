@@ -184,9 +184,9 @@ class Run(Report):
         """Draw one of the heat maps that the report has for a table. They are numbered from 0."""
         if name not in self.tables:
             raise unknown_name("table", name, self.tables)
-        game = self._state.settings.game
-        table = next(table for table in game.evaluation.tables if table.name == name)
-        panels = panels_of(game, table, self.tables[name].ravel().tolist())
+        config = self._state.settings
+        table = next(table for table in config.game.evaluation.tables if table.name == name)
+        panels = panels_of(config, table, self.tables[name].ravel().tolist())
         check_range("panel", panel, 0, len(panels) - 1)
         ax = ax or new_axes()
         draw_panel(panels[panel], ax)

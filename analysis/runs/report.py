@@ -71,10 +71,11 @@ def _write_plots(history: History, folder: Path, plot_format: str) -> list[tuple
 
 def _write_heat_maps(history: History, folder: Path, plot_format: str) -> list[tuple[str, str, bytes]]:
     """The name, the caption and the image of each table. Its file has a number, since a name may be any text."""
-    game, values = history.state.settings.game, history.state.weights.tables
-    shown = [(number, table) for number, table in enumerate(game.evaluation.tables, start=1) if table.name in values]
+    config, values = history.state.settings, history.state.weights.tables
+    tables = enumerate(config.game.evaluation.tables, start=1)
+    shown = [(number, table) for number, table in tables if table.name in values]
     maps = []
     for number, table in shown[:MAX_HEAT_MAPS]:
-        image = write_plot(heat_map(game, table, values[table.name]), folder / f"table-{number}", plot_format)
-        maps.append((table.name, caption(game, table), image))
+        image = write_plot(heat_map(config, table, values[table.name]), folder / f"table-{number}", plot_format)
+        maps.append((table.name, caption(config, table), image))
     return maps

@@ -16,7 +16,7 @@ from plytune.engines.checkers.tables import BAND_BITS, HALF_SQUARES, TABLES
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.search_weights import search_terms
 from plytune.engines.evaluation.tables import Table
-from plytune.engines.game.rules import BuiltInRules, MatchDefaults, TableBoard
+from plytune.engines.game.rules import BuiltInRules, MatchDefaults, TableBoard, TableIndex
 
 
 class CheckersView(NamedTuple):
@@ -84,6 +84,18 @@ class Checkers(BuiltInRules[Board]):
             titles = ["a king of the mover, who sits below", "a king of the opponent"]
             return TableBoard(8, 8, titles, places=[cells[bit] for bit in sorted(cells, key=square_number)])
         return None
+
+    def table_indexes(self, table: Table) -> list[TableIndex]:
+        squares = [str(square) for square in range(1, len(SQUARE_BITS) + 1)]
+        return {
+            "material": [TableIndex(f"{whose} {kind}") for kind in ("men", "kings") for whose in ("own", "their")],
+            "king_pairs": [
+                TableIndex("pieces of the king's side", ["fewer", "as many", "more"]),
+                TableIndex("enemy piece", ["man", "king"]),
+                TableIndex("the king's square", squares),
+                TableIndex("the enemy's square", squares),
+            ],
+        }.get(table.name, [])
 
     def scene(self) -> CheckersScene:
         return CheckersScene(self)

@@ -48,6 +48,13 @@ class TableBoard(NamedTuple):
     places: Sequence[int] = ()  # or else the cell of each last index
 
 
+class TableIndex(NamedTuple):
+    """What one index of a table stands for, for a heat map."""
+
+    name: str
+    labels: Sequence[str] = ()  # of its values, unless their numbers say it all
+
+
 class MatchDefaults(NamedTuple):
     depth: int
     max_plies: int
@@ -151,6 +158,10 @@ class Rules(BasicRules[P]):
             return None
         titles = [f"a cell in state {state}" for state in range(1, table.grid.states)]
         return TableBoard(table.grid.rows, table.grid.columns, titles, patterns_of(table.grid))
+
+    def table_indexes(self, table: Table) -> Sequence[TableIndex]:
+        """The meaning of each index of a table that does not lie on the board, if the game knows it."""
+        return ()
 
     def opening_kind(self) -> str:
         """What the game's openings are called in messages, such as "openings" or "seeds". May run a user's code."""

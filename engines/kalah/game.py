@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.search_weights import search_terms
+from plytune.engines.evaluation.tables import Table
 from plytune.engines.game.notation import Notation, partition_cells
-from plytune.engines.game.rules import BuiltInRules, MatchDefaults
+from plytune.engines.game.rules import BuiltInRules, MatchDefaults, TableIndex
 from plytune.engines.kalah.endgames import KalahEndgames
 from plytune.engines.kalah.entrant import KalahProtocol
 from plytune.engines.kalah.evaluation import TERMS
@@ -129,6 +130,19 @@ class Kalah(BuiltInRules[Pits]):
 
     def notation(self) -> KalahNotation:
         return KalahNotation(self)
+
+    def table_indexes(self, table: Table) -> list[TableIndex]:
+        row = range(self.pits - MAX_PITS + 1, self.pits + 1)  # a short row begins with pits that are not there
+        pits = [f"{whose} {pit}" if pit > 0 else "no pit" for whose in ("own", "their") for pit in row]
+        pairs = [f"{pit}, {earlier}" for number, pit in enumerate(pits) for earlier in pits[:number]]
+        return {
+            "pits": [TableIndex("pit, in sowing order", pits), TableIndex("seeds in the pit")],
+            "pit_pairs": [
+                TableIndex("pair of pits", pairs),
+                TableIndex("seeds in the first pit"),
+                TableIndex("seeds in the second pit"),
+            ],
+        }.get(table.name, [])
 
     def scene(self) -> KalahScene:
         return KalahScene(self)

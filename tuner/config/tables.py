@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from plytune.engines.evaluation.shapes import Shape
-from plytune.engines.evaluation.tables import MAX_TABLE_VALUE
+from plytune.engines.evaluation.tables import MAX_TABLE_VALUE, Table
 from plytune.engines.game.game import Game
 from plytune.engines.support.errors import InputError, check_range, error_prefix, unknown_name
 from plytune.engines.user.inputs import Inputs
@@ -17,7 +17,10 @@ from plytune.tuner.formats.table_values import TableValues, layout_of, tables_fo
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers.table_space import Tuned
 from plytune.tuner.support.files import decoded
+from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
+
+Name = Annotated[str, Field(min_length=1, max_length=60)]
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,10 @@ class TableSettings:
     it fits, as are its images in the `mirrors`."""
     cells: int = 0
     """In place of `grid`, the number of cells of a board of any shape. Its patterns are each cell and each pair."""
+    state_names: tuple[Name, ...] = ()
+    """For the report's heat maps, what each state of a cell is called, as in `["empty", "my disc", "their disc"]`."""
+    index_names: tuple[Name, ...] = ()
+    """For the axes of a heat map, what each index of the `shape` is called, as in `["side", "row", "column"]`."""
 
     def __post_init__(self) -> None:
         if self.min > self.max:
@@ -73,7 +80,8 @@ class TableSettings:
             not_its_own = ["shape", "grid", "shapes"]
         elif self.shape:
             not_its_own = ["grid", "states", "each_side", "shapes", "cells"]
-        return {key: value for key, value in asdict(self).items() if key not in not_its_own}
+        unnamed = [key for key in ("state_names", "index_names") if not getattr(self, key)]
+        return {key: value for key, value in asdict(self).items() if key not in (*not_its_own, *unnamed)}
 
 
 def parse_tables(game: Game, listed: Mapping[str, Any]) -> dict[str, TableSettings]:
@@ -92,7 +100,22 @@ def parse_tables(game: Game, listed: Mapping[str, Any]) -> dict[str, TableSettin
             given = {**given, **layout_of(table)}
         settings[name] = parse_section(TableSettings, f"tables.{name}", given)
         check_range(f"tables.{name}.rows", settings[name].rows, 0, table.shape[0])
+        with error_prefix(f"tables.{name}."):
+            _check_names(settings[name], table)
     return settings
+
+
+def _check_names(settings: TableSettings, table: Table) -> None:
+    if settings.state_names and not table.grid:
+        raise InputError("state_names goes with a grid or cells. For a table with a shape, use index_names")
+    if settings.index_names and table.grid:
+        raise InputError("index_names goes with a shape. For the cells of a board, use state_names")
+    if table.grid and len(settings.state_names) not in (0, table.grid.states):
+        given = counted(len(settings.state_names), "name")
+        raise InputError(f"state_names has {given}, but a cell has {table.grid.states} states, from 0 on")
+    if len(settings.index_names) not in (0, len(table.shape)):
+        given, needed = counted(len(settings.index_names), "name"), counted(len(table.shape), "index", "indexes")
+        raise InputError(f"index_names has {given}, but the table has {needed}")
 
 
 def load_tables(

@@ -119,6 +119,10 @@ class Store(StoreFile):
         query = f"SELECT id - ?1, {columns}, moves FROM games WHERE id BETWEEN ?1 AND ?2 ORDER BY id"
         return self.query(query, round_.first_game, round_.last_game)
 
+    def points(self, round_: Round) -> list[float]:
+        """By slot: what its games were worth, once the round is finished."""
+        return [own for (own,) in self.query("SELECT points FROM candidates WHERE round = ? ORDER BY slot", round_.id)]
+
     def elites(self, round_: Round) -> list[int]:
         return [slot for (slot,) in self.query("SELECT slot FROM candidates WHERE round = ? AND elite", round_.id)]
 

@@ -52,7 +52,7 @@ export class Crosstable {
   /** `round` has the kind and number of a run's round, or the number of a contest's round robin. The open cell stays. */
   async refresh(round, page = Number(this.#chosen?.split("-")[2]) || this.#page) {
     this.#page = page;
-    const { players, names, rows, pages } = await this.#ask("crosstable", { ...round, page });
+    const { players, names, rows, pages, caption, totals_are_shares } = await this.#ask("crosstable", { ...round, page });
     const isAlone = players === 1;
     const amount = isAlone ? decimal : signed;
     const most = Math.max(1, ...rows.flatMap(({ cells }) => cells.map(({ points }) => Math.abs(points))));
@@ -74,24 +74,25 @@ export class Crosstable {
       });
     };
     const entrant = ({ name, note, details }) => html("span", { title: details }, name, " ", html("small", {}, note));
-    const total = ({ points }) => html("strong", {}, amount(points, 1));
+    const total = ({ points }) => html("strong", {}, totals_are_shares ? `${decimal(100 * points, 1)}%` : amount(points, 1));
+    const totals = totals_are_shares ? "Share" : "Points";
 
     // Where each meets only a few others, a grid would be mostly empty.
     const isGrid = !isAlone && rows.length <= LARGEST_GRID && pages === 1 && rows.some(({ cells }) => 3 * cells.length >= rows.length);
     const against = (own, { slot }) => own.cells.filter(({ opponent }) => opponent === slot).map((one) => cell(own, one));
     const grid = () =>
       table(
-        ["#", "Player", "Points", ...rows.map((_, index) => index + 1)],
+        ["#", "Player", totals, ...rows.map((_, index) => index + 1)],
         rows.map((own, index) => row(index + 1, entrant(own), total(own), ...rows.map((other) => against(own, other)))),
         { class: "crosstable grid" },
       );
     const list = () =>
       table(
-        isAlone ? ["Player", "Mean score"] : ["Player", "Points", "Against"],
+        isAlone ? ["Player", "Mean score"] : ["Player", totals, "Against"],
         rows.map((own) => row(entrant(own), ...(isAlone ? [] : [total(own)]), own.cells.map((one) => cell(own, one, true)))),
         { class: "crosstable" },
       );
-    keepingFocus(() => fill(this.#grid, isGrid ? grid() : list(), pager(page, pages, (next) => this.show(round, next).catch(report))));
+    keepingFocus(() => fill(this.#grid, caption && html("p", {}, caption), isGrid ? grid() : list(), pager(page, pages, (next) => this.show(round, next).catch(report))));
     if (!this.#markChosen(this.#chosen)) return void fill(this.#games);
     const [wasEmpty, [one, other]] = [!this.#games.firstChild, this.#chosen.split("-").map(Number)];
     await this.#showGames(round, names, one, other);

@@ -6,8 +6,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+import plytune
 from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
+from plytune.tuner.store.run_folder import RunFolder
 
 
 def test_a_live_run_advances_on_its_page(own_site, page, small_config, monkeypatch):
@@ -101,3 +103,31 @@ def test_a_learners_page_follows_it_and_replays_its_games_against_itself(own_sit
     page.get_by_label(re.compile("learner against learner: .* in 64 games")).click()
     page.locator(".pairing a").first.click()
     expect(page.get_by_label("Result")).to_contain_text("a few moves are random")
+
+
+def test_an_extension_calls_the_old_verdict_what_it_is(own_site, page):
+    def stop(status):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        play_job(RunFolder(own_site.runs / "small"), workers=1, budget=6000, progress=stop)
+    page.goto(own_site.page("run", name="small"))
+    expect(page.locator(".summary")).to_contain_text("in the earlier verdict, after 600 games.")
+    expect(page.locator(".summary")).not_to_contain_text("checkpoint")
+
+
+def test_a_crosstable_against_a_pool_shows_the_stored_points_and_who_was_chosen(own_site, page, small_config):
+    config = small_config | {
+        "games": 30,
+        "opponents": {"dice": "random"},
+        "verdict": {"pairs": 1, "checkpoint_pairs": 1},
+    }
+    play_job(new_run(config, {}, own_site.runs / "pool"), workers=1)
+    stored = plytune.load(own_site.runs / "pool").generations["points"].sort_values(ascending=False)
+    page.goto(own_site.page("run", name="pool"))
+    games = page.get_by_label("Games", exact=True)
+    expect(games).to_contain_text("The 3 candidates with the most points were chosen.")
+    shown = games.locator("tbody strong").all_inner_texts()
+    assert [float(text.replace("\N{MINUS SIGN}", "-")) for text in shown] == stored.tolist()
+    games.locator(".cell").first.click()
+    expect(page.locator(".pairing tbody tr")).to_contain_text(["dice", "dice"])

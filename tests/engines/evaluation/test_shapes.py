@@ -219,11 +219,12 @@ int main(void) {{
 
 
 def test_a_value_for_each_cell_fills_own_shapes_and_shows_in_the_heat_map():
-    game, rows = load_config(noughts(OWN_SHAPES)).game, [[1, 2, 3], [4, 5, 6], [7, 8, 9]]
+    config, rows = load_config(noughts(OWN_SHAPES)), [[1, 2, 3], [4, 5, 6], [7, 8, 9]]
+    game = config.game
     values = WeightsFile.parse(json.dumps({"patterns": rows}), game).tables["patterns"]
     assert game.new_engine({"patterns": values}, SearchSettings()).static_value(game.rules.parse_position("8 1")) == 7
     seen = [value + 0.5 for value in values]  # an entry of 0 counts as never seen
-    assert np.allclose(panels_of(game, game.evaluation.tables[0], seen)[0].values, rows)
+    assert np.allclose(panels_of(config, game.evaluation.tables[0], seen)[0].values, rows)
 
 
 def test_the_browser_draws_own_shapes_and_else_the_diagram():

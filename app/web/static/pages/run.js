@@ -13,7 +13,6 @@ export const CELLS = {
   2: "A cell has the row's points against one opponent. Choose it to see their games.",
   3: "A cell has the row's points above an even share, against one opponent. Choose it to see their games.",
 };
-const SELF_PLAY = " In a generation the learner plays itself, and the points are those of the side that starts.";
 
 function heading(name, run) {
   const reportAddress = `/report?${new URLSearchParams({ run: name })}`;
@@ -33,6 +32,9 @@ function heading(name, run) {
   ];
 }
 
+/** While a run is being extended, its latest figure may be the verdict of the earlier budget. */
+const measuredAt = ({ kind, games_spent }) => `${kind === "verdict" ? "in the earlier verdict" : "at the last checkpoint"}, after ${counted(games_spent, "game")}`;
+
 function standing(run) {
   const { state, verdict, strength, games, budget, rounds, activity, advice, conditions, comparison, evidence, yardstick } = run;
   const shown = scaleOf(run);
@@ -43,7 +45,7 @@ function standing(run) {
   return [
     html("h2", {}, state === "finished" ? "Verdict" : "So far"),
     latest && html("p", { class: "elo" }, `${capital(shown.headline(latest))} `, state === "finished" && badge(verdict.verdict)),
-    latest && quiet(`95% interval ${shown.interval(latest)}, ${state === "finished" ? conditions : "at the last checkpoint"}.`),
+    latest && quiet(`95% interval ${shown.interval(latest)}, ${state === "finished" ? conditions : measuredAt(latest)}.`),
     comparison && quiet(`${capital(comparison)}.`),
     html("p", {}, advice),
     evidence && quiet(`${evidence}.`),
@@ -138,7 +140,7 @@ export async function runPage(page, parameters, signal) {
   const [loss, tables, opponents, maps] = [html("div"), html("div"), html("div"), html("div", { class: "maps" })];
   const mapsCard = card("What the tables hold", maps);
   const learningCards = [run.tables.length > 0 && card("Tables", tables), run.learns && lossCard(loss)].filter(Boolean);
-  const cells = `${CELLS[Math.min(run.players, 3)]}${run.learns && run.players === 2 ? SELF_PLAY : ""}`;
+  const cells = CELLS[Math.min(run.players, 3)];
   const picker = roundPicker(name, parameters, run);
   const file = html("p");
   document.title = `${name} · plytune`;
