@@ -36,7 +36,8 @@ def _finding(history: History) -> str:
 
 
 def _change(history: History, trend: Trend) -> str:
-    return f"each doubling of the games has changed its strength by {history.scale.lead_text(trend.per_doubling)}"
+    opponent, change = history.state.settings.verdict.checkpoint_opponent_name, trend.per_doubling
+    return f"each doubling of the games has changed its lead over {opponent} by {history.scale.lead_text(change)}"
 
 
 def _early_stop(history: History) -> str:

@@ -27,6 +27,7 @@ VALUE_LABEL = "value for the player to move"
 ON_BOARD = "What a piece on each cell adds for the player to move. Blue is a gain, and red a loss."
 FROM_PATTERNS = "It is a mean over the patterns that have been seen both with and without that piece."
 AS_MATRIX = "Each entry's value for the player to move: blue is a gain, red a loss, and white is 0 or never seen."
+IN_BLOCKS = "Each block counts from its top left corner."
 UNNAMED_STATES = "A state is the number that the game gives a cell. The table's setting state_names can name them."
 UNNAMED_INDEXES = "The table's setting index_names can name the axes."
 
@@ -58,8 +59,9 @@ def panels_of(config: Settings, table: Table, listed: Sequence[float]) -> list[P
 def caption(config: Settings, table: Table) -> str:
     board, own = config.game.rules.table_board(table), _own(config, table)
     if board is None:
+        text = f"{AS_MATRIX} {IN_BLOCKS}" if len(table.shape) > 2 else AS_MATRIX
         is_named = own.index_names or config.game.rules.table_indexes(table)
-        return AS_MATRIX if is_named else f"{AS_MATRIX} {UNNAMED_INDEXES}"
+        return text if is_named else f"{text} {UNNAMED_INDEXES}"
     text = f"{ON_BOARD} {FROM_PATTERNS}" if board.patterns else ON_BOARD
     if table.grid and not own.state_names:
         return f"{text} {UNNAMED_STATES}"

@@ -52,7 +52,7 @@ def matrix_layout(shape: Sequence[int], indexes: Sequence[TableIndex]) -> Matrix
     rows, columns = shape[-2:]
     down_inside, across_inside = (f"{names[at]}, {labels[at][0]} to {labels[at][-1]}" for at in (-2, -1))
     if len(shape) == 3:
-        across, gap = math.ceil(math.sqrt(shape[0])), max(1, round(TITLE_SHARE * rows))
+        across, gap = math.ceil(math.sqrt(shape[0])), max(1, int(TITLE_SHARE * rows))
         titles = {}
         for number, label in enumerate(labels[0] if shape[0] <= MAX_TITLED_BLOCKS else ()):
             row, column = divmod(number, across)
@@ -60,7 +60,7 @@ def matrix_layout(shape: Sequence[int], indexes: Sequence[TableIndex]) -> Matrix
             titles[place] = str(label) if indexes[0].labels else f"{names[0]}: {label}"
         down = Ruler(f"in a block: {down_inside}", {})
         return MatrixLayout(
-            down, Ruler(f"in a block: {across_inside}\na block for each {names[0]}", {}), titles, across, gap
+            down, Ruler(f"in a block: {across_inside}\nfrom block to block: {names[0]}", {}), titles, across, gap
         )
 
     block_rows = [", ".join(map(str, row)) for row in product(*labels[:-3])]
