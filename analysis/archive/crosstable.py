@@ -22,7 +22,7 @@ GAMES_PER_PAGE = 100
 GAME_COLUMNS = ["game", "first", "second", "winner", "points", "plies", "ending", "counted", "result"]
 AGAINST_POOL = (
     "Candidates do not meet. Two at a time play the same opponent, from the same opening and seat. "
-    "A cell is how much more the row took from those games than the other candidate did."
+    "So here a cell is how much more the row took from those games than the other candidate did."
 )
 LEARNS_FROM_POSITIONS = "Nobody is chosen: it learns from the positions of these games."
 

@@ -76,7 +76,7 @@ def along_generations(axes: Axes, history: History, ticks: int = 10) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     if history.converged_at:
-        axes.axvline(history.converged_at, color=GREEN, linestyle=":", label="result converged")
+        axes.axvline(history.converged_at, color=GREEN, linestyle=":", label="strength converged")
 
 
 def along_games(axes: Axes) -> None:

@@ -131,7 +131,7 @@ def test_runs_on_the_same_axes_can_be_told_apart(plot, finished_run):
     assert colours[0] == {"#ff0000"}
     assert len(set.union(*colours)) == sum(map(len, colours)) == 3
     labels = {text.get_text().partition(":")[0].strip() for text in axes.get_legend().get_texts()}
-    assert labels - {"result converged"} == {r"_first \$", "second", finished_run.name}
+    assert labels - {"strength converged"} == {r"_first \$", "second", finished_run.name}
     with pytest.raises(plytune.InputError, match="color is 'blurple'"):
         draw(color="blurple")
 
