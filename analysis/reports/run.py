@@ -106,7 +106,7 @@ class Run(Report):
 
     @property
     def converged_at(self) -> int | None:
-        """The generation from which the result's strength has been level, or None if that is not shown."""
+        """The generation from which its lead at the checkpoints has been level, or None if that is not shown."""
         return self._history.converged_at
 
     @cached_property

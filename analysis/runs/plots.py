@@ -75,8 +75,8 @@ def downsampled(by_generation: pd.DataFrame) -> pd.DataFrame:
 def along_generations(axes: Axes, history: History, ticks: int = 10) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    if history.converged_at:
-        axes.axvline(history.converged_at, color=GREEN, linestyle=":", label="strength converged")
+    if history.elites_alike_at:
+        axes.axvline(history.elites_alike_at, color=GREEN, linestyle=":", label="elites alike")
 
 
 def along_games(axes: Axes) -> None:

@@ -1,7 +1,7 @@
-// The charts of a run, drawn to the width they are given so that their text keeps its size.
+// The charts of a run and of a game, drawn to the width they are given so that their text keeps its size.
 
 import { html, svg } from "./dom.js";
-import { count, counted, decimal, scaleOf } from "./format.js";
+import { count, counted, decimal, scaleOf, signed } from "./format.js";
 
 const scale = (low, high, from, to) => (value) => from + ((value - low) / (high - low || 1)) * (to - from);
 
@@ -13,6 +13,9 @@ function ticks(low, high, wanted, smallestStep = 1) {
   const first = Math.ceil(low / step);
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
 }
+
+/** A plot that the server has drawn. It opens at its full size, since a phone makes it small. */
+export const plot = (src, alt) => html("a", { class: "plot-link", href: src, target: "_blank" }, html("img", { class: "plot", alt, src }));
 
 const gamesAxis = (x, budget, width, height) => [
   ticks(0, budget, width / 130).map((games) => svg("text", { x: x(games), y: height - 28 }, count(games))),
@@ -54,20 +57,52 @@ export function strengthChart(run, width) {
 /** A learner's loss on new positions, and on those that it learns from. */
 export function lossChart(losses, budget, width) {
   const height = 220;
-  const high = Math.max(0.01, ...losses.flatMap(({ new_loss, old_loss }) => [new_loss, old_loss]));
-  const x = scale(0, budget, 48, width - 30);
+  const high = Math.max(0, ...losses.flatMap(({ new_loss, old_loss }) => [new_loss, old_loss])) || 1;
+  const marks = ticks(0, high, 5, 0);
+  const x = scale(0, budget, Math.max(48, ...marks.map((mark) => 12 + 8 * decimal(mark, 9).length)), width - 30);
   const y = scale(0, high, height - 46, 12);
   const line = (key) => losses.map((point) => [x(point.games_spent), y(point[key])]).join(" ");
+  const dot = (key, kind) => svg("circle", { class: kind, cx: x(losses[0].games_spent), cy: y(losses[0][key]), r: 4 });
   return svg(
     "svg",
     { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Mean squared error by the games spent" },
-    ticks(0, high, 5, 0).map((loss) => [
+    marks.map((loss) => [
       svg("line", { class: "grid", x1: x(0), x2: x(budget), y1: y(loss), y2: y(loss) }),
-      svg("text", { class: "beside", x: x(0) - 8, y: y(loss) }, decimal(loss)),
+      svg("text", { class: "beside", x: x(0) - 8, y: y(loss) }, decimal(loss, 9)),
     ]),
     gamesAxis(x, budget, width, height),
     svg("polyline", { class: "line", points: line("old_loss") }),
     svg("polyline", { class: "line new", points: line("new_loss") }),
+    losses.length === 1 && [dot("old_loss", "old"), dot("new_loss", "new")], // one point makes no line
+  );
+}
+
+/** Each seat's scores by the ply. Large ones are squeezed, so that a won ending does not flatten the rest of the game. */
+export function scoreChart({ moves, figures }, current, goTo, width) {
+  const height = 120;
+  const largest = Math.max(1, ...figures.map((found) => Math.abs(found?.score ?? 0)));
+  const limit = Math.ceil(largest);
+  const squeezed = (score) => Math.asinh((10 * score) / limit);
+  const [left, right] = [14 + 7 * signed(limit).length, width - 4];
+  const x = scale(0, moves.length, left, right);
+  const y = scale(squeezed(-limit), squeezed(limit), height - 8, 8);
+  const lines = new Map(); // of each seat, its points
+  figures.forEach((found, index) => {
+    const [score, { side }] = [found?.mate ? found.mate.sign * limit : found?.score, moves[index]];
+    if (score == null) return;
+    if (!lines.has(side)) lines.set(side, []);
+    lines.get(side).push([x(index + 1), y(squeezed(score))]);
+  });
+  const onclick = (event) => goTo(Math.round(scale(left, right, 0, moves.length)(Math.min(Math.max(event.offsetX, left), right))));
+  return svg(
+    "svg",
+    { class: "chart scores", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Each player's score by the ply", onclick },
+    [-limit, 0, limit].map((mark) => [
+      svg("line", { class: mark ? "grid" : "zero", x1: left, x2: right, y1: y(squeezed(mark)), y2: y(squeezed(mark)) }),
+      svg("text", { class: "beside", x: left - 6, y: y(squeezed(mark)) }, signed(mark)),
+    ]),
+    svg("line", { class: "now", x1: x(current), x2: x(current), y1: 0, y2: height }),
+    [...lines].map(([side, points]) => svg("polyline", { class: `line seat-${side}`, points: points.join(" ") })),
   );
 }
 
