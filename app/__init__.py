@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from plytune.api.folders import rerun as rerun
     from plytune.api.folders import resume as resume
     from plytune.api.games import analyse as analyse
+    from plytune.api.positions import Positions as Positions
+    from plytune.api.positions import positions as positions
     from plytune.api.reading import load as load
     from plytune.api.tuning import compare as compare
     from plytune.api.tuning import tune as tune
@@ -40,6 +42,7 @@ _MODULES = {
     "InputError": "plytune.engines.support.errors",
     "Match": "plytune.analysis.reports.match",
     "Optimizer": "plytune.tuner.optimizers.interface",
+    "Positions": "plytune.api.positions",
     "Rerun": "plytune.tuner.jobs.rerun",
     "Result": "plytune.analysis.reports.run",
     "Run": "plytune.analysis.reports.run",
@@ -54,6 +57,7 @@ _MODULES = {
     "fit": "plytune.api.fitting",
     "load": "plytune.api.reading",
     "match": "plytune.api.contests",
+    "positions": "plytune.api.positions",
     "rerun": "plytune.api.folders",
     "resume": "plytune.api.folders",
     "study": "plytune.api.contests",

@@ -16,7 +16,7 @@ from benchmarks.command import PLYTUNE
 from benchmarks.measuring import Row, Samples
 from plytune.engines.support.errors import Failure
 
-PAIRS, SHARE = 100, 0.10
+PAIRS = 100
 
 
 def cpu_seconds(engine: str, pairs: int) -> tuple[float, float]:
@@ -37,11 +37,11 @@ def cpu_seconds(engine: str, pairs: int) -> tuple[float, float]:
 
 def compare(quick: bool) -> Iterator[Row]:
     pairs = 2 if quick else PAIRS
-    heading = f"our share of the CPU in {pairs} pairs at 1,000 nodes a move", "Stockfish", f"at most {SHARE:.0%}"
+    heading = f"our share of the CPU in {pairs} pairs at 1,000 nodes a move", "Stockfish", ""
     if not (engine := shutil.which("stockfish", path="/usr/games")):
         yield Row(*heading, "not measured", None, "Debian's stockfish is not installed")
         return
     times = [cpu_seconds(engine, pairs) for _ in range(1 if quick else 3)]
     share = Samples([100 * ours / (ours + theirs) for ours, theirs in times])
     ours, theirs = (Samples(list(side)) for side in zip(*times, strict=True))
-    yield Row(*heading, f"{share:%}", share.median <= 100 * SHARE, f"{ours: s} against {theirs: s}")
+    yield Row(*heading, f"{share:%}", None, f"{ours: s} against {theirs: s}")

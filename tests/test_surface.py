@@ -55,6 +55,7 @@ ANSWERING = [
     "endgames kalah --size 4",
     "analyse kalah",
     "replay run 1",
+    "positions run --out positions.txt --workers 1",
     "book kalah book.txt",
     "tournament kalah start random --pairs 1 --workers 1 --out tournament",
     "match kalah start tuned --pairs 2 --workers 1 --out match",

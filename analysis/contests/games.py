@@ -9,6 +9,7 @@ from plytune.analysis.output.sheets import csv_text
 from plytune.engines.driver.clock import TimeControl
 from plytune.tuner.play.record import ContestRecord
 from plytune.tuner.play.scoring import counted_flags
+from plytune.tuner.store.game_files import transcripts_file
 from plytune.tuner.store.schema import Json
 from plytune.tuner.support.outputs import write_output
 
@@ -27,9 +28,7 @@ def write_games(folder: Path, job: Json, contests: Sequence[ContestRecord]) -> N
     tags = {"TimeControl": TimeControl.parse(job["clock"])} if job.get("clock") else {}
     table = games_table(*contests) if game.rules.players == 2 else _points_table(contests)
     write_output(folder / "games.csv", csv_text(table))
-    write_output(
-        folder / f"games.{game.rules.transcript_suffix}", "\n".join(one.transcript(game, tags) for one in records)
-    )
+    write_output(transcripts_file(folder, game), "\n".join(one.transcript(game, tags) for one in records))
 
 
 def games_table(*contests: ContestRecord) -> pd.DataFrame:

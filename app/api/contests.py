@@ -57,9 +57,9 @@ def match(
         if depth is not None and all(player.chooser.is_outside for player in players):
             raise InputError("--depth is for our own search. Give a UGI program its depth as in ugi:./bot@depth=4.")
         folder = new_match(config, players, optional_whole("pairs", pairs), test, optional_path("out", out))
-        finishing.play(folder, chosen, progress, config=config)
+        # To write the moves can take longer than to play them, so without `out` that waits for `plytune report`.
+        finishing.play(folder, chosen, progress, config=config, lists_games=out is not None)
         result: Match = finishing.read_report(folder)
-        # To write the moves takes longer than to play them, so without `out` that waits for `plytune report`.
         if out is None:
             result.write_results()
         else:

@@ -19,12 +19,13 @@ def play(
     config: Config | None = None,
     budget: int | None = None,
     started: GamePool | None = None,
+    lists_games: bool = True,
 ) -> None:
     """Play what is left of a folder's job, perhaps on workers that are `started`. An interrupt says how to go on."""
     with resumable(folder.path, budget, workers if isinstance(workers, str) else None):
         try:
             with showing_progress(progress) as show:
-                play_job(folder, started or workers, budget, show, config)
+                play_job(folder, started or workers, budget, show, config, lists_games)
         except KeyboardInterrupt:
             with saving, suppress(OSError):
                 _list_games_so_far(folder)

@@ -19,7 +19,7 @@ GROUPS: dict[str, list[Any]] = {
     "Find weights": [runs.tune, runs.fit, runs.resume],
     "Measure strength": [contests.match, contests.tournament, contests.elo],
     "Experiment": [runs.compare, contests.study, runs.credit, runs.rerun],
-    "Read and use results": [runs.report, runs.replay, agents.export],
+    "Read and use results": [runs.report, runs.replay, runs.positions, agents.export],
     "Play": [games.play, games.serve, agents.agent, agents.sample],
     "Look into a game": [games.balance, games.analyse, games.perft, games.endgames, games.bench],
 }

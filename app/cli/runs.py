@@ -219,3 +219,27 @@ def replay(
     if out:
         write_new(out, text, force)
     print(f"{out}\n" if out and not as_json else text, end="")
+
+
+@calling("positions:positions")
+def positions(
+    run: options.FolderArgument,
+    out: Annotated[Path, Option(metavar="FILE", help="A new file, for the lines FEN | score | result.")],
+    player: Annotated[
+        str | None,
+        Option(
+            "--player",
+            metavar="PLAYER",
+            help="Who searches every position again for its score. Default: the stored scores; where a game has none, "
+            "a run's result or a contest's first player.",
+        ),
+    ] = None,
+    config: Annotated[
+        str | None, Option("--config", metavar="CONFIG", help="The config with your own code, or with --player's game.")
+    ] = None,
+    force: options.Force = False,
+    workers: options.WorkerCount = None,
+    cluster: options.ClusterAddress = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Write the quiet positions of a folder's games, with their scores and results, as training data."""

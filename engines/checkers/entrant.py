@@ -22,6 +22,7 @@ from plytune.engines.game.protocol import (
     unknown_entrant,
 )
 from plytune.engines.kernels.interface import list_moves, play
+from plytune.engines.programs.conversation import Said
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, NO_PLY_LIMIT, RESIGN, Fault, Forfeit, Limits, Resignation
 from plytune.engines.programs.process import EntrantProcess
 from plytune.engines.programs.workspace import NO_HOME, Home
@@ -84,6 +85,9 @@ class CheckersModule(Agent):
 
     def printed(self) -> str:
         return self._process.output
+
+    def conversation(self) -> list[Said]:
+        return self._process.conversation.take()
 
     def close(self) -> None:
         self._process.close()

@@ -5,11 +5,9 @@ from functools import cache, cached_property
 from typing import Self
 
 import chess
-import chess.pgn
 
 from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.history import GameHistory, Variation
-from plytune.engines.game.transcript import END_OF_OPENING, Tags
 from plytune.engines.kernels.marks import methods_are_rules
 from plytune.engines.search.endings import CAP, DRAW_RULE, FINISHED, REPETITION, UNFINISHED, result_by_rules
 from plytune.engines.search.searcher import NEVER
@@ -128,16 +126,6 @@ def parse_uci_text(text: str) -> Variation:
     start, _, moves = text.partition(" moves")
     board = chess.Board() if start == "startpos" else board_of(start.removeprefix("fen "))
     return Variation(ChessPosition(board), tuple(move_number(chess.Move.from_uci(move)) for move in moves.split()))
-
-
-def pgn(variation: Variation, tags: Tags, opening_plies: int) -> str:
-    game = chess.pgn.Game.from_board(variation.start.board)
-    moves = list(map(chess_move, variation.moves))
-    opened = game.add_line(moves[:opening_plies], comment=END_OF_OPENING) if opening_plies else game
-    opened.add_line(moves[opening_plies:])
-    # python-chess writes a tag's value as it is, so a quote in a name would end it.
-    game.headers.update({tag: str(value).replace('"', "'").replace("\\", "/") for tag, value in tags.items()})
-    return f"{game.accept(chess.pgn.StringExporter())}\n"
 
 
 def material(board: chess.Board) -> int:

@@ -19,14 +19,15 @@ from plytune.engines.game.history import GameHistory, Variation
 from plytune.engines.game.notation import OpeningReader
 from plytune.engines.game.player import Chooser
 from plytune.engines.game.rules import Conditions, Rules
-from plytune.engines.game.transcript import GameLog, Tags
+from plytune.engines.game.transcript import NO_TIME_CONTROL, GameLog, Tags
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.search.searcher import NEVER
 from plytune.engines.support.errors import InputError, check_range, error_prefix, log, shorten
 from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.sources import USUAL_DEFAULTS, UserSource
 
-RESIGN_PLIES, DRAW_PLIES, DRAW_FROM_PLY = 6, 16, 80
+RESIGN_MOVES, DRAW_MOVES, DRAW_FROM_MOVE = 3, 8, 40
+CERTAIN_SCORE = 10_000  # from here on, engines' centipawns stand for a mate or a win by their tables
 NO_LEAD_WINS = 10**8  # as the referee's margin
 CHESS_DEFAULTS = USUAL_DEFAULTS._replace(
     depth=5, max_plies=300, opening_plies=6, referee_margin=NO_LEAD_WINS, nodes=ENGINE_NODES
@@ -43,11 +44,15 @@ class ChessRules(Rules[Any]):
     hang_seconds: float = HANG_SECONDS
     grace_ms: int = GRACE_MS
     resign_score: int = 0
+    resign_moves: int = RESIGN_MOVES
     draw_score: int = 0
+    draw_moves: int = DRAW_MOVES
+    draw_from_move: int = DRAW_FROM_MOVE
     syzygy: tuple[str, ...] = ()  # folders
 
     sides = ("White", "Black")
     transcript_suffix = "pgn"
+    runs_users_code = False
 
     @property
     def label(self) -> str:
@@ -109,17 +114,30 @@ class ChessRules(Rules[Any]):
     def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
         if boards:
             return super().logged_transcript(log, tags, boards)  # which refuses
-        reason = log.text.partition("\n")[2]
-        if reason and tags.get("Termination") == "forfeited":
-            tags = {**tags, "Termination": f"forfeited: {reason}"}
-        return self.transcript(self.read_log(log), log.opening_plies, tags)
+        known = {"Date": log.details.date.replace("-", ".")} if log.details.date else {}
+        if set(log.details.time_controls) == {NO_TIME_CONTROL}:
+            known["TimeControl"] = NO_TIME_CONTROL
+        return str(chess_module("pgn").pgn(self.read_log(log), {**tags, **known}, log.opening_plies, log.move_infos()))
 
     def transcript(self, variation: Variation, opening_plies: int, tags: Tags, boards: bool = False) -> str:
-        return str(chess_module().pgn(variation, tags, opening_plies))
+        return str(chess_module("pgn").pgn(variation, tags, opening_plies))
 
-    def engine_at(self, path: str, options: Mapping[str, Any], inputs: Inputs) -> Chooser:
+    def is_quiet(self, position: Any, move: int | None = None) -> bool:
+        """As engines' authors choose their training data: no check, and no capture or promotion as the best move."""
+        if position.board.is_check():
+            return False
+        best = None if move is None else chess_module().chess_move(move)
+        return best is None or not (best.promotion or position.board.is_capture(best))
+
+    def training_text(self, position: Any) -> str:
+        return str(position.board.fen(shredder=position.board.chess960))
+
+    def training_score(self, score: float) -> float | None:
+        return round(score) if abs(score) < CERTAIN_SCORE else None
+
+    def engine_at(self, command: str | Sequence[str], options: Mapping[str, Any], inputs: Inputs) -> Chooser:
         given = {**self.shared_options, **options}
-        engine = UciProgram.named(self.label, path, given, inputs, self.hang_seconds, self.grace_ms)
+        engine = UciProgram.named(self.label, command, given, inputs, self.hang_seconds, self.grace_ms)
         if is_chess960(engine.options) and not self.chess960:
             log.warning(
                 "The openings decide what is Chess960. For random ones, set game.uci_options.UCI_Chess960=true."
@@ -137,10 +155,10 @@ class ChessRules(Rules[Any]):
             return None
         if self.resign_score and abs(latest) >= self.resign_score:
             sign = 1 if latest > 0 else -1
-            if min((sign * score for score in _last(scores, RESIGN_PLIES)), default=0) >= self.resign_score:
+            if min((sign * score for score in _last(scores, self.resign_moves)), default=0) >= self.resign_score:
                 return sign
-        if self.draw_score and abs(latest) <= self.draw_score and board.ply() >= DRAW_FROM_PLY:
-            return 0 if max(map(abs, _last(scores, DRAW_PLIES)), default=NEVER) <= self.draw_score else None
+        if self.draw_score and abs(latest) <= self.draw_score and board.fullmove_number > self.draw_from_move:
+            return 0 if max(map(abs, _last(scores, self.draw_moves)), default=NEVER) <= self.draw_score else None
         return None
 
     def close(self) -> None:
@@ -157,22 +175,31 @@ class ChessSource(UserSource):
     uci_options: dict[str, Value] = field(default_factory=dict, hash=False)
     """Fixed options for the engines, such as `{ Hash = 16 }`. Each is checked against the engine's range or choices."""
     resign_score: int = 800
-    """A game is lost when both engines say so by this many centipawns for 6 plies. 0 turns that off."""
+    """A game is lost when both engines say so by this many centipawns. 0 turns that off."""
+    resign_moves: int = RESIGN_MOVES
+    """For how many moves in a row each engine must say so."""
     draw_score: int = 10
-    """From move 40, a game is drawn when both engines stay within this for 16 plies. 0 turns that off."""
+    """A game is drawn when both engines' scores stay within this many centipawns. 0 turns that off."""
+    draw_moves: int = DRAW_MOVES
+    """For how many moves in a row each engine's must do so."""
+    draw_from_move: int = DRAW_FROM_MOVE
+    """No game is drawn so until both sides have played the move of this number."""
     hang_seconds: float = HANG_SECONDS
     """An engine with no limit on time has hung if it is silent for this long, or takes 20 times as long for a move."""
     grace_ms: int = GRACE_MS
     """How far an engine may overstep its clock or `search.time_ms` before it loses on time."""
     syzygy: str = ""
-    """Folders of Syzygy tables, separated as in `SyzygyPath`. A game ends as soon as they know its result."""
+    """Folders of Syzygy tables, separated as in `SyzygyPath`. They end a drawn game at once, and a won game as soon
+    as the count of fifty moves is at 0."""
 
     name = "chess"
 
     def __post_init__(self) -> None:
         check_range("hang_seconds", self.hang_seconds, 0.1, 86_400)
-        for key in ("resign_score", "draw_score", "grace_ms"):
+        for key in ("resign_score", "draw_score", "draw_from_move", "grace_ms"):
             check_range(key, getattr(self, key), 0, 100_000)
+        for key in ("resign_moves", "draw_moves"):
+            check_range(key, getattr(self, key), 1, 100_000)
         with error_prefix("uci_options: "):
             check_printable(self.uci_options)
 
@@ -188,7 +215,10 @@ class ChessSource(UserSource):
             self.hang_seconds,
             self.grace_ms,
             self.resign_score,
+            self.resign_moves,
             self.draw_score,
+            self.draw_moves,
+            self.draw_from_move,
             tuple(filter(None, self.syzygy.split(os.pathsep))),
         )
 
@@ -200,7 +230,7 @@ class ChessSource(UserSource):
         return game
 
 
-def _last(scores: Sequence[float | None], plies: int) -> list[float]:
-    """The scores of the last plies, or none unless each of those has one."""
-    known = [score for score in scores[-plies:] if score is not None]
-    return known if len(known) == plies else []
+def _last(scores: Sequence[float | None], moves: int) -> list[float]:
+    """The scores of both sides' last moves, or none unless each of those has one."""
+    known = [score for score in scores[-2 * moves :] if score is not None]
+    return known if len(known) == 2 * moves else []

@@ -1,6 +1,7 @@
 """The players of chess that are not our search: a UCI engine, and random moves."""
 
-from collections.abc import Collection, Iterator, Mapping
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -22,6 +23,7 @@ from plytune.engines.support.errors import InputError, Problem, Ranges, import_e
 from plytune.engines.user.inputs import Inputs
 
 CHESS960_OPTION = "uci_chess960"  # which decides how castling is written
+FOLDER_KEY = "dir"  # among a player's settings, as in cutechess and fastchess
 STANDARD_VARIANTS = ("chess", "standard", "normal", "")
 
 
@@ -35,7 +37,7 @@ class Uci(Dialect):
 
     def move(self, history: GameHistory, text: str) -> int:
         with suppress(ValueError):
-            if move := history.present.board.parse_uci(text):
+            if move := history.present.board.parse_uci(text[:4] + text[4:].lower()):  # some engines promote to "Q"
                 return int(chess_module().move_number(move))
         raise Forfeit(Fault.ILLEGAL, f"played the illegal move {shorten(text, 20)!r}")
 
@@ -79,23 +81,56 @@ class RandomChess(ChessChooser):
 class UciProgram(EngineProgram, ChessChooser):
     @classmethod
     def named(
-        cls, label: str, path: str, options: Mapping[str, Value], inputs: Inputs, hang_seconds: float, grace_ms: int
+        cls,
+        label: str,
+        command: str | Sequence[str],
+        settings: Mapping[str, Value],
+        inputs: Inputs,
+        hang_seconds: float,
+        grace_ms: int,
     ) -> Self:
-        """The engine of a `uci:` player. It is started, to check the options."""
+        """The engine of a `uci:` player. It is started, to check its `settings`: its options and its folder."""
         import_extra("chess", "uci")
-        command = inputs.command("the engine", (path,), inputs.folder("the engine", "."))
-        known = engine_options(UCI, command)
+        options, folder = dict(settings), ""
+        if FOLDER_KEY in options:
+            folder = inputs.folder(FOLDER_KEY, str(options.pop(FOLDER_KEY)))
+        words = (
+            _typed_command(command, folder, inputs) if isinstance(command, str) else _stored_command(command, inputs)
+        )
+        known = engine_options(UCI, words, folder)
         fixed = {known[name.lower()].name if name.lower() in known else name: value for name, value in options.items()}
         check_printable(fixed)
         raise_faults(option_problems(UCI, known, fixed, {}))
-        return cls(label, UCI, command, fixed, hang_seconds, grace_ms)
+        return cls(label, UCI, words, fixed, hang_seconds, grace_ms, folder=folder)
 
     def problems(self, search: SearchSettings, ranges: Ranges) -> Iterator[Problem]:
         import_extra("chess", "uci")
         return super().problems(search, ranges)
 
     def stored_keys(self) -> dict[str, Any]:
-        return {} if self.tuned else {"engine": {"engine": self.command, "uci_options": self.options}}
+        settings = {**self.options, FOLDER_KEY: self.folder} if self.folder else self.options
+        return {} if self.tuned else {"engine": {"engine": self.command, "uci_options": settings}}
+
+
+def _typed_command(text: str, folder: str, inputs: Inputs) -> tuple[str, ...]:
+    """A command with full paths. Its files are looked for where it was typed, and then in the engine's `folder`."""
+    here = inputs.folder("the engine", ".")
+    for base in filter(None, (here, folder)):
+        if os.path.isfile(os.path.join(base, os.path.expanduser(text))):  # noqa: PTH111, PTH113, PTH118
+            return inputs.command("the engine", (text,), base)  # a path may hold spaces
+    try:
+        return inputs.command("the engine", text, here)
+    except InputError:
+        if not folder:
+            raise
+        return inputs.command("the engine", text, folder)
+
+
+def _stored_command(words: Sequence[str], inputs: Inputs) -> tuple[str, ...]:
+    """A command as it was when it was stored, whichever files its arguments might name by now."""
+    inputs.command("the engine", (words[0],), inputs.folder("the engine", "."))
+    inputs.add_stored(filter(os.path.isabs, words))
+    return tuple(words)
 
 
 def is_chess960(options: Mapping[str, Value]) -> bool:

@@ -14,6 +14,7 @@ from plytune.engines.game.agent import Agent, Reply
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.kernels.interface import seat_of
+from plytune.engines.programs.conversation import Said
 from plytune.engines.programs.faults import Fault, Forfeit
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, log
@@ -43,6 +44,9 @@ class EngineAgent(Agent):
     def printed(self) -> str:
         return self._playing.output if self._playing else ""
 
+    def conversation(self) -> list[Said]:
+        return self._playing.conversation() if self._playing else []
+
     @abstractmethod
     def _engine(self) -> RunningEngine:
         """The engine, with its fixed options set."""
@@ -58,13 +62,12 @@ class EngineAgent(Agent):
         return self._dialect.later_position(history, told, engine.options)
 
     def _new_game(self, history: GameHistory) -> RunningEngine:
-        engine = self._engine()
+        engine = self._playing = self._engine()
         problems = list(value_problems(engine.options, self._weights))  # as in a weights file of another engine
         if problems:
             raise InputError(problems[0].text)
         engine.set_rules(self._dialect.rule_options(history, engine.options, self._name))
         engine.new_game(self._weights)
-        self._playing = engine
         return engine
 
     def _search_by_clock(self, engine: RunningEngine, position: str, history: GameHistory) -> SearchResult:
@@ -85,6 +88,10 @@ class EngineSetup:
     fixed: Mapping[str, Value]
     hang_seconds: float
     margin_ms: int
+    folder: str
+
+    def started(self) -> RunningEngine:
+        return started_engine(self.dialect, self.command, self.fixed, self.hang_seconds, self.folder)
 
 
 class RunningEngines:
@@ -96,7 +103,7 @@ class RunningEngines:
     def engine(self, role: int, setup: EngineSetup) -> RunningEngine:
         if role not in self._engines or self._engines[role][0] != setup:
             self._stop(role)
-            self._engines[role] = setup, started_engine(setup.dialect, setup.command, setup.fixed, setup.hang_seconds)
+            self._engines[role] = setup, setup.started()
         return self._engines[role][1]
 
     def note_forfeit(self, role: int, details: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from plytune.engines.game.transcript import NO_TIME_CONTROL
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, shorten
 
@@ -61,7 +62,7 @@ def time_control_text(search: SearchSettings) -> str:
     """A player's limit on time, as cutechess and fastchess write it in PGN."""
     if search.clock:
         return str(TimeControl.parse(search.clock))
-    return f"{search.time_ms / 1000:g}/move" if search.time_ms else "-"
+    return f"{search.time_ms / 1000:g}/move" if search.time_ms else NO_TIME_CONTROL
 
 
 def clocks_text(clocks: Mapping[str, Clock], mover: Clock) -> str:

@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 from plytune.engines.driver.dialect import Dialect
 from plytune.engines.driver.options import Option, Value, declared_options, option_named, steady_options, value_text
+from plytune.engines.programs.conversation import Said, remark
 from plytune.engines.programs.faults import Forfeit, Limits
 from plytune.engines.programs.process import AgentProcess
+from plytune.engines.programs.workspace import home_folder
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.support.errors import InputError
 
@@ -53,6 +55,8 @@ class RunningEngine:
         self._fixed: dict[str, Value] = {}
         self._weights: dict[str, Value] = {}
         self._rules: dict[str, Value] = {}
+        self._sent: dict[str, str] = {}  # the last command that has set each option
+        self._sent_earlier: list[str] = []  # those, as they were when the present game began
 
     def greet(self, allowed_ms: int) -> None:
         """Begin the conversation, and learn the engine's options."""
@@ -124,6 +128,11 @@ class RunningEngine:
             return found._replace(score=value)
         return found._replace(mate=2 * value - 1 if value > 0 else 2 * value)  # an engine counts whole moves
 
+    def conversation(self) -> list[Said]:
+        """What was said since the last call. It begins with the options that were set before that."""
+        earlier, self._sent_earlier = self._sent_earlier, list(self._sent.values())
+        return [*(remark(f"before this game: {line}") for line in earlier), *self._process.conversation.take()]
+
     def close(self) -> None:
         self._process.tell("quit")
         self._process.close()
@@ -135,7 +144,8 @@ class RunningEngine:
         for count, (name, value) in enumerate(values.items(), start=1):
             option = option_named(self.options, name)
             text = value_text(value)
-            self._process.tell(f"setoption name {option.name} value {option.choice(text) or text}")
+            self._sent[option.name] = f"setoption name {option.name} value {option.choice(text) or text}"
+            self._process.tell(self._sent[option.name])
             if count % OPTIONS_AT_ONCE == 0:
                 self._ask_patiently("isready")
 
@@ -149,13 +159,22 @@ class RunningEngine:
         return {name: values[name] for name in self.options if name in values}
 
 
+def own_folder(command: Sequence[str]) -> str:
+    """Where an engine looks for its files: beside its program, or beside the script that an interpreter runs."""
+    return str(home_folder(command) or Path(command[0]).parent)
+
+
 def started_engine(
-    dialect: Dialect, command: Sequence[str], fixed: Mapping[str, Value], hang_seconds: float = HANG_SECONDS
+    dialect: Dialect,
+    command: Sequence[str],
+    fixed: Mapping[str, Value],
+    hang_seconds: float = HANG_SECONDS,
+    folder: str = "",
 ) -> RunningEngine:
     """An engine with its fixed options set. A failure so far is no player's doing, so it raises InputError."""
     silence_ms, limits = round(hang_seconds * 1000), Limits(grace_ms=0, patience_ms=0)
     program = command[1] if command[0] == sys.executable and command[1:] and Path(command[1]).is_file() else command[0]
-    folder = str(Path(program).parent)  # where engines look for their files
+    folder = folder or own_folder(command)
     environment = {**os.environ, **dialect.variables()}
     process = AgentProcess(command, answers_in(dialect), limits, 0, Event(), folder, OUTPUT_BYTES, environment)
     with ExitStack() as on_failure:
@@ -171,16 +190,18 @@ def started_engine(
     return engine
 
 
-def engine_options(dialect: Dialect, command: Sequence[str]) -> dict[str, Option]:
+def engine_options(dialect: Dialect, command: Sequence[str], folder: str = "") -> dict[str, Option]:
     """The engine's options, by their names in lower case."""
     files = filter(Path.is_file, (Path(word) for word in command if word.startswith("/")))
-    return _listed_options(dialect, tuple(command), tuple(file.stat().st_mtime_ns for file in files))
+    return _listed_options(dialect, tuple(command), folder, tuple(file.stat().st_mtime_ns for file in files))
 
 
 @lru_cache(maxsize=64)
-def _listed_options(dialect: Dialect, command: tuple[str, ...], modified: tuple[int, ...]) -> dict[str, Option]:
+def _listed_options(
+    dialect: Dialect, command: tuple[str, ...], folder: str, modified: tuple[int, ...]
+) -> dict[str, Option]:
     """The engine is started again only when its files have changed."""
-    with closing(started_engine(dialect, command, {})) as engine:
+    with closing(started_engine(dialect, command, {}, folder=folder)) as engine:
         return engine.options
 
 

@@ -12,7 +12,7 @@ from plytune.engines.driver.agent import EngineSetup, LastingAgent
 from plytune.engines.driver.check import FIRST_SEARCH_MS, limit_problems, option_problems, value_problems
 from plytune.engines.driver.clock import TimeControl
 from plytune.engines.driver.dialect import Dialect
-from plytune.engines.driver.engine import RunningEngine, SearchResult, engine_options, started_engine
+from plytune.engines.driver.engine import RunningEngine, SearchResult, engine_options, own_folder
 from plytune.engines.driver.options import THREADS_OPTION, Option, Value, resource_words, values_in_force
 from plytune.engines.driver.weights import EngineOptions
 from plytune.engines.game.agent import Agent
@@ -47,12 +47,12 @@ class EngineProgram(EngineChooser):
     hang_seconds: float
     grace_ms: int
     tuned: EngineOptions | None = None  # None for a `uci:` player, which has no weights
+    folder: str = ""  # in which it starts, if that is not its own
 
     plays = True
 
     def new_agent(self, weights: Weights, search: SearchSettings, seat: Seat) -> Agent:
-        setup = EngineSetup(self.dialect, self.command, self.options, self.hang_seconds, self.grace_ms)
-        return LastingAgent(setup, seat.role, self._option_values(weights), search)
+        return LastingAgent(self._setup, seat.role, self._option_values(weights), search)
 
     def check(self, weights: Weights, search: SearchSettings) -> None:
         raise_faults(value_problems(self._declared(), self._option_values(weights)))
@@ -96,18 +96,17 @@ class EngineProgram(EngineChooser):
 
     def program_files(self) -> list[str]:
         """The files in the engine's command, and those that its options name, such as a network."""
-        folder = Path(self.command[0]).parent
+        folder = Path(self._setup.folder)
         words = [*self.command, *(value for value in self.options.values() if isinstance(value, str))]
         return [str(folder / word) for word in words if os.path.isfile(folder / word)]  # noqa: PTH113
 
     def is_same_as(self, other: Chooser) -> bool:
         if not isinstance(other, EngineProgram) or self._setup_without_program() != other._setup_without_program():
             return False
-        own_file, other_file = Path(self.command[0]), Path(other.command[0])
-        if not filecmp.cmp(own_file, other_file, shallow=False):
+        if not filecmp.cmp(self.command[0], other.command[0], shallow=False):
             return False
         # In different folders, the same program may find different files, such as its network.
-        return own_file.parent == other_file.parent or self._sample_search() == other._sample_search()
+        return self._setup.folder == other._setup.folder or self._sample_search() == other._sample_search()
 
     def _setup_without_program(self) -> tuple[object, ...]:
         """The engine's arguments, and the value of every option, whether that is given or is the engine's default."""
@@ -120,11 +119,16 @@ class EngineProgram(EngineChooser):
             except Forfeit:
                 return None
 
+    @property
+    def _setup(self) -> EngineSetup:
+        folder = self.folder or own_folder(self.command)
+        return EngineSetup(self.dialect, self.command, self.options, self.hang_seconds, self.grace_ms, folder)
+
     def _started(self) -> RunningEngine:
-        return started_engine(self.dialect, self.command, self.options, self.hang_seconds)
+        return self._setup.started()
 
     def _option_values(self, weights: Weights) -> dict[str, Any]:
         return self.tuned.option_values(self.tuned.named_terms(weights)) if self.tuned else {}
 
     def _declared(self) -> dict[str, Option]:
-        return engine_options(self.dialect, self.command)
+        return engine_options(self.dialect, self.command, self.folder)

@@ -9,6 +9,7 @@ from plytune.engines.game.history import GameHistory
 from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.kernels.interface import is_chance, list_moves
 from plytune.engines.kernels.move_log import NO_VALUE
+from plytune.engines.programs.conversation import Said
 from plytune.engines.search.batch import is_random_ply, random_choice
 from plytune.engines.search.chance import random_move, roll
 from plytune.engines.search.engine import Engine, SearchResult
@@ -48,6 +49,10 @@ class Agent(ABC):
     def printed(self) -> str:
         """What its program has printed since it was last asked anything, or the end of that."""
         return ""
+
+    def conversation(self) -> list[Said]:
+        """All that was said to and by its program in this game. It is asked once, after the agent is closed."""
+        return []
 
     def close(self) -> None:  # noqa: B027
         """Release its process, if it has one."""

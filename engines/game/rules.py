@@ -21,7 +21,7 @@ from plytune.engines.game.protocol import AgentProtocol
 from plytune.engines.game.scene import Scene
 from plytune.engines.game.transcript import END_OF_OPENING, GameLog, Tags, numbered_plies, tag_lines, transcript_text
 from plytune.engines.kernels.hashing import combine
-from plytune.engines.kernels.interface import P, play, seat_of
+from plytune.engines.kernels.interface import MAX_MOVES, P, is_calm, play, seat_of, tactical_moves
 from plytune.engines.kernels.marks import BITS_63
 from plytune.engines.kernels.move_log import MAX_MOVE_BYTES, read_moves, write_moves
 from plytune.engines.kernels.weights import Weights
@@ -102,6 +102,7 @@ class Rules(BasicRules[P]):
     compiled: ClassVar[bool] = False  # whether the rules are kernels, whose moves are logged as numbers
     solvable: ClassVar[bool] = False  # no position can repeat, so a search can reach the end of every line
     speaks_ugi: ClassVar[bool] = False  # whether other people's programs may be players, and not only entrants
+    runs_users_code: ClassVar[bool] = True  # to play a move
     most_plies: ClassVar[int] = MAX_GAME_PLIES  # of a game
     transcript_suffix: ClassVar[str] = "txt"
     variety_advice: ClassVar[str] = ""  # how to keep games from repeating, where more openings would not help
@@ -137,8 +138,8 @@ class Rules(BasicRules[P]):
         """How positions and moves pass between us and a user's own program. `running` is the game's context."""
         return TextGuest(self, running)
 
-    def engine_at(self, path: str, options: Mapping[str, Any], inputs: Any) -> Chooser:
-        """The UCI engine at `path`, with these options. `inputs` gets the hash of its file."""
+    def engine_at(self, command: str | Sequence[str], options: Mapping[str, Any], inputs: Any) -> Chooser:
+        """The UCI engine of a command, as typed or as stored, with these options. `inputs` gets its files' hashes."""
         raise InputError(f"a UCI engine plays chess, not {self.label}. Name the game chess, or an engine's config")
 
     def endgame_tables(self) -> Endgames | None:
@@ -213,6 +214,18 @@ class Rules(BasicRules[P]):
         """The result, if the agents' scores end the game early. Scores and result are for the side that starts."""
         return None
 
+    def is_quiet(self, position: P, move: int | None = None) -> bool:
+        """Whether an evaluation can be trained on this position. `move` is the best one, if that is known."""
+        return is_calm(position) and not tactical_moves(position, [0] * MAX_MOVES, 0)
+
+    def training_text(self, position: P) -> str:
+        """The position as a line of training data has it."""
+        return self.position_text(position)
+
+    def training_score(self, score: float) -> float | None:
+        """A search's score as a line of training data has it, or None if it stands for a certain result."""
+        return int(score) if score == int(score) else round(score, 3)
+
     def assess(self, conditions: Conditions, history: GameHistory) -> tuple[int, int]:
         """The referee's value and tie-break value of a game that is over, for the side that starts."""
         return referee_values(conditions.referee(), conditions.evaluation.attached(history.present), history.ending)
@@ -286,6 +299,7 @@ class BuiltInRules(Rules[P]):
     defaults: ClassVar[MatchDefaults]
 
     compiled = True
+    runs_users_code = False
 
     @property
     def label(self) -> str:

@@ -8,6 +8,7 @@ from plytune.engines.game.move_info import MoveInfo, unpacked
 
 Tags = Mapping[str, object]  # they include "Result"
 END_OF_OPENING = "end of the set opening"  # the comment after the last move that no player chose
+NO_TIME_CONTROL = "-"
 NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
@@ -23,12 +24,30 @@ class Notes(NamedTuple):
 NO_NOTES = Notes()
 
 
+class Termination(NamedTuple):
+    """How a game ended, as the value of that tag. A format with standard values chooses one by the `kind`."""
+
+    kind: str  # such as "repetition" or "overtime"
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Details(NamedTuple):
     """How a game of the stepwise loop was played. It holds times, so it is no part of what must repeat."""
 
     date: str = ""  # such as 2026-12-31
     time_controls: tuple[str, ...] = ()  # by seat, as PGN writes them
     move_info: bytes = b""
+    conversation: str = ""  # with its programs, if it was forfeited or a log is asked for. The store does not keep it
+
+    def time_tags(self, sides: Iterable[str]) -> Tags:
+        """One tag for a limit on time that all sides share, or else one for each side. None if no side has one."""
+        controls = set(self.time_controls)
+        if len(controls) > 1:
+            return {f"{side}TimeControl": control for side, control in zip(sides, self.time_controls, strict=True)}
+        return {"TimeControl": controls.pop()} if controls - {NO_TIME_CONTROL} else {}
 
 
 NO_DETAILS = Details()

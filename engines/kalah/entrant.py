@@ -15,6 +15,7 @@ from plytune.engines.game.player import Seat
 from plytune.engines.game.protocol import SAMPLE, AgentProtocol, OutsideProgram, command_words, split_depth
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
 from plytune.engines.kalah.rules import Pits
+from plytune.engines.programs.conversation import Said
 from plytune.engines.programs.faults import RESIGN, Fault, Forfeit, Limits, Resignation
 from plytune.engines.programs.process import EntrantProcess
 from plytune.engines.programs.workspace import NO_HOME, Home
@@ -102,6 +103,9 @@ class KalahCommand(Agent):
 
     def printed(self) -> str:
         return self._process.output
+
+    def conversation(self) -> list[Said]:
+        return self._process.conversation.take()
 
     def close(self) -> None:
         self._process.tell("quit")

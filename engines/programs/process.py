@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
+from plytune.engines.programs.conversation import ON_STDERR, PRINTED, TOLD, Conversation
 from plytune.engines.programs.faults import Fault, Forfeit, Limits
 from plytune.engines.programs.workspace import NO_SUPPLIES, Home, Supplies, Workspace
 from plytune.engines.support.errors import shorten
@@ -55,6 +56,7 @@ class AgentProcess:
         self._partial_line = self._kept_output = b""
         self._started, self._sleep_seconds = False, SHORTEST_SLEEP_SECONDS
         self.elapsed_ms = 0.0  # for the last answer
+        self.conversation = Conversation()
         self._last_heard = 0.0  # when it last printed anything
 
         self._stdin, self._questions = os.pipe()  # we keep the reading end too, to see what is still unread
@@ -65,8 +67,8 @@ class AgentProcess:
         )
         assert self._supervisor.stdout and self._supervisor.stderr
         self._selector = selectors.DefaultSelector()
-        self._selector.register(self._supervisor.stdout, selectors.EVENT_READ, self._scan_stdout)
-        self._selector.register(self._supervisor.stderr, selectors.EVENT_READ, self._keep_output)
+        self._selector.register(self._supervisor.stdout, selectors.EVENT_READ, (PRINTED, self._scan_stdout))
+        self._selector.register(self._supervisor.stderr, selectors.EVENT_READ, (ON_STDERR, self._keep_output))
 
     @property
     def output(self) -> str:
@@ -74,8 +76,10 @@ class AgentProcess:
         return (self._kept_output + self._partial_line[-OUTPUT_BYTES:]).decode(errors="replace").rstrip()
 
     def tell(self, line: str) -> None:
+        data = f"{line}\n".encode()
+        self.conversation.add(TOLD, data)
         with suppress(BlockingIOError):  # it has stopped reading, and so will not answer either
-            os.write(self._questions, f"{line}\n".encode())
+            os.write(self._questions, data)
 
     def ask(self, line: str, allowed_ms: int, promptly: bool = True, silence_ms: int | None = None) -> str:
         """Send a line and return the answer. A process that prints nothing for `silence_ms` has hung, too.
@@ -153,7 +157,9 @@ class AgentProcess:
         for output, _ in self._selector.select(seconds):
             if size := os.readv(output.fd, [self._buffer]):
                 self._last_heard = time.monotonic()
-                output.data(self._buffer[:size].tobytes())
+                (mark, take), data = output.data, self._buffer[:size].tobytes()
+                self.conversation.add(mark, data)
+                take(data)
             else:
                 self._selector.unregister(output.fileobj)
 

@@ -27,6 +27,7 @@ from plytune.engines.game.protocol import (
     python_file,
     unknown_entrant,
 )
+from plytune.engines.programs.conversation import Said
 from plytune.engines.programs.faults import Fault, Forfeit
 from plytune.engines.programs.hosting import RAISED
 from plytune.engines.programs.process import EntrantProcess
@@ -119,6 +120,9 @@ class UgiEntrant(EngineAgent):
 
     def printed(self) -> str:
         return PROTOCOL_WORDS.sub("", self.running.output)
+
+    def conversation(self) -> list[Said]:
+        return self.running.conversation()
 
     def close(self) -> None:
         self.running.close()

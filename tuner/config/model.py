@@ -125,7 +125,8 @@ class Settings:
         """The arena of tuning, apart from any book."""
         limits = self.match.max_plies, self.match.opening_plies, round(self.match.opening_margin * SCALE)
         exploring, random_percent = self.optimizer.learns, self.optimizer.random_percent
-        return Arena(self.game, *limits, self.referee, exploring=exploring, random_percent=random_percent)
+        arena = Arena(self.game, *limits, self.referee, exploring=exploring, random_percent=random_percent)
+        return replace(arena, logs_every_game=self.match.log)
 
     @property
     def verdict_search(self) -> SearchSettings:
@@ -282,6 +283,10 @@ class Config(Settings):
     def warn_if_few_openings(self, tuning_pairs: int, measuring_pairs: int) -> None:
         if self.openings:
             self.openings.warn_if_few(tuning_pairs, measuring_pairs)
+
+    def with_whole_book(self) -> Self:
+        """This config for players that were not tuned, from whom no half of its book need be kept."""
+        return replace(self, openings=self.openings and self.openings.whole())
 
     @property
     def start(self) -> WeightsFile:

@@ -5,10 +5,15 @@ full path instead.
 """
 
 import os
+import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from plytune.engines.chess.uci import FOLDER_KEY
+from plytune.engines.driver.player import EngineProgram
+from plytune.engines.game.player import Chooser
 from plytune.engines.game.protocol import anchored_command
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix, shorten
@@ -31,6 +36,7 @@ from plytune.tuner.play.player_names import (
 from plytune.tuner.support.files import decoded, printable
 
 MAX_OPPONENTS = 64
+ENGINE_FOLDER = re.compile(rf"((?:^|,)\s*{FOLDER_KEY}\s*=\s*)([^,]*)", re.IGNORECASE)  # among its settings
 SHIPPED_COPY = FOLDER + "/shipped-{}.json"
 
 
@@ -55,7 +61,11 @@ def anchored(text: str) -> str:
         return _joined(_anchored_program(name, Path()), settings)
     prefix = ENGINE if is_engine(name) else ""
     path = Path(name[len(prefix) :]).expanduser()
-    if name.lower() not in NAMED_PLAYERS and (os.path.exists(path) or path.suffix or "/" in name):  # noqa: PTH110
+    if prefix:
+        settings = ENGINE_FOLDER.sub(lambda found: found[1] + str(Path(found[2]).expanduser().absolute()), settings)
+    if prefix and " " in name and not os.path.exists(path):  # noqa: PTH110
+        name = prefix + anchored_command(name[len(prefix) :].strip(), Path())
+    elif name.lower() not in NAMED_PLAYERS and (os.path.exists(path) or path.suffix or "/" in name):  # noqa: PTH110
         name = f"{prefix}{path.absolute()}"
     return _joined(name, settings)
 
@@ -78,8 +88,15 @@ def load_opponent(key: str, text: str, start: WeightsFile, search: SearchSetting
     with error_prefix(f"{key}: "):
         player = names.player(text.strip())
     if is_engine(name):
-        saved = ENGINE + player.chooser.program_files()[0]
+        saved, settings = _stored_engine(player.chooser, settings)
     return replace(player, name=_joined(saved, settings))
+
+
+def _stored_engine(engine: Chooser, settings: str) -> tuple[str, str]:
+    """A `uci:` player's name and settings, with full paths."""
+    assert isinstance(engine, EngineProgram)
+    command = shlex.join(engine.command) if engine.command[1:] else engine.command[0]
+    return ENGINE + command, ENGINE_FOLDER.sub(lambda found: found[1] + engine.folder, settings)
 
 
 def _anchored_program(name: str, base: Path) -> str:

@@ -82,6 +82,9 @@ class MatchSettings:
     """A file of openings, which then replace the random ones."""
     book_plies: OpeningPlies = 20
     """How much of a longer line in the book is taken."""
+    log: bool = False
+    """Write all that is said to and by engines and other programs to `logs/`, for every game. A game that is forfeited
+    always gets its log."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,7 @@ class VerdictSettings:
 def _described(player: str) -> str:
     """A player as a sentence names it."""
     name, settings = split_settings(player)
-    whose = f"the engine {PurePath(name).name}" if is_engine(name) else f"the weights in {PurePath(name).name}"
+    whose = f"the engine {without_folders(name)}" if is_engine(name) else f"the weights in {PurePath(name).name}"
     if is_ugi(name) or (name.endswith(".py") and PurePath(name).is_absolute()):  # weights are copied into the run
         whose = f"the agent {without_folders(name)}"
     return NAMED_OPPONENTS.get(name, whose) + (f" (with {settings})" if settings else "")

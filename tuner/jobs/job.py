@@ -5,7 +5,7 @@ A stored game is never played again. So to resume a job is simply to play it fro
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -13,14 +13,16 @@ from typing import ClassVar
 import numpy as np
 
 from plytune.engines.game.player import Player
+from plytune.engines.game.transcript import GameLog
 from plytune.engines.programs.faults import Limits
 from plytune.engines.support.errors import InputError
 from plytune.tuner.config.model import Config
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.player import NamedPlayer
-from plytune.tuner.play.pool import GamePool
+from plytune.tuner.play.pool import GamePool, TooManyForfeits
 from plytune.tuner.play.rounds import Played, play_round
 from plytune.tuner.store.folder import Folder
+from plytune.tuner.store.game_files import GrowingTranscripts, write_game_log, write_log
 from plytune.tuner.store.schema import Json, Round, RoundKind
 from plytune.tuner.store.signatures import change_since
 from plytune.tuner.store.store import Store
@@ -42,10 +44,13 @@ class Job(ABC):
         """Loads all that the job needs, which adds its files and programs to the config's inputs."""
         self.folder, self.store, self.config, self.pool, self.progress = folder, store, config, pool, progress
         self.plan = store.job
+        if self.plan.get("whole_book"):
+            self.config = config.with_whole_book()
         self.total: int = self.plan.get("games", 0)  # of games, as far as that is known
         self.done = 0
         self.played = 0  # of the games that are done, those that were not in the store
         self.rounds: Counter[RoundKind] = Counter()
+        self.transcripts: GrowingTranscripts | None = None  # if its games are to be written as they end
         self._last_game = 0  # of the rounds so far
 
     @abstractmethod
@@ -108,14 +113,25 @@ class Job(ABC):
         note: Callable[[], str | None] = str,
     ) -> Iterator[Played]:
         """Play a round that has begun in the store, and show the progress once its `note` is not None."""
-        for played in play_round(self.pool, arena, players, games, _StoredRound(self, round_, activity)):
-            self.done += len(played.places)
-            yield played
-            if played.is_new:
-                self.played += len(played.places)
-                noted = note()
-                if noted is not None:
-                    self.progress(Status(activity, self.done, self.total, self.played, note=noted))
+        try:
+            for played in play_round(self.pool, arena, players, games, _StoredRound(self, round_, activity)):
+                self.done += len(played.places)
+                yield played
+                if played.is_new:
+                    self.played += len(played.places)
+                    noted = note()
+                    if noted is not None:
+                        self.progress(Status(activity, self.done, self.total, self.played, note=noted))
+        except TooManyForfeits as failure:  # whose game is not stored, and so has no number
+            file = write_log(self.folder.path, "last-forfeit", str(failure), failure.conversation)
+            failure.add_note(f"All that was said in that game is in {file}")
+            raise
+
+    def write_logs(self, round_: Round, ids: Iterable[int], logs: Sequence[GameLog]) -> None:
+        """Write what was said to and by the programs, for those of these stored games that have kept it."""
+        for game_id, log in zip(ids, logs, strict=True):
+            if log.details.conversation:
+                write_game_log(self.folder.path, self.store, self.config, round_, game_id, log.details.conversation)
 
 
 @dataclass(frozen=True)
@@ -134,5 +150,12 @@ class _StoredRound:
         return Played(places, store.logs(first, last) if with_logs else (), is_new=False)
 
     def add(self, played: Played, games: Games, seconds_per_game: float) -> None:
-        commit = self.round.kind != RoundKind.GENERATION and seconds_per_game > SLOW_GAME_SECONDS
-        self.job.store.add_games(self.round, played.places, games, played.logs, commit)
+        job, is_slow = self.job, seconds_per_game > SLOW_GAME_SECONDS
+        commit = is_slow and self.round.kind != RoundKind.GENERATION
+        job.store.add_games(self.round, played.places, games, played.logs, commit)
+        # A quick game of the compiled loop has no details. It takes longer to write than to play.
+        if is_slow or played.logs[0].details.date:
+            ids = (played.places + self.round.first_game).tolist()
+            job.write_logs(self.round, ids, played.logs)
+            if job.transcripts:
+                job.transcripts.add(ids)

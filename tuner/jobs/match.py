@@ -1,6 +1,6 @@
 """A match between two players, for a fixed number of pairs or until a sequential test decides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 from functools import lru_cache
 from pathlib import Path
@@ -47,12 +47,19 @@ def new_match(
     if test:
         config.seating.require_two("--sprt tests Elo, which", "Leave it out, and choose the number of --pairs.")
         check_different(players[0], players[1])
-    config.warn_if_few_openings(0, pairs)
+    book = book_plan(config, players)
+    (config.with_whole_book() if book else config).warn_if_few_openings(0, pairs)
     config.inputs.programs |= digests_of_programs(players)
     for player in players:
         if player.chooser.is_outside and player.search.time_ms == Limits().time_ms and not config.search.timed:
             log.info("%s has %s ms a move. To change that, add @time_ms=N.", player.name, f"{player.search.time_ms:,g}")
-    return begin_match(config, players, match_plan(config, players, pairs, test), out)
+    return begin_match(config, players, match_plan(config, players, pairs, test) | book, out)
+
+
+def book_plan(config: Config, players: Iterable[NamedPlayer]) -> Json:
+    """The key of a job that plays the whole book, which it does unless a player may have been tuned on one half."""
+    any_tuned = any(player.may_be_tuned and not player.has_own_chooser for player in players)
+    return {"whole_book": True} if config.openings and not any_tuned else {}
 
 
 def check_players(config: Config, players: Sequence[NamedPlayer]) -> None:

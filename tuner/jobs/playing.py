@@ -7,6 +7,7 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.job import Job
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.store.folder import Folder
+from plytune.tuner.store.game_files import GrowingTranscripts, remove_dropped_logs
 from plytune.tuner.support.progress import Progress, silent
 from plytune.tuner.support.sections import whole_number
 
@@ -30,10 +31,12 @@ def play_job(
     budget: int | None = None,
     progress: Progress = silent,
     config: Config | None = None,
+    lists_games: bool = True,
 ) -> None:
     """Play what is left of a folder's job. A `budget` takes the place of its own.
 
-    `config` is the folder's, if the caller has just made the folder from it.
+    `config` is the folder's, if the caller has just made the folder from it. If it `lists_games`, a contest writes
+    each game's moves as the game ends.
     """
     with folder.reading() as store:  # a writer would migrate an older folder, even one that it cannot play
         kind, obstacle, is_finished = store.job["kind"], store.metadata("obstacle"), store.is_finished
@@ -54,4 +57,8 @@ def play_job(
         job.check_unchanged()
         if budget is not None:
             job.change_budget(whole_number("games", budget))
+        if lists_games and "contests" in job.plan:
+            job.transcripts = GrowingTranscripts(folder.path, store, job.config)
+        remove_dropped_logs(folder.path, store)
         store.set_metadata({"result": job.play()})
+        remove_dropped_logs(folder.path, store)

@@ -16,7 +16,7 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.entrants import digests_of_programs, load_entrants
 from plytune.tuner.jobs.job import Job
 from plytune.tuner.jobs.live_score import LiveScore
-from plytune.tuner.jobs.match import check_players
+from plytune.tuner.jobs.match import book_plan, check_players
 from plytune.tuner.play.matches import fresh_match, match_schedule
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.pool import GamePool
@@ -128,7 +128,9 @@ def begin_round_robins(kind: str, contests: Sequence[RoundRobin], out: Path | No
         "contests": [contest.record().table() for contest in contests],
         "schedules": [asdict(contest.schedule) for contest in contests],
     }
-    config.inputs.programs |= digests_of_programs(player for players in entrants for player in players)
+    everyone = [player for players in entrants for player in players]
+    job |= book_plan(config, everyone)
+    config.inputs.programs |= digests_of_programs(everyone)
     return Folder.begun(out, config, job | more, entrants)
 
 

@@ -102,6 +102,7 @@ class WatchedGame(Tournament):
             arena.score(game)
             self.store.begin_round(round_, [player.name for player in players])
             self.store.add_games(round_, np.zeros(1, np.int64), game, [log], commit=False)
+            self.write_logs(round_, [round_.first_game], [log])
             self.store.finish_round(round_, {})
         return {}
 

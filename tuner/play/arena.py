@@ -26,6 +26,8 @@ from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import WHOLE_SHARE
 from plytune.engines.kernels.move_log import NO_VALUE, VALUE_BYTES, write_values
 from plytune.engines.kernels.weights import Weights
+from plytune.engines.programs.conversation import log_text
+from plytune.engines.programs.faults import Forfeit
 from plytune.engines.programs.process import PORTABLE_SEEDS
 from plytune.engines.search.batch import score_for_seat
 from plytune.engines.search.endings import FORFEIT
@@ -73,6 +75,7 @@ class Arena:
     book: Openings | None = None
     exploring: bool = False  # for a learner: some moves are random, and each log has the search's values
     random_percent: int = 0  # of the moves, if it is exploring
+    logs_every_game: bool = False  # or else only one that is forfeited keeps what its programs said
 
     @classmethod
     def default(cls, game: Game) -> "Arena":
@@ -215,10 +218,11 @@ class Arena:
         searches = [two[seat != own_seat].search for seat in range(rules.players)]
         history.clocks = [Clock.started(search.clock) if search.clock else None for search in searches]
         with ExitStack() as started:
-            agents = []
+            agents, seated = [], {}
             for role, player in enumerate(two[: rules.players]):
                 seat = Seat(int(row.seed), role, role ^ min(own_seat, 1), stop)
                 agent = started.enter_context(closing(player.agent(seat)))
+                seated[self._side_name(role, own_seat)] = agent
                 agents.append(Explorer(agent, seat.seed, self.random_percent) if self.exploring else agent)
             if rules.players == 2 and own_seat:
                 agents, own_seat = agents[::-1], 0
@@ -229,7 +233,15 @@ class Arena:
         moves, row.fingerprint = rules.write_log(history, book, str(live.loss or ""))
         values = _stored_values(live.values, len(history.moves)) if self.exploring else b""
         details = Details(date.today().isoformat(), tuple(map(time_control_text, searches)), packed(live.infos))
+        said = {side: agent.conversation() for side, agent in seated.items()}  # or an engine's next game would get it
+        if self.logs_every_game or isinstance(live.loss, Forfeit):
+            details = details._replace(conversation=log_text(said))
         return GameLog(moves, bool(book), len(opening.moves), values, live.notes(), details)
+
+    def _side_name(self, role: int, own_seat: int) -> str:
+        """What a log calls the player, whose role is 0, or the opponent, who has all the other seats."""
+        names = self.game.rules.seat_names
+        return " and ".join(name for seat, name in enumerate(names) if (seat != own_seat) == role)
 
     def _note_outcome(self, row: Any, history: GameHistory) -> None:
         rules, row.ending = self.game.rules, history.ending

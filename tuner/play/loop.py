@@ -95,7 +95,7 @@ class LiveGame:
 
     def _adjudicate(self) -> None:
         line = self.line
-        result = None if line.over else self.rules.adjudicate(line, self._scores)
+        result = self.rules.adjudicate(line, self._scores) if line.ending in (UNFINISHED, CAP) else None
         if result is not None:
             line.ending, line.result = ADJUDICATION, result
 

@@ -22,6 +22,8 @@ def fresh_openings(arena: Arena, seed: int, stream: Stream, number: int, count: 
 
     A game with too few openings gets some twice.
     """
+    if arena.book and not arena.book.tuning:
+        return _in_turn(len(arena.book), seed, stream, number, count, used)
     seeds = opening_seeds(seed, stream, number, OPENING_DRAWS * count)
     fresh: list[int] = []
     tried = 0
@@ -35,6 +37,21 @@ def fresh_openings(arena: Arena, seed: int, stream: Stream, number: int, count: 
     if len(fresh) < ENOUGH_OPENINGS * count and not arena.book:
         _warn_of_few_openings(arena.game.label, arena.opening_plies, seed)
     return np.concatenate([np.array(fresh, np.int64), seeds[: count - len(fresh)]])
+
+
+def _in_turn(size: int, seed: int, stream: Stream, number: int, count: int, used: set[int]) -> Integers:
+    """Seeds for a whole book, shuffled. No opening comes again until all have come. `used` has their places in it."""
+    order = np.argsort(opening_seeds(seed, stream, number, size)).tolist()
+    places: list[int] = []
+    while len(places) < count:
+        if len(used) == size:
+            used.clear()
+        fresh = [place for place in order if place not in used][: count - len(places)]
+        used.update(fresh)
+        places += fresh
+    # A seed also rolls the dice, so it keeps all the chance that does not choose its opening.
+    laps = opening_seeds(seed, stream, number, count) // (4 * size)
+    return 2 * (laps * size + np.array(places, np.int64)) + 1
 
 
 @lru_cache(maxsize=1)  # once for each run or match

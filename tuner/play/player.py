@@ -23,6 +23,7 @@ from plytune.tuner.formats.weights_file import WeightsFile
 class NamedPlayer(Player):
     name: str
     file: WeightsFile  # its weights by name, with their game and source. An engine or an outside agent has none
+    may_be_tuned: bool = True  # False if its name shows that any weights it has are the config's own
     depth: int | None = None  # None unless the player has a depth of its own. 0 plays at random
     settings: Mapping[str, Any] = field(default_factory=dict)  # its own keys of [search], apart from our search's depth
 
@@ -101,7 +102,7 @@ class NamedPlayer(Player):
         """The player that a store has kept, as `table` gave it. `limits` are for an outside agent."""
         chooser = None
         if table["engine"]:
-            chooser = game.rules.engine_at(table["engine"]["engine"][0], table["engine"]["uci_options"], inputs)
+            chooser = game.rules.engine_at(table["engine"]["engine"], table["engine"]["uci_options"], inputs)
         elif MCTS in table:
             chooser = monte_carlo(game, **table[MCTS])
         elif table["program"]:

@@ -27,6 +27,7 @@ from plytune.tuner.support.sections import parse_section, spelled_as, typed_valu
 
 SHIPPED_PLAYERS = ("tuned", "learned")
 NAMED_PLAYERS = ("start", *SHIPPED_PLAYERS, "random", MCTS)
+OTHER_KEYS = {"tc": "clock"}  # as cutechess and fastchess call it
 SAMPLE_WITHOUT_PROTOCOL = "start@1"
 ENGINE = "uci:"
 SEARCH_KEYS = [field.name for field in fields(SearchSettings)]
@@ -80,7 +81,8 @@ class PlayerNames:
                 file = _with_changes(file, changes)
             _check_settings(chooser or file.game.chooser, settings, depth)
         settings.pop("depth", None)
-        return NamedPlayer.of(text, file, self.search, depth, settings, chooser)
+        player = NamedPlayer.of(text, file, self.search, depth, settings, chooser)
+        return replace(player, may_be_tuned=name.lower() not in ("start", "random"))
 
     def _weights(self, name: str) -> WeightsFile:
         if not (name.lower() in NAMED_PLAYERS or is_engine(name)):
@@ -199,7 +201,12 @@ def names_module(text: str, game: Game) -> bool:
 
 def without_folders(text: str) -> str:
     """A player's text, as short as its games show it."""
-    return re.sub(r"/[^\s']*/", "", text) if is_ugi(text) else PurePath(text).name
+    if is_ugi(text):
+        return re.sub(r"/[^\s']*/", "", text)
+    if is_engine(text) and " " in text:  # which may have arguments
+        return re.sub(r"/[^\s'@]*/", "", text[len(ENGINE) :])
+    name, settings = split_settings(text)
+    return PurePath(name).name + (f"@{settings}" if settings else "")
 
 
 def split_name(text: str, takes_commands: bool = False) -> tuple[str, str]:
@@ -279,6 +286,7 @@ def parse_own_settings(text: str) -> dict[str, Any]:
             key, value = "depth", int(part)
         elif key and written:
             key, value = key.lower().removeprefix("search."), typed_value(written)
+            key = OTHER_KEYS.get(key, key)
         else:
             raise InputError(f"{shorten(part)!r} must be KEY=VALUE, such as nodes=20000")
         if key in settings:

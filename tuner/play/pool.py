@@ -29,6 +29,10 @@ _received: dict[int, "_Setup"] = {}  # the setups that this process has been sen
 RECENT_GAMES, TOO_MANY_FORFEITS = 20, 5
 
 
+class TooManyForfeits(Failure):
+    conversation = ""  # with the programs of the last of those games
+
+
 class RecentForfeits:
     """Counts the games that were lost by a crash, a hang or an illegal move, whichever worker played them."""
 
@@ -36,7 +40,7 @@ class RecentForfeits:
         self._forfeited: deque[bool] = deque(maxlen=RECENT_GAMES)
 
     def add(self, game: Game, games: Games, logs: Sequence[GameLog]) -> None:
-        """Raises Failure if too many of the last games were forfeited."""
+        """Raises TooManyForfeits if too many of the last games were forfeited."""
         forfeited = (games["ending"] == FORFEIT).tolist()
         if not any(forfeited):
             self._forfeited.extend(forfeited)
@@ -45,10 +49,12 @@ class RecentForfeits:
             self._forfeited.append(is_forfeit)
             if sum(self._forfeited) >= TOO_MANY_FORFEITS:
                 loser = "opponent" if winner > 0 else "player"
-                raise Failure(
+                failure = TooManyForfeits(
                     f"an engine has forfeited {TOO_MANY_FORFEITS} of the last {len(self._forfeited)} games. "
                     f"In the last, the {loser}'s engine {game.rules.logged_reason(played) or played.notes.reason}"
                 )
+                failure.conversation = played.details.conversation
+                raise failure
 
 
 class Batch(NamedTuple):
@@ -134,7 +140,7 @@ class GamePool:
     def _share_cores(self, methods: Sequence[Method]) -> None:
         """Play only as many games at a time as engines with several threads have cores for. Warn once if any waits."""
         cores = worker_count(None)
-        threads = max(method.chooser.threads for method in methods)
+        threads = max((method.chooser.threads for method in methods), default=1)
         fitting = max(1, cores // threads)
         if threads > 1 and self._local_workers > fitting:
             self._pool.most_jobs = self._local_workers = fitting

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 from plytune.engines.game.game import Game
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.move_info import MoveInfo
-from plytune.engines.game.transcript import GameLog, Tags
+from plytune.engines.game.transcript import GameLog, Tags, Termination
 from plytune.engines.programs.faults import RESIGNATION, Fault
 from plytune.engines.search.endings import ENDINGS, FINISHED, TIME_LOSS, UNFINISHED
 from plytune.tuner.support.files import printable
@@ -69,7 +69,7 @@ class GameRecord:
             stage=stage,
             log=log,
             plies=int(row["plies"][0]),
-            reason=log.notes.reason or printable(game.rules.logged_reason(log)),
+            reason=printable(game.rules.logged_reason(log)) or log.notes.reason,
             row=row,
         )
 
@@ -130,9 +130,11 @@ class GameRecord:
         event = f"plytune {game.label}, {self.stage}" if self.stage else f"plytune {game.label}"
         sides = {side.replace(" ", ""): name for side, name in zip(game.rules.seat_names, self.names, strict=True)}
         result = "*" if self.ending == UNDECIDED else self.seating.result_text(self.result)
+        times = self.log.details.time_tags(sides)
         if len(self.names) > 2:
             sides["ResultOf"] = game.rules.seat_names[self.seat]
-        return {"Event": event, "Round": self.id, **sides, "Result": result, "Termination": self.ending_text}
+        ending = Termination(self.ending, self.ending_text)
+        return {"Event": event, "Round": self.id, **sides, "Result": result, "Termination": ending, **times}
 
     def transcript(self, game: Game, more_tags: Tags | None = None, boards: bool = False) -> str:
         return game.rules.logged_transcript(self.log, {**self.tags(game), **(more_tags or {})}, boards)

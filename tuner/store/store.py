@@ -184,6 +184,9 @@ class Store(StoreFile):
     def game_count(self, first: int = 1, last: int = 2**62) -> int:
         return int(self.query("SELECT count(*) FROM games WHERE id BETWEEN ? AND ?", first, last).fetchone()[0])
 
+    def game_ids(self) -> list[int]:
+        return [game_id for (game_id,) in self.query("SELECT id FROM games")]
+
     def last_game(self) -> int:
         """The highest game id, or 0. While a round is being played, some of its earlier games may be missing."""
         return int(self.query("SELECT coalesce(max(id), 0) FROM games").fetchone()[0])

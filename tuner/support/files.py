@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import webencodings
 
@@ -131,10 +131,18 @@ def remove_stale_drafts(folder: Path) -> None:
 
 def write_new(path: Path, content: str, replace: bool = False) -> None:
     """Write a file that the user has named."""
+    with writing_new(path, replace) as file:
+        file.write(content)
+
+
+@contextmanager
+def writing_new(path: Path, replace: bool = False) -> Iterator[TextIO]:
+    """Open a file that the user has named. It appears whole, if the context ends without an error."""
     if path.exists() and not replace:
         raise InputError(f"{path} already exists. Choose another name, or replace it with --force.")
     try:
-        write_whole(path, content)
+        with drafting(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 

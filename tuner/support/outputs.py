@@ -26,6 +26,42 @@ def write_output(path: Path, content: str | bytes) -> None:
         write_whole(path, data)
 
 
+class GrowingOutput:
+    """An output that is written a piece at a time. At every moment, the list of what was written has its content."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.size = path, 0
+        self._hash = sha256()
+        self._stamp: tuple[int, int] | None = None  # of the file as we left it
+
+    @property
+    def is_as_left(self) -> bool:
+        """If not, as at first, it must be taken up before anything is added."""
+        return self._stamp is not None and self._stamp == _stamp(self.path)
+
+    def take_up(self) -> bytes:
+        """Go on from the file's content, and return that. An edited file is set aside, as always."""
+        _keep_if_edited(self.path)
+        data = self.path.read_bytes() if self.path.is_file() else b""
+        self.size, self._hash, self._stamp = len(data), sha256(data), _stamp(self.path)
+        return data
+
+    def clear(self) -> None:
+        remove_output(self.path)
+        self.take_up()
+
+    def append(self, text: str) -> None:
+        data, ending = text.encode(), f"  {self.path.name}"
+        before = self._hash.hexdigest()
+        self._hash.update(data)
+        others = [line for line in _written(self.path.parent) if not line.endswith(ending)]
+        lines = [*others, before + ending, self._hash.hexdigest() + ending]  # a kill may leave either version
+        write_whole(self.path.with_name(WRITTEN), "".join(f"{line}\n" for line in lines))
+        with self.path.open("ab") as file:
+            file.write(data)
+        self.size, self._stamp = self.size + len(data), _stamp(self.path)
+
+
 def remove_output(path: Path) -> None:
     _keep_if_edited(path)
     path.unlink(missing_ok=True)
@@ -50,6 +86,14 @@ def _keep_if_edited(path: Path) -> None:
     else:  # nothing tells who wrote it
         kept = path.rename(unused_path(path.with_stem(f"{path.stem}-earlier")))
         log.info("%s is kept as %s, in case it has edits of yours.", path, kept.name)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
 def _line(path: Path, data: bytes) -> str:

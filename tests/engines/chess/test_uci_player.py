@@ -77,6 +77,11 @@ def pgn_games(file):
     return games
 
 
+def without_times(file):
+    """The words of a PGN file, apart from its date and the time that each move took."""
+    return re.sub(r"[0-9.]+s\b|\[Date .*", "", Path(file).read_text()).split()
+
+
 def case(name, folder):
     shutil.copytree(Path(__file__).parent / "cases" / name, folder, dirs_exist_ok=True)
 
@@ -155,7 +160,8 @@ def test_the_clocks_run_and_a_loss_on_time_is_counted_and_named(cli):
     assert second[-1] == "39"
     for game in pgn_games("out/games.pgn"):
         assert game.headers["TimeControl"] == "40/1+0.01"
-        assert "lost on time" in game.headers["Termination"]
+        assert game.headers["Termination"] == "time forfeit"
+        assert f"{slow} forfeits (overtime): it lost on time" in game.end().comments[-1]
 
 
 def test_a_time_replaces_the_configs_depth_and_never_keeps_it_in_silence(tmp_path, caplog):
@@ -210,7 +216,8 @@ def test_a_killed_match_keeps_its_games_and_ends_as_an_unbroken_one(cli, engines
         answer(cli(*words, "--workers", 1, "--out", "whole", "--json")),
     )
     assert resumed | {"folder": ""} == whole | {"folder": ""}
-    assert Path("killed/games.pgn").read_text() == Path("whole/games.pgn").read_text()
+    assert without_times("killed/games.pgn") == without_times("whole/games.pgn")
+    assert [file.name for file in Path("killed").glob("*.pgn")] == ["games.pgn"]  # none was taken for an edited one
     assert len(pgn_games("killed/games.pgn")) == 16
 
 

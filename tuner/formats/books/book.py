@@ -41,6 +41,10 @@ class Openings:
             halves = [keys[1::2], keys[::2]]
         return cls(*(tuple(by_key[key] for key in half) for half in halves))
 
+    def whole(self) -> "Openings":
+        """These openings, with all of them for measuring."""
+        return Openings((), self.measuring + self.tuning)
+
     def __len__(self) -> int:
         return len(self.tuning) + len(self.measuring)
 
