@@ -11,7 +11,7 @@ from plytune.progress import never_silent, showing_progress
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.players import load_player
-from plytune.tuner.learning.training_data import Labeller, labelled_lines, stored_games
+from plytune.tuner.learning.training_data import Labeller, fair_games, labelled_lines
 from plytune.tuner.play.player import NamedPlayer
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.store.folder import Folder
@@ -85,7 +85,7 @@ def positions(
     cluster: str | None = None,
     progress: bool = True,
 ) -> Positions:
-    """Write the quiet positions of any folder's games as lines `FEN | score | result`, for the side that starts.
+    """Write the quiet positions of a folder's games as lines `FEN | score | result`, for the side that starts.
 
     The scores are the stored ones, unless a `player` is named to search every position again.
     """
@@ -101,15 +101,14 @@ def positions(
         without_noise = scorer and scorer.with_weights(scorer.weights._replace(noise=0))
         labeller = Labeller(loaded.game if loaded else played, played.rules, without_noise, rescores=player is not None)
         with GamePool(chosen) as pool, showing_progress(progress) as show:
-            total = store.game_count()
-            for lines in labelled_lines(labeller, stored_games(store, counts), pool):
+            for lines in labelled_lines(labeller, fair_games(folder, counts), pool):
                 lines_file.write(lines.text)
                 counts += lines.counts
-                done = counts["games"] + counts["forfeited_games"] + counts["repeated_games"]
-                show(Status("positions", done, total, done))
+                show(Status("writing", counts["positions"], 0, counts["positions"], "positions"))
         if not counts["positions"]:
+            games = counted(store.game_count(), "game")
             advice = " Name a --player to give the scores." if counts["no_score"] else ""
-            raise InputError(f"{folder.path} has no quiet position with a score, in {counted(total, 'game')}.{advice}")
+            raise InputError(f"{folder.path} has no quiet position with a score, in {games}.{advice}")
     return Positions(file, player=scorer.name if scorer and counts["searched_games"] else None, **counts)
 
 
@@ -144,7 +143,7 @@ def _usual_scorer(folder: Folder, store: Store, config: Config) -> NamedPlayer |
     """Who searches a game that has no scores: a run's result, or else the first player that our search plays."""
     if not config.game.evaluation.values_positions:
         return None
-    if store.settings().game.name != config.game.name:  # then the stored weights are for another evaluation
+    if not store.settings().weights.keys() <= config.weights.keys():  # then its players have another evaluation
         return config.start_player
     if holds_run(folder.path):
         return load_player(str(folder.path), config)

@@ -92,6 +92,9 @@ def fit(
             help="Whose results a list of positions gives: the first player's, or the mover's. Default: as they fit.",
         ),
     ] = None,
+    blend: Annotated[
+        float, Option(metavar="SHARE", help="The share of a position's score in its label. The result has the rest.")
+    ] = 0,
     out: options.OutFolder = None,
     seed: options.Seed = None,
     workers: options.WorkerCount = None,
@@ -140,7 +143,7 @@ def credit(
     plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
-    """Measure which weights earned a run's gain, by putting each back to its start."""
+    """Measure what each weight's change gained or lost, by putting it back to its start."""
 
 
 def compare(

@@ -117,7 +117,7 @@ class ChessRules(Rules[Any]):
 
     def logged_transcript(self, log: GameLog, tags: Tags, boards: bool = False) -> str:
         if boards:
-            return super().logged_transcript(log, tags, boards)  # which refuses
+            return super().transcript(self.read_log(log), log.opening_plies, tags, boards)
         known = {"Date": log.details.date.replace("-", ".")} if log.details.date else {}
         if set(log.details.time_controls) == {NO_TIME_CONTROL}:
             known["TimeControl"] = NO_TIME_CONTROL

@@ -15,6 +15,7 @@ class ChessScene(Scene):
     board = "chess"
     how_to_play = ""
     units = "pawns"
+    score_unit = 100
 
     def __init__(self, rules: Any) -> None:
         super().__init__(rules)
@@ -55,7 +56,7 @@ class ChessScene(Scene):
         record = super().record(positions, moves)
         for listed, position, move in zip(record["moves"], positions, moves, strict=True):
             # Writing a move plays it for a moment, on a board that other requests may be reading.
-            listed["text"] = position.board.copy(stack=False).san(chess_module().chess_move(move))
+            listed["name"] = position.board.copy(stack=False).san(chess_module().chess_move(move))
         return record | {"first_turn": positions[0].board.fullmove_number if positions else 1}
 
 

@@ -17,6 +17,7 @@ from plytune.engines.kernels.weights import ENTRY_BYTES, Weights
 from plytune.engines.search.monte_carlo import ONE, PLAYED_SIZE, TreeSearch, monte_carlo_move
 from plytune.engines.search.searcher import NEVER, SearchSettings, search_ns
 from plytune.engines.support.errors import InputError
+from plytune.engines.support.wording import counted
 
 MCTS = "mcts"
 USUAL_NODES = 4000
@@ -73,7 +74,7 @@ class MonteCarloAgent(Agent):
         share = f"{(1 + state.value / ONE) / 2:.0%} of the points"
         comment = f"expects a score of {state.value / SCALE:.6g}" if state.seeks_score else f"expects {share}"
         info = MoveInfo(time_ms=round((clock_ns() - started) / 1e6), nodes=int(state.nodes))
-        return Reply(move, comment, f"{state.playouts} playouts, {info.time_ms} ms", info=info)
+        return Reply(move, comment, f"{counted(state.playouts, 'playout')}, {info.time_ms} ms", info=info)
 
 
 def _unused_memory(size: int) -> list[int]:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from plytune.engines.game.move_info import MoveInfo, unpacked
@@ -34,13 +35,15 @@ class Termination(NamedTuple):
         return self.text
 
 
-class Details(NamedTuple):
-    """How a game of the stepwise loop was played. It holds times, so it is no part of what must repeat."""
+@dataclass(frozen=True)
+class Details:
+    """How a game of the stepwise loop was played. It holds times, so two logs are equal whatever their details."""
 
-    date: str = ""  # such as 2026-12-31
-    time_controls: tuple[str, ...] = ()  # by seat, as PGN writes them
-    move_info: bytes = b""
-    conversation: str = ""  # with its programs, if it was forfeited or a log is asked for. The store does not keep it
+    date: str = field(default="", compare=False)  # such as 2026-12-31
+    time_controls: tuple[str, ...] = field(default=(), compare=False)  # by seat, as PGN writes them
+    move_info: bytes = field(default=b"", compare=False)
+    # With its programs, if it was forfeited or a log is asked for. The store does not keep this.
+    conversation: str = field(default="", compare=False)
 
     def time_tags(self, sides: Iterable[str]) -> Tags:
         """One tag for a limit on time that all sides share, or else one for each side. None if no side has one."""

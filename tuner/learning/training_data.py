@@ -19,19 +19,13 @@ from plytune.engines.game.transcript import GameLog
 from plytune.engines.kernels.interface import is_chance, seat_of
 from plytune.engines.kernels.move_log import LARGEST_VALUE
 from plytune.engines.programs.faults import Forfeit, Resignation
-from plytune.engines.search.endings import FORFEIT
 from plytune.engines.support.errors import Failure
+from plytune.tuner.learning.stored_games import StoredGame, stored_games
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.pool import GamePool
-from plytune.tuner.store.store import Store
-from plytune.tuner.support.games import starter_results
+from plytune.tuner.store.folder import Folder
 
-GAMES_PER_JOB, JOBS_AT_ONCE, GAMES_PER_QUERY = 25, 256, 2000
-
-
-class StoredGame(NamedTuple):
-    log: GameLog
-    result: float  # from 0 to 1, for the side that starts
+GAMES_PER_JOB, JOBS_AT_ONCE = 25, 256
 
 
 class Choice(NamedTuple):
@@ -47,21 +41,17 @@ class Lines(NamedTuple):
     counts: Counter[str]
 
 
-def stored_games(store: Store, counts: Counter[str]) -> Iterator[StoredGame]:
+def fair_games(folder: Folder, counts: Counter[str]) -> Iterator[StoredGame]:
     """A folder's games in order, without those that were forfeited or that repeat another. These are counted."""
     seen: set[int] = set()
-    for first in range(1, store.last_game() + 1, GAMES_PER_QUERY):
-        last = first + GAMES_PER_QUERY - 1
-        _, games = store.games(first, last)
-        results = ((starter_results(games) + 1) / 2).tolist()
-        for log, result, ending in zip(store.logs(first, last), results, games["ending"].tolist(), strict=True):
-            if ending >= FORFEIT:
-                counts["forfeited_games"] += 1
-            elif hash(log.moves) in seen:
-                counts["repeated_games"] += 1
-            else:
-                seen.add(hash(log.moves))
-                yield StoredGame(log, result)
+    for game, _ in stored_games(folder):
+        if game.is_forfeit:
+            counts["forfeited_games"] += 1
+        elif hash(game.log.moves) in seen:
+            counts["repeated_games"] += 1
+        else:
+            seen.add(hash(game.log.moves))
+            yield game
 
 
 @dataclass(frozen=True)

@@ -235,7 +235,7 @@ class Arena:
         details = Details(date.today().isoformat(), tuple(map(time_control_text, searches)), packed(live.infos))
         said = {side: agent.conversation() for side, agent in seated.items()}  # or an engine's next game would get it
         if self.logs_every_game or isinstance(live.loss, Forfeit):
-            details = details._replace(conversation=log_text(said))
+            details = replace(details, conversation=log_text(said))
         return GameLog(moves, bool(book), len(opening.moves), values, live.notes(), details)
 
     def _side_name(self, role: int, own_seat: int) -> str:

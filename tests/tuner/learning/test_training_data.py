@@ -69,7 +69,8 @@ def test_games_with_no_scores_are_searched_by_the_first_player(game, cli):
 
 def test_a_learners_own_values_are_taken_and_favour_the_winner(learned_run, cli):
     found = positions(cli, learned_run)
-    assert found["games"] - found["searched_games"] > 700
+    assert found["games"] > 700
+    assert found["searched_games"] == 0
     won, lost = ([float(score) for _, score, result in lines() if result == wanted] for wanted in ("1.0", "0.0"))
     assert sum(won) / len(won) > 0 > sum(lost) / len(lost)
 
