@@ -16,8 +16,7 @@ def convergence(history: History) -> str:
 def _finding(history: History) -> str:
     scale, trend = history.scale, history.late_trend
     if history.plateau:
-        since = f"generation {history.converged_at:,} ({counted(history.plateau.games, 'game')})"
-        return f"The result has converged from {since}. Since then, {_change(history, history.plateau)}."
+        return _converged(history, history.plateau)
     if history.late_gain:
         return f"{RISING}: strength still rose by {scale.amount(history.late_gain)} over the later checkpoints."
     if trend is None:
@@ -35,8 +34,19 @@ def _finding(history: History) -> str:
     return f"{UNKNOWN}. Since {since}. More verdict.checkpoint_pairs would narrow that interval."
 
 
+def _converged(history: History, plateau: Trend) -> str:
+    since = f"generation {history.converged_at:,} ({counted(plateau.games, 'game')})"
+    if history.scale.players == 1:
+        return f"The result has converged from {since}. Since then, {_change(history, plateau)}."
+    # A score stands by itself, but a lead over one opponent can level off while the player still improves.
+    return (
+        f"Against {history.state.settings.verdict.checkpoint_opponent_name}, the result has converged from {since}. "
+        f"Since then, {_change(history, plateau)}. It may still have gained against stronger players."
+    )
+
+
 def _change(history: History, trend: Trend) -> str:
-    return f"each doubling of the games has changed its strength by {history.scale.lead_text(trend.per_doubling)}"
+    return f"each doubling of the games has changed its lead by {history.scale.lead_text(trend.per_doubling)}"
 
 
 def _early_stop(history: History) -> str:
@@ -44,7 +54,7 @@ def _early_stop(history: History) -> str:
     if not state.score or state.games_spent + settings.optimizer.generation_games > settings.plan.games:
         return ""
     saved = counted(settings.plan.games - state.games_spent, "game")
-    at_checkpoint = "checkpoint" in set(history.strength.query(f"games_spent == {state.games_spent}")["kind"])
+    at_checkpoint = "checkpoint" in set(history.strength["kind"][history.strength["games_spent"] == state.games_spent])
     by_checkpoints = settings.verdict.stop_when_converged and at_checkpoint
     reason = "the checkpoints were level" if by_checkpoints else "the elites were alike"
     return f"Tuning stopped after generation {state.generations:,}, with {saved} unspent, because {reason}."

@@ -105,8 +105,8 @@ class VerdictSettings:
     checkpoints_against: Literal["opponent", "start"] = "opponent"
     """Whom the checkpoints play: the verdict's opponent, or the start weights."""
     stop_when_converged: bool = False
-    """Go to the verdict at the first checkpoint that shows the result to have converged, and leave the rest of the
-    budget unspent. An extension is judged by its own checkpoints."""
+    """Go to the verdict at the first checkpoint that shows the result to have converged against their
+    opponent, which should be a strong one. An extension is judged by its own checkpoints."""
     depth: Annotated[int, Field(ge=0, le=MAX_DEPTH)] = 0
     """The depth of the verdict, and of the games that score a comparison. With 0 it searches as tuning does."""
     opponent: str = "start"

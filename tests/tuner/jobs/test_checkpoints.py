@@ -81,7 +81,8 @@ def test_a_run_stops_at_convergence_and_says_so(stopped, no_plots):
     assert history.results["aim"][run.converged_at] > 0
     assert run.table()["converged_at"] == run.converged_at
     for text in (run.text(), run.write().read_text()):
-        assert f"The result has converged from generation {run.converged_at} (" in text
+        assert f"Against the start weights, the result has converged from generation {run.converged_at} (" in text
+        assert "It may still have gained against stronger players." in text
         assert f"with {BUDGET - spent:,} games unspent, because the checkpoints were level." in text
 
 
