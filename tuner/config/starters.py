@@ -4,7 +4,7 @@ import re
 import shlex
 import tomllib
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from plytune.engines.evaluation.precision import PROGRAM_PRECISION
 from plytune.engines.programs.faults import Forfeit
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.support.errors import InputError, unknown_name
+from plytune.engines.ugi.dialect import NO_MOVES
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.loading import key_text
 from plytune.tuner.config.starter_kinds import KINDS
@@ -26,7 +27,9 @@ from plytune.tuner.support.files import printable, write_new
 
 SMALL_HASH_MB = 4  # it is cleared before each game
 NODES_LIMIT = f'# nodes = {ENGINE_NODES}  # the default. Or time_ms or clock = "10+0.1", but those games vary'
-TIME_LIMIT = 'time_ms = 20  # since this engine ignores a limit on nodes. Or clock = "10+0.1"'
+TIME_LIMIT = 'time_ms = 20  # since this engine {} a limit on nodes. Or clock = "10+0.1"'
+# It has so many captures that an engine may use up its nodes before it has any move.
+SHARP_POSITION = "fen r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 # Options that set an engine up, limit it or manage its time. Tuning those would gain nothing, or gain by cheating.
 # Short words count only on their own: "Development" holds "elo".
 SET_UP_STEM = re.compile(
@@ -132,18 +135,20 @@ def _uci_config(engine: str) -> str:
     return UCI_CONFIG.format(
         engine=tomli_w.dumps({"engine": command[0]}),
         fixed="".join(f"{key_text(name)} = {value_text(value)}\n" for name, value in fixed.items()),
-        limit=NODES_LIMIT if _obeys_nodes(command) else TIME_LIMIT,
+        limit=_limit_line(command),
         weights="".join(lines),
     )
 
 
-def _obeys_nodes(command: tuple[str, ...]) -> bool:
+def _limit_line(command: tuple[str, ...]) -> str:
+    """A limit on nodes, under which games repeat, unless the engine cannot play by that."""
     search = SearchSettings(depth=MAX_DEPTH, nodes=ENGINE_NODES)
-    with closing(started_engine(UCI, command, {})) as engine:
-        try:
-            return not any(limit_problems(UCI, engine, search))
-        except Forfeit:  # `check` reports that
-            return True
+    with closing(started_engine(UCI, command, {})) as engine, suppress(Forfeit):  # `check` reports that
+        if any(limit_problems(UCI, engine, search)):
+            return TIME_LIMIT.format("ignores")
+        if engine.search(SHARP_POSITION, search).move in NO_MOVES:
+            return TIME_LIMIT.format("may give no move under")
+    return NODES_LIMIT
 
 
 def _spin_line(option: Option) -> str:

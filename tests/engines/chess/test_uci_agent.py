@@ -30,11 +30,19 @@ def test_the_default_limit_is_on_nodes_and_a_players_depth_replaces_it(match):
     assert told("deep", "go") == {"go depth 12"}
 
 
-def test_init_gives_a_time_only_to_an_engine_that_ignores_nodes(cli):
-    for name, limits in (("glaurung", (64, 5000, 0)), ("toga2", (64, 0, 20))):
-        assert cli("init", "uci", name, "--engine", debian_engine(name))[0] == 0
-        search = load_config(f"{name}/config.toml").search
-        assert (search.depth, search.nodes, search.time_ms) == limits
+@pytest.mark.parametrize(("name", "reason"), [("glaurung", "may give no move"), ("toga2", "ignores")])
+def test_init_gives_a_time_to_an_engine_that_cannot_play_by_nodes(name, reason, cli):
+    assert cli("init", "uci", name, "--engine", debian_engine(name))[0] == 0
+    search = load_config(f"{name}/config.toml").search
+    assert (search.depth, search.nodes, search.time_ms) == (64, 0, 20)
+    assert reason in Path(name, "config.toml").read_text()
+
+
+def test_init_gives_any_other_engine_nodes(cli):
+    mock_engine("one")
+    assert cli("init", "uci", "mine", "--engine", "./one")[0] == 0
+    search = load_config("mine/config.toml").search
+    assert (search.depth, search.nodes, search.time_ms) == (64, 5000, 0)
 
 
 def test_a_configs_own_engine_has_one_thread(cli):
