@@ -39,6 +39,12 @@ def refusal(response):
     return f"{response.status} {json.loads(response.content)['error']}"
 
 
+def hurried(page):
+    """Cut a page's pauses to a tenth: those before it asks for news, and those before an agent's move."""
+    page.add_init_script("const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 10);")
+    return page
+
+
 @contextmanager
 def serving(runs, own_games=None):
     server = Server(runs, "127.0.0.1", 0, own_games)

@@ -92,6 +92,9 @@ def fit(
             help="Whose results a list of positions gives: the first player's, or the mover's. Default: as they fit.",
         ),
     ] = None,
+    blend: Annotated[
+        float, Option(metavar="SHARE", help="The share of a position's score in its label. The result has the rest.")
+    ] = 0,
     out: options.OutFolder = None,
     seed: options.Seed = None,
     workers: options.WorkerCount = None,
@@ -140,7 +143,7 @@ def credit(
     plots: options.Plots = "png",
     as_json: options.AsJson = False,
 ) -> None:
-    """Measure which weights earned a run's gain, by putting each back to its start."""
+    """Measure what each weight's change gained or lost, by putting it back to its start."""
 
 
 def compare(
@@ -219,3 +222,27 @@ def replay(
     if out:
         write_new(out, text, force)
     print(f"{out}\n" if out and not as_json else text, end="")
+
+
+@calling("positions:positions")
+def positions(
+    run: options.FolderArgument,
+    out: Annotated[Path, Option(metavar="FILE", help="A new file, for the lines FEN | score | result.")],
+    player: Annotated[
+        str | None,
+        Option(
+            "--player",
+            metavar="PLAYER",
+            help="Who searches every position again for its score. Default: the stored scores; where a game has none, "
+            "a run's result or a contest's first player.",
+        ),
+    ] = None,
+    config: Annotated[
+        str | None, Option("--config", metavar="CONFIG", help="The config with your own code, or with --player's game.")
+    ] = None,
+    force: options.Force = False,
+    workers: options.WorkerCount = None,
+    cluster: options.ClusterAddress = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Write the quiet positions of a folder's games, with their scores and results, as training data."""

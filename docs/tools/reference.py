@@ -30,6 +30,7 @@ from plytune.tuner.formats.game_section import OwnTerms
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.space import Weight
 
+SPRT_KEYS = ("elo0", "elo1", "sprt_model", "alpha", "beta", "llr", "llr_logistic", "llr_normalized", "sprt")
 DOCS = Path(__file__).parents[1]
 PART = re.compile(r"(<!-- generated: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 INTERFACE = [plytune.Optimizer, plytune.Space]
@@ -52,6 +53,9 @@ LIMITS = [
     ("the data of a fit", "tuner.formats.labelled.examples:MAX_COLUMNS", "columns"),
     ("the data of a fit", "tuner.formats.labelled.examples:MAX_VALUES", "values that are not 0"),
     ("a weight in our search", "engines.evaluation.terms:MAX_WEIGHT", "either way"),
+    ("the games that `elo` rates", "tuner.formats.pgn_results:MAX_GAMES", "games"),
+    ("the engines that `elo` rates", "analysis.reports.pgn_ratings:MAX_ENGINES", "engines"),
+    ("a file for `elo`, unpacked", "tuner.formats.pgn_results:MAX_BYTES", "bytes"),
     ("a weight's name", "tuner.formats.game_section:MAX_NAME", "characters"),
     ("a game of your own that we search", "engines.user.sources:SearchedSource.max_terms", "weights"),
     ("an engine, function or command", "engines.user.sources:UserSource.max_terms", "weights"),
@@ -163,7 +167,9 @@ def json_keys(command: str, surface: str) -> Iterator[str]:
     for option, keys in re.findall(rf"^json {command} ?(--.*)?: (.*)", surface, re.MULTILINE):
         if not listed.issuperset(keys.split()):
             condition = f" with `{option}`" if option else ""
-            yield f"JSON keys{condition}: {code(keys.split())}."
+            of_test = [key for key in keys.split() if key in SPRT_KEYS]
+            addition = f" With `--sprt` also: {code(of_test)}." if of_test else ""
+            yield f"JSON keys{condition}: {code([key for key in keys.split() if key not in of_test])}.{addition}"
         listed.update(keys.split())
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from plytune.engines.evaluation.evaluation import Evaluation
 from plytune.engines.evaluation.search_weights import search_terms
+from plytune.engines.evaluation.tables import Table
 from plytune.engines.game.notation import Notation, partition_cells
-from plytune.engines.game.rules import BuiltInRules, MatchDefaults
+from plytune.engines.game.rules import BuiltInRules, MatchDefaults, TableIndex
 from plytune.engines.kalah.endgames import KalahEndgames
 from plytune.engines.kalah.entrant import KalahProtocol
 from plytune.engines.kalah.evaluation import TERMS
@@ -16,6 +17,7 @@ from plytune.engines.kalah.rules import MAX_PITS, MAX_SEEDS, VARIANTS, Pits, fir
 from plytune.engines.kalah.scene import KalahScene
 from plytune.engines.kalah.tables import TABLES
 from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.support.wording import counted
 
 
 class KalahView(NamedTuple):
@@ -32,7 +34,7 @@ class KalahNotation(Notation):
         expected = sum(seed_counts(self.rules.start()))
         if seeds == expected:
             return None
-        return f"it is read as a position with {seeds} seeds, though the game has {expected}"
+        return f"it is read as a position with {counted(seeds, 'seed')}, though the game has {expected}"
 
     def without_labels(self, cells: list[str]) -> tuple[list[str], list[str]]:
         """The cells that hold moves, and the others. The numbers either share one cell or have a cell each."""
@@ -88,7 +90,7 @@ class Kalah(BuiltInRules[Pits]):
         places = 2 * self.pits + 2
         if len(words) != places + 1:
             problem = (
-                f"expected {places + 1} numbers for {self.pits} pits a side (game.pits), not {len(words)}: "
+                f"expected {counted(places + 1, 'number')} for {self.pits} pits a side (game.pits), not {len(words)}: "
                 f"each row and its store, then the player to move, as in {self.position_text(self.start())!r}"
             )
         elif bad := [word for word in words if not re.fullmatch("[0-9]{1,4}", word)]:
@@ -99,7 +101,7 @@ class Kalah(BuiltInRules[Pits]):
             *counts, player = map(int, words)
             if 1 <= sum(counts) <= MAX_SEEDS:
                 return self._position(counts, turn=player - 1)
-            problem = f"it has {sum(counts)} seeds, but must have from 1 to {MAX_SEEDS}"
+            problem = f"it has {counted(sum(counts), 'seed')}, but must have from 1 to {MAX_SEEDS}"
         raise InputError(f"Kalah position {shorten(text)!r}: {problem}")
 
     def position_text(self, position: Pits) -> str:
@@ -128,6 +130,19 @@ class Kalah(BuiltInRules[Pits]):
 
     def notation(self) -> KalahNotation:
         return KalahNotation(self)
+
+    def table_indexes(self, table: Table) -> list[TableIndex]:
+        row = range(self.pits - MAX_PITS + 1, self.pits + 1)  # a short row begins with pits that are not there
+        pits = [f"{whose} {pit}" if pit > 0 else "no pit" for whose in ("own", "their") for pit in row]
+        pairs = [f"{pit}, {earlier}" for number, pit in enumerate(pits) for earlier in pits[:number]]
+        return {
+            "pits": [TableIndex("pit, in sowing order", pits), TableIndex("seeds in the pit")],
+            "pit_pairs": [
+                TableIndex("pair of pits", pairs),
+                TableIndex("seeds in the first pit"),
+                TableIndex("seeds in the second pit"),
+            ],
+        }.get(table.name, [])
 
     def scene(self) -> KalahScene:
         return KalahScene(self)

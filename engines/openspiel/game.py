@@ -1,7 +1,7 @@
 """A game of OpenSpiel, with a user's features, or with patterns of its board."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -60,6 +60,9 @@ class SpielRules(PythonRules):
 
     def functions_source(self) -> str:
         return SPIEL_FUNCTIONS.format(game=self.source.full_name)
+
+    def usual_move_namer(self) -> Callable[[Any, Any], str]:
+        return lambda state, action: state.action_to_string(action)
 
     def has_chance(self) -> bool:
         return _has_chance(_load(self.source.full_name))

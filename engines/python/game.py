@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,7 +18,7 @@ from plytune.engines.game.transcript import GameLog, Tags
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import play
 from plytune.engines.kernels.marks import BITS_63
-from plytune.engines.python.arrays import reads_arrays, with_arrays
+from plytune.engines.python.arrays import with_arrays
 from plytune.engines.python.check import check_random_games, meets_chance, refuse_hidden_chance
 from plytune.engines.python.exporting import python_agent
 from plytune.engines.python.guest import PythonGuest
@@ -30,8 +30,10 @@ from plytune.engines.python.nodes import SET_UP, Node, first_node
 from plytune.engines.python.rule_functions import Functions, RuleFunctions, users_rules, with_evaluation
 from plytune.engines.python.seat_check import check_seats
 from plytune.engines.support.errors import InputError, Problem
+from plytune.engines.support.wording import counted
 from plytune.engines.ugi.starters import import_rules
 from plytune.engines.user.grid_check import grid_problems
+from plytune.engines.user.lookups import reads_arrays
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS, UserModule
 from plytune.engines.user.players import check_players
 from plytune.engines.user.result_check import random_games, result_for_mover
@@ -134,8 +136,8 @@ class PythonRules(LinkedRules):
     def check_cap(self, max_plies: int) -> None:
         if self.players == 1 and not self.functions.score:
             raise InputError(
-                f"{self.code.name}: a game had not ended after {max_plies:,} plies, and would count as 0. "
-                "Define score(position) for the points so far, or raise match.max_plies."
+                f"{self.code.name}: a game had not ended after {counted(max_plies, 'ply', 'plies')}, "
+                "and would count as 0. Define score(position) for the points so far, or raise match.max_plies."
             )
 
     def has_chance(self) -> bool:
@@ -161,6 +163,17 @@ class PythonRules(LinkedRules):
 
     def move_text(self, position: Node, move: int) -> str:
         return move_text(position.users_move(move))
+
+    def move_name(self, position: Node, move: int) -> str:
+        name_of = self.code.function("name_of_move") or self.usual_move_namer()
+        if name_of is None:
+            return self.move_text(position, move)
+        name = position.asking(partial(self.functions.call, name_of), position.users_move(move))
+        return " ".join(str(name).split())
+
+    def usual_move_namer(self) -> Callable[[Any, Any], str] | None:
+        """What stands in for `name_of_move` in a file that has none."""
+        return None
 
     def diagram(self, position: Node) -> str:
         if not self.code.function("diagram") and self.has_grid and self.is_drawn_from_cells:

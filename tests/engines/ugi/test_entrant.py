@@ -15,6 +15,8 @@ from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.entrants import load_entrants, load_players
 
+pytestmark = pytest.mark.usefixtures("no_plots")
+
 PATIENT = ["--time", 60_000, "--workers", 1]
 FIRST_MOVE = (
     "import sticks\n\ndef choose_move(position, seconds):\n    {}\n    return sticks.legal_moves(position)[0]\n"
@@ -142,7 +144,7 @@ def test_a_late_move_loses_the_game(sleep, patience_ms, ending, config):
         ("", "search.nodes=70", "go nodes 70"),
         ("@3", "search.nodes=70", "go depth 3"),
         ("@time_ms=9000,level=4", "search.depth=2", "go movetime 9000"),
-        ("@clock=60+0.5", "search.depth=2", "go p1time 60000 p2time 60000 p1inc 500 p2inc 500"),
+        ("@clock=60+0.5", "search.depth=2", "go p1time 60500 p2time 60500 p1inc 500 p2inc 500"),
     ],
 )
 def test_a_program_is_told_its_options_the_position_and_its_limit(own, setting, go, config, cli):

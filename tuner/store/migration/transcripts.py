@@ -27,8 +27,9 @@ from plytune.tuner.store.migration.metadata import Metadata
 from plytune.tuner.store.migration.sheets import read_sheet, study_tables
 from plytune.tuner.store.migration.stores import add_round
 from plytune.tuner.store.schema import GAME_COLUMNS, SCHEMA, Json, Round, RoundKind
-from plytune.tuner.support.files import MAX_TABLES_BYTES, read_json_object, read_text
+from plytune.tuner.support.files import MAX_CONFIG_BYTES, MAX_TABLES_BYTES, read_json_object, read_text
 from plytune.tuner.support.games import GAME_ROW, JUDGES
+from plytune.tuner.support.numbers import counted
 
 END_OF_OPENING = "{end of the set opening}"
 RULE_ENDINGS = {"decisive": FINISHED, "draw": FINISHED, "repetition": REPETITION, "draw_rule": DRAW_RULE}
@@ -37,14 +38,14 @@ NO_PLAYERS = "an earlier plytune stored its games, but not its players"
 
 def migrate_transcripts(source: Path, database: sqlite3.Connection) -> Metadata:
     folder = source.parent
-    old_config = tomllib.loads(read_text(folder / "config.toml"))
+    old_config = tomllib.loads(read_text(folder / "config.toml", MAX_CONFIG_BYTES))
     config = parse_settings(from_older_release(old_config, stored=True))
     rows = sorted(read_sheet(source), key=lambda row: row["game"])  # a spreadsheet may have sorted the file
     files = [file for file in (folder / "games.pdn", folder / "games.txt") if file.is_file()]
     lines = [line for file in files for line in read_text(file, MAX_TABLES_BYTES, "replace").split("\n")]
     texts = [text for _, text in pdn_games(lines)]
     if len(texts) != len(rows):
-        raise InputError(f"{source} lists {len(rows):,} games, but {folder} has the moves of {len(texts):,}")
+        raise InputError(f"{source} lists {counted(len(rows), 'game')}, but {folder} has the moves of {len(texts):,}")
 
     database.executescript(SCHEMA)
     pairings = [list(pairing) for _, pairing in groupby(rows, _players)]

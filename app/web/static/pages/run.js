@@ -1,6 +1,6 @@
 // One run, followed while it is played.
 
-import { lossChart, strengthChart, weightPath } from "../charts.js";
+import { lossChart, plot, strengthChart, weightPath } from "../charts.js";
 import { Crosstable, gamesFile } from "../crosstable.js";
 import { button, card, fill, html, keepingFocus, quiet, row, select, table, withCode } from "../dom.js";
 import { capital, count, counted, decimal, roundName, scaleOf } from "../format.js";
@@ -13,7 +13,6 @@ export const CELLS = {
   2: "A cell has the row's points against one opponent. Choose it to see their games.",
   3: "A cell has the row's points above an even share, against one opponent. Choose it to see their games.",
 };
-const SELF_PLAY = " In a generation the learner plays itself, and the points are those of the side that starts.";
 
 function heading(name, run) {
   const reportAddress = `/report?${new URLSearchParams({ run: name })}`;
@@ -28,10 +27,13 @@ function heading(name, run) {
       "div",
       { class: "actions" },
       run.has_report && html("a", { class: "button", href: reportAddress }, "Full report"),
-      playLink(name, run, "Play against these weights"),
+      playLink(name, run, "Play against these weights", "Watch these weights play"),
     ),
   ];
 }
+
+/** While a run is being extended, its latest figure may be the verdict of the earlier budget. */
+const measuredAt = ({ kind, games_spent }) => `${kind === "verdict" ? "in the earlier verdict" : "at the last checkpoint"}, after ${counted(games_spent, "game")}`;
 
 function standing(run) {
   const { state, verdict, strength, games, budget, rounds, activity, advice, conditions, comparison, evidence, yardstick } = run;
@@ -43,7 +45,7 @@ function standing(run) {
   return [
     html("h2", {}, state === "finished" ? "Verdict" : "So far"),
     latest && html("p", { class: "elo" }, `${capital(shown.headline(latest))} `, state === "finished" && badge(verdict.verdict)),
-    latest && quiet(`95% interval ${shown.interval(latest)}, ${state === "finished" ? conditions : "at the last checkpoint"}.`),
+    latest && quiet(`95% interval ${shown.interval(latest)}, ${state === "finished" ? conditions : measuredAt(latest)}.`),
     comparison && quiet(`${capital(comparison)}.`),
     html("p", {}, advice),
     evidence && quiet(`${evidence}.`),
@@ -108,7 +110,7 @@ function tablesList(tables) {
 
 function heatMap(folder, { table: number, name, caption, generation }) {
   const src = `/plot?${new URLSearchParams({ folder, table: number, generation })}`;
-  return [html("h3", {}, name), quiet(caption), html("img", { class: "plot", alt: `The values of ${name}`, src })];
+  return [html("h3", {}, name), quiet(caption), plot(src, `The values of ${name}`)];
 }
 
 function opponentsList(opponents, shown) {
@@ -138,7 +140,7 @@ export async function runPage(page, parameters, signal) {
   const [loss, tables, opponents, maps] = [html("div"), html("div"), html("div"), html("div", { class: "maps" })];
   const mapsCard = card("What the tables hold", maps);
   const learningCards = [run.tables.length > 0 && card("Tables", tables), run.learns && lossCard(loss)].filter(Boolean);
-  const cells = `${CELLS[Math.min(run.players, 3)]}${run.learns && run.players === 2 ? SELF_PLAY : ""}`;
+  const cells = CELLS[Math.min(run.players, 3)];
   const picker = roundPicker(name, parameters, run);
   const file = html("p");
   document.title = `${name} · plytune`;
