@@ -1,4 +1,4 @@
-"""The games of a folder as the data of a fit: a contest's games, or a run's tuning games."""
+"""The games of a folder as training data: a contest's games, or a run's tuning games."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.support.games import OUTCOMES, outcomes_of, starter_results
 
 BATCH_PLIES = 8192
+GAMES_AT_ONCE = 2000  # in memory. It is even, so that no pair is split
 
 
 class StoredGame(NamedTuple):
@@ -36,7 +37,7 @@ class StoredBatch(NamedTuple):
 
 def stored_batches(folder: Folder, writer: Rules[Any]) -> Iterator[StoredBatch]:
     batch, plies = [], 0
-    for game, own_plies in _stored_games(folder):
+    for game, own_plies in stored_games(folder):
         batch.append(game)
         plies += own_plies
         if plies >= BATCH_PLIES:
@@ -46,16 +47,17 @@ def stored_batches(folder: Folder, writer: Rules[Any]) -> Iterator[StoredBatch]:
         yield StoredBatch(batch, writer)
 
 
-def _stored_games(folder: Folder) -> Iterator[tuple[StoredGame, int]]:
+def stored_games(folder: Folder) -> Iterator[tuple[StoredGame, int]]:
     """Each game, with its length."""
     first_pair = 0
     with folder.reading() as store:
         for round_ in list(store.finished_rounds(RoundKind.GENERATION)) or store.rounds():
-            ids, games = store.games(round_.first_game, round_.last_game)
-            logs = store.logs(round_.first_game, round_.last_game)
-            results = (starter_results(games) + 1) / 2
-            pairs = first_pair + (ids - round_.first_game) // 2
-            are_forfeits = outcomes_of(games) == OUTCOMES.index("forfeit")
-            columns = (column.tolist() for column in (results, pairs, games["opening_plies"], are_forfeits))
-            yield from zip(map(StoredGame, logs, *columns), games["plies"].tolist(), strict=True)
-            first_pair = int(pairs.max(initial=first_pair)) + 1
+            for first in range(round_.first_game, round_.last_game + 1, GAMES_AT_ONCE):
+                last = min(first + GAMES_AT_ONCE - 1, round_.last_game)
+                (ids, games), logs = store.games(first, last), store.logs(first, last)
+                results = (starter_results(games) + 1) / 2
+                pairs = first_pair + (ids - first) // 2
+                are_forfeits = outcomes_of(games) == OUTCOMES.index("forfeit")
+                columns = (column.tolist() for column in (results, pairs, games["opening_plies"], are_forfeits))
+                yield from zip(map(StoredGame, logs, *columns), games["plies"].tolist(), strict=True)
+                first_pair = int(pairs.max(initial=first_pair)) + 1
