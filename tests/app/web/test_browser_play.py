@@ -150,16 +150,18 @@ def test_the_keyboard_enters_moves(site, page, complaints):
 
 
 def test_a_reload_keeps_the_game_and_tabs_are_apart(site, new_page):
-    one, other = new_page(), new_page()
-    for page, path in ((one, ("11", "15")), (other, ("9", "13"))):
-        page.goto(site.page("play", game="checkers"))
-        play(page, *path)
+    one = new_page()
+    one.goto(site.page("play", game="checkers"))
+    play(one, "11", "15")
+    other = new_page()
+    other.goto(site.page("play", game="checkers"))
+    play(other, "9", "13")
     played, comment = moves(one).all_inner_texts(), one.locator(".comment").inner_text()
     one.reload()
     expect(moves(one)).to_have_text(played)
     expect(one.locator(".comment")).to_have_text(comment)
 
-    one.get_by_role("button", name="Undo").click()
+    one.get_by_role("button", name="Undo").press("Enter")  # a click in a covered tab takes seconds
     expect(moves(one)).to_have_count(0)
     expect(one.locator(".comment")).to_have_count(0)
     other.get_by_role("link", name="Runs").click()
@@ -275,8 +277,11 @@ def test_two_tabs_that_go_on_with_one_game_keep_both_and_only_delete_removes_one
     expect(moves(one)).to_have_count(1)
     other.goto(site.address)
     expect(moves(other)).to_have_count(1)
-    play(one, "22", "18")
-    play(other, "23", "19")
+    for page, move in ((one, "22-18"), (other, "23-19")):
+        page.get_by_label("Type a move").fill(move)  # a click in a covered tab takes seconds
+        page.keyboard.press("Enter")
+        expect(moves(page)).to_have_text(["11-15", move])
+    other.close()
     one.reload()
     expect(moves(one)).to_have_text(["11-15", "22-18"])
     press(one, "Previous game")
