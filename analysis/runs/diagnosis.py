@@ -271,9 +271,8 @@ def _small_budget(history: History) -> Iterator[Finding]:
         problem = f"The budget allowed only {counted(state.generations, 'generation')}, too few to move far."
     elif history.shows_no_gain and per_weight < AMPLE_GAMES_PER_WEIGHT:
         problem = NO_GAIN.format(counted(spent, "game"))
-    elif gain := history.late_gain:
-        rise = history.scale.amount(gain)
-        problem = f"Strength was still rising when the budget ran out: by {rise} over the later checkpoints."
+    elif history.late_gain:
+        problem = "Strength was still rising when the budget ran out."
     else:
         return
     more = max(4 * state.settings.plan.games, 2 * FEW_GAMES_PER_WEIGHT * weights)

@@ -227,8 +227,8 @@ class _TestGames:
         forfeits = int((outcomes["ending"] == FORFEIT).sum())
         if forfeits:
             hint = "If it gives no move, its limit in [search] may be too low."
-            games = counted(len(outcomes), "test game")
-            yield Problem(f"the engine forfeited {forfeits} of {games}. {hint}", fatal=forfeits > 1)
+            test_games = counted(len(outcomes), "test game")
+            yield Problem(f"the engine forfeited {forfeits} of {test_games}. {hint}", fatal=forfeits > 1)
         results = set(seating.results(outcomes).tolist())
         if len(outcomes) >= 2 * MIN_IDLE_GAMES and len(results) == 1:
             result = seating.result_words(results.pop())
