@@ -94,7 +94,7 @@ def positions(
     with never_silent(progress), folder.reading() as store, writing_new(file, force) as lines_file:
         played, loaded = store.settings().game, _config_for(folder, store, config, player is not None)
         if player is None:
-            scorer = loaded and _usual_scorer(folder, store, loaded)
+            scorer = _usual_scorer(folder, store, loaded) if loaded else None
         else:
             scorer = load_player(path_text("player", player), loaded, runs_programs=True)
             scorer.check()

@@ -128,7 +128,8 @@ def _playable(board: chess.Board) -> chess.Board:
     copy = chess.Board(None, chess960=board.chess960)
     for name in (*PIECES, "promoted", "occupied", "turn", "halfmove_clock", "fullmove_number"):
         setattr(copy, name, getattr(board, name))
-    copy.occupied_co = board.occupied_co.copy()
+    for color in chess.COLORS:
+        copy.occupied_co[color] = board.occupied_co[color]
     copy.castling_rights = board.clean_castling_rights()
     copy.ep_square = board.ep_square if board.has_legal_en_passant() else None
     return copy

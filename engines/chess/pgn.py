@@ -12,10 +12,10 @@ from plytune.engines.programs.faults import Fault
 from plytune.engines.support.errors import shorten
 
 ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?", "Result": "*"}
-TERMINATIONS = {  # by a game's ending. Any other is "normal"
+TERMINATIONS: dict[str, str] = {  # by a game's ending. Any other is "normal"
     **dict.fromkeys(("adjudication", "referee", "tiebreak", "tie"), "adjudication"),
-    **dict.fromkeys((Fault.CRASH, Fault.HANG, "forfeit"), "abandoned"),
-    **dict.fromkeys((Fault.ILLEGAL, Fault.NO_MOVE), "illegal move"),
+    **dict.fromkeys((Fault.CRASH.value, Fault.HANG.value, "forfeit"), "abandoned"),
+    Fault.ILLEGAL: "illegal move",
     Fault.OVERTIME: "time forfeit",
     "undecided": "unterminated",
 }
