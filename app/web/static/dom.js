@@ -40,7 +40,7 @@ export const quiet = (...children) => html("p", { class: "quiet" }, children);
 export const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
 
 /** A player's name, which may be a long path with options. A line may end between their parts. */
-export const breakable = (name) => name.split(/(?=@)|(?<=[/,])/).map((part, index) => [index > 0 && html("wbr"), part]);
+export const breakable = (name) => name.split(/(?=@)|(?<=[/,=])/).map((part, index) => [index > 0 && html("wbr"), part]);
 
 /** `choices` has a [value, label] for each option. */
 export function select(label, choices, chosen, choose) {
