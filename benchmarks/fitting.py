@@ -3,26 +3,34 @@
 A position has 30 features of +1 or -1, as pieces on squares give. Its result is a win or a loss, drawn from known
 weights. Both sides are whole processes that read the same .npz file, fit nine tenths of it and score the other tenth.
 Their losses are then compared on 200,000 further positions, which neither has seen.
+
+Then `fit` reads positions, on two workers: a million for the chess starter, twice, and 163,000 for Kalah's tables.
+Those times are on the wall clock, and cover the whole command with its verdict. The cache starts with no features.
 """
 
 import json
 import math
-import random
+import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from scipy import sparse
 
-from benchmarks.command import command_cost
+import plytune
+from benchmarks.command import Cost, command_cost
+from benchmarks.made_up_positions import save_chess_lines, save_kalah_lines
 from benchmarks.measuring import Row, Samples, side_by_side, timed
+from plytune.engines.support.cache import cache_root
 
 WEIGHTS, FEATURES, ROWS = 780, 30, 1_000_000
-CHESS_PLIES = 44  # so that a position has about as many pieces as one from engines' games
+KALAH_ROWS = 163_000
+KALAH_ROWS_IN_A_PAIR = 67  # at depth 3
 LOGITS_PER_UNIT = math.log(10) / 400
 PEER = """
 import sys
@@ -61,30 +69,14 @@ def fresh_loss(logit_weights: np.ndarray) -> float:
     return float(np.mean(np.logaddexp(0, logits) - results * logits))
 
 
-def chess_lines(seed: int = 1) -> Iterator[str]:
-    """Endless lines `FEN | score | result`, from games that take what they can and else play at random.
-
-    The score is the lead in material, and a game's result is drawn from its last score.
-    """
-    import chess
-
-    from plytune.engines.chess.board import material
-
-    rng = random.Random(seed)
-    while True:
-        board, lines, score = chess.Board(), [], 0
-        while board.ply() < CHESS_PLIES and abs(score) < 1000 and (moves := list(board.generate_legal_moves())):
-            captures = [move for move in moves if board.is_capture(move) or move.promotion]
-            if not (captures or board.is_check() or board.ply() < 8):
-                score = material(board)
-                lines.append(f"{board.fen()} | {score}")
-            board.push(rng.choice(captures or moves))
-        chance = 1 / (1 + math.exp(-LOGITS_PER_UNIT * score))
-        result = sum(rng.random() < chance for _ in range(2)) / 2
-        yield from (f"{line} | {result}\n" for line in lines)
-
-
 def compare(quick: bool) -> Iterator[Row]:
+    yield from beside_scikit_learn(quick)
+    with tempfile.TemporaryDirectory() as name:
+        yield from kalah_rows(Path(name), quick)
+        yield from chess_rows(Path(name), quick)
+
+
+def beside_scikit_learn(quick: bool) -> Iterator[Row]:
     rows, repeats = (20_000, 1) if quick else (ROWS, 3)
     with tempfile.TemporaryDirectory() as name:
         folder, numbers, peaks = Path(name), count(), []
@@ -109,3 +101,43 @@ def compare(quick: bool) -> Iterator[Row]:
     yield Row(f"{what}: time", beside, "at most 1×", f"{ratio:×}", ratio.median <= 1, f"{time: s} against {peer: s}")
     yield Row(f"{what}: peak memory", "", "under 1,000 MB", f"{peak: MB}", peak.median < 1000)
     yield Row(f"{what}: time", "a tenth of them", "at most 11×", f"{growth:×}", growth.median <= 11, f"{tenth: s} then")
+
+
+def chess_rows(folder: Path, quick: bool) -> Iterator[Row]:
+    rows, options = (2000, ["--set=verdict.pairs=1"]) if quick else (ROWS, [])
+    data = save_chess_lines(folder / "chess.txt", rows)
+    command_cost("init", "chess", folder / "starter")
+    options += ["--config", str(folder / "starter/config.toml")]
+    first, positions = fit_cost(data, options, folder / "chess-1", folder / "cache")
+    second, _ = fit_cost(data, options, folder / "chess-2", folder / "cache")
+    what, memory = f"`fit` of the chess starter to {positions:,} positions", max(first.total_mb, second.total_mb)
+    yield time_row(f"{what}: time", first, 180)
+    yield time_row(f"{what}: a second time", second, 20)
+    yield Row(f"{what}: memory of all processes", "", "at most 1,000 MB", f"{memory:,.0f} MB", memory <= 1000)
+
+
+def kalah_rows(folder: Path, quick: bool) -> Iterator[Row]:
+    rows, options = (2000, ["--set=verdict.pairs=1"]) if quick else (KALAH_ROWS, [])
+    games, small = folder / "games", folder / "small.txt"
+    plytune.match("kalah", "tuned", "start", depth=3, pairs=rows // KALAH_ROWS_IN_A_PAIR, out=games, progress=False)
+    save_kalah_lines(small, games, 500)
+    command_cost("fit", small, "--config=kalah-tables", "--set=verdict.pairs=1", "--out", folder / "compiling")
+    for kind, data in (("games", games), ("lines", save_kalah_lines(folder / "kalah.txt", games, rows))):
+        cost, positions = fit_cost(data, [*options, "--config=kalah-tables"], folder / f"of-{kind}", folder / "cache")
+        yield time_row(f"`fit` of Kalah's tables to {positions:,} positions, as {kind}: time", cost, 20)
+
+
+def fit_cost(data: Path, options: list[str], out: Path, cache: Path) -> tuple[Cost, int]:
+    """A fit's cost and its positions. The `cache` has the machine code of the usual one, but not its features."""
+    cache.mkdir(exist_ok=True)
+    for entry in cache_root().glob("*"):
+        if entry.name != "features" and not (cache / entry.name).exists():
+            (cache / entry.name).symlink_to(entry)
+    with patch.dict(os.environ, PLYTUNE_CACHE=str(cache)):
+        cost = command_cost("fit", data, *options, "--workers=2", "--out", out)
+    return cost, json.loads((out / "fit.json").read_text())["positions"]
+
+
+def time_row(what: str, cost: Cost, seconds: int) -> Row:
+    measured, detail = f"{cost.wall_seconds:.1f} s", f"{cost.cpu_seconds:.1f} s of CPU"
+    return Row(what, "", f"at most {seconds} s", measured, cost.wall_seconds <= seconds, detail)

@@ -17,6 +17,7 @@ from scipy.special import expit
 
 from plytune.engines.support.errors import Failure, InputError
 from plytune.tuner.formats.labelled.examples import Block
+from plytune.tuner.learning.curvature import Curvature
 from plytune.tuner.learning.relatives import Relatives
 from plytune.tuner.learning.splitting import AMPLE_GAMES, HELD_OUT, TRAINING, VALIDATION, split_rows
 from plytune.tuner.support.games import Reals
@@ -27,7 +28,8 @@ L2_CHOICES = (10_000, 1000, 100, 10, 1)
 L2_STEPS = (10_000, 3000, 1000, 300, 100, 30, 10, 3, 1)  # finer, since each is judged by the errors of the one before
 COMMON_SHARE = 0.1  # of the rows, in which a common feature is not 0
 TELLING_GAIN = 2  # in log-likelihood, which is two standard errors
-STOPPING = {"maxiter": 2000, "maxcor": 30, "ftol": 1e-8, "gtol": 1e-5}
+STOPPING = {"maxiter": 2000, "maxcor": 10, "gtol": 5e-5}
+FINE, ROUGH = 1e-8, 2e-6  # the least gain of a step. A rough fit is enough to choose the penalty by
 ATTEMPTS = 5
 SETTLED_SLOPE = 1e-3  # where the curvature is 1. About half its square is left to gain
 
@@ -73,6 +75,8 @@ class Regression:
         self.is_fitted = self.columns.is_free & (self._squares > 0)
         if not self.is_fitted.any():
             raise InputError("no weight that may move has a feature in any position, so there is nothing to fit")
+        mean_squares = np.r_[self._squares, self._start_squares] / sum(map(self.rows, FITTED))
+        self._curvature = Curvature(self.blocks, self.columns.start, mean_squares, self.is_fitted)
 
     def rows(self, part: int) -> int:
         return sum(int((parts == part).sum()) for parts in self._parts)
@@ -85,7 +89,8 @@ class Regression:
         """The scale that best fits the start weights. None if they say nothing, or the opposite of the results."""
         if not self._start_squares:
             return None
-        factor = self._minimum(np.zeros_like(self.is_fitted), None, 0, FITTED)[1]
+        none = np.zeros_like(self.is_fitted)
+        factor = self._minimum(none, none, None, 0, FITTED)[1]
         return factor / LOGITS_PER_UNIT if factor > 0 else None
 
     def solve(self, scale: float | None, l2: float | None, start_scale: float | None) -> Solution:
@@ -93,7 +98,9 @@ class Regression:
         factor = self._fixed_factor(start_scale) if scale is None else scale * LOGITS_PER_UNIT
         if l2 is None and self.split.relatives:
             return self._solved_by_estimate(factor, self.split.relatives)
-        return self._fitted(factor, self._best_l2(factor) if l2 is None else l2, FITTED)
+        if l2 is not None:
+            return self._fitted(factor, l2, FITTED)
+        return self._solved_by_validation(factor)
 
     def _fixed_factor(self, start_scale: float | None) -> float | None:
         """The logits for each unit of value, or None if they are to be fitted with the weights."""
@@ -136,56 +143,79 @@ class Regression:
             best = weaker
         return best
 
-    def _best_l2(self, factor: float | None) -> float:
+    def _solved_by_validation(self, factor: float | None) -> Solution:
         """Weaken the regularisation as long as that lowers the loss of the games kept for this choice."""
         choices = self._with_weaker(L2_CHOICES)
         if self.split.is_ample or not self.rows(VALIDATION):
-            return choices[-1]
-        losses: list[float] = []
+            return self._fitted(factor, choices[-1], FITTED)
+        best, least = None, math.inf
         for l2 in choices:
-            losses.append(self._loss(self._fitted(factor, l2, {TRAINING}).coefficients, VALIDATION))
-            if losses[-1] > min(losses):
+            weaker = self._fitted(factor, l2, {TRAINING}, best, ROUGH)
+            loss = self._loss(weaker.coefficients, VALIDATION)
+            if loss > least:
                 break
-        return choices[losses.index(min(losses))]
+            best, least = weaker, loss
+        assert best
+        return self._fitted(factor, best.l2, FITTED, near=best)
 
-    def _fitted(self, factor: float | None, l2: float, parts: set[int], near: Solution | None = None) -> Solution:
-        """The best weights, looked for from those `near` them. Ranges can be kept only once the factor is known."""
+    def _fitted(
+        self, factor: float | None, l2: float, parts: set[int], near: Solution | None = None, tolerance: float = FINE
+    ) -> Solution:
+        """The best weights, looked for from those `near` them.
+
+        Ranges can be kept only once the factor is known. They also slow the search, so a weight is boxed into its
+        range only when it has left it. A minimum with some boxes that lies within all is the minimum with all.
+        """
         start, low, high, _ = self.columns
-        change, found = self._minimum(self.is_fitted, factor, l2, parts, near)
-        if found <= 0:
-            raise InputError(
-                "the frozen weights point away from the results. Check their signs and whose results these are, "
-                "or give --scale"
-            )
-        if factor is None and ((start + change / found < low) | (start + change / found > high)).any():
-            change, _ = self._minimum(self.is_fitted, found, l2, parts, near)
-        return Solution(np.clip(start + change / found, low, high), found / LOGITS_PER_UNIT, l2)
+        is_boxed = np.zeros_like(self.is_fitted)
+        while True:
+            change, factor = self._minimum(self.is_fitted, is_boxed, factor, l2, parts, near, tolerance)
+            if factor <= 0:
+                raise InputError(
+                    "the frozen weights point away from the results. Check their signs and whose results these are, "
+                    "or give --scale"
+                )
+            weights = start + change / factor
+            near = Solution(np.clip(weights, low, high), factor / LOGITS_PER_UNIT, l2)
+            has_left = (weights != near.weights) & self.is_fitted & ~is_boxed
+            if not has_left.any():
+                return near
+            is_boxed |= has_left
 
     def _minimum(
-        self, free: Any, factor: float | None, l2: float, parts: set[int], near: Solution | None = None
+        self,
+        free: Any,
+        is_boxed: Any,
+        factor: float | None,
+        l2: float,
+        parts: set[int],
+        near: Solution | None = None,
+        tolerance: float = FINE,
     ) -> tuple[Reals, float]:
         """Minimize the loss of the logits `factor * start + change`, over the free changes and an unknown factor."""
         start, low, high, _ = self.columns
-        rows, fits_factor = sum(map(self.rows, parts)), factor is None
-        # Each variable is measured in units that give it about the same curvature, which L-BFGS needs.
-        units = np.sqrt(rows / (np.r_[self._squares[free], [self._start_squares] if fits_factor else []] / 4 + l2))
+        rows, variables = sum(map(self.rows, parts)), np.r_[free, factor is None]
+        penalties = np.r_[np.full(len(start), l2 / rows), 0]
+        coordinates = self._curvature.coordinates(variables, np.r_[is_boxed, False], penalties)
 
         def unpacked(point: Reals) -> tuple[Reals, float]:
-            values, change = point * units, np.zeros(len(start))
-            change[free] = values[:-1] if fits_factor else values
-            return change, values[-1] if factor is None else factor
+            values = np.r_[np.zeros(len(start)), factor or 0]
+            values[variables] = coordinates.values(point)
+            return values[:-1], values[-1]
 
         def loss_and_gradient(point: Reals) -> tuple[Any, Reals]:
             change, found = unpacked(point)
             loss, gradient = self._pass(found * start + change, parts)
-            slopes = np.r_[(gradient + l2 * change)[free], [gradient @ start] if fits_factor else []]
-            return (loss + l2 * (change @ change) / 2) / rows, slopes * units / rows
+            by_value = np.r_[gradient + l2 * change, gradient @ start][variables]
+            return (loss + l2 * (change @ change) / 2) / rows, coordinates.slopes(by_value / rows)
 
-        bounds = Bounds() if factor is None else Bounds(*((end - start)[free] * factor / units for end in (low, high)))
-        first = np.zeros(len(units))
-        if near:
-            first = np.r_[(near.weights - start)[free] * near.factor, [near.factor] if fits_factor else []] / units
-        return unpacked(_settled(loss_and_gradient, first, bounds))
+        def limits(end: Reals, unboxed: float) -> Reals:
+            changes = np.where(is_boxed, (end - start) * (factor or 0), unboxed)
+            return np.asarray(np.r_[changes, unboxed][variables] / coordinates.units)
+
+        first = np.r_[(near.weights - start) * near.factor, near.factor] if near else np.zeros(len(variables))
+        bounds = Bounds(limits(low, -np.inf), limits(high, np.inf))
+        return unpacked(_settled(loss_and_gradient, coordinates.point(first[variables]), bounds, tolerance))
 
     @cached_property
     def _start_squares(self) -> float:
@@ -222,13 +252,17 @@ class Regression:
         return loss, gradient
 
 
-def _settled(loss_and_gradient: Callable[[Reals], tuple[Any, Reals]], point: Reals, bounds: Bounds) -> Reals:
+def _settled(
+    loss_and_gradient: Callable[[Reals], tuple[Any, Reals]], point: Reals, bounds: Bounds, tolerance: float
+) -> Reals:
     """The minimum. L-BFGS may stop short of it and still report success, so the slope decides."""
+    options = STOPPING | {"ftol": tolerance}
     for _ in range(ATTEMPTS):
-        found = minimize(loss_and_gradient, point, jac=True, method="L-BFGS-B", bounds=bounds, options=STOPPING)
+        found = minimize(loss_and_gradient, point, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
         point = found.x
         if abs(np.clip(point - found.jac, bounds.lb, bounds.ub) - point).max() <= SETTLED_SLOPE:
             return point
+        options["ftol"] = 0
     raise Failure(
         "the fit did not converge, so it has no weights to give. The start weights may give values that are far too "
         "large for the scale. Leave out --scale, start nearer to 0, or make the features smaller"
