@@ -13,7 +13,7 @@ from plytune.tuner.formats.labelled.positions import Tally
 from plytune.tuner.learning.stored_games import stored_batches
 from plytune.tuner.store.folder import Folder
 
-FIRST_PLY, LAST_PLY = 16, 80  # so that a position has about as many pieces as one from engines' games
+FIRST_PLY, LAST_PLY = 14, 46  # so that a position has about 30 features, as one from Stockfish's games has
 DECIDING_LEAD = 1200
 
 

@@ -113,11 +113,11 @@ class _EntryNumbers(dict[Any, int]):
         self._table, self._first = table, first
 
     def numbers(self, indexes: object) -> list[int]:
-        if not isinstance(indexes, Iterable):
+        if not isinstance(indexes, (list, Iterable)):  # a list is quicker to recognise
             raise _BadAnswer(f"{shorten(repr(indexes))} for the table {self._table.name!r}, but must give a list")
         listed = list(indexes)
         try:
-            return [self[index] for index in listed]
+            return list(map(self.__getitem__, listed))
         except TypeError:
             raise self._refusal(next((one for one in listed if not isinstance(one, Hashable)), listed)) from None
 

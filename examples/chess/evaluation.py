@@ -2,36 +2,52 @@
 
 import chess
 
-PHASE = {chess.KNIGHT: 1, chess.BISHOP: 1, chess.ROOK: 2, chess.QUEEN: 4}
 FULL_PHASE = 24
+# Each square's row and column, with a side's own last rank as row 0, so that a table reads like a diagram.
+PLACES = {
+    chess.WHITE: [divmod(chess.square_mirror(square), 8) for square in chess.SQUARES],
+    chess.BLACK: [divmod(square, 8) for square in chess.SQUARES],
+}
 
 
 def features(board: chess.Board) -> dict[str, int]:
     """Each is White's amount less Black's. The config gives each a weight."""
+    white, black = board.occupied_co[chess.WHITE], board.occupied_co[chess.BLACK]
 
-    def count(piece: chess.PieceType, color: chess.Color) -> int:
-        return board.pieces_mask(piece, color).bit_count()
+    def lead(pieces: chess.Bitboard) -> int:
+        return (pieces & white).bit_count() - (pieces & black).bit_count()
 
-    amounts = {chess.piece_name(piece): count(piece, chess.WHITE) - count(piece, chess.BLACK) for piece in range(1, 6)}
-    amounts["bishop_pair"] = (count(chess.BISHOP, chess.WHITE) > 1) - (count(chess.BISHOP, chess.BLACK) > 1)
-    return amounts | {"tempo": 1 if board.turn == chess.WHITE else -1}
+    return {
+        "pawn": lead(board.pawns),
+        "knight": lead(board.knights),
+        "bishop": lead(board.bishops),
+        "rook": lead(board.rooks),
+        "queen": lead(board.queens),
+        "bishop_pair": ((board.bishops & white).bit_count() > 1) - ((board.bishops & black).bit_count() > 1),
+        "tempo": 1 if board.turn == chess.WHITE else -1,
+    }
 
 
 def tables(board: chess.Board) -> dict[str, list[tuple[int, int]]]:
-    """Each piece's row and column, with its own side's last rank as row 0, so that a table reads like a diagram.
-
-    Tables are for the player to move, and a minus before a name makes its entries count against that player.
-    """
+    """Each piece's place. Tables are for the player to move, and a minus before a name counts against that player."""
+    pieces = {
+        "pawn_squares": board.pawns,
+        "knight_squares": board.knights,
+        "bishop_squares": board.bishops,
+        "rook_squares": board.rooks,
+        "queen_squares": board.queens,
+        "king_squares": board.kings,
+    }
     found = {}
-    for color in chess.COLORS:
-        sign, flip = "" if color == board.turn else "-", 56 if color == chess.WHITE else 0
-        for piece in chess.PIECE_TYPES:
-            squares = chess.scan_forward(board.pieces_mask(piece, color))
-            found[f"{sign}{chess.piece_name(piece)}_squares"] = [divmod(square ^ flip, 8) for square in squares]
+    for sign, color in (("", board.turn), ("-", not board.turn)):
+        own, places = board.occupied_co[color], PLACES[color]
+        for name, squares in pieces.items():
+            if squares & own:
+                found[sign + name] = [places[square] for square in chess.scan_reversed(squares & own)]
     return found
 
 
 def phase(board: chess.Board) -> float:
     """1 with all the pieces on the board, and 0 with only kings and pawns."""
-    masks = board.knights, board.bishops, board.rooks, board.queens
-    return min(1, sum(share * mask.bit_count() for share, mask in zip(PHASE.values(), masks, strict=True)) / FULL_PHASE)
+    left = (board.knights | board.bishops).bit_count() + 2 * board.rooks.bit_count() + 4 * board.queens.bit_count()
+    return min(1, left / FULL_PHASE)
