@@ -84,6 +84,17 @@ def test_the_dice_are_rolled_and_shown_and_a_move_played_again_meets_the_same(pl
     assert "must be from 1 to 3" in play("", config, "--side", 4)[2]
 
 
+def test_moves_are_shown_and_typed_by_name_and_saved_as_they_print(play, cli, tmp_path):
+    config = sticks(tmp_path, "def name_of_move(position, move):\n    return {1: '2', 2: 'a pair', 3: 'Three'}[move]")
+    code, out, _ = play("moves\nA  Pair\nquit\n", config, "--depth", 1)
+    assert code == 0
+    assert "Legal moves: 2, a pair, Three" in out
+    assert "1. 2 " in (tmp_path / "sticks-1.txt").read_text()
+    play("2\nquit\n", config, "--depth", 1)  # a name comes before another move's text
+    assert "1. 1 " in (tmp_path / "sticks-2.txt").read_text()
+    assert "2 (a pair)" in cli("analyse", config, "--depth", 1)[1]
+
+
 def test_a_lone_player_gets_its_score_and_new_luck_unless_it_names_a_seed(play, tmp_path):
     config = race(tmp_path, 1)
     out = play("auto 2\n" + "walk\n" * 12, config)[1]
