@@ -30,6 +30,7 @@ from plytune.tuner.formats.game_section import OwnTerms
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.space import Weight
 
+SPRT_KEYS = ("elo0", "elo1", "sprt_model", "alpha", "beta", "llr", "llr_logistic", "llr_normalized", "sprt")
 DOCS = Path(__file__).parents[1]
 PART = re.compile(r"(<!-- generated: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 INTERFACE = [plytune.Optimizer, plytune.Space]
@@ -166,7 +167,9 @@ def json_keys(command: str, surface: str) -> Iterator[str]:
     for option, keys in re.findall(rf"^json {command} ?(--.*)?: (.*)", surface, re.MULTILINE):
         if not listed.issuperset(keys.split()):
             condition = f" with `{option}`" if option else ""
-            yield f"JSON keys{condition}: {code(keys.split())}."
+            of_test = [key for key in keys.split() if key in SPRT_KEYS]
+            addition = f" With `--sprt` also: {code(of_test)}." if of_test else ""
+            yield f"JSON keys{condition}: {code([key for key in keys.split() if key not in of_test])}.{addition}"
         listed.update(keys.split())
 
 

@@ -82,6 +82,9 @@ class MatchSettings:
     """A file of openings, which then replace the random ones."""
     book_plies: OpeningPlies = 20
     """How much of a longer line in the book is taken."""
+    log: bool = False
+    """Write all that is said to and by engines and other programs to `logs/`, for every game. A game that is forfeited
+    always gets its log."""
 
 
 @dataclass(frozen=True)
@@ -102,8 +105,8 @@ class VerdictSettings:
     checkpoints_against: Literal["opponent", "start"] = "opponent"
     """Whom the checkpoints play: the verdict's opponent, or the start weights."""
     stop_when_converged: bool = False
-    """Go to the verdict at the first checkpoint that shows the result to have converged, and leave the rest of the
-    budget unspent. An extension is judged by its own checkpoints."""
+    """Go to the verdict at the first checkpoint that shows the result to have converged against their
+    opponent, which should be a strong one. An extension is judged by its own checkpoints."""
     depth: Annotated[int, Field(ge=0, le=MAX_DEPTH)] = 0
     """The depth of the verdict, and of the games that score a comparison. With 0 it searches as tuning does."""
     opponent: str = "start"
@@ -130,7 +133,7 @@ class VerdictSettings:
 def _described(player: str) -> str:
     """A player as a sentence names it."""
     name, settings = split_settings(player)
-    whose = f"the engine {PurePath(name).name}" if is_engine(name) else f"the weights in {PurePath(name).name}"
+    whose = f"the engine {without_folders(name)}" if is_engine(name) else f"the weights in {PurePath(name).name}"
     if is_ugi(name) or (name.endswith(".py") and PurePath(name).is_absolute()):  # weights are copied into the run
         whose = f"the agent {without_folders(name)}"
     return NAMED_OPPONENTS.get(name, whose) + (f" (with {settings})" if settings else "")

@@ -119,6 +119,10 @@ class Store(StoreFile):
         query = f"SELECT id - ?1, {columns}, moves FROM games WHERE id BETWEEN ?1 AND ?2 ORDER BY id"
         return self.query(query, round_.first_game, round_.last_game)
 
+    def points(self, round_: Round) -> list[float]:
+        """By slot: what its games were worth, once the round is finished."""
+        return [own for (own,) in self.query("SELECT points FROM candidates WHERE round = ? ORDER BY slot", round_.id)]
+
     def elites(self, round_: Round) -> list[int]:
         return [slot for (slot,) in self.query("SELECT slot FROM candidates WHERE round = ? AND elite", round_.id)]
 
@@ -183,6 +187,9 @@ class Store(StoreFile):
 
     def game_count(self, first: int = 1, last: int = 2**62) -> int:
         return int(self.query("SELECT count(*) FROM games WHERE id BETWEEN ? AND ?", first, last).fetchone()[0])
+
+    def game_ids(self) -> list[int]:
+        return [game_id for (game_id,) in self.query("SELECT id FROM games")]
 
     def last_game(self) -> int:
         """The highest game id, or 0. While a round is being played, some of its earlier games may be missing."""

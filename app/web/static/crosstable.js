@@ -1,6 +1,6 @@
 // Who played whom. A cell opens the list of that pairing's games, and each game its replay.
 
-import { button, classes, fill, html, keepingFocus, quiet, row, table, withCode } from "./dom.js";
+import { breakable, button, classes, fill, html, keepingFocus, quiet, row, table, withCode } from "./dom.js";
 import { count, counted, decimal, resultText, signed } from "./format.js";
 import { address, call, report } from "./server.js";
 
@@ -52,7 +52,7 @@ export class Crosstable {
   /** `round` has the kind and number of a run's round, or the number of a contest's round robin. The open cell stays. */
   async refresh(round, page = Number(this.#chosen?.split("-")[2]) || this.#page) {
     this.#page = page;
-    const { players, names, rows, pages } = await this.#ask("crosstable", { ...round, page });
+    const { players, names, rows, pages, caption, totals_are_shares } = await this.#ask("crosstable", { ...round, page });
     const isAlone = players === 1;
     const amount = isAlone ? decimal : signed;
     const most = Math.max(1, ...rows.flatMap(({ cells }) => cells.map(({ points }) => Math.abs(points))));
@@ -73,25 +73,26 @@ export class Crosstable {
         "aria-label": label,
       });
     };
-    const entrant = ({ name, note, details }) => html("span", { class: "player", title: details }, name, " ", html("small", {}, note));
-    const total = ({ points }) => html("strong", {}, amount(points, 1));
+    const entrant = ({ name, note, details }) => html("span", { class: "player", title: details }, breakable(name), " ", html("small", {}, note));
+    const total = ({ points }) => html("strong", {}, totals_are_shares ? `${decimal(100 * points, 1)}%` : amount(points, 1));
+    const totals = totals_are_shares ? "Share" : "Points";
 
     // Where each meets only a few others, a grid would be mostly empty.
     const isGrid = !isAlone && rows.length <= LARGEST_GRID && pages === 1 && rows.some(({ cells }) => 3 * cells.length >= rows.length);
     const against = (own, { slot }) => own.cells.filter(({ opponent }) => opponent === slot).map((one) => cell(own, one));
     const grid = () =>
       table(
-        ["#", "Player", "Points", ...rows.map((_, index) => index + 1)],
+        ["#", "Player", totals, ...rows.map((_, index) => index + 1)],
         rows.map((own, index) => row(index + 1, entrant(own), total(own), ...rows.map((other) => against(own, other)))),
         { class: "crosstable grid" },
       );
     const list = () =>
       table(
-        isAlone ? ["Player", "Mean score"] : ["Player", "Points", "Against"],
+        isAlone ? ["Player", "Mean score"] : ["Player", totals, "Against"],
         rows.map((own) => row(entrant(own), ...(isAlone ? [] : [total(own)]), own.cells.map((one) => cell(own, one, true)))),
         { class: "crosstable" },
       );
-    keepingFocus(() => fill(this.#grid, isGrid ? grid() : list(), pager(page, pages, (next) => this.show(round, next).catch(report))));
+    keepingFocus(() => fill(this.#grid, caption && html("p", {}, caption), isGrid ? grid() : list(), pager(page, pages, (next) => this.show(round, next).catch(report))));
     if (!this.#markChosen(this.#chosen)) return void fill(this.#games);
     const [wasEmpty, [one, other]] = [!this.#games.firstChild, this.#chosen.split("-").map(Number)];
     await this.#showGames(round, names, one, other);
@@ -146,11 +147,11 @@ export class Crosstable {
     const replay = (game) => address("replay", { folder: this.folder, game, cell: this.#place, number: round.number });
     const link = ({ game }) => html("a", { href: this.obstacle ? transcriptAddress(this.folder, game) : replay(game) }, `Game ${count(game)}`);
     const rows = games.map((game) =>
-      row(link(game), ...[game.first, game.second].slice(0, players).map((slot) => html("span", { class: "player" }, names[slot])), players === 2 ? resultText(game.winner) : game.result, game.plies, html("span", { class: "ending" }, game.ending, !game.counted && html("small", {}, " (a repeat, not counted)"))),
+      row(link(game), ...[game.first, game.second].slice(0, players).map((slot) => html("span", { class: "player" }, breakable(names[slot]))), players === 2 ? resultText(game.winner) : game.result, game.plies, html("span", { class: "ending" }, game.ending, !game.counted && html("small", {}, " (a repeat, not counted)"))),
     );
     fill(
       this.#games,
-      html("h3", { tabindex: -1 }, pairingName(players, names[one], names[other])),
+      html("h3", { tabindex: -1 }, breakable(pairingName(players, names[one], names[other]))),
       this.obstacle && quiet(withCode(this.obstacle), " A game's link saves its moves."),
       table(["Game", ...HEADINGS[Math.min(players, 3)], "Plies", "Ending"], rows),
       pager(page, pages, (next) => this.#turnGames(round, names, one, other, next).catch(report)),
