@@ -66,7 +66,7 @@ def fit(
         Argument(
             metavar="DATA",
             help="A table with a column for each weight and one called result; a sparse matrix (.npz or svmlight); "
-            "labelled positions or games (EPD, FEN, PGN or PDN); or the folder of a run or a match.",
+            "labelled positions or games (FEN, EPD, CSV, PGN or PDN); or the folder of a run or a match.",
         ),
     ],
     config: Annotated[

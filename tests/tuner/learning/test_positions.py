@@ -104,6 +104,20 @@ def test_a_header_names_the_columns_of_positions(head, line):
     assert found.cautions == plain.cautions
 
 
+@pytest.mark.parametrize(
+    ("lines", "fault"),
+    [
+        (["{} | 5 | 1.0", "{} | 5 | 1.0", "{} | 0 |"], "lacks its score or its result"),
+        (["{},5,1", "{},5,1", "{},0"], "lacks its score or its result"),
+        (["fen,score,result", "{},5,1", "{},1,000,1"], "it has 4 cells, but the header has 3"),
+    ],
+)
+def test_a_score_is_never_taken_for_a_result(lines, fault):
+    found, notes = entries_of("chess", [line.format(ROOK) for line in lines])
+    assert {one.result for one in found} == {1}
+    assert fault in notes[0]
+
+
 def test_a_column_of_games_says_what_is_held_out():
     save_lines(lambda fen, sign, score, result: f"{fen},{result},game {score}", "fen,result,game\n")
     assert not any("does not say which positions" in note for note in fitted(config=chess_config()).cautions)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from plytune.engines.support.errors import InputError, shorten
 from plytune.tuner.formats.labelled.examples import RESULT_WORDS, TITLE_LINES
 from plytune.tuner.formats.spreadsheet import GROUPED, NUMBER
+from plytune.tuner.support.numbers import counted
 
 DELIMITERS = "|\t;,"  # those that a position is least likely to hold come first
 PADDING = " \t\"'"
@@ -34,6 +35,7 @@ class Line(NamedTuple):
     result: float  # as it is written. Only the whole file shows whether a win is 1 or 2
     score: float = math.nan  # which it is if there is none
     game: str | None = None
+    cells: int = 0  # how many it has, if its place among them tells the result
 
 
 class Headings(NamedTuple):
@@ -41,6 +43,7 @@ class Headings(NamedTuple):
 
     line: int  # from 1
     delimiter: str
+    columns: int
     position: int
     result: int
     score: int | None = None
@@ -48,8 +51,8 @@ class Headings(NamedTuple):
 
     def read(self, text: str) -> Line:
         cells = _cells(text, self.delimiter)
-        if len(cells) <= max(self.position, self.result):
-            raise InputError(f"{shorten(text, 60)!r} has fewer cells than the header")
+        if len(cells) <= max(self.position, self.result) or any(cells[self.columns :]):
+            raise InputError(f"it has {counted(len(cells), 'cell')}, but the header has {self.columns}")
         found = RESULT_CELL.fullmatch(cells[self.result])
         if not found:
             raise InputError(f"its result is {shorten(cells[self.result], 40)!r}, but must be such as 1.0, 0.5 or 0-1")
@@ -76,7 +79,7 @@ def find_headings(lines: list[str], weights: Container[str], any_columns: bool) 
             has_features = any(name in weights or not (any_columns or name in known) for name in names if name)
             if has_features or (NUMBER.fullmatch(first_position) and not any_columns):
                 return None
-            return Headings(number, delimiter, position, result, places["score"], places["game"])
+            return Headings(number, delimiter, len(names), position, result, places["score"], places["game"])
     return None
 
 
@@ -116,7 +119,8 @@ def _in_cells(text: str, delimiter: str) -> Line | None:
         return None
     has_score = len(cells) == 2 and bool(NUMBER.fullmatch(cells[1]) or MATE.fullmatch(cells[1]))
     position = cells[0] if has_score else delimiter.join(cells)
-    return Line(_position(position), _result(found[1]), _score(cells[1], delimiter) if has_score else math.nan)
+    score = _score(cells[1], delimiter) if has_score else math.nan
+    return Line(_position(position), _result(found[1]), score, cells=len(cells) + 1)
 
 
 def _marked(text: str) -> Line | None:

@@ -20,7 +20,7 @@ from plytune.tuner.formats.books.pdn import is_pdn, pdn_entries
 from plytune.tuner.formats.books.reading import as_typed, entry_line
 from plytune.tuner.formats.books.sampling import Passage, pdn_games
 from plytune.tuner.formats.labelled.examples import RESULT_WORDS
-from plytune.tuner.formats.labelled.lines import MAX_LINE, Headings, read_line
+from plytune.tuner.formats.labelled.lines import MAX_LINE, Headings, Line, read_line
 from plytune.tuner.support.numbers import counted
 
 # How a game ended that was not decided on the board, as the PGN standard, match runners and servers put it.
@@ -70,11 +70,16 @@ class Tally:
             raise self._too_many_faults("its first")
 
     def check(self, label: str) -> None:
-        """Raise InputError if, at the end, most entries are faulty, or all were forfeited."""
+        """Raise InputError if, at the end, most entries are faulty, or none is of any use."""
         if self.faults and self.faults == self.read:
             raise InputError(f"none of it can be read as {label}. At {self.first_fault}")
         if self.faults > self.read / 2:
             raise self._too_many_faults("its")
+        if self.unfinished and self.unfinished == self.read:
+            raise InputError(
+                "none of its games has a result. If it lists positions, begin each line with the position, or name the "
+                "columns in a header such as result,fen"
+            )
         if self.forfeits and self.forfeits == self.read:
             raise InputError("all its games were lost on time or otherwise forfeited, so there is nothing to fit")
 
@@ -102,23 +107,36 @@ class PositionBatch(NamedTuple):
     headings: Headings | None
 
     def read(self, rules: Rules[Any], tally: Tally) -> Iterator[Labelled]:
-        entries = EntryReader(rules)
-        has_commas = "," in rules.position_text(rules.start())
-        for number, line in enumerate(as_typed(self.text).split("\n"), start=self.first_line):
-            is_title = self.headings is not None and number <= self.headings.line
-            if is_title or line.lstrip(' \t"').startswith(("#", "//")) or not DIGIT.search(line):
-                continue
+        entries, lines = EntryReader(rules), dict(self._lines(rules))
+        cells = [line.cells for line in lines.values() if isinstance(line, Line)]
+        has_scores = cells.count(3) > cells.count(2)
+        for number, line in lines.items():
             tally.read += 1
             try:
-                if len(line) > MAX_LINE:
-                    raise InputError(f"it is longer than the limit of {MAX_LINE:,} characters")
-                found = self.headings.read(line) if self.headings else read_line(line, has_commas)
-                variation = entries.variation(Entry(number, position=found.position or "?"))
+                if isinstance(line, InputError):
+                    raise line
+                if has_scores and line.cells == 2:  # or a score of 0 would pass for a loss
+                    raise InputError("it lacks its score or its result, which the lines around it have")
+                variation = entries.variation(Entry(number, position=line.position or "?"))
             except InputError as error:
                 tally.reject(number, error)
             else:
-                game = None if found.game is None else stable_hash(found.game)
-                yield Labelled(variation, found.result, game, score=found.score, is_position=True)
+                game = None if line.game is None else stable_hash(line.game)
+                yield Labelled(variation, line.result, game, score=line.score, is_position=True)
+
+    def _lines(self, rules: Rules[Any]) -> Iterator[tuple[int, Line | InputError]]:
+        """The number of each line that is no title or comment, and what it holds or what is wrong with it."""
+        has_commas = "," in rules.position_text(rules.start())
+        for number, text in enumerate(as_typed(self.text).split("\n"), start=self.first_line):
+            is_title = self.headings is not None and number <= self.headings.line
+            if is_title or text.lstrip(' \t"').startswith(("#", "//")) or not DIGIT.search(text):
+                continue
+            try:
+                if len(text) > MAX_LINE:
+                    raise InputError(f"it is longer than the limit of {MAX_LINE:,} characters")
+                yield number, self.headings.read(text) if self.headings else read_line(text, has_commas)
+            except InputError as error:
+                yield number, error
 
 
 class GameBatch(NamedTuple):
