@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import plytune
-from own_games import debian_engine
+from own_games import debian_engine, sticks
 from plytune.engines.kernels.interface import play
 from plytune.engines.registry import make_game
 from plytune.tuner.config.loading import load_config
@@ -116,3 +116,20 @@ def test_there_is_no_verdict_if_the_data_has_every_opening():
     found = fitted("games.txt", config="kalah", settings={"verdict.opening_plies": 1}, labels="first")
     assert found.verdict is None
     assert "every opening that it could use is in the data" in found.cautions[-1]
+
+
+def test_the_lines_that_positions_writes_give_weights_that_beat_the_start():
+    plytune.match("kalah", "tuned", "start", depth=2, pairs=40, out="games", **QUIET)
+    plytune.positions("games", out="data.txt", player="tuned@depth=4", **QUIET)
+    found = fitted("data.txt", config="kalah", blend=0.5, settings={"search.depth": 2, "verdict.pairs": 100})
+    assert found.positions + found.skipped == len(Path("data.txt").read_text().splitlines())
+    assert not any("side to move" in note for note in found.cautions)
+    assert found.verdict == "better"
+
+
+def test_a_game_in_python_has_lines_too():
+    config = sticks(Path("mine"))
+    plytune.match(config, "start@depth=2", "start@depth=1", pairs=10, out="games", **QUIET)
+    plytune.positions("games", config=config, out="data.txt", player="start", **QUIET)
+    found = fitted("data.txt", config=config, labels="first", settings={"verdict.pairs": 1})
+    assert found.positions == len(Path("data.txt").read_text().splitlines())
