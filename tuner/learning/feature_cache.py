@@ -29,7 +29,7 @@ CODE_SUFFIXES = (".py", ".so", ".pyd")
 
 def packed(found: Found, tally: Tally) -> bytes:
     """What a batch holds, as a line of JSON and some arrays. Nothing is pickled."""
-    matrix, *labels = found.rows
+    matrix, labels = found.rows.features, found.rows[1:]
     file = io.BytesIO()
     file.write(json.dumps([matrix.shape, found.skipped, asdict(tally)]).encode() + b"\n")
     for array in (matrix.data, matrix.indices, matrix.indptr, found.keys, found.whole_games, *labels):

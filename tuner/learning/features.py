@@ -34,6 +34,9 @@ class Rows(NamedTuple):
     games: Integers  # or NO_GAME
     turns: NDArray[np.bool_]
 
+    def cut(self, rows: slice) -> "Rows":
+        return Rows._make(part[rows] for part in self)
+
 
 class Found(NamedTuple):
     """All that a fit needs of a batch."""

@@ -153,8 +153,8 @@ class JoinedRows:
     def _add_block(self) -> None:
         *whole, last = self._pending
         room = BLOCK_ROWS - sum(len(rows.results) for rows in whole)
-        self._pending = [Rows(*(part[room:] for part in last))]
-        features, *others = zip(*whole, (part[:room] for part in last), strict=True)
+        self._pending = [last.cut(slice(room, None))]
+        features, *others = zip(*whole, last.cut(slice(room)), strict=True)
         results, scores, games, turns = map(np.concatenate, others)
         known_games = None if NO_GAME in games else games
         self._examples.add(sparse.vstack(features, format="csr"), results, known_games, turns=turns, scores=scores)
@@ -162,7 +162,8 @@ class JoinedRows:
 
 def _pairs(whole_games: Integers) -> Integers:
     """A number for each game, which neighbours with one set opening share, so that they are held out together."""
-    numbers, unpaired = [], 0
+    numbers: list[int] = []
+    unpaired = 0
     for number, opening in whole_games.tolist():
         is_second = opening != 0 and opening == unpaired
         numbers.append(numbers[-1] if is_second else number)

@@ -54,7 +54,7 @@ class Relatives:
         leads = self._results - 0.5
         values = self._features @ (leads @ self._features * self._importance)
         errors = leads - values * (values @ leads) / max(values @ values, 1e-12)
-        return self._variance(errors) / max(float(np.mean(errors**2)), 1e-12)
+        return max(1, self._variance(errors) / max(float(np.mean(errors**2)), 1e-12))
 
     def noise(self, coefficients: Reals) -> tuple[float, float]:
         """A row's variance with its relatives' share, and the variance that these coefficients expect of it alone."""

@@ -10,6 +10,7 @@ import pytest
 from scipy import sparse
 
 import plytune
+from plytune.tuner.config.loading import load_config
 
 from .data import (
     SMALL,
@@ -172,14 +173,19 @@ def test_the_names_of_a_matrix_tell_of_its_last_columns_and_floats_may_be_short(
 
 
 def test_a_config_that_a_fit_wrote_gives_the_same_fit_again():
-    """It has over 1 MB, and each of its columns has become two weights."""
-    table, names = made_up(300), [f"{'🨀' * 90}{number}" for number in range(1200)]
-    features = sparse.csr_array(table[list(TRUE)].to_numpy())
-    arrays = {"data": features.data, "indices": features.indices, "indptr": features.indptr, "shape": [300, 1200]}
-    np.savez("data.npz", result=table["result"], phase=np.linspace(0, 1, 300), **arrays)
-    first = fitted("data.npz", config={"weights": dict.fromkeys(names, 0.0)}, l2=1, out="first")
-    assert Path("first/config.toml").stat().st_size > 1 << 20
-    assert fitted("data.npz", config="first/config.toml", l2=1).weights == first.weights
+    """In it, each column has become two weights."""
+    table = made_up(300)
+    np.savez("data.npz", features=table[list(TRUE)], result=table["result"], phase=np.linspace(0, 1, 300))
+    first = fitted("data.npz", config={"weights": dict.fromkeys(TRUE, 0.0)}, out="first")
+    assert fitted("data.npz", config="first/config.toml").weights == first.weights
+
+
+def test_the_config_of_a_fit_with_many_weights_can_be_read():
+    names = [f"{'🨀' * 96}{number}" for number in range(2200)]
+    np.savez("data.npz", features=np.eye(10, len(names)), result=[0, 1] * 5, names=names)
+    fitted("data.npz", l2=1, out="out")
+    assert Path("out/config.toml").stat().st_size > 1 << 20
+    assert list(load_config("out/config.toml").weights) == names
 
 
 def test_a_table_of_features_may_have_a_column_of_positions():
