@@ -30,7 +30,7 @@ class Coordinates(NamedTuple):
 
     def values(self, point: Reals) -> Reals:
         values = point * self.units
-        values[self.tangled] = solve_triangular(self.root, point[self.tangled], check_finite=False)
+        values[self.tangled] = self._divided(point[self.tangled], "N")
         return values
 
     def point(self, values: Reals) -> Reals:
@@ -41,8 +41,12 @@ class Coordinates(NamedTuple):
     def slopes(self, gradient: Reals) -> Reals:
         """The gradient at a point, from that by the values."""
         slopes = gradient * self.units
-        slopes[self.tangled] = solve_triangular(self.root, gradient[self.tangled], trans="T", check_finite=False)
+        slopes[self.tangled] = self._divided(gradient[self.tangled], "T")
         return slopes
+
+    def _divided(self, vector: Reals, trans: str) -> Any:
+        """A vector times the inverse of the root, or of its transpose. SciPy 1.13 refuses an empty one."""
+        return solve_triangular(self.root, vector, trans, check_finite=False) if len(vector) else vector
 
 
 class Curvature:
