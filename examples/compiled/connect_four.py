@@ -102,3 +102,13 @@ def evaluate(position: Position, weights: list[int]) -> int:
         + weights[2] * (count_bits(mine) - count_bits(theirs))
         + weights[3] * (count_bits(mine & ODD_ROWS) - count_bits(theirs & ~ODD_ROWS))
     )
+
+
+def diagram(position: Position) -> str:
+    """Optional: how a position is shown to a person."""
+    rows = []
+    for row in range(5, -1, -1):
+        cells = [1 << 7 * column + row for column in range(7)]
+        marks = ["X" if position.first & cell else "O" if position.second & cell else "." for cell in cells]
+        rows.append(" ".join(marks))
+    return "\n".join([*rows, "0 1 2 3 4 5 6"])

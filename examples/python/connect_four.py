@@ -67,3 +67,13 @@ def features(position: Position) -> dict[str, int]:
         # When the board fills up, the first player gets the odd rows and the other the even ones.
         "lasting_threats": (mine & ODD_ROWS).bit_count() - (theirs & ~ODD_ROWS).bit_count(),
     }
+
+
+def diagram(position: Position) -> str:
+    """Optional: how a position is shown to a person."""
+    rows = []
+    for row in range(5, -1, -1):
+        cells = [1 << 7 * column + row for column in range(7)]
+        marks = ["X" if position.first & cell else "O" if position.second & cell else "." for cell in cells]
+        rows.append(" ".join(marks))
+    return "\n".join([*rows, "0 1 2 3 4 5 6"])

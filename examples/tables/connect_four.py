@@ -66,3 +66,13 @@ def tables(position: Position) -> dict[str, list[tuple[int, int, int]]]:
 def phase(position: Position) -> float:
     """From 1 at the start to 0 when the board is full."""
     return 1 - (position.first | position.second).bit_count() / 42
+
+
+def diagram(position: Position) -> str:
+    """Optional: how a position is shown to a person."""
+    rows = []
+    for row in range(5, -1, -1):
+        cells = [1 << 7 * column + row for column in range(7)]
+        marks = ["X" if position.first & cell else "O" if position.second & cell else "." for cell in cells]
+        rows.append(" ".join(marks))
+    return "\n".join([*rows, "0 1 2 3 4 5 6"])
