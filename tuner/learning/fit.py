@@ -145,7 +145,7 @@ def unseen_openings(config: Config, seen: Integers) -> list[int]:
 
     They come from the half that is kept for measuring, and from the other only if the data has used that up.
     """
-    arena, pairs = config.measuring_arena, config.verdict.pairs
+    arena, pairs, seen = config.measuring_arena, config.verdict.pairs, np.sort(seen)
     measuring = opening_seeds(config.plan.seed, Stream.VERDICT, 0, DRAWS * pairs)
     fresh: dict[int, int] = {}
     repeats: list[int] = []
@@ -153,7 +153,7 @@ def unseen_openings(config: Config, seen: Integers) -> list[int]:
         has_seen = False
         for seeds in np.split(half, DRAWS):
             games = arena.opened(seeds)
-            is_seen = np.isin(games["opening_key"], seen) | np.isin(games["start_key"], seen)
+            is_seen = _are_among(games["opening_key"], seen) | _are_among(games["start_key"], seen)
             has_seen |= bool(is_seen.any())
             for seed, key in zip(seeds[~is_seen].tolist(), games["opening_key"][~is_seen].tolist(), strict=True):
                 if fresh.setdefault(key, seed) != seed:
@@ -163,3 +163,8 @@ def unseen_openings(config: Config, seen: Integers) -> list[int]:
         if not has_seen:
             break
     return [*fresh.values(), *repeats][:pairs]  # as in any match, a game with few openings gets some twice
+
+
+def _are_among(keys: Integers, in_order: Integers) -> Any:
+    """As `np.isin`, which would sort all of the data's keys each time."""
+    return np.searchsorted(in_order, keys, "right") > np.searchsorted(in_order, keys, "left")
