@@ -12,6 +12,7 @@ from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.records import read_contests
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
+from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.outputs import write_output
 
 
@@ -96,8 +97,9 @@ class ContestReport(Report):
     @property
     def _if_unfinished(self) -> list[str]:
         """The caution that an unfinished job needs."""
-        planned = f"at most {self._job['games']:,}" if self._job.get("sprt") else f"{self._job['games']:,}"
-        return [self._unfinished(f"{self._played:,} of {planned} games are played")] if self._result is None else []
+        games = counted(self._job["games"], "game is", "games are")
+        planned = f"at most {games}" if self._job.get("sprt") else games
+        return [self._unfinished(f"{self._played:,} of {planned} played")] if self._result is None else []
 
     def write(self, plots: str = "png") -> Path:
         write_games(self.folder, self._job, self._contests)

@@ -13,6 +13,7 @@ from plytune.engines.support.errors import InputError
 from plytune.tuner.formats.labelled.examples import Examples
 from plytune.tuner.learning.fit_labels import SURE
 from plytune.tuner.support.games import Reals
+from plytune.tuner.support.numbers import counted
 
 SAMPLE_ROWS = 100_000
 FACTOR_RANGE = 1e4  # how far from 1 the logit of a usual score may be, either way
@@ -41,7 +42,8 @@ def blend_scores(examples: Examples, share: float) -> None:
         raise InputError(NO_SCORES)
     if not has_score.all():
         missing = len(scores) - int(has_score.sum())
-        examples.notes.append(f"{missing:,} of {len(scores):,} positions have no clear score, and keep their result.")
+        positions = counted(len(scores), "position")
+        examples.notes.append(f"There is no clear score for {missing:,} of {positions}, where the result stands.")
     scores = np.where(has_score, scores.astype(float), 0)
     if _agreement(scores[turns], results[turns]) > 0:
         examples.notes.append(FOR_MOVER)

@@ -24,6 +24,7 @@ from plytune.tuner.learning.stored_games import StoredGame, stored_games
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.store.folder import Folder
+from plytune.tuner.support.numbers import counted
 
 GAMES_PER_JOB, JOBS_AT_ONCE = 25, 256
 
@@ -135,7 +136,7 @@ class _LabelJob:
         return [self]  # or its lines would lose their place
 
     def __str__(self) -> str:
-        return f"the positions of {len(self.games)} games"
+        return f"the positions of {counted(len(self.games), 'game')}"
 
 
 def labelled_lines(labeller: Labeller, games: Iterator[StoredGame], pool: GamePool) -> Iterator[Lines]:

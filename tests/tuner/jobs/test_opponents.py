@@ -9,6 +9,7 @@ import plytune
 from plytune.tuner.support.games import points_by_candidate
 from plytune.tuner.support.schedule import Stream, against_pool, head_to_head, schedule
 
+pytestmark = pytest.mark.usefixtures("no_plots")
 QUIET = {"workers": 1, "progress": False}
 
 

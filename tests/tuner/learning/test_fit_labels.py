@@ -92,7 +92,7 @@ def test_mates_and_missing_scores_do_not_spoil_a_blend():
     save_lines(head=f"{fen} | #3 | 0.0\n{fen} | -M2 | 1.0\n{fen} [0.5]\n")
     found = fitted(config=chess_config(), blend=1, l2=0)
     assert found.weights["rook"] == pytest.approx(500, abs=25)
-    assert "1 of 403 positions have no clear score" in found.cautions[0]
+    assert "no clear score for 1 of 403 positions" in found.cautions[0]
 
 
 @pytest.mark.parametrize(
