@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 import plytune
+from drawing import drawing_plots, skipping_plots
 from plytune.cli.application import app
 from plytune.engines.kalah.game import Kalah
 
@@ -38,7 +39,9 @@ def small_config():
 @pytest.fixture(scope="session")
 def finished_run(tmp_path_factory):
     """The folder of a small run. Copy it before changing it."""
-    return plytune.tune(SMALL_RUN, out=tmp_path_factory.mktemp("runs") / "small", workers=1, progress=False).folder
+    out = tmp_path_factory.mktemp("runs") / "small"
+    with drawing_plots():
+        return plytune.tune(SMALL_RUN, out=out, workers=1, progress=False).folder
 
 
 @pytest.fixture
@@ -60,7 +63,8 @@ def learning_config():
 def learned_run(tmp_path_factory):
     """The folder of a learner's small run. Copy it before changing it."""
     out = tmp_path_factory.mktemp("runs") / "learned"
-    return plytune.tune(LEARNING_RUN, out=out, workers=1, progress=False).folder
+    with drawing_plots():
+        return plytune.tune(LEARNING_RUN, out=out, workers=1, progress=False).folder
 
 
 @pytest.fixture
@@ -76,11 +80,22 @@ def cli(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture(scope="session", autouse=True)
+def skipped_plots():
+    with skipping_plots():
+        yield
+
+
 @pytest.fixture
-def no_plots(monkeypatch):
-    """Drawing takes most of a report's time, and has tests of its own."""
-    monkeypatch.setattr("plytune.analysis.runs.report.PLOTS", [])
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+def real_plots():
+    """Plots are drawn, as they are for users. A fixture of a wider scope uses `drawing_plots` itself."""
+    with drawing_plots():
+        yield
+
+
+@pytest.fixture
+def no_plots():
+    """The default."""
 
 
 @pytest.fixture

@@ -22,6 +22,8 @@ def add_fallback_fonts(figure: Figure) -> None:
 
 
 def _unusual_letters(text: str) -> set[str]:
+    if text.isascii() and text.isprintable():  # as nearly all are, and finding the font takes time
+        return set()
     default = get_font(findfont(FontProperties()))
     return {letter for letter in text if letter != "\n" and not default.get_char_index(ord(letter))}
 

@@ -18,7 +18,7 @@ from plytune.tuner.jobs.playing import play_job
 
 
 @pytest.fixture(autouse=True)
-def only_matplotlibs_fonts(monkeypatch, tmp_path):
+def only_matplotlibs_fonts(monkeypatch, tmp_path, real_plots):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(fontManager, "ttflist", [font for font in fontManager.ttflist if "mpl-data" in font.fname])
     fonts._family_with.cache_clear()

@@ -136,6 +136,7 @@ def test_runs_on_the_same_axes_can_be_told_apart(plot, finished_run):
         draw(color="blurple")
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_a_report_has_its_plots_in_another_format(finished_run, cli):
     shutil.copytree(finished_run, "run")
     assert cli("report", "run", "--plots", "PDF")[0] == 0

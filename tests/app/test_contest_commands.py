@@ -110,6 +110,7 @@ def test_stopping_the_referee_leaves_no_process(tmp_path, sent):
     wait_until(lambda: not survivors(tmp_path))
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_the_depth_study(cli):
     found = answer(cli("study", "depth", "kalah", "mine=start", "--depths", "1,5", *QUICK))
     shallow, deep = (row["nodes"] for row in found["cost"])
@@ -124,6 +125,7 @@ def test_the_depth_study(cli):
     assert [path.read_bytes()[1:4] for path in Path("out").glob("*.png")] == [b"PNG"] * 2
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_the_evaluation_study(cli):
     name = "_$bad$^.json"  # awkward in a plot
     Path(name).write_text('{"game": "kalah", "weights": {"store": -100}}')

@@ -67,6 +67,7 @@ def test_a_verdict_can_be_taken_deeper_and_against_the_shipped_weights(answer):
     assert (usual["verdict"], shipped["opponent"], shipped["verdict"]) == ("better", "tuned", "worse")
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_credit_goes_to_the_weight_that_matters(answer):
     tuned = ("extra_turns", "pit_6")
     names = answer("tune", "kalah", "--games", 480, *QUICK, "--set", "verdict.pairs=1")["weights"]
@@ -82,6 +83,7 @@ def test_credit_goes_to_the_weight_that_matters(answer):
 
 @pytest.mark.slow
 @pytest.mark.ci
+@pytest.mark.usefixtures("real_plots")
 def test_report_sets_runs_side_by_side(answer, finished_run):
     shutil.copytree(finished_run, "a<b>")
     answer("tune", "a<b>/config.toml", "--set", "optimizer.name=auto", "--out", "auto", "--workers", 1)

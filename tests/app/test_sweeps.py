@@ -11,6 +11,7 @@ from plytune.tuner.stats.elo import student_95
 QUIET = {"workers": 1, "progress": False}
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_a_sweep_is_a_grid_with_leads_that_allow_for_their_number(cli):
     words = "--vary", "optimizer.mutate=steps,{name='gaussian',sigma=2}", "--vary", "search.depth=1,2", "--games", 480
     code, output, error = cli(

@@ -95,6 +95,7 @@ def test_whether_more_games_would_help(history, new_loss, last_elo, expected):
     assert expected in outlook(replace(with_losses(history, new_loss, 0.05), strength=strength))
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_tables_alone_have_a_report_from_the_first_generation_on(learning_config, tmp_path):
     frozen = {name: {"frozen": True} for name in load_config("kalah").weights}
     config = merged(learning_config, NO_CHECKPOINTS | {"games": 128, "weights": frozen})

@@ -43,6 +43,7 @@ def test_everything_is_rebuilt_from_the_store_alone_and_names_stay_text(finished
 
 
 @pytest.mark.parametrize(("games", "plots"), [(1, 0), (40, len(PLOTS - {"progress"}))])
+@pytest.mark.usefixtures("real_plots")
 def test_a_run_in_progress_has_a_report(small_config, tmp_path, games, plots):
     folder, pages = new_run(small_config, {}, tmp_path / "run"), []
 

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 import plytune
 from contest_support import faulty_agent
+from drawing import drawing_plots
 from plytune.cli.application import app
 from support import ROOT
 from web_support import serving
@@ -43,7 +44,8 @@ def folders(tmp_path_factory, finished_run, learned_run):
         "balance": "balance kalah --player tuned@1 --games 10",
         "fit": f"fit {finished_run}",
     }
-    printed = {name: run_command(words, "--out", runs / name) for name, words in commands.items()}
+    with drawing_plots():
+        printed = {name: run_command(words, "--out", runs / name) for name, words in commands.items()}
     with serving(runs) as site:
         yield site, printed
 
@@ -258,6 +260,7 @@ def test_a_run_is_described_as_it_is(folders, page):
     assert "`" not in page.locator("main").inner_text() + (site.runs / "run/report.html").read_text()
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_tables_get_heat_maps_on_the_page_and_in_the_report(folders, page):
     page.goto(folders[0].page("run", name="learned"))
     expect(page.get_by_label("What the tables hold").locator("img")).to_have_count(2)

@@ -136,6 +136,7 @@ def test_a_sequential_test_moves_its_bar_and_is_followed_when_its_cap_is_raised(
     assert 0 < widths[0] < widths[1] < widths[2]
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_a_comparison_is_running_stopped_or_finished_and_is_followed_when_it_grows(live, page, stops):
     folder, trials = live.runs / "sweep", page.get_by_label("Crosstable to show").locator("option")
     plan = {"optimizers": ["auto"], "vary": {"optimizer.twins": [4, 8]}, "games": 32, "pairs": 2, "depth": 1}

@@ -161,6 +161,7 @@ def test_a_wrong_board_is_refused_with_the_reason(layout, reason):
 
 
 @BOARDS
+@pytest.mark.usefixtures("real_plots")
 def test_a_board_is_learned_stored_played_and_fitted(board, cli):
     run = plytune.tune(noughts(board), games=128, out="run", workers=1, progress=False)
     config = load_config("run/config.toml")

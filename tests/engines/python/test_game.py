@@ -208,6 +208,7 @@ def test_it_works_from_a_script_without_a_main_guard_under_spawn(tmp_path):
     assert done.stdout == "fours Odd noise\n", done.stderr
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_odd_names_stay_text_in_every_output(tmp_path, cli):
     names = ["=1+1", 'a "b", c', "<script>*/ $\\frac$", "x.y \N{GRINNING FACE}", "1 + 1"]
     (tmp_path / "match.py").write_text("def play_game(first, second, seed):\n    return seed % 3 - 1\n")

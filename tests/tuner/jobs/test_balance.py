@@ -110,6 +110,7 @@ def test_a_match_of_your_own_gets_new_dice_for_each_game(tmp_path):
     assert found.different_games == 40
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_the_command_begins_every_game_at_the_start_and_writes_its_figures(cli):
     words = "balance kalah --player tuned@2 --games 19 --workers 1 --out out --json"
     code, out, error = cli(*words.split())

@@ -94,6 +94,7 @@ def test_a_stopped_comparison_goes_on_where_it_was(tmp_path):
     assert continued == compared(*plan, tmp_path / "unbroken", workers=2)
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_the_command_gives_means_and_leads_and_never_mixes_conditions(cli, tmp_path):
     code, out, _ = cli(*COMPARE, "--trials", 3, "--workers", 1)
     summary = {(row["optimizer"], row["games"]): row for row in json.loads(out)["summary"]}

@@ -29,6 +29,7 @@ def test_the_verdict_is_taken_against_any_player(opponent, verdict, small_config
     assert (result.verdict, plytune.load(result).config["verdict"]["opponent"]) == (verdict, opponent.lower())
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_a_pool_is_tuned_against_reported_and_kept_with_the_run(small_config, learned_run, tmp_path, cli):
     old = shutil.copytree(learned_run, tmp_path / "old")
     pool = {"old": str(old), "deep": "tuned@4", "<dice>": "random"}

@@ -102,6 +102,7 @@ def test_every_optimizer_raises_its_share_of_three(optimizer, tmp_path):
 
 
 @pytest.mark.parametrize("optimizer", ["ga", "auto"])
+@pytest.mark.usefixtures("real_plots")
 def test_three_can_be_tuned_against_fixed_opponents(optimizer, tmp_path):
     config = config_of("nearest", optimizer, opponents={"old": "start"}, games=4320)
     run = plytune.tune(config, out=tmp_path / "run", **QUIET)
@@ -111,6 +112,7 @@ def test_three_can_be_tuned_against_fixed_opponents(optimizer, tmp_path):
     assert row["early_score"] < row["late_score"]
 
 
+@pytest.mark.usefixtures("real_plots")
 def test_a_run_for_one_reports_real_scores(tmp_path):
     config = config_of("stake", "cmaes", verdict={"pairs": 1000, "checkpoints": 2})
     run = plytune.tune(config, out=tmp_path / "run", **QUIET)
