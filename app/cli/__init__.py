@@ -15,6 +15,7 @@ def main() -> None:
         sys.exit("plytune needs Linux or macOS. On Windows, use WSL.")
     # An interrupt waits until there is a handler for it. So this module and `plytune` import next to nothing.
     signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
+    gc.set_threshold(50_000)  # at the usual 700, collecting takes a seventh of a short command's time
     atexit.register(gc.freeze)  # or Python ends by searching all that we imported for garbage
     from plytune.cli.application import run
 
