@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from plytune.analysis.archive.folders import NotFound
+from plytune.engines.support.wording import counted
 from plytune.tuner.config.model import Settings
 from plytune.tuner.optimizers.base import HALL_OF_FAME
 from plytune.tuner.play.record import ENDING_TEXTS, GameRecord
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.records import read_round
 from plytune.tuner.store.schema import RoundKind
-from plytune.tuner.support.numbers import counted, tidy_weight
+from plytune.tuner.support.numbers import tidy_weight
 from plytune.tuner.support.schedule import head_to_head
 
 ROWS_PER_PAGE = 40

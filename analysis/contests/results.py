@@ -9,12 +9,12 @@ import pandas as pd
 
 from plytune.analysis.contests.standings import Standings, Tallies, repeat_cautions
 from plytune.engines.programs.faults import Fault
+from plytune.engines.support.wording import counted
 from plytune.tuner.play.record import ContestRecord, GameRecord, Pair
 from plytune.tuner.play.scoring import counted_flags, rows_by_pairing, score_pairs
 from plytune.tuner.stats.ratings import rate
 from plytune.tuner.stats.score import Score
 from plytune.tuner.support.games import JUDGED
-from plytune.tuner.support.numbers import counted
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from plytune.analysis.output.sheets import elo_cells, percent_cells
+from plytune.engines.support.wording import counted
 from plytune.tuner.stats.ratings import PAIR_POINTS, rate
 from plytune.tuner.stats.score import NOTABLE_DESIGN_EFFECT, Score
 from plytune.tuner.support.games import Integers, Reals
-from plytune.tuner.support.numbers import counted
 
 Tallies = Mapping[str, Counter[str | None]]  # columns of the standings, such as the wins, by the entrants' names
 

@@ -7,7 +7,8 @@ from base64 import b64encode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from plytune.tuner.support.numbers import counted, tidy_weight
+from plytune.engines.support.wording import counted
+from plytune.tuner.support.numbers import tidy_weight
 
 TEMPLATES = Environment(
     loader=PackageLoader("plytune.analysis"),

@@ -11,11 +11,11 @@ from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.output.figures import write_plot
 from plytune.analysis.output.sheets import csv_text
 from plytune.analysis.reports.base import ContestReport
+from plytune.engines.support.wording import counted
 from plytune.tuner.store.records import read_contests
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
 from plytune.tuner.support.files import json_text
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.outputs import write_output
 
 POINTS = "A win is a point, and a draw half of one. Games that repeat move for move do not narrow an interval."

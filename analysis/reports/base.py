@@ -7,12 +7,12 @@ from pathlib import Path
 
 from plytune.analysis.contests.games import write_games
 from plytune.analysis.output.document import Document, document_html
+from plytune.engines.support.wording import counted
 from plytune.tuner.play.record import ContestRecord
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.records import read_contests
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.outputs import write_output
 
 

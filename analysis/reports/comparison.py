@@ -29,11 +29,11 @@ from plytune.analysis.output.fonts import legible
 from plytune.analysis.output.sheets import csv_text, json_rows, text_table
 from plytune.analysis.reports.base import Report
 from plytune.engines.support.errors import shorten
+from plytune.engines.support.wording import counted
 from plytune.tuner.stats.elo import mean_and_margin
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.trials import labelled_trials, trial_file_name
 from plytune.tuner.support.files import json_text, printable, write_whole
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.outputs import write_output
 
 MARKERS = "osD^vP*Xh<"

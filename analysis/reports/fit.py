@@ -7,12 +7,12 @@ import pandas as pd
 
 from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.reports.base import ContestReport
+from plytune.engines.support.wording import counted
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.store.records import match_score
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
 from plytune.tuner.support.files import json_text
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.outputs import write_output
 
 SHOWN_WEIGHTS = 40

@@ -8,6 +8,7 @@ import pandas as pd
 
 from plytune.analysis.output.document import Chapter, Document
 from plytune.analysis.reports.base import ContestReport
+from plytune.engines.support.wording import counted
 from plytune.tuner.play.scoring import results_by_side
 from plytune.tuner.stats.block import Block
 from plytune.tuner.stats.score import Score
@@ -16,7 +17,6 @@ from plytune.tuner.store.records import match_games, match_score
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
 from plytune.tuner.support.files import json_text
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.outputs import write_output
 
 BIAS = (

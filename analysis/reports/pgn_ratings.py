@@ -11,6 +11,7 @@ from typing import Any
 from plytune.analysis.contests.standings import Standings, Tallies, repeat_cautions
 from plytune.analysis.output.sheets import json_rows, text_table
 from plytune.engines.support.errors import InputError, shorten, unknown_name
+from plytune.engines.support.wording import counted
 from plytune.tuner.formats.pgn_results import PgnGame
 from plytune.tuner.play.pgn_pairs import Pairing, pairings_in
 from plytune.tuner.play.scoring import results_by_side
@@ -18,7 +19,6 @@ from plytune.tuner.stats.block import RESULTS, Block, PairStatistics
 from plytune.tuner.stats.score import Score
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.support.files import printable
-from plytune.tuner.support.numbers import counted
 
 MAX_ENGINES = 200
 SIDES = ("White", "Black")

@@ -21,12 +21,12 @@ from plytune.analysis.runs.history import History, read_run
 from plytune.analysis.runs.plots import PLOTS, draw_weight
 from plytune.analysis.runs.report import write_report
 from plytune.engines.support.errors import InputError, check_range, unknown_name
+from plytune.engines.support.wording import counted
 from plytune.tuner.store.reader import RunReader
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.state import read_state
 from plytune.tuner.store.store import Store
-from plytune.tuner.support.numbers import counted
 
 FIGURES = [f"{key}{end}" for key in ("elo", "mean_score", "share") for end in ("", "_low", "_high")]
 

@@ -1,8 +1,8 @@
 """Whether a run's result has converged, in plain sentences."""
 
 from plytune.analysis.runs.history import History
+from plytune.engines.support.wording import counted
 from plytune.tuner.stats.convergence import LEAST_MEASUREMENTS, Trend
-from plytune.tuner.support.numbers import counted
 
 RISING = "The result has not converged. More games would help"
 UNKNOWN = "The checkpoints do not show whether the result has converged"

@@ -10,10 +10,11 @@ import numpy as np
 from plytune.analysis.runs.convergence import convergence
 from plytune.analysis.runs.history import CLEAR, History
 from plytune.engines.evaluation.terms import NOISE
+from plytune.engines.support.wording import counted
 from plytune.tuner.config.loading import key_text
 from plytune.tuner.play.probe import NUDGE_STEPS
 from plytune.tuner.stats.elo import FEW_PAIRS, Z_95
-from plytune.tuner.support.numbers import counted, tidy, tidy_weight
+from plytune.tuner.support.numbers import tidy, tidy_weight
 
 # The thresholds lean towards silence: a diagnosis that often gives false alarms is not read.
 CLEAR_AMONG_MANY = 3.3  # for the largest fall between any two checkpoints

@@ -7,6 +7,7 @@ from pathlib import Path
 from plytune.api.arguments import Source
 from plytune.engines.game.game import Game
 from plytune.engines.support.errors import InputError
+from plytune.engines.support.wording import counted
 from plytune.progress import never_silent, showing_progress
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.model import Config
@@ -19,7 +20,6 @@ from plytune.tuner.store.run_folder import holds_run
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
 from plytune.tuner.support.files import AnyPath, path_text, writing_new
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import Status
 from plytune.tuner.workers.pool import chosen_workers
 

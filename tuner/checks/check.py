@@ -16,6 +16,7 @@ from plytune.engines.game.player import Player
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.endings import FORFEIT
 from plytune.engines.support.errors import InputError, Problem, log, raise_faults
+from plytune.engines.support.wording import counted
 from plytune.tuner.checks.evaluation_check import EvaluationCheck
 from plytune.tuner.checks.time_use import TimeUse, time_use
 from plytune.tuner.config.model import Config
@@ -26,7 +27,7 @@ from plytune.tuner.play.matches import ENOUGH_OPENINGS, fresh_openings, match_sc
 from plytune.tuner.play.probe import SampleGame, differs, far_end
 from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.support.games import Games
-from plytune.tuner.support.numbers import counted, tidy_weight
+from plytune.tuner.support.numbers import tidy_weight
 from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, opening_seeds
 from plytune.tuner.tuning import Tuning

@@ -14,6 +14,7 @@ from plytune.engines.game.player import Player
 from plytune.engines.kernels.weights import Weights
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix
+from plytune.engines.support.wording import counted
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.plan import (
     MatchSettings,
@@ -36,7 +37,7 @@ from plytune.tuner.play.referee import NO_REFEREE, RefereeSettings
 from plytune.tuner.stats.convergence import LEAST_MEASUREMENTS
 from plytune.tuner.stats.scales import Scale, scale_for
 from plytune.tuner.support.games import Integers
-from plytune.tuner.support.numbers import counted, plain_number
+from plytune.tuner.support.numbers import plain_number
 from plytune.tuner.support.seating import Seating, seating_for
 from plytune.tuner.support.sections import spelled_as
 

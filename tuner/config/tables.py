@@ -11,13 +11,13 @@ from plytune.engines.evaluation.shapes import Shape
 from plytune.engines.evaluation.tables import MAX_TABLE_VALUE, Table
 from plytune.engines.game.game import Game
 from plytune.engines.support.errors import InputError, check_range, error_prefix, unknown_name
+from plytune.engines.support.wording import counted
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.formats.own_tables import LAYOUT_KEYS
 from plytune.tuner.formats.table_values import TableValues, layout_of, tables_for
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.optimizers.table_space import Tuned
 from plytune.tuner.support.files import decoded
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.sections import as_table, parse_section, spelled_as
 
 Name = Annotated[str, Field(min_length=1, max_length=60)]

@@ -6,10 +6,10 @@ from itertools import accumulate
 from operator import mul
 
 from plytune.engines.support.errors import InputError, shorten
+from plytune.engines.support.wording import counted
 from plytune.tuner.export.source_definitions import Definition
 from plytune.tuner.export.source_numbers import REAL_TYPE, Data, Literal, whole_range
 from plytune.tuner.export.source_weights import Target, name_words, phase_in
-from plytune.tuner.support.numbers import counted
 
 NOT_VALUES = re.compile(r"(?:enum|index|indice|idx|count|step|min|max|low|high|lower|upper|limit|bound|range)s?")
 PLAIN_CALLS = {"s", "make_score", "new", "from", "array", "vec", "tuple", "list", "static_cast", "make_pair"}

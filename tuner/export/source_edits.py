@@ -13,12 +13,12 @@ from typing import NamedTuple
 from plytune.engines.evaluation.precision import MAX_ROUNDING_ERROR, number_text
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.support.errors import InputError, error_prefix, log, shorten
+from plytune.engines.support.wording import counted
 from plytune.tuner.export.source_numbers import Literal, holds_fractions, spelled
 from plytune.tuner.export.source_places import Place, PlaceFinder
 from plytune.tuner.export.source_weights import Targets
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.support.files import drafting, read_bytes
-from plytune.tuner.support.numbers import counted
 
 MAX_SOURCE_BYTES = 32 << 20
 C_SUFFIXES = (".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".inc")

@@ -13,6 +13,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from plytune.engines.support.errors import InputError, error_prefix, shorten
+from plytune.engines.support.wording import counted
 from plytune.tuner.export.source_code import Part, leaves, marked_parts
 from plytune.tuner.export.source_definitions import Definition, definitions
 from plytune.tuner.export.source_doubts import (
@@ -24,7 +25,6 @@ from plytune.tuner.export.source_doubts import (
 )
 from plytune.tuner.export.source_numbers import Data, Literal, has_literal, read_data
 from plytune.tuner.export.source_weights import Target, Targets, name_key, phase_in, phase_of
-from plytune.tuner.support.numbers import counted
 
 # The places of a value, its minimum and its maximum among the first three numbers of a row.
 ROW_ORDERS = ((0, 1, 2), (1, 0, 2), (2, 0, 1))

@@ -14,8 +14,8 @@ from plytune.engines.evaluation.precision import significant
 from plytune.engines.evaluation.tables import MAX_TABLE_ENTRIES, MAX_TABLE_VALUE, Table
 from plytune.engines.game.game import Game
 from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name
+from plytune.engines.support.wording import counted
 from plytune.tuner.formats.own_tables import shape_lists
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.sections import as_table, spelled_as
 
 TableValues = dict[str, list[float]]

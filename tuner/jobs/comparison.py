@@ -15,6 +15,7 @@ import numpy as np
 from plytune.engines.game.player import Player
 from plytune.engines.game.transcript import GameLog
 from plytune.engines.support.errors import error_prefix
+from plytune.engines.support.wording import counted
 from plytune.tuner.config.model import Config
 from plytune.tuner.config.parsing import parse_config
 from plytune.tuner.formats.table_values import layouts
@@ -29,7 +30,6 @@ from plytune.tuner.store.schema import Json, Round, RoundKind
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.trials import TrialKey, finished_trials, planned_trials, trial_key
 from plytune.tuner.support.games import Games, Integers
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import Progress, Status
 from plytune.tuner.support.schedule import Stream
 from plytune.tuner.tuning import Tuning

@@ -14,6 +14,7 @@ import numpy as np
 
 from plytune.engines.game.player import Player
 from plytune.engines.kernels.weights import Weights
+from plytune.engines.support.wording import counted
 from plytune.tuner.checks.check import check_learnable, warn_of_unused_settings
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.checkpoints import checkpoint_generations, has_first_checkpoint
@@ -24,7 +25,6 @@ from plytune.tuner.stats.elo import FEW_PAIRS, Z_95, elo_of, moment
 from plytune.tuner.stats.scales import Scale
 from plytune.tuner.stats.score import BaseScore, Score
 from plytune.tuner.support.games import Games, Integers
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import doing
 from plytune.tuner.support.schedule import Stream, opening_seeds, schedule
 from plytune.tuner.tuning import Tuning

@@ -5,11 +5,11 @@ import time
 import numpy as np
 
 from plytune.engines.search.endings import FORFEIT
+from plytune.engines.support.wording import counted
 from plytune.tuner.stats.elo import SCORES, estimate
 from plytune.tuner.stats.scales import scale_for
 from plytune.tuner.stats.sprt import Sprt
 from plytune.tuner.support.games import Games
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.seating import Seating
 
 SECONDS_BETWEEN_NOTES = 0.2

@@ -10,6 +10,7 @@ import numpy as np
 
 from plytune.engines.programs.faults import Limits
 from plytune.engines.support.errors import check_range, log
+from plytune.engines.support.wording import counted
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.entrants import digests_of_programs
 from plytune.tuner.jobs.fair_test import FairTest, check_different
@@ -28,7 +29,6 @@ from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.schema import Json, RoundKind
 from plytune.tuner.store.store import Store
 from plytune.tuner.support.games import GAME_ROW, Games
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import Progress, Status, silent
 from plytune.tuner.support.schedule import Stream
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from plytune.engines.support.errors import InputError, check_range, error_prefix, log, shorten, unknown_name
+from plytune.engines.support.wording import counted
 from plytune.tuner.checks.check import check_learnable, check_own_optimizer, check_playable, warn_of_unused_settings
 from plytune.tuner.config.loading import bundled_configs, load_config, parse_changes
 from plytune.tuner.config.model import Config, Settings
@@ -22,7 +23,6 @@ from plytune.tuner.store.schema import Json
 from plytune.tuner.store.signatures import present_signature, signature_of
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.trials import SHARED_KEYS
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.schedule import Stream
 from plytune.tuner.support.sections import flattened, whole_number
 

@@ -12,6 +12,7 @@ from plytune.engines.game.agent import Agent, Reply
 from plytune.engines.game.rules import Rules
 from plytune.engines.kernels.interface import Position, is_chance, play, seat_of
 from plytune.engines.support.errors import InputError, check_range, shorten
+from plytune.engines.support.wording import counted
 from plytune.tuner.jobs.tournament import RoundRobin, Tournament, begin_round_robins
 from plytune.tuner.play.loop import Spectator
 from plytune.tuner.play.matches import match_schedule
@@ -19,7 +20,6 @@ from plytune.tuner.play.pool import GamePool
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.schema import Json, RoundKind
 from plytune.tuner.support.files import printable
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import silent
 from plytune.tuner.support.schedule import Stream, opening_seeds
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from plytune.engines.evaluation.tables import MAX_TABLE_VALUE
 from plytune.engines.support.errors import InputError, error_prefix, shorten, unknown_name
+from plytune.engines.support.wording import counted
 from plytune.tuner.checks.check import check_linear
 from plytune.tuner.config.loading import ConfigSource, load_config
 from plytune.tuner.config.model import Config
@@ -29,7 +30,6 @@ from plytune.tuner.learning.reading import Batch, read_examples
 from plytune.tuner.learning.stored_games import stored_batches
 from plytune.tuner.store.folder import Folder, holds_job
 from plytune.tuner.support.games import Reals
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.progress import Progress, Status
 
 DATA_GAME = {"game": {"name": "data"}}

@@ -10,10 +10,10 @@ from scipy.optimize import minimize_scalar
 from scipy.special import expit, log_expit
 
 from plytune.engines.support.errors import InputError
+from plytune.engines.support.wording import counted
 from plytune.tuner.formats.labelled.examples import Examples
 from plytune.tuner.learning.fit_labels import SURE
 from plytune.tuner.support.games import Reals
-from plytune.tuner.support.numbers import counted
 
 SAMPLE_ROWS = 100_000
 FACTOR_RANGE = 1e4  # how far from 1 the logit of a usual score may be, either way

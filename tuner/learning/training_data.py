@@ -20,11 +20,11 @@ from plytune.engines.kernels.interface import is_chance, seat_of
 from plytune.engines.kernels.move_log import LARGEST_VALUE
 from plytune.engines.programs.faults import Forfeit, Resignation
 from plytune.engines.support.errors import Failure
+from plytune.engines.support.wording import counted
 from plytune.tuner.learning.stored_games import StoredGame, stored_games
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.pool import GamePool
 from plytune.tuner.store.folder import Folder
-from plytune.tuner.support.numbers import counted
 
 GAMES_PER_JOB, JOBS_AT_ONCE = 25, 256
 

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from plytune.engines.support.errors import InputError, shorten
+from plytune.engines.support.wording import counted
 from plytune.engines.user.code import UserCode
 from plytune.tuner.optimizers import interface
 from plytune.tuner.optimizers.base import (
@@ -22,7 +23,6 @@ from plytune.tuner.optimizers.base import (
 from plytune.tuner.optimizers.space import Genes, Space
 from plytune.tuner.optimizers.users_code import OwnRandomState, SettingsWithFile, as_genes
 from plytune.tuner.support.games import Games
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.seating import TWO, Seating
 
 METHODS = ("ask", "tell", "result")

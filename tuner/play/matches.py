@@ -5,10 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from plytune.engines.support.errors import log
+from plytune.engines.support.wording import counted
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.support.games import Games, Integers
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.support.schedule import Stream, opening_seeds, schedule
 from plytune.tuner.support.seating import TWO, Seating
 

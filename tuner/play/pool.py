@@ -16,10 +16,10 @@ from plytune.engines.game.transcript import GameLog
 from plytune.engines.kernels.weights import ENTRY_BYTES, Weights
 from plytune.engines.search.endings import CAP, FORFEIT
 from plytune.engines.support.errors import Failure, log
+from plytune.engines.support.wording import counted
 from plytune.tuner.play.arena import Arena, Method, methods_of
 from plytune.tuner.play.signature import signature
 from plytune.tuner.support.games import Games
-from plytune.tuner.support.numbers import counted
 from plytune.tuner.workers.pool import Job, Pace, WorkerPool, worker_count
 from plytune.tuner.workers.worker import Backend
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from plytune.engines.support.wording import counted
 from plytune.tuner.stats.elo import Estimate
 from plytune.tuner.stats.score import NOTABLE_DESIGN_EFFECT, Score
 from plytune.tuner.stats.sprt import Sprt
-from plytune.tuner.support.numbers import counted
 
 RESULTS = {"wins": "W", "losses": "L", "draws": "D"}
 LOPSIDED = 0.9  # an interval whose shorter side is less than this share of the longer is spelled out

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from plytune.engines.support.wording import counted
 from plytune.tuner.stats.elo import FEW_PAIRS
 from plytune.tuner.stats.means import Interval, Sample
 from plytune.tuner.stats.scales import Scale, scale_for
 from plytune.tuner.stats.score import BaseScore, Score
-from plytune.tuner.support.numbers import counted
 
 WIDE_INTERVAL = 0.17  # from end to end, as a share of the mean. For two players it would be 30 Elo either way
 NAMED_GAMES = 10  # in a sentence

@@ -8,11 +8,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from plytune.engines.support.wording import counted
 from plytune.tuner.stats.elo import FEW_PAIRS, Estimate, estimate
 from plytune.tuner.stats.means import Interval
 from plytune.tuner.stats.scales import Scale, scale_for
 from plytune.tuner.support.games import JUDGED, Integers, Reals
-from plytune.tuner.support.numbers import counted
 
 NOTABLE_DESIGN_EFFECT = 1.1
 WIDE_INTERVAL = 30  # Elo either way

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from plytune.engines.search.searcher import MAX_DEPTH
+from plytune.engines.support.wording import counted
 from plytune.tuner.config.model import Settings
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.stats.elo import expected_score
@@ -12,7 +13,6 @@ from plytune.tuner.stats.means import Interval
 from plytune.tuner.stats.score import BaseScore, Score
 from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.store.store import Snapshot, Store
-from plytune.tuner.support.numbers import counted
 
 STAGE_KEYS = ("effects", "credit")  # of the metadata that a run has for each of its verdicts
 

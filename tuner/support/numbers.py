@@ -1,7 +1,6 @@
 """Formatting numbers for messages and files."""
 
 from plytune.engines.evaluation.precision import PROGRAM_PRECISION, SEARCH_PRECISION
-from plytune.engines.support.wording import counted as counted
 
 
 def tidy(value: float, decimals: int = SEARCH_PRECISION.decimals) -> float:

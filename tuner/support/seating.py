@@ -13,6 +13,7 @@ from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.kernels.interface import WHOLE_SHARE
 from plytune.engines.search.endings import CAP, FINISHED
 from plytune.engines.support.errors import InputError
+from plytune.engines.support.wording import counted
 from plytune.tuner.support.games import (
     BY_RULES,
     CAPPED,
@@ -23,7 +24,7 @@ from plytune.tuner.support.games import (
     points_by_candidate,
     starter_results,
 )
-from plytune.tuner.support.numbers import counted, tidy
+from plytune.tuner.support.numbers import tidy
 
 RESULTS = {1: "1-0", 0: "1/2-1/2", -1: "0-1"}
 

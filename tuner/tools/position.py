@@ -14,9 +14,10 @@ from plytune.engines.search.engine import Engine, SearchResult
 from plytune.engines.search.searcher import MAX_DEPTH, is_decided, value_text
 from plytune.engines.search.solver import Solver
 from plytune.engines.support.errors import InputError, check_range
+from plytune.engines.support.wording import counted
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.players import load_player
-from plytune.tuner.support.numbers import counted, tidy
+from plytune.tuner.support.numbers import tidy
 
 SOLVE_TIME_MS = 300_000
 SOLVE_TABLE_MB = 256

@@ -11,13 +11,13 @@ from plytune.engines.game.notation import OpeningReader
 from plytune.engines.kernels.interface import is_drawn
 from plytune.engines.search.searcher import position_key
 from plytune.engines.support.errors import InputError, error_prefix, log
+from plytune.engines.support.wording import counted
 from plytune.engines.user.inputs import MAX_BYTES
 from plytune.tuner.formats.books.pdn import pdn_entries
 from plytune.tuner.formats.books.reading import Contents, as_typed, read_openings, read_sample
 from plytune.tuner.formats.books.sampling import Sample, sample, whole_or_sample
 from plytune.tuner.formats.books.unpacking import text_chunks
 from plytune.tuner.support.files import read_bytes
-from plytune.tuner.support.numbers import counted
 
 SHOWN_PROBLEMS = 5
 

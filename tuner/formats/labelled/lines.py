@@ -7,9 +7,9 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from plytune.engines.support.errors import InputError, shorten
+from plytune.engines.support.wording import counted
 from plytune.tuner.formats.labelled.examples import RESULT_WORDS, TITLE_LINES
 from plytune.tuner.formats.spreadsheet import GROUPED, NUMBER
-from plytune.tuner.support.numbers import counted
 
 DELIMITERS = "|\t;,"  # those that a position is least likely to hold come first
 PADDING = " \t\"'"

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from plytune.engines.support.errors import InputError, shorten
+from plytune.engines.support.wording import counted
 from plytune.tuner.formats.labelled.examples import BLOCK_ROWS, MAX_COLUMNS, MAX_DATA_BYTES, Examples, game_numbers
-from plytune.tuner.support.numbers import counted
 
 NPZ_RULE = "the arrays data, indices and indptr of a CSR matrix, or a dense one called features; and the array result"
 NPZ_NAMES = {"y": "result", "results": "result", "x": "features"}

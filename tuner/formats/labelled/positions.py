@@ -16,12 +16,12 @@ from plytune.engines.game.rules import Rules
 from plytune.engines.game.transcript import END_OF_OPENING
 from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.support.errors import InputError
+from plytune.engines.support.wording import counted
 from plytune.tuner.formats.books.pdn import is_pdn, pdn_entries
 from plytune.tuner.formats.books.reading import as_typed, entry_line
 from plytune.tuner.formats.books.sampling import Passage, pdn_games
 from plytune.tuner.formats.labelled.examples import RESULT_WORDS
 from plytune.tuner.formats.labelled.lines import MAX_LINE, Headings, Line, read_line
-from plytune.tuner.support.numbers import counted
 
 # How a game ended that was not decided on the board, as the PGN standard, match runners and servers put it.
 FORFEIT = re.compile(

@@ -16,6 +16,7 @@ from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.move_log import MAX_MOVE_BYTES, write_moves
 from plytune.engines.search.endings import CAP, DRAW_RULE, FINISHED, FORFEIT, REPETITION, TIME_LOSS
 from plytune.engines.support.errors import InputError
+from plytune.engines.support.wording import counted
 from plytune.tuner.config.model import Settings
 from plytune.tuner.config.older import from_older_release
 from plytune.tuner.config.parsing import parse_settings
@@ -29,7 +30,6 @@ from plytune.tuner.store.migration.stores import add_round
 from plytune.tuner.store.schema import GAME_COLUMNS, SCHEMA, Json, Round, RoundKind
 from plytune.tuner.support.files import MAX_CONFIG_BYTES, MAX_TABLES_BYTES, read_json_object, read_text
 from plytune.tuner.support.games import GAME_ROW, JUDGES
-from plytune.tuner.support.numbers import counted
 
 END_OF_OPENING = "{end of the set opening}"
 RULE_ENDINGS = {"decisive": FINISHED, "draw": FINISHED, "repetition": REPETITION, "draw_rule": DRAW_RULE}
