@@ -26,7 +26,8 @@ def test_the_stepwise_loop_plays_and_scores_as_the_compiled_one_does(game, setti
     contest = round_robin(
         game, "start@5" if "search.nodes" in settings else "start@2", "start@1", pairs=5, settings=settings
     )
-    arena, two = contest.config.measuring_arena, contest.entrants
+    config = contest.config.with_whole_book()  # as a tournament plays it, when no entrant was tuned
+    arena, two = config.measuring_arena, contest.entrants
     compiled, stepwise = (fresh_match(arena, 1, 0, 5, stream=Stream.ROUND_ROBIN) for _ in range(2))
     logs = arena.play(two, compiled)
     assert [arena.play_live(two, row) for row in stepwise.view(np.recarray)] == logs
