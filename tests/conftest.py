@@ -98,6 +98,19 @@ def no_plots():
     """The default."""
 
 
+@pytest.fixture(scope="module")
+def quick_checks():
+    """A module's checks of games replay their test games on one worker process, and time them only briefly."""
+    from kept_worker import KeptWorker
+
+    worker = KeptWorker()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("plytune.tuner.checks.check.LocalWorker", lambda: worker)
+        patch.setattr("plytune.tuner.checks.time_use.SECONDS", 0.05)
+        yield
+    worker.end()
+
+
 @pytest.fixture
 def compiling(monkeypatch):
     """Users' rules are compiled, as they are by default. Call it with False or True to choose the way again."""

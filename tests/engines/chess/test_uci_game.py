@@ -10,7 +10,7 @@ import pytest
 from own_games import EXAMPLES, debian_engine, fake_engine
 from plytune.tuner.config.loading import load_config
 
-pytestmark = pytest.mark.usefixtures("no_plots")
+pytestmark = pytest.mark.usefixtures("quick_checks")
 
 GLAURUNG = EXAMPLES / "uci/config.toml"
 FEW_GAMES = ["--games=32", "--set=verdict.pairs=2", "--set=verdict.checkpoints=0", "--set=match.max_plies=30"]

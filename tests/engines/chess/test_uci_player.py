@@ -27,7 +27,7 @@ from plytune.tuner.support.games import GAME_ROW
 from processes import Command
 from support import PLYTUNE
 
-pytestmark = pytest.mark.usefixtures("no_plots")
+pytestmark = pytest.mark.usefixtures("quick_checks")
 
 # It plays the first legal move, writes down all that it is told, and thinks for as long as its option Delay says.
 SCRIBE = """

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import plytune
-from own_games import EXAMPLES
+from own_games import EXAMPLES, sticks
 from plytune.engines.evaluation.grid import CellGrid, patterns_of
 from plytune.engines.evaluation.tables import Table
 from plytune.engines.kernels.interface import MAX_ENTRIES, phase, table_entries
@@ -19,6 +19,8 @@ from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.players import load_player
 from plytune.tuner.optimizers.table_space import TableSpace
 from support import random_line, random_tables
+
+pytestmark = pytest.mark.usefixtures("quick_checks")
 
 OTHELLO, CONNECT_FOUR = EXAMPLES / "grid/config.toml", EXAMPLES / "compiled-grid/config.toml"
 GRIDS = [CellGrid(3, 3, 3), CellGrid(6, 7, 3, True), CellGrid(2, 5, 4), CellGrid(5, 5, 9), CellGrid(1, 6, 40)]
@@ -137,15 +139,18 @@ def test_an_openspiel_game_needs_no_code(tmp_path, cli, name):
     assert cli("match", result.folder / "config.toml", result.folder, "start", "--pairs", 2, "--workers", 1)[0] == 0
 
 
-def test_check_finds_nothing_wrong_with_the_example_and_says_where_the_time_goes(cli):
+def test_check_finds_nothing_wrong_with_the_example_and_says_where_the_time_goes(cli, monkeypatch):
+    monkeypatch.setattr("plytune.tuner.checks.time_use.SECONDS", 1)  # enough samples to meet every function
     found = json.loads(cli("check", OTHELLO, "--json")[1])
     assert found["warnings"] == []
     assert {"plytune", "play", "result"} <= found["time"]["shares"].keys()
 
 
-def test_check_names_deepcopy(cli, tmp_path):
-    extra = "import copy\ndef play(at, move, quick=play):\n    copy.deepcopy(RAYS[:9])\n    return quick(at, move)"
-    _, out, _ = cli("check", changed_othello(tmp_path, extra))
+def test_check_names_deepcopy(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("plytune.tuner.checks.time_use.SECONDS", 0.3)
+    copying = "copy.deepcopy([[0] * 8 for _ in range(8)])"
+    extra = f"import copy\ndef play(at, move, quick=play):\n    {copying}\n    return quick(at, move)"
+    _, out, _ = cli("check", sticks(tmp_path, extra))
     assert re.search("CPU seconds[^:]*: play", out)
     assert "deepcopy takes" in out
 

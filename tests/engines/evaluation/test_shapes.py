@@ -33,6 +33,8 @@ from plytune.tuner.jobs.players import load_player
 from plytune.tuner.optimizers.table_space import TableSpace
 from support import ROOT, random_line, random_tables
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
+
 STORED = ROOT / "tests/stored/format-2/finished/grid"  # noughts and crosses, with no `shapes` in its files
 HEX = EXAMPLES / "hex/config.toml"
 CORNER, PAIR = [[0, 0], [0, 1], [1, 0]], [[0, 0], [0, 1]]

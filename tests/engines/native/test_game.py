@@ -17,6 +17,8 @@ from plytune.tuner.config.loading import load_config
 from processes import Command
 from support import PLYTUNE, random_line, random_tables
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
+
 # Take 1 to 3 of 21 sticks. Who takes the last wins.
 NIM = """\
 #include <assert.h>
@@ -158,7 +160,7 @@ def test_a_second_interrupt_ends_a_function_that_never_returns():
 
 
 def test_a_crash_on_a_worker_stops_the_run_and_keeps_its_games(cli):
-    config = nim(old="/* fault */", new="static long plays; if (++plays > 3000000) *(volatile int *)0 = 1;")
+    config = nim(old="/* fault */", new="static long plays; if (++plays > 200000) *(volatile int *)0 = 1;")
     code, _, error = cli("tune", config, "--games", 1_000_000, "--workers", 2, "--out", "run")
     assert code == 2
     assert "plytune_play crashed: Segmentation fault\n  After the moves: " in error

@@ -38,11 +38,19 @@ FAULTS = [
     ("kalah", FLOOD, NEVER_ANSWERS, "hang", "no answer"),
     ("kalah", "time.sleep(0.2)", ANSWERS_LATE, "overtime", "of the 20 allowed"),
 ]
+# The referee is the same on a worker. These faults could also harm the worker, or leave it waiting.
+ON_WORKERS = [
+    ("checkers", "os.killpg(0, signal.SIGKILL)", {}, "crash", "SIGKILL"),
+    ("kalah", FLOOD, NEVER_ANSWERS, "hang", "no answer"),
+]
 
 
-@pytest.mark.parametrize(("game", "fault", "limits", "ending", "reason"), FAULTS)
-def test_a_fault_loses_in_both_move_orders(tmp_path, game, fault, limits, ending, reason):
-    games = played_games(round_robin(game, faulty_agent(tmp_path, game, fault), "start", **limits), workers=2)
+@pytest.mark.parametrize(
+    ("game", "fault", "limits", "ending", "reason", "workers"),
+    [(*fault, 1) for fault in FAULTS] + [(*fault, 2) for fault in ON_WORKERS],
+)
+def test_a_fault_loses_in_both_move_orders(tmp_path, game, fault, limits, ending, reason, workers):
+    games = played_games(round_robin(game, faulty_agent(tmp_path, game, fault), "start", **limits), workers)
     assert [record.names for record in games] == [("faulty", "start"), ("start", "faulty")]
     for record in games:
         assert (record.loser, record.ending) == ("faulty", ending)
@@ -54,7 +62,7 @@ def test_a_fault_loses_in_both_move_orders(tmp_path, game, fault, limits, ending
 @pytest.mark.parametrize("game", ["checkers", "kalah"])
 def test_an_agent_that_never_starts_forfeits(tmp_path, game):
     agent = faulty_agent(tmp_path, game, at_start="time.sleep(600)")
-    games = played_games(round_robin(game, agent, "start", start_ms=100, patience_ms=100), workers=2)
+    games = played_games(round_robin(game, agent, "start", start_ms=100, patience_ms=100))
     assert {(record.loser, record.ending) for record in games} == {("faulty", "hang")}
 
 

@@ -12,6 +12,8 @@ from plytune.engines.user.result_check import random_games
 from plytune.tuner.checks.check import check
 from plytune.tuner.config.loading import load_config
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
+
 SEATLESS = "def {0}(position, for_seat={0}):\n    return for_seat(position, 0)\n"
 NO_DICE = "def legal_moves(position):\n    return [1, 2]\n\ndef start():\n    return (0,), 0, False\n"
 ENDLESS = "del score, cells, key, tables\ndef result(position):\n    return None\n"

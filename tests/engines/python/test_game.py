@@ -18,6 +18,8 @@ from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.new_run import plan_run
 from processes import results
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
+
 LINE_OF_EXTRA = STICKS.count("\n") + 3
 
 
@@ -238,8 +240,8 @@ def test_starting_from_a_run_changes_only_the_starts(tmp_path):
     assert (after.weights, after.referee) == (before.weights | moved, before.referee)
 
 
-def protocol_warnings(config):
-    loaded = load_config(config)
+def protocol_warnings(config, settings=None):
+    loaded = load_config(config, settings or {})
     return " ".join(problem.text for problem in loaded.game.problems(loaded.search, loaded.match.max_plies, {}))
 
 
@@ -256,6 +258,18 @@ def test_a_missing_ending_gets_a_warning(tmp_path):
     stuck = "moves = legal_moves\nlegal_moves = lambda p: ['wait'] if p[0] == 5 else moves(p)\n"
     stuck += "step = play\nplay = lambda p, move: (5, 1 - p[1], p[2]) if move == 'wait' else step(p, move)"
     assert "result misses an ending" in protocol_warnings(sticks(tmp_path, stuck))
+
+
+def test_a_low_move_cap_is_named_and_result_is_not_blamed(tmp_path):
+    warning = protocol_warnings(sticks(tmp_path), {"match.max_plies": 5})
+    assert warning.startswith("match.max_plies is 5, but the shortest of 30 random games took ")
+    assert "result" not in warning
+    assert protocol_warnings(sticks(tmp_path), {"match.max_plies": 11}) == ""
+
+
+def test_a_one_sided_result_is_named_despite_a_low_move_cap(tmp_path):
+    config = sticks(tmp_path, "def result(position):\n    return None if position[0] else 1")
+    assert "in 30 random games, result gave 1 in 30" in protocol_warnings(config, {"match.max_plies": 5})
 
 
 def test_exports_bear_the_games_name_and_none_of_our_noise(tmp_path, cli):

@@ -14,7 +14,7 @@ from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from support import random_line
 
-pytestmark = pytest.mark.usefixtures("compiling")
+pytestmark = pytest.mark.usefixtures("compiling", "quick_checks")
 
 # Take 1 to 3 of 21 sticks. Who takes the last wins.
 NIM = """\
@@ -94,7 +94,12 @@ PAWN_TABLES = {
     "counts": {"shape": [5]},
     "patterns": {"grid": [4, 4], "each_side": True},
 }
-SMALL = {"games": 192, "search.depth": 2, "verdict.pairs": 5, "verdict.checkpoints": 0}
+SHORT_VERDICT = {"verdict.pairs": 5, "verdict.checkpoints": 0}
+THREE_ROUNDS = {
+    "pawns": {"games": 96, "optimizer": {"name": "learn", "batch": 32}, "search.depth": 2},
+    "hex": {"games": 24, "optimizer": {"name": "learn", "batch": 8}},
+    "python": {"games": 48, "optimizer.twins": 4},
+}
 
 
 @pytest.fixture(autouse=True)
@@ -119,16 +124,17 @@ def way_of(config):
         return game.chooser.way()
 
 
-@pytest.mark.parametrize("name", ["pawns", "hex", "python"])
+@pytest.mark.parametrize("name", THREE_ROUNDS)
 def test_both_ways_give_the_same_run_on_any_number_of_workers(name, compiling):
     config, runs = pawns() if name == "pawns" else EXAMPLES / name / "config.toml", []
     for compiles, workers in ((True, 2), (False, 1)):
         compiling(compiles)
         way = way_of(config)
         assert way.is_compiled == compiles, way.text
-        settings = SMALL | {"search.depth": 1} if name == "hex" else SMALL
+        settings = THREE_ROUNDS[name] | SHORT_VERDICT
         runs.append(plytune.tune(config, settings=settings, workers=workers, out=f"run-{workers}", progress=False))
     compiled, plain = runs
+    assert len(compiled.generations) >= 3
     assert compiled.games.equals(plain.games)
     for file in ("generations.csv", "verdict.json"):
         assert (compiled.folder / file).read_text() == (plain.folder / file).read_text()

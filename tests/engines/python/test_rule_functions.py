@@ -8,6 +8,8 @@ from own_games import EXAMPLES, IN_PLACE, STICKS_CONFIG, sticks
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.books.book import read_book
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
+
 AS_A_CLASS = """
 class Sticks:
     def __init__(self):

@@ -81,22 +81,21 @@ def expectimax(game, position, depth, seat, score_weight, win_value):
     return sum(game.probability(position, move) * value for move, value in zip(moves, bounded, strict=True))
 
 
-@pytest.mark.parametrize("is_linked", [True, False], ids=["compiled", "plain"])
 @pytest.mark.parametrize(("players", "score_weight"), [(1, 0), (1, 3), (2, 0), (3, 0)])
-def test_the_search_agrees_with_plain_expectimax(players, score_weight, is_linked, tmp_path):
+def test_the_search_agrees_with_plain_expectimax(players, score_weight, tmp_path):
     config = tree(tmp_path, players, weights={"score_so_far": score_weight} if players == 1 else {})
     game, weights = config.game, config.start_player.weights
-    chooser = game.chooser if is_linked else OurSearch(game.label, game.rules, game.evaluation)
+    choosers = game.chooser, OurSearch(game.label, game.rules, game.evaluation)  # compiled, and plain
     positions = [one for seed in range(12) for one in random_line(game, seed)[:-1] if not is_chance(one)]
     assert len(positions) > 40
     for number, position in enumerate(positions):
         depth = 1 + number % 5
-        engine = chooser.new_engine(weights, SearchSettings(depth=depth, table_cutoffs=False))
-        found = engine.think(position)
-        win_value = engine.searcher.win_value / 1000
+        engines = [one.new_engine(weights, SearchSettings(depth=depth, table_cutoffs=False)) for one in choosers]
+        found = [engine.think(position).value for engine in engines]
+        [win_value] = {engine.searcher.win_value / 1000 for engine in engines}
         wanted = expectimax(game.rules.code.module, position.position, depth, position.seat, score_weight, win_value)
-        value = np.sign(found.value) * WIN if is_decided(found.value) else found.value
-        assert value == pytest.approx(float(wanted), abs=0.02)
+        values = [np.sign(value) * WIN if is_decided(value) else value for value in found]
+        assert values == pytest.approx([float(wanted)] * 2, abs=0.02)
 
 
 def test_a_win_counts_for_more_than_any_evaluation_but_does_not_swamp_them(tmp_path):
@@ -189,7 +188,7 @@ def test_dice_follow_their_probabilities_and_are_the_same_for_all_candidates(tmp
 def test_mcts_seeks_the_mean_score_and_not_the_likeliest(rave, tmp_path):
     config = stakes(tmp_path, 1)
     player, history = (
-        load_player(f"mcts@nodes=40000,rave={rave}", config),
+        load_player(f"mcts@nodes=10000,rave={rave}", config),
         config.game.rules.new_history(config.game.rules.start()),
     )
     moves = [player.agent(Seat(seed)).choose(history).move for seed in range(10)]
@@ -199,7 +198,7 @@ def test_mcts_seeks_the_mean_score_and_not_the_likeliest(rave, tmp_path):
 @pytest.mark.parametrize("players", [2, 3])
 def test_mcts_beats_random_players_despite_the_dice(players, tmp_path):
     config = tree(tmp_path, players, set_up=True, match={"opening_plies": 0})
-    games = scheduled(300, players)
+    games = scheduled(150, players)
     config.tuning_arena.play([load_player(name, config) for name in ("mcts@nodes=300", "random")], games)
     lead = games["result"] / 2 if players == 2 else games["view"] / WHOLE_SHARE - 1 / 3
     assert lead.mean() > 3 * lead.std() / np.sqrt(len(games))

@@ -15,7 +15,7 @@ from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.entrants import load_entrants, load_players
 
-pytestmark = pytest.mark.usefixtures("no_plots")
+pytestmark = pytest.mark.usefixtures("quick_checks")
 
 PATIENT = ["--time", 60_000, "--workers", 1]
 FIRST_MOVE = (

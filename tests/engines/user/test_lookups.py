@@ -20,6 +20,8 @@ from plytune.tuner.play.matches import match_schedule
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.support.schedule import Stream, opening_seeds
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
+
 LINE_OF_EXTRA = STICKS.count("\n") + 3
 LEARN = ["--set", "optimizer=learn"]
 SMALL = {"games": 128, "optimizer": {"name": "learn", "batch": 16}, "verdict": {"pairs": 40, "checkpoints": 0}}
