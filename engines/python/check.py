@@ -18,7 +18,7 @@ from plytune.engines.support.errors import InputError
 from plytune.engines.support.wording import counted
 from plytune.engines.user.module import FIRST_MOVER, RESULT_RULE, USER_ERRORS, takes_seat
 from plytune.engines.user.random_play import drawn_move
-from plytune.engines.user.result_check import correlation_or_zero
+from plytune.engines.user.result_check import MAX_PLIES, correlation_or_zero
 from plytune.engines.user.value_function import MAX_VALUE, no_features
 
 GAMES, MIN_GAMES, REPEATED_GAMES = 30, 8, 3
@@ -38,6 +38,8 @@ def check_random_games(rules: RuleFunctions, weights: list[int], max_plies: int)
     sample = _Sample(rules, weights, max_plies)
     yield from _turn_warnings(start, sample)
     yield from _value_warnings(start, sample)
+    if rules.players > 1:
+        yield from _length_warnings(sample)
     if rules.players == 2:
         yield from _result_warnings(start, sample)
     elif rules.players > 2:
@@ -49,6 +51,8 @@ class _Sample:
 
     def __init__(self, rules: RuleFunctions, weights: list[int], max_plies: int) -> None:
         self._rules, self._weights, self.max_plies = rules, weights, max_plies
+        # A low cap says nothing of the rules, so games go on past it. Only a lone player must end within it.
+        self.longest = max(max_plies, MAX_PLIES) if rules.players > 1 else max_plies
         self._rng = random.Random(1)
         self._first_with_key: dict[tuple[int, int], Node] = {}
         self._positions = 0
@@ -84,7 +88,7 @@ class _Sample:
     def _played_out(self, node: Node) -> Node:
         """The game's last position. A lone player with a `score` needs no end."""
         rules = self._rules
-        while node.result is None and node.ply < self.max_plies and not rules.score:
+        while node.result is None and node.ply < self.longest and not rules.score:
             node = node.play(_random_move(node, self._rng))
         if rules.players == 1 and node.result is None and not rules.score:
             raise InputError(
@@ -132,17 +136,14 @@ def _value_warnings(start: Node, sample: _Sample) -> Iterator[str]:
 
 
 def _result_warnings(start: Node, sample: _Sample) -> Iterator[str]:
-    results = Counter(end.result for end in sample.ends)
-    if results[1] and results[-1]:
-        yield from _unfinished_warnings(sample)
-    else:
-        seen = ", ".join(f"{'no end' if result is None else result} in {games}" for result, games in results.items())
+    results = Counter(end.result for end in sample.ends if end.result is not None)
+    if results.total() >= MIN_GAMES and not (results[1] and results[-1]):
+        seen = ", ".join(f"{result} in {games}" for result, games in results.items())
         rule = RESULT_RULE.replace(FIRST_MOVER, _first_side(start))
         yield f"in {counted(results.total(), 'random game')}, result gave {seen}. It must give {rule}."
 
 
 def _winner_warnings(sample: _Sample) -> Iterator[str]:
-    yield from _unfinished_warnings(sample)
     standings = [end.standing for end in sample.ends if end.result is not None]
     if len(standings) >= MIN_GAMES and len(set(standings)) == 1:
         yield (
@@ -151,12 +152,20 @@ def _winner_warnings(sample: _Sample) -> Iterator[str]:
         )
 
 
-def _unfinished_warnings(sample: _Sample) -> Iterator[str]:
+def _length_warnings(sample: _Sample) -> Iterator[str]:
+    games = counted(len(sample.ends), "random game")
     unfinished = sum(end.result is None for end in sample.ends)
+    shortest = min(end.ply for end in sample.ends)
     if unfinished:
-        games, cap = counted(len(sample.ends), "random game"), counted(sample.max_plies, "ply", "plies")
-        endless = f"{unfinished} of {games} had not ended after {cap}"
-        yield f"{endless}. If your rules do not allow that, result misses an ending."
+        yield (
+            f"{unfinished} of {games} had not ended after {sample.longest:,} plies. If your rules allow that, "
+            "see that match.max_plies is high enough. If they do not, result misses an ending."
+        )
+    elif shortest > sample.max_plies:
+        yield (
+            f"match.max_plies is {sample.max_plies}, but the shortest of {games} took {shortest} plies. "
+            "The referee decides a game that reaches this cap, so raise it unless that is meant."
+        )
 
 
 def _first_side(start: Node) -> str:
