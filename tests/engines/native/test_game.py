@@ -108,7 +108,7 @@ def test_a_library_that_the_user_has_built_is_taken():
 
 
 def test_the_c_starter_plays_the_games_of_the_python_one():
-    small = {"games": 64, "verdict.pairs": 2, "verdict.checkpoints": 0}
+    small = {"games": 24, "optimizer.batch": 8, "verdict.pairs": 2, "verdict.checkpoints": 0}
     in_c, in_python = (
         plytune.tune(EXAMPLES / kind / "config.toml", settings=small, workers=1, out=kind, progress=False)
         for kind in ("c", "grid")

@@ -133,7 +133,8 @@ def test_own_tables_follow_the_built_in_ones_and_take_their_phase(tmp_path):
 
 
 def test_a_compiled_game_learns_its_table(tmp_path):
-    verdict, tables = tuned(compiled_config(tmp_path), tmp_path / "run")
+    no_mcts = {"verdict": SMALL["verdict"] | {"mcts_pairs": 0}}  # which would be compiled for this game alone
+    verdict, tables = tuned(compiled_config(tmp_path) | no_mcts, tmp_path / "run")
     early = np.reshape(tables["cells"], (6, 7, 2))[..., 0]
     assert verdict == "better"
     assert early.sum(axis=0).argmax() == 3

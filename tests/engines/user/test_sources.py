@@ -4,8 +4,16 @@ import json
 
 import pytest
 
-from own_games import QUICK
+from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.starter_kinds import KINDS
+
+# A few small rounds of each starter's optimizer. The check in .ci/run tunes the starters with their own settings.
+FEW_GAMES = {
+    "auto": ["games=16", "optimizer.twins=4"],
+    "learn": ["games=16", "optimizer.batch=8"],
+    "cmaes": ["games=64"],
+    "ga": ["games=64", "optimizer.population=16", "optimizer.opponents=2"],
+}
 
 
 @pytest.mark.parametrize(
@@ -13,10 +21,13 @@ from plytune.tuner.config.starter_kinds import KINDS
 )
 def test_each_starter_tunes_and_repeats(kind, cli):
     assert cli("init", kind, "mine")[0] == 0
-    smaller = ["--set", "optimizer.population=16", "--set", "match.max_plies=100"] if kind == "tetris" else []
-    assert cli("tune", "mine/config.toml", *QUICK, *smaller, "--out", "run")[0] == 0
+    settings = [*FEW_GAMES[load_config("mine/config.toml").optimizer.name], "verdict.pairs=2", "verdict.checkpoints=0"]
+    if kind in ("tetris", "2048"):
+        settings.append("match.max_plies=60")
+    code, _, error = cli("tune", "mine/config.toml", *(f"--set={one}" for one in settings), "--workers=1", "--out=run")
+    assert code == 0, error
     assert cli("rerun", "run", "--workers", 1)[0] == 0
     games = json.loads(cli("replay", "run", "verdict", "--json")[1])["games"]
-    assert len(games) == 20
+    assert len(games) == 4
     assert all(game["moves"] for game in games)
     assert "already exists" in cli("init", kind, "mine")[2]
