@@ -20,6 +20,7 @@ from plytune.engines.kernels.interface import is_chance, seat_of
 from plytune.engines.kernels.move_log import LARGEST_VALUE
 from plytune.engines.programs.faults import Forfeit, Resignation
 from plytune.engines.support.errors import Failure
+from plytune.engines.support.wording import counted
 from plytune.tuner.learning.stored_games import StoredGame, stored_games
 from plytune.tuner.play.arena import Arena
 from plytune.tuner.play.pool import GamePool
@@ -135,7 +136,7 @@ class _LabelJob:
         return [self]  # or its lines would lose their place
 
     def __str__(self) -> str:
-        return f"the positions of {len(self.games)} games"
+        return f"the positions of {counted(len(self.games), 'game')}"
 
 
 def labelled_lines(labeller: Labeller, games: Iterator[StoredGame], pool: GamePool) -> Iterator[Lines]:
