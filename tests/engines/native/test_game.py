@@ -17,6 +17,8 @@ from plytune.tuner.config.loading import load_config
 from processes import Command
 from support import PLYTUNE, random_line, random_tables
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
+
 # Take 1 to 3 of 21 sticks. Who takes the last wins.
 NIM = """\
 #include <assert.h>
@@ -106,7 +108,7 @@ def test_a_library_that_the_user_has_built_is_taken():
 
 
 def test_the_c_starter_plays_the_games_of_the_python_one():
-    small = {"games": 64, "verdict.pairs": 2, "verdict.checkpoints": 0}
+    small = {"games": 24, "optimizer.batch": 8, "verdict.pairs": 2, "verdict.checkpoints": 0}
     in_c, in_python = (
         plytune.tune(EXAMPLES / kind / "config.toml", settings=small, workers=1, out=kind, progress=False)
         for kind in ("c", "grid")
@@ -158,7 +160,7 @@ def test_a_second_interrupt_ends_a_function_that_never_returns():
 
 
 def test_a_crash_on_a_worker_stops_the_run_and_keeps_its_games(cli):
-    config = nim(old="/* fault */", new="static long plays; if (++plays > 3000000) *(volatile int *)0 = 1;")
+    config = nim(old="/* fault */", new="static long plays; if (++plays > 200000) *(volatile int *)0 = 1;")
     code, _, error = cli("tune", config, "--games", 1_000_000, "--workers", 2, "--out", "run")
     assert code == 2
     assert "plytune_play crashed: Segmentation fault\n  After the moves: " in error
