@@ -93,11 +93,6 @@ def real_plots():
         yield
 
 
-@pytest.fixture
-def no_plots():
-    """The default."""
-
-
 @pytest.fixture(scope="module")
 def quick_checks():
     """A module's checks of games replay their test games on one worker process, and time them only briefly."""

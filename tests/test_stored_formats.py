@@ -56,7 +56,7 @@ def run(stored):
     return stored / "run"
 
 
-def test_an_old_run_gives_the_same_files(run, cli, no_plots):
+def test_an_old_run_gives_the_same_files(run, cli):
     names = ("generations.csv", "weights.json", "verdict.json")
     before = [(run / name).read_text() for name in names]
     for name in names:
@@ -75,7 +75,7 @@ def test_its_games_config_and_weights_can_be_used(run, cli):
     assert cli("match", run / "config.toml", run, run / "weights.json", "--pairs", 2, "--workers", 1)[0] == 0
 
 
-def test_an_old_comparison_is_continued_with_its_trials(stored, cli, no_plots):
+def test_an_old_comparison_is_continued_with_its_trials(stored, cli):
     folder = stored / "comparison"
     old = (folder / "trials.csv").read_text().splitlines()
     conditions = json.loads((folder / "comparison.json").read_text())
@@ -92,7 +92,7 @@ def test_an_old_tournament_can_be_browsed(stored):
 
 
 @pytest.mark.parametrize("kind", [*OPTIMIZERS, *MORE_KINDS])
-def test_each_kind_of_folder_opens_and_its_unfinished_twin_resumes_to_the_same_end(kind, cli, no_plots):
+def test_each_kind_of_folder_opens_and_its_unfinished_twin_resumes_to_the_same_end(kind, cli):
     stored = ROOT / "tests/stored/format-2"
     whole, stopped = (shutil.copytree(stored / state / kind, Path(state)) for state in ("finished", "unfinished"))
     shutil.copy(stored / "agent.py", ".")  # which a tournament names by a relative path
@@ -115,7 +115,7 @@ def figures(result):
     sorted(set(STORED.glob("*/*/*/expected-verdict.json")) - {STORED / CANNOT_GO_ON / "expected-verdict.json"}),
     ids=lambda file: file.parent.name,
 )
-def test_a_run_that_was_left_unfinished_resumes_to_the_same_end(expected, tmp_path, cli, no_plots):
+def test_a_run_that_was_left_unfinished_resumes_to_the_same_end(expected, tmp_path, cli):
     stored = expected.parent
     run = shutil.copytree(stored, tmp_path / "run", ignore=shutil.ignore_patterns("expected-*"))
     assert RunFolder(run).state().verdict == "unfinished"
@@ -187,7 +187,7 @@ def assert_same_results(original, folder, derived=()):
 
 
 @each(folders("config.toml") | folders("comparison.json"))
-def test_every_folder_opens_with_all_that_its_release_wrote(original, tmp_path, no_plots):
+def test_every_folder_opens_with_all_that_its_release_wrote(original, tmp_path):
     folder = shutil.copytree(original, tmp_path / "folder")
     result = plytune.load(folder)
     games = older_game_count(shutil.copytree(original, tmp_path / "counted"))
@@ -200,7 +200,7 @@ def test_every_folder_opens_with_all_that_its_release_wrote(original, tmp_path, 
 
 
 @pytest.mark.parametrize("kind", ["comparison", "table-fit", "watched", "agents"])
-def test_a_finished_folder_is_played_again_to_the_same_games(kind, cli, no_plots):
+def test_a_finished_folder_is_played_again_to_the_same_games(kind, cli):
     original = shutil.copytree(STORED / "format-2/finished" / kind, Path(kind))
     shutil.copy(STORED / "format-2/agent.py", ".")
     assert plytune.rerun(original, out="again", workers=1, progress=False).difference is None
@@ -236,7 +236,7 @@ def test_a_folder_that_cannot_go_on_says_why_and_is_left_for_its_own_release(fol
     assert contents(stopped) == contents(STORED / folder)
 
 
-def test_a_report_of_an_unfinished_tournament_costs_it_no_margins(cli, no_plots):
+def test_a_report_of_an_unfinished_tournament_costs_it_no_margins(cli):
     folder = shutil.copytree(STORED / "format-2/unfinished/tournament", Path("cup"))
     assert cli("report", folder)[0] == 0
     assert cli("resume", folder, "--workers", 1)[0] == 0

@@ -1,6 +1,5 @@
 """The plot of a comparison does not make a few games look like many."""
 
-import pytest
 from matplotlib.figure import Figure
 
 import plytune
@@ -12,7 +11,6 @@ def plotted(games, tmp_path):
     return comparison, comparison.plot(Figure().add_subplot())
 
 
-@pytest.mark.usefixtures("no_plots")
 def test_one_budget_is_plotted_by_optimizer(tmp_path):
     comparison, axes = plotted([240], tmp_path)
     assert comparison.summary["games_spent"].tolist() == [240, 224]
@@ -21,7 +19,6 @@ def test_one_budget_is_plotted_by_optimizer(tmp_path):
     assert axes.get_xlabel() == "optimizer, with a budget of 240 games"
 
 
-@pytest.mark.usefixtures("no_plots")
 def test_close_budgets_lie_close_together(tmp_path):
     _, axes = plotted([240, 256], tmp_path)
     low, high = axes.get_xlim()

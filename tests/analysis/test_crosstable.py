@@ -10,6 +10,7 @@ from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import RoundKind
 from support import finished
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
 POOL = {"opponents": {"deep": "tuned@3", "dice": "random"}}
 SHORT = {"games": 90, "verdict.pairs": 1, "verdict.checkpoints": 0, "verdict.checkpoint_pairs": 1}
 

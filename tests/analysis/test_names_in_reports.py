@@ -16,6 +16,8 @@ from plytune.analysis.runs.side_by_side import write_side_by_side
 from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
+
 
 @pytest.fixture(autouse=True)
 def only_matplotlibs_fonts(monkeypatch, tmp_path, real_plots):

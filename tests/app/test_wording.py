@@ -30,7 +30,7 @@ def test_a_count_agrees_with_its_noun():
         ("balance kalah --player tuned@1 --games 2 --set match.max_plies=9", "stop at 9 plies"),
     ],
 )
-def test_one_of_a_thing_has_no_plural(command, expected, cli, no_plots):
+def test_one_of_a_thing_has_no_plural(command, expected, cli):
     code, out, error = cli(*command.split(), "--workers", 1, "--out", "job")
     assert code in (0, 1), error
     text = "\n".join([out, error, *(file.read_text() for file in Path("job").glob("report.*"))])
@@ -38,7 +38,7 @@ def test_one_of_a_thing_has_no_plural(command, expected, cli, no_plots):
     assert re.findall(ONE_WITH_A_PLURAL, text) == []
 
 
-def test_a_loss_is_not_called_a_gain(cli, no_plots):
+def test_a_loss_is_not_called_a_gain(cli):
     settings = "--set verdict.opponent=tuned@4 --set verdict.pairs=30 --set verdict.checkpoints=0"
     cli(*f"tune kalah --depth 1 --games 64 --set optimizer=auto {settings} --workers 1 --out job".split())
     page = Path("job/report.html").read_text()

@@ -12,7 +12,6 @@ from plytune.tuner.config.parsing import merged
 from plytune.tuner.play.probe import Effect
 from plytune.tuner.store.run_folder import RunFolder
 
-pytestmark = pytest.mark.usefixtures("no_plots")
 HEALTHY = {
     "game": {"name": "kalah"},
     "games": 12_000,

@@ -11,8 +11,6 @@ from plytune.engines.driver.engine import engine_options, started_engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.tuner.config.loading import load_config
 
-pytestmark = pytest.mark.usefixtures("no_plots")
-
 SCRIPT = """\
 #!/bin/sh
 while read -r line; do

@@ -14,7 +14,6 @@ from plytune.tuner.jobs.rerun import first_difference, new_rerun
 from plytune.tuner.store.locks import locked
 from plytune.tuner.store.run_folder import RunFolder
 
-pytestmark = pytest.mark.usefixtures("no_plots")
 TYPO = 9_600_000
 
 

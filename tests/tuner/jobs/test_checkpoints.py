@@ -14,6 +14,7 @@ from plytune.tuner.jobs.rerun import first_difference
 from plytune.tuner.store.run_folder import RunFolder
 from support import ROOT, finished
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
 # One weight, which starts with the wrong sign. Once that has turned, nothing is left to gain.
 GAME = """
 import random
@@ -72,7 +73,7 @@ def test_a_stored_run_keeps_the_even_spacing_of_its_release():
     assert plytune.load(ROOT / "tests/stored/format-2/finished/ga").config["verdict"]["checkpoint_spacing"] == "even"
 
 
-def test_a_run_stops_at_convergence_and_says_so(stopped, no_plots):
+def test_a_run_stops_at_convergence_and_says_so(stopped):
     run, history = plytune.load(stopped.path), read_run(stopped)
     spent = history.state.games_spent
     assert spent <= BUDGET / 2

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import plytune
+from drawing import drawing_plots
 from plytune.tuner.support.games import points_by_candidate
 from plytune.tuner.support.schedule import Stream, against_pool, head_to_head, schedule
 
-pytestmark = pytest.mark.usefixtures("no_plots")
 QUIET = {"workers": 1, "progress": False}
 
 
@@ -30,13 +30,12 @@ def test_the_verdict_is_taken_against_any_player(opponent, verdict, small_config
     assert (result.verdict, plytune.load(result).config["verdict"]["opponent"]) == (verdict, opponent.lower())
 
 
-@pytest.mark.usefixtures("real_plots")
 def test_a_pool_is_tuned_against_reported_and_kept_with_the_run(small_config, learned_run, tmp_path, cli):
     old = shutil.copytree(learned_run, tmp_path / "old")
     pool = {"old": str(old), "deep": "tuned@4", "<dice>": "random"}
-    result = plytune.tune(
-        small_config | {"opponents": pool}, out="run", settings={"verdict.opponent": str(old)}, **QUIET
-    )
+    config = small_config | {"opponents": pool}
+    with drawing_plots():
+        result = plytune.tune(config, out="run", settings={"verdict.opponent": str(old)}, **QUIET)
     run = plytune.load(result)
     table = run.opponents.set_index("opponent")
     assert table["games"].tolist() == [200] * 3

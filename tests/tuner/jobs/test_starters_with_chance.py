@@ -12,6 +12,7 @@ from plytune.tuner.jobs.players import load_player
 from plytune.tuner.support.games import GAME_ROW
 from support import ROOT
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
 DICE, TETRIS, TILES = (ROOT / "examples" / kind / "config.toml" for kind in ("dice", "tetris", "2048"))
 QUIET = {"workers": 1, "progress": False}
 

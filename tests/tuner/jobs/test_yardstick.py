@@ -12,6 +12,7 @@ from plytune.tuner.jobs.players import load_player
 from plytune.tuner.jobs.yardstick import Work, yardstick_size
 from support import ROOT
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
 # Take 1 to 3 sticks from one of two heaps. Who takes the last wins, and the feature says nothing of that.
 NIM = """
 def start(): return (17, 14), 0

@@ -17,7 +17,6 @@ from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.optimizers.operators import Individual, mutate_self_adaptively
 from plytune.tuner.tuning import Tuning
 
-pytestmark = pytest.mark.usefixtures("no_plots")
 QUIET = {"workers": 1, "progress": False}
 CLIMBER = """
 import numpy as np

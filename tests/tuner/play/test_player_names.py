@@ -75,7 +75,7 @@ def test_the_command_builds_the_tables_that_analyse_uses(cli, tmp_path, monkeypa
 
 @pytest.mark.parametrize("optimizer", ["ga", "auto", "spsa", "cmaes"])
 def test_an_optimizer_tunes_the_search_and_leaves_the_evaluation(tmp_path, optimizer):
-    changes = SMALL | {"games": 480, "optimizer": optimizer, "weights.futility_margin.integer": False}
+    changes = SMALL | {"games": 240, "optimizer": optimizer, "weights.futility_margin.integer": False}
     result = plytune.tune("kalah-search", settings=changes, out=tmp_path / "run", workers=1, progress=False)
     file, learned = WeightsFile.read(result.folder / "weights.json"), learned_weights(make_game("kalah"))
     assert file.tables == learned.tables

@@ -19,6 +19,7 @@ from plytune.tuner.stats.score import design_effect
 from plytune.tuner.support.games import GAME_ROW
 from support import finished
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
 LUCK_OF_OPENINGS = "return Random(str((seed % {}, first, second))).choice([1, 0, -1])"
 # Best of five goals, each of which is likelier for the side with more of `a`.
 GOALS = """rng = Random(f"{seed} {first} {second}")

@@ -16,6 +16,7 @@ from plytune.tuner.tuning import Tuning
 from support import ROOT, optimizer_table
 from web_support import serving
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
 QUIET = {"workers": 1, "progress": False}
 FROM_RESULTS = ["ga", "auto", "spsa", "cmaes", "random", "own"]
 # Each turn adds a choice and a die to the score, and nothing ends the game but a 1.

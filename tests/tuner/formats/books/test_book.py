@@ -7,7 +7,7 @@ import pytest
 from plytune.tuner.config.loading import load_config
 from support import shared_file
 
-SMALL = ["--games=240", "--set=search.depth=2", "--set=verdict.pairs=100", "--set=verdict.checkpoints=0"]
+SMALL = ["--games=240", "--depth=1", "--set=verdict.pairs=100", "--set=verdict.checkpoints=0"]
 
 
 def starts(cli, games):
@@ -21,8 +21,9 @@ def test_tuning_and_the_verdict_each_keep_to_their_half_of_the_ballots(cli, tmp_
     assert cli("tune", "checkers", *SMALL, f"--set=match.book={book}", "--workers=2", "--out=run")[0] == 0
     assert f"it has {len(openings.measuring)} openings for measuring, and 100 pairs" in caplog.text
     assert starts(cli, "1-240") <= set(openings.tuning)
-    assert starts(cli, "verdict") <= set(openings.measuring)
-    assert len(starts(cli, "verdict")) > 60
+    in_verdict = starts(cli, "verdict")
+    assert in_verdict <= set(openings.measuring)
+    assert len(in_verdict) > 60
     assert not set(openings.measuring) & set(openings.tuning)
 
     book.unlink()
@@ -45,7 +46,7 @@ def test_own_terms_and_users_agents_start_from_the_book_too(cli, tmp_path):
     )
     assert starts(cli, "verdict") == set(halves.measuring)
 
-    assert cli("tournament", "checkers", "start", "random", "sample", "--pairs=1", *changes, "--out=cup")[0] == 0
+    assert cli("tournament", "checkers", "tuned", "random", "sample", "--pairs=1", *changes, "--out=cup")[0] == 0
     assert (tmp_path / "cup/games.pdn").read_text().count(f'[FEN "{halves.measuring[0]}"]') == 6
 
 

@@ -8,7 +8,6 @@ from plytune.engines.game.history import Variation
 from plytune.engines.kernels.interface import play
 from plytune.engines.registry import GAMES, make_game
 from plytune.engines.support.errors import InputError
-from plytune.tuner.formats.books.reading import MAX_PROBLEMS
 from plytune.tuner.play.record import GameRecord
 from plytune.tuner.support.files import read_text
 from support import random_line, read_games, shared_file
@@ -186,6 +185,7 @@ def test_what_we_write_reads_back(name, boards):
     assert contents.lines == lines
 
 
-def test_a_file_of_something_else_is_given_up():
+def test_a_file_of_something_else_is_given_up(monkeypatch):
+    monkeypatch.setattr("plytune.tuner.formats.books.reading.MAX_PROBLEMS", 100)
     with pytest.raises(InputError, match="no book for checkers"):
-        read_games(CHECKERS, "1\t1-2\n" * (MAX_PROBLEMS + 1))
+        read_games(CHECKERS, "1\t1-2\n" * 101)

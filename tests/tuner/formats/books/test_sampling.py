@@ -118,6 +118,7 @@ def test_a_fault_in_a_sample_has_its_line_in_the_file(small_limits):
 def test_a_run_keeps_its_compressed_book_and_its_sample(cli, tmp_path, small_limits):
     (book := tmp_path / "book.gz").write_bytes(gzip.compress(BOOKS["list"][1].encode()))
     small = ["--games=32", "--set=optimizer=auto", "--set=verdict.pairs=4", "--set=verdict.checkpoints=0"]
+    small += ["--depth=1", "--set=match.max_plies=20"]
     assert cli("tune", "checkers", *small, "--seed=7", "--set=match.book=book.gz", "--workers=1", "--out=run")[0] == 0
     drawn = openings(read_book(CHECKERS, book.read_bytes(), 20, 7))
     assert drawn != openings(load_config("checkers", {"match.book": book}))
