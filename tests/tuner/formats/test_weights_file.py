@@ -90,6 +90,7 @@ def test_shipping_refuses_weights_that_are_no_better_unless_forced(finished_run,
     target, folder = tmp_path / "tuned.json", RunFolder(finished_run)
     stronger = make_game("kalah").evaluation.shipped_file("tuned").read_text()
     monkeypatch.setattr(Kalah, "evaluation", replace(Kalah.evaluation, folder=tmp_path))
+    monkeypatch.setattr("plytune.tuner.jobs.ship.load_config", lambda name: load_config(name, {"verdict.pairs": 150}))
     assert ship(folder, False, 1, silent).verdict == "better"  # than the start weights, since none are shipped
     assert target.read_text() == folder.weights_file.read_text()
     assert load_config(target.with_suffix(".toml")).table() == folder.state().settings.table()
