@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
-
 from plytune.engines.evaluation.tables import Table, first_entries, halves, padded
 from plytune.engines.evaluation.terms import SCALE, Term
 from plytune.engines.kernels.weights import entries_in
@@ -38,6 +36,8 @@ class ArrayValueFunction(ValueFunction):
         return self._for_player(tuple(terms), entries())
 
     def _with_arrays(self, terms: tuple[int, ...], entries: bytes) -> ValueOf:
+        import numpy as np  # only here, so that the host of an entrant's module starts without it
+
         all_entries = np.frombuffer(padded(entries, self._tables), np.int64)
         values = np.column_stack(halves(all_entries)) / SCALE  # type: ignore[arg-type]
         arrays = {}
