@@ -1,7 +1,7 @@
 """A game's tables as an optimizer sees them: all entries end to end, some tuned and some frozen."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -116,24 +116,25 @@ class TableSpace:
         entries = np.arange(len(self.start))
         for table, (first, end) in zip(self.tables, pairwise(self._firsts), strict=True):
             if table in self.tuned:
-                grid = entries[first:end].reshape(table.shape)
-                for mirror in table.mirrors * 4:  # a square has images that only several reflections in a row reach
-                    grid[:] = np.minimum(grid, _mirror_image(table, mirror, grid))
+                own = entries[first:end]
+                images = [_mirror_images(table, mirror) for mirror in table.mirrors]
+                for image in images * 4:  # a square has images that only several reflections in a row reach
+                    np.minimum(own, own[image], out=own)
         return entries
 
 
-def _mirror_image(table: Table, mirror: str, entries: Integers) -> Integers:
-    """An array in a table's shape, with each entry's value taken from that entry's mirror image."""
-    grid = table.grid
+def _mirror_images(table: Table, mirror: str) -> Integers:
+    """For each entry of a table, the number of its image in this mirror."""
+    grid, entries = table.grid, np.arange(table.size).reshape(table.shape)
     if not grid:
-        return np.asarray(MIRROR_IMAGES[mirror](entries))
+        return np.ravel(MIRROR_IMAGES[mirror](entries))
     reflected, patterns, starts = grid.mirror_image(mirror), patterns_of(grid), pattern_starts(grid)
     sources = np.arange(starts[-1])
     numbers = {frozenset(pattern): number for number, pattern in enumerate(patterns)}
     for number, pattern in enumerate(patterns):
         other = numbers[frozenset(reflected[cell] for cell in pattern)]
-        fillings = np.arange(grid.states ** len(pattern))
-        digits = fillings[:, None] // grid.states ** np.arange(len(pattern)) % grid.states
-        places = np.array([patterns[other].index(reflected[cell]) for cell in pattern])
-        sources[starts[number] + fillings] = starts[other] + digits @ grid.states**places
-    return entries.reshape(-1, starts[-1])[:, sources].reshape(table.shape)
+        # A filling's number has a digit for each cell, and the image has the same digits in other places.
+        places = [patterns[other].index(reflected[cell]) for cell in reversed(pattern)]
+        fillings = reduce(np.add.outer, [np.arange(grid.states) * grid.states**place for place in places]).ravel()
+        sources[starts[number] : starts[number] + len(fillings)] = starts[other] + fillings
+    return entries.reshape(-1, starts[-1])[:, sources].ravel()
