@@ -17,6 +17,9 @@ from plytune.engines.search.searcher import SearchSettings, is_decided
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.new_run import plan_run
 from processes import results
+from support import ROOT
+
+pytestmark = pytest.mark.usefixtures("quick_checks")
 
 LINE_OF_EXTRA = STICKS.count("\n") + 3
 
@@ -199,11 +202,13 @@ def test_the_other_commands_take_its_config(tmp_path, cli):
 def test_it_works_from_a_script_without_a_main_guard_under_spawn(tmp_path):
     sticks(tmp_path)
     (tmp_path / "script.py").write_text(
-        "import multiprocessing, plytune\nmultiprocessing.set_start_method('spawn', force=True)\n"
+        "import drawing, multiprocessing, plytune\nmultiprocessing.set_start_method('spawn', force=True)\n"
         "config = {'game': {'name': 'python', 'file': 'sticks.py'}, 'weights': {'fours': 0, 'Odd': 0}}\n"
         "settings = {'verdict.pairs': 5, 'verdict.checkpoints': 0, 'search.depth': 1}\n"
-        "print(*plytune.tune(config, games=240, workers=2, settings=settings).weights)\n"
+        "with drawing.skipping_plots():\n"
+        "    print(*plytune.tune(config, games=240, workers=2, settings=settings).weights)\n"
     )
+    shutil.copy(ROOT / "tests/drawing.py", tmp_path)
     done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert done.stdout == "fours Odd noise\n", done.stderr
 
@@ -238,8 +243,8 @@ def test_starting_from_a_run_changes_only_the_starts(tmp_path):
     assert (after.weights, after.referee) == (before.weights | moved, before.referee)
 
 
-def protocol_warnings(config):
-    loaded = load_config(config)
+def protocol_warnings(config, settings=None):
+    loaded = load_config(config, settings or {})
     return " ".join(problem.text for problem in loaded.game.problems(loaded.search, loaded.match.max_plies, {}))
 
 
@@ -256,6 +261,18 @@ def test_a_missing_ending_gets_a_warning(tmp_path):
     stuck = "moves = legal_moves\nlegal_moves = lambda p: ['wait'] if p[0] == 5 else moves(p)\n"
     stuck += "step = play\nplay = lambda p, move: (5, 1 - p[1], p[2]) if move == 'wait' else step(p, move)"
     assert "result misses an ending" in protocol_warnings(sticks(tmp_path, stuck))
+
+
+def test_a_low_move_cap_is_named_and_result_is_not_blamed(tmp_path):
+    warning = protocol_warnings(sticks(tmp_path), {"match.max_plies": 5})
+    assert warning.startswith("match.max_plies is 5, but the shortest of 30 random games took ")
+    assert "result" not in warning
+    assert protocol_warnings(sticks(tmp_path), {"match.max_plies": 11}) == ""
+
+
+def test_a_one_sided_result_is_named_despite_a_low_move_cap(tmp_path):
+    config = sticks(tmp_path, "def result(position):\n    return None if position[0] else 1")
+    assert "in 30 random games, result gave 1 in 30" in protocol_warnings(config, {"match.max_plies": 5})
 
 
 def test_exports_bear_the_games_name_and_none_of_our_noise(tmp_path, cli):
