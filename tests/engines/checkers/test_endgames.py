@@ -100,7 +100,8 @@ def test_a_sample_agrees_with_a_deep_search_that_has_no_tables(tables):
     )
     for board in islice(filter(list_moves, random_positions(1)), 300):
         result, plies = endgame_result(board, tables, MOST_PIECES)
-        value = engine.think(board, every_move=True).value
+        is_forced = len(list_moves(board)) == 1  # such a move is searched only if every move is asked for
+        value = engine.think(board, every_move=is_forced).value
         assert is_decided(value) == (result != 0 and plies <= depth), GAME.rules.position_text(board)
         if is_decided(value):
             decided += 1

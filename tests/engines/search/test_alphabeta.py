@@ -21,15 +21,14 @@ NO_NOISE = {"man": 100, "king": 130}
 
 def minimax(game, engine, position, met, depth, ply, quiescence):
     """The textbook algorithm, sharing nothing with the search but the rules and the static value."""
-    moves = game.rules.moves(position)
-    if position_key(position) in met or (moves and is_drawn(position)):
+    if position_key(position) in met or (is_drawn(position) and game.rules.moves(position)):
         return 0
     values = []
-    if depth <= 0 and (is_calm(position) or (moves and not quiescence)):
+    if depth <= 0 and (is_calm(position) or (not quiescence and game.rules.moves(position))):
         values.append(round(engine.static_value(position) * SCALE) * (-1 if position.turn else 1))
         buffer = [0] * MAX_MOVES
         moves = buffer[: tactical_moves(position, buffer, 0)] if quiescence else []
-    elif not moves:
+    elif not (moves := game.rules.moves(position)):
         margin = final_margin(position)
         return ((margin > 0) - (margin < 0)) * (WIN - ply * SCALE)
     values += move_values(game, engine, position, moves, met, depth, ply, quiescence).values()
