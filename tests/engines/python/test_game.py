@@ -17,7 +17,6 @@ from plytune.engines.search.searcher import SearchSettings, is_decided
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.new_run import plan_run
 from processes import results
-from support import ROOT
 
 pytestmark = pytest.mark.usefixtures("quick_checks")
 
@@ -202,13 +201,11 @@ def test_the_other_commands_take_its_config(tmp_path, cli):
 def test_it_works_from_a_script_without_a_main_guard_under_spawn(tmp_path):
     sticks(tmp_path)
     (tmp_path / "script.py").write_text(
-        "import drawing, multiprocessing, plytune\nmultiprocessing.set_start_method('spawn', force=True)\n"
+        "import multiprocessing, plytune\nmultiprocessing.set_start_method('spawn', force=True)\n"
         "config = {'game': {'name': 'python', 'file': 'sticks.py'}, 'weights': {'fours': 0, 'Odd': 0}}\n"
         "settings = {'verdict.pairs': 5, 'verdict.checkpoints': 0, 'search.depth': 1}\n"
-        "with drawing.skipping_plots():\n"
-        "    print(*plytune.tune(config, games=240, workers=2, settings=settings).weights)\n"
+        "print(*plytune.tune(config, games=240, workers=2, settings=settings).weights)\n"
     )
-    shutil.copy(ROOT / "tests/drawing.py", tmp_path)
     done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert done.stdout == "fours Odd noise\n", done.stderr
 

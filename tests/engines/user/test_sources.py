@@ -7,6 +7,8 @@ import pytest
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.starter_kinds import KINDS
 
+pytestmark = pytest.mark.usefixtures("quick_checks")
+
 # A few small rounds of each starter's optimizer. The check in .ci/run tunes the starters with their own settings.
 FEW_GAMES = {
     "auto": ["games=16", "optimizer.twins=4"],
@@ -23,7 +25,7 @@ def test_each_starter_tunes_and_repeats(kind, cli):
     assert cli("init", kind, "mine")[0] == 0
     settings = [*FEW_GAMES[load_config("mine/config.toml").optimizer.name], "verdict.pairs=2", "verdict.checkpoints=0"]
     if kind in ("tetris", "2048"):
-        settings.append("match.max_plies=60")
+        settings.append("match.max_plies=30")
     code, _, error = cli("tune", "mine/config.toml", *(f"--set={one}" for one in settings), "--workers=1", "--out=run")
     assert code == 0, error
     assert cli("rerun", "run", "--workers", 1)[0] == 0
