@@ -18,7 +18,11 @@ CAPPED_RUN = {
     "optimizer": {"population": 6, "elites": 3},
     "verdict": {"pairs": 10, "checkpoints": 0},
 }
-PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox", "firefox-esr")}
+PROGRAMS = {
+    # The headless shell is Chromium without its window and toolbars, and takes half the time.
+    "chromium": ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox", "firefox-esr"),
+}
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
 
 
