@@ -89,6 +89,12 @@ def shrunk(words):
     options = [*SMALL[name].split(), *([] if "--cluster" in words else ["--workers", 1])]
     if "--watch" in words:
         options = ["--set", "match.max_plies=12"]
+    if any("search.clock" in word for word in arguments):  # each move takes its share of the clock
+        options += ["--pairs", 1, "--set", "match.max_plies=8"]
+    if words[:2] == ["study", "evaluation"]:
+        options += ["--depths", 2]
+    if name == "tune" and arguments[0].endswith("/config.toml"):  # a user's game, which is not compiled here
+        options += ["--set", "match.max_plies=24"]
     if name == "tournament" and any(word == "sample" or ".py" in word for word in arguments):  # outside agents
         options += PATIENT.split()
     if name in ("tune", "resume"):

@@ -8,6 +8,7 @@ import signal
 import psutil
 import pytest
 
+from plytune.cli.application import app
 from processes import results, start_plytune, stored_games
 from soak import INTERRUPTS, KILLS, Soak
 
@@ -19,8 +20,7 @@ ENDLESS_RUN = ["tune", "kalah", "--set", "search.depth=40"]  # no game of it end
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "unbroken"
-    with start_plytune(*RUN, "--workers", 1, "--out", folder) as command:
-        assert command.end() == 0
+    app([*RUN, "--workers", "1", "--out", str(folder)], standalone_mode=False)
     return folder
 
 

@@ -29,6 +29,7 @@ from plytune.tuner.support.schedule import Stream, opening_seeds
 SEARCH, SELECTIVE, ENDGAMES, TABLE = "search", "selective", "endgames", "table"
 SELECTIVE_NODES = 4  # times the usual, since some techniques begin only at a depth
 ENDGAME_NODES = 30  # a move. The work goes into more games instead, since few come down to the last pieces
+BENCH_SECONDS = 1  # of CPU time, at least, for measuring a game's speed
 
 
 @cache
@@ -104,7 +105,7 @@ class Bench:
 
 
 def _speed(game: Game) -> dict[str, float]:
-    """Games and nodes a second on one core, at the game's default depth, over at least a second of CPU time."""
+    """Games and nodes a second on one core, at the game's default depth, over at least `BENCH_SECONDS`."""
     arena, search = Arena.default(game), SearchSettings(depth=game.defaults.depth)
     arena.load()
     pairs = 1
@@ -112,7 +113,7 @@ def _speed(game: Game) -> dict[str, float]:
         started = time.process_time()
         games = _self_play(arena, (search, search), pairs, {})
         spent = time.process_time() - started
-        if spent >= 1:
+        if spent >= BENCH_SECONDS:
             rates = {"games_per_second": len(games) / spent, "nodes_per_second": int(games["nodes"].sum()) / spent}
             return {"depth": search.depth} | rates
         pairs *= 2

@@ -19,11 +19,18 @@ CAPPED_RUN = {
     "verdict": {"pairs": 10, "checkpoints": 0},
 }
 PROGRAMS = {
-    # The headless shell is Chromium without its window and toolbars, and takes half the time.
+    # The headless shell is Chromium without its window and toolbars, and so the quickest.
     "chromium": ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
     "firefox": ("firefox", "firefox-esr"),
 }
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
+# The whole Chromium would load two pages of its own for each window's address bar. Our list replaces Playwright's,
+# so it also names those of Playwright's that use the network or delay a page.
+UNWANTED_FEATURES = (
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "AimEnabled,DialMediaRouteProvider,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PaintHolding,Translate"
+)
 
 
 @pytest.fixture(scope="session")
@@ -55,7 +62,7 @@ def browser(request):
         prepare(make_game(name))
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        options = {"args": OFFLINE} if kind == "chromium" else {"channel": "moz-firefox"}
+        options = {"args": [*OFFLINE, UNWANTED_FEATURES]} if kind == "chromium" else {"channel": "moz-firefox"}
         yield getattr(playwright, kind).launch(executable_path=program, **options)
 
 
@@ -69,7 +76,8 @@ def complaints():
 
 @pytest.fixture
 def new_page(browser, complaints):
-    context = browser.new_context(viewport={"width": 1360, "height": 860})
+    motion = {"reduced_motion": "reduce"} if browser.browser_type.name == "chromium" else {}
+    context = browser.new_context(viewport={"width": 1360, "height": 860}, **motion)
     context.set_default_timeout(PATIENCE_MS)
     context.on("console", lambda message: complaints.append(message.text))
     context.on("weberror", lambda error: complaints.append(error.error.stack))
