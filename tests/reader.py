@@ -20,12 +20,14 @@ PATIENT = "--time 120000 --start-time 300000"
 # The last of two equal options counts.
 SMALL = {
     "tune": "--depth 1 --set verdict.pairs=2 --set verdict.checkpoints=0",
+    "balance": "--games 10",
     "credit": "--pairs 1",
     "match": "--pairs 3 --set match.max_plies=40 --set referee.margin=0",
     "fit": "--set verdict.pairs=2",
     "compare": "--depth 1 --trials 1 --pairs 2",
     "tournament": "--pairs 1 --set match.max_plies=12",
     "study": "--depths 1,2 --pairs 10 --set match.max_plies=12",
+    "positions": "",
     "resume": "",
     "rerun": "",
 }

@@ -16,7 +16,8 @@ JOBS = {
     "match": "match kalah tuned start --pairs 20 --depth 1",
     "sequential test": "match kalah tuned start --sprt 0,50 --depth 1",
     "tournament": "tournament kalah tuned start random --pairs 5 --depth 1",
-    "depth study": "study depth kalah --depths 1,2 --pairs 10 --set match.max_plies=12",
+    # Kalah's sample opponent starts a process for each game, and Tri-D chess's does not. One study has each.
+    "depth study": "study depth tridchess --depths 1,2 --pairs 10 --set match.max_plies=12",
     "evaluation study": "study evaluation kalah --depths 1 --pairs 10 --set game.pits=3 --set game.seeds=2",
     "comparison": "compare kalah --optimizer auto --optimizer auto,twins=8 --games 96 --trials 2 --pairs 5 --depth 1",
     "balance": "balance kalah --player tuned@2 --games 10",

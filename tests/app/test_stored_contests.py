@@ -19,7 +19,7 @@ CONTESTS = {
     "match": "match kalah tuned start --pairs 60",
     "sequential": "match kalah tuned start --sprt 0,30",
     "tournament": "tournament kalah tuned@2 start@3 random --pairs 12",
-    "depth": "study depth kalah --depths 1,2 --pairs 10 --set match.max_plies=8",
+    "depth": "study depth tridchess --depths 1,2 --pairs 10 --set match.max_plies=8",  # its sample needs no process
 }
 
 
