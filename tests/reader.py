@@ -27,9 +27,7 @@ SMALL = {
     "compare": "--depth 1 --trials 1 --pairs 2",
     "tournament": "--pairs 1 --set match.max_plies=12",
     "study": "--depths 1,2 --pairs 10 --set match.max_plies=12",
-    "positions": "",
     "resume": "",
-    "rerun": "",
 }
 
 
@@ -88,7 +86,7 @@ def shrunk(words):
     name, *arguments = words
     if name not in SMALL:
         return words
-    options = [*SMALL[name].split(), *([] if "--cluster" in words else ["--workers", 1])]
+    options = SMALL[name].split()
     if "--watch" in words:
         options = ["--set", "match.max_plies=12"]
     if any("search.clock" in word for word in arguments):  # each move takes its share of the clock

@@ -65,6 +65,7 @@ def test_the_examples_run(page, cli, monkeypatch, compiling):
     assert blocks(page)
     compiling(page.stem == "speed")
     monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # as on one core, where a few games wait for no worker to start
     names = {}
     with Reader(cli, shrinking=True) as reader:
         for language, block in blocks(page):

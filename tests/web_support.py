@@ -40,15 +40,13 @@ def refusal(response):
 
 
 def hurried(page):
-    """Cut a page's pauses to a tenth: those before it asks for news, and those before an agent's move."""
+    """Cut a page's pauses to a tenth: those before it asks for news, and those before an agent's move.
+
+    Chromium also leaves out the moves' animations, which pages that are not hurried go through.
+    """
+    if page.context.browser.browser_type.name == "chromium":
+        page.emulate_media(reduced_motion="reduce")
     page.add_init_script("const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 10);")
-    return page
-
-
-def animated(page):
-    """Let the pieces slide, as they do for most users. Drawing that doubles the cost of a move, so it is usually off."""
-    if page.context.browser.browser_type.name == "chromium":  # in Firefox it is never off
-        page.emulate_media(reduced_motion="no-preference")
     return page
 
 

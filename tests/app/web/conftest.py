@@ -76,8 +76,7 @@ def complaints():
 
 @pytest.fixture
 def new_page(browser, complaints):
-    motion = {"reduced_motion": "reduce"} if browser.browser_type.name == "chromium" else {}
-    context = browser.new_context(viewport={"width": 1360, "height": 860}, **motion)
+    context = browser.new_context(viewport={"width": 1360, "height": 860})
     context.set_default_timeout(PATIENCE_MS)
     context.on("console", lambda message: complaints.append(message.text))
     context.on("weberror", lambda error: complaints.append(error.error.stack))

@@ -14,7 +14,7 @@ from plytune.engines.registry import make_game
 from plytune.engines.support.errors import InputError
 from plytune.web import playing
 from support import read_games
-from web_support import animated, hurried
+from web_support import hurried
 
 pytestmark = pytest.mark.parametrize(
     "browser", ["chromium", pytest.param("firefox", marks=pytest.mark.slow)], indirect=True
@@ -93,7 +93,6 @@ def test_kalah_is_played_to_the_end_from_the_second_side(site, page):
 
 
 def test_tridchess_is_played_through_a_board_move_and_a_promotion(site, page):
-    animated(page)
     start = "W:4/4/4/2K1,N:4/4/4/4,B:4/1P2/4/4,QL1w:2/1R,QL6b:2/2,KL1w:2/2,KL6b:1k/uu w - - 0 30"
     page.goto(site.page("play", game="tridchess", start=start, second_strength="beginner", seed=1))
     page.hover('[data-spot="b4W"]')
@@ -112,7 +111,6 @@ def test_tridchess_is_played_through_a_board_move_and_a_promotion(site, page):
 
 
 def test_a_forced_capture_is_explained_and_entered_hop_by_hop(site, page):
-    animated(page)
     page.goto(site.page("play", start="B:W6,14,15,32:B1,4", **BOTH))
     expect(page.locator(".status")).to_contain_text("A capture is compulsory, so only the piece on 1 may move.")
     click(page, "4", "8")
@@ -135,7 +133,6 @@ def test_each_player_has_a_dark_square_at_the_lower_left(site, page):
 
 
 def test_the_keyboard_enters_moves(site, page, complaints):
-    animated(page)
     page.goto(site.page("play", **BOTH))
     page.wait_for_selector(SETTLED)
     page.locator(".board").focus()
@@ -357,7 +354,6 @@ def test_the_agents_comment_sees_a_draw_and_its_panel_is_there_on_coming_back(si
 
 
 def test_a_press_on_pause_that_spans_a_move_counts(site, page):
-    animated(page)
     page.goto(site.page("play", game="kalah", first="start", second="tuned", seed=1))
     page.get_by_role("button", name="Pause").hover()
     page.mouse.down()

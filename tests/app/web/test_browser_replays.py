@@ -16,7 +16,7 @@ from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.store.folder import Folder
 from plytune.web.server import by_scene_name
 from race_game import race
-from web_support import animated, hurried, serving
+from web_support import hurried, serving
 
 QUIET = {"workers": 1, "progress": False}
 BRIEF = {"verdict.pairs": 2, "verdict.checkpoints": 0, "match.max_plies": 20}
@@ -65,7 +65,7 @@ def pieces_of(board):
 
 def test_a_chess_game_is_replayed_with_its_scores_and_saved_as_pgn(served, page):
     folder = stockfish_match(served.runs / "engines", {"match.max_plies": 40}).folder
-    animated(page).goto(served.page("tournament", name="engines"))
+    page.goto(served.page("tournament", name="engines"))
     page.locator(".cell").first.click()
     page.get_by_role("link", name="Game 1").click()
     with page.expect_download() as saving:
