@@ -20,6 +20,7 @@ PATIENT = "--time 120000 --start-time 300000"
 # The last of two equal options counts.
 SMALL = {
     "tune": "--depth 1 --set verdict.pairs=2 --set verdict.checkpoints=0",
+    "balance": "--games 10",
     "credit": "--pairs 1",
     "match": "--pairs 3 --set match.max_plies=40 --set referee.margin=0",
     "fit": "--set verdict.pairs=2",
@@ -27,7 +28,6 @@ SMALL = {
     "tournament": "--pairs 1 --set match.max_plies=12",
     "study": "--depths 1,2 --pairs 10 --set match.max_plies=12",
     "resume": "",
-    "rerun": "",
 }
 
 
@@ -86,9 +86,15 @@ def shrunk(words):
     name, *arguments = words
     if name not in SMALL:
         return words
-    options = [*SMALL[name].split(), *([] if "--cluster" in words else ["--workers", 1])]
+    options = SMALL[name].split()
     if "--watch" in words:
         options = ["--set", "match.max_plies=12"]
+    if any("search.clock" in word for word in arguments):  # each move takes its share of the clock
+        options += ["--pairs", 1, "--set", "match.max_plies=8"]
+    if words[:2] == ["study", "evaluation"]:
+        options += ["--depths", 2]
+    if name == "tune" and arguments[0].endswith("/config.toml"):  # a user's game, which is not compiled here
+        options += ["--set", "match.max_plies=24"]
     if name == "tournament" and any(word == "sample" or ".py" in word for word in arguments):  # outside agents
         options += PATIENT.split()
     if name in ("tune", "resume"):

@@ -18,8 +18,19 @@ CAPPED_RUN = {
     "optimizer": {"population": 6, "elites": 3},
     "verdict": {"pairs": 10, "checkpoints": 0},
 }
-PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox", "firefox-esr")}
+PROGRAMS = {
+    # The headless shell is Chromium without its window and toolbars, and so the quickest.
+    "chromium": ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox", "firefox-esr"),
+}
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
+# The whole Chromium would load two pages of its own for each window's address bar. Our list replaces Playwright's,
+# so it also names those of Playwright's that use the network or delay a page.
+UNWANTED_FEATURES = (
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "AimEnabled,DialMediaRouteProvider,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PaintHolding,Translate"
+)
 
 
 @pytest.fixture(scope="session")
@@ -51,7 +62,7 @@ def browser(request):
         prepare(make_game(name))
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        options = {"args": OFFLINE} if kind == "chromium" else {"channel": "moz-firefox"}
+        options = {"args": [*OFFLINE, UNWANTED_FEATURES]} if kind == "chromium" else {"channel": "moz-firefox"}
         yield getattr(playwright, kind).launch(executable_path=program, **options)
 
 
