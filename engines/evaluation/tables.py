@@ -17,6 +17,7 @@ from plytune.engines.kernels.interface import EARLIEST, Position, phase, table_e
 from plytune.engines.kernels.marks import kernel, rule, signed_sum
 from plytune.engines.kernels.weights import ENTRY_BYTES, ENTRY_COUNT, ENTRY_POINTER
 from plytune.engines.support.errors import InputError, check_range
+from plytune.engines.support.wording import counted
 
 MAX_TABLE_VALUE = 4000  # so that the sum of a position's entries fits the 32 bits of each phase
 MAX_TABLE_ENTRIES = 1 << 22  # of all of a game's tables
@@ -47,9 +48,8 @@ def first_entries(tables: Iterable[Table]) -> list[int]:
 def packed(table: Table, values: Sequence[float]) -> bytes:
     """A table's entries as `Weights` holds them."""
     if len(values) != table.size * table.phases:
-        raise InputError(
-            f"table {table.name!r} has {len(values):,} values, but must have {table.size * table.phases:,}"
-        )
+        found = counted(len(values), "value")
+        raise InputError(f"table {table.name!r} has {found}, but must have {table.size * table.phases:,}")
     for extreme in (min(values), max(values)):
         check_range(f"a value of table {table.name!r}", extreme, -MAX_TABLE_VALUE, MAX_TABLE_VALUE)
     late = values[1::2] if table.phases == 2 else values

@@ -61,7 +61,7 @@ def _dispatcher(function: Function, position_type: type) -> Any:
     game_folder = Path(inspect.getfile(position_type)).parent
     folder = _cache_folder(game_folder, position_type.__qualname__)
     _keep_on_disk(dispatcher, folder, Sources(function, position_type).digest())
-    _announce_compiling(dispatcher, marks.CALLERS_OF_PYTHON.get(position_type, f"the {game_folder.name} engine"))
+    _announce_compiling(dispatcher, marks.CALLERS_OF_PYTHON.get(position_type, f"the code for {game_folder.name}"))
     return dispatcher
 
 
@@ -210,7 +210,7 @@ def _announce_compiling(dispatcher: Any, what: str) -> None:
     def announce(*signature: object) -> object:
         if what not in _announced:
             _announced.add(what)
-            log.info("Compiling %s. Each part takes up to two minutes, when it is first needed.", what)
+            log.info("Compiling %s. That is done once, and may take a minute.", what)
         return compile_now(*signature)
 
     dispatcher._compiler.compile = announce

@@ -71,7 +71,7 @@ class SearchSettings:
     endgames: int = 0
     """The size of the endgame tables to use, in pieces or seeds, or 0 for none."""
     clock: str = ""
-    """A time control for a UCI engine, such as `10+0.1` or `40/60`."""
+    """A time control in seconds for an engine or an outside agent, such as `10+0.1` or `40/60`."""
 
     def __post_init__(self) -> None:
         check_range("depth", self.depth, 0, MAX_DEPTH)

@@ -33,7 +33,7 @@ def test_of_two_first_runs_one_compiles_and_only_the_game_it_needs(tmp_path):
     options = {"env": os.environ | {"PLYTUNE_CACHE": str(tmp_path)}, "stderr": subprocess.PIPE, "text": True}
     both = [subprocess.Popen([*PLYTUNE, "perft", "kalah", "2"], **options) for _ in range(2)]
     said = "".join(process.communicate(timeout=300)[1] for process in both)
-    assert said.count("Compiling the kalah engine") == 1
+    assert said.count("Compiling the code for kalah") == 1
     assert [process.returncode for process in both] == [0, 0]
     assert [folder.name.partition("-")[0] for folder in tmp_path.iterdir()] == ["kalah"]
 
