@@ -27,6 +27,7 @@ SAMPLE = "sample"  # as an entrant's name
 HERE = Path()
 STEPS_TO_START = 4  # to start, to introduce itself, to take its options, and to begin a game
 OUR_AGENTS = Path(__file__).parents[1]
+STORED_PYTHON, STORED_AGENTS = "<python>", "<plytune>/"  # in a store, these stand for the paths of our installation
 
 
 class Starter(NamedTuple):
@@ -180,7 +181,24 @@ class OutsideProgram(Chooser):
         return [str(file) for file in files if os.access(file, os.R_OK) and not file.is_relative_to(OUR_AGENTS)]
 
     def stored_keys(self) -> dict[str, Any]:
-        return {"program": self.program, "home": self.home} | ({"options": self.options} if self.options else {})
+        options = {"options": self.options} if self.options else {}
+        return {"program": stored_program(self.program), "home": self.home} | options
+
+
+def stored_program(program: Sequence[str]) -> list[str]:
+    """A command without the paths of this installation, so that another one can play its folder."""
+    words = [STORED_PYTHON if word == sys.executable else word for word in program]
+    return [_with_prefix(word, f"{OUR_AGENTS}/", STORED_AGENTS) for word in words]
+
+
+def present_program(stored: Sequence[str]) -> tuple[str, ...]:
+    """A stored command, with the paths of this installation."""
+    words = [sys.executable if word == STORED_PYTHON else word for word in stored]
+    return tuple(_with_prefix(word, STORED_AGENTS, f"{OUR_AGENTS}/") for word in words)
+
+
+def _with_prefix(word: str, old: str, new: str) -> str:
+    return new + word.removeprefix(old) if word.startswith(old) else word
 
 
 def agent_folder(program: Sequence[str]) -> Path | None:

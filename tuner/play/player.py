@@ -10,7 +10,7 @@ from plytune.engines.driver.clock import TimeControl
 from plytune.engines.game.game import Game
 from plytune.engines.game.monte_carlo import MCTS, MonteCarlo
 from plytune.engines.game.player import Chooser, Player, Seat
-from plytune.engines.game.protocol import OutsideProgram
+from plytune.engines.game.protocol import OutsideProgram, present_program
 from plytune.engines.programs.faults import MAX_WAIT_MS, Fault, Forfeit, Limits, Resignation
 from plytune.engines.programs.workspace import Home
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
@@ -106,9 +106,8 @@ class NamedPlayer(Player):
         elif MCTS in table:
             chooser = monte_carlo(game, **table[MCTS])
         elif table["program"]:
-            chooser = outside_program(
-                game, tuple(table["program"]), table["depth"], limits or Limits(), table["settings"]
-            )
+            program = present_program(table["program"])
+            chooser = outside_program(game, program, table["depth"], limits or Limits(), table["settings"])
             chooser = replace(chooser, home=Home(*table["home"]), options=table.get("options", {}))
         file = WeightsFile(game, table["weights"], tables=table["tables"])
         return cls.of(table["name"], file, default, table["depth"], table["settings"], chooser)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Container
 from pathlib import Path
 
-from plytune.engines.game.protocol import OUR_AGENTS, agent_folder
+from plytune.engines.game.protocol import OUR_AGENTS, agent_folder, stored_program
 from plytune.engines.programs.workspace import Home
 from plytune.tuner.store.schema import Json
 
@@ -14,7 +14,7 @@ def with_present_program(player: Json, submissions: Container[str]) -> Json:
     """An outside agent gets full paths, and a copy of its folder to play in. `submissions` are the user's own files."""
     program = [_present_word(word, submissions) for word in player["program"]]
     folder = agent_folder(program) if program else None
-    return player | {"program": program, "home": Home(str(folder or ""))}
+    return player | {"program": stored_program(program), "home": Home(str(folder or ""))}
 
 
 def full_path(word: str) -> str:
