@@ -7,6 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from drawing import drawing_plots
+
 QUICK = ["--set", "search.depth=2", "--set", "verdict.checkpoints=0", "--workers", 1]
 
 
@@ -83,12 +85,12 @@ def test_credit_goes_to_the_weight_that_matters(answer):
 
 @pytest.mark.slow
 @pytest.mark.ci
-@pytest.mark.usefixtures("real_plots")
 def test_report_sets_runs_side_by_side(answer, finished_run):
     shutil.copytree(finished_run, "a<b>")
     answer("tune", "a<b>/config.toml", "--set", "optimizer.name=auto", "--out", "auto", "--workers", 1)
     answer("tune", "a<b>/config.toml", "--set", "search.depth=1", "--out", "shallow", "--workers", 1)
-    alike, unlike = answer("report", "a<b>", "auto"), answer("report", "auto", "shallow")
+    with drawing_plots():
+        alike, unlike = answer("report", "a<b>", "auto"), answer("report", "auto", "shallow")
     assert " leads " in alike["conclusions"][0]
     assert "cannot be compared, since they differ in: the search" in unlike["conclusions"][0]
     page = Path(alike["side_by_side"]).read_text()

@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from io import StringIO
 
 import pandas as pd
@@ -18,6 +18,7 @@ from support import ROOT
 from web_support import serving
 
 SMALL_STUDY = "--depths 1,3 --pairs 10 --set match.max_plies=14"
+PLOTS_SHOWN = {"depth": 2, "evaluation": 2, "comparison": 1, "balance": 1}
 
 
 def run_command(words, *more):
@@ -44,8 +45,10 @@ def folders(tmp_path_factory, finished_run, learned_run):
         "balance": "balance kalah --player tuned@1 --games 10",
         "fit": f"fit {finished_run}",
     }
-    with drawing_plots():
-        printed = {name: run_command(words, "--out", runs / name) for name, words in commands.items()}
+    printed = {}
+    for name, words in commands.items():
+        with drawing_plots() if name in PLOTS_SHOWN else nullcontext():
+            printed[name] = run_command(words, "--out", runs / name)
     with serving(runs) as site:
         yield site, printed
 
@@ -121,9 +124,7 @@ def test_each_figure_on_a_page_is_the_commands_own(kind, folders, page):
     if kind == "fit":
         assert {row["weight"]: float(row["fitted"]) for row in rows(page, "Weights")} == found["weights"]
         assert f"{found['loss_before']:.5f} before and {found['loss_after']:.5f} after" in text
-    expect(page.locator("img.plot")).to_have_count(
-        {"depth": 2, "evaluation": 2, "comparison": 1, "balance": 1}.get(kind, 0)
-    )
+    expect(page.locator("img.plot")).to_have_count(PLOTS_SHOWN.get(kind, 0))
     page.wait_for_function("() => [...document.images].every(image => image.naturalWidth)")
     page.set_viewport_size({"width": 360, "height": 740})
     page.wait_for_function("() => document.documentElement.scrollWidth === 360")
