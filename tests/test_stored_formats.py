@@ -35,7 +35,11 @@ DROPPED_KEYS = ["folder", "format", "llr_normalized"]  # the last was of a model
 # The release left out the repeated pairs of this study, and they now count. The changelog says why.
 RESCORED = {"study": ["counted", "pairings.csv", "standings.csv"]}
 CANNOT_GO_ON = "format-1/unfinished/cmaes"  # whose samples depended on the CPU that drew them
-MORE_KINDS = ["fit", "match", "tournament", "comparison", "sprt", "nodes", "terms", "agents"]
+KINDS = [*OPTIMIZERS, "fit", "match", "tournament", "comparison", "sprt"]
+TWINS = {  # the folders that were stored both finished and unfinished
+    "format-2": [*KINDS, "nodes", "terms", "agents"],
+    "format-3": [*KINDS, "study", "balance", "solo", "three", "native"],
+}
 
 
 def verdict_facts(text):
@@ -46,9 +50,10 @@ def table_facts(table):
     return table.drop(columns=UNCERTAINTY, errors="ignore").to_csv()
 
 
-@pytest.fixture(params=sorted((ROOT / "tests/stored").glob("format-*")), ids=lambda folder: folder.name)
+@pytest.fixture(params=["format-1", "format-2"])
 def stored(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "stored")
+    """The folders of a format that is migrated."""
+    return shutil.copytree(STORED / request.param, tmp_path / "stored")
 
 
 @pytest.fixture
@@ -91,11 +96,11 @@ def test_an_old_tournament_can_be_browsed(stored):
     assert shown_game(Archive(stored), Folder(stored / "tournament"), 2).line.over
 
 
-@pytest.mark.parametrize("kind", [*OPTIMIZERS, *MORE_KINDS])
-def test_each_kind_of_folder_opens_and_its_unfinished_twin_resumes_to_the_same_end(kind, cli):
-    stored = ROOT / "tests/stored/format-2"
+@pytest.mark.parametrize(("version", "kind"), [(version, kind) for version in TWINS for kind in TWINS[version]])
+def test_each_kind_of_folder_opens_and_its_unfinished_twin_resumes_to_the_same_end(version, kind, cli):
+    stored = STORED / version
     whole, stopped = (shutil.copytree(stored / state / kind, Path(state)) for state in ("finished", "unfinished"))
-    shutil.copy(stored / "agent.py", ".")  # which a tournament names by a relative path
+    shutil.copy(STORED / "format-2/agent.py", ".")  # which a tournament names by a relative path
     expected = figures(plytune.load(whole))
     assert figures(plytune.load(stopped)) != expected
     code, _, error = cli("resume", stopped, "--workers", 1)
@@ -105,7 +110,7 @@ def test_each_kind_of_folder_opens_and_its_unfinished_twin_resumes_to_the_same_e
 
 
 def figures(result):
-    names = ("weights", "verdict", "elo", "pairs", "games", "standings", "trials")
+    names = ("weights", "verdict", "elo", "pairs", "games", "standings", "trials", "findings")
     values = (getattr(result, name, None) for name in names)
     return [table_facts(value) if hasattr(value, "to_csv") else value for value in values]
 
@@ -153,7 +158,8 @@ def assert_has_facts(now, then, place):
     """Check that a JSON value has all that an older one had. A later release may add keys."""
     if isinstance(then, dict):
         for key in then.keys() - {*UNCERTAINTY, *DROPPED_KEYS}:
-            assert_has_facts(now[RENAMED_KEYS.get(key, key)], then[key], f"{place}/{key}")
+            is_renamed = key in RENAMED_KEYS and RENAMED_KEYS[key] not in then
+            assert_has_facts(now[RENAMED_KEYS[key] if is_renamed else key], then[key], f"{place}/{key}")
     elif isinstance(then, list):
         for new, old in zip(now, then, strict=True):
             assert_has_facts(new, old, place)
@@ -183,7 +189,8 @@ def assert_same_results(original, folder, derived=()):
         elif old.suffix == ".json":
             assert_has_facts(json.loads(new.read_text()), json.loads(old.read_text()), old.name)
         else:
-            assert new.read_text().replace(", verdict 1", "") == old.read_text(), old.name  # a fit's Event has grown
+            now, then = (file.read_text().replace(", verdict 1", "") for file in (new, old))  # a fit's Event has grown
+            assert now == then, old.name
 
 
 @each(folders("config.toml") | folders("comparison.json"))
