@@ -7,6 +7,7 @@ import pandas as pd
 
 from plytune.analysis.output.sheets import csv_text
 from plytune.engines.driver.clock import TimeControl
+from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.tuner.play.record import ContestRecord
 from plytune.tuner.play.scoring import counted_flags
 from plytune.tuner.store.game_files import transcripts_file
@@ -55,8 +56,8 @@ def _rows(contest: ContestRecord) -> Iterator[dict[str, object]]:
                 "game": record.id,
                 "first": first,
                 "second": second,
-                "first_depth": contest.depths[first],
-                "second_depth": contest.depths[second],
+                "first_depth": _limit(contest.depths[first]),
+                "second_depth": _limit(contest.depths[second]),
                 "winner": record.winner or "draw",
                 "points": (record.result + 1) / 2,
                 "final_margin": contest.margins.get(record.id),
@@ -65,3 +66,8 @@ def _rows(contest: ContestRecord) -> Iterator[dict[str, object]]:
                 "counted": "yes" if is_counted else "no",
                 "note": "; ".join(record.notes),
             }
+
+
+def _limit(depth: int | None) -> int | None:
+    """None where no depth limits a player, as under nodes or a time."""
+    return None if depth == MAX_DEPTH else depth

@@ -34,6 +34,10 @@ OVERFITTED_RATIO = 2  # of the loss on new positions to that on old ones
 SATURATED_RATIO = 1.1  # below this ratio of the two losses, more games add little
 
 NO_GAIN = "{} showed no gain over the start weights. A small gain takes more games to find."
+OTHER_SEEDS = (
+    "Tuning can settle on weights that beat only their neighbours, and more games may not free it. Keep your old "
+    "weights, and try a few other values of --seed, or start weights whose signs you trust."
+)
 
 
 class Finding(NamedTuple):
@@ -270,7 +274,7 @@ def _small_budget(history: History) -> Iterator[Finding]:
         problem = f"{games} only {per_weight} for each tuned weight, so their values are largely luck."
     elif state.generations < FEW_GENERATIONS:
         problem = f"The budget allowed only {counted(state.generations, 'generation')}, too few to move far."
-    elif history.shows_no_gain and per_weight < AMPLE_GAMES_PER_WEIGHT:
+    elif history.shows_no_gain and state.verdict != "worse" and per_weight < AMPLE_GAMES_PER_WEIGHT:
         problem = NO_GAIN.format(counted(spent, "game"))
     elif history.late_gain:
         problem = "Strength was still rising when the budget ran out."
@@ -316,12 +320,13 @@ def _short_verdict(history: History) -> Iterator[Finding]:
 
 
 def _weak_result(history: History) -> Iterator[Finding]:
-    """Find a result that loses to a player other than its own start."""
+    """Find a result that clearly loses. The match with `mcts` may be short, so a small deficit is no finding."""
     state, losses = history.state, []
-    if state.yardstick and state.yardstick.is_lost:
-        doubt = "" if state.yardstick.score.lead.high < 0 else "probably "
+    if state.verdict == "worse" and state.settings.verdict.opponent == "start":
+        yield Finding("weak_result", "The result is weaker than the start weights.", OTHER_SEEDS)
+    if state.yardstick and state.yardstick.score.lead.high < 0:
         losses.append(
-            f"The result is {doubt}weaker than {state.yardstick.opponent}, which has nothing but the rules and random "
+            f"The result is weaker than {state.yardstick.opponent}, which has nothing but the rules and random "
             f"playouts: it {state.yardstick.outcome} at equal nodes."
         )
     if state.verdict == "worse" and state.settings.verdict.opponent != "start":

@@ -103,7 +103,7 @@ def bench(
 def init(
     kind: Annotated[str, Argument(metavar="KIND", help="One of the starters below.")],
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write it.")],
-    engine: Annotated[str | None, Option(metavar="PATH", help="For uci: the engine, whose options are listed.")] = None,
+    engine: Annotated[str | None, Option(metavar="COMMAND", help="For uci: the engine, with any arguments.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Write a starter: a working example to turn into your own game or engine."""

@@ -94,9 +94,7 @@ class UciProgram(EngineProgram, ChessChooser):
         options, folder = dict(settings), ""
         if FOLDER_KEY in options:
             folder = inputs.folder(FOLDER_KEY, str(options.pop(FOLDER_KEY)))
-        words = (
-            _typed_command(command, folder, inputs) if isinstance(command, str) else _stored_command(command, inputs)
-        )
+        words = typed_command(command, folder, inputs) if isinstance(command, str) else _stored_command(command, inputs)
         known = engine_options(UCI, words, folder)
         fixed = {known[name.lower()].name if name.lower() in known else name: value for name, value in options.items()}
         check_printable(fixed)
@@ -112,7 +110,7 @@ class UciProgram(EngineProgram, ChessChooser):
         return {} if self.tuned else {"engine": {"engine": self.command, "uci_options": settings}}
 
 
-def _typed_command(text: str, folder: str, inputs: Inputs) -> tuple[str, ...]:
+def typed_command(text: str, folder: str, inputs: Inputs) -> tuple[str, ...]:
     """A command with full paths. Its files are looked for where it was typed, and then in the engine's `folder`."""
     here = inputs.folder("the engine", ".")
     for base in filter(None, (here, folder)):

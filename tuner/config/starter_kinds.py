@@ -32,3 +32,4 @@ STARTERS = {
     },
 }
 KINDS = [kind for group in STARTERS.values() for kind in group]
+FITTED_KINDS = ["chess"]  # whose next step is `fit`, and not `tune`

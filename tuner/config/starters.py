@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import tomli_w
 
-from plytune.engines.chess.uci import UCI
+from plytune.engines.chess.uci import UCI, typed_command
 from plytune.engines.driver.check import limit_problems
 from plytune.engines.driver.engine import ENGINE_NODES, engine_options, started_engine
 from plytune.engines.driver.options import Option, steady_options, value_text
@@ -22,7 +22,7 @@ from plytune.engines.support.errors import InputError, unknown_name
 from plytune.engines.ugi.dialect import NO_MOVES
 from plytune.engines.user.inputs import Inputs
 from plytune.tuner.config.loading import key_text
-from plytune.tuner.config.starter_kinds import KINDS
+from plytune.tuner.config.starter_kinds import FITTED_KINDS, KINDS
 from plytune.tuner.support.files import printable, write_new
 
 SMALL_HASH_MB = 4  # it is cleared before each game
@@ -84,7 +84,7 @@ checkpoint_pairs = 100
 
 class Starter(NamedTuple):
     files: list[str]  # the config first
-    note: str = ""  # why it cannot be tuned as it is
+    note: str = ""  # what to do, if it is not to be tuned as it is
 
     def table(self) -> dict[str, Any]:
         return self._asdict()
@@ -100,7 +100,7 @@ def write_starter(kind: str, folder: Path, engine: str | None) -> Starter:
     if kind.lower() not in KINDS:
         raise unknown_name("kind of starter", kind, KINDS)
     if (kind.lower() == "uci") != (engine is not None):
-        raise InputError("--engine PATH goes with the kind uci, and only with that")
+        raise InputError("--engine goes with the kind uci, and only with that")
     if engine is not None:
         texts = {"config.toml": _uci_config(engine)}
     else:
@@ -118,11 +118,13 @@ def write_starter(kind: str, folder: Path, engine: str | None) -> Starter:
         write_new(path, texts[path.name])
     is_empty = engine is not None and not tomllib.loads(texts["config.toml"])["weights"]
     note = NO_WEIGHTS.format(engine=engine, word=shlex.quote(f"uci:{engine}")) if is_empty else ""
+    if kind.lower() in FITTED_KINDS:
+        note = f"Next: plytune fit GAMES.pgn --config {shlex.quote(str(paths[0]))}"
     return Starter(list(map(str, paths)), note)
 
 
 def _uci_config(engine: str) -> str:
-    command = Inputs(Path()).command("--engine", (engine,), str(Path.cwd()))
+    command = typed_command(engine, "", Inputs(Path()))
     options = {name: option for name, option in engine_options(UCI, command).items() if option.name.isprintable()}
     fixed = steady_options(options)
     hash_option = options.get("hash")
@@ -133,7 +135,7 @@ def _uci_config(engine: str) -> str:
     lines += [_real_line(option) for option in free if option.type == "string"]
     lines += [_choice_line(option) for option in free if option.named_values and "uci_" not in option.name.lower()]
     return UCI_CONFIG.format(
-        engine=tomli_w.dumps({"engine": command[0]}),
+        engine=tomli_w.dumps({"engine": command if command[1:] else command[0]}),
         fixed="".join(f"{key_text(name)} = {value_text(value)}\n" for name, value in fixed.items()),
         limit=_limit_line(command),
         weights="".join(lines),

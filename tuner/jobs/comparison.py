@@ -1,4 +1,4 @@
-"""Comparing optimizers or any other settings: many small runs at equal budgets, scored on the same fresh openings.
+"""Comparing optimizers or any other settings: many small runs at equal budgets, each scored on fresh openings.
 
 A trial tunes exactly as `plytune tune` would with its seed, but keeps only its result and the games that measure it.
 Whole trials go to the workers, so no core waits for the end of a generation.
@@ -6,7 +6,7 @@ Whole trials go to the workers, so no core waits for the end of a generation.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import count
 from typing import NamedTuple, Self
 
@@ -106,19 +106,25 @@ class Comparison(Job):
         return {}
 
     def _trials(self) -> dict[TrialKey, Trial]:
-        """All are measured under the shared config, whatever they were tuned under, unless the game itself varies."""
+        """All are measured under the shared config, whatever they were tuned under, unless the game itself varies.
+
+        Trials with one seed get the same openings and dice, so that they differ by their weights alone. Each seed
+        gets its own, or the luck of those games would be in every trial, and an interval over seeds would miss it.
+        """
         shared, stream = self.config, Stream(self.plan["stream"])
         measuring = [shared if config.game == shared.game else config for config in self._configs]
-        openings = {
-            arena: fresh_openings(arena, shared.plan.seed, stream, 0, self.plan["pairs"], set())
-            for arena in {config.measuring_arena for config in measuring}
-        }
+
+        @cache
+        def openings(arena: Arena, number: int) -> Integers:
+            return fresh_openings(arena, shared.plan.seed, stream, number, self.plan["pairs"], set())
+
         trials = {}
         for place, plan in enumerate(planned_trials(self.store)):
             cell = place % len(self._configs)
             config, scorer = self._configs[cell], measuring[cell]
             seeded = replace(config, plan=replace(config.plan, seed=plan["seed"]))
-            trials[trial_key(plan)] = Trial(plan, seeded, scorer, openings[scorer.measuring_arena], stream)
+            number = 0 if self.plan["shares_openings"] else plan["seed"]
+            trials[trial_key(plan)] = Trial(plan, seeded, scorer, openings(scorer.measuring_arena, number), stream)
         return trials
 
     def _add(self, round_id: int, result: TrialResult) -> None:

@@ -126,6 +126,7 @@ def new_comparison(config: Config, cells: Sequence[Cell], seeds: int, pairs: int
     job = {
         "kind": "comparison",
         "stream": Stream.COMPARISON,
+        "shares_openings": False,  # between seeds, as the stored trials of a migrated comparison do
         "cells": [{"label": cell.label, "vary": cell.varied, "config": cell.config.table()} for cell in cells],
         "trials": seeds,
         "pairs": pairs,
@@ -150,7 +151,7 @@ def new_comparison(config: Config, cells: Sequence[Cell], seeds: int, pairs: int
         config.inputs.copy_to(folder.path)
         for key in ("inputs", "origins", "signature"):  # a new trial may bring a new file or table
             metadata[key] = store.metadata(key, {}) | metadata[key]
-        metadata["job"]["stream"] = store.job["stream"]
+        metadata["job"] |= {key: store.job[key] for key in ("stream", "shares_openings")}
         store.set_metadata(metadata | {"result": None})
         folder.write_config(config)
     return folder

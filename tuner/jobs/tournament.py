@@ -8,6 +8,7 @@ import numpy as np
 
 from plytune.engines.driver.player import EngineChooser
 from plytune.engines.evaluation.terms import SCALE
+from plytune.engines.game.monte_carlo import MCTS
 from plytune.engines.kernels.interface import evaluate
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, Fault, Limits
 from plytune.engines.search.endings import FORFEIT
@@ -82,6 +83,8 @@ class RoundRobin:
         usual = [one for one in self.entrants if not (one.chooser.is_outside or one.has_own_limit)]
         if usual:
             sentences.append(f"Players with no limit of their own search{game.chooser.limit_text(usual[0].search)}.")
+        playouts = [one for one in self.entrants if one.name.lower() == MCTS]  # whose name shows no limit
+        sentences += [f"{one.name} plays{one.chooser.limit_text(one.search)}." for one in playouts]
         outside = [one for one in self.entrants if one.chooser.is_outside]
         apart = [one for one in outside if one.settings not in ({}, {"time_ms": self.limits.time_ms})]
         if len(outside) > len(apart):

@@ -12,6 +12,7 @@ PLACE = re.compile(r'File "(.+?)", line ([0-9]+):|\bat (\S+?\.py) \(([0-9]+)\)')
 CAUSE = re.compile(
     r"^\W*((?:Untyped|Unknown|Cannot|Can't|Unsupported|Use of|The use|No implementation|Invalid use) .*)", re.MULTILINE
 )
+NO_VERSION = re.compile(r"No implementation of function .* found for signature:\s+>>> ")  # the call follows
 ADVICE = {
     r"Untyped global.*'(?:dict|collections\.\w+)'": (
         "A dict outside the functions cannot be compiled. Number its keys, and use a list or an array:\n"
@@ -38,6 +39,7 @@ ADVICE = {
         "Use a number for a special case, as in:\n    PASS = -1"
     ),
     r"unicode|str\b": "Text cannot be compiled well. Give each piece and move a number, as in:\n    EMPTY, MINE = 0, 1",
+    r"No implementation of tuple": "A tuple must be written out, as in:\n    scores = (points[0], points[1])",
     r"Dict|dict|MAP_ADD": (
         "Return the features or tables as one dict with its keys written out, and use arrays for anything else:\n"
         '    return {"centre": centre, "threats": threats}'
@@ -51,7 +53,7 @@ ADVICE = {
 
 
 def explained(error: Exception, code: UserModule) -> str:
-    text = COLOURS.sub("", str(error))
+    text = NO_VERSION.sub("No implementation of ", COLOURS.sub("", str(error)))
     # The innermost error comes first, and each caller then adds its own.
     causes = [cause for cause in CAUSE.findall(text) if "Dispatcher" not in cause] or text.splitlines()[-1:] or [""]
     cause = shorten(causes[0], 160)

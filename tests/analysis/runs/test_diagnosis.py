@@ -19,6 +19,20 @@ HEALTHY = {
     "verdict": {"pairs": 300, "checkpoints": 4, "checkpoint_pairs": 100},
     "weights": {"store": {"frozen": True}},
 }
+STUCK = """
+class Stuck:
+    def __init__(self, space, seed):
+        self.space = space
+
+    def ask(self, count):
+        return [self.space.start] * count
+
+    def tell(self, candidates, scores):
+        pass
+
+    def result(self):
+        return self.space.min
+"""
 
 
 def only(game, **weights):
@@ -76,6 +90,13 @@ def test_duplicate_games(findings):
 
 def test_a_budget_too_small(findings):
     assert "only 16 for each tuned weight" in findings({"games": 240})["small_budget"]
+
+
+def test_a_result_that_loses_to_its_start_is_not_blamed_on_a_small_gain(findings, tmp_path):
+    (tmp_path / "stuck.py").write_text(STUCK)
+    found = findings({"optimizer": {"file": str(tmp_path / "stuck.py")}, "games": 2400})
+    assert "try a few other values of --seed" in found["weak_result"]
+    assert "small_budget" not in found
 
 
 def test_too_few_generations(findings):

@@ -92,3 +92,9 @@ def test_syzygy_tables_end_a_game_before_its_first_move(match):
     found = match(engine, engine, "--set=match.book=book.epd", "--set=game.syzygy=tables")
     assert found["outcomes"]["adjudication"] == 2
     assert not told("one", "position fen")
+
+
+def test_init_takes_an_engine_with_arguments(cli):
+    mock_engine("one")
+    assert cli("init", "uci", "mine", "--engine", "./one --uci 'two words'")[0] == 0
+    assert load_config("mine/config.toml").game.source.engine == (str(Path("one").absolute()), "--uci", "two words")

@@ -179,8 +179,13 @@ def test_check_says_which_way_a_game_runs_and_how_fast(cli):
             "line 15: features gives another answer once it is compiled",
             "Compiled ints have 64 bits",
         ),
+        (
+            "def turn(position):\n    return tuple([position[1], 0])[0]",
+            "Numba says: No implementation of tuple(list(",
+            "must be written out",
+        ),
     ],
-    ids=["list", "string", "dict", "deepcopy", "global", "two types", "overflow"],
+    ids=["list", "string", "dict", "deepcopy", "global", "two types", "overflow", "tuple"],
 )
 def test_the_first_line_in_the_way_is_named_with_what_would_do(extra, line, advice):
     way = way_of(nim(extra))

@@ -145,3 +145,12 @@ def test_saved_trials_are_known_by_their_content_and_get_the_defaults_of_later_s
     statuses = []
     assert [trial["elo"] for trial in compared(*plan, progress=statuses.append)] == before
     assert statuses[-1].total == 0
+
+
+def test_each_seed_is_measured_on_openings_of_its_own_which_all_optimizers_share(tmp_path):
+    compared(QUICK, ["auto", "spsa"], 64, 2, 10, tmp_path / "out")
+    query = "SELECT origin, opening FROM games JOIN candidates USING (round) WHERE slot = 0"
+    with closing(sqlite3.connect(tmp_path / "out/run.sqlite")) as database:
+        openings = pd.read_sql(query, database).groupby("origin")["opening"].apply(set)
+    assert openings["auto (64 games, seed 1)"] == openings["spsa (64 games, seed 1)"]
+    assert openings["auto (64 games, seed 1)"].isdisjoint(openings["auto (64 games, seed 2)"])

@@ -1,4 +1,5 @@
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -74,3 +75,10 @@ def test_two_outside_agents_play_each_other_through_extra_turns(tmp_path):
         turns = "".join(str(position.turn) for position in variation_of(contest, record).positions)
         assert record.ending in ("decisive", "draw")
         assert "00" in turns or "11" in turns
+
+
+def test_a_tournament_gives_the_nodes_of_mcts_and_no_depth_for_it(cli):
+    code, out, _ = cli("tournament", "kalah", "start@2", "mcts", "--pairs", 1, "--workers", 1, "--out", "cup")
+    assert code == 0
+    assert "mcts plays at 4,000 nodes a move." in " ".join(out.split())
+    assert Path("cup/games.csv").read_text().splitlines()[1].startswith('1,"start@2","mcts",2,"",')

@@ -47,7 +47,7 @@ def migrate_comparison(source: Path, database: sqlite3.Connection) -> Metadata:
         first_game = (number - 1) * 2 * plan["pairs"] + 1
         round_ = Round(number, RoundKind.TRIAL, number, trial["games_spent"], first_game, 0, trial)
         add_round(database, round_, [trial["optimizer"], "start"])
-    job = {"kind": "comparison", "stream": Stream.MATCH} | plan
+    job = {"kind": "comparison", "stream": Stream.MATCH, "shares_openings": True} | plan
     is_finished = all(trial_key(trial) in by_key for trial in trials_of_plan(plan, config["seed"]))
     metadata = {"job": job, "config": config, "signature": saved["signature"], "inputs": saved.get("inputs", {})}
     return metadata | {"players": [], "result": {} if is_finished else None}
