@@ -210,7 +210,7 @@ def _announce_compiling(dispatcher: Any, what: str) -> None:
     def announce(*signature: object) -> object:
         if what not in _announced:
             _announced.add(what)
-            log.info("Compiling %s. That is done once, and may take a minute.", what)
+            log.info("Compiling %s. Each part is compiled once, which may take a minute.", what)
         return compile_now(*signature)
 
     dispatcher._compiler.compile = announce

@@ -72,9 +72,9 @@ def test_a_result_has_the_names_and_values_of_its_commands_json(cli, finished_ru
         assert re.search("<(table|pre)>", result._repr_html_())
 
 
-@pytest.mark.parametrize("stored", sorted((ROOT / "tests/stored").glob("format-*")), ids=lambda folder: folder.name)
-def test_folders_of_every_format_are_loaded(stored):
-    stored = shutil.copytree(stored, Path("stored"))
+@pytest.mark.parametrize("version", ["format-1", "format-2"])
+def test_folders_of_a_migrated_format_are_loaded(version):
+    stored = shutil.copytree(ROOT / "tests/stored" / version, Path("stored"))
     run = plytune.load(stored / "run")
     assert run.weights.items() >= json.loads((stored / "run/weights.json").read_text())["weights"].items()
     assert run.generations.astype({"elite": int}).equals(pd.read_csv(stored / "run/generations.csv"))
