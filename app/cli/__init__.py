@@ -16,6 +16,7 @@ def main() -> None:
     # An interrupt waits until there is a handler for it. So this module and `plytune` import next to nothing.
     signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
     gc.set_threshold(50_000)  # at the usual 700, collecting takes a seventh of a short command's time
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or its idle threads spin, in each process that loads it
     atexit.register(gc.freeze)  # or Python ends by searching all that we imported for garbage
     from plytune.cli.application import run
 
