@@ -107,10 +107,9 @@ def _differences(old: Store, new: Store) -> Iterator[str]:
             continue
         if then.games:  # an older trial has none
             yield from _game_differences(old, then, new, now)
-        if now.kind == RoundKind.TRIAL:
-            if any(
-                then.summary and now.summary and then.summary[key] != now.summary[key] for key in ("weights", "elo")
-            ):
+        if now.kind == RoundKind.TRIAL and then.summary and now.summary:
+            # An older trial has an Elo in place of its games. A game that is not for two has no Elo.
+            if any(then.summary.get(key) != now.summary.get(key) for key in ("weights", "elo")):
                 yield f"trial {then.number} differs"
         elif old.genes(then) != new.genes(now):
             yield f"a candidate of round {then.id} differs"

@@ -16,6 +16,7 @@ from plytune.tuner.jobs.rerun import first_difference, new_rerun
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.stats.elo import mean_and_margin, student_95
 from plytune.tuner.support.progress import silent
+from race_game import race
 from support import optimizer_table
 
 QUICK = load_config("kalah", {"search.depth": 2})
@@ -61,6 +62,13 @@ def test_each_optimizer_resumes_and_reruns_exactly_and_a_trial_tunes_the_same(na
     again = new_rerun(folder, tmp_path / "again")
     play_job(again, workers=1)
     assert first_difference(folder, again) is None
+
+
+@pytest.mark.parametrize("players", [1, 3])
+def test_a_comparison_with_no_elo_can_be_rerun(players, tmp_path):
+    config = load_config(race(tmp_path, players), {"search.depth": 1})
+    compared(config, ["spsa"], 48, 1, 2, tmp_path / "first")
+    assert plytune.rerun(tmp_path / "first", out=tmp_path / "again", workers=1, progress=False).identical
 
 
 def test_an_optimizer_is_a_name_or_a_config_with_settings():
