@@ -8,10 +8,10 @@ import numpy as np
 
 from plytune.engines.driver.player import EngineChooser
 from plytune.engines.evaluation.terms import SCALE
-from plytune.engines.game.monte_carlo import MCTS
 from plytune.engines.kernels.interface import evaluate
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, Fault, Limits
 from plytune.engines.search.endings import FORFEIT
+from plytune.engines.search.searcher import NO_LIMITS
 from plytune.engines.support.errors import InputError, check_range, log
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.entrants import digests_of_programs, load_entrants
@@ -78,13 +78,14 @@ class RoundRobin:
         return f"The game is {self.config.game.description()}, and the seed {self.config.plan.seed}."
 
     def record(self) -> ContestRecord:
-        """Its record before any game, with the conditions that the entrants' names do not show."""
+        """Its record before any game, with the limits of its entrants. Their depths have a column of their own."""
         game, sentences = self.config.game, [self.setting]
-        usual = [one for one in self.entrants if not (one.chooser.is_outside or one.has_own_limit)]
+        ours = [one for one in self.entrants if not one.chooser.is_outside]
+        usual = [one for one in ours if not one.has_own_limit]
         if usual:
             sentences.append(f"Players with no limit of their own search{game.chooser.limit_text(usual[0].search)}.")
-        playouts = [one for one in self.entrants if one.name.lower() == MCTS]  # whose name shows no limit
-        sentences += [f"{one.name} plays{one.chooser.limit_text(one.search)}." for one in playouts]
+        limited = [one for one in ours if any(map(one.settings.get, NO_LIMITS))]
+        sentences += [f"{one.name} plays{one.chooser.limit_text(one.search)}." for one in limited]
         outside = [one for one in self.entrants if one.chooser.is_outside]
         apart = [one for one in outside if one.settings not in ({}, {"time_ms": self.limits.time_ms})]
         if len(outside) > len(apart):

@@ -77,6 +77,13 @@ def test_two_outside_agents_play_each_other_through_extra_turns(tmp_path):
         assert "00" in turns or "11" in turns
 
 
+def test_an_entrant_with_its_own_limit_shows_it_under_any_name():
+    contest = round_robin("kalah", "Ada=mcts", "mcts@rave=true", "Bo=start@nodes=50", "mcts=start")
+    assert contest.record().conditions.endswith(
+        ". Ada plays at 4,000 nodes a move. mcts@rave=true plays at 4,000 nodes a move. Bo plays at 50 nodes a move."
+    )
+
+
 def test_a_tournament_gives_the_nodes_of_mcts_and_no_depth_for_it(cli):
     code, out, _ = cli("tournament", "kalah", "start@2", "mcts", "--pairs", 1, "--workers", 1, "--out", "cup")
     assert code == 0
