@@ -12,7 +12,7 @@ from plytune.engines.search.searcher import NO_LIMITS, SearchSettings
 from plytune.engines.support.errors import Failure
 from plytune.engines.user.embedded import NO_LIMIT_MS, checked_ms
 from plytune.tuner.play.player import NamedPlayer
-from plytune.tuner.play.player_names import split_settings
+from plytune.tuner.play.player_names import parse_own_settings, split_settings
 
 LEAST_MS = 0.001  # since 0 is no limit
 TABLE_MB = 1  # each move begins with an empty table, and a large one takes too long to clear
@@ -58,7 +58,7 @@ class GuestPlayer:
 
 def _timed_search(player: NamedPlayer) -> SearchSettings:
     """The settings for moves that are given a time, which lifts all limits but those in the player's name."""
-    named = split_settings(player.name)[1].lower()
+    named = parse_own_settings(split_settings(player.name)[1])
     search = replace(player.search, table_mb=player.settings.get("table_mb", TABLE_MB))
     if player.depth is not None or any(limit in named for limit in NO_LIMITS):
         return search

@@ -15,6 +15,7 @@ from plytune.engines.game.player import Seat
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.jobs.players import load_player
+from plytune.tuner.play.guest_player import _timed_search
 from race_game import race
 from support import random_tables, random_weights
 
@@ -110,6 +111,15 @@ def test_a_time_lifts_the_usual_limit_and_ends_the_search(own_copy, compiling, p
     assert 0.1 < time.perf_counter() - began < 2
     with pytest.raises(plytune.InputError, match="seconds is -1"):
         agent.choose_move(rules.start(), -1)
+
+
+def test_a_weight_with_a_limit_in_its_name_is_no_limit(tmp_path):
+    path = race(tmp_path, 2)
+    for file in (path, path.with_suffix(".py")):
+        file.write_text(file.read_text().replace("leap", "nodes_ahead"))
+    config = load_config(path)
+    usual, changed = (_timed_search(load_player(name, config)) for name in ("start", "start@nodes_ahead=3"))
+    assert changed == usual
 
 
 @pytest.mark.parametrize(("player", "seconds"), [("mcts", 0.05), ("mcts@nodes=500", None)])
