@@ -196,5 +196,8 @@ def book_openings(game: Game, content: bytes, plies: int, seed: int) -> Openings
     elif book.sampling:
         log.warning("Note: %s.", *book.sampling)
     if len(book.openings) < 2:
-        raise InputError("it must hold at least two different openings: one to tune on, and one to measure on")
+        raise InputError(
+            "it must hold at least two different openings. Games from one cannot show which player is stronger, "
+            "and a run measures on other openings than it tunes on"
+        )
     return book.openings
