@@ -212,15 +212,14 @@ class _TestGames:
         """Play test games between weights near the start, as tuning does. The start weights may well be all 0."""
         space, seed = self._config.space, self._config.plan.seed
         rng, seating = np.random.default_rng(seed), self._config.seating
-        games = match_schedule(seed, Stream.GENERATION, 0, opening_seeds(seed, Stream.GENERATION, 0, PAIRS), seating)[
-            : 2 * PAIRS
-        ]
+        openings = opening_seeds(seed, Stream.GENERATION, 0, PAIRS)
+        games = match_schedule(seed, Stream.GENERATION, 0, openings, seating)[: 2 * PAIRS]
         self._arena.load()
         started = time.monotonic()
         for place in range(len(games)):
-            players = space.near_start(2, rng)
-            self._sample.append(SampleGame(players, games[[place]]))
-            self._arena.play(self._config.players(players, self._entries), self._sample[-1].game)
+            sample = SampleGame(space.near_start(2, rng), games[[place]])
+            self._sample.append(sample)
+            self._arena.play(self._players(sample), sample.game)
             self.games += 1
             if place and time.monotonic() - started > SECONDS:
                 break
@@ -270,9 +269,8 @@ class _TestGames:
     def vary_seeds(self) -> Iterator[Problem]:
         """Play test games again with other seeds. If no game changes, every verdict would rest on one pair."""
         started, tried = time.monotonic(), 0
-        for played, other in zip(
-            self._sample, self._sample[self._config.seating.pair_games :], strict=False
-        ):  # neighbours may share an opening
+        next_pairs = self._sample[self._config.seating.pair_games :]  # the games of one pair share an opening
+        for played, other in zip(self._sample, next_pairs, strict=False):
             again = played.game.copy()
             again[["opening", "seed"]] = other.game[["opening", "seed"]]
             self._arena.play(self._players(played), again)

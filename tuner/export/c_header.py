@@ -26,13 +26,14 @@ def as_c_header(file: WeightsFile) -> str:
     body = "".join(macros.values())
     if file.tables or file.grids:
         body += "\n#include <stdint.h>\n\n/* The number of each table's entries, from their indexes. */\n"
-        for table, first in zip(game.evaluation.tables, first_entries(game.evaluation.tables), strict=False):
+        tables = game.evaluation.tables
+        for table, first in zip(tables, first_entries(tables), strict=False):
             macro, remark = _new_macro(prefix, table.name, macros), table_remark(table)
             macros[macro] = f"{_entry_macro(macro, table, first)} /* {_in_c_comment(table.name)}: {remark} */\n"
             body += macros[macro]
-        entries = array("q", padded(game.evaluation.scaled(file.tables).entries, game.evaluation.tables)).tolist()
-        body += "\n" + _c_tables(prefix.lower(), game.evaluation.tables, entries)
-        for table, first in zip(game.evaluation.tables, first_entries(game.evaluation.tables), strict=False):
+        entries = array("q", padded(game.evaluation.scaled(file.tables).entries, tables)).tolist()
+        body += "\n" + _c_tables(prefix.lower(), tables, entries)
+        for table, first in zip(tables, first_entries(tables), strict=False):
             if table.grid:
                 body += "\n" + _c_patterns(prefix, table.grid, first)
                 if not game.rules.built_in():  # which has a phase of its own

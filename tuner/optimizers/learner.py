@@ -124,8 +124,8 @@ class Learner(Optimizer):
         first, new, end = self._ends[[self._oldest_batch(), -2, -1], 0].tolist()  # numbers of positions
         new_loss, old_loss = self._take_steps(positions, first, new, end)
         seen = self.space.tables.count_by_table(self.model.table[:, learner_steps.EARLY_SQUARES :] > FIRST_SQUARES)
-        self._statistics = {"positions": end, "new_loss": new_loss, "old_loss": old_loss, "scale": self._scale}
-        self._statistics["entries_seen"] = seen
+        losses = {"new_loss": new_loss, "old_loss": old_loss}
+        self._statistics = {"positions": end, **losses, "scale": self._scale, "entries_seen": seen}
         self._publish()
 
     def _take_steps(self, batch: Positions, first: int, new: int, end: int) -> tuple[float, float]:

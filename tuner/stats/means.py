@@ -52,7 +52,7 @@ class Sample(NamedTuple):
         second = (worth * (self.variance + shift**2) + (gap - shift) ** 2) / count
         third = (worth * (self.third_moment - 3 * shift * self.variance - shift**3) + (gap - shift) ** 3) / count
         error = math.sqrt(second / (count + 1))
-        if not (error**3):
+        if error**3 == 0:  # the cube of a tiny error is 0 too
             return self.mean
         skewness = 2 * third / ((count + 1) * (count + 2)) / error**3
         return self.mean + shift + error * _skewed_quantile(z, skewness)

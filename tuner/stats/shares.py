@@ -74,9 +74,8 @@ class SeatShare(Share):
     @classmethod
     def of_points(cls, points: Reals, identities: Integers, seats: int) -> Self:
         wins, losses = int(np.sum(points == 1)), int(np.sum(points == 0))
-        return cls(
-            wins, len(points) - wins - losses, losses, _worth(points, identities), Sample.of(points, (0, 1)), seats
-        )
+        draws = len(points) - wins - losses
+        return cls(wins, draws, losses, _worth(points, identities), Sample.of(points, (0, 1)), seats)
 
     @property
     def share(self) -> float:
