@@ -29,7 +29,7 @@ NEW_GAMES = {"grid": ("in plain Python", 5), "hex": ("that is compiled", 15)}  #
 
 
 def compare(quick: bool) -> Iterator[Row]:
-    games = 640 if quick else GAMES
+    games = 1280 if quick else GAMES  # a tenth is the two batches that a learner needs
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         environment = os.environ if quick else os.environ | {"PLYTUNE_CACHE": str(folder / "cache")}

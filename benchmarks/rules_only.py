@@ -46,7 +46,7 @@ MOST_PLIES, LEAST_WON = 400, 8
 
 
 def compare(quick: bool) -> Iterator[Row]:
-    games, pairs = (64, 2) if quick else (5760, 40)
+    games, pairs = (128, 2) if quick else (5760, 40)
     won = 0
     for name in GAMES[: 1 if quick else None]:
         with tempfile.TemporaryDirectory() as folder:

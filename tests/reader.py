@@ -99,7 +99,7 @@ def shrunk(words):
         options += PATIENT.split()
     if name in ("tune", "resume"):
         config = load_config(arguments[0] if name == "tune" else Path(arguments[0], "config.toml"))
-        options += ["--games", config.optimizer.generation_games * (1 if name == "tune" else 2)]
+        options += ["--games", config.optimizer.least_games * (1 if name == "tune" else 2)]
     if name == "compare":  # its budgets add up, so each is replaced
         arguments = ["480" if before == "--games" else word for before, word in zip(words, arguments, strict=False)]
     return [name, *arguments, *options]

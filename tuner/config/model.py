@@ -269,6 +269,11 @@ class Config(Settings):
                 f"verdict.stop_when_converged judges by the checkpoints, and needs at least {LEAST_MEASUREMENTS}, "
                 f"but verdict.checkpoints is {self.verdict.checkpoints}"
             )
+        if self.optimizer.learns and self.plan.games < self.optimizer.least_games:
+            raise InputError(
+                f"games is {self.plan.games:,}, but the learner needs at least {self.optimizer.least_games:,}, since "
+                "it learns from each batch while the next is played. Raise games, or lower optimizer.batch."
+            )
         if budgets[0] < needed:
             raise InputError(
                 f"games is {budgets[0]:,}, but one generation takes {needed:,}. "

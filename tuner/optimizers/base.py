@@ -160,6 +160,11 @@ class OptimizerSettings(ABC):
     @abstractmethod
     def generation_games(self) -> int: ...
 
+    @property
+    def least_games(self) -> int:
+        """The smallest budget that can change the weights. A learner is one generation behind its games."""
+        return self.generation_games * (2 if self.learns else 1)
+
     @abstractmethod
     def build(self, space: Space, seed: int) -> Optimizer: ...
 

@@ -26,7 +26,7 @@ def own(tmp_path_factory):
     """A site with all the games. `mine` is the newest run of Othello, and `long` has games of 1,200 plies."""
     runs, three = tmp_path_factory.mktemp("own"), race(tmp_path_factory.mktemp("race"), 3)
     quiet, small = {"workers": 1, "progress": False}, {"verdict.pairs": 2, "verdict.checkpoints": 0}
-    plytune.tune(OTHELLO, games=64, settings=small | {"verdict.mcts_pairs": 0}, out=runs / "older", **quiet)
+    plytune.tune(OTHELLO, games=128, settings=small | {"verdict.mcts_pairs": 0}, out=runs / "older", **quiet)
     shutil.copytree(runs / "older", runs / "mine", copy_function=shutil.copy)
 
     tetris, weights = load_config(TETRIS), runs / "weights.json"

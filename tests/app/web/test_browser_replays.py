@@ -20,7 +20,7 @@ from web_support import hurried, serving
 
 QUIET = {"workers": 1, "progress": False}
 BRIEF = {"verdict.pairs": 2, "verdict.checkpoints": 0, "match.max_plies": 20}
-LEARNING = {"games": 8, "optimizer.batch": 8}
+LEARNING = {"games": 8, "optimizer.batch": 4}
 STARTERS = {
     "tetris": {"games": 8, "optimizer.population": 4, "optimizer.elites": 2, "optimizer.opponents": 2},
     "2048": LEARNING,
@@ -114,7 +114,8 @@ def test_a_starters_run_is_watched_and_replayed(name, served, page):
     page.goto(served.page("run", name=name))
     expect(page.locator(".summary")).to_contain_text(f"0 of {STARTERS[name]['games']} games")
     play_job(folder, workers=1)
-    expect(page.locator(".summary")).to_contain_text("games, in 1 generation.")
+    generations = "2 generations" if STARTERS[name] is LEARNING else "1 generation"
+    expect(page.locator(".summary")).to_contain_text(f"games, in {generations}.")
     expect(page.locator("h1 .badge")).to_have_text("finished")
     expect(page.locator(".elo")).to_contain_text("Mean score" if is_alone else "Elo")
     assert ("Elo" in page.locator("main").inner_text()) != is_alone

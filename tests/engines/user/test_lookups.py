@@ -23,7 +23,7 @@ from plytune.tuner.support.schedule import Stream, opening_seeds
 pytestmark = pytest.mark.usefixtures("quick_checks")
 
 LINE_OF_EXTRA = STICKS.count("\n") + 3
-LEARN = ["--set", "optimizer=learn"]
+LEARN = ["--set", "optimizer=learn", "--set", "games=128"]
 SMALL = {"games": 128, "optimizer": {"name": "learn", "batch": 16}, "verdict": {"pairs": 40, "checkpoints": 0}}
 COMPILED_TABLES = """
 

@@ -44,6 +44,7 @@ def cells(position):
 CONFIG = """
 game = { name = "python", file = "filling.py", options = { size = 3 } }
 search.depth = 1
+optimizer.batch = 32
 match.opening_plies = 2
 verdict = { pairs = 4, checkpoints = 0 }
 tables.patterns = { grid = ["size", "size"], each_side = true }

@@ -91,6 +91,16 @@ def test_it_keeps_ranges_and_frozen_tables_and_starts_from_any_player(learned, t
     assert np.corrcoef(after.tables["pit_pairs"], before.tables["pit_pairs"])[0, 1] > 0.5
 
 
+def test_a_budget_that_ends_before_any_learning_is_refused(tmp_path):
+    message = "games is 127, but the learner needs at least 128"
+    with pytest.raises(plytune.InputError, match=message):
+        played(tmp_path / "run", {"games": 127})
+    with pytest.raises(plytune.InputError, match=message):
+        plytune.compare("kalah", optimizers="learn", games=127, workers=1, out=tmp_path / "trials")
+    assert not list(tmp_path.iterdir())
+    load_config("kalah-tables", {"earlier_games": [64], "games": 128}, to_tune=True)  # a stored one can be extended
+
+
 def test_two_workers_give_the_same_bytes(learned, tmp_path):
     again = played(tmp_path / "again", {"verdict.opponent": "start"}, workers=2)
     assert again.weights_file.read_bytes() == learned.weights_file.read_bytes()
