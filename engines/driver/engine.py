@@ -75,15 +75,17 @@ class RunningEngine:
     def set_rules(self, values: Mapping[str, Value]) -> None:
         """Set those of the options that choose the rules which do not have these values yet."""
         for name, value in values.items():
-            present = self._rules.get(name, self._fixed.get(name, self.options[name].default))
+            present = self._rules.get(name, self._untuned_value(name))
             if value_text(present).lower() != value_text(value).lower():
                 self._send({name: value})
                 self._rules[name] = value
 
     def new_game(self, weights: Mapping[str, Value]) -> None:
+        """Set these weights, and undo any others that the last game's player had."""
         values = {name.lower(): value for name, value in weights.items()}
         if values != self._weights:
-            self._send(self._with_last_spin(values))
+            undone = {name: self._untuned_value(name) for name in self._weights if name in self.options}
+            self._send(self._with_last_spin(undone | values))
             self._weights = values
         if "clear hash" in self.options:  # some engines keep their table from game to game
             self._process.tell(f"setoption name {self.options['clear hash'].name}")
@@ -155,8 +157,11 @@ class RunningEngine:
         Some engines take up new values only when that option is set, as Stockfish does with UPDATE_ON_LAST.
         """
         spins = [name for name, option in self.options.items() if option.type == "spin" and option.start is not None]
-        values = {name: self._fixed.get(name, self.options[name].default) for name in spins[-1:]} | dict(weights)
+        values = {name: self._untuned_value(name) for name in spins[-1:]} | dict(weights)
         return {name: values[name] for name in self.options if name in values}
+
+    def _untuned_value(self, name: str) -> Value:
+        return self._fixed.get(name, self.options[name].default)
 
 
 def own_folder(command: Sequence[str]) -> str:
@@ -206,6 +211,8 @@ def _listed_options(
 
 
 def limits_text(limits: SearchSettings) -> str:
-    given = {"depth": limits.depth % MAX_DEPTH, "nodes": limits.nodes, "movetime": round(limits.time_ms)}
+    """The limits as `go` takes them. A time below 1 ms counts as 1, since 0 would be no limit."""
+    time_ms = max(1, round(limits.time_ms)) if limits.time_ms else 0
+    given = {"depth": limits.depth % MAX_DEPTH, "nodes": limits.nodes, "movetime": time_ms}
     text = " ".join(f"{name} {value}" for name, value in given.items() if value)
     return text if text or limits.clock else f"depth {MAX_DEPTH}"

@@ -7,8 +7,8 @@ import pytest
 from own_games import fake_engine
 from plytune.engines.chess.uci import UCI
 from plytune.engines.driver.check import option_problems
-from plytune.engines.driver.engine import engine_options, started_engine
-from plytune.engines.search.searcher import SearchSettings
+from plytune.engines.driver.engine import engine_options, limits_text, started_engine
+from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.tuner.config.loading import load_config
 
 SCRIPT = """\
@@ -58,6 +58,15 @@ def test_a_change_sends_every_weight_in_the_engines_order(tmp_path):
 @pytest.mark.parametrize(("fixed", "last"), [({}, "C=5"), ({"c": 7}, "C=7")])
 def test_the_last_option_is_set_though_it_is_no_weight(fixed, last, tmp_path):
     assert sent(tmp_path, fixed, {"A": 1}, {"A": 2})[1:] == [["A=1", last], ["A=2", last]]
+
+
+def test_a_player_without_weights_does_not_inherit_those_of_the_last(tmp_path):
+    games = sent(tmp_path, {}, {"A": 1, "Style": "Very Wild"}, {}, {})
+    assert games[1:] == [["Style=Very Wild", "A=1", "C=5"], ["Style=Solid", "A=5", "C=5"], []]
+
+
+def test_a_very_short_time_is_still_a_limit():
+    assert limits_text(SearchSettings(depth=MAX_DEPTH, time_ms=0.3)) == "movetime 1"
 
 
 def test_a_choice_is_sent_as_the_engine_spells_it(tmp_path):
