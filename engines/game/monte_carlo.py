@@ -8,7 +8,7 @@ from plytune.engines.evaluation.terms import SCALE
 from plytune.engines.game.agent import Agent, Reply
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.move_info import MoveInfo
-from plytune.engines.game.our_search import OurSearch
+from plytune.engines.game.our_search import CompiledSearch, OurSearch
 from plytune.engines.game.player import Chooser, Seat
 from plytune.engines.kernels.hashing import combine
 from plytune.engines.kernels.interface import list_moves
@@ -16,7 +16,7 @@ from plytune.engines.kernels.marks import clock_ns
 from plytune.engines.kernels.weights import ENTRY_BYTES, Weights
 from plytune.engines.search.monte_carlo import ONE, PLAYED_SIZE, TreeSearch, monte_carlo_move
 from plytune.engines.search.searcher import NEVER, SearchSettings, search_ns
-from plytune.engines.support.errors import InputError
+from plytune.engines.support.errors import InputError, log
 from plytune.engines.support.wording import counted
 
 MCTS = "mcts"
@@ -45,7 +45,12 @@ class MonteCarlo(Chooser):
         return MonteCarloAgent(self.runner.kernel_for(monte_carlo_move)[0], self.runner.record_of(state))
 
     def check(self, weights: Weights, search: SearchSettings) -> None:
-        pass
+        if not isinstance(self.runner, CompiledSearch):
+            log.warning(
+                "Warning: %s plays %s in plain Python, so a few hundred games can take hours. Prefer an engine.",
+                MCTS,
+                self.label,
+            )
 
     def prepare(self, search: SearchSettings) -> None:
         self.new_agent(Weights(), SearchSettings(nodes=1), Seat()).think(self.runner.rules.start())

@@ -15,6 +15,7 @@ from plytune.engines.kernels.weights import Weights
 from plytune.engines.registry import make_game
 from plytune.engines.search.monte_carlo import MAX_LINE, ONE, logarithm, square_root
 from plytune.engines.search.searcher import SearchSettings
+from plytune.tuner.config.loading import load_config
 from plytune.tuner.play.player import monte_carlo
 from support import random_line
 
@@ -93,3 +94,9 @@ def test_a_full_tree_stops_growing(monkeypatch):
     searcher.think(KALAH.rules.start())
     assert 350 < searcher.state.tree_end <= 400
     assert searcher.state.nodes >= 50_000
+
+
+@pytest.mark.parametrize(("name", "is_slow"), [("chess", True), ("kalah", False)])
+def test_slow_rules_get_a_warning_before_any_game(name, is_slow, caplog):
+    monte_carlo(load_config(name).game).check(Weights(), SearchSettings(nodes=4000))
+    assert ("can take hours" in caplog.text) == is_slow
