@@ -24,10 +24,14 @@ class ChessPosition:
     def __init__(self, board: chess.Board) -> None:
         self.board, self.turn = board, int(board.turn == chess.BLACK)
 
+    def fen(self) -> str:
+        """In Chess960, its castling rights name the rooks' files."""
+        return self.board.fen(shredder=self.board.chess960)
+
     @cached_property
     def text(self) -> str:
-        """The position as UCI's `position` command takes it. In Chess960, castling rights name the rooks' files."""
-        fen = self.board.fen(shredder=self.board.chess960)
+        """The position as UCI's `position` command takes it."""
+        fen = self.fen()
         return "startpos" if fen == chess.STARTING_FEN else f"fen {fen}"
 
     def with_board(self, board: chess.Board) -> Self:

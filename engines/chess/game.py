@@ -134,7 +134,7 @@ class ChessRules(Rules[Any]):
         return best is None or not (best.promotion or position.board.is_capture(best))
 
     def training_text(self, position: Any) -> str:
-        return str(position.board.fen(shredder=position.board.chess960))
+        return str(position.fen())
 
     def training_score(self, score: float) -> float | None:
         return round(score) if abs(score) < CERTAIN_SCORE else None

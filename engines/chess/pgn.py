@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import chess
 
-from plytune.engines.chess.board import chess_move
+from plytune.engines.chess.board import ChessPosition, chess_move
 from plytune.engines.game.history import Variation
 from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.game.transcript import Tags, Termination, transcript_text
@@ -27,7 +27,7 @@ IN_TAG, IN_COMMENT = str.maketrans('"\\', "'/"), str.maketrans("{}", "()")
 def pgn(variation: Variation, tags: Tags, opening_plies: int, infos: Sequence[MoveInfo | None] = ()) -> str:
     """`infos` has what the players reported, for each ply or for none."""
     board = variation.start.board.copy(stack=False)
-    headers = {**ROSTER, **tags, **_set_up(board), "PlyCount": len(variation.moves)}
+    headers = {**ROSTER, **tags, **_set_up(variation.start), "PlyCount": len(variation.moves)}
     moves = list(_numbered_moves(board, variation.moves))
     comments = [_figures(info) if info else "" for info in infos or [None] * len(moves)]
     comments[:opening_plies] = ["book"] * opening_plies
@@ -45,9 +45,9 @@ def pgn(variation: Variation, tags: Tags, opening_plies: int, infos: Sequence[Mo
     return transcript_text({tag: str(value).translate(IN_TAG) for tag, value in headers.items()}, plies + after_moves)
 
 
-def _set_up(board: chess.Board) -> dict[str, str]:
-    fen = board.fen(shredder=board.chess960)
-    if board.chess960:
+def _set_up(start: ChessPosition) -> dict[str, str]:
+    fen = start.fen()
+    if start.board.chess960:
         return {"SetUp": "1", "FEN": fen, "Variant": "Chess960"}
     return {} if fen == chess.STARTING_FEN else {"SetUp": "1", "FEN": fen}
 

@@ -41,7 +41,7 @@ class ChessScene(Scene):
         return _ending(history.present.board)
 
     def position_text(self, position: Any, ply: int) -> str:
-        return str(position.board.fen(shredder=position.board.chess960))
+        return str(position.fen())
 
     def frame(self, positions: list[Any], moves: list[int], ply: int) -> Json:
         board = positions[ply].board

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from plytune.engines.evaluation.terms import SCALE
-from plytune.engines.kernels.move_log import read_moves
+from plytune.engines.kernels.move_log import MAX_MOVE_BYTES, read_moves, write_moves
 
 NO_INFO, NO_SCORE, WHOLE_SCORE, FINE_SCORE, MATE = range(5)  # the first number of a stored ply
 
@@ -29,15 +29,9 @@ class MoveInfo(NamedTuple):
 
 def packed(infos: Iterable[MoveInfo | None]) -> bytes:
     """The numbers of each ply as LEB128. An engine's move takes about 8 bytes, and a ply with no report takes 1."""
-    data = bytearray()
-    for info in infos:
-        for number in _numbers(info) if info else (NO_INFO,):
-            rest = number
-            while rest >= 0x80:
-                data.append(rest & 0x7F | 0x80)
-                rest >>= 7
-            data.append(rest)
-    return bytes(data)
+    numbers = [number for info in infos for number in (_numbers(info) if info else (NO_INFO,))]
+    data = [0] * len(numbers) * MAX_MOVE_BYTES
+    return bytes(data[: write_moves(numbers, len(numbers), data, 0)])
 
 
 def unpacked(data: bytes) -> list[MoveInfo | None]:

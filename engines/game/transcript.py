@@ -46,7 +46,7 @@ class Details:
     conversation: str = field(default="", compare=False)
 
     def time_tags(self, sides: Iterable[str]) -> Tags:
-        """One tag for a limit on time that all sides share, or else one for each side. None if no side has one."""
+        """One tag for a limit on time that all sides share, or else one for each side. No limit gives no tag."""
         controls = set(self.time_controls)
         if len(controls) > 1:
             return {f"{side}TimeControl": control for side, control in zip(sides, self.time_controls, strict=True)}

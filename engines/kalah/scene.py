@@ -43,7 +43,7 @@ class KalahScene(Scene):
             return ""
         last, taken = landing
         pit = (1 - position.turn) * (position.pits + 1) + position.pits - 1 - last
-        seeds = f"{taken} {'seed' if taken == 1 else 'seeds'} from pit {pit}" if taken else "only that seed"
+        seeds = f"{counted(taken, 'seed')} from pit {pit}" if taken else "only that seed"
         return f"{self.sides[position.turn]}'s last seed fell into an empty pit, and captured {seeds}."
 
     def emptied(self, position: Any) -> dict[str, Any]:
