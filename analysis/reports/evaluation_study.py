@@ -10,7 +10,7 @@ from plytune.analysis.contests.results import Results
 from plytune.analysis.output.document import Chapter
 from plytune.analysis.output.sheets import elo_cells, percent_cells
 from plytune.analysis.reports.study import Conclusions, Study
-from plytune.engines.game.protocol import SAMPLE
+from plytune.engines.programs.commands import SAMPLE
 from plytune.tuner.store.schema import Json
 
 COLUMNS = {  # of the measured tables, which may have no row

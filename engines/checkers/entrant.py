@@ -13,15 +13,9 @@ from plytune.engines.game.agent import Agent, Claim, Reply
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.game.player import Seat
-from plytune.engines.game.protocol import (
-    SAMPLE,
-    AgentProtocol,
-    OutsideProgram,
-    python_file,
-    split_depth,
-    unknown_entrant,
-)
+from plytune.engines.game.protocol import AgentProtocol, OutsideProgram
 from plytune.engines.kernels.interface import list_moves, play
+from plytune.engines.programs.commands import SAMPLE, python_file, split_depth, unknown_entrant
 from plytune.engines.programs.conversation import Said
 from plytune.engines.programs.faults import HIGHEST_MAX_PLY, NO_PLY_LIMIT, RESIGN, Fault, Forfeit, Limits, Resignation
 from plytune.engines.programs.process import EntrantProcess

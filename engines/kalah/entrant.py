@@ -12,9 +12,10 @@ from plytune.engines.game.basic_rules import BasicRules
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.move_info import MoveInfo
 from plytune.engines.game.player import Seat
-from plytune.engines.game.protocol import SAMPLE, AgentProtocol, OutsideProgram, command_words, split_depth
+from plytune.engines.game.protocol import AgentProtocol, OutsideProgram
 from plytune.engines.kalah.protocol import KalahAgent, agent_search
 from plytune.engines.kalah.rules import Pits
+from plytune.engines.programs.commands import SAMPLE, command_words, split_depth
 from plytune.engines.programs.conversation import Said
 from plytune.engines.programs.faults import RESIGN, Fault, Forfeit, Limits, Resignation
 from plytune.engines.programs.process import EntrantProcess

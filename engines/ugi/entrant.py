@@ -16,12 +16,10 @@ from plytune.engines.driver.player import ENGINE_LIMITS
 from plytune.engines.game.agent import Reply
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.player import Seat
-from plytune.engines.game.protocol import (
+from plytune.engines.game.protocol import AgentProtocol, OutsideProgram, Starter
+from plytune.engines.programs.commands import (
     HERE,
     OUR_AGENTS,
-    AgentProtocol,
-    OutsideProgram,
-    Starter,
     anchored_command,
     command_words,
     python_file,

@@ -14,7 +14,7 @@ from pathlib import Path
 from plytune.engines.chess.uci import FOLDER_KEY
 from plytune.engines.driver.player import EngineProgram
 from plytune.engines.game.player import Chooser
-from plytune.engines.game.protocol import anchored_command
+from plytune.engines.programs.commands import anchored_command
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix, shorten
 from plytune.engines.ugi.entrant import UGI, is_ugi

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median_low
 
-from plytune.engines.game.protocol import SAMPLE
+from plytune.engines.programs.commands import SAMPLE
 from plytune.engines.programs.faults import Limits
 from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.engines.support.errors import InputError, check_range, shorten, unknown_name

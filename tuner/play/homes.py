@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from plytune.engines.game.protocol import OutsideProgram, agent_folder
+from plytune.engines.game.protocol import OutsideProgram
+from plytune.engines.programs.commands import agent_folder
 from plytune.engines.programs.workspace import MAX_COPIED_BYTES, MAX_COPIED_FILES, NO_HOME, Home, files_to_copy
 from plytune.engines.support.errors import log
 from plytune.tuner.play.player import NamedPlayer

@@ -10,7 +10,8 @@ from plytune.engines.driver.clock import TimeControl
 from plytune.engines.game.game import Game
 from plytune.engines.game.monte_carlo import MCTS, MonteCarlo
 from plytune.engines.game.player import Chooser, Player, Seat
-from plytune.engines.game.protocol import OutsideProgram, present_program
+from plytune.engines.game.protocol import OutsideProgram
+from plytune.engines.programs.commands import present_program
 from plytune.engines.programs.faults import MAX_WAIT_MS, Fault, Forfeit, Limits, Resignation
 from plytune.engines.programs.workspace import Home
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings

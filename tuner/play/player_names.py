@@ -14,7 +14,7 @@ from plytune.engines.driver.player import EngineChooser
 from plytune.engines.game.game import Game
 from plytune.engines.game.monte_carlo import MCTS, USUAL_NODES
 from plytune.engines.game.player import Chooser
-from plytune.engines.game.protocol import SAMPLE, unknown_entrant
+from plytune.engines.programs.commands import SAMPLE, unknown_entrant
 from plytune.engines.programs.faults import Limits
 from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix, shorten, unknown_name

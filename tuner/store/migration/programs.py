@@ -5,7 +5,7 @@ import sys
 from collections.abc import Container
 from pathlib import Path
 
-from plytune.engines.game.protocol import OUR_AGENTS, agent_folder, stored_program
+from plytune.engines.programs.commands import OUR_AGENTS, agent_folder, stored_program
 from plytune.engines.programs.workspace import Home
 from plytune.tuner.store.schema import Json
 
