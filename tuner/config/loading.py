@@ -30,9 +30,15 @@ ConfigSource = str | Path | Mapping[str, Any]
 MAX_NESTING = 8
 # Keys are put in lower case, except in these tables of a user's own names. Values keep their case, except for WORDS.
 TABLES_OF_NAMES = (
-    *(("weights",), ("tables",)),
-    *(("game", "uci_options"), ("game", "ugi_options"), ("optimizer", "r_ends")),
-    *(("opponents",), ("game", "choices"), ("game", "options"), ("optimizer", "options")),
+    ("weights",),
+    ("tables",),
+    ("opponents",),
+    ("game", "uci_options"),
+    ("game", "ugi_options"),
+    ("game", "choices"),
+    ("game", "options"),
+    ("optimizer", "r_ends"),
+    ("optimizer", "options"),
 )
 PATHS: tuple[tuple[str, ...], ...] = (
     ("parameters",),
@@ -40,11 +46,17 @@ PATHS: tuple[tuple[str, ...], ...] = (
     ("game", "file"),
     ("game", "terms_file"),
     ("game", "folder"),
+    ("game", "syzygy"),
+    ("optimizer", "file"),
 )
-PATHS += (("game", "syzygy"), ("optimizer", "file"))
 WORDS = (
-    *((section, *name) for section in ("game", "optimizer") for name in ((), ("name",))),
-    *(("game", "variant"), ("optimizer", "result"), ("referee", "judges")),
+    ("game",),
+    ("game", "name"),
+    ("game", "variant"),
+    ("optimizer",),
+    ("optimizer", "name"),
+    ("optimizer", "result"),
+    ("referee", "judges"),
 )
 
 
@@ -77,7 +89,7 @@ def load_config(
         table = _changed(table, change)
         if to_measure:
             table = _with_match_openings(table, change)
-        config = parse_config(with_evaluation(_with_arrays(_with_parameters(table, inputs))), inputs)
+        config = parse_config(_with_shipped_evaluation(_with_arrays(_with_parameters(table, inputs))), inputs)
         if to_tune:
             config.check_tunable()
     if not is_derived:
@@ -119,9 +131,11 @@ def _changed(table: Toml, change: Toml) -> Toml:
     """The table with the change. One that picks another method or limit drops the settings that it outdates."""
     old, new = (as_table("optimizer", one.get("optimizer", {})) for one in (table, change))
     old_name = old.get("name", default_optimizer(table))
-    if (name := new.get("name", implied_optimizer(old | new, old_name) if "file" in new else old_name)) != old_name:
+    name = new.get("name", implied_optimizer(old | new, old_name) if "file" in new else old_name)
+    replaced = [role for role in ROLES if isinstance(new.get(role), Mapping) and "name" in new[role]]
+    if name != old_name:
         table = table | {"optimizer": {"name": name}}
-    elif replaced := [role for role in ROLES if isinstance(new.get(role), Mapping) and "name" in new[role]]:
+    elif replaced:
         table = table | {"optimizer": {key: value for key, value in old.items() if key not in replaced}}
     if any(map(as_table("search", change.get("search", {})).get, NO_LIMITS)):
         search = as_table("search", table.get("search", {}))
@@ -132,15 +146,13 @@ def _changed(table: Toml, change: Toml) -> Toml:
 def _with_arrays(table: Toml) -> Toml:
     """The table with each weight that has a shape moved to [tables]."""
     weights = as_table("weights", table.get("weights", {}))
-    if arrays := {
-        name: weights.pop(name)
-        for name, given in list(weights.items())
-        if isinstance(given, Mapping) and "shape" in given
-    }:
-        # Arrays are read by a user's `evaluate`, as a network's are, so they are evolved and not learned by default.
-        table = merged({"optimizer": {"name": default_optimizer(table)}}, table)
-        return table | {"weights": weights, "tables": merged(arrays, as_table("tables", table.get("tables", {})))}
-    return table
+    arrays = {name: given for name, given in weights.items() if isinstance(given, Mapping) and "shape" in given}
+    if not arrays:
+        return table
+    terms = {name: given for name, given in weights.items() if name not in arrays}
+    # Arrays are read by a user's `evaluate`, as a network's are, so they are evolved and not learned by default.
+    table = merged({"optimizer": {"name": default_optimizer(table)}}, table)
+    return table | {"weights": terms, "tables": merged(arrays, as_table("tables", table.get("tables", {})))}
 
 
 def _played_numbers(config: Config) -> Iterator[tuple[str, float]]:
@@ -281,25 +293,21 @@ def _normalized(value: Any, path: tuple[str, ...] = ()) -> Any:
     return {"start": value} if len(path) == 2 and path[0] == "weights" else value
 
 
-def with_evaluation(table: Toml) -> Toml:
-    """The table with that key written out as [weights] and [tables]. What it says there itself comes first."""
+def _with_shipped_evaluation(table: Toml) -> Toml:
+    """The table with the shipped player that `evaluation` names as frozen [weights] and [tables]. Its own win."""
     table = dict(table)
     if (player := table.pop("evaluation", None)) is None:
         return table
     name = str(as_table("game", table.get("game", {})).get("name"))
     game = make_game(name) if name in GAMES else None
-    files = (
-        {"tuned": game.evaluation.shipped_file("tuned"), "learned": game.evaluation.shipped_file("learned")}
-        if game
-        else {}
-    )
-    if not (game and (path := files.get(str(player).strip().lower()))):
+    shipped = {one: game.evaluation.shipped_file(one) for one in ("tuned", "learned")} if game else {}
+    path = shipped.get(str(player).strip().lower())
+    if not (game and path):
         raise InputError(
             f'evaluation is {shorten(repr(player))}, but must be "tuned" or "learned", for a built-in game. '
             "For other weights, use --start-from."
         )
     file = WeightsFile.read(path)
     weights = {term.name: {"start": file.weights[term.name], "frozen": True} for term in game.evaluation.terms}
-    return merged(
-        {"weights": weights, "tables": {one: {"start": str(path), "frozen": True} for one in file.tables}}, table
-    )
+    tables = {one: {"start": str(path), "frozen": True} for one in file.tables}
+    return merged({"weights": weights, "tables": tables}, table)

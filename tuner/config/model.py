@@ -16,11 +16,7 @@ from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix
 from plytune.engines.support.wording import counted
 from plytune.engines.user.inputs import Inputs
-from plytune.tuner.config.plan import (
-    MatchSettings,
-    Plan,
-    VerdictSettings,
-)
+from plytune.tuner.config.plan import MatchSettings, Plan, VerdictSettings
 from plytune.tuner.config.tables import TableSettings
 from plytune.tuner.formats.books.book import Openings
 from plytune.tuner.formats.own_tables import LAYOUT_KEYS
