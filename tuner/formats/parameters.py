@@ -8,14 +8,17 @@ from plytune.engines.evaluation.precision import number_text, significant
 from plytune.engines.support.errors import InputError, error_prefix, log, shorten
 from plytune.tuner.formats.spreadsheet import NUMBER, Sheet, SheetRow, note_repeat
 from plytune.tuner.formats.tuner_configs import read_tuner_config
+from plytune.tuner.support.files import is_meant_as_json
 
 COLUMNS = "name, start, min, max, c_end, r_end; or with int or float after the name"
 NUMBERS = 5
+HEADINGS = ["min", "max", "c_end", "r_end"]
 
 
 def read_parameters(text: str) -> dict[str, dict[str, Any]]:
     """Each parameter as a config's weight, with its `r_end` if it has one. Titles and headings are skipped."""
-    weights = read_tuner_config(text) if text.lstrip().startswith("{") else _read_list(text)
+    is_config = is_meant_as_json(text) and not text.lstrip().startswith("[")  # a list's title may be in brackets
+    weights = read_tuner_config(text) if is_config else _read_list(text)
     return {
         name: _made_whole(name, weight) if weight.get("integer") and "start" in weight else weight
         for name, weight in weights.items()
@@ -24,6 +27,7 @@ def read_parameters(text: str) -> dict[str, dict[str, Any]]:
 
 def _read_list(text: str) -> dict[str, dict[str, Any]]:
     sheet = Sheet(text, NUMBERS)
+    _check_column_order(sheet)
     listed: dict[str, tuple[str, dict[str, Any]]] = {}  # by the name in lower case
     for row in sheet.body(_is_parameter):
         key = row.name.lower()
@@ -66,6 +70,14 @@ def _row(name: str, weight: dict[str, Any], *kind: str) -> list[str]:
     if "," in name:
         raise InputError(f"the weight {name!r} has a comma in its name, which a parameter list cannot hold")
     return [name, *kind, *(number_text(significant(weight[key])) for key in ("start", "min", "max", "step", "r_end"))]
+
+
+def _check_column_order(sheet: Sheet) -> None:
+    """Refuse a header that has the columns in another order, since numbers are taken by their place."""
+    for row in sheet.rows:
+        headings = [word for word in map(str.lower, row.words) if word in HEADINGS]
+        if headings != HEADINGS and sorted(headings) == sorted(HEADINGS):
+            raise InputError(f"line {row.line}: the columns must be in the order {COLUMNS}")
 
 
 def _is_parameter(row: SheetRow) -> bool:

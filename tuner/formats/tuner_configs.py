@@ -52,7 +52,11 @@ def _weather_factory_weight(name: str, given: object) -> Weight:
         )
     _note_unused(name, [key for key in numbers if key not in WEATHER_FACTORY_KEYS])
     weight = {ours: numbers[theirs] for theirs, ours in WEATHER_FACTORY_KEYS.items()}
-    return weight | {"integer": type(weight["min"]) is type(weight["max"]) is int}
+    # Some programs write 200 as 200.0, so a point means real values only with a step that is too fine for whole ones.
+    bounds = weight["min"], weight["max"]
+    has_point = any(isinstance(bound, float) for bound in bounds)
+    is_real = any(bound % 1 for bound in bounds) or (has_point and weight["step"] < 1)
+    return weight | {"integer": not is_real}
 
 
 def _range_weight(name: str, given: object) -> Weight:

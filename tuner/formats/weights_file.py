@@ -30,6 +30,7 @@ from plytune.tuner.support.files import (
     MAX_FILE_BYTES,
     MAX_TABLES_BYTES,
     decoded,
+    is_meant_as_json,
     json_object,
     json_text,
     lower_keys,
@@ -77,7 +78,8 @@ class WeightsFile:
     @classmethod
     def read(cls, path: Path, game: Game | None = None) -> "WeightsFile":
         text = read_text(path, MAX_TABLES_BYTES)
-        if len(text) > MAX_FILE_BYTES and not (_is_json(text) or has_weights(text)):  # only those can hold tables
+        may_hold_tables = is_meant_as_json(text) or has_weights(text)
+        if len(text) > MAX_FILE_BYTES and not may_hold_tables:
             raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
         if path.suffix.lower() == ".py" and not has_weights(text):
             raise InputError(f"{path} holds no WEIGHTS. If it is an agent, `plytune tournament` can play it.")
@@ -215,19 +217,17 @@ def holds_weights(text: str) -> bool:
         return os.path.isdir(text) or (text.endswith(SUFFIXES) and len(text.split()) == 1)  # noqa: PTH112
     with Path(text).open("rb") as file:
         beginning = decoded(file.read(MAX_SOURCE_BYTES), text, "replace")
+    if text.lower().endswith(SUFFIXES):
+        return True
     is_program = text.endswith(".py") or os.access(text, os.X_OK)
-    return text.lower().endswith(SUFFIXES) or (has_only_weights(beginning) if is_program else _is_json(beginning))
-
-
-def _is_json(text: str) -> bool:
-    return text.lstrip().startswith(("{", "["))
+    return has_only_weights(beginning) if is_program else is_meant_as_json(beginning)
 
 
 def _content(text: str, game: Game | None) -> dict[str, Any]:
     """The content of a Python file, a spreadsheet or JSON, in the layout of weights.json."""
     if has_weights(text):
         return python_content(text)
-    if not _is_json(text):
+    if not is_meant_as_json(text):
         games = [game] if game else map(make_game, GAMES)
         known = {name.lower() for one in games for name in one.evaluation.weight_names()}
         return {"weights": _sheet_weights(text, known)}

@@ -22,6 +22,7 @@ MAX_TABLES_BYTES = 96 << 20  # of a weights file with tables: room for the most 
 PROGRAM_MARKS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"MZx\0")  # Linux, macOS, Windows
 PLOT_FORMATS = ("png", "svg", "pdf")
 MAX_BOOK_BYTES = 32 << 20  # of a book's text that is read in one piece
+JSON_START = re.compile(r"\s*+(?:\[|(?:(?://|#|```).*+\s*+)*+\{)")
 
 
 def path_text(name: str, value: object) -> str:
@@ -71,6 +72,11 @@ def read_json_object(path: Path, limit: int = MAX_FILE_BYTES) -> dict[str, Any]:
     text = read_text(path, limit)
     with error_prefix(f"{path}: "):
         return json_object(text)
+
+
+def is_meant_as_json(text: str) -> bool:
+    """Whether a text begins as JSON does. It may follow a comment or a Markdown fence, and is then invalid JSON."""
+    return JSON_START.match(text) is not None
 
 
 def json_object(text: str, keep_case: bool = False) -> dict[str, Any]:

@@ -49,6 +49,7 @@ def test_the_configs_own_weights_come_first(loaded):
     [
         ("a,0.85,0.35,1.25,0.04,0.002", (0.85, 0.35, 1.25, 0.04, False), ""),
         ("a,float,0.61803,0,1,0.00025,0.002", (0.61803, 0, 1, 0.00025, False), ""),
+        ("[Tune]\na,4,0,9,1,0.002", (4, 0, 9, 1, True), ""),
         ("a,500000,0,2147483647,2.5,0.002", (500_000, 0, 2**31 - 1, 2.5, True), ""),
         ("a,41.7,0,90,4.5,0.002", (42, 0, 90, 4.5, True), "its start 41.7 becomes 42. For real values"),
         ("a,int,2.4,2.2,9.5,1,0.002", (3, 3, 9, 1, True), "min 2.2 becomes 3 and its max 9.5 becomes 9"),
@@ -79,6 +80,8 @@ def test_a_row_is_kept_as_it_is_or_gets_a_note(loaded, row, numbers, note, caplo
         ("a,1,0,4e9,1,1", "must be from -3,000,000,000 to 3,000,000,000"),
         ("a,float,1,0,2,1e-10,1", "step gives 1e-10, but weights count in billionths"),
         ("", "no param"),
+        ("Name,Start,Min,Max,R_end,C_end\na,50,0,100,0.002,5", "line 1: the columns must be in the order"),
+        ('// mine\n{"a": {"value": 2, "min_value": 1, "max_value": 5, "step": 1}}', "not valid JSON.*line 1"),
     ],
 )
 def test_a_bad_list_is_refused(loaded, text, message):
@@ -96,6 +99,21 @@ def test_a_parameter_list_is_written_back(name, line, finished_run, tmp_path):
     assert {name: weight["start"] for name, weight in read_parameters(text).items()} == run.weights
     with pytest.raises(InputError, match="export a run folder, or name a config"):
         plytune.export(run.folder / "weights.json", format=name)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "is_whole"),
+    [
+        ((300.0, 200.0, 400.0, 10.0), True),
+        ((3, 1, 5, 0.5), True),
+        ((1.0, 0.0, 2.0, 0.1), False),
+        ((10, 0.5, 40, 2), False),
+    ],
+)
+def test_a_point_alone_does_not_make_a_parameter_of_weather_factory_real(loaded, numbers, is_whole):
+    given = dict(zip(["value", "min_value", "max_value", "step"], numbers, strict=True))
+    weight = loaded(json.dumps({"a": given})).weights["a"]
+    assert (weight.start, weight.min, weight.max, weight.step, weight.integer) == (*numbers, is_whole)
 
 
 def test_the_ranges_of_chess_tuning_tools():

@@ -67,6 +67,8 @@ def test_a_repeated_row_and_a_rounded_weight_get_one_note_each(tmp_path, caplog)
         ("man,king\n100,130", "a name and a number in each row"),
         ("", "a name and a number in each row"),
         ("{}", "no weights"),
+        ('// mine\n{\n"man": 100,\n"king": 130\n}', "not valid JSON.*line 1"),
+        ('```json\n{\n"man": 100,\n"king": 130\n}\n```', "not valid JSON.*line 1"),
         ("noise,1", "Say which, with --game"),
     ],
 )
