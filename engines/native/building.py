@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from importlib.resources import files as installed_files
@@ -27,12 +28,12 @@ COMPILERS = {  # by the file's suffix: the variable that names it, its usual nam
     ".rs": ("RUSTC", "rustc", RUST_OPTIONS),
 }
 BUILT = (".so", ".dylib")
-NAMED_FILE = re.compile(rb'^\s*(?:#\s*include\s*"([^"\n]+)"|(?:pub\s+)?mod\s+(\w+)\s*;)', re.MULTILINE)
+NAMED_FILE = re.compile(rb'^\s*(?:#\s*include\s*"([^"\n]+)"|(?:pub\S*\s+)?mod\s+(\w+)\s*;)', re.MULTILINE)
 
 
 def named_files(source: bytes) -> Iterator[str]:
     """The files that a source may bring in with `#include "..."` or `mod`, as paths from its own folder."""
-    for header, module in NAMED_FILE.findall(source):
+    for header, module in NAMED_FILE.findall(source.removeprefix(BOM_UTF8)):
         name = os.fsdecode(header or module)
         yield from [name] if header else [f"{name}.rs", f"{name}/mod.rs"]
 

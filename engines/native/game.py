@@ -166,7 +166,7 @@ class NativeSource(PythonSource):
 
     def declared_players(self, inputs: Inputs) -> int | None:
         """A file with several such lines leaves the choice to its compiler, so the config must give the number."""
-        text = inputs.files[inputs.file("game.file", self.file)].decode(errors="replace")
+        text = inputs.files[inputs.file("game.file", self.file)].decode("utf-8-sig", errors="replace")
         numbers = set(map(int, PLAYERS_LINE.findall(text)))
         with error_prefix(f"{self.file}: "):
             return checked_players(PLAYERS, numbers.pop()) if len(numbers) == 1 else None

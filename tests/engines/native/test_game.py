@@ -100,6 +100,22 @@ def test_each_language_solves_nim_and_its_run_needs_none_of_the_users_files(file
     assert cli("compare", "run/config.toml", *comparison)[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("file", "first_line", "files", "players"),
+    [
+        ("nim.c", '#include "parts/size.h"', 2, 2),
+        ("nim.rs", "pub(crate) mod size;", 2, 2),
+        ("nim.c", "#define PLYTUNE_PLAYERS 3", 1, 3),
+    ],
+)
+def test_the_line_after_a_byte_order_mark_counts(file, first_line, files, players):
+    config = nim(file)
+    Path(file).write_text(f"{first_line}\r\n", encoding="utf-8-sig")
+    source = load_config(config).game.source
+    assert len(source.files) == files
+    assert source.players == players
+
+
 def test_a_library_that_the_user_has_built_is_taken():
     nim()
     subprocess.run(["cc", "-shared", "-fPIC", f"-I{EXAMPLES / 'c'}", "nim.c", "-o", "nim.so"], check=True)
