@@ -19,7 +19,8 @@ from plytune.engines.user.inputs import Inputs
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS
 from plytune.engines.user.sources import USUAL_DEFAULTS, CodeSource, UserSource
 
-RESULT_WORDS = {"1": 1, "+1": 1, "1-0": 1, "0": 0, "1/2-1/2": 0, "-1": -1, "0-1": -1}
+RESULT_WORDS = {"1": 1, "+1": 1, "1-0": 1, "0": 0, "-0": 0, "1/2-1/2": 0, "-1": -1, "0-1": -1}
+SECOND_SEAT_WINS = ("0 1", "0.0 1.0")  # as a result and its record, these would pass for a draw
 MAX_SCORE = 10**15  # whose thousandths fit in a stored integer
 SIGNATURES = {1: "play_game(weights, seed)", 2: "play_game(first, second, seed)"}
 
@@ -47,7 +48,7 @@ class FunctionSource(CodeSource):
             raise code.blame(error, play_game) from error
         result, record = answer if isinstance(answer, tuple) and len(answer) == 2 else (answer, "")
         numbers = _numbers(result, self.players)
-        if not numbers:
+        if not numbers or _is_ambiguous(result, record, self.players):
             rule = _rule(self.players, "a list", "PLAYERS = 1 in the file")
             raise code.fault(play_game, f"returned {shorten(repr(answer))}, but must return {rule}")
         return numbers, " ".join(map(str, record)) if isinstance(record, list) else str(record)
@@ -86,12 +87,13 @@ class CommandSource(UserSource):
             raise InputError(f"{program} did not end in {self.hang_seconds:g} s (game.hang_seconds)") from None
         except OSError as error:
             raise InputError(f"cannot run {program} in {self.folder}: {error.strerror}") from None
-        word, _, record = (output.strip().splitlines() or [""])[-1].strip().partition(" ")
+        line = (output.strip().splitlines() or [""])[-1].strip()
+        word, _, record = line.partition(" ")
         numbers = _numbers(_printed_result(word, self.players), self.players)
-        if code == 0 and numbers:
+        if code == 0 and numbers and not _is_ambiguous(word, record, self.players):
             return numbers, record
         rule = _rule(self.players, "a comma-separated list", "game.players = 1")
-        problem = f"ended with exit code {code}" if code else f"printed {shorten(word)!r} last, but must print {rule}"
+        problem = f"ended with exit code {code}" if code else f"printed {shorten(line)!r} last, but must print {rule}"
         last_errors = "".join(f"\n    {shorten(line)}" for line in errors.strip().splitlines()[-5:])
         raise InputError(f"{program} {problem}{last_errors}")
 
@@ -119,6 +121,11 @@ def _numbers(result: object, players: int) -> list[float]:
         return list(map(float, numbers))
     first = RESULT_WORDS.get(str(result).removesuffix(".0"))
     return [first, -first] if players == 2 and first is not None else []
+
+
+def _is_ambiguous(result: object, record: object, players: int) -> bool:
+    """Whether a result and its record look like the scores of two seats, which must be given as a list."""
+    return players == 2 and f"{result} {record}" in SECOND_SEAT_WINS
 
 
 def _is_score(number: Any) -> bool:

@@ -15,6 +15,7 @@ from plytune.tuner.config.loading import load_config
     [
         ("import sys; print('broken', file=sys.stderr); sys.exit(4)", "ended with exit code 4\n    broken"),
         ("print('win')", "printed 'win' last, but must print 1 if"),
+        ("print(0, 1)", "printed '0 1' last, but must print 1 if"),
         ("import time; time.sleep(60)", "did not end in 1 s"),
     ],
 )
@@ -36,6 +37,9 @@ def runner_of(game):
         (1, "12.5", ([12.5], "")),
         (1, "-3, ['a', 'b']", ([-3], "a b")),
         (2, "'0-1'", ([-1, 1], "")),
+        (2, "-0.0", ([0, 0], "")),
+        (2, "0, 57", ([0, 0], "57")),
+        (2, "0, 1", "a list of 2 numbers"),
         (2, "[3, 7]", ([3, 7], "")),
         (3, "[3, 7, 7], 'moves'", ([3, 7, 7], "moves")),
         (1, "float('nan')", "must return the score"),
