@@ -27,7 +27,7 @@ class Inputs:
         self.programs: dict[str, str] = {}  # the hashes of commands' files, which are not copied
 
     def path_of(self, path: str) -> Path:
-        return self._base / Path(path).expanduser()
+        return self._base / with_home(path)
 
     def file(self, key: str, path: str, name: str | None = None) -> str:
         """Add a file. `name` is the path of its copy, by default the file's name."""
@@ -46,12 +46,12 @@ class Inputs:
         """The content of a file, without adding it."""
         source = self.path_of(path)
         try:
-            if source.stat().st_size > MAX_BYTES or not source.is_file():
-                raise InputError(f"{key}: {source} must be a file of at most {MAX_BYTES >> 20} MB")
-            return source.read_bytes()
+            if source.stat().st_size <= MAX_BYTES and source.is_file():
+                return source.read_bytes()
         except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", None)
-            raise InputError(f"{key}: cannot read {shorten(str(source))}: {reason}") if reason else error from None
+            reason = getattr(error, "strerror", error)
+            raise InputError(f"{key}: cannot read {shorten(str(source))}: {reason}") from None
+        raise InputError(f"{key}: {source} must be a file of at most {MAX_BYTES >> 20} MB")
 
     def code(self, key: str, path: str) -> str:
         """Add a Python file, with the modules and packages beside it that it imports."""
@@ -72,7 +72,7 @@ class Inputs:
         """Add a data file, at the same place relative to the Python file `code` that reads it."""
         if path in self.files:
             return path
-        home = os.path.normpath(self._base / Path(code).expanduser().parent)
+        home = os.path.normpath(self.path_of(code).parent)
         source = Path(os.path.normpath(self.path_of(path)))
         if not source.is_relative_to(home):
             raise InputError(f"{key}: {path} must lie in the folder of {code}, or below it")
@@ -90,7 +90,7 @@ class Inputs:
             program, *arguments = shlex.split(words) if isinstance(words, str) else words
         except ValueError:
             raise InputError(f"{key} is {shorten(repr(words))}, but must be a program and its arguments") from None
-        local = os.path.normpath(Path(folder, program if "~" not in program else Path(program).expanduser()))
+        local = os.path.normpath(Path(folder, with_home(program)))
         found = shutil.which(local) or shutil.which(program)
         if not found:
             problem = "it is not executable" if os.path.isfile(local) else "there is no such program"  # noqa: PTH113
@@ -138,6 +138,11 @@ class Inputs:
 
     def copy_to(self, folder: Path) -> None:
         write_copies(self.contents(), PurePosixPath(), folder)
+
+
+def with_home(path: str | os.PathLike[str]) -> Path:
+    """The path with a leading ~ expanded. One that names no user stays as it is, where `Path.expanduser` would fail."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def imported_modules(source: bytes) -> Iterator[str]:

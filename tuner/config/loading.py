@@ -14,7 +14,7 @@ from plytune.engines.registry import GAMES, make_game, named_games
 from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS
 from plytune.engines.support.errors import InputError, error_prefix, log, shorten, unknown_name
 from plytune.engines.user.code import refuse_while_loading
-from plytune.engines.user.inputs import Inputs
+from plytune.engines.user.inputs import Inputs, with_home
 from plytune.tuner.config.model import Config, Settings, Toml
 from plytune.tuner.config.older import from_older_release, is_from_folder
 from plytune.tuner.config.opponents import anchored, parse_opponents
@@ -216,7 +216,7 @@ def _anchor_paths(change: Toml) -> None:
         change["opponents"] = {name: anchored(text) for name, text in parse_opponents(change["opponents"]).items()}
     for table, key in places:
         if isinstance(table, dict) and isinstance(path := table.get(key), str) and path:
-            table[key] = str(Path(path).expanduser().absolute())
+            table[key] = str(with_home(path).absolute())
 
 
 def _key_parts(key: str) -> list[str]:

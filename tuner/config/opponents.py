@@ -18,7 +18,7 @@ from plytune.engines.game.protocol import anchored_command
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix, shorten
 from plytune.engines.ugi.entrant import UGI, is_ugi
-from plytune.engines.user.inputs import FOLDER, Inputs
+from plytune.engines.user.inputs import FOLDER, Inputs, with_home
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.play.homes import with_homes
 from plytune.tuner.play.player import NamedPlayer
@@ -60,9 +60,9 @@ def anchored(text: str) -> str:
     if is_ugi(name):
         return _joined(_anchored_program(name, Path()), settings)
     prefix = ENGINE if is_engine(name) else ""
-    path = Path(name[len(prefix) :]).expanduser()
+    path = with_home(name[len(prefix) :])
     if prefix:
-        settings = ENGINE_FOLDER.sub(lambda found: found[1] + str(Path(found[2]).expanduser().absolute()), settings)
+        settings = ENGINE_FOLDER.sub(lambda found: found[1] + str(with_home(found[2]).absolute()), settings)
     if prefix and " " in name and not os.path.exists(path):  # noqa: PTH110
         name = prefix + anchored_command(name[len(prefix) :].strip(), Path())
     elif name.lower() not in NAMED_PLAYERS and (os.path.exists(path) or path.suffix or "/" in name):  # noqa: PTH110
@@ -103,7 +103,7 @@ def _anchored_program(name: str, base: Path) -> str:
     """A UGI program's name or a module's, with full paths."""
     if is_ugi(name):
         return UGI + anchored_command(name[len(UGI) :].strip(), base)
-    return os.path.normpath(base / Path(name).expanduser())
+    return os.path.normpath(base / with_home(name))
 
 
 def _load_program(key: str, text: str, start: WeightsFile, search: SearchSettings, inputs: Inputs) -> NamedPlayer:

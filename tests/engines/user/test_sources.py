@@ -33,3 +33,11 @@ def test_each_starter_tunes_and_repeats(kind, cli):
     assert len(games) == 4
     assert all(game["moves"] for game in games)
     assert "already exists" in cli("init", kind, "mine")[2]
+
+
+@pytest.mark.parametrize("path", ["~no_such_user/game.py", "game\0.py"])
+def test_a_path_that_can_name_no_file_is_a_plain_error(path, cli, tmp_path):
+    (tmp_path / "config.toml").write_text(f'game = {{ name = "python", file = {json.dumps(path)} }}')
+    code, _, error = cli("check", tmp_path / "config.toml")
+    assert code == 2, error
+    assert "game.file: cannot read" in error
