@@ -17,8 +17,8 @@ from plytune.engines.python.standings import CERTAINTY
 from plytune.engines.support.errors import InputError
 from plytune.engines.support.wording import counted
 from plytune.engines.user.module import FIRST_MOVER, RESULT_RULE, USER_ERRORS, takes_seat
-from plytune.engines.user.random_play import drawn_move
-from plytune.engines.user.result_check import MAX_PLIES, correlation_or_zero
+from plytune.engines.user.random_play import MAX_PLIES, drawn_move
+from plytune.engines.user.result_check import correlation_or_zero
 from plytune.engines.user.value_function import MAX_VALUE, no_features
 
 GAMES, MIN_GAMES, REPEATED_GAMES = 30, 8, 3
@@ -90,14 +90,20 @@ class _Sample:
         rules = self._rules
         while node.result is None and node.ply < self.longest and not rules.score:
             node = node.play(_random_move(node, self._rng))
-        if rules.players == 1 and node.result is None and not rules.score:
-            raise InputError(
-                f"{rules.code.name}: a random game had not ended after {counted(self.max_plies, 'ply', 'plies')}, "
-                "and would count as 0. Define score(position) for the points so far, or raise match.max_plies."
-            )
+        if node.result is None:
+            refuse_unscored(rules, "a random game", self.max_plies)
         if rules.players == 1:
             node.final_score(0)
         return node
+
+
+def refuse_unscored(rules: RuleFunctions, game: str, max_plies: int) -> None:
+    """Raises InputError if a game that has reached the cap is a lone player's, and nothing gives its score."""
+    if rules.players == 1 and not rules.score:
+        raise InputError(
+            f"{rules.code.name}: {game} had not ended after {counted(max_plies, 'ply', 'plies')}, "
+            "and would count as 0. Define score(position) for the points so far, or raise match.max_plies."
+        )
 
 
 def _turn_warnings(start: Node, sample: _Sample) -> Iterator[str]:

@@ -19,7 +19,7 @@ from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import play
 from plytune.engines.kernels.marks import BITS_63
 from plytune.engines.python.arrays import with_arrays
-from plytune.engines.python.check import check_random_games, meets_chance, refuse_hidden_chance
+from plytune.engines.python.check import check_random_games, meets_chance, refuse_hidden_chance, refuse_unscored
 from plytune.engines.python.exporting import python_agent
 from plytune.engines.python.guest import PythonGuest
 from plytune.engines.python.keys import move_number, move_text
@@ -29,14 +29,14 @@ from plytune.engines.python.machine import MachineRules
 from plytune.engines.python.nodes import SET_UP, Node, first_node
 from plytune.engines.python.rule_functions import Functions, RuleFunctions, users_rules, with_evaluation
 from plytune.engines.python.seat_check import check_seats
-from plytune.engines.support.errors import InputError, Problem
-from plytune.engines.support.wording import counted
+from plytune.engines.support.errors import Problem
 from plytune.engines.ugi.starters import import_rules
 from plytune.engines.user.grid_check import grid_problems
 from plytune.engines.user.lookups import reads_arrays
 from plytune.engines.user.module import RESULT_RULE, USER_ERRORS, UserModule
 from plytune.engines.user.players import check_players
-from plytune.engines.user.result_check import random_games, result_for_mover
+from plytune.engines.user.random_play import random_games
+from plytune.engines.user.result_check import result_for_mover
 from plytune.engines.user.rules import START
 from plytune.engines.user.sources import USUAL_DEFAULTS, SearchedSource, embedded_values
 from plytune.engines.user.value_function import ValueFunction
@@ -134,11 +134,7 @@ class PythonRules(LinkedRules):
         return f"{SET_UP}{stable_hash(str(seed))}" if self.functions.has_set_up else None
 
     def check_cap(self, max_plies: int) -> None:
-        if self.players == 1 and not self.functions.score:
-            raise InputError(
-                f"{self.code.name}: a game had not ended after {counted(max_plies, 'ply', 'plies')}, "
-                "and would count as 0. Define score(position) for the points so far, or raise match.max_plies."
-            )
+        refuse_unscored(self.functions, "a game", max_plies)
 
     def has_chance(self) -> bool:
         return _has_chance(self)

@@ -10,7 +10,8 @@ from plytune.engines.game.basic_rules import BasicRules
 from plytune.engines.game.scene import Json
 from plytune.engines.kernels.interface import is_chance
 from plytune.engines.user.fixed_board import FixedBoard
-from plytune.engines.user.result_check import MIN_DECIDED, RandomGame
+from plytune.engines.user.random_play import RandomGame
+from plytune.engines.user.result_check import MIN_DECIDED
 
 ENOUGH_MOVES = 1500
 MOST_BUTTONS = 6  # a game with no more moves than this in all shows a button for each, legal or not

@@ -8,7 +8,7 @@ from typing import Any
 from plytune.engines.evaluation.grid import CellGrid
 from plytune.engines.game.scene import CHANCE_SIDE, side_of
 from plytune.engines.kernels.interface import player_count, seat_of
-from plytune.engines.user.result_check import RandomGame
+from plytune.engines.user.random_play import RandomGame
 
 ENOUGH_PAIRS = 600  # of positions, one ply apart
 MARKS = "XOABCDEF"  # of each seat's pieces

@@ -6,7 +6,7 @@ from typing import Any
 from plytune.engines.evaluation.grid import CellGrid, pair_reach
 from plytune.engines.kernels.interface import MAX_ENTRIES, final_margin, play
 from plytune.engines.support.errors import Problem
-from plytune.engines.user.result_check import random_games
+from plytune.engines.user.random_play import random_games
 from plytune.engines.user.rules import UserRules
 
 MIRRORED_GAMES = 5

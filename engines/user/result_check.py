@@ -1,4 +1,4 @@
-"""Random games of a user's rules, and the checks of the user's `result` that are made on them.
+"""Checks of a user's `result`, which are made on random games.
 
 An inverted result would make tuning learn to lose. The rules alone cannot show one, since the inverse of a game is its
 misère form. The start weights can, as they tell what their author takes to be good.
@@ -7,9 +7,8 @@ misère form. The start weights can, as they tell what their author takes to be 
 import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from statistics import StatisticsError, correlation
-from typing import Any, NamedTuple
+from typing import Any
 
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.rules import Rules
@@ -19,11 +18,10 @@ from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import Problem
 from plytune.engines.user.module import RESULT_RULE
-from plytune.engines.user.random_play import drawn_move, numbered_start
+from plytune.engines.user.random_play import MAX_PLIES, RandomGame, drawn_move, numbered_start, random_games
 
 Value = Callable[[Any], float]  # of a position, for the first player
 
-GAMES, MAX_POSITIONS, MAX_PLIES = 100, 5000, 400  # limits of the random games
 TRUSTED = "RESULT_IS_RIGHT"  # the name that a user's file sets, to switch the check for an inverted result off
 MIN_DECIDED = 10  # fewer decided games cannot show whether the last move tends to win
 MIN_ENDED = 5  # games that each side must have ended, to show whose point of view the result takes
@@ -33,24 +31,6 @@ CLEAR = 3.3  # standard errors of that match
 CLEAR_RATIO = 3  # of its losses to its wins. Start weights that are merely poor lose less often
 MATCH_GAMES, MATCH_POSITIONS = 100, 100_000  # at most
 RANDOM_MOVES = 0.1  # as a share of all, so that the games differ
-
-
-class RandomGame(NamedTuple):
-    positions: list[Any]
-    moves: list[int]
-    result: int  # 1, 0 or -1 for the side that starts
-
-
-@lru_cache(maxsize=4)
-def random_games(rules: Rules[Any]) -> list[RandomGame]:
-    chance = random.Random(1)
-    games: list[RandomGame] = []
-    while len(games) < GAMES and sum(len(one.positions) for one in games) < MAX_POSITIONS:
-        history = GameHistory(numbered_start(rules, len(games)), MAX_PLIES)
-        while not history.over:
-            history.add(drawn_move(history.present, rules.moves(history.present), chance))
-        games.append(RandomGame(history.positions, history.moves, history.result))
-    return games
 
 
 def inverted_result(rules: Rules[Any], start: Weights, rule: str, lead: Value | None) -> Iterator[Problem]:

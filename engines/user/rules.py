@@ -22,7 +22,8 @@ from plytune.engines.ugi.starters import python_module, python_program
 from plytune.engines.user.board_layout import fixed_buttons, grid_layout
 from plytune.engines.user.fixed_board import FixedBoard
 from plytune.engines.user.module import UserModule
-from plytune.engines.user.result_check import TRUSTED, inverted_result, random_games
+from plytune.engines.user.random_play import random_games
+from plytune.engines.user.result_check import TRUSTED, inverted_result
 from plytune.engines.user.scene import DiagramScene, GridScene
 from plytune.engines.user.sources import SearchedSource
 

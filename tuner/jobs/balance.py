@@ -16,7 +16,7 @@ from plytune.engines.game.game import Game
 from plytune.engines.game.monte_carlo import MCTS
 from plytune.engines.game.our_search import OurSearch
 from plytune.engines.support.errors import InputError, check_range
-from plytune.engines.user.result_check import random_games
+from plytune.engines.user.random_play import random_games
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.job import Job
 from plytune.tuner.jobs.match import check_players

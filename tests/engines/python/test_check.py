@@ -8,7 +8,7 @@ import plytune
 from dice_race import race
 from own_games import EXAMPLES
 from plytune.engines.support.errors import InputError
-from plytune.engines.user.result_check import random_games
+from plytune.engines.user.random_play import random_games
 from plytune.tuner.checks.check import check
 from plytune.tuner.config.loading import load_config
 
