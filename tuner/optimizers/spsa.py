@@ -39,6 +39,7 @@ class PerturbationSettings(OptimizerSettings):
     twins: Annotated[int, Field(ge=1, le=MAX_POPULATION // 2)] = 16
     """The pairs of games in a generation. Raise it to keep many cores busy."""
 
+    size_key = "twins"
     uses_points = False
 
     @property

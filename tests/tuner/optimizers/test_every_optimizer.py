@@ -136,3 +136,9 @@ def test_changing_the_optimizer_drops_the_others_settings():
     assert config.optimizer.name == "spsa"
     assert config.optimizer.r_end == 0.01
     assert load_config("kalah", {"optimizer.name": "ga"}) == load_config("kalah")
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_the_setting_that_sizes_a_generation_is_one_that_the_optimizer_has(name):
+    optimizer = load_config("kalah", {"optimizer": optimizer_table(name)}).optimizer
+    assert optimizer.size_key in optimizer.table()
