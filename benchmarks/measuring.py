@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from plytune.tuner.jobs.new_run import new_run
+from plytune.tuner.jobs.new_run import create_run, plan_run
 from plytune.tuner.store.run_folder import RunFolder
 
 
@@ -69,7 +69,7 @@ def timed(work: Callable[[], object], clock: Callable[[], float] = cpu_clock) ->
 def scratch_run(config: str, changes: Mapping[str, object]) -> Iterator[RunFolder]:
     """A new run that is deleted afterwards. Making it compiles or loads its game."""
     with tempfile.TemporaryDirectory() as folder:
-        yield new_run(config, changes, Path(folder, "run"))
+        yield create_run(*plan_run(config, changes, Path(folder, "run"), None))
 
 
 def budget(games: int) -> dict[str, object]:

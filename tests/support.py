@@ -15,6 +15,7 @@ from plytune.engines.kernels.interface import is_drawn, play
 from plytune.tuner.formats.books.pdn import is_pdn
 from plytune.tuner.formats.books.reading import as_typed, read_sample
 from plytune.tuner.formats.books.sampling import Sample
+from plytune.tuner.jobs.new_run import create_run, plan_run
 from plytune.tuner.jobs.playing import play_job
 
 ROOT = Path(__file__).parent.parent
@@ -32,6 +33,10 @@ def read_games(game, text):
 def optimizer_table(name):
     """The least that a config needs to use this optimizer."""
     return {"name": name} | ({"file": str(ROOT / "tests/own_method.py")} if name == "own" else {})
+
+
+def new_run(source, changes, out, start_from=None):
+    return create_run(*plan_run(source, changes, out, start_from))
 
 
 def finished(folder):

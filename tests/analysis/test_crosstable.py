@@ -5,10 +5,9 @@ import pytest
 import plytune
 from dice_race import race
 from plytune.analysis.archive.crosstable import round_crosstable
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import RoundKind
-from support import finished
+from support import finished, new_run
 
 pytestmark = pytest.mark.usefixtures("quick_checks")
 POOL = {"opponents": {"deep": "tuned@3", "dice": "random"}}

@@ -13,8 +13,8 @@ from plytune.analysis.runs.history import read_run
 from plytune.analysis.runs.plots import weights_figure
 from plytune.analysis.runs.report import write_report
 from plytune.analysis.runs.side_by_side import write_side_by_side
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
+from support import new_run
 
 pytestmark = pytest.mark.usefixtures("quick_checks")
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
+from support import new_run
 
 
 @pytest.fixture

@@ -21,12 +21,6 @@ from plytune.tuner.support.files import AnyPath, path_text
 START_FILE = "inputs/start-weights.json"  # the copy of a player with tables that a run starts from
 
 
-def new_run(
-    source: ConfigSource, changes: Mapping[str, Any], out: str | Path | None, start_from: AnyPath | None = None
-) -> RunFolder:
-    return create_run(*plan_run(source, changes, out, start_from))
-
-
 def create_run(config: Config, folder: RunFolder) -> RunFolder:
     """Try the config, which may first compile its game, and make the folder."""
     warn_of_unused_settings(config)
@@ -65,9 +59,9 @@ def _name(source: ConfigSource, config: Config) -> str:
     if path.stem != "config":
         return path.stem
     is_run = RunFolder(path.parent).store_file.exists()
-    return (
-        config.game.label if is_run or config.game.rules.built_in() else path.resolve().parent.name or config.game.label
-    )
+    if is_run or config.game.rules.built_in():
+        return config.game.label
+    return path.resolve().parent.name or config.game.label
 
 
 def _starts(config: Config, text: str) -> dict[str, Any]:

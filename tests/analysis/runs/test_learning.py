@@ -14,9 +14,9 @@ from plytune.analysis.runs.report import write_report
 from plytune.analysis.runs.side_by_side import write_side_by_side
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.parsing import merged
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.store.run_folder import RunFolder
+from support import new_run
 
 NO_CHECKPOINTS = {"verdict": {"pairs": 30, "checkpoints": 0}}
 

@@ -7,9 +7,9 @@ import pytest
 import plytune
 from plytune.analysis.runs.plots import MAX_POINTS, downsampled
 from plytune.analysis.runs.report import write_report
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.store.run_folder import RunFolder
+from support import new_run
 
 PLOTS = {"progress", "weights", "fitness", "diversity", "endings"}
 

@@ -11,11 +11,11 @@ import plytune
 from own_games import EXAMPLES, debian_engine
 from plytune.analysis.replay import replay_games
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.store.folder import Folder
 from plytune.web.server import by_scene_name
 from race_game import race
+from support import new_run
 from web_support import hurried, serving
 
 QUIET = {"workers": 1, "progress": False}

@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 import plytune
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.store.run_folder import RunFolder
+from support import new_run
 from web_support import hurried
 
 

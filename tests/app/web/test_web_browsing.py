@@ -13,8 +13,8 @@ from plytune.analysis.runs.diagnosis import diagnose
 from plytune.analysis.runs.history import read_run
 from plytune.engines.kernels.interface import evaluate
 from plytune.engines.registry import make_game
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.store.run_folder import RunFolder
+from support import new_run
 from web_support import refusal
 
 

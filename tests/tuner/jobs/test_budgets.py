@@ -8,11 +8,11 @@ import pytest
 import plytune
 from plytune.analysis.archive.folders import Archive
 from plytune.analysis.archive.overview import overview
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.jobs.rerun import first_difference, new_rerun
 from plytune.tuner.store.locks import locked
 from plytune.tuner.store.run_folder import RunFolder
+from support import new_run
 
 TYPO = 9_600_000
 

@@ -8,11 +8,10 @@ import plytune
 from plytune.analysis.runs.history import read_run
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.checkpoints import checkpoint_generations
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.jobs.rerun import first_difference
 from plytune.tuner.store.run_folder import RunFolder
-from support import ROOT, finished
+from support import ROOT, finished, new_run
 
 pytestmark = pytest.mark.usefixtures("quick_checks")
 # One weight, which starts with the wrong sign. Once that has turned, nothing is left to gain.

@@ -10,14 +10,13 @@ import plytune
 from plytune.engines.support.errors import InputError
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.new_comparison import new_comparison, plan_cells, with_optimizer
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.jobs.rerun import first_difference, new_rerun
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.stats.elo import mean_and_margin, student_95
 from plytune.tuner.support.progress import silent
 from race_game import race
-from support import optimizer_table
+from support import new_run, optimizer_table
 
 QUICK = load_config("kalah", {"search.depth": 2})
 COMPARE = ["compare", "kalah", "--depth", 2, "--games", 300, "--games", 600, "--pairs", 50, "--out", "here"]

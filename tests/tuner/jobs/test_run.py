@@ -7,12 +7,12 @@ import pytest
 
 from plytune.engines.support.errors import InputError
 from plytune.tuner.jobs.job import ReplayError
-from plytune.tuner.jobs.new_run import new_run, plan_run
+from plytune.tuner.jobs.new_run import plan_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.jobs.rerun import first_difference, new_rerun
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import RoundKind
-from support import finished
+from support import finished, new_run
 
 
 def sql(folder, statement):

@@ -13,14 +13,13 @@ from plytune.engines.evaluation.tables import Table, packed, unpacked
 from plytune.engines.kernels.interface import EARLIEST, MAX_ENTRIES, phase, table_entries
 from plytune.engines.registry import GAMES, make_game
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.jobs.rerun import first_difference
 from plytune.tuner.optimizers import learner, learner_steps
 from plytune.tuner.play.positions import read_positions
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.tuning import Tuning
-from support import random_line
+from support import new_run, random_line
 
 SMALL = {"games": 1280, "search.depth": 2, "verdict": {"pairs": 200, "checkpoints": 3, "checkpoint_pairs": 10}}
 

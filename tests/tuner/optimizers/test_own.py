@@ -12,10 +12,10 @@ import pytest
 import plytune
 from own_games import EXAMPLES
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.optimizers.operators import Individual, mutate_self_adaptively
 from plytune.tuner.tuning import Tuning
+from support import new_run
 
 QUIET = {"workers": 1, "progress": False}
 CLIMBER = """

@@ -11,13 +11,12 @@ from own_games import sticks
 from plytune.engines.search.endings import FORFEIT
 from plytune.engines.support.errors import Failure
 from plytune.tuner.config.loading import load_config
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.play.matches import fresh_match
 from plytune.tuner.play.scoring import score_of
 from plytune.tuner.stats.score import design_effect
 from plytune.tuner.support.games import GAME_ROW
-from support import finished
+from support import finished, new_run
 
 pytestmark = pytest.mark.usefixtures("quick_checks")
 LUCK_OF_OPENINGS = "return Random(str((seed % {}, first, second))).choice([1, 0, -1])"

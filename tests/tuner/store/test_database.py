@@ -12,14 +12,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.jobs.rerun import first_difference
 from plytune.tuner.store import database
 from plytune.tuner.store.database import Writer, connect_to_read, creating
 from plytune.tuner.store.run_folder import RunFolder
 from plytune.tuner.store.schema import RoundKind
-from support import AS_ANY_USER, PLYTUNE
+from support import AS_ANY_USER, PLYTUNE, new_run
 
 KILLED_WRITER = "import os, sqlite3, sys; (db := sqlite3.connect(sys.argv[1])).executescript(sys.argv[2]); os._exit(0)"
 VERDICT_IN_THE_LOG = """
