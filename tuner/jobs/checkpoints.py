@@ -14,7 +14,7 @@ def has_first_checkpoint(config: Settings) -> bool:
 def checkpoint_generations(config: Settings, done: int, planned: int) -> set[int]:
     """Which of the `planned` generations get a checkpoint, after those that are `done`. The run's first is number 1.
 
-    The last needs one only if the verdict is unlike them.
+    The last generation gets one only if the verdict is played under other conditions than the checkpoints.
     """
     count, last = config.verdict.checkpoints, done + planned
     if config.verdict.checkpoint_spacing == "even":

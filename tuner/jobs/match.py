@@ -119,9 +119,8 @@ class Match(Job):
         if self._test:
             score = self._play_until_decided(self._test)
         else:
-            self._pairs = list(
-                self._play_pairs(self._schedule(), "match", live_score(self.config.seating, self.plan["pairs"]))
-            )
+            live = live_score(self.config.seating, self.plan["pairs"])
+            self._pairs = list(self._play_pairs(self._schedule(), "match", live))
             score = self._verified_score(self.pool)
         return {name: getattr(score, name) for name in CHECKED_FIGURES}
 

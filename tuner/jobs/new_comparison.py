@@ -131,19 +131,26 @@ def new_comparison(config: Config, cells: Sequence[Cell], seeds: int, pairs: int
         "trials": seeds,
         "pairs": pairs,
     }
-    is_continued = out is not None and holds_job(out) and Folder(out).kind() == "comparison"
-    if out and is_continued:
-        config = _with_stored_search(Folder(out), config, cells)
+    if out and holds_job(out) and Folder(out).kind() == "comparison":
+        folder = Folder(out)
+        _add_trials(folder, _with_stored_search(folder, config, cells), job, cells)
+    else:
+        folder = Folder.unused(out, f"compare-{config.game.label}")
+        folder.create(config, _metadata(config, job, cells))
+    return folder
+
+
+def _metadata(config: Config, job: Json, cells: Sequence[Cell]) -> Json:
     metadata = job_metadata(config, job, [[config.named_opponent]])
     for cell in cells:
         if cell.config.game == config.game:
             metadata["signature"] |= signature_of(cell.config)
-    if not (out and is_continued):
-        folder = Folder.unused(out, f"compare-{config.game.label}")
-        folder.create(config, metadata)
-        return folder
+    return metadata
 
-    folder = Folder(out)
+
+def _add_trials(folder: Folder, config: Config, job: Json, cells: Sequence[Cell]) -> None:
+    """Give an earlier comparison this plan, if the trials of both can be compared."""
+    metadata = _metadata(config, job, cells)
     with folder.reading() as store:
         _check_same_conditions(folder, store, config, metadata)
         _check_same_depths(folder, store, cells)
@@ -154,7 +161,6 @@ def new_comparison(config: Config, cells: Sequence[Cell], seeds: int, pairs: int
         metadata["job"] |= {key: store.job[key] for key in ("stream", "shares_openings")}
         store.set_metadata(metadata | {"result": None})
         folder.write_config(config)
-    return folder
 
 
 def _with_stored_search(folder: Folder, config: Config, cells: Sequence[Cell]) -> Config:

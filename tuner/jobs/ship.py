@@ -38,10 +38,10 @@ def ship(folder: RunFolder, force: bool, workers: int, progress: Progress) -> Ba
     weights, config = state.weights, load_config(game.name)
     name = shipped_name(weights)
     target = game.evaluation.folder / f"{name}.json"
-    present = load_player(
-        name if target.exists() else "tuned" if game.evaluation.shipped_file("tuned") else "start", config
-    )
-    if tunes_search := bool(state.settings.tuned_search_weights):
+    fallback = "tuned" if game.evaluation.shipped_file("tuned") else "start"
+    present = load_player(name if target.exists() else fallback, config)
+    tunes_search = bool(state.settings.tuned_search_weights)
+    if tunes_search:
         config = replace(config, search=state.settings.search, verdict=state.settings.verdict)
     if target.exists():
         weights = _joined(weights, present.file, tunes_search)

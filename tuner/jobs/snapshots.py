@@ -25,12 +25,12 @@ class Snapshots:
         self.save()
 
     def save(self) -> None:
-        """Store the present generation's for good."""
+        """Store a snapshot of the present generation, which no later one replaces."""
         self._lasting.add(self._tuning.generation)
         self._store_present()
 
     def save_if_due(self) -> None:
-        """Store the present generation's until there is a later one, so that a stopped run has its latest tables."""
+        """Store a snapshot that the next one replaces, so that a stopped run has its latest tables."""
         if time.monotonic() >= self._due:
             self._store_present()
 

@@ -94,9 +94,8 @@ class WatchedGame(Tournament):
             for player in players:
                 player.chooser.prepare(player.search)
             seed = self.config.plan.seed
-            game = match_schedule(seed, Stream.MATCH, 0, opening_seeds(seed, Stream.MATCH, 0, 1), self.config.seating)[
-                :1
-            ]
+            pair = match_schedule(seed, Stream.MATCH, 0, opening_seeds(seed, Stream.MATCH, 0, 1), self.config.seating)
+            game = pair[:1]
             with self.config.game.running(), closing(self.config.measuring_arena.without_openings()) as arena:
                 log = arena.play_live(players, game.view(np.recarray)[0], spectator)
             arena.score(game)

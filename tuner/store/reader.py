@@ -120,9 +120,8 @@ class RunReader(Store):
         table = pd.DataFrame({"opponent": names, "games": games.sum(axis=0).astype(int)})
         for column, part in (("early_score", slice(quarter)), ("late_score", slice(-quarter, None))):
             table[column] = pd.Series(points[part].sum(axis=0)) / pd.Series(games[part].sum(axis=0))
-        scores = [stored_score(round_.summary) for round_ in self.finished_rounds(RoundKind.OPPONENT)][
-            (stage - 1) * len(names) :
-        ]
+        rounds = list(self.finished_rounds(RoundKind.OPPONENT))  # each stage has one for each opponent
+        scores = [stored_score(round_.summary) for round_ in rounds[(stage - 1) * len(names) :]]
         measured = [(score.pairs, *score.figure) for score in scores]
         measured += [(0, math.nan, math.nan, math.nan)] * (len(names) - len(scores))
         return table.join(pd.DataFrame(measured, columns=["pairs", *self.state.settings.scale.columns[:3]]))
@@ -133,10 +132,8 @@ class RunReader(Store):
         try:
             rows = np.fromiter(self.query(f"SELECT id, round, {', '.join(LISTED)} FROM games"), types)
             rounds = self.query("SELECT kind, number FROM rounds ORDER BY id").fetchall()
-            kinds, numbers = (
-                pd.Categorical([kind for kind, _ in rounds]),
-                np.array([number for _, number in rounds], np.int32),
-            )
+            kinds = pd.Categorical([kind for kind, _ in rounds])
+            numbers = np.array([number for _, number in rounds], np.int32)
             at = rows["round"] - 1
             columns = {"game": rows["game"], "kind": kinds[at], "number": numbers[at]}
             columns |= _players_and_points(rows, self.state.settings.seating.players)

@@ -96,11 +96,11 @@ class RunState:
         search = self.settings.search
         if self.settings.game.chooser.limit_text(search):
             limits: dict[str, Any] = {
-                "depth": search.depth % MAX_DEPTH,
+                "depth": search.depth if search.depth < MAX_DEPTH else 0,
                 "nodes": search.nodes,
                 "time_ms": search.time_ms,
+                "clock": search.clock,
             }
-            limits |= {"clock": search.clock}
             source |= {name: limit for name, limit in limits.items() if limit}
         source["verdict"] = self.verdict
         if self.settings.verdict.opponent != "start" or self.settings.verdict_search != search:
