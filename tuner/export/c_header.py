@@ -17,7 +17,7 @@ from plytune.tuner.formats.weights_file import WeightsFile
 
 def as_c_header(file: WeightsFile) -> str:
     game = file.game
-    prefix = _macro_part(game.label)
+    prefix = re.sub("^(?=[0-9])", "GAME", _macro_part(game.label))  # no name in C may begin with a digit
     macros: dict[str, str] = {}
     for term in exported_terms(file):
         macro = _new_macro(prefix, term.name, macros)

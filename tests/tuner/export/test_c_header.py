@@ -79,3 +79,10 @@ def test_the_patterns_are_there_before_any_is_learned(valued):
     assert "hex_cells_value(" in export(file, "c")
     assert json.loads(export(file, "json"))["patterns"]["patterns"][0]["cells"] == [0, 1, 7]
     assert WeightsFile.parse(export(file, "json")).tables == {}
+
+
+def test_a_game_whose_name_is_a_number_gets_a_header_that_compiles(tmp_path):
+    pytest.importorskip("pyspiel")
+    game = load_config({"game": {"name": "openspiel", "game": "2048"}}).game
+    (tmp_path / "weights.c").write_text(export(WeightsFile(game, {"score_so_far": 1, "noise": 0}), "c"))
+    subprocess.run(["cc", "-fsyntax-only", tmp_path / "weights.c"], check=True)
