@@ -1,5 +1,6 @@
 """A game, as a config's [game] describes it: rules, an evaluation, and what chooses moves by that evaluation."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Container, Mapping, Sequence, Set
 from contextlib import AbstractContextManager, nullcontext
@@ -16,6 +17,11 @@ from plytune.engines.game.rules import BuiltInRules, MatchDefaults, Rules
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.support.errors import InputError, Problem, Ranges
+
+
+def game_title(label: str) -> str:
+    """A game's name in headings. No module may be called 2048, so the file game2048.py stands for that name."""
+    return re.sub("^game_?(?=[0-9]{3})", "", label)
 
 
 class Trial(NamedTuple):
@@ -110,9 +116,10 @@ class Game:
         return self.source.options()
 
     def description(self) -> str:
-        """The label and the options of the rules, such as "kalah (pits 6, seeds 4, variant standard)"."""
+        """The title and the options of the rules, such as "kalah (pits 6, seeds 4, variant standard)"."""
         options = ", ".join(f"{key} {value}" for key, value in self.rules.options().items())
-        return f"{self.label} ({options})" if options else self.label
+        title = game_title(self.label)
+        return f"{title} ({options})" if options else title
 
     def shares_rules_with(self, other: "Game") -> bool:
         """Whether this game can replay the other's games. Two games of a user's are taken at the user's word."""

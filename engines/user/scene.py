@@ -1,6 +1,5 @@
 """A user's game in the browser, drawn from its diagram or from its cells."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
@@ -10,6 +9,7 @@ from plytune.engines.evaluation.grid import patterns_of, place_values
 from plytune.engines.evaluation.tables import Table
 from plytune.engines.evaluation.terms import NamedWeights
 from plytune.engines.game.basic_rules import BasicRules
+from plytune.engines.game.game import game_title
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.scene import Json, Scene
 from plytune.engines.kernels.interface import EARLIEST, is_chance, phase, play
@@ -28,7 +28,7 @@ class UserScene(Scene):
         """`about` is the user's own description of the game."""
         super().__init__(rules)
         self.name = f"own-{rules.label}"
-        self.title = re.sub("^game_?(?=[0-9])", "", rules.label)  # since no module may be called 2048
+        self.title = game_title(rules.label)
         self.sides = rules.seat_names
         self.how_to_play = f"{about} {self.how_to_move}".strip()
         self._layout = layout

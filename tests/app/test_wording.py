@@ -47,8 +47,9 @@ def test_a_loss_is_not_called_a_gain(cli):
     assert "the gain" not in page
 
 
-def test_a_game_keeps_the_case_of_its_name(tmp_path):
-    (tmp_path / "myFour_XL.py").write_text((ROOT / "examples/grid/othello.py").read_text())
-    game = {"name": "python", "file": str(tmp_path / "myFour_XL.py")}
+@pytest.mark.parametrize(("stem", "title"), [("myFour_XL", "myFour_XL"), ("game2048", "2048"), ("game2", "game2")])
+def test_a_game_is_named_after_its_file(stem, title, tmp_path):
+    (tmp_path / f"{stem}.py").write_text((ROOT / "examples/grid/othello.py").read_text())
+    game = {"name": "python", "file": str(tmp_path / f"{stem}.py")}
     loaded = load_config({"game": game, "tables": {"patterns": {"grid": [8, 8]}}}).game
-    assert loaded.description() == loaded.rules.scene().title == "myFour_XL"
+    assert loaded.description() == loaded.rules.scene().title == title
