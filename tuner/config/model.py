@@ -16,11 +16,7 @@ from plytune.engines.search.searcher import MAX_DEPTH, NO_LIMITS, SearchSettings
 from plytune.engines.support.errors import InputError, check_range, error_prefix
 from plytune.engines.support.wording import counted
 from plytune.engines.user.inputs import Inputs
-from plytune.tuner.config.plan import (
-    MatchSettings,
-    Plan,
-    VerdictSettings,
-)
+from plytune.tuner.config.plan import MatchSettings, Plan, VerdictSettings
 from plytune.tuner.config.tables import TableSettings
 from plytune.tuner.formats.books.book import Openings
 from plytune.tuner.formats.own_tables import LAYOUT_KEYS
@@ -268,6 +264,11 @@ class Config(Settings):
             raise InputError(
                 f"verdict.stop_when_converged judges by the checkpoints, and needs at least {LEAST_MEASUREMENTS}, "
                 f"but verdict.checkpoints is {self.verdict.checkpoints}"
+            )
+        if self.optimizer.learns and self.plan.games < self.optimizer.least_games:
+            raise InputError(
+                f"games is {self.plan.games:,}, but the learner needs at least {self.optimizer.least_games:,}, since "
+                "it learns from each batch while the next is played. Raise games, or lower optimizer.batch."
             )
         if budgets[0] < needed:
             raise InputError(
