@@ -40,7 +40,7 @@ LIMITS = ("search.depth", "search.nodes", "search.time_ms", "search.clock")
 OVERRIDDEN = {  # by a command's own option
     ("study", "--depths"): LIMITS,
     ("analyse", "--solve"): (*LIMITS, *START),
-    ("analyse", "--time"): ("search.depth", "search.time_ms"),
+    ("analyse", "--time"): LIMITS,
     ("play", "--time"): LIMITS,
 }
 RANDOM_OPENINGS = ("match.opening_plies", "match.opening_margin", "verdict.opening_plies")

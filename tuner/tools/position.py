@@ -11,7 +11,7 @@ from plytune.engines.game.game import Game
 from plytune.engines.kernels.interface import Position, is_chance, is_drawn, outcome_weight, seat_of
 from plytune.engines.search.alphabeta import WIN_FACTOR
 from plytune.engines.search.engine import Engine, SearchResult
-from plytune.engines.search.searcher import MAX_DEPTH, is_decided, value_text
+from plytune.engines.search.searcher import MAX_DEPTH, SearchSettings, is_decided, value_text
 from plytune.engines.search.solver import Solver
 from plytune.engines.support.errors import InputError, check_range
 from plytune.engines.support.wording import counted
@@ -118,6 +118,11 @@ def default_player(config: Config) -> str:
     return "tuned" if config.game.evaluation.shipped_file("tuned") else "start"
 
 
+def timed_search(config: Config, time_ms: float) -> SearchSettings:
+    """The config's search, with this time in place of its own limits."""
+    return replace(config.search, depth=MAX_DEPTH, nodes=0, time_ms=time_ms)
+
+
 def analyse_position(
     config: Config, text: str | None, player_name: str | None, time_ms: float | None, every_move: bool = True
 ) -> Analysis:
@@ -129,7 +134,7 @@ def analyse_position(
             f"the player {player.name!r} values no move. Choose start, tuned, learned, a weights file or a run."
         )
     if time_ms:
-        player = player.under(replace(config.search, depth=MAX_DEPTH, time_ms=time_ms))
+        player = player.under(timed_search(config, time_ms))
     with game.running():
         position = _position(game, text)
         engine = player.chooser.new_engine(player.weights, player.search, config.plan.seed)
