@@ -12,7 +12,6 @@ from plytune.engines.game.agent import Agent, Dice, Reply
 from plytune.engines.game.history import GameHistory
 from plytune.engines.game.player import Seat
 from plytune.engines.kernels.interface import Position, is_chance, seat_of
-from plytune.engines.search.searcher import MAX_DEPTH
 from plytune.engines.support.errors import InputError, check_range
 from plytune.tuner.config.model import Config
 from plytune.tuner.jobs.players import load_player
@@ -20,10 +19,11 @@ from plytune.tuner.play.loop import LiveGame, Spectator, read_line
 from plytune.tuner.play.player_names import shipped_players
 from plytune.tuner.play.record import line_transcript
 from plytune.tuner.support.files import printable, write_new
+from plytune.tuner.tools.position import timed_search
 
 HELP = "Type a move, or: moves (lists them), hint, undo, auto, help, quit (saves the game)."
 MORE_HELP = "`auto 5` lets the agent make your next 5 moves, and `auto` all of them."
-AUTOMATIC = re.compile("auto([0-9]*)", re.IGNORECASE)
+AUTOMATIC = re.compile("auto([0-9]*)")
 YOU = "You"
 
 
@@ -47,7 +47,7 @@ class TerminalGame(Agent, Spectator):
         self._side = side - 1
         self._dice = dice
         self._ask, self._show = dialogue.ask, dialogue.show
-        search = replace(config.search, depth=MAX_DEPTH, nodes=0, time_ms=time_ms) if time_ms else config.search
+        search = timed_search(config, time_ms) if time_ms else config.search
         self._player = load_player(name or shipped_players(config.game)[0], config).under(search)
         self._seat = Seat(config.plan.seed, side=int(self._side == 0))
         self._undoing = False
@@ -85,8 +85,9 @@ class TerminalGame(Agent, Spectator):
             live.play(agents, Dice.after(self._line, self._dice), seat)
         if self._line.over:
             self._show(f"\n{self._rules.diagram(self._line.present)}\n{self._outcome(live)}")
-            with suppress(EOFError):
-                return self._last_own_ply() is not None and self._typed("Type undo, or Enter to end: ") == "undo"
+            if self._last_own_ply() is not None:
+                with suppress(EOFError):
+                    return self._typed("Type undo, or Enter to end: ").lower() == "undo"
         return self._undoing
 
     def _outcome(self, live: LiveGame) -> str:
@@ -106,7 +107,7 @@ class TerminalGame(Agent, Spectator):
                 if self._automatic:
                     return self._automatic_move()
                 word = self._typed("Your move: ")
-                if word in ("quit", "exit") and word not in legal:
+                if word.lower() in ("quit", "exit") and word not in legal:
                     break
                 try:
                     return Reply(self._rules.parse_typed_move(line.present, word))
@@ -128,25 +129,26 @@ class TerminalGame(Agent, Spectator):
         return reply
 
     def _typed(self, prompt: str) -> str:
-        text = self._ask(prompt).strip()
-        return text.lower() if text.isalpha() else "".join(text.split())
+        """The next line without its spaces. It keeps its case, by which two moves may differ."""
+        return "".join(self._ask(prompt).split())
 
     def _answer(self, word: str, legal: list[str]) -> None:
         """Answer what is not a move."""
         separator = ", " if any(" " in name for name in legal) else " "
         listed = textwrap.fill(f"Legal moves: {separator.join(legal)}", 100, break_on_hyphens=False)
-        automatic = AUTOMATIC.fullmatch(word)
-        if word == "undo":
+        command = word.lower()
+        automatic = AUTOMATIC.fullmatch(command)
+        if command == "undo":
             self._undoing = self._last_own_ply() is not None
             self._show("Your last move is taken back." if self._undoing else "You have made no move yet.")
-        elif word == "hint":
+        elif command == "hint":
             self._show(f"Hint: {self._described(self._line.present, self._advice())}")
         elif automatic:
             self._automatic = float(automatic[1] or "inf")
-        elif word in ("help", "?", ""):
+        elif command in ("help", "?", ""):
             self._show(f"{HELP}\n{MORE_HELP}")
         else:
-            self._show(listed if word == "moves" else f"{printable(word)!r} is not a legal move. {listed}")
+            self._show(listed if command == "moves" else f"{printable(word)!r} is not a legal move. {listed}")
 
     def moved(self, position: Position, reply: Reply) -> None:
         seat = seat_of(position)

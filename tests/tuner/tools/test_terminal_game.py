@@ -9,6 +9,14 @@ import plytune
 from own_games import EXAMPLES, sticks
 from race_game import race
 
+STEPS = """
+def start(): return (0, 0)
+def turn(position): return position[1]
+def legal_moves(position): return ["s", "S"]
+def play(position, move): return (position[0] + (1 if move == "s" else 2), 1 - position[1])
+def result(position): return 0 if position[0] >= 20 else None
+"""
+
 
 @pytest.fixture
 def play(cli, monkeypatch):
@@ -42,6 +50,13 @@ def test_a_finished_game_gives_its_result_and_may_be_taken_back(play, tmp_path):
     _, out, _ = play("3\nundo\n1\n1\n", config, "--depth", 4, "--out", "game.txt")
     assert out.index("You win!") < out.index("You lose.")
     assert '[Result "0-1"]' in (tmp_path / "game.txt").read_text()
+
+
+def test_moves_that_differ_only_in_case_are_told_apart(play, tmp_path):
+    (tmp_path / "steps.py").write_text(STEPS)
+    (tmp_path / "steps.toml").write_text('[game]\nname = "python"\nfile = "steps.py"\n')
+    play("S\ns\nQuit\n", "steps.toml", "--player", "random", "--out", "game.txt")
+    assert re.findall(r"\d\. (\w)", (tmp_path / "game.txt").read_text()) == ["S", "s"]
 
 
 def test_the_person_may_move_second_and_the_end_of_input_saves_the_game(play, tmp_path):
