@@ -52,7 +52,7 @@ async def plot(request: Request) -> Response:
         image = await run_sync(heat_map_image, archive.run(folder), int(table), limiter=queue)
         return Response(image, media_type="image/png")
     file = archive.folder(folder).path / f"{name}.png"
-    if not (re.fullmatch("[a-z]{1,40}", name) and file.is_file()):
+    if not (re.fullmatch("[a-z_]{1,40}", name) and file.is_file()):
         raise NotFound("there is no such plot")
     return FileResponse(file, media_type="image/png")
 
