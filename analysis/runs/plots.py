@@ -108,6 +108,10 @@ def draw_progress(history: History, axes: Axes, look: Look) -> None:
         if not rows.empty:
             errors = [rows[key] - rows[f"{key}_low"], rows[f"{key}_high"] - rows[key]]
             axes.errorbar(rows["games_spent"], rows[key], errors, fmt=shape, capsize=3, **look.series(kind, colour))
+    verdicts = strength[strength["kind"] == "verdict"]
+    if scale.level is None and not verdicts.empty:  # on other seeds, the opponent has another score
+        style = look.series(f"{level_name}, on the verdict's seeds", GREY)
+        axes.plot(verdicts["games_spent"], verdicts["opponent_mean_score"], "D", fillstyle="none", **style)
     if history.plateau and look == USUAL_LOOK:  # among other runs, it could not be told whose it is
         label = f"converged from generation {history.converged_at:,}"
         axes.axvline(history.plateau.games, color=GREEN, linestyle=":", label=label)

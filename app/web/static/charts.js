@@ -27,8 +27,11 @@ export function strengthChart(run, width) {
   const [height, shown] = [270, scaleOf(run)];
   const origin = { games_spent: 0, [shown.key]: level, [shown.low]: level, [shown.high]: level };
   const points = run.starts_level ? [origin, ...measured] : measured;
-  const low = Math.min(level, ...points.map((point) => point[shown.low]));
-  const high = Math.max(level + shown.leastRise, ...points.map((point) => point[shown.high]));
+  // With one player, `level` is the opponent's score on the checkpoints' seeds. A verdict has other seeds.
+  const loneVerdicts = measured.filter((point) => point.kind === "verdict" && "opponent_mean_score" in point);
+  const levels = [level, ...loneVerdicts.map((point) => point.opponent_mean_score)];
+  const low = Math.min(...levels, ...points.map((point) => point[shown.low]));
+  const high = Math.max(level + shown.leastRise, ...levels, ...points.map((point) => point[shown.high]));
   const marks = ticks(low, high, 5, shown.leastStep);
   const x = scale(0, budget, Math.max(48, ...marks.map((mark) => 12 + 8 * shown.text(mark).length)), width - 30);
   const y = scale(low, high, height - 46, 12);
@@ -38,6 +41,12 @@ export function strengthChart(run, width) {
       "circle",
       { class: point.kind, cx: x(point.games_spent), cy: y(point[shown.key]), r: point.kind === "verdict" ? 6 : 4 },
       svg("title", {}, `${shown.headline(point)} (${shown.interval(point)}) after ${counted(point.games_spent, "game")}`),
+    );
+  const opponentDot = ({ games_spent, opponent_mean_score: score }) =>
+    svg(
+      "circle",
+      { class: "opponent", cx: x(games_spent), cy: y(score), r: 5 },
+      svg("title", {}, `${run.checkpoint_opponent}, on the verdict's seeds: ${shown.text(score)}`),
     );
   return svg(
     "svg",
@@ -50,6 +59,7 @@ export function strengthChart(run, width) {
     gamesAxis(x, budget, width, height),
     svg("polygon", { class: "band", points: [...line(shown.high), ...line(shown.low).reverse()].join(" ") }),
     svg("polyline", { class: "line", points: line(shown.key).join(" ") }),
+    loneVerdicts.map(opponentDot),
     measured.map(dot),
   );
 }

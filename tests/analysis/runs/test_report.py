@@ -18,6 +18,7 @@ def test_the_report_is_self_contained_and_gives_the_verdict(finished_run):
     page = (finished_run / "report.html").read_text()
     assert str(RunFolder(finished_run).final_score().estimate) in page
     assert "went to the referee" in page
+    assert "what it counts" in page
     assert page.count('src="data:image/png;base64,') == len(PLOTS)
     assert {file.stem for file in finished_run.glob("plots/*.png")} == PLOTS
     assert not re.search(r'(src|href)="(?!data:)', page)

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import plytune
 from plytune.engines.support.errors import InputError
@@ -132,6 +133,11 @@ def test_a_run_for_one_reports_real_scores(tmp_path):
     with serving(tmp_path) as site:
         assert site.ask("run", folder="run")["strength"][-1]["mean_score"] == run.mean_score
 
+    lines = {line.get_label().strip(): line for line in run.plot_progress(Figure().add_subplot()).lines}
+    (opponents_score,) = lines["the start weights, on the verdict's seeds"].get_ydata()
+    assert opponents_score == pytest.approx(verdict["opponent_mean_score"])
+    assert "what it counts" not in run.report.read_text()  # a user's weight has no description
+
 
 def test_games_at_the_cap_are_counted_and_named(tmp_path):
     (tmp_path / "endless.py").write_text(ENDLESS)
@@ -164,6 +170,9 @@ def test_balance_finds_the_seat_with_a_head_start(tmp_path):
 def test_a_comparison_for_one_has_mean_scores(tmp_path):
     found = plytune.compare(config_of("stake", "auto"), games=640, trials=2, pairs=400, out=tmp_path / "c", **QUIET)
     assert 200 < found.summary["mean_score"][0] < 300
+    with serving(tmp_path) as site:
+        (plot,) = site.ask("tournament", folder="c")["plots"]
+        assert site.request("GET", f"/plot?folder=c&name={plot}").status == 200
 
 
 @pytest.mark.parametrize(
