@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -10,6 +11,7 @@ import plytune
 from plytune.tuner.jobs.new_run import new_run
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.store.run_folder import RunFolder
+from support import ROOT
 from web_support import hurried
 
 
@@ -104,6 +106,12 @@ def test_a_learners_page_follows_it_and_replays_its_games_against_itself(own_sit
     page.get_by_label(re.compile("learner against learner: .* in 64 games")).click()
     page.locator(".pairing a").first.click()
     expect(page.get_by_label("Result")).to_contain_text("a few moves are random")
+
+
+def test_a_lone_players_verdict_is_drawn_with_the_opponents_score_on_its_seeds(own_site, page):
+    shutil.copytree(ROOT / "tests/stored/format-3/finished/solo", own_site.runs / "solo")
+    page.goto(own_site.page("run", name="solo"))
+    expect(page.locator(".chart .opponent")).to_have_text("the start weights, on the verdict's seeds: 89.7")
 
 
 def test_an_extension_calls_the_old_verdict_what_it_is(own_site, page):
