@@ -99,12 +99,11 @@ def _read(archive: Archive, folder: Folder, files: dict[str, str]) -> tuple[Json
         report, settings, bounds = report_type(folder.path, store), store.settings(), store.job.get("sprt")
         crosstables = _crosstables(folder, store, report.contests(store))
         page = contest_summary(store) | games_on_page(archive, store, settings)
-    table, document = report.table(), report.document().table()
+    document = report.document().table()
     page |= {
         "players": settings.seating.players,
         "document": document,
-        "standings": table.get("standings", []),
-        "test": bounds and _test(Sprt(*bounds), table.get("llr", 0)),
+        "test": bounds and _test(Sprt(*bounds), report.table().get("llr", 0)),
         # A plot is drawn only after the last game, and drawn again when the job is extended.
         "plots": {name: files[f"{name}.png"] for name in document["plots"] if f"{name}.png" in files},
         "crosstables": [(number, crosstable.title) for number, crosstable in crosstables.items()],

@@ -9,7 +9,7 @@ from plytune.analysis.output.figures import png
 from plytune.analysis.output.sheets import json_rows
 from plytune.analysis.runs.diagnosis import Finding, diagnose, outlook
 from plytune.analysis.runs.heat_maps import MAX_HEAT_MAPS, caption, heat_map
-from plytune.analysis.runs.history import opponents_level, read_run
+from plytune.analysis.runs.history import like_checkpoints, opponents_level, read_run
 from plytune.analysis.runs.learning import Learning
 from plytune.engines.evaluation.tables import first_entries
 from plytune.tuner.store.reader import RunReader
@@ -40,8 +40,8 @@ def run_summary(archive: Archive, reader: RunReader) -> dict[str, Any]:
 
 def overview(archive: Archive, folder: RunFolder) -> dict[str, Any]:
     with RunReader(folder) as reader:
-        state, config, strength = reader.state, reader.state.settings, reader.strength()
-        progress = strength[(strength["kind"] == "checkpoint") | config.verdict_is_like_checkpoints]
+        state, config = reader.state, reader.state.settings
+        progress = like_checkpoints(reader.strength(), config)
         latest = {kind: reader.latest(kind) for kind in RUN_ROUNDS}
         return run_summary(archive, reader) | {
             **games_on_page(archive, reader, config),

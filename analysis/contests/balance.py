@@ -10,10 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from plytune.analysis.output.figures import BLUE, GREY, WIDTH, style_axes
+from plytune.analysis.output.figures import BLUE, GREY, WIDTH, name_ending, style_axes
 from plytune.analysis.output.fonts import legible
 from plytune.engines.search.endings import FORFEIT
-from plytune.engines.support.errors import shorten
 from plytune.tuner.play.record import ContestRecord
 from plytune.tuner.stats.shares import SeatShare, Share
 from plytune.tuner.store.schema import Json
@@ -90,7 +89,7 @@ def draw_balance(levels: Sequence[Level], starter: str) -> Figure:
     for axes in (points, draws, lengths):
         style_axes(axes).grid(axis="y", visible=False)
     names = (legible(level.player, f"player {number}") for number, level in enumerate(levels, start=1))
-    endings = [shorten(name[::-1], LONGEST_NAME)[::-1] for name in names]  # which is where names differ
+    endings = [name_ending(name, LONGEST_NAME) for name in names]
     points.set_yticks(range(len(levels)), endings, parse_math=False)
     points.set_ylim(len(levels) - 0.5, -0.5)
     return figure

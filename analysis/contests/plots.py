@@ -9,9 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from plytune.analysis.contests.results import Results
-from plytune.analysis.output.figures import COLOURS, GREY, ORANGE, WIDTH, one_plot, style_axes, with_legend
+from plytune.analysis.output.figures import COLOURS, GREY, ORANGE, WIDTH, name_ending, one_plot, style_axes, with_legend
 from plytune.analysis.output.fonts import legible
-from plytune.engines.support.errors import shorten
 from plytune.tuner.play.record import PHASES
 
 SHAPES = "os^Dv<>P"
@@ -21,7 +20,7 @@ FEW_POSITIONS = 40  # a mean of fewer is mostly luck
 def label(name: str, place: int) -> str:
     """Shorten and escape a name for a legend. Matplotlib reads $ as maths, and hides a label that starts with _."""
     name = legible(name, f"player {place + 1}")
-    ending = shorten(name[::-1], 28)[::-1].replace("$", r"\$")
+    ending = name_ending(name, 28).replace("$", r"\$")
     return f" {ending}" if name.startswith("_") else ending
 
 
@@ -60,7 +59,7 @@ def draw_crosstable(results: Results, depths: Sequence[int]) -> Figure:
         if row != column:
             colour = "white" if abs(share - 0.5) > 0.35 else "black"
             axes.text(column, row, f"{share:.0%}", ha="center", va="center", color=colour)
-    slant = 30 * (len(names) * max(map(len, names)) > 80)
+    slant = 30 if len(names) * max(map(len, names)) > 80 else 0
     axes.set_xticks(range(len(names)), names, rotation=slant, ha="right" if slant else "center")
     axes.set_yticks(range(len(names)), names)
     axes.set_title("The row's share of the points against the column", fontsize=11)

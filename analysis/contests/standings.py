@@ -1,5 +1,6 @@
 """The standings and the crosstable that follow from the scores of pairings."""
 
+import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,6 +13,7 @@ from plytune.analysis.output.sheets import elo_cells, percent_cells
 from plytune.engines.support.wording import counted
 from plytune.tuner.stats.ratings import PAIR_POINTS, rate
 from plytune.tuner.stats.score import NOTABLE_DESIGN_EFFECT, Score
+from plytune.tuner.store.schema import Json
 from plytune.tuner.support.games import Integers, Reals
 
 Tallies = Mapping[str, Counter[str | None]]  # columns of the standings, such as the wins, by the entrants' names
@@ -72,8 +74,22 @@ class Standings(ABC):
         table.insert(0, "", table.columns)
         return table
 
+    def crosstable_json(self) -> Json:
+        shares: Json = json.loads(self.crosstable.set_index("").to_json(orient="index"))
+        return shares
+
     def standings_sheet(self) -> pd.DataFrame:
-        return standings_sheet(self.standings)
+        """Standings as people read them. Games that were not counted and faults get a column only if there are any."""
+        standings = self.standings
+        sheet = standings[["rank", "name"]].assign(score=percent_cells(standings["score"]), **elo_cells(standings))
+        counts = ["games", "wins", "draws", "losses"]
+        if (standings["played"] > standings["games"]).any():
+            counts.append("played")
+        counts += [
+            name for name in ("forfeits", "time_losses", "false_claims") if name in standings and standings[name].any()
+        ]
+        headings = {"false_claims": "false claims", "time_losses": "lost on time"}
+        return sheet.join(standings[counts]).rename(columns=headings)
 
     def crosstable_sheet(self) -> pd.DataFrame:
         """The crosstable as points out of games. Columns are numbered, since names would make them too wide."""
@@ -85,19 +101,6 @@ class Standings(ABC):
             against = self.pentanomials[order, opponent]
             sheet[f"#{number}"] = [f"{row @ PAIR_POINTS:g} / {2 * row.sum()}" if row.any() else "" for row in against]
         return sheet
-
-
-def standings_sheet(standings: pd.DataFrame) -> pd.DataFrame:
-    """Standings as people read them. Games that were not counted and faults get a column only if there are any."""
-    sheet = standings[["rank", "name"]].assign(score=percent_cells(standings["score"]), **elo_cells(standings))
-    counts = ["games", "wins", "draws", "losses"]
-    if (standings["played"] > standings["games"]).any():
-        counts.append("played")
-    counts += [
-        name for name in ("forfeits", "time_losses", "false_claims") if name in standings and standings[name].any()
-    ]
-    headings = {"false_claims": "false claims", "time_losses": "lost on time"}
-    return sheet.join(standings[counts]).rename(columns=headings)
 
 
 def repeat_cautions(scores: Sequence[Score]) -> list[str]:

@@ -1,7 +1,7 @@
 """What a command has found, in one form for the terminal, a Markdown report, a notebook and the web page."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -23,7 +23,7 @@ class Document:
     findings: Sequence[str] = ()
     cautions: Sequence[str] = ()
     chapters: Sequence[Chapter] = ()
-    plots: Sequence[str] = field(default=())  # the names of its images, each a PNG file in its folder
+    plots: Sequence[str] = ()  # the names of its images, each a PNG file in its folder
     block: str = ""  # figures to paste, whose lines must stay as they are
 
     def markdown(self) -> str:

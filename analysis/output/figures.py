@@ -125,6 +125,11 @@ def legend_text(name: str) -> str:
     return " " + name.replace("$", r"\$")
 
 
+def name_ending(name: str, limit: int) -> str:
+    """A long name without its beginning, since players' names differ most at their ends."""
+    return name if len(name) <= limit else f"...{name[3 - limit :]}"
+
+
 def with_legend(figure: Figure, axes: Axes, columns: int = 4) -> Figure:
     """Put the legend above the plot, in as many of the `columns` as fit, and make the figure taller for its rows."""
     handles, labels = axes.get_legend_handles_labels()

@@ -30,6 +30,7 @@ from plytune.analysis.output.sheets import csv_text, json_rows, text_table
 from plytune.analysis.reports.base import Report
 from plytune.engines.support.errors import shorten
 from plytune.engines.support.wording import counted
+from plytune.tuner.config.plan import NAMED_OPPONENTS
 from plytune.tuner.stats.elo import mean_and_margin
 from plytune.tuner.store.store import Store
 from plytune.tuner.store.trials import labelled_trials, trial_file_name
@@ -39,7 +40,6 @@ from plytune.tuner.support.outputs import write_output
 MARKERS = "osD^vP*Xh<"
 MARGIN = 1.4  # the factor by which the axis of games reaches beyond the budgets
 LEAST_TICK_RATIO = 1.1  # the labels of closer budgets would overlap
-START = "the start weights"
 NOTE = "Means of the trials, with 95% intervals"
 
 
@@ -113,7 +113,8 @@ class Comparison(Report):
     def document(self) -> Document:
         cautions = [self._missing_trials] if self._missing else []
         chapters = [Chapter(self._scale.title(self._opponent), self._explanation, self._sheet())] if self._rows else []
-        plots = [self._key] * (not self._missing and (self.folder / f"{self._key}.png").is_file())
+        has_plot = not self._missing and (self.folder / f"{self._key}.png").is_file()
+        plots = [self._key] if has_plot else []
         conditions = f"{counted(len(self._rows), 'trial')}. Each trial is a whole run with its own seed."
         return Document(f"Comparison: {self._title}", conditions, (), cautions, chapters, plots)
 
@@ -199,19 +200,17 @@ class Comparison(Report):
             return "" if math.isnan(mean) else text(mean) + ("" if math.isnan(margin) else f" ±{scale.size(margin)}")
 
         summary = self.summary
-        heading = scale.title("the start" if self._opponent == START else self._opponent)
+        heading = scale.title("the start" if self._opponent == NAMED_OPPONENTS["start"] else self._opponent)
         others = [key for key in ("games", *self._varied) if key != self._compared]
         order = summary.assign(**{key: pd.factorize(summary[key], sort=key == "games")[0] for key in others})
-        rows = [
-            {key: row[key] for key in ("optimizer", *self._varied)}
-            | {"games": f"{row['games']:,}", "spent": f"{row['games_spent']:,}", "trials": row["trials"]}
-            | {heading: figure(row[self._key], row[self._margin_key], scale.text)}
-            | {
-                f"lead over {row['lead_over']}": figure(row["lead"], row["lead_95"])
-                * (row[self._compared] != row["lead_over"])
-            }
-            for row in summary.loc[order.sort_values(others, kind="stable").index].to_dict("records")
-        ]
+        rows = []
+        for row in summary.loc[order.sort_values(others, kind="stable").index].to_dict("records"):
+            is_first = row[self._compared] == row["lead_over"]
+            cells = {key: row[key] for key in ("optimizer", *self._varied)}
+            cells |= {"games": f"{row['games']:,}", "spent": f"{row['games_spent']:,}", "trials": row["trials"]}
+            cells[heading] = figure(row[self._key], row[self._margin_key], scale.text)
+            cells[f"lead over {row['lead_over']}"] = "" if is_first else figure(row["lead"], row["lead_95"])
+            rows.append(cells)
         return pd.DataFrame(rows)
 
 

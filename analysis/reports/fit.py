@@ -90,7 +90,7 @@ class Fit(ContestReport):
             f"with the scale K = {figures['scale']:.4g} and an L2 penalty of {figures['l2']:g}."
         ]
         if score:
-            measured = f"{score.described(f' {self._config.verdict_conditions}')}"
+            measured = score.described(f" {self._config.verdict_conditions}")
             findings.append(f"Verdict: {score.verdict}. {measured}, over {score.evidence}.")
         return Document(self._title, conditions, findings, self._cautions(), [self._weights_chapter()])
 

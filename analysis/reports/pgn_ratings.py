@@ -1,6 +1,5 @@
 """What `plytune elo` finds in the games of PGN files: a match of two engines, or the ratings of more."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -104,7 +103,7 @@ class PgnRatings(Standings):
             "games": sum(len(pairing.rows) for pairing in self.pairings.values()),
             "counted_games": sum(2 * score.pairs for score in self.scores.values()),
             "standings": json_rows(self.standings),
-            "crosstable": json.loads(self.crosstable.set_index("").to_json(orient="index")),
+            "crosstable": self.crosstable_json(),
             "cautions": self._cautions(),
         }
 

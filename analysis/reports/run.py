@@ -207,7 +207,8 @@ class Run(Report):
             unseen = f", on {score.unseen} that tuning never saw" if score.unseen else ""
             remarks = [f"{score.headline}{limit}{unseen}", score.comparison, score.evidence, *score.cautions]
             lines += [f"  {remark}" for remark in remarks if remark]
-            lines += [f"  {state.yardstick}"] if state.yardstick else []
+            if state.yardstick:
+                lines.append(f"  {state.yardstick}")
             for row in json_rows(self.opponents):
                 found = score.scale.of_row(row)
                 lines.append(
@@ -215,7 +216,8 @@ class Run(Report):
                 )
         lines.append("Diagnosis:" if self.diagnosis else "Diagnosis: no problem found.")
         lines += [f"  - {finding['problem']}\n    {finding['remedy']}" for finding in self.diagnosis]
-        lines += [outlook(self._history)] if state.generations and state.settings.verdict.checkpoints else []
+        if state.generations and state.settings.verdict.checkpoints:
+            lines.append(outlook(self._history))
         return "\n".join([*lines, f"Weights: {self._folder.weights_file}", f"Report:  {self.report}"])
 
     def brief(self) -> str:
@@ -243,8 +245,10 @@ class Run(Report):
             f"Verdict: {state.verdict}. {measured[:1].upper()}{measured[1:]}".strip(),
             *(state.score.cautions if state.score else ()),
         ]
-        findings += [f"{state.yardstick}."] if state.yardstick else []
-        findings += [outlook(self._history)] if state.generations else []
+        if state.yardstick:
+            findings.append(f"{state.yardstick}.")
+        if state.generations:
+            findings.append(outlook(self._history))
         return Document(str(self.folder), conditions, findings, problems, weights if rows else [])
 
     @cached_property

@@ -1,6 +1,5 @@
 """The report of a tournament."""
 
-import json
 from pathlib import Path
 
 import pandas as pd
@@ -61,7 +60,7 @@ class Tournament(ContestReport):
             "counted_games": 2 * len(results.counted) if results else 0,
             "limits": self._contest.limits,
             "standings": json_rows(results.standings) if results else [],
-            "crosstable": json.loads(results.crosstable.set_index("").to_json(orient="index")) if results else {},
+            "crosstable": results.crosstable_json() if results else {},
             "incidents": json_rows(self._incidents),
             "cautions": self._cautions(),
         }

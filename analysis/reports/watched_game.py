@@ -4,6 +4,7 @@ from pathlib import Path
 
 from plytune.analysis.output.document import Document
 from plytune.analysis.reports.base import ContestReport
+from plytune.tuner.store.game_files import transcripts_file
 from plytune.tuner.store.records import read_round
 from plytune.tuner.store.schema import Json
 from plytune.tuner.store.store import Store
@@ -36,9 +37,7 @@ class WatchedGame(ContestReport):
 
     def _write_tables(self, plots: str) -> None:
         if self._record:
-            write_output(
-                self.folder / f"games.{self._game.rules.transcript_suffix}", self._record.transcript(self._game)
-            )
+            write_output(transcripts_file(self.folder, self._game), self._record.transcript(self._game))
 
     def _outcome(self) -> str:
         if not (record := self._record):

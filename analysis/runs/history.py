@@ -75,9 +75,7 @@ class History:
 
     @cached_property
     def progress(self) -> pd.DataFrame:
-        """The rows of `strength` that were measured as checkpoints are."""
-        alike = self.state.settings.verdict_is_like_checkpoints
-        return self.strength[(self.strength["kind"] == "checkpoint") | alike]
+        return like_checkpoints(self.strength, self.state.settings)
 
     @cached_property
     def leads(self) -> pd.DataFrame:
@@ -88,7 +86,7 @@ class History:
     @cached_property
     def curve(self) -> pd.DataFrame:
         """The rows of `leads`, from the start weights on."""
-        return with_origin(self.leads, self.state.settings)
+        return _with_origin(self.leads, self.state.settings)
 
     @property
     def start_lead(self) -> float:
@@ -155,6 +153,11 @@ class History:
         return genes.groupby(self.candidates["generation"]).std(ddof=0).div(self.state.settings.space.step)
 
 
+def like_checkpoints(strength: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """The checkpoints, and also the verdicts if they were measured in the same way."""
+    return strength[(strength["kind"] == "checkpoint") | settings.verdict_is_like_checkpoints]
+
+
 def opponents_level(progress: pd.DataFrame, scale: Scale) -> float:
     """The figure of the checkpoints' opponent. A mean score is that on the checkpoints' own seeds."""
     if scale.level is not None or progress.empty:
@@ -162,7 +165,7 @@ def opponents_level(progress: pd.DataFrame, scale: Scale) -> float:
     return float(progress["opponent_mean_score"].iloc[0])
 
 
-def with_origin(progress: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+def _with_origin(progress: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     """The measurements of progress, led by the start weights' own figure if those are the opponent."""
     if settings.verdict.checkpoint_opponent != "start":
         return progress

@@ -12,8 +12,8 @@ from plytune.analysis.archive.overview import findings, overview, run_summary
 from plytune.analysis.archive.stored_games import move_figures, running, shown_game
 from plytune.tuner.play.player_names import shipped_players
 from plytune.tuner.store.reader import RunReader
-from plytune.tuner.store.schema import RoundKind
-from plytune.web.endpoints import UNREADABLE, Json, RequestBody, endpoint
+from plytune.tuner.store.schema import Json, RoundKind
+from plytune.web.endpoints import UNREADABLE, RequestBody, endpoint
 from plytune.web.playing import RUN_PREFIX
 
 Number = Annotated[int, Field(ge=0, lt=2**53)]
@@ -51,11 +51,12 @@ def folders(archive: Archive, body: RequestBody) -> Json:
     found: dict[str, list[Json]] = {"runs": [], "tournaments": [], "unreadable": []}
     for name in archive.names():
         try:
-            if archive.folder(name).kind() == "run":
-                with RunReader(archive.folder(name)) as reader:
+            folder = archive.folder(name)
+            if folder.kind() == "run":
+                with RunReader(folder) as reader:
                     found["runs"].append({"name": name} | run_summary(archive, reader))
             else:
-                with archive.folder(name).reading() as store:
+                with folder.reading() as store:
                     found["tournaments"].append({"name": name} | contest_summary(store))
         except UNREADABLE as error:
             found["unreadable"].append({"name": name, "problem": str(error)})

@@ -13,10 +13,10 @@ from starlette.routing import Route
 
 from plytune.analysis.archive.folders import Archive, NotFound
 from plytune.engines.support.errors import Failure, InputError, shorten
+from plytune.tuner.store.schema import Json
 
 MAX_BODY_KB = 128
 MAX_WAITING = 64
-Json = dict[str, Any]
 
 
 class RequestBody(BaseModel):

@@ -20,8 +20,9 @@ from plytune.engines.support.errors import InputError, unknown_name
 from plytune.tuner.play.explanation import STRENGTHS, prepare, reply_to, search_at
 from plytune.tuner.play.player_names import learned_weights, shipped_players
 from plytune.tuner.play.record import line_transcript
+from plytune.tuner.store.schema import Json
 from plytune.tuner.support.numbers import tidy
-from plytune.web.endpoints import Json, RequestBody, endpoint
+from plytune.web.endpoints import RequestBody, endpoint
 from plytune.web.lines import followed_line
 
 RUN_PREFIX = "run:"

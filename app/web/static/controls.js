@@ -1,6 +1,6 @@
 // The play page's controls, which choose the game, its players and its rules.
 
-import { button, html, quiet, select } from "./dom.js";
+import { button, html, quiet, select, signButton } from "./dom.js";
 import { capital, counted } from "./format.js";
 import { HUMAN, RUN_PREFIX, playerName, readSetup } from "./setup.js";
 
@@ -16,7 +16,7 @@ export function gameList(entries, games, open, remove) {
     const { title } = games.find(({ name }) => name === setup.game);
     const length = `${counted(turns, "move")}${isOver ? ", finished" : ""}`;
     const words = [`${title}: ${length}`, html("small", {}, setup.players.map(playerName).join(" against "))];
-    return html("li", {}, button(words, () => open(id)), button("×", () => remove(id), { "aria-label": "Delete", title: "Delete" }));
+    return html("li", {}, button(words, () => open(id)), signButton("×", "Delete", () => remove(id)));
   }
   return [html("summary", {}, `Your other games (${entries.length})`), html("ul", {}, entries.map(item))];
 }

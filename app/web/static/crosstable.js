@@ -6,6 +6,13 @@ import { address, call, report } from "./server.js";
 
 const LARGEST_GRID = 24;
 const HEADINGS = { 1: ["Player", "Score"], 2: ["First", "Second", "Result"], 3: ["Player", "In the other seats", "Share"] }; // by the number of players
+const CELLS = {
+  1: "A cell has the row's mean score. Choose it to see its games.",
+  2: "A cell has the row's points against one opponent. Choose it to see their games.",
+  3: "A cell has the row's points above an even share, against one opponent. Choose it to see their games.",
+};
+
+export const cellsCaption = (players) => CELLS[Math.min(players, 3)];
 
 const pairingName = (players, one, other) => (players === 1 ? one : `${one} against ${other}`);
 
@@ -146,8 +153,15 @@ export class Crosstable {
     const { players, games, pages } = await this.#ask("pairing", { ...round, slots: [one, other], page });
     const replay = (game) => address("replay", { folder: this.folder, game, cell: this.#place, number: round.number });
     const link = ({ game }) => html("a", { href: this.obstacle ? transcriptAddress(this.folder, game) : replay(game) }, `Game ${count(game)}`);
+    const player = (slot) => html("span", { class: "player" }, breakable(names[slot]));
     const rows = games.map((game) =>
-      row(link(game), ...[game.first, game.second].slice(0, players).map((slot) => html("span", { class: "player" }, breakable(names[slot]))), players === 2 ? resultText(game.winner) : game.result, game.plies, html("span", { class: "ending" }, game.ending, !game.counted && html("small", {}, " (a repeat, not counted)"))),
+      row(
+        link(game),
+        ...[game.first, game.second].slice(0, players).map(player),
+        players === 2 ? resultText(game.winner) : game.result,
+        game.plies,
+        html("span", { class: "ending" }, game.ending, !game.counted && html("small", {}, " (a repeat, not counted)")),
+      ),
     );
     fill(
       this.#games,

@@ -31,6 +31,9 @@ export const classes = (...names) => names.filter(Boolean).join(" ");
 export const button = (label, onclick, attributes = {}) =>
   html("button", { type: "button", onclick, ...attributes }, label);
 
+/** A button that shows only a sign, such as an arrow. The label says what it does. */
+export const signButton = (sign, label, onclick) => button(sign, onclick, { "aria-label": label, title: label });
+
 export const card = (title, ...children) =>
   html("section", { class: "card", "aria-label": title }, html("h2", {}, title), children);
 

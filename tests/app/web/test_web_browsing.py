@@ -106,7 +106,7 @@ def test_the_referees_view_explains_a_capped_games_result(site, folder):
 
 
 def test_a_tournaments_crosstable_agrees_with_its_standings(site):
-    standings = site.ask("tournament", folder="cup")["standings"]
+    standings = json.loads((site.runs / "cup/tournament.json").read_text())["standings"]
     rows = site.ask("crosstable", folder="cup")["rows"]
     assert {row["name"]: row["points"] for row in rows} == {
         one["name"]: one["wins"] - one["losses"] for one in standings

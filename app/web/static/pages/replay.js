@@ -3,7 +3,7 @@
 import { Board, GAMES } from "../boards/board.js";
 import { scoreChart } from "../charts.js";
 import { gamesFile } from "../crosstable.js";
-import { breakable, button, card, fill, html, quiet, row, table } from "../dom.js";
+import { breakable, button, card, fill, html, quiet, row, signButton, table } from "../dom.js";
 import { count, decimal, resultText, roundName, signed, signedFixed } from "../format.js";
 import { address, call, remember, report } from "../server.js";
 import { HUMAN, SEATS, rulesParameters } from "../setup.js";
@@ -157,7 +157,7 @@ export async function replayPage(page, parameters, signal) {
     show(ply);
   }
 
-  const jump = (sign, label, wanted) => button(sign, () => step(wanted()), { "aria-label": label, title: label });
+  const jump = (sign, label, wanted) => signButton(sign, label, () => step(wanted()));
   const actions = html(
     "div",
     { class: "actions" },

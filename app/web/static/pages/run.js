@@ -1,18 +1,13 @@
 // One run, followed while it is played.
 
 import { lossChart, plot, strengthChart, weightPath } from "../charts.js";
-import { Crosstable, gamesFile } from "../crosstable.js";
-import { button, card, fill, html, keepingFocus, quiet, row, select, table, withCode } from "../dom.js";
+import { Crosstable, cellsCaption, gamesFile } from "../crosstable.js";
+import { card, fill, html, keepingFocus, quiet, row, select, signButton, table, withCode } from "../dom.js";
 import { capital, count, counted, decimal, roundName, scaleOf } from "../format.js";
 import { call, pause, remember, report } from "../server.js";
 import { REFRESH_MS, badge, playLink, progressBar } from "./runs.js";
 
 const DIAGNOSIS_MS = 10_000; // it reads the whole run
-export const CELLS = {
-  1: "A cell has the row's mean score. Choose it to see its games.",
-  2: "A cell has the row's points against one opponent. Choose it to see their games.",
-  3: "A cell has the row's points above an even share, against one opponent. Choose it to see their games.",
-};
 
 function heading(name, run) {
   const reportAddress = `/report?${new URLSearchParams({ run: name })}`;
@@ -74,7 +69,7 @@ function roundPicker(name, parameters, run) {
     const { kind, number } = round;
     const kinds = Object.keys(rounds).filter((one) => rounds[one]).map((one) => [one, roundName(one)]);
     const onchange = (event) => choose(kind, event.target.valueAsNumber);
-    const step = (sign, label, wanted) => button(sign, () => choose(kind, wanted()), { "aria-label": label, title: label });
+    const step = (sign, label, wanted) => signButton(sign, label, () => choose(kind, wanted()));
     controls.kinds = kinds.length;
     controls.total = html("span", { class: "quiet" }, `of ${count(rounds[kind])}`);
     keepingFocus(() =>
@@ -140,7 +135,6 @@ export async function runPage(page, parameters, signal) {
   const [loss, tables, opponents, maps] = [html("div"), html("div"), html("div"), html("div", { class: "maps" })];
   const mapsCard = card("What the tables hold", maps);
   const learningCards = [run.tables.length > 0 && card("Tables", tables), run.learns && lossCard(loss)].filter(Boolean);
-  const cells = CELLS[Math.min(run.players, 3)];
   const picker = roundPicker(name, parameters, run);
   const file = html("p");
   document.title = `${name} · plytune`;
@@ -153,7 +147,7 @@ export async function runPage(page, parameters, signal) {
     mapsCard,
     run.weights.length > 0 && card("The weights' paths", paths),
     card("Diagnosis", diagnosis),
-    card("Games", picker.element, quiet(cells), picker.crosstable.element, file),
+    card("Games", picker.element, quiet(cellsCaption(run.players)), picker.crosstable.element, file),
   );
 
   function drawCharts() {

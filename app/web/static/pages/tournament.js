@@ -1,12 +1,12 @@
 // Any folder but a run's: a match, a tournament, a study, a fit or a comparison.
 //
 // It shows the command's own report, cell by cell, and works out no figure of its own.
+
 import { plot } from "../charts.js";
-import { Crosstable, gamesFile } from "../crosstable.js";
+import { Crosstable, cellsCaption, gamesFile } from "../crosstable.js";
 import { button, card, classes, fill, html, keepingFocus, quiet, select, withCode } from "../dom.js";
 import { counted, signed } from "../format.js";
 import { call, pause, remember, report } from "../server.js";
-import { CELLS } from "./run.js";
 import { REFRESH_MS, badge, extent, progressBar } from "./runs.js";
 
 const [MOST_ROWS, FOLDED_ROWS] = [8, 4]; // of a table after the first, so that it does not push the games out of reach
@@ -66,7 +66,7 @@ export async function tournamentPage(page, parameters, signal) {
   let [contest, number, shown] = [await ask(), Number(parameters.number), ""];
   const [cards, picker, file] = [html("div", { class: "cards" }), html("div", { class: "actions" }), html("p")];
   const crosstable = new Crosstable(name, contest.replay_obstacle, parameters.cell, (cell) => remember("tournament", { name, number, cell }));
-  const cells = contest.players === 2 && contest.unit === "game" ? WINS_LESS_LOSSES : CELLS[Math.min(contest.players, 3)];
+  const cells = contest.players === 2 && contest.unit === "game" ? WINS_LESS_LOSSES : cellsCaption(contest.players);
   const games = card("Games", picker, quiet(cells), crosstable.element, file);
   const unfolded = new Set();
   document.title = `${name} · plytune`;
