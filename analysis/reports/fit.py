@@ -61,7 +61,6 @@ class Fit(ContestReport):
         fitted = store.metadata("players")[0][0]
         self._file = WeightsFile(self._config.game, fitted["weights"], self._job["source"], fitted["tables"])
         self._figures = self._job["figures"]
-        self._figures.setdefault("blend", 0)  # which folders of format 2 lack
         self._score = None if self._result is None else match_score(store)
         self._take_fields(self.table())
 

@@ -94,7 +94,7 @@ class Match(ContestReport):
         self._of_two = self._score if isinstance(self._score, Score) else None  # which has sides and a pentanomial
         games = match_games(store, self._config.seating)[1]
         self._by_side = results_by_side(games, self._config.game.rules.sides) if self._of_two else []
-        conditions = self._job.get("conditions", "")
+        conditions = self._job["conditions"]
         self._block = Block(self._of_two, self._test, self._by_side, conditions) if self._of_two else None
         self._take_fields(self.table())
 

@@ -14,8 +14,8 @@ from plytune.tuner.config.starters import Starter, write_starter
 from plytune.tuner.config.uses import config_for, refuse_overridden, refuse_unused
 from plytune.tuner.formats.books.book import Book, options_in, read_book_file
 from plytune.tuner.play.player_names import shipped_players
-from plytune.tuner.play.signature import Bench
 from plytune.tuner.support.files import AnyPath, path_text
+from plytune.tuner.tools.bench import Bench
 from plytune.tuner.tools.endgames import BuiltEndgames, build_endgames
 from plytune.tuner.tools.position import (
     Analysis,

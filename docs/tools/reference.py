@@ -37,7 +37,7 @@ INTERFACE = [plytune.Optimizer, plytune.Space]
 OF_EVERY_RESULT = ("table", "text")  # which the page describes once
 # What is limited, the constant under `plytune.`, and its unit.
 LIMITS = [
-    ("a config", "tuner.support.files:MAX_FILE_BYTES", "bytes"),
+    ("a config", "tuner.support.files:MAX_CONFIG_BYTES", "bytes"),
     ("a config's nesting", "tuner.config.loading:MAX_NESTING", "levels"),
     ("a parameter list, or a weights file of rows", "tuner.support.files:MAX_FILE_BYTES", "bytes"),
     ("a weights file in JSON", "tuner.support.files:MAX_TABLES_BYTES", "bytes"),
@@ -79,7 +79,8 @@ LIMITS = [
     ("a run", "tuner.config.opponents:MAX_OPPONENTS", "fixed opponents"),
     ("a command", "tuner.workers.pool:MAX_WORKERS", "workers"),
     ("a match", "tuner.play.matches:MAX_PAIRS", "pairs"),
-    ("a bound of a sequential test", "tuner.stats.sprt:MAX_ELO", "Elo either way"),
+    ("a bound of a sequential test", "tuner.stats.sprt:MAX_NORMALIZED_ELO", "normalized Elo either way"),
+    ("a bound of a sequential test", "tuner.stats.sprt:MAX_ELO", "logistic Elo either way"),
     ("a tournament", "tuner.play.record:MAX_ENTRANTS", "entrants"),
     ("a tournament, study or balance", "tuner.jobs.tournament:MAX_CONTEST_GAMES", "games"),
     ("a study", "tuner.jobs.studies:MAX_DEPTHS", "depths"),

@@ -55,7 +55,6 @@ class TreeSearch:
 
     # Settings
     node_limit: int = NEVER
-    playout_limit: int = NEVER
     move_ns: int = 0  # the time for each search; 0 is no limit
     clock_interval: int = 1  # nodes between two readings of the clock
     use_rave: int = 0
@@ -319,7 +318,7 @@ def monte_carlo_move(position: Position, search: TreeSearch, tree: list[int], pl
     expand(search, tree, ROOT, legal_moves(position, search.moves, 0))
     while tree[ROOT + PROOF] == UNPROVED and not search.stopped:
         grow(search, tree, played, position)
-        if search.nodes >= search.node_limit or search.playouts >= search.playout_limit:
+        if search.nodes >= search.node_limit:
             break
     best = tree[ROOT + FIRST_CHILD]
     for child in range(best, children_end(tree, ROOT), NODE_SIZE):

@@ -150,7 +150,7 @@ def test_analyse_knows_a_finished_game_and_solves_a_small_one(cli):
 def test_bench_gives_speeds_and_the_signature(cli, monkeypatch):
     from plytune.tuner.play.signature import signature
 
-    monkeypatch.setattr("plytune.tuner.play.signature.BENCH_SECONDS", 0.05)
+    monkeypatch.setattr("plytune.tuner.tools.bench.BENCH_SECONDS", 0.05)
     found = json_of(cli("bench", "kalah", "--json"))["kalah"]
     assert found["signature"] == signature(make_game("kalah"))
     assert found["nodes_per_second"] > found["games_per_second"] > 0

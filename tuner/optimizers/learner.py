@@ -31,7 +31,7 @@ POSITION_BYTES, ENTRY_SLOTS = 48 << 20, 1 << 24
 @dataclass(frozen=True)
 class LearnSettings(OptimizerSettings):
     batch: Annotated[int, Field(ge=2, le=1000)] = 64
-    """The games in a generation. The player's weights change between generations."""
+    """The games in a generation, after which the player's weights change. A run needs at least two."""
     rate: Annotated[float, Field(gt=0, le=1000)] = 1
     """A factor for the learning rates, which the learner finds by itself."""
     random_moves: Annotated[float, Field(ge=0, le=1)] = 0.1

@@ -5,7 +5,6 @@ table, the selective search, the endgame tables and `mcts` have their own, since
 """
 
 import random
-import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -29,7 +28,6 @@ from plytune.tuner.support.schedule import Stream, opening_seeds
 SEARCH, SELECTIVE, ENDGAMES, TABLE = "search", "selective", "endgames", "table"
 SELECTIVE_NODES = 4  # times the usual, since some techniques begin only at a depth
 ENDGAME_NODES = 30  # a move. The work goes into more games instead, since few come down to the last pieces
-BENCH_SECONDS = 1  # of CPU time, at least, for measuring a game's speed
 
 
 @cache
@@ -82,44 +80,14 @@ def _fixed_games(
     game: Game, pairs: int, plies: int, nodes: int, more_weights: NamedWeights | None = None, **settings: Any
 ) -> Games:
     searches = SearchSettings(depth=2, **settings), SearchSettings(depth=MAX_DEPTH, nodes=nodes, **settings)
-    return _self_play(replace(Arena.default(game), max_plies=plies), searches, pairs, more_weights or {})
+    return self_play(replace(Arena.default(game), max_plies=plies), searches, pairs, more_weights or {})
 
 
 def _checksum(games: Games) -> int:
     return zlib.crc32(ascii(games[["nodes", "fingerprint"]].tolist()).encode())
 
 
-class Bench:
-    """The signature and speed of some games, which are measured when it is made."""
-
-    def __init__(self, games: Iterable[Game]) -> None:
-        self._rows = {game.name: {"signature": signature(game)} | _speed(game) for game in games}
-
-    def table(self) -> dict[str, Any]:
-        return self._rows
-
-    def text(self) -> str:
-        line = "{:<10} {signature:>10} {depth:>6} {games_per_second:>10,.1f} {nodes_per_second:>12,.0f}"
-        heading = f"{'game':<10} {'signature':>10} {'depth':>6} {'games/s':>10} {'nodes/s':>12}"
-        return "\n".join([heading, *(line.format(name, **row) for name, row in self._rows.items())])
-
-
-def _speed(game: Game) -> dict[str, float]:
-    """Games and nodes a second on one core, at the game's default depth, over at least `BENCH_SECONDS`."""
-    arena, search = Arena.default(game), SearchSettings(depth=game.defaults.depth)
-    arena.load()
-    pairs = 1
-    while True:
-        started = time.process_time()
-        games = _self_play(arena, (search, search), pairs, {})
-        spent = time.process_time() - started
-        if spent >= BENCH_SECONDS:
-            rates = {"games_per_second": len(games) / spent, "nodes_per_second": int(games["nodes"].sum()) / spent}
-            return {"depth": search.depth} | rates
-        pairs *= 2
-
-
-def _self_play(arena: Arena, searches: Sequence[SearchSettings], pairs: int, more_weights: NamedWeights) -> Games:
+def self_play(arena: Arena, searches: Sequence[SearchSettings], pairs: int, more_weights: NamedWeights) -> Games:
     every_term_on = arena.game.evaluation.scaled({**arena.game.evaluation.trial_weights(), **more_weights})
     return _played(arena, [Player(arena.game.chooser, every_term_on, search) for search in searches], pairs)
 

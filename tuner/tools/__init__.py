@@ -1,1 +1,1 @@
-"""Commands that store no games: analysing a position, playing in the terminal, and building endgame tables."""
+"""Commands that store no games: analysing a position, playing in the terminal, endgame tables, and `bench`."""

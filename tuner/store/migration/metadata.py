@@ -18,6 +18,7 @@ DROPPED = ("fixes", "plan", "document")
 def upgraded_metadata(old: Metadata) -> Metadata:
     new = {key: value for key, value in old.items() if key not in DROPPED}
     new["config"] = config = from_older_release(old["config"], stored=True)
+    new["job"] = _upgraded_job(old["job"])
     submissions = old.get("plan", {}).get("submissions", {})
     if "players" in old:
         new["players"] = [[with_present_program(one, submissions) for one in contest] for contest in old["players"]]
@@ -31,6 +32,15 @@ def upgraded_metadata(old: Metadata) -> Metadata:
     new["migrated"] = True
     new["obstacle"] = _obstacle(old, config)
     return new
+
+
+def _upgraded_job(job: Json) -> Json:
+    """An older match did not keep its conditions, and an older fit's labels held no share of a score."""
+    if job["kind"] == "match":
+        return {"conditions": ""} | job
+    if job["kind"] == "fit":
+        return job | {"figures": {"blend": 0} | job["figures"]}
+    return job
 
 
 def _obstacle(old: Metadata, config: Json) -> str | None:
