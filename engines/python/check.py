@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from enum import Enum
+from functools import partial
 from typing import Any
 
 from plytune.engines.evaluation.terms import SCALE
@@ -27,6 +29,7 @@ MIN_CORRELATION = 0.4
 SUM_TOLERANCE = 0.005  # lets a sixth be written as 0.167
 SMALL_VALUE = 50  # thousandths
 ADDRESS = re.compile(r"at ?0x[0-9a-fA-F]{6,}")
+CHANGED_IN_PLACE = "changed the position in place. Copy it first: the search comes back to it"
 
 
 def check_random_games(rules: RuleFunctions, weights: list[int], max_plies: int) -> Iterator[str]:
@@ -190,13 +193,13 @@ def meets_chance(rules: RuleFunctions, max_plies: int) -> bool:
     return False
 
 
-def refuse_hidden_chance(rules: RuleFunctions, max_plies: int) -> None:
-    """Play a few random games twice over. Raises InputError if they differ."""
+def refuse_unsound_rules(rules: RuleFunctions, max_plies: int) -> None:
+    """Play a few random games twice over. Raises InputError if they differ, or a move breaks the protocol."""
     rng = random.Random(1)
     for seed in range(REPEATED_GAMES):
         twins = _Twins(rules, seed)
         while twins.node.result is None and twins.node.ply < max_plies:
-            twins.follow(twins.node.play(_random_move(twins.node, rng)))
+            twins.follow(_checked_play(twins.node, _random_move(twins.node, rng)))
 
 
 def _random_move(node: Node, rng: random.Random) -> int:
@@ -258,7 +261,7 @@ def _checked_move(node: Node, weights: list[int], rng: random.Random) -> Node:
 
     def check_unchanged(function: Callable[..., Any]) -> None:
         if _has_changed(node.position, before):
-            raise node.fault(function, "changed the position in place. Copy it first: the search comes back to it")
+            raise node.fault(function, CHANGED_IN_PLACE)
 
     legal = node.legal()
     check_unchanged(rules.legal_moves)
@@ -283,11 +286,38 @@ def _checked_move(node: Node, weights: list[int], rng: random.Random) -> Node:
             function(node.position, node.seat) if takes_seat(function) else function(node.position)
         check_unchanged(function)
     node.seen_by(node.ply % rules.players).phase()
-    child = node.play(number)
-    if rules.undo and _has_changed(node.position, before):
+    return _checked_play(node, number)
+
+
+def _checked_play(node: Node, move: int) -> Node:
+    """The node after a move. Raises InputError if the legal moves are unfit, or the earlier position is spoilt."""
+    rules = node.rules
+    _check_legal_moves(node)
+    before = _snapshot(node.position)
+    child = node.play(move)
+    if not _has_changed(node.position, before):
+        return child
+    if rules.undo:
         raise child.fault(rules.undo, "did not restore the position as it was before the last of these moves")
-    check_unchanged(rules.play)
-    return child
+    raise node.fault(rules.play, CHANGED_IN_PLACE)
+
+
+def _check_legal_moves(node: Node) -> None:
+    """A game is stored as its moves' texts, and a seed picks a move by its place in the list."""
+    rules, moves = node.rules, node.legal().values()
+    if not all(map(move_text, moves)):
+        raise node.fault(rules.legal_moves, 'returned a move that prints as nothing. Give it a name, such as "pass"')
+    if len(moves) > 1 and any(map(_hash_varies, moves)):
+        answer = node.asking(partial(rules.call, rules.legal_moves))
+        if isinstance(answer, set | frozenset):
+            raise node.fault(rules.legal_moves, "returned a set, whose order differs between processes. Sort it")
+
+
+def _hash_varies(value: object) -> bool:
+    """Whether each process hashes the value differently, as it does text, and an enum by its name."""
+    if isinstance(value, tuple):
+        return any(map(_hash_varies, value))
+    return isinstance(value, str | bytes) or type(value).__hash__ is Enum.__hash__
 
 
 def _snapshot(position: object) -> object:

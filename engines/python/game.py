@@ -19,7 +19,7 @@ from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.kernels.interface import play
 from plytune.engines.kernels.marks import BITS_63
 from plytune.engines.python.arrays import with_arrays
-from plytune.engines.python.check import check_random_games, meets_chance, refuse_hidden_chance, refuse_unscored
+from plytune.engines.python.check import check_random_games, meets_chance, refuse_unscored, refuse_unsound_rules
 from plytune.engines.python.exporting import python_agent
 from plytune.engines.python.guest import PythonGuest
 from plytune.engines.python.keys import move_number, move_text
@@ -226,7 +226,7 @@ class PythonRules(LinkedRules):
 
     def check_ready(self) -> None:
         with self.running():
-            refuse_hidden_chance(self.functions, USUAL_DEFAULTS.max_plies)
+            refuse_unsound_rules(self.functions, USUAL_DEFAULTS.max_plies)
             check_seats(self.functions, self.has_chance)
 
     def problems(self, evaluation: Evaluation, max_plies: int) -> Iterator[Problem]:

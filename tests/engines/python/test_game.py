@@ -110,6 +110,37 @@ def test_a_fault_is_named_before_a_run_folder_is_made(fault, tmp_path, cli):
     assert not (tmp_path / "runs").exists()
 
 
+AS_A_SET = """
+listed, pure = legal_moves, play
+legal_moves = lambda position: {{{0} for move in listed(position)}}
+play = lambda position, made: pure(position, next(move for move in listed(position) if {0} == made))
+"""
+NO_UNDO = FAULTS["a change in place"][0] + "\nundo = lambda position, move: None"
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        FAULTS["a change in place"],
+        (NO_UNDO, "did not restore the position"),
+        (AS_A_SET.format("str(move)"), "returned a set, whose order differs"),
+        (AS_A_SET.format("('take', move)"), "returned a set, whose order differs"),
+        ("legal_moves = lambda position: [1, ' ']", "returned a move that prints as nothing"),
+    ],
+)
+def test_a_match_refuses_rules_that_would_spoil_its_games(code, message, tmp_path, cli):
+    status, _, error = cli("match", sticks(tmp_path / "game", code), "start", "start@1", "--out", "match")
+    assert status == 2, error
+    assert message in error
+    assert not (tmp_path / "match").exists()
+
+
+def test_a_set_of_numbers_has_the_same_order_everywhere_and_is_accepted(tmp_path):
+    game = load_config(sticks(tmp_path, AS_A_SET.format("(0 if move == 'pass' else move, 0)"))).game
+    game.check_ready()
+    assert len(game.rules.moves(game.rules.start())) == 3
+
+
 def test_an_evaluation_too_small_for_the_search_is_named(tmp_path, cli):
     tiny = "del features\ndef evaluate(position, weights):\n    return weights['Odd'] * position[0] / 1e6"
     assert "the search counts in thousandths" in cli("check", sticks(tmp_path, tiny))[1]
