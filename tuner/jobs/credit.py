@@ -13,6 +13,7 @@ from plytune.tuner.play.rounds import play_round
 from plytune.tuner.play.scoring import verified_score
 from plytune.tuner.stats.score import BaseScore
 from plytune.tuner.store.run_folder import RunFolder
+from plytune.tuner.store.schema import Json
 from plytune.tuner.store.signatures import change_since
 from plytune.tuner.store.state import read_state, stored_credit
 from plytune.tuner.store.store import Store
@@ -60,10 +61,22 @@ def _playable(folder: RunFolder, store: Store, game: str | None) -> Config:
         return folder.playable_config(store)
     if game is None:
         raise InputError("this plays games with your own code, so name its config: --game CONFIG")
-    named = load_config(game)
+    named = load_config(game, _conditions(folder, stored))
     if list(named.weights) != list(stored.weights):
         raise InputError(f"{game} does not have the weights of the run: {', '.join(stored.weights)}")
     if named.game.evaluation.tables != stored.game.evaluation.tables:
         raise InputError(f"{game} does not have the tables of the run: {', '.join(stored.tables) or 'none'}")
     named.game.check_ready()
     return replace(named, **{key.name: getattr(stored, key.name) for key in fields(Settings) if key.name != "game"})
+
+
+def _conditions(folder: RunFolder, stored: Settings) -> Json:
+    """The changes that give a config the run's own options of the rules and its book. None of them names code."""
+    section, match = stored.game.options(), stored.match
+    # The options of a user's rules have a table of their own, and those of built-in rules are keys of [game].
+    keys = ["options"] if "options" in section else list(stored.game.rules.options())
+    return {
+        "game": {key: value for key, value in section.items() if key in keys},
+        "match": {"book": match.book and str(folder.path / match.book), "book_plies": match.book_plies},
+        "seed": stored.plan.seed,  # which samples a large book
+    }
