@@ -10,6 +10,7 @@ from plytune.tuner.config.model import Config
 from plytune.tuner.stats.score import BaseScore
 from plytune.tuner.store.edits import has_weights
 from plytune.tuner.store.folder import Folder, holds_job
+from plytune.tuner.store.game_files import LOGS
 from plytune.tuner.store.schema import RoundKind
 from plytune.tuner.store.state import STAGE_KEYS, RunState, read_state
 from plytune.tuner.store.store import Store
@@ -71,11 +72,17 @@ class RunFolder(Folder):
     def keep_result(self, state: RunState) -> None:
         """Write the result of a finished budget into a folder of its own, before the run goes on to a larger one."""
         kept = RunFolder(self._budget_folder(state))
-        if not has_weights(kept.weights_file, state.weights):
+        if not kept._has_result(state):
             kept = RunFolder(unused_path(kept.path))
             kept.path.mkdir(parents=True)
         kept.write_result(state)
         log.info("The result of %s games is kept in %s.", f"{state.settings.plan.games:,}", kept.path)
+
+    def _has_result(self, state: RunState) -> bool:
+        """Another way to the same budget may give the same weights, but its verdict has other openings."""
+        verdict = json_text(state.verdict_table()).encode()
+        has_other_verdict = self.verdict_file.is_file() and self.verdict_file.read_bytes() != verdict
+        return has_weights(self.weights_file, state.weights) and not has_other_verdict
 
     def change_budget(self, store: Store, config: Config) -> None:
         """Record another budget. The run keeps all its games, and is unfinished again."""
@@ -100,7 +107,7 @@ class RunFolder(Folder):
 
     def _keep_copy(self, state: RunState) -> None:
         files = self.store_file, self.config_file, self.weights_file, self.verdict_file, self.report_file
-        copied = {*(file.name for file in files), "manifest.json", FOLDER, WRITTEN}
+        copied = {*(file.name for file in files), "manifest.json", FOLDER, LOGS, WRITTEN}
 
         def left_out(folder: str, names: list[str]) -> set[str]:
             return set(names) - copied if Path(folder) == self.path else set()

@@ -10,6 +10,7 @@ from plytune.analysis.archive.folders import Archive
 from plytune.analysis.archive.overview import overview
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.jobs.rerun import first_difference, new_rerun
+from plytune.tuner.store.game_files import write_log
 from plytune.tuner.store.locks import locked
 from plytune.tuner.store.run_folder import RunFolder
 from support import new_run
@@ -56,6 +57,25 @@ def test_a_run_goes_back_to_an_earlier_budget_and_a_copy_keeps_its_later_games(o
     assert first_difference(original, mistyped) is None
     assert mistyped.weights_file.read_text() == original.weights_file.read_text()
     assert stored_games(mistyped.path / "budgets" / str(TYPO)).equals(games)
+
+
+def test_the_copy_keeps_the_logs_of_the_games_that_are_dropped(finished_run, tmp_path):
+    folder = RunFolder(shutil.copytree(finished_run, tmp_path / "run"))
+    write_log(folder.path, "game-590", "Game 590", "a crash")
+    play_job(folder, 1, 30)
+    assert "a crash" in (folder.path / "budgets/600/logs/game-590.log").read_text()
+
+
+def test_a_later_result_of_the_same_budget_leaves_the_copy_as_it_was(small_config, tmp_path):
+    """`auto` finds the same weights by way of a smaller budget, but their verdict is then on other openings."""
+    folder = new_run(small_config, {"optimizer": "auto", "games": 64}, tmp_path / "run")
+    verdicts = []
+    for budget in (None, 32, 64, 96):
+        play_job(folder, 1, budget)
+        verdicts.append(folder.verdict_file.read_text())
+    assert verdicts[0] != verdicts[2]
+    assert (folder.path / "budgets/64/verdict.json").read_text() == verdicts[0]
+    assert (folder.path / "budgets/64-2/verdict.json").read_text() == verdicts[2]
 
 
 def test_a_budget_below_the_games_spent_gives_what_that_extension_would_have(original, mistyped, tmp_path):
