@@ -8,7 +8,7 @@ from typing import Any
 from plytune.analysis.replay import Replays, replay_games
 from plytune.api import finishing
 from plytune.api.arguments import optional_path
-from plytune.tuner.jobs.rerun import Rerun, engine_change, first_difference, new_rerun
+from plytune.tuner.jobs.rerun import Rerun, engine_change, first_difference, new_rerun, trials_left_out
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.support.files import AnyPath, path_text, plot_format
 from plytune.tuner.support.stopping import resumable
@@ -51,7 +51,7 @@ def rerun(
     finishing.play(again, chosen, progress)
     finishing.write_report(again, plots, progress)
     difference = first_difference(original, again)
-    return Rerun(again.path, difference is None, difference, again.kind())
+    return Rerun(again.path, difference is None, difference, again.kind(), trials_left_out(original, again))
 
 
 def replay(run: Path, games: Sequence[str], *, boards: bool = False) -> Replays:

@@ -34,6 +34,8 @@ from plytune.tuner.support.progress import Progress, Status
 from plytune.tuner.support.schedule import Stream
 from plytune.tuner.tuning import Tuning
 
+CONDITIONS = ("search", "match", "referee", "weights")  # the sections of a config that are the same for all measuring
+
 
 class TrialResult(NamedTuple):
     summary: Json
@@ -106,13 +108,13 @@ class Comparison(Job):
         return {}
 
     def _trials(self) -> dict[TrialKey, Trial]:
-        """All are measured under the shared config, whatever they were tuned under, unless the game itself varies.
+        """All are measured under the shared config, whatever they were tuned under, but each in its own game.
 
         Trials with one seed get the same openings and dice, so that they differ by their weights alone. Each seed
         gets its own, or the luck of those games would be in every trial, and an interval over seeds would miss it.
         """
         shared, stream = self.config, Stream(self.plan["stream"])
-        measuring = [shared if config.game == shared.game else config for config in self._configs]
+        measuring = [self._measuring(config) for config in self._configs]
 
         @cache
         def openings(arena: Arena, number: int) -> Integers:
@@ -126,6 +128,13 @@ class Comparison(Job):
             number = 0 if self.plan["shares_openings"] else plan["seed"]
             trials[trial_key(plan)] = Trial(plan, seeded, scorer, openings(scorer.measuring_arena, number), stream)
         return trials
+
+    def _measuring(self, config: Config) -> Config:
+        shared = self.config
+        if config.game == shared.game:
+            return shared
+        conditions = {key: section for key, section in shared.table().items() if key in CONDITIONS}
+        return parse_config(config.table() | conditions, shared.inputs)
 
     def _add(self, round_id: int, result: TrialResult) -> None:
         summary, games, logs = result

@@ -7,12 +7,13 @@ from itertools import zip_longest
 from pathlib import Path
 
 from plytune.engines.support.errors import InputError
+from plytune.engines.support.wording import counted
 from plytune.tuner.formats.weights_file import WeightsFile
 from plytune.tuner.store.folder import Folder
 from plytune.tuner.store.schema import Json, Round, RoundKind
 from plytune.tuner.store.signatures import first_change, present_signature
 from plytune.tuner.store.store import Store
-from plytune.tuner.store.trials import trial_key
+from plytune.tuner.store.trials import finished_trials, trial_key
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Rerun:
     difference: str | None
     """The first thing that differs, if any does."""
     _kind: str = field(default="run", repr=False)
+    _trials_left_out: int = field(default=0, repr=False)
 
     def table(self) -> Json:
         """The result as the command prints it with --json."""
@@ -37,6 +39,9 @@ class Rerun:
             finding = f"Different: {self.difference}"
         elif self._kind == "fit":
             finding = "Identical: every game is the same. A fit keeps no copy of its data, so it was not fitted again"
+        elif self._trials_left_out:
+            left_out = counted(self._trials_left_out, "trial")
+            finding = f"Identical: the latest trials are the same. It leaves out {left_out} of earlier commands"
         else:
             finding = "Identical: every game and weight is the same"
         return f"{finding}.\nThe rerun is in {self.folder}"
@@ -67,6 +72,12 @@ def new_rerun(original: Folder, out: str | Path | None) -> Folder:
     metadata = {"job": job, "config": config.table(), "players": players, "signature": signature}
     folder.create(config, metadata | {"inputs": config.inputs.digests(), "origins": config.inputs.origins})
     return folder
+
+
+def trials_left_out(original: Folder, again: Folder) -> int:
+    """A comparison that was added to keeps only the plan of its last command, so no other trial is played again."""
+    with original.reading() as old, again.reading() as new:
+        return len(finished_trials(old).keys() - finished_trials(new).keys())
 
 
 def engine_change(original: Folder, again: Folder) -> str | None:

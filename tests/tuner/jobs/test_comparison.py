@@ -70,6 +70,28 @@ def test_a_comparison_with_no_elo_can_be_rerun(players, tmp_path):
     assert plytune.rerun(tmp_path / "first", out=tmp_path / "again", workers=1, progress=False).identical
 
 
+def test_a_rerun_says_which_trials_it_leaves_out(tmp_path):
+    for label in ("auto", "spsa"):
+        cells = plan_cells(QUICK, [label], {}, [32], 1, 2)
+        folder = new_comparison(QUICK, cells, 1, 2, tmp_path / "first")
+        play_job(folder, 1)
+    again = plytune.rerun(folder.path, out=tmp_path / "again", workers=1, progress=False)
+    assert again.identical
+    assert "1 trial of earlier commands" in again.text()
+
+
+@pytest.mark.parametrize("sweep", [{"search.depth": [1]}, {"weights.tempo.start": [90]}, {"match.max_plies": [9]}])
+def test_a_sweep_of_the_game_is_measured_like_any_other(sweep, tmp_path):
+    def measuring_games(config, sweeps, name):
+        folder = new_comparison(config, plan_cells(config, ["auto"], sweeps, [32], 1, 4), 1, 4, tmp_path / name)
+        play_job(folder, 1)
+        with folder.reading() as store:
+            return list(store.repeatable_games(store.rounds()[0]))
+
+    three_seeds = load_config(QUICK.table_to_vary(), {"game.seeds": 3})
+    assert measuring_games(QUICK, sweep | {"game.seeds": [3]}, "varied") == measuring_games(three_seeds, sweep, "set")
+
+
 def test_an_optimizer_is_a_name_or_a_config_with_settings():
     assert with_optimizer(QUICK, "SPSA, r_end=0.01").optimizer.r_end == 0.01
     assert with_optimizer(QUICK, "ga,mutation_steps=[-2, 2],elites=3").optimizer.mutation_steps == (-2, 2)
