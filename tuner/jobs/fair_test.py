@@ -1,6 +1,6 @@
 """What keeps a sequential test from deciding on games that do not compare two players' strength."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from plytune.engines.search.endings import FORFEIT, TIME_LOSS
 from plytune.engines.support.errors import InputError
@@ -27,8 +27,9 @@ def check_different(first: NamedPlayer, second: NamedPlayer) -> None:
 class FairTest:
     """Follows the pairs of a sequential test in order, and raises PermanentFailure if they cannot decide it."""
 
-    def __init__(self, players: Sequence[NamedPlayer]) -> None:
-        self._names = [player.name for player in players]
+    def __init__(self, players: Sequence[NamedPlayer], is_resigned: Callable[[int], bool]) -> None:
+        """`is_resigned` takes a game's number, from 1. A row does not tell a resignation from a forfeit."""
+        self._names, self._is_resigned = [player.name for player in players], is_resigned
         self._pairs = self._twin_pairs = 0
         self._losses = {FORFEIT: [0, 0], TIME_LOSS: [0, 0]}  # of each player
 
@@ -37,8 +38,9 @@ class FairTest:
         first, second = pair
         if first["fingerprint"] == second["fingerprint"] and first["winner"] == -second["winner"]:
             self._twin_pairs += 1
-        for game in pair:
-            if losses := self._losses.get(int(game["ending"])):
+        for number, game in enumerate(pair, start=2 * self._pairs - 1):
+            losses = self._losses.get(int(game["ending"]))
+            if losses and not self._is_resigned(number):
                 losses[int(game["winner"] > 0)] += 1
         self._check_losses(FORFEIT, GAMES_PER_FORFEIT, "by a crash, a hang or an illegal move", "Mend the engine")
         self._check_losses(TIME_LOSS, GAMES_PER_TIME_LOSS, "on time", "Lower --workers or raise game.grace_ms")

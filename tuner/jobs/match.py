@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from plytune.engines.programs.faults import Limits
+from plytune.engines.programs.faults import RESIGNATION, Limits
 from plytune.engines.support.errors import check_range, log
 from plytune.engines.support.wording import counted
 from plytune.tuner.config.model import Config
@@ -47,8 +47,7 @@ def new_match(
     if test:
         config.seating.require_two("--sprt tests Elo, which", "Leave it out, and choose the number of --pairs.")
         check_different(players[0], players[1])
-    book = book_plan(config, players)
-    (config.with_whole_book() if book else config).warn_if_few_openings(0, pairs)
+    book = book_plan(config, players, pairs)
     config.inputs.programs |= digests_of_programs(players)
     for player in players:
         if player.chooser.is_outside and player.search.time_ms == Limits().time_ms and not config.search.timed:
@@ -56,9 +55,13 @@ def new_match(
     return begin_match(config, players, match_plan(config, players, pairs, test) | book, out)
 
 
-def book_plan(config: Config, players: Iterable[NamedPlayer]) -> Json:
-    """The key of a job that plays the whole book, which it does unless a player may have been tuned on one half."""
+def book_plan(config: Config, players: Iterable[NamedPlayer], pairs: int) -> Json:
+    """The key of a job that plays the whole book, which it does unless a player may have been tuned on one half.
+
+    It warns if two players have more `pairs` to play than there are openings.
+    """
     any_tuned = any(player.may_be_tuned and not player.has_own_chooser for player in players)
+    (config if any_tuned else config.with_whole_book()).warn_if_few_openings(0, pairs)
     return {"whole_book": True} if config.openings and not any_tuned else {}
 
 
@@ -137,7 +140,7 @@ class Match(Job):
         self.store.finish_round(round_, {})
 
     def _play_until_decided(self, test: Sprt) -> Score:
-        fair_test = FairTest(self.players)
+        fair_test = FairTest(self.players, self._is_resigned)
         try:
             # Checking for hidden repeats plays games while the test's own are still out, so it has a pool of its own.
             with GamePool(1) as checking:
@@ -153,6 +156,9 @@ class Match(Job):
             raise KeyboardInterrupt(f"After {counted(so_far.pairs, 'pair')}: {figures}") from None
         self.store.cut(2 * len(self._pairs), {})  # how many games ended after the decision depends on the workers
         return score
+
+    def _is_resigned(self, game_id: int) -> bool:
+        return self.store.logs(game_id, game_id)[0].notes.ending == RESIGNATION
 
     def _half_points(self, fair_test: FairTest) -> Iterator[int]:
         """The player's half points in each pair of a sequential test, up to its cap."""

@@ -74,6 +74,13 @@ class RoundRobin:
         return 2 * sum(map(self.schedule.pairs_for, pairings_of(self.entrants, self.gauntlet)))
 
     @property
+    def most_openings(self) -> int:
+        """The most openings that one pairing needs."""
+        pairings = pairings_of(self.entrants, self.gauntlet)
+        opened = (players for players in pairings if all(player.chooser.takes_openings for player in players))
+        return max(map(self.schedule.pairs_for, opened), default=0)
+
+    @property
     def setting(self) -> str:
         return f"The game is {self.config.game.description()}, and the seed {self.config.plan.seed}."
 
@@ -133,7 +140,7 @@ def begin_round_robins(kind: str, contests: Sequence[RoundRobin], out: Path | No
         "schedules": [asdict(contest.schedule) for contest in contests],
     }
     everyone = [player for players in entrants for player in players]
-    job |= book_plan(config, everyone)
+    job |= book_plan(config, everyone, max(contest.most_openings for contest in contests))
     config.inputs.programs |= digests_of_programs(everyone)
     return Folder.begun(out, config, job | more, entrants)
 

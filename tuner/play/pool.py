@@ -14,6 +14,7 @@ from plytune.engines.game.player import Chooser, Player
 from plytune.engines.game.rules import Rules
 from plytune.engines.game.transcript import GameLog
 from plytune.engines.kernels.weights import ENTRY_BYTES, Weights
+from plytune.engines.programs.faults import RESIGNATION
 from plytune.engines.search.endings import CAP, FORFEIT
 from plytune.engines.support.errors import Failure, log
 from plytune.engines.support.wording import counted
@@ -46,7 +47,7 @@ class RecentForfeits:
             self._forfeited.extend(forfeited)
             return
         for is_forfeit, winner, played in zip(forfeited, games["winner"], logs, strict=True):
-            self._forfeited.append(is_forfeit)
+            self._forfeited.append(is_forfeit and played.notes.ending != RESIGNATION)
             if sum(self._forfeited) >= TOO_MANY_FORFEITS:
                 loser = "opponent" if winner > 0 else "player"
                 failure = TooManyForfeits(

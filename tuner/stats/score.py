@@ -133,7 +133,7 @@ class BaseScore(ABC):
         for name, on_time, forfeits in zip(names, self.time_losses, self.forfeits, strict=True):
             if forfeits > on_time:
                 games = counted(forfeits - on_time, "game")
-                found.append(f"The engine of {name} lost {games} since it died, hung or moved illegally.")
+                found.append(f"The engine of {name} lost {games} since it died, hung, moved illegally or resigned.")
             if on_time:
                 advice = "If the machine was busy, lower --workers or raise game.grace_ms."
                 found.append(f"The engine of {name} lost {counted(on_time, 'game')} on time. {advice}")

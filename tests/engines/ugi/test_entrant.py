@@ -130,6 +130,15 @@ def test_a_fault_loses_the_game(fault, ending, reason, config):
         assert game.loser == "ada.py" or ending == "decisive"
 
 
+def test_resignations_stop_neither_a_match_nor_its_sequential_test(config, cli):
+    entrant = logging_engine()
+    Path("bot").write_text(Path("bot").read_text().replace("bestmove 1", "bestmove RESIGN!"))
+    options = ["--pairs=4", "--sprt=0,5", "--set=match.opening_plies=0", "--workers=1", "--json"]
+    code, output, error = cli("match", config, entrant, "random", *options)
+    assert code == 0, error
+    assert json.loads(output)["losses"] == 8
+
+
 @pytest.mark.parametrize(("sleep", "patience_ms", "ending"), [(0.2, 120_000, "overtime"), (600, 50, "hang")])
 def test_a_late_move_loses_the_game(sleep, patience_ms, ending, config):
     entrant = module(f"import time; time.sleep({sleep})")

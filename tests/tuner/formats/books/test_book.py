@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from contest_support import round_robin
 from plytune.tuner.config.loading import load_config
+from plytune.tuner.jobs.tournament import begin_round_robins
 from support import shared_file
 
 SMALL = ["--games=240", "--depth=1", "--set=verdict.pairs=100", "--set=verdict.checkpoints=0"]
@@ -48,6 +50,15 @@ def test_own_terms_and_users_agents_start_from_the_book_too(cli, tmp_path):
 
     assert cli("tournament", "checkers", "tuned", "random", "sample", "--pairs=1", *changes, "--out=cup")[0] == 0
     assert (tmp_path / "cup/games.pdn").read_text().count(f'[FEN "{halves.measuring[0]}"]') == 6
+
+
+@pytest.mark.parametrize(("player", "pairs", "openings"), [("start", 4, None), ("start", 5, 4), ("tuned", 4, 3)])
+def test_a_tournament_warns_of_a_small_book_before_it_plays(player, pairs, openings, tmp_path, caplog):
+    (tmp_path / "book.txt").write_text("11-15 22-18\n9-13 22-18\n10-14 24-20\n12-16 21-17")
+    contest = round_robin("checkers", player, "random", pairs=pairs, settings={"match.book": tmp_path / "book.txt"})
+    begin_round_robins("tournament", [contest], tmp_path / "cup")
+    assert caplog.text.count("The book is small") == bool(openings)
+    assert not openings or f"it has {openings} openings for measuring, and {pairs} pairs" in caplog.text
 
 
 @pytest.mark.parametrize(("text", "message"), [(None, "cannot read"), ("11-15\n", "at least two different openings")])
