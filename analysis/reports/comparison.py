@@ -136,7 +136,9 @@ class Comparison(Report):
         write_output(self.folder / "summary.csv", csv_text(self.summary, exact=self._varied))
         (self.folder / "trials").mkdir(exist_ok=True)
         for trial in self._rows:
-            write_whole(self.folder / "trials" / trial_file_name(trial), json_text(trial))
+            file = self.folder / "trials" / trial_file_name(trial)
+            if not file.exists():  # a finished trial never changes, and its file may hold a user's edits
+                write_whole(file, json_text(trial))
         if self._rows:
             figure, axes = one_plot("", "", height=5)
             write_plot(with_legend(figure, self._draw(axes, USUAL_LOOK)), self.folder / self._key, plots)

@@ -70,6 +70,14 @@ def test_a_comparison_with_no_elo_can_be_rerun(players, tmp_path):
     assert plytune.rerun(tmp_path / "first", out=tmp_path / "again", workers=1, progress=False).identical
 
 
+def test_the_report_keeps_an_edited_trial(tmp_path):
+    compared(QUICK, ["auto"], 32, 1, 2, tmp_path / "out")
+    (file,) = (tmp_path / "out/trials").iterdir()
+    file.write_text('{"tempo": 7}')
+    plytune.load(tmp_path / "out").write()
+    assert file.read_text() == '{"tempo": 7}'
+
+
 def test_a_rerun_says_which_trials_it_leaves_out(tmp_path):
     for label in ("auto", "spsa"):
         cells = plan_cells(QUICK, [label], {}, [32], 1, 2)
