@@ -181,15 +181,16 @@ def _first_side(start: Node) -> str:
     return "player 0" if start.turn else FIRST_MOVER
 
 
-def meets_chance(rules: RuleFunctions, max_plies: int) -> bool:
-    """Whether chance moves in any of a few random games."""
-    rng = random.Random(1)
-    for seed in range(REPEATED_GAMES):
-        node = first_node(rules, seed)
+def meets_chance(rules: RuleFunctions, max_plies: int, positions: int) -> bool:
+    """Whether chance moves in a few random games. More are played until they have this many positions."""
+    rng, games, seen = random.Random(1), 0, 0
+    while games < REPEATED_GAMES or seen < positions:
+        node = first_node(rules, games)
         while node.legal() and node.ply < max_plies:
             if node.is_chance():
                 return True
             node = node.play(rng.choice(list(node.legal())))
+        games, seen = games + 1, seen + node.ply + 1
     return False
 
 

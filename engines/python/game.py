@@ -41,6 +41,7 @@ from plytune.engines.user.rules import START
 from plytune.engines.user.sources import USUAL_DEFAULTS, SearchedSource, embedded_values
 from plytune.engines.user.value_function import ValueFunction
 
+QUICK_SAMPLE, LARGE_SAMPLE = 300, 10_000  # positions of random games, in which chance is looked for
 MOVE_NUMBER = re.compile(r"^[0-9]+\.+(?![0-9])")
 BRACKETED = re.compile(r"\([^()]*\)|\[[^][]*\]")
 PLAY_ON_A_COPY = """
@@ -80,7 +81,10 @@ class PythonSource(SearchedSource):
     def agent_source(self) -> AgentSource:
         values = embedded_values(self) | {"OPTIONS": ascii(self.game_options.by_name())}
         with self.running():
-            return python_agent(self, values, _functions(self), self._rules().has_chance())
+            functions, cap = _functions(self), USUAL_DEFAULTS.max_plies
+            # An agent leaves out the code for chance unless it is needed, so look harder for rare dice.
+            has_chance = self._rules().has_chance() or meets_chance(functions, cap, LARGE_SAMPLE)
+            return python_agent(self, values, functions, has_chance)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -278,7 +282,7 @@ class MoveLists(Notation):
 @cache
 def _has_chance(rules: PythonRules) -> bool:
     with rules.running():
-        return meets_chance(rules.functions, USUAL_DEFAULTS.max_plies)
+        return meets_chance(rules.functions, USUAL_DEFAULTS.max_plies, QUICK_SAMPLE)
 
 
 @cache

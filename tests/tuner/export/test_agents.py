@@ -64,6 +64,26 @@ def test_the_program_is_small_and_plays_our_moves(example, settings):
         assert talk(commands) == ([f"bestmove {move}" for move in game.rules.move_texts(line.variation)], "")
 
 
+RARE_DICE = """
+def start(): return ()
+def legal_moves(position): return [range(100), ["safe", "gamble"], range(10)][len(position)]
+def play(position, move): return (*position, move)
+def turn(position): return [0, 1, -1][len(position)]
+def result(position):
+    if len(position) == 3: return -1 if position[2] < {wins} else 1
+    return None if position in [(), (7,), (7, "gamble")] else 0
+def features(position): return {{"moves": len(position)}}
+"""
+
+
+@pytest.mark.parametrize(("wins", "best"), [(1, "safe"), (9, "gamble")])
+def test_it_averages_over_dice_that_few_games_come_to(wins, best):
+    Path("rare.py").write_text(RARE_DICE.format(wins=wins))
+    config = {"game": {"name": "python", "file": "rare.py"}, "weights": {"moves": 1}}
+    Path("agent.py").write_text(export(start_of(config), "agent", AgentOptions(depth=2)))
+    assert talk(["position startpos moves 7", "go depth 2"]) == ([f"bestmove {best}"], "")
+
+
 @pytest.mark.parametrize(("example", "depth"), [("dice", 3), ("tetris", 1), ("2048", 1), (1, 3), (2, 3), (3, 4)])
 def test_it_plays_our_moves_with_chance_and_in_every_seat(example, depth, tmp_path):
     config = race(tmp_path, example) if isinstance(example, int) else EXAMPLES / example / "config.toml"
