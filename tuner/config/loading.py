@@ -1,5 +1,6 @@
 """Configs as users give them: a TOML file, a bundled config's name or a table, with single settings changed."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
@@ -23,7 +24,7 @@ from plytune.tuner.formats.parameters import read_parameters
 from plytune.tuner.formats.weights_file import WeightsFile, warn_of_rounding
 from plytune.tuner.optimizers import OPTIMIZERS
 from plytune.tuner.optimizers.ga import ROLES
-from plytune.tuner.support.files import MAX_CONFIG_BYTES, decoded, read_text
+from plytune.tuner.support.files import MAX_CONFIG_BYTES, MAX_FILE_BYTES, decoded, read_text
 from plytune.tuner.support.sections import as_table, spelled_as, typed_value
 
 ConfigSource = str | Path | Mapping[str, Any]
@@ -46,7 +47,7 @@ PATHS: tuple[tuple[str, ...], ...] = (
     ("game", "file"),
     ("game", "terms_file"),
     ("game", "folder"),
-    ("game", "syzygy"),
+    ("game", "engine_dir"),
     ("optimizer", "file"),
 )
 WORDS = (
@@ -205,7 +206,10 @@ def _with_parameters(table: Toml, inputs: Inputs) -> Toml:
         return table
     if not isinstance(path, str):
         raise InputError(f"parameters is {shorten(repr(path))}, but must name a file")
-    text = decoded(inputs.read("parameters", path), path)
+    content = inputs.read("parameters", path)
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"parameters: {path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    text = decoded(content, path)
     with error_prefix(f"{path}, "):
         weights = read_parameters(text)
     rates = {name: weight.pop("r_end") for name, weight in weights.items() if "r_end" in weight}
@@ -229,6 +233,26 @@ def _anchor_paths(change: Toml) -> None:
     for table, key in places:
         if isinstance(table, dict) and isinstance(path := table.get(key), str) and path:
             table[key] = str(with_home(path).absolute())
+    if isinstance(change.get("game"), dict):
+        _anchor_game_files(change["game"])
+
+
+def _anchor_game_files(game: Toml) -> None:
+    """Make the paths absolute in those keys that may hold several."""
+    if isinstance(game.get("syzygy"), str):
+        folders = filter(None, game["syzygy"].split(os.pathsep))
+        game["syzygy"] = os.pathsep.join(str(with_home(folder).absolute()) for folder in folders)
+    for key in game.keys() & {"engine", "data"}:
+        game[key] = _anchored_files(game[key])
+
+
+def _anchored_files(words: object) -> object:
+    """A word or a list of them, with a full path for each that names a file. Others may be on the PATH, or options."""
+    if isinstance(words, list):
+        return list(map(_anchored_files, words))
+    if isinstance(words, str) and os.path.isfile(with_home(words)):  # noqa: PTH113  (a word may be too long for Path)
+        return str(with_home(words).absolute())
+    return words
 
 
 def _key_parts(key: str) -> list[str]:

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 from plytune.engines.support.errors import InputError
-from plytune.tuner.config.loading import bundled_configs, config_text, load_config, parse_changes
+from plytune.tuner.config.loading import bundled_configs, change_table, config_text, load_config, parse_changes
 from plytune.tuner.config.parsing import parse_config
 
 TYPED = '[game]\nname = "kalah"\nvariant = "empty_capture"\n\n[weights]\nhoard = { start = 6, step = 3 }\n'
@@ -52,6 +52,22 @@ def test_single_settings_change_only_themselves():
     assert (config.game.rules.variant, config.search.quiescence) == ("empty_capture", False)
     assert (config.weights["store"].start, config.weights["store"].frozen) == (90, True)
     assert (config.weights["hoard"].integer, config.weights["tempo"].integer) == (False, True)
+
+
+def test_the_paths_of_a_change_start_from_the_present_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine").touch()
+    mine, other = str(tmp_path / "mine"), str(tmp_path / "other")
+    given = {"engine": ["python3", "mine", "-q"], "engine_dir": "other", "data": ["mine"], "syzygy": "mine:other"}
+    meant = {"engine": ["python3", mine, "-q"], "engine_dir": other, "data": [mine], "syzygy": f"{mine}:{other}"}
+    assert change_table({f"game.{key}": value for key, value in given.items()}) == {"game": meant}
+    assert change_table({"game.engine": "./mine"}) == {"game": {"engine": mine}}
+
+
+def test_a_parameter_list_has_a_limit(tmp_path):
+    (tmp_path / "list.txt").write_text("king,130,100,200,5,0.002" + "\n" * 2**20)
+    with pytest.raises(InputError, match="larger than the limit of 1 MB"):
+        load_config("checkers", {"parameters": tmp_path / "list.txt"})
 
 
 def test_a_frozen_weight_may_lie_outside_the_games_range():
