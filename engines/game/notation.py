@@ -71,6 +71,8 @@ class OpeningReader(ABC):
 class Notation:
     """The default notation, which suits any game. A game may subclass it."""
 
+    has_free_moves = False  # whether a move may look like a result or a variation, as 0-1 and (2,3) do
+
     def __init__(self, rules: BasicRules[Any]) -> None:
         self.rules = rules
         self._parse_move = lru_cache(maxsize=10_000)(rules.parse_move)  # the lines of a book share their first moves

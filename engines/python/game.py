@@ -249,11 +249,14 @@ class PythonRules(LinkedRules):
 class MoveLists(Notation):
     """A Python game's books, in which each opening is a list of moves, written as the game prints them."""
 
+    has_free_moves = True
+
     def check_tags(self, tags: dict[str, str]) -> None:
         """A user's option may have the name of any tag, so no tag can tell of other rules."""
 
     def tidy(self, entry: Entry) -> None:
         entry.unmarked = None  # a position is itself a list of moves
+        entry.position = entry.position or entry.tags.get("start")  # as a transcript names it
         # A list is split at commas and spaces, which a tuple has inside it.
         text = BRACKETED.sub(lambda found: re.sub(r",? +", ",", found[0]), " ".join(entry.words))
         words = [MOVE_NUMBER.sub("", word) for word in text.split()]

@@ -44,6 +44,12 @@ def test_games_are_told_apart(text):
     assert openings(text) == ["startpos moves d2d4 d7d5", "startpos moves e2e4 e7e5 g1f3"]
 
 
+@pytest.mark.parametrize("stray", ["stray\n", '[Site "a wrapped\nname 2"]\n', "{a long\ncomment}\n"])
+def test_text_among_the_tags_begins_no_game(stray):
+    text = f'[FEN "{ROOKS} 0 1"]\n{stray}[White "a"]\n\n1. Re3 *\n\n[Event "b"]\n{stray}[White "a"]\n1. e4 *'
+    assert openings(text) == [f"fen {ROOKS} 0 1 moves e2e3", "startpos moves e2e4"]
+
+
 def test_castling_with_zeros_is_no_result():
     text = '[FEN "r3k3/8/8/8/8/8/8/4K2R w Kq - 0 1"]\n1. 0-0 0-0-0 2. Rf2 0-1'
     assert openings(text) == ["fen r3k3/8/8/8/8/8/8/4K2R w Kq - 0 1 moves e1g1 e8c8 f1f2"]

@@ -5,8 +5,10 @@ import json
 import pytest
 
 from own_games import EXAMPLES, IN_PLACE, STICKS_CONFIG, sticks
+from plytune.engines.game.history import Variation
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.formats.books.book import read_book
+from plytune.tuner.formats.labelled.positions import Tally, text_batches
 
 pytestmark = pytest.mark.usefixtures("quick_checks")
 
@@ -106,6 +108,28 @@ def test_a_book_takes_tuples_and_names_an_illegal_move(tmp_path):
     book = read_book(load_config(sticks(tmp_path, pairs)).game, b"(0, 1) (0,3)\n(0, 3), (0, 3)\n(0, 1) (0, 2)", 20, 1)
     assert sorted(book.openings.tuning + book.openings.measuring) == ["(0,1) (0,3)", "(0,3) (0,3)"]
     assert [(problem.line, problem.ply) for problem in book.contents.problems] == [(3, 2)]
+
+
+@pytest.mark.parametrize("moves", [["0-1", "1-1", "1-0"], [(0, 1), (0, 2), (0, 3)], [[0, 1], [0, 2], [0, 3]]], ids=str)
+def test_a_move_may_look_like_a_result_or_a_variation(tmp_path, moves):
+    code = f"legal_moves = lambda position: {moves}\nplay = lambda at, move, plain=play: plain(at, 1)"
+    game = load_config(sticks(tmp_path, code)).game
+    rules, (a, b, c) = game.rules, (str(move).replace(" ", "") for move in moves)
+
+    def openings(text):
+        book = read_book(game, text.encode(), 20, 1)
+        assert not book.contents.problems
+        return {*book.openings.tuning, *book.openings.measuring}
+
+    assert openings(f"{a} {b} {c}\n{b} {a} 0-2\n{c} *") == {f"{a} {b} {c}", f"{b} {a}", c}
+    assert openings(f"1. {a} {b} 2. {c}\n1. {b} {a} 0-2") == {f"{a} {b} {c}", f"{b} {a}"}
+    with rules.running():
+        played = [Variation(start, tuple(rules.moves(start))) for start in (rules.start(), rules.parse_position(c))]
+        texts = [rules.transcript(one, 1, {"Result": "1-0"}, boards) for one in played for boards in (False, True)]
+        (batch,) = text_batches(iter(["\n".join(texts).split("\n")]), None)
+        read = [(rules.position_text(one.variation.end), one.first_ply) for one in batch.read(rules, Tally())]
+    assert read == [(f"{a} {b} {c}", 1)] * 2 + [(f"{c} {a} {b} {c}", 1)] * 2
+    assert openings("\n".join(texts)) == {f"{a} {b} {c}", f"{c} {a} {b} {c}"}
 
 
 def test_a_run_plays_from_its_book(tmp_path, cli):

@@ -18,6 +18,11 @@ TOKEN = re.compile(
     """,
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
+# For a game whose moves may print in any way: a tuple or the like, or what looks like a result but has more after it.
+END_OF_GAME = r"""(?:\s*+\{[^{}]*+\})*+(?:[ \t]*+\n[ \t]*+\n|\s*+(?:\Z|\[[ \t]*+\w++[ \t]*+"|1[ \t]*+\.))"""
+TUPLE = r"""\w*+[(\[][^\s{",=]{0,99}+[,=](?:[^\s{]|(?<=,)[ ])*+"""
+FREE_MOVE = rf"(?<![^\s.}}])(?:{TUPLE}|[012]-[012](?=\s)(?!{END_OF_GAME}))"
+FREE_TOKEN = re.compile(f"(?P<move>{FREE_MOVE}) | {TOKEN.pattern}", TOKEN.flags)
 SIGN_OF_PDN = re.compile(r"""^[ \t]*+(?:\[[ \t]*+\w++[ \t]*+["']|\{|1[ \t]*+\.)""", re.MULTILINE)
 BLANK_LINE = re.compile(r"\n[ \t]*+\n")
 
@@ -27,23 +32,28 @@ def is_pdn(text: str) -> bool:
     return SIGN_OF_PDN.search(text) is not None
 
 
-def pdn_entries(text: str, first_line: int = 1) -> Iterator[Entry]:
+def pdn_entries(text: str, first_line: int = 1, free_moves: bool = False) -> Iterator[Entry]:
     """The main line of each game. A game ends at its result, or where the next one clearly begins."""
     entry = None
     line, counted = first_line, 0  # the number of the line at the offset `counted`
     last_end = 0  # of the token before
     depth = 0  # of variations
-    for token in TOKEN.finditer(text):
+    in_tags = False  # whether the game has had tags, and no move's number yet
+    for token in (FREE_TOKEN if free_moves else TOKEN).finditer(text):
         kind, found = token.lastgroup, token[0]
         after_blank_line = kind == "tag" and BLANK_LINE.search(text, last_end, token.start()) is not None
         last_end = token.end()
         if kind == "skipped" or (kind == "comment" and found.endswith("}")):
             continue
+        if entry and in_tags and kind == "tag" and not after_blank_line and token["name"].lower() not in entry.tags:
+            entry.ignored += entry.words  # stray text, such as the rest of a wrapped tag
+            entry.words = []
+        in_tags = kind == "tag" or (in_tags and kind != "number" and entry is not None)
         if entry and _begins_another(entry, token, depth, after_blank_line):
             yield _closed(entry, depth)
             entry, depth = None, 0
         if entry is None:
-            if found in RESULTS:  # the last game's result, written twice
+            if kind == "word" and found in RESULTS:  # the last game's result, written twice
                 continue
             line, counted = line + text.count("\n", counted, token.start()), token.start()
             entry = Entry(line)
@@ -59,8 +69,8 @@ def pdn_entries(text: str, first_line: int = 1) -> Iterator[Entry]:
             depth -= 1
         elif kind == "close":
             entry.error = "a ) closes no variation"
-        elif kind == "word" and not depth:
-            if found.rstrip(".") in RESULTS:
+        elif kind in ("word", "move") and not depth:
+            if kind == "word" and found.rstrip(".") in RESULTS:
                 entry.result = found.rstrip(".")
                 yield _closed(entry, depth)
                 entry = None

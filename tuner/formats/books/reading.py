@@ -97,7 +97,8 @@ def read_sample(game: Game, sample: Sample) -> Contents:
     if game.rules.set_up(0):
         raise InputError(f"{game.label} has a random set-up, so the moves of a book have no position to start from")
     for line, text in sample.passages:
-        for entry in pdn_entries(text, line) if sample.is_pdn else _list_entries(text, notation, line):
+        is_free = notation.has_free_moves
+        for entry in pdn_entries(text, line, is_free) if sample.is_pdn else _list_entries(text, notation, line):
             _read_entry(notation, entry, contents)
     return contents
 
@@ -122,8 +123,21 @@ def read_openings(
             contents.remark_ignored(entry)
 
 
-def _read_entry(notation: Notation, entry: Entry, contents: Contents) -> None:
+def tidy(notation: Notation, entry: Entry) -> None:
+    """Leave the entry with one word for each ply. A last word such as 0-1 is a result, unless it is a legal move."""
+    if notation.has_free_moves and entry.result and "result" not in entry.tags:
+        entry.words.append(entry.result)
     notation.tidy(entry)
+    if notation.has_free_moves and entry.words and entry.words[-1] in RESULTS:
+        try:
+            entry_line(notation, entry)
+        except InputError:
+            entry.words.pop()
+            notation.tidy(entry)
+
+
+def _read_entry(notation: Notation, entry: Entry, contents: Contents) -> None:
+    tidy(notation, entry)
     line, error = None, None
     try:
         line = _line_or_position(notation, entry) if entry.unmarked else entry_line(notation, entry)
@@ -213,7 +227,8 @@ def _list_entry(number: int, cells: list[str], notation: Notation) -> Entry:
             cells.remove(entry.position)
 
     moves, entry.ignored = notation.without_labels(cells)
-    entry.words = [word for cell in moves for word in cell.replace(",", " ").split() if word not in RESULTS]
+    words = [word for cell in moves for word in cell.replace(",", " ").split()]
+    entry.words = [word for word in words if notation.has_free_moves or word not in RESULTS]
     if entry.position is None and not (mark or marked_moves):
         entry.unmarked = " ".join(moves)
     return entry

@@ -100,6 +100,8 @@ def pdn_games(lines: Iterable[str]) -> Iterator[Passage]:
     for number, written in enumerate(lines, start=1):
         line = written.strip()
         is_tag, is_first_move = bool(TAG.match(line)), bool(FIRST_MOVE.match(line))
+        if is_tag and has_moves and has_tags and not has_first_move and _continues_tags(game, line):
+            has_moves = False  # it was stray text
         if (is_tag and has_moves) or (is_first_move and has_first_move and not (has_tags and game[-1])):
             yield first, "\n".join(game)
             first, game = number, []
@@ -109,3 +111,9 @@ def pdn_games(lines: Iterable[str]) -> Iterator[Passage]:
         has_first_move |= is_first_move
         has_moves |= line[:1] not in "[{%#;" or line.endswith(RESULTS)
     yield first, "\n".join(game)
+
+
+def _continues_tags(game: list[str], tag: str) -> bool:
+    """Whether a tag is one that the game lacks, with no blank line or result before it."""
+    name = tag[: tag.index('"') + 1]
+    return bool(game[-1]) and not game[-1].endswith(RESULTS) and not any(line.startswith(name) for line in game)

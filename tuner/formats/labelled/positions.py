@@ -18,7 +18,7 @@ from plytune.engines.kernels.hashing import stable_hash
 from plytune.engines.support.errors import InputError
 from plytune.engines.support.wording import counted
 from plytune.tuner.formats.books.pdn import is_pdn, pdn_entries
-from plytune.tuner.formats.books.reading import as_typed, entry_line
+from plytune.tuner.formats.books.reading import as_typed, entry_line, tidy
 from plytune.tuner.formats.books.sampling import Passage, pdn_games
 from plytune.tuner.formats.labelled.examples import RESULT_WORDS
 from plytune.tuner.formats.labelled.lines import MAX_LINE, Headings, Line, read_line
@@ -148,7 +148,7 @@ class GameBatch(NamedTuple):
         reader = EntryReader(rules)
         for line, written in self.passages:
             text = reader.as_pdn(written)
-            entries = list(pdn_entries(text, line))
+            entries = list(reader.entries(text, line))
             for place, entry in enumerate(entries):
                 if not (entry.tags or any(map(DIGIT.search, entry.words))):
                     continue  # a title
@@ -180,12 +180,15 @@ class EntryReader:
     def as_pdn(self, text: str) -> str:
         return self._reader.as_pdn(text) if self._reader else text
 
+    def entries(self, text: str, line: int) -> Iterator[Entry]:
+        return pdn_entries(text, line, free_moves=not self._reader and self._notation.has_free_moves)
+
     def variation(self, entry: Entry) -> Variation:
         if entry.error:
             raise InputError(entry.error)
         if self._reader:
             return self._reader.game(entry)
-        self._notation.tidy(entry)
+        tidy(self._notation, entry)
         return entry_line(self._notation, entry)
 
     def set_plies(self, entry: Entry, text: str, line: int) -> int:
@@ -193,7 +196,8 @@ class EntryReader:
         plies = 0
         marks = list(OPENING_COMMENT.finditer(text))
         if marks:
-            for opening in pdn_entries(text[: marks[-1].start()], line):
+            # The ellipsis shows that the game goes on, so that a last move such as 0-1 is no result.
+            for opening in self.entries(f"{text[: marks[-1].start()]} ...", line):
                 if opening.line == entry.line and opening.result is None:
                     plies = len(self.variation(opening).moves)
         return plies
