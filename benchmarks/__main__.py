@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from benchmarks.measuring import Row
-from plytune.engines.support.errors import Failure, InputError, unknown_name
+from plytune.engines.support.errors import unknown_name
 
 NAMES = (
     "perft",
@@ -64,7 +64,8 @@ def print_rows(name: str, quick: bool) -> bool:
     try:
         for row in import_module(f"benchmarks.{name}").compare(quick):
             print_row(row._replace(met=None) if quick else row)
-    except (Failure, InputError) as error:
+    except Exception as error:
+        log.exception("%s failed", name)
         print_row(Row(name, "", "", "failed", False, " ".join(str(error).split())))
         return False
     log.info("%s took %.0f s", name, time.perf_counter() - started)

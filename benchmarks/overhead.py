@@ -17,6 +17,7 @@ from plytune.engines.kernels.compiler import compiled, native_rows
 from plytune.engines.kernels.move_log import MAX_MOVE_BYTES
 from plytune.engines.search.batch import play_games
 from plytune.engines.support.errors import Failure
+from plytune.tuner.config.loading import load_config
 from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.play.compiled_games import compiled_loop
 from plytune.tuner.store.run_folder import RunFolder
@@ -41,7 +42,7 @@ def whole_and_bare(name: str, games: int) -> tuple[float, float]:
 
 
 def bare_seconds(run: RunFolder) -> float:
-    config, seconds = run.state().settings, 0.0
+    config, seconds = load_config(run.config_file), 0.0
     start = config.game.rules.start()
     loop: Any = compiled(play_games, type(start))
     with run.reading() as store:
