@@ -16,7 +16,7 @@ from support import ROOT
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
-MOST_WRITTEN_WORDS = 21_000
+MOST_WRITTEN_WORDS = 20_200
 
 
 def blocks(page):
