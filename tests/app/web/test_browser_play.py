@@ -161,7 +161,7 @@ def test_a_reload_keeps_the_game_and_tabs_are_apart(site, new_page):
     expect(moves(one)).to_have_text(played)
     expect(one.locator(".comment")).to_have_text(comment)
 
-    one.get_by_role("button", name="Undo").press("Enter")  # a click in a covered tab takes seconds
+    one.get_by_role("button", name="Undo").dispatch_event("click")  # a covered tab is slow to take real input
     expect(moves(one)).to_have_count(0)
     expect(one.locator(".comment")).to_have_count(0)
     other.get_by_role("link", name="Runs").click()
