@@ -197,7 +197,8 @@ class EntryReader:
         marks = list(OPENING_COMMENT.finditer(text))
         if marks:
             # The ellipsis shows that the game goes on, so that a last move such as 0-1 is no result.
-            for opening in self.entries(f"{text[: marks[-1].start()]} ...", line):
+            # It has its own line, or a last move such as 4 would be taken for a move's number.
+            for opening in self.entries(f"{text[: marks[-1].start()].rstrip()}\n...", line):
                 if opening.line == entry.line and opening.result is None:
                     plies = len(self.variation(opening).moves)
         return plies
