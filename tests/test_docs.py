@@ -16,7 +16,7 @@ from support import ROOT
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
-MOST_WRITTEN_WORDS = 20_200
+MOST_WRITTEN_WORDS = 16_279
 
 
 def blocks(page):

@@ -83,7 +83,8 @@ def _chapters(standings: pd.DataFrame, agreement: pd.DataFrame, accuracy: pd.Dat
     )
     yield Chapter(
         "Predicting the winner",
-        "How often the value's sign names the winner, and the Brier score of its forecast, where less is better.",
+        "How often the value's sign names the winner, and the Brier score of its forecast, where less is better. "
+        "That is the mean squared error, so always saying 50% gives about 0.25.",
         accuracy.assign(
             names_winner=percent_cells(accuracy["names_winner"]), brier=[f"{brier:.3f}" for brier in accuracy["brier"]]
         ).rename(columns=_spaced),

@@ -101,7 +101,12 @@ class Run(Report):
 
     @cached_property
     def diagnosis(self) -> list[dict[str, str]]:
-        """Each finding's `kind`, `problem` and `remedy`."""
+        """What held the run back: each finding's `problem`, `remedy` and `kind`.
+
+        The kinds are `idle_weight`, `small_steps`, `pinned_weight`, `unused_table`, `duplicate_games`, `referee`,
+        `capped_games`, `small_budget`, `collapse`, `cycling`, `divergence`, `overfitting`, `short_verdict` and
+        `weak_result`.
+        """
         return [finding._asdict() for finding in diagnose(self._history)]
 
     @property

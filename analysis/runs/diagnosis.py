@@ -1,4 +1,4 @@
-"""What held a run back, in plain sentences. docs/guides/runs.md lists the findings."""
+"""What held a run back, in plain sentences. `Run.diagnosis` lists the kinds of finding."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping

@@ -13,7 +13,7 @@ TOURNAMENT_PAIRS = 10
 ENTRANTS = (
     f"{options.PLAYERS}; sample, the sample opponent; a module's .py file, for checkers or your own game; "
     "ugi:COMMAND, for your own game; or a Kalah command in quotes, which gets 1 or 2 as its last argument. "
-    "NAME=ENTRANT gives it a name."
+    "NAME=ENTRANT gives it a name. Put spaces around = if the name could begin a Kalah command."
 )
 RIVAL = f"{options.PLAYERS}. For your own game, also a module's .py file or ugi:COMMAND. NAME=PLAYER gives it a name."
 RATED_GAMES = "PGN files; or five counts, of the pairs that gave the player 0, 0.5, 1, 1.5 and 2 points."

@@ -20,6 +20,7 @@ import plytune
 from plytune import compiled
 from plytune.cli.application import GROUPS, app
 from plytune.engines.evaluation.search_weights import SEARCH_TERMS
+from plytune.engines.kernels.interface import play
 from plytune.engines.registry import GAMES, USER_GAMES, make_game, make_rules
 from plytune.engines.search.searcher import SearchSettings
 from plytune.engines.user.ugi_game import EngineKeys
@@ -99,6 +100,7 @@ LIMITS = [
     ("the web app", "web.endpoints:MAX_WAITING", "waiting requests of each kind"),
     ("the web app's list", "analysis.archive.folders:MAX_NESTING", "levels of folders"),
 ]
+TRIDCHESS_MOVES = "b2W-b4N b7B-b5B a1W-b3W d8B-c6N"
 UNREACHABLE_MARGIN = 100_000_000
 BY_GAME = "[by game](#defaults-by-game)"
 SET_ELSEWHERE = {  # keys whose default in a config is not that of their class
@@ -274,6 +276,7 @@ def results() -> Iterator[str]:
 
 def compiled_parts() -> Iterator[str]:
     parts = dict.fromkeys(getattr(compiled, name) for name in compiled.__all__)  # one may have two names
+    yield inspect.getdoc(compiled)
     yield table(["Name", "Purpose"], [(f"`{call(part)}`", one_line(part.__doc__)) for part in parts])
 
 
@@ -287,6 +290,16 @@ def terms_and_tables(name: str) -> Iterator[str]:
         ["Table", "Shape", "Holds"], [(f"`{one.name}`", list(one.shape), one.meaning) for one in game.evaluation.tables]
     )
     yield inspect.getdoc(import_module(f"plytune.engines.{name}.tables")).partition("\n\n")[2]
+
+
+def tridchess_position() -> Iterator[str]:
+    rules = make_rules("tridchess")
+    position = rules.start()
+    for move in TRIDCHESS_MOVES.split():
+        position = play(position, rules.parse_move(position, move))
+    yield f"After `{TRIDCHESS_MOVES}`, the board and the position's text are these:"
+    yield f"```text\n{rules.diagram(position)}\n```"
+    yield f"```text\n{rules.position_text(position)}\n```"
 
 
 def search_weights() -> Iterator[str]:
@@ -310,6 +323,7 @@ PARTS: dict[str, Callable[[], Iterable[str]]] = {
     "interface": partial(classes, INTERFACE),
     "compiled": compiled_parts,
     "search weights": search_weights,
+    "tridchess position": tridchess_position,
     **{name: partial(terms_and_tables, name) for name in GAMES},
 }
 

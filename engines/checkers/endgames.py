@@ -14,7 +14,7 @@ from plytune.engines.checkers.tables import SQUARES, square_index, turned
 from plytune.engines.kernels.interface import NOT_IN_TABLES, endgame_result
 from plytune.engines.kernels.marks import byte_at, count_bits, implements, kernel, lookup, lowest_bit
 
-MOST_PIECES = 5  # which must all be kings
+MOST_PIECES = 5  # which must all be kings. The tables then take 32 MB
 
 
 @kernel

@@ -16,6 +16,7 @@ from plytune.engines.support.errors import InputError, shorten
 STANDARD = {"", *(name.lower() for name in chess.Board.aliases)}
 CHESS960 = re.compile(r"(?:chess ?)?960|fischer ?r?andom(?: chess)?|frc")
 ONLY_STANDARD = "but plytune plays only standard chess and Chess960"
+# A variant's position that has none of these marks looks like standard chess, and is played as such.
 VARIANT_MARKS = {  # in which fields of a FEN, and what
     "Crazyhouse": (slice(1), re.compile(r"[\[~]|^(?:[^/]++/){8}")),  # pieces in hand, or promoted ones
     "Three-check": (slice(4, 7), re.compile(r"^\+?[0-3]\+[0-3]$")),

@@ -40,7 +40,9 @@ class Evaluation:
     label: str  # of its game, for messages
     terms: tuple[Term, ...]  # in the order of their weights. For our search, NOISE comes last
     tables: tuple[Table, ...] = ()  # in the order of their entries
-    search_terms: tuple[Term, ...] = ()  # the margins and switches of our selective search, in its units
+    # The margins and switches of our selective search, in its units. A game switches a technique on only once it has
+    # passed a sequential test of 0 against 10 logistic Elo at 3,000 nodes. Tri-D chess used 20 Elo at 2,000 nodes.
+    search_terms: tuple[Term, ...] = ()
     folder: Path | None = None  # of the weights that ship with it
 
     precision: ClassVar[Precision] = SEARCH_PRECISION

@@ -1,4 +1,4 @@
-"""A game that a user has written as ordinary Python functions. docs/reference/protocols.md gives the protocol."""
+"""A game that a user has written as ordinary Python functions. docs/guides/own-game.md gives the protocol."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

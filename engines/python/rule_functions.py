@@ -1,4 +1,4 @@
-"""The rules of a Python game, as its file gives them. docs/reference/protocols.md gives the protocol."""
+"""The rules of a Python game, as its file gives them. docs/guides/own-game.md gives the protocol."""
 
 import inspect
 import random

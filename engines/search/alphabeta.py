@@ -67,6 +67,7 @@ def static_value(searcher: Searcher, position: Position) -> int:
         for_mover = tables_value(position, searcher.weights, searcher.entries)
         value += -for_mover if position.turn else for_mover
     if searcher.weights[NOISE_WEIGHT]:
+        # A hash and not a random draw, so that a search can ask for a value twice.
         sample = (scramble(board_key(position) ^ searcher.seed) & 0xFFFF) - 0x8000
         value += searcher.weights[NOISE_WEIGHT] * sample >> 15
     return value
@@ -139,6 +140,7 @@ def negamax(
 
     key = position_key(position)
     selective = searcher.selective != 0
+    # A position that was met before is a draw. Otherwise a side that is ahead shuffles to and fro.
     if times_met(searcher, position, key, ply) or (
         is_drawn(position) and legal_moves(position, searcher.moves, first) > first
     ):

@@ -2,6 +2,7 @@
 
 Each search only proves the margin to be at least, or less than, a goal, and the goal moves until the two meet. That is
 the method MTD(f). The evaluation orders the moves, so it changes the time that this takes and never the result.
+The published margins of Kalah with six pits of four seeds are +8, and +10 with `empty_capture`.
 """
 
 from concurrent.futures import ThreadPoolExecutor

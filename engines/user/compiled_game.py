@@ -1,4 +1,4 @@
-"""A game that a user has written as kernels, as ours are. docs/reference/protocols.md describes how."""
+"""A game that a user has written as kernels, as ours are. `plytune.compiled` describes how."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

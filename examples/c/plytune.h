@@ -48,8 +48,9 @@ void plytune_diagram(const Position *position, char *text);
 double plytune_probability(const Position *position, int64_t outcome);
 void plytune_set_up(Position *position, uint64_t random_bits);
 
-/* For one player, or three to eight, write a line such as `#define PLYTUNE_PLAYERS 3`. The turn is a seat from 0, and
- * the result is 0 once the game is over. The highest score wins. A lone player's is also asked for during play. */
+/* For one player, or three to eight, write a line such as `#define PLYTUNE_PLAYERS 3`, or in Rust
+ * `const PLYTUNE_PLAYERS: usize = 3;`. The turn is a seat from 0, and the result is 0 once the game is over. The
+ * highest score wins. A lone player's is also asked for during play. */
 double plytune_score(const Position *position, int seat);
 
 /* In place of those without _for, for a given seat. Three or more players need these, and so do tables with chance. */

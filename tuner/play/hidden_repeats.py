@@ -35,7 +35,10 @@ class HiddenRepeats(NamedTuple):
 def find_hidden_repeats(
     games: Games, space: Space, players: Genes, play: Play, seating: Seating = TWO
 ) -> HiddenRepeats:
-    """Estimate how many openings lie behind a match's seeds. No game is played if all its pairs visibly differ."""
+    """Estimate how many openings lie behind a match's seeds. No game is played if all its pairs visibly differ.
+
+    Where games have no record, this adds about a fifth to the games of a verdict.
+    """
     pairs = seating.pairs(games)
     pairs = pairs[np.sort(np.unique(pairs["start_key"][:, 0], return_index=True)[1])]
     is_decisive = seating.leads(pairs.ravel()) != 0

@@ -13,6 +13,7 @@ MODELS = ("normalized", "logistic")
 ERROR_RATE = 0.05  # of either kind, by default
 MAX_ELO = 1000
 MAX_NORMALIZED_ELO = 200  # not far beyond this, no distribution fits
+# Looks follow the order of the schedule, so the number of workers changes nothing.
 PAIRS_BETWEEN_LOOKS = 10  # a look costs as much as a quick game
 LOOK_GROWTH = 1.25
 MAX_TILT_STEPS = 100  # enough to bisect to the last bit, since a root can lie very near an end

@@ -1,7 +1,7 @@
 """Keeping workers busy, and giving the job of one that dies or hangs to another.
 
 Neither loky nor dask tells a hang from a long job, and loky tries nothing again, so these rules are ours. A job is a
-pure function, so doing it again changes nothing. docs/guides/runs.md gives the rules in words.
+pure function, so doing it again changes nothing.
 """
 
 import math

@@ -275,7 +275,10 @@ def use_weights(link: LinkState, ply: int, weights: list[int]) -> None:
 
 @implements(interface.evaluate, Slot)
 def evaluate(position: Slot, weights: list[int]) -> int:
-    """An evaluation for a seat gives the viewer's value, less the mean of the others'."""
+    """An evaluation for a seat gives the viewer's value, less the mean of the others'.
+
+    Taking all the others as one side keeps alpha-beta's cut-offs, but sees no alliances.
+    """
     link, value = link_at(position.link), 0
     if score_weight(link, weights):
         value = score_value(score_weight(link, weights), final_score(position, 0))
