@@ -106,9 +106,17 @@ def native(state: T) -> T:
     A field of bytes becomes a pointer for `byte_at`, so the caller must keep those bytes.
     """
     fields = {name: _address(value) if isinstance(value, bytes) else value for name, value in vars(state).items()}
-    layout = [(name, np.int64, np.shape(value)) for name, value in fields.items()]
-    record = np.dtype((_record_class(tuple(fields)), np.dtype(layout, align=True)))
-    return cast(T, np.array([tuple(fields.values())], record)[0])
+    layout = [(name, np.int64, _shape(value)) for name, value in fields.items()]
+    record = np.zeros(1, np.dtype((_record_class(tuple(fields)), np.dtype(layout, align=True))))[0]
+    for name, value in fields.items():
+        if not isinstance(value, list) or any(value):  # most lists are long runs of zeros, which are slow to copy
+            record[name] = value
+    return cast(T, record)
+
+
+def _shape(value: object) -> tuple[int, ...]:
+    """As `np.shape`, which would copy a list to measure it."""
+    return (len(value), *_shape(value[0])) if isinstance(value, list) else ()
 
 
 @cache
