@@ -127,6 +127,10 @@ def pytest_configure():
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would our children
 
 
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests last to the end, so no collection need search them
+
+
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
 
