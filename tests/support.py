@@ -44,6 +44,11 @@ def finished(folder):
     return folder
 
 
+def cases(names, long):
+    """Parameters for a test. `make test` leaves the `long` ones to CI."""
+    return [pytest.param(name, marks=[pytest.mark.slow, pytest.mark.ci] if name in long else []) for name in names]
+
+
 def shared_file(name):
     path = SHARED / name
     if not path.exists():

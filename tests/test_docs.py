@@ -52,7 +52,7 @@ def test_the_written_pages_stay_short():
 
 
 def page_case(page):
-    is_long = page.stem in ("engines", "contest", "research", "runs", "own-game", "speed")
+    is_long = page.stem in ("engines", "contest", "research", "runs", "own-game", "speed", "chance", "fit")
     return pytest.param(page, id=page.stem, marks=[pytest.mark.slow, pytest.mark.ci] if is_long else [])
 
 

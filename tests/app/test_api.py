@@ -146,6 +146,8 @@ def test_a_report_has_its_plots_in_another_format(finished_run, cli):
     assert "did you mean 'svg'" in cli("tune", "kalah", "--plots", "svgz")[2]
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_the_notebook_runs_in_thirty_lines_of_public_names():
     notebook = nbformat.read(EXAMPLES / "mutation.ipynb", as_version=4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]

@@ -15,7 +15,7 @@ from plytune.tuner.jobs.playing import play_job
 from plytune.tuner.store.folder import Folder
 from plytune.web.server import by_scene_name
 from race_game import race
-from support import new_run
+from support import cases, new_run
 from web_support import hurried, serving
 
 QUIET = {"workers": 1, "progress": False}
@@ -107,7 +107,7 @@ def test_a_king_that_castles_in_chess960_is_shown_going_to_its_own_square():
     assert rules.replay_scene().path(position, rules.parse_move(position, "b1h1")) == ["b1", "g1"]
 
 
-@pytest.mark.parametrize("name", STARTERS)
+@pytest.mark.parametrize("name", cases(STARTERS, long=["2048", "hex"]))
 def test_a_starters_run_is_watched_and_replayed(name, served, page):
     page, is_alone = hurried(page), name in ("tetris", "2048")
     folder = new_run(EXAMPLES / name / "config.toml", BRIEF | STARTERS[name], served.runs / name, None)

@@ -12,7 +12,7 @@ from plytune.engines.search.alphabeta import cut_at_random
 from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import WIN, SearchSettings, position_key, value_text
 from plytune.engines.support.errors import InputError
-from support import random_line, random_weights
+from support import cases, random_line, random_weights
 
 CHECKERS, KALAH = make_game("checkers"), make_game("kalah")
 MINIMAX = SearchSettings(pruning=False, ordering=False, table=False, deepening=False)
@@ -45,7 +45,7 @@ def move_values(game, engine, position, moves, met, depth, ply, quiescence):
     }
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", cases(GAMES, long=["tridchess"]))
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(seed=st.integers(0, 10**6), share=st.floats(0, 1), data=st.data())
 def test_alpha_beta_equals_plain_minimax_with_noise_on(name, seed, share, data):

@@ -6,6 +6,7 @@ import pytest
 
 from plytune.tuner.config.loading import load_config
 from plytune.tuner.config.starter_kinds import KINDS
+from support import cases
 
 pytestmark = pytest.mark.usefixtures("quick_checks")
 
@@ -18,9 +19,10 @@ FEW_GAMES = {
 }
 
 
-@pytest.mark.parametrize(
-    "kind", [pytest.param(kind, marks=pytest.mark.slow if kind == "chess" else ()) for kind in KINDS if kind != "uci"]
-)
+STARTERS = cases([kind for kind in KINDS if kind not in ("chess", "uci")], long=["hex", "tetris", "2048"])
+
+
+@pytest.mark.parametrize("kind", [*STARTERS, pytest.param("chess", marks=pytest.mark.slow)])
 def test_each_starter_tunes_and_repeats(kind, cli):
     assert cli("init", kind, "mine")[0] == 0
     settings = [*FEW_GAMES[load_config("mine/config.toml").optimizer.name], "verdict.pairs=2", "verdict.checkpoints=0"]

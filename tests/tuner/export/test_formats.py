@@ -60,6 +60,8 @@ def constants_at_the_top(text):
         found[node.targets[0].id] = ast.literal_eval(node.value)
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 @pytest.mark.parametrize(
     ("game", "settings", "their_engine", "position_type"),
     [

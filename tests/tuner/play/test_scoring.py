@@ -130,6 +130,8 @@ def test_a_verdict_that_was_interrupted_still_knows_its_openings(small_config, t
     assert unbroken.design_effect > 2
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 @pytest.mark.parametrize(
     ("kind", "seeds"),
     [

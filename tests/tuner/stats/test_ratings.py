@@ -59,6 +59,8 @@ def simulated_ratings(truth, pairs, draws, anchor, chance):
     return np.array(rate(len(truth), scores, anchor))
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 @pytest.mark.parametrize("pairs", [2, 5, 10, 30, 200])
 def test_intervals_seldom_miss_the_true_ratings(pairs):
     chance, worst = np.random.default_rng(1), 0
