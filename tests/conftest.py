@@ -11,6 +11,7 @@ import plytune
 from drawing import drawing_plots, skipping_plots
 from plytune.cli.application import app
 from plytune.engines.kalah.game import Kalah
+from plytune.tuner.store.database import Writer
 
 SMALL_RUN = {
     "game": {"name": "kalah"},
@@ -83,6 +84,20 @@ def cli(capsys, tmp_path, monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def skipped_plots():
     with skipping_plots():
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_commits():
+    """Stores of this process do not wait for the disk. That guards only against a power cut, which no test makes."""
+    prepare = Writer._prepare
+
+    def prepare_without_syncing(writer):
+        prepare(writer)
+        writer.database.execute("PRAGMA synchronous = OFF")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Writer, "_prepare", prepare_without_syncing)
         yield
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import plytune
 from plytune.tuner.store.store import Store
+from support import cases
 
 QUICK = "--depth 1 --set verdict.pairs=20"
 JOBS = {
@@ -57,7 +58,7 @@ def cluster():
         yield local.scheduler_address
 
 
-@pytest.mark.parametrize("kind", JOBS)
+@pytest.mark.parametrize("kind", cases(JOBS, long=["evaluation study"]))
 def test_every_command_takes_every_kind_of_folder(kind, cli, finished_run, cluster, monkeypatch):
     words = [finished_run if word == "DATA" else word for word in JOBS[kind].split()]
     printed = json.loads(succeeding(cli, *words, "--workers", 1, "--out", "whole", "--json"))

@@ -229,6 +229,8 @@ def test_the_other_commands_take_its_config(tmp_path, cli):
         assert bool(output and json.loads(output)), error
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_it_works_from_a_script_without_a_main_guard_under_spawn(tmp_path):
     sticks(tmp_path)
     (tmp_path / "script.py").write_text(

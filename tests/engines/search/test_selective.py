@@ -9,7 +9,7 @@ from plytune.engines.search.engine import Engine
 from plytune.engines.search.searcher import SearchSettings, value_text
 from plytune.engines.tridchess.board import QUEEN, pieces
 from plytune.engines.tridchess.rules import BOARD_MOVE, unpack_move
-from support import random_line
+from support import cases, random_line
 
 CHECKERS, KALAH, TRIDCHESS = map(make_game, ("checkers", "kalah", "tridchess"))
 ALL_OFF = {term.name: 0 for term in SEARCH_TERMS}
@@ -69,7 +69,7 @@ def test_the_selective_search_keeps_its_signature(name, signature):
     assert nodes(make_game(name), ALL_ON) == signature
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", cases(GAMES, long=["tridchess"]))
 def test_plain_python_searches_the_same_nodes(name):
     game, search = make_game(name), SearchSettings(64, nodes=1500, selective=True)
     weights = game.evaluation.tuned_weights() | ALL_ON

@@ -83,6 +83,8 @@ def logging_engine():
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+@pytest.mark.slow
+@pytest.mark.ci
 def test_a_tournament_among_every_kind_of_entrant(config, cli):
     assert cli("export", "start@fours=50", "--game", config, "--format=agent", "--depth=2", "--out=agent.py")[0] == 0
     Path("fours.c").write_text(C_ENGINE)

@@ -1,6 +1,10 @@
+import pytest
+
 """A user's game in kernels."""
 
 
+@pytest.mark.slow
+@pytest.mark.ci
 def test_a_kernel_that_cannot_be_compiled_is_named(tmp_path, cli):
     cli("init", "compiled", "mine")
     source = tmp_path / "mine/connect_four.py"
