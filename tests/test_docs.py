@@ -12,10 +12,11 @@ import pytest
 
 from plytune.tuner.config.loading import load_config
 from reader import Reader
-from support import ROOT
+from support import ROOT, cases
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+LONG_PAGES = ["chance", "contest", "engines", "fit", "own-game", "research", "runs", "speed"]
 MOST_WRITTEN_WORDS = 16_279
 
 
@@ -51,19 +52,15 @@ def test_the_written_pages_stay_short():
     assert sum(len(text.split()) for text in written) <= MOST_WRITTEN_WORDS
 
 
-def page_case(page):
-    is_long = page.stem in ("engines", "contest", "research", "runs", "own-game", "speed", "chance", "fit")
-    return pytest.param(page, id=page.stem, marks=[pytest.mark.slow, pytest.mark.ci] if is_long else [])
-
-
-@pytest.mark.parametrize("page", [page_case(page) for page in PAGES])
-def test_the_examples_run(page, cli, monkeypatch, compiling):
+@pytest.mark.parametrize("name", cases([page.stem for page in PAGES], long=LONG_PAGES))
+def test_the_examples_run(name, cli, monkeypatch, compiling):
     """In the order of the page. One that begins with a file's name in a comment is saved as that file."""
+    (page,) = (page for page in PAGES if page.stem == name)
     for engine in re.findall(r"/usr/games/\w+", page.read_text()):
         if not Path(engine).exists():
             pytest.skip(f"Debian's {engine} is not installed")
     assert blocks(page)
-    compiling(page.stem == "speed")
+    compiling(name == "speed")
     monkeypatch.syspath_prepend(Path.cwd())
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # as on one core, where a few games wait for no worker to start
     names = {}
@@ -73,7 +70,7 @@ def test_the_examples_run(page, cli, monkeypatch, compiling):
                 Path(file[1]).write_text(block)
             elif language == "sh":
                 output = reader.type(block)
-            elif language == "text" and page.stem == "speed":
+            elif language == "text" and name == "speed":
                 assert block in output
             elif language == "python":
                 exec(block, names)

@@ -1,6 +1,6 @@
-import pytest
-
 """A user's game in kernels."""
+
+import pytest
 
 
 @pytest.mark.slow
