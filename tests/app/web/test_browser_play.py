@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
+from play_page import BOTH, IN_BOTH_BROWSERS, SETTLED, click, forgive_refusals, moves, play, press, saved_text, spots
 from playwright.sync_api import expect
 
 from plytune.engines.checkers.game import Checkers
@@ -16,32 +17,7 @@ from plytune.web import playing
 from support import read_games
 from web_support import hurried
 
-pytestmark = pytest.mark.parametrize(
-    "browser", ["chromium", pytest.param("firefox", marks=pytest.mark.slow)], indirect=True
-)
-SETTLED = ".status:is([data-kind=yours], [data-kind=over])"
-BOTH = {"first": "you", "second": "you"}
-
-
-def click(page, *spots):
-    for spot in spots:
-        page.click(f'[data-spot="{spot}"]')
-
-
-def spots(page, kind):
-    return sorted(page.locator(f".board .{kind}").evaluate_all("all => all.map(one => one.dataset.spot)"))
-
-
-def moves(page):
-    return page.locator(".moves .move")
-
-
-def play(page, *path):
-    """Enter a move, and wait until it is a person's turn again."""
-    made = moves(page).count()
-    click(page, *path)
-    moves(page).nth(made).wait_for()
-    page.wait_for_selector(SETTLED)
+pytestmark = IN_BOTH_BROWSERS
 
 
 def play_to_the_end(page):
@@ -149,28 +125,6 @@ def test_the_keyboard_enters_moves(site, page, complaints):
     play(page, "15", "22")
 
 
-def test_a_reload_keeps_the_game_and_tabs_are_apart(site, new_page):
-    one = new_page()
-    one.goto(site.page("play", game="checkers"))
-    play(one, "11", "15")
-    other = new_page()
-    other.goto(site.page("play", game="checkers"))
-    play(other, "9", "13")
-    played, comment = moves(one).all_inner_texts(), one.locator(".comment").inner_text()
-    one.reload()
-    expect(moves(one)).to_have_text(played)
-    expect(one.locator(".comment")).to_have_text(comment)
-
-    one.get_by_role("button", name="Undo").dispatch_event("click")  # a covered tab is slow to take real input
-    expect(moves(one)).to_have_count(0)
-    expect(one.locator(".comment")).to_have_count(0)
-    other.get_by_role("link", name="Runs").click()
-    other.get_by_role("navigation").get_by_role("link", name="Play").click()
-    expect(moves(other)).to_have_text(["9-13", re.compile(".")])
-    other.get_by_role("button", name="New game").click()
-    expect(moves(other)).to_have_count(0)
-
-
 def test_undo_gives_up_a_search_under_way(site, page):
     page.goto(site.page("play", second_strength="expert"))
     with page.expect_request("**/api/reply"):
@@ -188,118 +142,6 @@ def test_two_agents_play_each_other(site, page):
     page.get_by_role("button", name="Go on").click()
     expect(page.locator(".status")).to_contain_text("A row ran empty")
     assert page.locator(".store .seed").count() == 12
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def forgive_refusals(complaints):
-    """Chromium logs each request that the server refuses."""
-    complaints[:] = [text for text in complaints if "400 (Bad Request)" not in text]
-
-
-def saved_text(page):
-    with page.expect_response("**/api/save") as saving:
-        press(page, "Save")
-    return saving.value.json()["text"]
-
-
-def test_each_game_is_kept_and_a_new_game_can_be_taken_back(site, page):
-    page.goto(site.page("play", moves="11-15 22-18", **BOTH))
-    expect(moves(page)).to_have_count(2)
-    press(page, "Kalah")
-    expect(page.locator(".seed")).to_have_count(48)
-    play(page, "1")
-    press(page, "Checkers")
-    expect(moves(page)).to_have_text(["11-15", "22-18"])
-    press(page, "New game")
-    expect(moves(page)).to_have_count(0)
-    press(page, "Previous game")
-    expect(moves(page)).to_have_text(["11-15", "22-18"])
-    press(page, "New game")
-    expect(moves(page)).to_have_count(0)
-    play(page, "9", "13")
-    press(page, "Previous game")
-    expect(moves(page)).to_have_text(["11-15", "22-18"])
-    press(page, "Kalah")
-    expect(moves(page)).to_have_text(["1"])
-
-
-def test_a_game_in_progress_outlives_every_way_of_leaving_it(site, new_page, complaints):
-    page, played = new_page(), ["11-15", "22-18"]
-    page.goto(site.page("play", moves="11-15", **BOTH))
-    play(page, "22", "18")
-
-    page.get_by_role("link", name="Runs").click()
-    run = page.get_by_role("row").filter(has_text="old/capped")
-    run.wait_for()
-    page.reload()
-    page.get_by_role("navigation").get_by_role("link", name="Play").click()
-    expect(moves(page)).to_have_text(played)
-
-    page.get_by_role("link", name="Runs").click()
-    run.get_by_role("link", name="Play").click()
-    expect(page.get_by_label("Red is played by")).to_have_value("run:old/capped")
-    press(page, "Previous game")
-    expect(moves(page)).to_have_text(played)
-
-    press(page, "New game")
-    expect(moves(page)).to_have_count(0)
-    play(page, "9", "13")
-    page.get_by_text("Rules and position").click()
-    page.get_by_label("Position", exact=True).fill("nonsense")
-    press(page, "Start a game")
-    expect(page.get_by_role("alert")).to_contain_text("nonsense")
-    forgive_refusals(complaints)
-    expect(moves(page)).to_have_text(["9-13"])
-    press(page, "Previous game")
-    expect(moves(page)).to_have_text(played)
-
-    press(page, "New game")
-    expect(moves(page)).to_have_count(0)
-    page.get_by_role("button", name="Undo").dblclick(force=True)
-    press(page, "Previous game")
-    expect(moves(page)).to_have_text(played)
-
-    page.close()
-    page = new_page()
-    page.goto(site.address)
-    expect(moves(page)).to_have_text(played)
-    page.get_by_text("Your other games (1)").click()
-    page.get_by_role("button", name="Checkers: 1 move").click()
-    expect(moves(page)).to_have_text(["9-13"])
-
-
-def test_two_tabs_that_go_on_with_one_game_keep_both_and_only_delete_removes_one(site, new_page):
-    one, other = new_page(), new_page()
-    one.goto(site.page("play", moves="11-15", **BOTH))
-    expect(moves(one)).to_have_count(1)
-    other.goto(site.address)
-    expect(moves(other)).to_have_count(1)
-    for page, move in ((one, "22-18"), (other, "23-19")):
-        page.get_by_label("Type a move").fill(move)  # a click in a covered tab takes seconds
-        page.keyboard.press("Enter")
-        expect(moves(page)).to_have_text(["11-15", move])
-    other.close()
-    one.reload()
-    expect(moves(one)).to_have_text(["11-15", "22-18"])
-    press(one, "Previous game")
-    expect(moves(one)).to_have_text(["11-15", "23-19"])
-
-    one.on("dialog", lambda question: question.accept())
-    one.get_by_text("Your other games (1)").click()
-    press(one, "Delete")
-    expect(one.get_by_role("button", name="Previous game")).to_be_disabled()
-
-
-def test_a_browser_without_storage_says_so_and_still_plays(site, page):
-    page.add_init_script("Storage.prototype.setItem = () => { throw new DOMException('full'); }")
-    page.goto(site.page("play", **BOTH))
-    play(page, "11", "15")
-    expect(page.get_by_role("alert")).to_contain_text("only this page's address keeps the game")
-    page.reload()
-    expect(moves(page)).to_have_text(["11-15"])
 
 
 def test_a_game_that_is_not_served_is_named_and_its_address_stays(site, page):
